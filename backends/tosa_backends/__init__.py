@@ -1,0 +1,1 @@
+"""What is under test: our own kernel backends, and adapters for other implementations."""

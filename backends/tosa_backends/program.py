@@ -1,0 +1,56 @@
+"""Buffers and dispatches. Whatever makes a `Program` can be paired with whatever runs one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from tosa_harness.tosa.types import Tensor
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """Device memory of an exact size in bytes. An executor that needs whole words pads it."""
+
+    size: int
+    contents: Tensor | None = None
+    """A contiguous array of `size` bytes, which is never changed. None leaves it undefined."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A range of a buffer, in bytes. With no size, it reaches to the end."""
+
+    buffer: str
+    offset: int = 0
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    shader: bytes | str
+    """A SPIR-V binary, or WGSL text, which only WebGPU runs."""
+    bindings: Mapping[int, Binding]
+    """By binding number, in descriptor set 0."""
+    groups: tuple[int, int, int]
+    entry_point: str = "main"
+    push_constants: bytes = b""
+
+
+@dataclass(frozen=True)
+class Program:
+    """Dispatches that run in order, each seeing what the earlier ones wrote."""
+
+    buffers: Mapping[str, Buffer]
+    dispatches: tuple[Dispatch, ...]
+    outputs: tuple[str, ...]
+    """The buffers to read back. The dispatches must write every byte that starts undefined."""
+
+
+class Executor(Protocol):
+    device: str
+
+    def run(self, program: Program) -> dict[str, Tensor]:
+        """Return the bytes of each output buffer, as a uint8 array."""
+
+    def code(self, program: Program) -> dict[str, str]:
+        """Return the shaders' text by stage (`spirv`, each pass, `wgsl`), as far as it gets."""

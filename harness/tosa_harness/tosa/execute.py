@@ -1,0 +1,82 @@
+"""Walking a graph on the host: control flow and variables, once for everything that runs ops."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
+
+Value = TypeVar("Value")
+RunNode = Callable[[Graph, Node, list[Value]], Sequence[Value]]
+
+
+@dataclass
+class Walker(Generic[Value]):
+    """Runs graphs over any kind of value, handing each computing operator to `compute`."""
+
+    compute: RunNode[Value]
+    constant: Callable[[Tensor], Value]
+    truth: Callable[[Value], bool]
+    variables: dict[str, tuple[TensorType, Value | None]] = field(default_factory=dict)
+
+    def run(self, graph: Graph, inputs: Mapping[str, Value]) -> dict[str, Value]:
+        values = {name: self.constant(tensor) for name, tensor in graph.constants.items()}
+        values.update(inputs)
+        for node in graph.nodes:
+            results = self.step(graph, node, [values[name] for name in node.inputs])
+            values.update(zip(node.outputs, results, strict=True))
+        return {name: values[name] for name in graph.outputs}
+
+    def step(self, graph: Graph, node: Node, operands: list[Value]) -> Sequence[Value]:
+        attrs = node.attrs
+        match node.op:
+            case "cond_if":
+                taken = "then_graph" if self.truth(operands[0]) else "else_graph"
+                return self._call(attrs[taken], operands[1:])
+            case "while_loop":
+                while self.truth(self._call(attrs["cond_graph"], operands)[0]):
+                    operands = self._call(attrs["body_graph"], operands)
+                return operands
+            case "variable":
+                if attrs["name"] in self.variables:
+                    raise Unpredictable(f"variable {attrs['name']!r} is declared twice")
+                initial = attrs["initial_value"]
+                value = None if initial is None else self.constant(initial)
+                self.variables[attrs["name"]] = (variable_type(node), value)
+                return []
+            case "variable_write":
+                declared, _ = self._variable(attrs["name"], graph.types[node.inputs[0]])
+                self.variables[attrs["name"]] = (declared, operands[0])
+                return []
+            case "variable_read":
+                _, value = self._variable(attrs["name"], graph.types[node.outputs[0]])
+                if value is None:
+                    raise Unpredictable(f"variable {attrs['name']!r} is read before it is written")
+                return [value]
+        return self.compute(graph, node, operands)
+
+    def _call(self, region: Graph, arguments: Sequence[Value]) -> list[Value]:
+        results = self.run(region, dict(zip(region.inputs, arguments, strict=True)))
+        return [results[name] for name in region.outputs]
+
+    def _variable(self, name: str, used_as: TensorType) -> tuple[TensorType, Value | None]:
+        if name not in self.variables:
+            raise Unpredictable(f"variable {name!r} is not declared")
+        declared = self.variables[name][0]
+        if declared != used_as:
+            raise Unpredictable(f"variable {name!r} is {declared}, but is used as {used_as}")
+        return self.variables[name]
+
+
+def variable_type(node: Node) -> TensorType:
+    """Return the type that a VARIABLE node declares."""
+    return TensorType(SPEC_TYPES[node.attrs["type"]], tuple(node.attrs["var_shape"]))
+
+
+def execute(
+    graph: Graph, inputs: Mapping[str, Tensor], compute: RunNode[Tensor]
+) -> dict[str, Tensor]:
+    """Run a graph on arrays. `compute(graph, node, operands)` gives one operator's results."""
+    return Walker(compute, lambda tensor: tensor, lambda flag: bool(flag.item())).run(graph, inputs)

@@ -1,0 +1,71 @@
+"""A TOSA graph: operators in order over named tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+from tosa_harness.tosa.types import Tensor, TensorType
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One operator. Its tensors are named in the order of the specification's arguments.
+
+    `attrs` holds every attribute, defaults included: lists as tuples, enums as the specification's
+    strings, `min_val` and `max_val` as Python numbers, tensors as arrays and regions as graphs.
+    """
+
+    op: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    location: str = ""
+
+    @property
+    def regions(self) -> list[Graph]:
+        return [value for value in self.attrs.values() if isinstance(value, Graph)]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Nodes in an order in which they can run. A region has names of its own."""
+
+    nodes: tuple[Node, ...]
+    types: Mapping[str, TensorType]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    constants: dict[str, Tensor] = field(default_factory=dict)
+
+    def walk(self) -> Iterator[tuple[Graph, Node]]:
+        """Yield each node with the graph that holds it, those of regions too."""
+        for node in self.nodes:
+            yield self, node
+            for region in node.regions:
+                yield from region.walk()
+
+    @property
+    def ops(self) -> list[str]:
+        return list(dict.fromkeys(node.op for _, node in self.walk()))
+
+    @property
+    def intermediates(self) -> list[str]:
+        """The results that the graph keeps to itself. A shape cannot be an output."""
+        results = (name for node in self.nodes for name in node.outputs)
+        return [n for n in results if n not in self.outputs and self.types[n].dtype != "shape"]
+
+    def exposing(self, names: Iterable[str]) -> Graph:
+        """Return the same graph with more outputs."""
+        return replace(self, outputs=(*self.outputs, *names))
+
+    # The writers live above this package and depend on it, so they are found by name.
+
+    def to_mlir(self) -> str:
+        """Return an MLIR module whose function `main` takes `inputs` and returns `outputs`."""
+        return import_module("tosa_harness.formats.mlir").write_module(self)
+
+    def to_flatbuffer(self) -> bytes:
+        """Return the contents of a `.tosa` file."""
+        return import_module("tosa_harness.formats.flatbuffer").write_graph(self)
