@@ -1,0 +1,81 @@
+"""Finds a Vulkan driver: the machine's own, or on Linux with none, lavapipe."""
+
+import ctypes
+import functools
+import os
+import re
+import struct
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tosa_backends.toolchain import Bundle, install
+from tosa_harness import Unavailable
+
+REMEDY = "sudo apt install libvulkan1 mesa-vulkan-drivers"
+
+_LAVAPIPE = Bundle("lavapipe", ("mesa-lavapipe", "libvulkan-loader"), REMEDY)
+_LOADER = "libvulkan.so.1"
+_DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")  # loaders before 1.3.207: the second
+_INSTANCE_CREATE_INFO = struct.pack("=I60x", 1)
+
+
+@functools.cache
+def prepare_driver() -> None:
+    """Make sure that the Vulkan loader in this process finds a device.
+
+    Other systems come with Metal or D3D12, so only Linux needs anything done.
+    """
+    if sys.platform != "linux" or _has_device():
+        return
+    prefix = install(_LAVAPIPE, "no Vulkan driver was found")
+    # Once it is in the process, whoever asks for the loader by its bare name gets this one.
+    ctypes.CDLL(str(prefix / "lib" / _LOADER))
+    # A driver that the user named is never replaced, or the wrong one would be tested.
+    if not any(os.environ.get(name) for name in _DRIVER_VARIABLES):
+        manifests = os.pathsep.join(map(str, prefix.glob("share/vulkan/icd.d/*.json")))
+        os.environ.update(dict.fromkeys(_DRIVER_VARIABLES, manifests))
+    if not _has_device():
+        name = next(name for name in _DRIVER_VARIABLES if os.environ.get(name))
+        raise Unavailable(
+            f"the Vulkan driver in {name}={os.environ[name]} does not start "
+            f"(VK_LOADER_DEBUG=error says why). Name another, or unset it and run: {REMEDY}"
+        )
+
+
+def _has_device() -> bool:
+    try:
+        loader = ctypes.CDLL(_LOADER)
+    except OSError:
+        return False
+    instance, count = ctypes.c_void_p(), ctypes.c_uint32()
+    with quiet():
+        if loader.vkCreateInstance(_INSTANCE_CREATE_INFO, None, ctypes.byref(instance)) != 0:
+            return False
+        loader.vkEnumeratePhysicalDevices(instance, ctypes.byref(count), None)
+        loader.vkDestroyInstance(instance, None)
+    return count.value > 0
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop what drivers print as they start, unless the user is debugging the loader."""
+    if os.environ.get("VK_LOADER_DEBUG"):
+        yield
+        return
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with tempfile.TemporaryFile() as sink:
+        os.dup2(sink.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+def describe(device: str, driver: str) -> str:
+    """Name a device and its driver, without the details of their builds."""
+    names = (re.sub(r"\s*\(LLVM.*\)", "", name).strip() for name in (device, driver))
+    return ", ".join(filter(None, names))
