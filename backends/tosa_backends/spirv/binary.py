@@ -1,0 +1,166 @@
+"""The binary form, to and from a flat listing that loses nothing."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tosa_backends.spirv import grammar
+from tosa_backends.spirv.errors import InvalidModule
+
+MAGIC = 0x07230203
+MAX_BYTES = 16 << 20
+MAX_BOUND = 4_194_303
+NUMBERS = ("LiteralContextDependentNumber", "Case")
+"""Kinds of literal whose width comes from a type."""
+
+
+class Id(int):
+    """An operand that names a result, as opposed to a literal."""
+
+    __slots__ = ()
+
+
+class Statement(NamedTuple):
+    op: str
+    type: int
+    """0 where the instruction has none, as with `result`."""
+    result: int
+    operands: tuple[Any, ...]
+    """Ids, unsigned numbers, strings, and enumerants by name."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    statements: list[Statement]
+    version: tuple[int, int] = (1, 3)
+    generator: int = 0
+    bound: int = 0
+
+
+class Scalars:
+    """Follows a listing, to tell the type of each literal that takes one from its context."""
+
+    def __init__(self) -> None:
+        self._types: dict[int, Statement] = {}
+
+    def see(self, statement: Statement) -> None:
+        if statement.op in ("OpTypeInt", "OpTypeFloat"):
+            self._types[statement.result] = statement
+        elif statement.type in self._types:
+            self._types[statement.result] = self._types[statement.type]
+
+    def of(self, op: str, type_or_value: int) -> Statement:
+        declaration = self._types.get(type_or_value)
+        if declaration is None or not 0 < declaration.operands[0] <= 64:
+            raise InvalidModule(f"{op} needs an integer or float type of at most 64 bits")
+        return declaration
+
+    def words(self, op: str, type_or_value: int) -> int:
+        return (self.of(op, type_or_value).operands[0] + 31) // 32
+
+
+def kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
+    """Pair each operand with its kind."""
+    operands, at = statement.operands, 0
+    for kind in grammar.walk(statement.op, lambda: at < len(operands), lambda: operands[at - 1]):
+        at += 1
+        yield kind, operands[at - 1]
+
+
+def decode(binary: bytes) -> Listing:
+    words = _words(binary)
+    statements, scalars, at = [], Scalars(), 5
+    while at < len(words):
+        count = words[at] >> 16
+        try:
+            if count == 0 or at + count > len(words):
+                raise InvalidModule(f"an instruction of {count} words, with {len(words) - at} left")
+            statement = _decode_statement(words[at : at + count], scalars)
+        except InvalidModule as error:
+            raise InvalidModule(f"at word {at}: {error}") from None
+        if statement.result >= words[3]:
+            raise InvalidModule(f"%{statement.result} is not below the header's bound {words[3]}")
+        scalars.see(statement)
+        statements.append(statement)
+        at += count
+    return Listing(statements, (words[1] >> 16 & 255, words[1] >> 8 & 255), words[2], words[3])
+
+
+def _words(binary: bytes) -> tuple[int, ...]:
+    if len(binary) > MAX_BYTES:
+        raise InvalidModule(f"the module has {len(binary)} bytes; the limit is {MAX_BYTES}")
+    order = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(bytes(binary[:4]))
+    if order is None:
+        raise InvalidModule("not a SPIR-V binary: it does not start with the magic number")
+    if len(binary) % 4 or len(binary) < 20:
+        raise InvalidModule(f"the module is cut short, at {len(binary)} bytes")
+    words = struct.unpack(f"{order}{len(binary) // 4}I", binary)
+    if words[3] > MAX_BOUND:
+        raise InvalidModule(f"the bound on ids is {words[3]}; the limit is {MAX_BOUND}")
+    return words
+
+
+def _decode_statement(words: tuple[int, ...], scalars: Scalars) -> Statement:
+    op = grammar.name_of("Op", words[0] & 0xFFFF)
+    form = grammar.form(op)
+    at = 1 + form.has_type + form.has_result
+    if len(words) < at or 0 in words[1:at]:
+        raise InvalidModule(f"{op} lacks its result")
+    type_ = words[1] if form.has_type else 0
+    result = words[at - 1] if form.has_result else 0
+    if form.operands == ("Id",) * (len(words) - at):
+        return Statement(op, type_, result, tuple(map(Id, words[at:])))
+    operands: list[Any] = []
+    for kind in grammar.walk(op, lambda: at < len(words), lambda: operands[-1]):
+        size = 1
+        if kind == "Id":
+            operands.append(Id(words[at]))
+        elif kind == "LiteralString":
+            text, end, _ = struct.pack(f"<{len(words) - at}I", *words[at:]).partition(b"\0")
+            if not end:
+                raise InvalidModule(f"a string in {op} has no end")
+            size = len(text) // 4 + 1
+            operands.append(text.decode(errors="replace"))
+        elif kind in NUMBERS:
+            size = scalars.words(op, type_ or operands[0])
+            if at + size > len(words):
+                raise InvalidModule(f"a number in {op} is cut short")
+            operands.append(sum(words[at + i] << 32 * i for i in range(size)))
+        else:
+            operands.append(
+                grammar.name_of(kind, words[at]) if grammar.is_enum(kind) else words[at]
+            )
+        at += size
+    return Statement(op, type_, result, tuple(operands))
+
+
+def encode(listing: Listing) -> bytes:
+    bound = max((statement.result for statement in listing.statements), default=0) + 1
+    major, minor = listing.version
+    words = [MAGIC, major << 16 | minor << 8, listing.generator, max(bound, listing.bound), 0]
+    scalars = Scalars()
+    for statement in listing.statements:
+        body = [id_ for id_ in (statement.type, statement.result) if id_]
+        if grammar.form(statement.op).operands == ("Id",) * len(statement.operands):
+            body += statement.operands
+        else:
+            body += _encode_operands(statement, scalars)
+        if len(body) >= 0xFFFF:
+            raise InvalidModule(f"{statement.op} has {len(body) + 1} words; the limit is 65535")
+        words += [len(body) + 1 << 16 | grammar.number_of("Op", statement.op), *body]
+        scalars.see(statement)
+    return struct.pack(f"<{len(words)}I", *words)
+
+
+def _encode_operands(statement: Statement, scalars: Scalars) -> Iterator[int]:
+    for kind, operand in kinds(statement):
+        if kind == "LiteralString":
+            text = operand.encode()
+            size = len(text) // 4 + 1
+            yield from struct.unpack(f"<{size}I", text.ljust(4 * size, b"\0"))
+        elif kind in NUMBERS:
+            size = scalars.words(statement.op, statement.type or statement.operands[0])
+            yield from (operand >> 32 * i & 0xFFFFFFFF for i in range(size))
+        else:
+            yield grammar.number_of(kind, operand) if grammar.is_enum(kind) else operand

@@ -1,0 +1,74 @@
+"""Appends instructions to a module."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tosa_backends.spirv.module import Block, Function, Instruction, Line, Module, Operand, Value
+from tosa_backends.spirv.types import Constant, Pointer, Type, part_type
+
+TERMINATORS = frozenset(
+    {"OpBranch", "OpBranchConditional", "OpSwitch", "OpReturn", "OpReturnValue", "OpUnreachable"}
+)
+
+
+class Builder:
+    """Adds to `block` in `function`, marking each instruction with `line`. Set them at will."""
+
+    function: Function
+
+    def __init__(self, module: Module | None = None) -> None:
+        self.module = module or Module()
+        self.block = Block()
+        self.line: Line | None = None
+
+    def begin_function(self, name: str, result: Type, parameters: Sequence[Value] = ()) -> Function:
+        self.function = Function(name, result, list(parameters))
+        self.module.functions.append(self.function)
+        self.begin_block(Block())
+        return self.function
+
+    def begin_block(self, block: Block) -> None:
+        """Place a block, which earlier branches may already name, and go on in it."""
+        self.function.blocks.append(block)
+        self.block = block
+
+    @property
+    def terminated(self) -> bool:
+        return bool(self.block.instructions) and self.block.instructions[-1].op in TERMINATORS
+
+    def value(self, op: str, type_: Type, *operands: Any) -> Value:
+        """Add an instruction that has a result."""
+        result = Value(type_)
+        self.block.instructions.append(Instruction(op, result, operands, self.line))
+        return result
+
+    def emit(self, op: str, *operands: Any) -> None:
+        """Add an instruction that has no result."""
+        self.block.instructions.append(Instruction(op, None, operands, self.line))
+
+    def variable(
+        self, storage: str, type_: Type, name: str = "", **decorations: int | str | tuple[()]
+    ) -> Value:
+        """Declare a variable where its storage class needs it, as in `Binding=0, Restrict=()`."""
+        wrapped = {k: v if isinstance(v, tuple) else (v,) for k, v in decorations.items()}
+        result = Value(Pointer(storage, type_), name, dict(wrapped))
+        declaration = Instruction("OpVariable", result, (storage,))
+        if storage == "Function":
+            self.function.blocks[0].instructions.insert(0, declaration)
+        else:
+            self.module.variables.append(declaration)
+        return result
+
+    def access(self, base: Value, *indices: Operand) -> Value:
+        assert isinstance(base.type, Pointer)
+        type_ = base.type.pointee
+        for index in indices:
+            type_ = part_type(type_, index.number if isinstance(index, Constant) else 0)
+        return self.value("OpAccessChain", Pointer(base.type.storage, type_), base, *indices)
+
+    def load(self, pointer: Value) -> Value:
+        assert isinstance(pointer.type, Pointer)
+        return self.value("OpLoad", pointer.type.pointee, pointer)
+
+    def extract(self, composite: Operand, index: int) -> Value:
+        return self.value("OpCompositeExtract", part_type(composite.type, index), composite, index)

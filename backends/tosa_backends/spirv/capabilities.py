@@ -1,0 +1,66 @@
+"""The capabilities and extensions that a module's contents call for."""
+
+import re
+from collections.abc import Iterable
+
+from tosa_backends.spirv.types import Float, Int, Pointer, Struct, Type, nested_types
+
+_BY_TYPE = {"Int8", "Int16", "Int64", "Float16", "Float64"}
+_BY_STORAGE = {
+    ("StorageBuffer", 8): "StorageBuffer8BitAccess",
+    ("StorageBuffer", 16): "StorageBuffer16BitAccess",
+    ("Uniform", 8): "UniformAndStorageBuffer8BitAccess",
+    ("Uniform", 16): "UniformAndStorageBuffer16BitAccess",
+    ("PushConstant", 8): "StoragePushConstant8",
+    ("PushConstant", 16): "StoragePushConstant16",
+}
+_BY_OP = {
+    "Elect": "GroupNonUniform",
+    "All|Any|AllEqual": "GroupNonUniformVote",
+    "Broadcast.*|.*Ballot.*": "GroupNonUniformBallot",
+    "Shuffle|ShuffleXor": "GroupNonUniformShuffle",
+    "ShuffleUp|ShuffleDown": "GroupNonUniformShuffleRelative",
+    "[ISUF](Add|Mul|Min|Max)|(Bitwise|Logical).*": "GroupNonUniformArithmetic",
+    "Quad(Broadcast|Swap)": "GroupNonUniformQuad",
+}
+_FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve"} | {
+    "RoundingModeRTE",
+    "RoundingModeRTZ",
+}
+DERIVED = frozenset({"Shader", *_BY_TYPE, *_BY_STORAGE.values()})
+"""Capabilities that come and go with the types, and so are dropped when a module is read."""
+DERIVED_EXTENSIONS = frozenset({"SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"})
+
+
+def scalar_capability(type_: Type) -> str | None:
+    if isinstance(type_, Int | Float) and type_.width != 32:
+        return f"{type(type_).__name__}{type_.width}"
+    return None
+
+
+def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]) -> set[str]:
+    needed = {"Shader", *_FLOAT_CONTROLS.intersection(modes)}
+    for type_ in types:
+        needed.add(scalar_capability(type_) or "Shader")
+        if isinstance(type_, Pointer) and isinstance(type_.pointee, Struct):
+            old_style = type_.pointee.block == "BufferBlock"
+            storage = "StorageBuffer" if old_style else type_.storage
+            widths = {t.width for t in nested_types(type_) if isinstance(t, Int | Float)}
+            needed.update(_BY_STORAGE.get((storage, width), "Shader") for width in widths)
+    for op in ops:
+        if op.startswith("OpGroupNonUniform"):
+            name = op.removeprefix("OpGroupNonUniform")
+            needed.update(need for pattern, need in _BY_OP.items() if re.fullmatch(pattern, name))
+    return needed
+
+
+def extensions(needed: set[str], types: Iterable[Type], version: tuple[int, int]) -> set[str]:
+    narrow = {width for (_, width), name in _BY_STORAGE.items() if name in needed}
+    buffers = any(isinstance(t, Pointer) and t.storage == "StorageBuffer" for t in types)
+    core_since = {
+        "SPV_KHR_8bit_storage": (8 in narrow, (1, 5)),
+        "SPV_KHR_16bit_storage": (16 in narrow, (1, 3)),
+        "SPV_KHR_storage_buffer_storage_class": (buffers, (1, 3)),
+        "SPV_KHR_float_controls": (bool(needed & _FLOAT_CONTROLS), (1, 4)),
+    }
+    return {name for name, (used, since) in core_since.items() if used and version < since}

@@ -1,0 +1,13 @@
+"""What can be wrong with a module, or with running one."""
+
+
+class InvalidModule(ValueError):
+    """The module breaks SPIR-V's rules, so it has no meaning."""
+
+
+class UndefinedBehavior(Exception):
+    """A valid module did something to which SPIR-V or Vulkan gives no meaning."""
+
+
+class StepLimit(UndefinedBehavior):
+    """A workgroup ran for so long that it is taken to be in an endless loop."""

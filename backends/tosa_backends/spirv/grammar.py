@@ -1,0 +1,94 @@
+"""Names, numbers and operands of instructions and enumerants, from `scripts/spirv_grammar.py`."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from tosa_backends.spirv.errors import InvalidModule
+
+_TABLE = json.loads(Path(__file__).with_name("grammar.json").read_bytes())
+MASKS = frozenset(_TABLE["masks"])
+
+
+class Form(NamedTuple):
+    has_type: bool
+    has_result: bool
+    operands: tuple[str, ...]
+    """Kinds, each perhaps ending in `?` or `*`. A comma joins kinds that repeat together."""
+
+
+def _row(kind: str, name: str) -> tuple[int, str]:
+    if name not in _TABLE[kind]:
+        raise InvalidModule(f"{name} is no known {'instruction' if kind == 'Op' else kind}")
+    return _TABLE[kind][name]
+
+
+@cache
+def _names(kind: str) -> dict[int, str]:
+    return {number: name for name, (number, _) in reversed(_TABLE[kind].items())}
+
+
+def is_enum(kind: str) -> bool:
+    return kind in _TABLE
+
+
+@cache
+def name_of(kind: str, number: int) -> str:
+    """Name a number of an operand kind, or of `Op` or `GLSL`. A mask reads `Volatile|Aligned`."""
+    parts = [number]
+    if kind in MASKS and number:
+        parts = [1 << bit for bit in range(32) if number >> bit & 1]
+    if not all(part in _names(kind) for part in parts):
+        raise InvalidModule(f"{number} is no known {'opcode' if kind == 'Op' else kind}")
+    return "|".join(_names(kind)[part] for part in parts)
+
+
+@cache
+def number_of(kind: str, name: str) -> int:
+    return sum({_row(kind, part)[0] for part in (name.split("|") if kind in MASKS else [name])})
+
+
+@cache
+def parameters(kind: str, name: str) -> tuple[str, ...]:
+    """Return the kinds of the operands that follow an enumerant."""
+    parts = name_of(kind, number_of(kind, name)).split("|")
+    return tuple(operand for part in parts for operand in _row(kind, part)[1].split())
+
+
+@cache
+def form(op: str) -> Form:
+    kinds = parameters("Op", op)
+    operands = tuple(kind for kind in kinds if not kind.startswith("IdResult"))
+    return Form("IdResultType" in kinds, "IdResult" in kinds, operands)
+
+
+def walk(op: str, more: Callable[[], bool], last: Callable[[], str]) -> Iterator[str]:
+    """Yield the kind of each operand of an instruction, while the caller consumes them.
+
+    `more` tells whether any operand is left, and `last` gives the enumerant just consumed,
+    since it decides which operands follow.
+    """
+
+    def expand(kinds: tuple[str, ...]) -> Iterator[str]:
+        for kind in kinds:
+            if kind[-1] == "*":
+                while more():
+                    yield from expand(tuple(kind[:-1].split(",")))
+            elif kind[-1] == "?":
+                if more():
+                    yield from expand((kind[:-1],))
+            elif not more():
+                raise InvalidModule(f"{op} lacks an operand ({kind})")
+            elif kind == "LiteralSpecConstantOpInteger":
+                yield "Op"
+                yield from expand(form(last()).operands)
+            else:
+                yield kind
+                if is_enum(kind):
+                    yield from expand(parameters(kind, last()))
+
+    yield from expand(form(op).operands)
+    if more():
+        raise InvalidModule(f"{op} has too many operands")

@@ -1,0 +1,117 @@
+"""A module as objects that refer to one another, with no ids to allocate.
+
+An operand is a `Value`, a `Constant`, a `Block`, a `Function`, a literal number or string, or an
+enumerant's name. Specialisation constants are folded when a module is read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.types import Constant, FunctionType, Type
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """The result of an instruction, or a parameter. It equals only itself."""
+
+    type: Type
+    name: str = ""
+    decorations: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    """Such as `{"Binding": (0,), "BuiltIn": ("WorkgroupId",), "NoContraction": ()}`."""
+    id: int = 0
+    """Its id in the binary that it was read from, for messages."""
+
+
+Operand = Value | Constant
+
+
+class Line(NamedTuple):
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Instruction:
+    op: str
+    """`OpIAdd`, or for an instruction of GLSL.std.450, `GLSL.FAbs`."""
+    result: Value | None
+    operands: tuple[Any, ...] = ()
+    """In the order of the binary form: for OpPhi, value and block in turn."""
+    line: Line | None = None
+
+    def __str__(self) -> str:
+        result = f"{_spell(self.result)} = " if self.result else ""
+        return " ".join([result + self.op, *map(_spell, self.operands)])
+
+
+@dataclass(eq=False)
+class Block:
+    instructions: list[Instruction] = field(default_factory=list)
+    """Phis first, and at the end any merge instruction and the terminator."""
+    id: int = 0
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    result: Type
+    parameters: list[Value] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    id: int = 0
+
+    @property
+    def type(self) -> FunctionType:
+        return FunctionType(self.result, tuple(value.type for value in self.parameters))
+
+    def instructions(self) -> Iterator[Instruction]:
+        return (instruction for block in self.blocks for instruction in block.instructions)
+
+
+@dataclass(eq=False)
+class EntryPoint:
+    name: str
+    function: Function
+    local_size: tuple[int, int, int]
+    modes: list[tuple[Any, ...]] = field(default_factory=list)
+    """Execution modes other than the local size, such as `("DenormPreserve", 32)`."""
+
+
+@dataclass(eq=False)
+class Module:
+    entry_points: list[EntryPoint] = field(default_factory=list)
+    variables: list[Instruction] = field(default_factory=list)
+    """Each OpVariable outside the functions."""
+    functions: list[Function] = field(default_factory=list)
+    version: tuple[int, int] = (1, 3)
+    memory_model: str = "GLSL450"
+    capabilities: list[str] = field(default_factory=list)
+    """Only those that writing does not derive from the types and instructions in use."""
+    extensions: list[str] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)
+    """Source text by the file name in a `Line`."""
+
+    def entry_point(self, name: str | None = None) -> EntryPoint:
+        """Return the entry point of this name. With no name: the only one, or else `main`."""
+        if name is None and len(self.entry_points) == 1:
+            return self.entry_points[0]
+        for entry in self.entry_points:
+            if entry.name == (name or "main"):
+                return entry
+        names = ", ".join(repr(entry.name) for entry in self.entry_points) or "none"
+        raise InvalidModule(f"no compute entry point is named {name or 'main'!r}; it has {names}")
+
+
+def _spell(operand: object) -> str:
+    if isinstance(operand, Constant):
+        if operand.value is None:
+            return f"undef<{operand.type}>"
+        if isinstance(operand.value, tuple):
+            return f"({', '.join(map(_spell, operand.value[:16]))})"
+        return f"{operand.type}({operand.number})"
+    if isinstance(operand, Value | Function):
+        return f"%{operand.name or operand.id}"
+    return f"%{operand.id}" if isinstance(operand, Block) else str(operand)

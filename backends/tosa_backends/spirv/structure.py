@@ -1,0 +1,212 @@
+"""A function's structured control flow, as a tree.
+
+A body is a list of plain instructions and the nodes below. Phis become `Copy` nodes on the edges
+that reach them. Values keep SPIR-V's scope, so one that is defined inside a loop or a branch can
+be used after it, wherever its definition dominates.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.module import Block, Function, Instruction, Operand, Value
+
+MAX_NESTING = 64
+MAX_REPEATS = 64
+"""How often a block may appear in the tree. Falling through a switch's cases repeats them."""
+
+
+@dataclass(eq=False)
+class Copy:
+    """Gives phis their values, all at once: every source is read before any target is written."""
+
+    pairs: list[tuple[Value, Operand]]
+
+
+@dataclass(eq=False)
+class If:
+    condition: Operand
+    then: list[Node]
+    otherwise: list[Node]
+    branch: Instruction
+
+
+@dataclass(eq=False)
+class Loop:
+    """Runs `body` and then `continuing`, until a `Break`, which may also end `continuing`."""
+
+    merge: Instruction
+    body: list[Node] = field(default_factory=list)
+    continuing: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Switch:
+    """Runs one body, with no falling through. Literals are unsigned bit patterns."""
+
+    selector: Operand
+    branch: Instruction
+    cases: list[tuple[list[int], list[Node]]] = field(default_factory=list)
+    default: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Break:
+    """Leaves the innermost switch, or the innermost loop, perhaps from inside switches."""
+
+    target: Loop | Switch
+
+
+@dataclass(eq=False)
+class Continue:
+    target: Loop
+
+
+@dataclass(eq=False)
+class Return:
+    value: Operand | None
+
+
+@dataclass(eq=False)
+class Unreachable:
+    instruction: Instruction
+
+
+Node = Instruction | Copy | If | Loop | Switch | Break | Continue | Return | Unreachable
+_Exits = dict[Block, Break | Continue]
+
+
+def structure(function: Function) -> list[Node]:
+    """Return a function's body. Blocks that nothing reaches are left out."""
+    return _Tree().sequence(function.blocks[0], None, {}, 0)
+
+
+def bodies(node: Node) -> list[list[Node]]:
+    """Return the bodies directly inside a node."""
+    match node:
+        case If():
+            return [node.then, node.otherwise]
+        case Loop():
+            return [node.body, node.continuing]
+        case Switch():
+            return [*(body for _, body in node.cases), node.default]
+    return []
+
+
+class _Tree:
+    def __init__(self) -> None:
+        self.visits: dict[Block, int] = {}
+        self.reached: set[Block] = set()
+
+    def sequence(
+        self, block: Block | None, end: Block | None, exits: _Exits, depth: int
+    ) -> list[Node]:
+        """Follow blocks until control reaches `end` or leaves by one of `exits`."""
+        if depth > MAX_NESTING:
+            raise InvalidModule(f"control flow is nested more than {MAX_NESTING} deep")
+        nodes: list[Node] = []
+        while block is not None and block is not end:
+            if block in exits:
+                nodes.append(exits[block])
+                break
+            merge = _merge(block)
+            if merge and merge.op == "OpLoopMerge":
+                block = self.loop(block, merge, nodes, depth)
+            else:
+                block = self.block(block, nodes, end, exits, depth)
+        return nodes
+
+    def loop(
+        self, header: Block, merge: Instruction, nodes: list[Node], depth: int
+    ) -> Block | None:
+        after, latch = merge.operands[:2]
+        loop = Loop(merge)
+        nodes.append(loop)
+        exits: _Exits = {after: Break(loop), latch: Continue(loop)}
+        first = self.block(header, loop.body, latch, exits, depth + 1)
+        loop.body += self.sequence(first, latch, exits, depth + 1)
+        if latch in self.reached:
+            loop.continuing = self.sequence(latch, header, {after: Break(loop)}, depth + 1)
+        return after if after in self.reached else None
+
+    def block(
+        self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
+    ) -> Block | None:
+        """Add a block's nodes, and return the block where control goes on."""
+        self.visits[block] = self.visits.get(block, 0) + 1
+        if self.visits[block] > MAX_REPEATS:
+            raise InvalidModule(f"control flow through block %{block.id} is not structured")
+        *plain, last = block.instructions
+        nodes += [i for i in plain if i.op not in ("OpPhi", "OpSelectionMerge", "OpLoopMerge")]
+        merge = _merge(block)
+        after = merge.operands[0] if merge and merge.op == "OpSelectionMerge" else None
+
+        def arm(target: Block, end: Block | None, exits: _Exits) -> list[Node]:
+            return self.edge(block, target) + self.sequence(target, end, exits, depth + 1)
+
+        match last.op, *last.operands:
+            case "OpBranch", target:
+                nodes += self.edge(block, target)
+                return target
+            case "OpBranchConditional", condition, yes, no, *_:
+                if after is None:
+                    return self.exit_branch(block, nodes, end, exits, depth)
+                nodes.append(If(condition, arm(yes, after, exits), arm(no, after, exits), last))
+            case "OpSwitch", selector, default, *pairs if after:
+                switch = Switch(selector, last)
+                inner = {**exits, after: Break(switch)}
+                for target, literals in _cases(pairs, default, selector.type.width).items():
+                    switch.cases.append((literals, arm(target, after, inner)))
+                switch.default = arm(default, after, inner)
+                nodes.append(switch)
+            case "OpReturn" | "OpReturnValue", *value:
+                nodes.append(Return(value[0] if value else None))
+            case ("OpUnreachable",):
+                nodes.append(Unreachable(last))
+            case _:
+                raise InvalidModule(f"{last}: not structured control flow of a compute shader")
+        return after if after in self.reached else None
+
+    def exit_branch(
+        self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
+    ) -> Block | None:
+        """Add a conditional branch with no merge block, which leaves a construct on some side."""
+        branch = block.instructions[-1]
+        condition, *targets = branch.operands[:3]
+        if targets[0] is targets[1]:
+            nodes += self.edge(block, targets[0])
+            return targets[0]
+        arms = [self.edge(block, target) for target in targets]
+        onward = [target for target in targets if target not in exits]
+        for target, arm in zip(targets, arms, strict=True):
+            if target in exits:
+                arm.append(exits[target])
+            elif len(onward) == 2:
+                arm += self.sequence(target, end, exits, depth + 1)
+        nodes.append(If(condition, arms[0], arms[1], branch))
+        return onward[0] if len(onward) == 1 else None
+
+    def edge(self, source: Block, target: Block) -> list[Node]:
+        self.reached.add(target)
+        pairs = []
+        for phi in target.instructions:
+            if phi.op != "OpPhi" or phi.result is None:
+                break
+            if source not in phi.operands:
+                raise InvalidModule(f"{phi}: no value for the edge from block %{source.id}")
+            pairs.append((phi.result, phi.operands[phi.operands.index(source) - 1]))
+        return [Copy(pairs)] if pairs else []
+
+
+def _merge(block: Block) -> Instruction | None:
+    return next((i for i in block.instructions[-2:-1] if i.op.endswith("Merge")), None)
+
+
+def _cases(pairs: list[Any], default: Block, width: int) -> dict[Block, list[int]]:
+    cases: dict[Block, list[int]] = {}
+    for literal, target in zip(pairs[::2], pairs[1::2], strict=True):
+        if target is not default:
+            cases.setdefault(target, []).append(literal % (1 << width))
+    return cases

@@ -1,0 +1,194 @@
+"""Types and constants. They compare by content, and are given ids only when a module is written."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Void:
+    def __str__(self) -> str:
+        return "void"
+
+
+@dataclass(frozen=True)
+class Bool:
+    def __str__(self) -> str:
+        return "bool"
+
+
+@dataclass(frozen=True)
+class Int:
+    width: int
+    signed: bool = False
+
+    def __str__(self) -> str:
+        return f"{'i' if self.signed else 'u'}{self.width}"
+
+
+@dataclass(frozen=True)
+class Float:
+    width: int
+
+    def __str__(self) -> str:
+        return f"f{self.width}"
+
+
+@dataclass(frozen=True)
+class Vector:
+    element: Type
+    length: int
+
+    def __str__(self) -> str:
+        return f"vec{self.length}<{self.element}>"
+
+
+@dataclass(frozen=True)
+class Matrix:
+    element: Type
+    """The type of a column."""
+    length: int
+
+    def __str__(self) -> str:
+        return f"mat{self.length}<{self.element}>"
+
+
+@dataclass(frozen=True)
+class Array:
+    element: Type
+    length: int | None
+    """None for a runtime array."""
+    stride: int | None = None
+
+    def __str__(self) -> str:
+        return f"array<{self.element}{'' if self.length is None else f', {self.length}'}>"
+
+
+@dataclass(frozen=True)
+class Member:
+    type: Type
+    offset: int | None = None
+    decorations: tuple[tuple[Any, ...], ...] = ()
+    """Those other than Offset, such as `("NonWritable",)` and `("MatrixStride", 16)`."""
+    name: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Struct:
+    members: tuple[Member, ...]
+    block: str | None = None
+    """`Block` or `BufferBlock`, where it is so decorated."""
+    name: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return f"struct<{', '.join(str(member.type) for member in self.members)}>"
+
+
+@dataclass(frozen=True)
+class Pointer:
+    storage: str
+    pointee: Type
+
+    def __str__(self) -> str:
+        return f"ptr<{self.storage}, {self.pointee}>"
+
+
+@dataclass(frozen=True)
+class FunctionType:
+    result: Type
+    parameters: tuple[Type, ...]
+
+
+Type = Void | Bool | Int | Float | Vector | Matrix | Array | Struct | Pointer | FunctionType
+
+VOID, BOOL = Void(), Bool()
+I8, I16, I32, I64 = (Int(width, signed=True) for width in (8, 16, 32, 64))
+U8, U16, U32, U64 = (Int(width) for width in (8, 16, 32, 64))
+F16, F32, F64 = (Float(width) for width in (16, 32, 64))
+_FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
+
+
+@dataclass(frozen=True)
+class Constant:
+    type: Type
+    value: int | tuple[Constant, ...] | None
+    """A scalar's bits as an unsigned number, a composite's parts, or None for OpUndef.
+
+    A composite whose value is 0 is OpConstantNull.
+    """
+
+    @property
+    def number(self) -> Any:
+        """A scalar's value as a Python int, float or bool."""
+        assert isinstance(self.value, int)
+        match self.type:
+            case Float(width):
+                bits = self.value.to_bytes(width // 8, "little")
+                return struct.unpack(_FLOAT_FORMATS[width], bits)[0]
+            case Int(width, signed):
+                return self.value - ((self.value >> width - 1 << width) if signed else 0)
+        return bool(self.value)
+
+    def part(self, index: int) -> Constant:
+        if isinstance(self.value, tuple):
+            return self.value[index]
+        return Constant(part_type(self.type, index), self.value)
+
+
+def constant(type_: Type, number: float) -> Constant:
+    """Make a constant from a number. Integers wrap, floats round, and a vector repeats it."""
+    match type_:
+        case Vector(element, length):
+            return Constant(type_, (constant(element, number),) * length)
+        case Float(width):
+            try:
+                packed = struct.pack(_FLOAT_FORMATS[width], number)
+            except OverflowError:
+                packed = struct.pack(_FLOAT_FORMATS[width], number * float("inf"))
+            return Constant(type_, int.from_bytes(packed, "little"))
+        case Int(width):
+            return Constant(type_, int(number) % (1 << width))
+    return Constant(type_, int(bool(number)))
+
+
+def struct_of(*types: Type) -> Struct:
+    """Make a struct with no layout, such as the result of OpIAddCarry."""
+    return Struct(tuple(map(Member, types)))
+
+
+def scalar_of(type_: Type) -> Type:
+    """Return the component type of a vector or matrix, and any other type as it is."""
+    return scalar_of(type_.element) if isinstance(type_, Vector | Matrix) else type_
+
+
+def with_scalar(type_: Type, scalar: Type) -> Type:
+    """Return a scalar or vector with the shape of `type_` and other components."""
+    return replace(type_, element=scalar) if isinstance(type_, Vector) else scalar
+
+
+def part_count(type_: Type) -> int | None:
+    """Return how many parts a composite has: None for a runtime array, or for no composite."""
+    if isinstance(type_, Struct):
+        return len(type_.members)
+    return type_.length if isinstance(type_, Vector | Matrix | Array) else None
+
+
+def part_type(type_: Type, index: int) -> Type:
+    if isinstance(type_, Struct):
+        return type_.members[index].type
+    assert isinstance(type_, Vector | Matrix | Array)
+    return type_.element
+
+
+def nested_types(type_: Type) -> Iterator[Type]:
+    """Yield a type and every type within it."""
+    yield type_
+    match type_:
+        case Vector(inner) | Matrix(inner) | Array(inner) | Pointer(_, inner):
+            yield from nested_types(inner)
+        case Struct(members):
+            for member in members:
+                yield from nested_types(member.type)
