@@ -38,6 +38,8 @@ class Graph:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     constants: dict[str, Tensor] = field(default_factory=dict)
+    beyond_profiles: bool = False
+    """Whether types outside the specification's tables are valid where their meaning is plain."""
 
     def walk(self) -> Iterator[tuple[Graph, Node]]:
         """Yield each node with the graph that holds it, those of regions too."""
@@ -55,6 +57,11 @@ class Graph:
         """The results that the graph keeps to itself. A shape cannot be an output."""
         results = (name for node in self.nodes for name in node.outputs)
         return [n for n in results if n not in self.outputs and self.types[n].dtype != "shape"]
+
+    def known_values(self) -> dict[str, Tensor]:
+        """Return the constants, and the results of CONST and CONST_SHAPE nodes."""
+        sources = (node for node in self.nodes if node.op in ("const", "const_shape"))
+        return self.constants | {name: n.attrs["values"] for n in sources for name in n.outputs}
 
     def exposing(self, names: Iterable[str]) -> Graph:
         """Return the same graph with more outputs."""

@@ -1,0 +1,185 @@
+"""Elementwise binary operators."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, modes, same_type
+from tosa_harness.tosa.precision import (
+    bitwise,
+    error_bound,
+    exact,
+    exp_error_base,
+    ordering,
+    scaled_error,
+    ulps,
+)
+from tosa_harness.tosa.record import (
+    Call,
+    ConstScalar,
+    ConstVector,
+    NanMode,
+    operator,
+    require,
+    require_within,
+)
+from tosa_harness.tosa.shapes import broadcast, unchanged
+from tosa_harness.tosa.types import DType, Tensor, unsigned
+
+_ARITHMETIC = same_type("i32@both", *FLOATS)
+_LOGICAL = same_type("bool@both")
+_SHIFTS = same_type("i8@both", "i16@both", "i32@both")
+
+
+def _without_overflow(ufunc: Callable[..., Tensor], a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+    if dtype.is_float:
+        return ufunc(a, b)
+    ends = [ufunc(int(x), int(y)) for x in (a.min(), a.max()) for y in (b.min(), b.max())]
+    if min(ends) < dtype.min or max(ends) > dtype.max:
+        wide = ufunc(a, b, dtype=np.int64)
+        require_within(wide, dtype.min, dtype.max, f"the result overflows {dtype}")
+    return ufunc(a, b)
+
+
+def _require_shift(amount: Tensor) -> None:
+    require_within(amount, 0, 8 * amount.itemsize - 1, "shift is outside the type's width")
+
+
+@operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+def add(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
+    return _without_overflow(np.add, input1, input2, types.output)
+
+
+@operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+def sub(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
+    return _without_overflow(np.subtract, input1, input2, types.output)
+
+
+@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=exact)
+def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Tensor:
+    _require_shift(input2)
+    result = input1 >> input2
+    if round:
+        result = result + ((input1 >> np.maximum(input2 - 1, 0)) & (input2 > 0))
+    return result
+
+
+@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+def bitwise_and(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 & input2
+
+
+@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+def bitwise_or(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 | input2
+
+
+@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 ^ input2
+
+
+@operator(modes=same_type("i32@both"), shape=broadcast, precision=bitwise)
+def intdiv(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
+    require(input2 != 0, "the divisor is zero")
+    require((input1 != types.output.min) | (input2 != -1), f"the quotient overflows {types.output}")
+    return (input1 - np.fmod(input1, input2)) // input2
+
+
+@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+def logical_and(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 & input2
+
+
+@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+def logical_or(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 | input2
+
+
+@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+def logical_xor(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 ^ input2
+
+
+@operator(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+def logical_left_shift(input1: Tensor, input2: Tensor) -> Tensor:
+    _require_shift(input2)
+    return (unsigned(input1) << unsigned(input2)).view(input1.dtype)
+
+
+@operator(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+def logical_right_shift(input1: Tensor, input2: Tensor) -> Tensor:
+    _require_shift(input2)
+    return (unsigned(input1) >> unsigned(input2)).view(input1.dtype)
+
+
+def larger(nan_mode: NanMode) -> np.ufunc:
+    return np.fmax if nan_mode == "IGNORE" else np.maximum
+
+
+def smaller(nan_mode: NanMode) -> np.ufunc:
+    return np.fmin if nan_mode == "IGNORE" else np.minimum
+
+
+@operator(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+def maximum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
+    return larger(nan_mode)(input1, input2)
+
+
+@operator(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+def minimum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
+    return smaller(nan_mode)(input1, input2)
+
+
+@operator(
+    modes=modes(
+        "in, in, i8 -> out", "i8,i32", "i16,i32", "i32,i32@both", "f16,f16", "bf16,bf16", "f32,f32"
+    ),
+    shape=broadcast,
+    precision=ulps(0.5),
+)
+def mul(input1: Tensor, input2: Tensor, shift: ConstScalar, *, types: Mode) -> Tensor:
+    require_within(shift, 0, 63, "shift is outside 0 to 63")
+    require((shift == 0) | (types.inputs[0] == "i32"), "only i32 takes a shift")
+    if types.output.is_float:
+        return input1 * input2
+    if shift[0] == 0:
+        return np.multiply(input1, input2, dtype=types.output.numpy)
+    product = np.multiply(input1, input2, dtype=np.int64)
+    # In two steps, because adding the half first would overflow for (-2^31)^2 with shift 63.
+    product >>= int(shift[0]) - 1
+    product += 1
+    product >>= 1
+    require_within(product, DType.I32.min, DType.I32.max, "the shifted product overflows i32")
+    return product.astype(np.int32)
+
+
+def _pow_error(call: Call, result: Tensor) -> Tensor:
+    x, y = call.input1, call.input2
+    exponent = y * np.log(x)
+    in_product = scaled_error(call, exponent, 5.5, np.abs(0.55 * y))
+    in_exp = scaled_error(call, result, exp_error_base(call) + 2 * np.abs(exponent + in_product))
+    return np.where((x == 0) | (y == 0), 0.0, result * np.expm1(in_product) + in_exp)
+
+
+@operator(modes=same_type(*FLOATS), shape=broadcast, precision=error_bound(_pow_error))
+def pow_(input1: Tensor, input2: Tensor) -> Tensor:
+    require(np.isfinite(input1) & np.isfinite(input2), "an operand is not finite")
+    require(input1 >= 0, "the base is negative")
+    require((input1 > 0) | (input2 > 0), "the base is zero and the exponent is not positive")
+    return np.power(np.abs(input1), input2)
+
+
+@operator(
+    modes=modes("in, in -> out", "i8,i8", "i16,i32@EXT-INT16"), shape=unchanged, precision=bitwise
+)
+def table(input1: Tensor, table: ConstVector) -> Tensor:
+    length = 256 if input1.dtype == np.int8 else 513
+    require([len(table) == length], f"the table does not have {length} entries")
+    if input1.dtype == np.int8:
+        return np.roll(table, 128).take(unsigned(input1))
+    points = table.astype(np.int32)
+    index, slopes = (input1 >> 7) + 256, np.diff(points)
+    slope = slopes.take(index)
+    require_within(slope, DType.I16.min, DType.I16.max, "the table's slope overflows i16")
+    return (points << 7).take(index) + slope * (input1 & 0x7F)

@@ -1,0 +1,35 @@
+"""Comparisons, and SELECT, the one ternary operator."""
+
+import numpy as np
+
+from tosa_harness.tosa.modes import FLOATS, INTEGERS, modes
+from tosa_harness.tosa.precision import exact, ordering
+from tosa_harness.tosa.record import operator
+from tosa_harness.tosa.shapes import broadcast
+from tosa_harness.tosa.types import Tensor
+
+_COMPARED = modes("T, T -> bool", "i32", *FLOATS)
+
+
+@operator(modes=_COMPARED, shape=broadcast, precision=ordering.carried("unknown"))
+def equal(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 == input2
+
+
+@operator(modes=_COMPARED, shape=broadcast, precision=ordering)
+def greater(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 > input2
+
+
+@operator(modes=_COMPARED, shape=broadcast, precision=ordering)
+def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
+    return input1 >= input2
+
+
+@operator(
+    modes=modes("bool, T, T -> T", "bool@both", *INTEGERS, *FLOATS),
+    shape=broadcast,
+    precision=exact,
+)
+def select(input1: Tensor, input2: Tensor, input3: Tensor) -> Tensor:
+    return np.where(input1, input2, input3)

@@ -1,0 +1,286 @@
+"""MATMUL and the convolutions.
+
+Integers are multiplied in floating point, through BLAS, in a type that holds every sum exactly.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.tosa.modes import Mode, modes
+from tosa_harness.tosa.precision import dot_product
+from tosa_harness.tosa.record import (
+    AccType,
+    Call,
+    ConstScalar,
+    Pad2d,
+    Pad3d,
+    Pair,
+    Rank1,
+    Rank3,
+    Rank4,
+    Rank5,
+    Triple,
+    error_if,
+    operator,
+    require_within,
+)
+from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
+from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.windows import taps
+
+_CONV_MODES = modes(
+    "in, weight, out, in, weight -> out by acc",
+    *("i8,i8,i32,i32", "i8,i4,i32,i32", "i16,i8,i48,i48"),
+    *("fp8e4m3,fp8e4m3,f16,f16", "fp8e5m2,fp8e5m2,f16,f16"),
+    *("f16,f16,f16,f16", "f16,f16,f16,f32", "bf16,bf16,bf16,f32", "f32,f32,f32,f32"),
+)
+_MOST_UNFOLDED = 1 << 24
+
+
+def _centred(a: Tensor, a_zp: Tensor, b: Tensor, b_zp: Tensor, terms: int) -> list[Tensor]:
+    """Subtract the zero points, in the cheapest type that sums `terms` products exactly."""
+    if a.dtype.kind == "f":
+        return [a, b]
+    pairs = [(a, int(a_zp[0])), (b, int(b_zp[0]))]
+    largest = terms * math.prod(max(int(x.max()) - zp, zp - int(x.min()), 1) for x, zp in pairs)
+    holder: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
+    return [np.subtract(x, zp, dtype=holder) for x, zp in pairs]
+
+
+def _finish(total: Tensor, bias: Tensor | None, dtype: DType) -> Tensor:
+    if dtype.is_float:
+        return total if bias is None else np.add(total, bias, out=total)
+    low, high = int(total.min()), int(total.max())
+    if low < dtype.min or high > dtype.max:
+        require_within(total, dtype.min, dtype.max, f"the accumulator overflows {dtype}")
+    result = total.astype(dtype.numpy)
+    if bias is None:
+        return result
+    if low + int(bias.min()) < dtype.min or high + int(bias.max()) > dtype.max:
+        wide = np.add(result, bias, dtype=np.int64)
+        require_within(wide, dtype.min, dtype.max, f"adding the bias overflows {dtype}")
+    return np.add(result, bias, out=result)
+
+
+def _matmul_shape(call: Call) -> Shape:
+    check_zero_points(call)  # as the prose has it: the pseudocode's condition is inverted
+    (batches, height, depth), other = call.A.shape, call.B.shape
+    error_if(other[:2] != (batches, depth), f"A {list(call.A.shape)} does not fit B {list(other)}")
+    return (batches, height, other[2])
+
+
+@operator(
+    modes=modes(
+        "in, in, in, in -> out",
+        *("i8,i32", "i16,i48", "fp8e4m3,f16", "fp8e5m2,f16"),
+        *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
+    ),
+    shape=_matmul_shape,
+    precision=dot_product(lambda call: call.A.shape[2]),
+)
+def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
+    left, right = _centred(A, A_zp, B, B_zp, A.shape[2])
+    return _finish(left @ right, None, types.output)
+
+
+def _check_channels(call: Call, inputs: int, outputs: int) -> None:
+    check_zero_points(call)
+    given = call.input.shape[-1]
+    error_if(given != inputs, f"input has {given} channels, and weight is for {inputs}")
+    error_if(
+        len(call.bias) not in (1, outputs), f"bias has {len(call.bias)} values, not {outputs} or 1"
+    )
+
+
+def _positions(
+    input: Tensor, kernel: Shape, pad: Sequence[int], stride: Shape, dilation: Shape
+) -> Shape:
+    check_at_least("dilation", dilation, 1)
+    extents = [(size - 1) * step + 1 for size, step in zip(kernel, dilation, strict=True)]
+    return windows(input.shape[1:-1], extents, pad, stride)
+
+
+def _conv_shape(call: Call) -> Shape:
+    outputs, *kernel, inputs = call.weight.shape
+    _check_channels(call, inputs, outputs)
+    counts = _positions(call.input, tuple(kernel), call.pad, call.stride, call.dilation)
+    return (len(call.input), *counts, outputs)
+
+
+def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
+    """Unless `local_bound` is set, every input counts as the largest one."""
+
+    def magnitude(call: Call) -> list[Tensor]:
+        input, weight, *rest = call.operands
+        if not call.local_bound:
+            # With all inputs equal, one batch and one input channel stand for the others.
+            channels = 1 if channel_axis else input.shape[-1]
+            input = np.full((1, *input.shape[1:-1], channels), input.max())
+            weight = weight.sum(channel_axis, keepdims=True) if channel_axis else weight
+        [total] = call.on([input, weight, *rest]).evaluate()
+        # An implementation may multiply a weight by padding, so one that is not finite spoils all.
+        finite = np.isfinite(weight)
+        if not finite.all():
+            whole = finite.reshape(len(weight), -1).all(1) if channel_axis else finite.all((0, 1))
+            total[..., ~np.ravel(whole)] = np.inf
+        return [total]
+
+    return magnitude
+
+
+_CONV_PRECISION = dot_product(lambda call: call.weight[0].size, _conv_magnitude(-1))
+
+
+def _times(values: Tensor, weight: Tensor) -> Tensor:
+    """Contract the last axis of `values` with that of a matrix, as one BLAS call."""
+    return np.dot(values.reshape(-1, values.shape[-1]), weight.T).reshape(*values.shape[:-1], -1)
+
+
+def _convolve(
+    input: Tensor, weight: Tensor, pad: Sequence[int], stride: Shape, dilation: Shape
+) -> Tensor:
+    kernel, before = weight.shape[1:-1], tuple(pad[::2])
+    counts = _positions(input, kernel, pad, stride, dilation)
+    unfolded_size = input.size // input.shape[-2] * counts[-1] * kernel[-1]
+    if kernel[-1] > 1 and unfolded_size <= _MOST_UNFOLDED and np.isfinite(weight).all():
+        # A kernel row then counts as channels, which makes fewer and larger matrix products.
+        input = _unfold_rows(input, counts[-1], kernel[-1], before[-1], stride[-1], dilation[-1])
+        kernel, before, stride = (*kernel[:-1], 1), (*before[:-1], 0), (*stride[:-1], 1)
+        weight = weight.reshape(len(weight), *kernel, -1)
+    total = np.zeros((len(input), *counts, len(weight)), input.dtype)
+    for position, read, served in taps(input.shape[1:-1], counts, kernel, before, stride, dilation):
+        total[served] += _times(input[read], weight[:, *position])
+    return total
+
+
+def _unfold_rows(
+    input: Tensor, count: int, kernel: int, before: int, stride: int, dilation: int
+) -> Tensor:
+    width = input.shape[-2]
+    columns = np.arange(count)[:, None] * stride + np.arange(kernel) * dilation - before
+    columns[(columns < 0) | (columns >= width)] = width
+    with_zero = np.concatenate([input, np.zeros_like(input[..., :1, :])], axis=-2)
+    return with_zero.take(columns, axis=-2).reshape(*input.shape[:-2], count, -1)
+
+
+@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
+def conv2d(
+    input: Rank4,
+    weight: Rank4,
+    bias: Rank1,
+    input_zp: ConstScalar,
+    weight_zp: ConstScalar,
+    *,
+    pad: Pad2d,
+    stride: Pair,
+    dilation: Pair,
+    acc_type: AccType,
+    local_bound: bool = False,
+    types: Mode,
+) -> Tensor:
+    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
+    return _finish(_convolve(input, weight, pad, stride, dilation), bias, types.output)
+
+
+@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
+def conv3d(
+    input: Rank5,
+    weight: Rank5,
+    bias: Rank1,
+    input_zp: ConstScalar,
+    weight_zp: ConstScalar,
+    *,
+    pad: Pad3d,
+    stride: Triple,
+    dilation: Triple,
+    acc_type: AccType,
+    local_bound: bool = False,
+    types: Mode,
+) -> Tensor:
+    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
+    return _finish(_convolve(input, weight, pad, stride, dilation), bias, types.output)
+
+
+def _depthwise_shape(call: Call) -> Shape:
+    *kernel, channels, multiplier = call.weight.shape
+    _check_channels(call, channels, channels * multiplier)
+    counts = _positions(call.input, tuple(kernel), call.pad, call.stride, call.dilation)
+    return (len(call.input), *counts, channels * multiplier)
+
+
+@operator(
+    modes=_CONV_MODES,
+    shape=_depthwise_shape,
+    precision=dot_product(lambda call: math.prod(call.weight.shape[:2]), _conv_magnitude(None)),
+)
+def depthwise_conv2d(
+    input: Rank4,
+    weight: Rank4,
+    bias: Rank1,
+    input_zp: ConstScalar,
+    weight_zp: ConstScalar,
+    *,
+    pad: Pad2d,
+    stride: Pair,
+    dilation: Pair,
+    acc_type: AccType,
+    local_bound: bool = False,
+    types: Mode,
+) -> Tensor:
+    kernel = weight.shape[:2]
+    counts = _positions(input, kernel, pad, stride, dilation)
+    input, weight = _centred(input, input_zp, weight, weight_zp, math.prod(kernel))
+    input = input.repeat(weight.shape[3], axis=3)
+    total = np.zeros((len(input), *counts, input.shape[3]), input.dtype)
+    for position, read, served in taps(
+        input.shape[1:3], counts, kernel, pad[::2], stride, dilation
+    ):
+        total[served] += input[read] * weight[position].ravel()
+    return _finish(total, bias, types.output)
+
+
+def _spread(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
+    along = zip(input.shape[1:3], kernel, out_pad[::2], out_pad[1::2], stride, strict=True)
+    return tuple((size - 1) * step + k + before + after for size, k, before, after, step in along)
+
+
+def _transpose_conv_shape(call: Call) -> Shape:
+    outputs, *kernel, inputs = call.weight.shape
+    _check_channels(call, inputs, outputs)
+    check_at_least("stride", call.stride, 1)
+    error_if(
+        any(pad <= -kernel[index // 2] for index, pad in enumerate(call.out_pad)),
+        f"out_pad {list(call.out_pad)} removes a whole kernel {kernel}",
+    )
+    return (
+        len(call.input),
+        *_spread(call.input, tuple(kernel), call.out_pad, call.stride),
+        outputs,
+    )
+
+
+@operator(modes=_CONV_MODES, shape=_transpose_conv_shape, precision=_CONV_PRECISION)
+def transpose_conv2d(
+    input: Rank4,
+    weight: Rank4,
+    bias: Rank1,
+    input_zp: ConstScalar,
+    weight_zp: ConstScalar,
+    *,
+    out_pad: Pad2d,
+    stride: Pair,
+    acc_type: AccType,
+    local_bound: bool = False,
+    types: Mode,
+) -> Tensor:
+    kernel, before = weight.shape[1:3], [-pad for pad in out_pad[::2]]
+    sizes = _spread(input, kernel, out_pad, stride)
+    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
+    total = np.zeros((len(input), *sizes, len(weight)), input.dtype)
+    # Each input is a window onto the output: a convolution with the roles exchanged.
+    for position, written, source in taps(sizes, input.shape[1:3], kernel, before, stride, (1, 1)):
+        total[written] += _times(input[source], weight[:, *position])
+    return _finish(total, bias, types.output)

@@ -1,0 +1,176 @@
+"""Type conversion: CAST and RESCALE."""
+
+from typing import Literal
+
+import numpy as np
+
+from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes
+from tosa_harness.tosa.precision import Precision, each
+from tosa_harness.tosa.record import (
+    Call,
+    ConstScalar,
+    ConstVector,
+    error_if,
+    operator,
+    require,
+    require_within,
+)
+from tosa_harness.tosa.shapes import unchanged
+from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
+
+_CASTS = {
+    "bool": INTEGERS,
+    "i8": ("bool", "i16", "i32", *FLOATS),
+    "i16": ("bool", "i8", "i32", *FLOATS),
+    "i32": ("bool", "i8", "i16", *FLOATS),
+    "fp8e4m3": FLOATS,
+    "fp8e5m2": FLOATS,
+    "f16": (*INTEGERS, *FP8, "f32"),
+    "bf16": (*INTEGERS, *FP8, "f32"),
+    "f32": (*INTEGERS, *FP8, "f16", "bf16"),
+}
+
+
+def _cast_rule(call: Call, result: Tensor) -> Bound:
+    dtype, result = call.types.output, result.astype(np.float64, copy=False)
+    step = ulp(dtype, result)
+    if not call.operand_types[0].dtype.is_float:
+        return Bound("0.5 ULP", result, step / 2)
+    negative = np.signbit(result)
+    return Bound(
+        "rounding to nearest or towards zero",
+        result,
+        above=np.where(negative, np.minimum(step, -result), step / 2),
+        below=np.where(negative, step / 2, np.minimum(step, result)),
+        signed=np.True_,
+    )
+
+
+@operator(
+    modes=modes("in -> out", *(f"{a},{b}" for a, targets in _CASTS.items() for b in targets)),
+    shape=unchanged,
+    precision=each(_cast_rule, carry="narrowing"),
+)
+def cast(input: Tensor, *, types: Mode) -> Tensor:
+    dtype = types.output
+    if dtype.is_float:
+        return input.astype(np.float64, copy=False)
+    if input.dtype.kind == "f" and dtype != "bool":
+        require(~np.isnan(input), "a NaN is cast to an integer")
+        input = np.clip(np.rint(input), dtype.min, dtype.max)
+    return round_to(dtype, input)
+
+
+def apply_scale(
+    value: Tensor, multiplier: Tensor, shift: Tensor, scale32: bool, double_round: bool = False
+) -> Tensor:
+    """Multiply and shift right with rounding, in int64."""
+    require(multiplier >= 0, "a multiplier is negative")
+    require_within(shift, 2, 62, "a shift is outside 2 to 62")
+    shift = shift.astype(np.int64)
+    half = 1 << (shift - 1)
+    if scale32 and max(-int(value.min()) - 1, int(value.max())) >= half.min():
+        require((-half <= value) & (value < half), "a value is too large for its shift")
+    result = np.multiply(value, multiplier, dtype=np.int64)
+    result += half
+    if double_round:
+        result += np.where(value >= 0, 1, -1) * np.where(shift > 31, 1 << 30, 0)
+    result >>= shift
+    if not scale32:
+        require_within(result, DType.I32.min, DType.I32.max, "a scaled value overflows i32")
+    return result
+
+
+def _read(tensor: Tensor, is_unsigned: bool) -> Tensor:
+    return unsigned(tensor) if is_unsigned else tensor
+
+
+def _check_side(call: Call, side: str, dtype: DType) -> None:
+    is_unsigned = call.attrs[f"{side}_unsigned"]
+    zero_point = int(_read(call.arguments[f"{side}_zp"], is_unsigned)[0])
+    allowed = (0, 32768) if dtype == "i16" and is_unsigned else (0,)
+    error_if(
+        dtype != "i8" and zero_point not in allowed,
+        f"{side}_zp must be {' or '.join(map(str, allowed))} for {dtype}",
+    )
+    if call.input_unsigned or call.output_unsigned:
+        error_if(dtype.bits > 16, f"nothing can be unsigned when the {side} is {dtype}")
+
+
+def _rescale_shape(call: Call) -> Shape:
+    source, multiplier = call.operand_types[:2]
+    _check_side(call, "input", source.dtype)
+    _check_side(call, "output", call.types.output)
+    error_if(call.input_unsigned and call.output_unsigned, "input and output are both unsigned")
+    error_if(call.scale32 and source.dtype == "i48", "i48 cannot take scale32")
+    error_if(
+        call.rounding_mode == "DOUBLE_ROUND" and not call.scale32, "DOUBLE_ROUND needs scale32"
+    )
+    wanted = "i32" if call.scale32 else "i16"
+    error_if(
+        multiplier.dtype != wanted, f"multiplier must be {wanted} when scale32 is {call.scale32}"
+    )
+    error_if(call.per_channel and not source.shape, "per_channel needs a rank of at least 1")
+    channels = source.shape[-1] if call.per_channel else 1
+    error_if(
+        {len(call.multiplier), len(call.shift)} != {channels},
+        f"multiplier and shift must have {channels} values each",
+    )
+    return source.shape
+
+
+def _output_range(dtype: DType, is_unsigned: bool) -> tuple[int, int]:
+    return (0, (1 << dtype.bits) - 1) if is_unsigned else (dtype.min, dtype.max)
+
+
+def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
+    [result] = results
+    if call.rounding_mode != "INEXACT_ROUND":
+        return [Bound("exact", result)]
+    value = _read(call.input, call.input_unsigned).astype(np.float64)
+    value = value - _read(call.input_zp, call.input_unsigned)[0]
+    scaled = (value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)).reshape(result.shape)
+    shifted = scaled + _read(call.output_zp, call.output_unsigned)[0]
+    error = 0.5 + (3 * np.abs(scaled) + np.abs(shifted)) * 2.0**-24
+    limits = _output_range(call.types.output, call.output_unsigned)
+    low, high = (
+        np.clip(np.ceil(shifted - error), *limits),
+        np.clip(np.floor(shifted + error), *limits),
+    )
+    exact = _read(result, call.output_unsigned).astype(np.float64)
+    return [
+        Bound("inexact rounding", exact, high - exact, exact - low, unsigned=call.output_unsigned)
+    ]
+
+
+@operator(
+    modes=modes(
+        "in, *, i8, in, out -> out", *(f"{a},{b}" for a in (*INTEGERS, "i48") for b in INTEGERS)
+    ),
+    shape=_rescale_shape,
+    precision=Precision(_rescale_bounds, carry="narrowing"),
+)
+def rescale(
+    input: Tensor,
+    multiplier: ConstVector,
+    shift: ConstVector,
+    input_zp: ConstScalar,
+    output_zp: ConstScalar,
+    *,
+    scale32: bool,
+    rounding_mode: Literal["SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"],
+    per_channel: bool,
+    input_unsigned: bool,
+    output_unsigned: bool,
+    types: Mode,
+) -> Tensor:
+    value = _read(input, input_unsigned)
+    if zero_point := int(_read(input_zp, input_unsigned)[0]):
+        value = np.subtract(value, zero_point, dtype=np.int32)
+    result = apply_scale(value, multiplier, shift, scale32, rounding_mode == "DOUBLE_ROUND")
+    if zero_point := int(_read(output_zp, output_unsigned)[0]):
+        result += zero_point
+        require_within(result, DType.I32.min, DType.I32.max, "adding output_zp overflows i32")
+    np.clip(result, *_output_range(types.output, output_unsigned), out=result)
+    return result.astype(types.output.numpy).reshape(input.shape)

@@ -1,0 +1,169 @@
+"""Operators that move elements without changing them: data layout, GATHER and SCATTER."""
+
+import math
+
+import numpy as np
+
+from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, modes, same_type
+from tosa_harness.tosa.precision import exact
+from tosa_harness.tosa.record import (
+    Call,
+    ConstScalar,
+    ConstShape,
+    Rank2,
+    Rank3,
+    Ranked,
+    TensorList,
+    error_if,
+    operator,
+    require,
+    require_within,
+)
+from tosa_harness.tosa.shapes import check_at_least, check_axis
+from tosa_harness.tosa.types import Shape, Tensor
+
+_NUMBERS = (*INTEGERS, *FP8, *FLOATS)
+_MOVED = same_type("bool@both", *_NUMBERS)
+
+
+def _per_dimension(call: Call, name: str, least: int, each: int = 1) -> list[int]:
+    values = call.arguments[name].tolist()
+    wanted = each * call.input1.ndim
+    error_if(len(values) != wanted, f"{name} has {len(values)} values, not {wanted}")
+    check_at_least(name, values, least)
+    return values
+
+
+def _concat_shape(call: Call) -> Shape:
+    error_if(not call.input1, "there is no input")
+    first, axis = call.input1[0].shape, call.axis
+    check_axis(axis, first)
+    for shape in (tensor.shape for tensor in call.input1):
+        error_if(
+            len(shape) != len(first)
+            or shape[:axis] + shape[axis + 1 :] != first[:axis] + first[axis + 1 :],
+            f"the shapes {list(first)} and {list(shape)} differ outside axis {axis}",
+        )
+    return (*first[:axis], sum(tensor.shape[axis] for tensor in call.input1), *first[axis + 1 :])
+
+
+@operator(
+    modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS),
+    shape=_concat_shape,
+    precision=exact,
+)
+def concat(input1: TensorList, *, axis: int) -> Tensor:
+    return np.concatenate(input1, axis)
+
+
+def _pad_shape(call: Call) -> Shape:
+    padding = _per_dimension(call, "padding", 0, each=2)
+    return tuple(map(sum, zip(padding[::2], call.input1.shape, padding[1::2], strict=True)))
+
+
+@operator(modes=_MOVED, shape=_pad_shape, precision=exact)
+def pad(input1: Ranked, padding: ConstShape, pad_const: ConstScalar) -> Tensor:
+    output = np.full(padding[::2] + input1.shape + padding[1::2], pad_const[0], input1.dtype)
+    output[tuple(map(slice, padding[::2], padding[::2] + input1.shape))] = input1
+    return output
+
+
+def _reshape_shape(call: Call) -> Shape:
+    shape = tuple(call.shape.tolist())
+    error_if(
+        math.prod(shape) != call.input1.size,
+        f"the shapes {list(call.input1.shape)} and {list(shape)} differ in size",
+    )
+    return shape
+
+
+@operator(modes=_MOVED, shape=_reshape_shape, precision=exact)
+def reshape(input1: Tensor, shape: ConstShape) -> Tensor:
+    return input1.reshape(shape)
+
+
+def _reverse_shape(call: Call) -> Shape:
+    check_axis(call.axis, call.input1.shape)
+    return call.input1.shape
+
+
+@operator(modes=_MOVED, shape=_reverse_shape, precision=exact)
+def reverse(input1: Ranked, *, axis: int) -> Tensor:
+    return np.flip(input1, axis)
+
+
+def _slice_shape(call: Call) -> Shape:
+    start, size = _per_dimension(call, "start", 0), _per_dimension(call, "size", 1)
+    error_if(
+        np.any(call.start + call.size > call.input1.shape), f"{start} + {size} leaves the input"
+    )
+    return tuple(size)
+
+
+@operator(modes=_MOVED, shape=_slice_shape, precision=exact)
+def slice_(input1: Ranked, start: ConstShape, size: ConstShape) -> Tensor:
+    return input1[tuple(map(slice, start, start + size))]
+
+
+def _tile_shape(call: Call) -> Shape:
+    multiples = _per_dimension(call, "multiples", 1)
+    return tuple(size * times for size, times in zip(call.input1.shape, multiples, strict=True))
+
+
+@operator(modes=_MOVED, shape=_tile_shape, precision=exact)
+def tile(input1: Ranked, multiples: ConstShape) -> Tensor:
+    return np.tile(input1, multiples.tolist())
+
+
+def _transpose_shape(call: Call) -> Shape:
+    error_if(
+        sorted(call.perms) != list(range(call.input1.ndim)),
+        f"perms {list(call.perms)} is no permutation of {call.input1.ndim} dimensions",
+    )
+    return tuple(call.input1.shape[axis] for axis in call.perms)
+
+
+@operator(modes=_MOVED, shape=_transpose_shape, precision=exact)
+def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
+    return input1.transpose(perms)
+
+
+def _indexed_shape(call: Call) -> Shape:
+    batches, _, channels = call.operands[0].shape
+    error_if(call.indices.shape[0] != batches, "the values and the indices differ in batch size")
+    return (batches, call.indices.shape[1], channels)
+
+
+def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
+    require_within(indices, 0, values.shape[1] - 1, "an index is outside the values")
+    return np.arange(len(values))[:, None], indices
+
+
+@operator(
+    modes=modes("T, i32 -> T", *_NUMBERS), shape=_indexed_shape, precision=exact.carried("indexed")
+)
+def gather(values: Rank3, indices: Rank2) -> Tensor:
+    return values[_rows(values, indices)]
+
+
+def _scatter_shape(call: Call) -> Shape:
+    wanted = _indexed_shape(call)
+    error_if(call.input.shape != wanted, f"input is {list(call.input.shape)}, not {list(wanted)}")
+    return call.values_in.shape
+
+
+@operator(
+    modes=modes("T, i32, T -> T", *_NUMBERS),
+    shape=_scatter_shape,
+    precision=exact.carried("indexed"),
+    results=("values_out",),
+)
+def scatter(values_in: Rank3, indices: Rank2, input: Rank3) -> Tensor:
+    rows = _rows(values_in, indices)
+    positions = np.arange(indices.shape[1])
+    last_writer = np.empty(values_in.shape[:2], np.intp)
+    last_writer[rows] = positions
+    require(last_writer[rows] == positions, "an index is repeated")
+    values_out = values_in.copy()
+    values_out[rows] = input
+    return values_out

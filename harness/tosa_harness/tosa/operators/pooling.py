@@ -1,0 +1,99 @@
+"""Pooling."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
+from tosa_harness.tosa.operators.binary import larger
+from tosa_harness.tosa.operators.conversion import apply_scale
+from tosa_harness.tosa.precision import dot_product, ordering
+from tosa_harness.tosa.record import (
+    AccType,
+    Call,
+    ConstScalar,
+    NanMode,
+    Pad2d,
+    Pair,
+    Rank4,
+    error_if,
+    operator,
+    require_within,
+)
+from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
+from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.windows import taps
+
+
+def _pooled_shape(call: Call) -> Shape:
+    check_zero_points(call)
+    check_at_least("kernel", call.kernel, 1)
+    error_if(
+        any(pad >= call.kernel[index // 2] for index, pad in enumerate(call.pad)),
+        f"pad {list(call.pad)} is not smaller than kernel {list(call.kernel)}",
+    )
+    batches, *sizes, channels = call.input.shape
+    return (batches, *windows(sizes, call.kernel, call.pad, call.stride), channels)
+
+
+def _pool(
+    combine: np.ufunc, start: Any, input: Tensor, kernel: Pair, stride: Pair, pad: Sequence[int]
+) -> Tensor:
+    """Combine each window's inputs, down the columns first and then along the rows."""
+    counts = windows(input.shape[1:3], kernel, pad, stride)
+    for count, extent, before, step in zip(counts, kernel, pad[::2], stride, strict=True):
+        output = np.full((len(input), count, *input.shape[2:]), start, input.dtype)
+        for _, read, served in taps(input.shape[1:2], [count], [extent], [before], [step], [1]):
+            combine(output[served], input[read], out=output[served])
+        input = output.swapaxes(1, 2)
+    return input
+
+
+@operator(
+    modes=modes(
+        "T, T, T -> T by acc",
+        *("i8,i32", "i16,i32@EXT-INT16", "fp8e4m3,f16", "fp8e5m2,f16"),
+        *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
+    ),
+    shape=_pooled_shape,
+    precision=dot_product(lambda call: math.prod(call.kernel)),
+)
+def avg_pool2d(
+    input: Rank4,
+    input_zp: ConstScalar,
+    output_zp: ConstScalar,
+    *,
+    kernel: Pair,
+    stride: Pair,
+    pad: Pad2d,
+    acc_type: AccType,
+    types: Mode,
+) -> Tensor:
+    count = _pool(np.add, 0, np.ones((1, *input.shape[1:3], 1), np.int64), kernel, stride, pad)
+    if types.output.is_float:
+        return _pool(np.add, 0, input, kernel, stride, pad) / count
+    total = _pool(np.add, 0, np.subtract(input, input_zp, dtype=np.int64), kernel, stride, pad)
+    require_within(total, DType.I32.min, DType.I32.max, "the sum overflows i32")
+    bits = np.frexp(count - 1)[1].astype(np.int64)
+    mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)
+    return np.clip(mean + int(output_zp[0]), types.output.min, types.output.max)
+
+
+@operator(
+    modes=same_type("i8", "i16@EXT-INT16", *FP8, *FLOATS), shape=_pooled_shape, precision=ordering
+)
+def max_pool2d(
+    input: Rank4,
+    *,
+    kernel: Pair,
+    stride: Pair,
+    pad: Pad2d,
+    nan_mode: NanMode = "PROPAGATE",
+    types: Mode,
+) -> Tensor:
+    lowest = types.output.min
+    if types.output.is_float:
+        lowest = np.nan if nan_mode == "IGNORE" else -np.inf
+    return _pool(larger(nan_mode), lowest, input, kernel, stride, pad)
