@@ -1,0 +1,38 @@
+"""Arithmetic on shapes, which launch plans do on the host."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+LOOP_BUDGET = 16_384
+"""The most steps of a fold in one dispatch. Mesa 22 ends loops after 65,535 iterations in all."""
+
+
+class Axis(NamedTuple):
+    size: int
+    stride: int
+
+
+def collapse(shape: Sequence[int], strides: Sequence[int]) -> list[Axis]:
+    """Describe the same walk with as few axes as can, the innermost first."""
+    axes: list[Axis] = []
+    for size, stride in zip(reversed(shape), reversed(strides), strict=True):
+        if axes and stride == axes[-1].size * axes[-1].stride:
+            axes[-1] = Axis(axes[-1].size * size, axes[-1].stride)
+        elif size > 1:
+            axes.append(Axis(size, stride))
+    return axes or [Axis(1, 1)]
+
+
+def dot(first: Sequence[int], second: Sequence[int]) -> int:
+    return sum(map(math.prod, zip(first, second, strict=True)))
+
+
+def pieces(outer: int, inner: int) -> Iterator[tuple[range, range]]:
+    """Cut a pair of nested loops into pieces that each keep to the budget, in their order."""
+    return product(_cut(outer, max(LOOP_BUDGET // inner, 1)), _cut(inner, LOOP_BUDGET))
+
+
+def _cut(length: int, step: int) -> list[range]:
+    return [range(begin, min(begin + step, length)) for begin in range(0, length, step)]

@@ -1,0 +1,30 @@
+"""Joins a kernel with the library functions that it calls."""
+
+import ast
+import re
+from collections.abc import Mapping
+
+from tosa_backends.kernels.language.lower import parse
+
+_CALL = re.compile(r"\b(\w+)\(")
+
+
+def functions_of(source: str, file: str) -> dict[str, str]:
+    """Return the text of each function that a library defines."""
+    lines = source.splitlines()
+    return {
+        node.name: "\n".join(lines[node.lineno - 1 : node.end_lineno])
+        for node in parse(source, file).body
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+def link(source: str, library: Mapping[str, str]) -> str:
+    """Append what the kernel needs of the library, so that one text holds every line."""
+    parts, seen = [source], set()
+    for part in parts:
+        for name in _CALL.findall(part):
+            if name in library and name not in seen:
+                seen.add(name)
+                parts.append(library[name])
+    return re.sub(r"\n*^(?=def )", "\n\n", "\n".join(parts), flags=re.MULTILINE).strip() + "\n"

@@ -1,0 +1,337 @@
+"""From a kernel's syntax tree to steps in SSA form. Every call is inlined."""
+
+import ast
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from tosa_backends.kernels.language.arithmetic import OPERATIONS, Arithmetic, paired
+from tosa_backends.kernels.language.values import (
+    BOOL,
+    TYPES,
+    U32,
+    Annotation,
+    Constant,
+    KernelError,
+    Misuse,
+    Step,
+    Storage,
+    Type,
+    Typed,
+    Value,
+    alike,
+    as_annotated,
+    as_type,
+    describe,
+)
+
+Scope: TypeAlias = dict[str, Value]
+
+_SYMBOLS: dict[type[ast.AST], str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
+    ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^",
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.USub: "unary -", ast.Invert: "~", ast.Not: "not", ast.And: "and", ast.Or: "or",
+}  # fmt: skip
+_NUMBERS: Scope = {"inf": math.inf, "nan": math.nan, "pi": math.pi}
+_RESULT = "the result"  # no variable can have this name
+
+
+@dataclass
+class Lowering(Arithmetic):
+    """A kernel's declarations and steps. Its parameters come first among those steps."""
+
+    functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    buffers: dict[str, Storage] = field(default_factory=dict)
+    parameters: dict[str, Type] = field(default_factory=dict)
+    globals: Scope = field(default_factory=lambda: dict(_NUMBERS))
+    calls: list[ast.FunctionDef] = field(default_factory=list)
+    block: Step = field(init=False)
+
+    def module(self, tree: ast.Module) -> None:
+        self.begin(Step("Label"))
+        for statement in tree.body:
+            self.line = statement.lineno
+            self.declare(statement)
+        if "main" not in self.functions:
+            raise Misuse("a kernel needs `def main(invocation: u32) -> None`")
+        self.line = self.functions["main"].lineno
+        self.inline(self.functions["main"], [self.emit("Invocation", U32)])
+        self.emit("Return")
+
+    def declare(self, statement: ast.stmt) -> None:
+        match statement:
+            case ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(name)) if any(
+                name in names for names in (self.functions, self.buffers, self.globals)
+            ):
+                raise Misuse(f"{name} is defined twice")
+            case ast.FunctionDef(name=name):
+                self.functions[name] = statement
+            case ast.AnnAssign(ast.Name(name), ast.Subscript(ast.Name(role), inner), None):
+                type = self.type(inner)
+                if role == "Parameter" and type.bits == 32 and type.lanes == 1:
+                    self.globals[name] = self.emit("Parameter", type, len(self.parameters))
+                    self.parameters[name] = type
+                elif role in ("Input", "Output") and type.bits and type.lanes == 1:
+                    binding = len(self.buffers) + 1
+                    self.buffers[name] = Storage(name, type, binding, role == "Output")
+                else:
+                    raise Misuse("declare an Input or Output of numbers, or a 32-bit Parameter")
+            case _:
+                self.statement(statement, self.globals)
+
+    def type(self, node: ast.expr | None) -> Type:
+        if isinstance(node, ast.Name) and node.id in TYPES:
+            return TYPES[node.id]
+        raise Misuse(f"{ast.unparse(node)} is not a type" if node else "a type is missing")
+
+    def annotation(self, node: ast.expr | None) -> Annotation:
+        match node:
+            case ast.Constant(None):
+                return ()
+            case ast.Subscript(ast.Name("tuple"), ast.Tuple(parts)):
+                return tuple(map(self.annotation, parts))
+        return self.type(node)
+
+    def inline(self, function: ast.FunctionDef, arguments: Sequence[Value]) -> Value:
+        formals, line = function.args.args, self.line
+        if function in self.calls:
+            raise Misuse(f"{function.name} is recursive")
+        if len(arguments) != len(formals):
+            raise Misuse(f"{function.name} takes {len(formals)} arguments, not {len(arguments)}")
+        scope = {
+            formal.arg: as_annotated(argument, self.annotation(formal.annotation))
+            for formal, argument in zip(formals, arguments, strict=True)
+        }
+        self.calls.append(function)
+        self.body(function.body, scope)
+        self.calls.pop()
+        self.line = function.lineno
+        if _RESULT not in scope and self.annotation(function.returns) != ():
+            raise Misuse(f"{function.name} can end without returning a value")
+        self.line = line
+        return scope.get(_RESULT, ())
+
+    def body(self, statements: list[ast.stmt], scope: Scope) -> None:
+        for position, statement in enumerate(statements):
+            self.line = statement.lineno
+            rest = statements[position + 1 :]
+            match statement:
+                case ast.Return(value):
+                    result = self.expression(value, scope) if value else ()
+                    scope[_RESULT] = as_annotated(result, self.annotation(self.calls[-1].returns))
+                    return
+                case ast.If(test, chosen, otherwise) if _holds_return(statement):
+                    # What follows belongs to whichever arm has not returned.
+                    return self.branch(test, [chosen + rest, otherwise + rest], scope)
+                case ast.If(test, chosen, otherwise):
+                    self.branch(test, [chosen, otherwise], scope)
+                case ast.For():
+                    self.loop(statement, scope)
+                case _:
+                    self.statement(statement, scope)
+
+    def statement(self, statement: ast.stmt, scope: Scope) -> None:
+        match statement:
+            case ast.Assign([target], value):
+                self.assign(target, self.expression(value, scope), scope)
+            case ast.AnnAssign(target, annotation, ast.expr() as value):
+                typed = as_annotated(self.expression(value, scope), self.annotation(annotation))
+                self.assign(target, typed, scope)
+            case ast.AugAssign(target, op, value):
+                operands = self.expression(target, scope), self.expression(value, scope)
+                self.assign(target, self.apply(_symbol(op), *operands), scope)
+            case ast.Expr(ast.Call() as call):
+                self.expression(call, scope)
+            case ast.Expr(ast.Constant(str())):
+                pass
+            case _:
+                raise Misuse("this statement is not in the kernel language")
+
+    def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
+        match target:
+            case ast.Name(name):
+                earlier = scope.get(name)
+                scope[name] = as_type(value, earlier.type) if isinstance(earlier, Typed) else value
+            case ast.Tuple(parts) if isinstance(value, tuple) and len(parts) == len(value):
+                for part, item in zip(parts, value, strict=True):
+                    self.assign(part, item, scope)
+            case ast.Subscript(ast.Name(name), index) if name in self.buffers:
+                buffer = self.buffers[name]
+                if not buffer.writable:
+                    raise Misuse(f"{name} is an Input, and cannot be written")
+                position = as_type(self.expression(index, scope), U32)
+                self.emit("Store", BOOL, buffer, position, as_type(value, buffer.element))
+            case _:
+                raise Misuse(f"{describe(value)} cannot be assigned to {ast.unparse(target)}")
+
+    def begin(self, label: Step) -> None:
+        self.steps.append(label)
+        self.block = label
+
+    def branch(self, test: ast.expr, arms: list[list[ast.stmt]], scope: Scope) -> None:
+        condition, line = as_type(self.expression(test, scope), BOOL), self.line
+        merge, header = Step("Label"), self.block
+        labels = [Step("Label") if arm else merge for arm in arms]
+        self.emit("SelectionMerge", BOOL, merge, 0)
+        self.emit("BranchConditional", BOOL, condition, *labels)
+        scopes, ends = [dict(scope), dict(scope)], [header, header]
+        for side, arm in enumerate(arms):
+            if arm:
+                self.begin(labels[side])
+                self.body(arm, scopes[side])
+                self.emit("Branch", BOOL, merge)
+                ends[side] = self.block
+        self.begin(merge)
+        self.line = line
+
+        def join(first: Value, second: Value) -> Value:
+            if first is second:
+                return first
+            if isinstance(first, tuple):
+                return tuple(join(*pair) for pair in paired(first, second))
+            one, other = alike(first, second)
+            return self.emit("Phi", one.type, one, ends[0], other, ends[1])
+
+        shared = [name for name in scopes[0] if name in scopes[1]]
+        for name in [_RESULT] if _RESULT in shared else shared:
+            scope[name] = join(scopes[0][name], scopes[1][name])
+
+    def loop(self, statement: ast.For, scope: Scope) -> None:
+        match statement:
+            case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [_] | [_, _] as limits)):
+                bounds = [as_type(self.expression(limit, scope), U32) for limit in limits]
+            case _:
+                raise Misuse("a loop is `for name in range(end)` or `range(begin, end)`")
+        if statement.orelse or _holds_return(statement):
+            raise Misuse("a loop can have no `return` and no `else`")
+        begin, end = [Constant(U32, 0), *bounds][-2:]
+        line, before = self.line, self.block
+        header, body, latch, merge = (Step("Label") for _ in range(4))
+        self.emit("Branch", BOOL, header)
+        self.begin(header)
+        position = self.emit("Phi", U32, begin, before)
+        carried = {}
+        for name in _assigned(statement):
+            if name in scope:
+                [initial] = alike(scope[name])
+                scope[name] = carried[name] = self.emit("Phi", initial.type, initial, before)
+        unfinished = self.emit("ULessThan", BOOL, position, end)
+        self.emit("LoopMerge", BOOL, merge, latch, 0)
+        self.emit("BranchConditional", BOOL, unfinished, body, merge)
+        self.begin(body)
+        inner = scope | {counter: position}
+        self.body(statement.body, inner)
+        self.line = line
+        self.emit("Branch", BOOL, latch)
+        self.begin(latch)
+        position.operands += [self.emit("IAdd", U32, position, Constant(U32, 1)), latch]
+        for name, phi in carried.items():
+            phi.operands += [as_type(inner[name], phi.type), latch]
+        self.emit("Branch", BOOL, header)
+        self.begin(merge)
+
+    def expression(self, node: ast.expr, scope: Scope) -> Value:
+        def value(part: ast.expr) -> Value:
+            return self.expression(part, scope)
+
+        match node:
+            case ast.Constant(bool(flag)):
+                return Constant(BOOL, flag)
+            case ast.Constant(int(number) | float(number)):
+                return number
+            case ast.Name(name):
+                if name not in scope and name not in self.globals:
+                    raise Misuse(f"{name} has no value here")
+                return scope[name] if name in scope else self.globals[name]
+            case ast.Tuple(parts):
+                return tuple(map(value, parts))
+            case ast.UnaryOp(unary, operand):
+                return self.apply(_symbol(unary), value(operand))
+            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+                return self.apply(_symbol(op), value(left), value(right))
+            case ast.BoolOp(logical, [first, *others]):
+                result = value(first)
+                for other in others:
+                    result = self.apply(_symbol(logical), result, value(other))
+                return result
+            case ast.IfExp(test, chosen, otherwise):
+                return self.select(value(test), value(chosen), value(otherwise))
+            case ast.Subscript(ast.Name(name), index) if name in self.buffers:
+                buffer = self.buffers[name]
+                return self.emit("Load", buffer.element, buffer, as_type(value(index), U32))
+            case ast.Subscript(vector, index):
+                return self.lane(value(vector), value(index))
+            case ast.Call(ast.Name(name), arguments, []):
+                return self.call(name, arguments, value)
+        raise Misuse(f"`{ast.unparse(node)}` is not in the kernel language")
+
+    def call(
+        self, name: str, arguments: list[ast.expr], value: Callable[[ast.expr], Value]
+    ) -> Value:
+        if name == "bitcast" and len(arguments) == 2:
+            return self.bitcast(self.type(arguments[0]), value(arguments[1]))
+        values = [value(argument) for argument in arguments]
+        if name in self.functions:
+            return self.inline(self.functions[name], values)
+        if name in TYPES:
+            return self.construct(TYPES[name], *values)
+        if name in OPERATIONS:
+            return self.apply(name, *values)
+        raise Misuse(f"no function {name} takes {len(values)} arguments")
+
+
+def parse(source: str, file: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except SyntaxError as error:
+        raise _located(error.msg, source, file, error.lineno or 1) from None
+
+
+def lower(source: str, file: str) -> Lowering:
+    """Check a kernel's types, and return its steps without those that nothing uses."""
+    lowering = Lowering(line=1)
+    try:
+        lowering.module(parse(source, file))
+    except Misuse as error:
+        raise _located(str(error), source, file, lowering.line) from None
+    lowering.steps = _live(lowering.steps)
+    return lowering
+
+
+def _located(cause: str, source: str, file: str, line: int) -> KernelError:
+    text = "".join(source.splitlines()[line - 1 : line]).strip()
+    return KernelError(f"{file}:{line}: {cause}\n    {text}")
+
+
+EFFECTS = frozenset(
+    {"Label", "Branch", "BranchConditional", "SelectionMerge", "LoopMerge", "Store", "Return"}
+)
+
+
+def _live(steps: list[Step]) -> list[Step]:
+    pending = [step for step in steps if step.op in EFFECTS]
+    live = set(pending)
+    while pending:
+        for operand in pending.pop().operands:
+            if isinstance(operand, Step) and operand not in live:
+                live.add(operand)
+                pending.append(operand)
+    return [step for step in steps if step in live]
+
+
+def _symbol(op: ast.AST) -> str:
+    if type(op) not in _SYMBOLS:
+        raise Misuse(f"the operator {type(op).__name__} is not in the kernel language")
+    return _SYMBOLS[type(op)]
+
+
+def _holds_return(statement: ast.stmt) -> bool:
+    return any(isinstance(node, ast.Return) for node in ast.walk(statement))
+
+
+def _assigned(loop: ast.For) -> list[str]:
+    nodes = (node for statement in loop.body for node in ast.walk(statement))
+    names = (node for node in nodes if isinstance(node, ast.Name))
+    return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))

@@ -1,0 +1,98 @@
+"""A tensor as a template sees it: its buffer, its shape, and how a kernel reads its elements."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
+
+_NAN_KEY = 2**31 - 1
+
+
+class Codec(NamedTuple):
+    stored: str
+    """The type of the buffer's elements."""
+    type: str
+    """The type that the kernel computes in."""
+    decode: str = ""
+    """The function from the first to the second, if they differ."""
+    encode: str = ""
+
+
+@cache
+def _codec(dtype: DType, view: str) -> Codec:
+    width = 8 * dtype.numpy.itemsize
+    bits = f"u{width}"
+    if view == "bits":
+        return Codec(bits, bits)
+    if dtype == "bool":
+        return Codec(bits, "bool", "to_bool", bits)
+    if not dtype.is_float:
+        return Codec(f"i{width}", f"i{width}")
+    if view in ("nan_high", "nan_low"):
+        return Codec(bits, "i32", f"{dtype}_to_key_{view}", f"key_to_{bits}")
+    if dtype == "f32" or (dtype == "f16" and view == "native"):
+        return Codec(dtype, dtype)
+    if dtype == "f16":
+        return Codec("f16", "f32", "f32", "f16")
+    return Codec(bits, "f32", f"{dtype}_to_f32", f"f32_to_{dtype}")
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    buffer: str
+    dtype: DType
+    shape: Shape
+    contents: Tensor | None = None
+    view: str = "value"
+
+    def seen_as(self, view: str) -> "Operand":
+        """Return the same tensor, read and written in another way.
+
+        - `value`: integers at their own width, `bool`, and every float as f32.
+        - `native`: the same, but f16 stays f16.
+        - `bits`: the bit pattern, unsigned.
+        - `nan_high`, `nan_low`: floats as i32 keys in the floats' order, with all NaNs at that end.
+        """
+        return Operand(self.buffer, self.dtype, self.shape, self.contents, view)
+
+    @property
+    def codec(self) -> Codec:
+        return _codec(self.dtype, self.view)
+
+    @property
+    def type(self) -> str:
+        return self.codec.type
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        """The lowest and highest value of an integer, or of a float's key."""
+        return (-_NAN_KEY, _NAN_KEY) if self.dtype.is_float else (self.dtype.min, self.dtype.max)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def strides(self) -> list[int]:
+        """Elements from one index to the next on each axis: 0 where the axis can broadcast."""
+        shape = self.shape
+        return [math.prod(shape[axis + 1 :]) * (size > 1) for axis, size in enumerate(shape)]
+
+    @property
+    def numbers(self) -> list[Any]:
+        """The contents of a shape or a scalar operand, which travel as parameters."""
+        assert self.contents is not None
+        contents = unsigned(self.contents) if self.view == "bits" else self.contents
+        return contents.ravel().tolist()
+
+    @property
+    def number(self) -> Any:
+        return self.numbers[0]
+
+    def bits_of(self, number: float) -> int:
+        """Return the bit pattern of an attribute that has this tensor's element type."""
+        return unsigned(np.array(number).astype(self.dtype.numpy)).item()

@@ -1,0 +1,244 @@
+"""Users' own kernels, which a target puts in place of ours."""
+
+import hashlib
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+from traceback import walk_tb
+from typing import Annotated, Any, NamedTuple
+
+import jinja2
+import numpy as np
+import pydantic
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from tosa_backends import toolchain
+from tosa_backends.kernels.operand import Operand
+from tosa_backends.kernels.plan import Plan
+from tosa_backends.kernels.shipped import Launch
+from tosa_backends.program import Dispatch
+from tosa_backends.spirv import InvalidModule, assemble
+from tosa_harness import CompileError, Unavailable, Unsupported
+from tosa_harness.cache import cache_folder
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
+from tosa_harness.tosa.record import Operator
+from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.validate import record_of
+
+PARAMETERS = "parameters"
+_HOSTS = ("cond_if", "while_loop", "variable", "variable_read", "variable_write", "custom")
+_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+
+Expression = int | str
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+_LISTED = pydantic.BeforeValidator(_listed)
+
+
+class Entry(pydantic.BaseModel, extra="forbid", frozen=True):
+    """One kernel in the option `kernels`."""
+
+    file: Path
+    bindings: Annotated[list[str], _LISTED]
+    groups: Annotated[list[Expression], _LISTED, pydantic.Field(min_length=1, max_length=3)]
+    parameters: Annotated[list[Expression], _LISTED] = []
+    types: Annotated[list[DType], _LISTED] | None = None
+    entry_point: str = "main"
+
+
+_OPTION = pydantic.TypeAdapter(dict[str, Annotated[list[Entry], _LISTED]])
+
+
+class TensorView(NamedTuple):
+    """What a user's template knows of an operand or a result."""
+
+    dtype: DType
+    shape: Shape
+    size: int
+    strides: list[int]
+    values: list[Any] | None
+    """For an operand that the specification calls a compile-time constant."""
+
+
+class OwnKernels:
+    """A target's kernels by operator. Ours never stand in for an operator that is listed."""
+
+    def __init__(self, option: Mapping[str, Any]) -> None:
+        try:
+            entries = _OPTION.validate_python(option)
+        except pydantic.ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(part for part in ("kernels", *first["loc"]) if isinstance(part, str))
+            raise Unavailable(f"{where}: {first['msg']}") from None
+        if not entries:
+            raise Unavailable("kernels: it is empty, so only the shipped kernels would run")
+        self.kernels = {op: [_Kernel(op, entry) for entry in entries[op]] for op in entries}
+
+    def __str__(self) -> str:
+        return ", ".join(kernel.name for listed in self.kernels.values() for kernel in listed)
+
+    def replaces(self, node: Node) -> bool:
+        return _name(node) in self.kernels
+
+    def check_used(self, nodes: Sequence[Node]) -> None:
+        if not any(map(self.replaces, nodes)):
+            raise Unsupported(
+                f"this case runs no {' or '.join(self.kernels)}, so it tests none of the target's "
+                "own kernels: exclude it"
+            )
+
+    def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
+        dtype = graph.types[(*node.inputs, *node.outputs)[node.op == "select"]].dtype
+        for kernel in self.kernels[_name(node)]:
+            if kernel.entry.types is None or dtype in kernel.entry.types:
+                return kernel.launch(graph, node, operands)
+        raise Unsupported(f"the target has no {_name(node)} kernel for {dtype}: exclude that dtype")
+
+
+def _name(node: Node) -> str:
+    if node.op == "custom":
+        return f"{node.attrs['domain_name']}.{node.attrs['operator_name']}"
+    return node.op
+
+
+def _record(op: str) -> Operator:
+    domain, _, name = op.rpartition(".")
+    if op in _HOSTS:
+        raise Unavailable(f"kernels.{op}: it has no kernel to replace")
+    if op not in OPERATORS and (domain, name) not in CUSTOM_OPERATORS:
+        raise Unavailable(f"kernels.{op}: there is no such operator")
+    return CUSTOM_OPERATORS[domain, name] if domain else OPERATORS[op]
+
+
+class _Kernel:
+    def __init__(self, op: str, entry: Entry) -> None:
+        self.entry, self.name = entry, entry.file.name
+        self.language = Path(self.name.removesuffix(".j2")).suffix
+        try:
+            self._check(_record(op))
+            if self.language == ".spv":
+                self.binary = entry.file.read_bytes()
+            else:
+                self.template = _JINJA.from_string(entry.file.read_text("utf-8-sig"))
+        except jinja2.TemplateSyntaxError as error:
+            raise Unavailable(f"{entry.file}:{error.lineno}: {error.message}") from None
+        except (OSError, ValueError) as error:
+            raise Unavailable(f"kernels.{op}: {error}") from None
+
+    def _check(self, record: Operator) -> None:
+        entry = self.entry
+        if self.language not in (".spv", *_COMPILERS):
+            raise ValueError(f"{self.name} does not end in .spv, {', '.join(_COMPILERS)}")
+        names = [*(operand.name for operand in record.operands), *record.results, PARAMETERS]
+        for name in entry.bindings:
+            if name.partition("[")[0] not in names:
+                raise ValueError(f"the binding {name} is not one of {', '.join(names)}")
+        for name in record.results:
+            if name not in entry.bindings:
+                raise ValueError(f"the result {name} is not among the bindings")
+        if bool(entry.parameters) != (PARAMETERS in entry.bindings):
+            raise ValueError("`parameters` and a binding of that name need each other")
+
+    def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
+        record, entry, plan = record_of(node.op, node.attrs), self.entry, Plan()
+        inputs, outputs = plan.tensors_of(graph, node, operands)
+        views = [_view(one, record.operand_at(at).constant) for at, one in enumerate(inputs)]
+        context = {**node.attrs, **record.by_operand(views)}
+        context |= {name: _view(one) for name, one in zip(record.results, outputs, strict=True)}
+        tensors = dict(zip(record.results, outputs, strict=True))
+        for name, held in record.by_operand(inputs).items():
+            listed = isinstance(held, list)
+            tensors |= {f"{name}[{at}]": t for at, t in enumerate(held)} if listed else {name: held}
+        with self._reporting(PARAMETERS):
+            words = [word for text in entry.parameters for word in _words(text, context)]
+            tensors[PARAMETERS] = plan.words(words)
+        with self._reporting("groups"):
+            x, y, z = (*(_count(text, context) for text in entry.groups), 1, 1)[:3]
+        if missing := [name for name in entry.bindings if name not in tensors]:
+            raise Unsupported(f"{self.name} binds {missing[0]}, which this case lacks")
+        if self.language == ".spv":
+            shader: bytes | str = self.binary
+        else:
+            with self._reporting("its template"):
+                plan.sources.append(self.template.render(context))
+            shader = _compile(self.language, self.name, plan.sources[0])
+        bindings = {at: plan.bind(tensors[name]) for at, name in enumerate(entry.bindings)}
+        plan.dispatches.append(Dispatch(shader, bindings, (x, y, z), entry.entry_point))
+        return Launch(plan.program(outputs), plan.sources)
+
+    @contextmanager
+    def _reporting(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a user's expression can raise anything
+            frames = walk_tb(error.__traceback__)
+            lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
+            where = f":{lines[-1]}" if lines and part == "its template" else f", in {part}"
+            raise CompileError(f"{self.name}{where}: {error}") from None
+
+
+def _view(operand: Operand, constant: bool = False) -> TensorView:
+    values = operand.numbers if constant else None
+    return TensorView(operand.dtype, operand.shape, operand.size, operand.strides, values)
+
+
+@cache
+def _expression(text: str) -> Callable[..., Any]:
+    return _JINJA.compile_expression(text, undefined_to_none=False)
+
+
+def _count(text: Expression, context: Mapping[str, Any]) -> int:
+    count = _expression(str(text))(context) + 0  # an undefined name is raised by its use
+    if not isinstance(count, int) or count < 1:
+        raise ValueError(f"{text} is {count}, not a whole number above zero")
+    return count
+
+
+def _words(text: Expression, context: Mapping[str, Any]) -> list[int]:
+    numbers = [number + 0 for number in _listed(_expression(str(text))(context))]
+    return [n if isinstance(n, int) else int(np.float32(n).view(np.uint32)) for n in numbers]
+
+
+@lru_cache(maxsize=1024)
+def _compile(language: str, name: str, text: str) -> bytes | str:
+    return _COMPILERS[language](name, text)
+
+
+def _assemble(name: str, text: str) -> bytes:
+    try:
+        return assemble(text)
+    except InvalidModule as error:
+        raise CompileError(f"{name}: {error}") from None
+
+
+def _glslang(name: str, text: str) -> bytes:
+    compiler = toolchain.program("glslang")
+    identity = repr((compiler, compiler.stat().st_mtime_ns, name, text))
+    kept = cache_folder("glsl") / f"{hashlib.sha256(identity.encode()).hexdigest()}.spv"
+    if not kept.exists():
+        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+            Path(folder, name).write_text(text, "utf-8")
+            flags = ["--quiet", "--target-env", "vulkan1.1", "-g", "-S", "comp", "-o", kept.name]
+            ran = subprocess.run(
+                [compiler, *flags, f"./{name}"], cwd=folder, capture_output=True, text=True
+            )
+            if ran.returncode:
+                raise CompileError((ran.stdout + ran.stderr).strip())
+            Path(folder, kept.name).replace(kept)
+    return kept.read_bytes()
+
+
+_COMPILERS: dict[str, Callable[[str, str], bytes | str]] = {
+    ".wgsl": lambda _, text: text,
+    ".comp": _glslang,
+    ".glsl": _glslang,
+    ".spvasm": _assemble,
+}

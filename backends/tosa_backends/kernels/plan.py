@@ -1,0 +1,161 @@
+"""What a template calls to lay out its buffers and dispatches."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tosa_backends.kernels.operand import Operand
+from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import DType, Shape, Tensor
+
+WORKGROUP_SIZE = 64
+WINDOW = 2**22 - 256
+"""The most elements in one dispatch: within 65,535 workgroups, and aligned for a binding."""
+
+INDEX = "index"
+"""As an argument of `dispatch`: the element's position in row-major order."""
+
+
+@dataclass
+class _Interface:
+    """One kernel's declarations, and what a dispatch passes for them."""
+
+    lines: list[str] = field(default_factory=list)
+    words: list[int] = field(default_factory=list)
+    buffers: list[Operand] = field(default_factory=list)
+
+    def bind(self, role: str, name: str, operand: Operand) -> None:
+        self.lines.append(f"{name}: {role}[{operand.codec.stored}]")
+        self.buffers.append(operand)
+
+
+@dataclass
+class Plan:
+    """Collects a node's program while its template renders."""
+
+    buffers: dict[str, Buffer] = field(default_factory=dict)
+    dispatches: list[Dispatch] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    _operands: dict[str, Operand] = field(default_factory=dict)
+    _kernel: _Interface = field(default_factory=_Interface)
+
+    def tensor(
+        self, dtype: str, shape: Shape, contents: Tensor | None = None, name: str = ""
+    ) -> Operand:
+        """Make a buffer. With no contents, dispatches must fill it."""
+        name = name or f"scratch{len(self._operands)}"
+        self._operands[name] = Operand(name, DType(dtype), tuple(shape), contents)
+        return self._operands[name]
+
+    def tensors_of(
+        self, graph: Graph, node: Node, operands: Sequence[Tensor]
+    ) -> tuple[list[Operand], list[Operand]]:
+        """Make the buffers of a node's operands, and those of its results."""
+        types = graph.types
+        inputs = [
+            self.tensor(types[name].dtype, array.shape, array, f"input{position}")
+            for position, (name, array) in enumerate(zip(node.inputs, operands, strict=True))
+        ]
+        outputs = [
+            self.tensor(types[name].dtype, types[name].shape, name=f"output{position}")
+            for position, name in enumerate(node.outputs)
+        ]
+        return inputs, outputs
+
+    def words(self, numbers: Sequence[Any]) -> Operand:
+        """Make a buffer of u32 from a list, or a list of rows. Negative numbers wrap."""
+        contents = np.array(numbers, np.int64).astype(np.int32)
+        return self.tensor("i32", contents.shape, contents).seen_as("bits")
+
+    def parameters(self, type_: str = "u32", /, **values: int) -> str:
+        """Declare u32 or i32 parameters of the kernel being written, with this node's values."""
+        self._kernel.lines += [f"{name}: Parameter[{type_}]" for name in values]
+        self._kernel.words += values.values()
+        return ""
+
+    def read(self, **operands: Operand) -> str:
+        """Declare buffers that the kernel indexes for itself. It gets their elements as stored."""
+        for name, operand in operands.items():
+            self._kernel.bind("Input", name, operand)
+        return ""
+
+    def write(self, **operands: Operand) -> str:
+        for name, operand in operands.items():
+            self._kernel.bind("Output", name, operand)
+        return ""
+
+    def dispatch(
+        self,
+        compile_: Callable[[str], tuple[str, bytes]],
+        results: Sequence[Operand],
+        arguments: Sequence[Operand | str],
+        count: int | None = None,
+        *,
+        caller: Callable[[], str],
+    ) -> str:
+        """Run the enclosed kernel's `element` once for each element of the results.
+
+        It is given that element of each argument, decoded, and returns one value for each result.
+        A kernel with no results writes for itself, and runs `count` times. `compile_` gives a
+        kernel's whole text, library included, and its module.
+        """
+        self._kernel = kernel = _Interface()
+        body = caller()
+        count = results[0].size if count is None else count
+        whole = len(kernel.buffers)
+        main = _main(kernel, results, arguments, split=count > WINDOW)
+        source, shader = compile_("\n".join([*kernel.lines, body, main]))
+        self.sources.append(source)
+        for first in range(0, count, WINDOW):
+            length = min(WINDOW, count - first)
+            bindings = {0: self.bind(self.words([*kernel.words, length, first]))}
+            for position, operand in enumerate(kernel.buffers):
+                windowed = position >= whole and count > WINDOW
+                window = range(first, first + length) if windowed else None
+                bindings[position + 1] = self.bind(operand, window)
+            self.dispatches.append(Dispatch(shader, bindings, (-(-length // WORKGROUP_SIZE), 1, 1)))
+        return ""
+
+    def bind(self, operand: Operand, window: range | None = None) -> Binding:
+        width = operand.dtype.numpy.itemsize
+        if operand.buffer not in self.buffers:
+            contents = None if operand.contents is None else np.ascontiguousarray(operand.contents)
+            self.buffers[operand.buffer] = Buffer(operand.size * width, contents)
+        if window is None:
+            return Binding(operand.buffer)
+        return Binding(operand.buffer, window.start * width, len(window) * width)
+
+    def program(self, outputs: Sequence[Operand]) -> Program:
+        names = tuple(self.bind(output).buffer for output in outputs)
+        return Program(self.buffers, tuple(self.dispatches), names)
+
+
+def _main(
+    kernel: _Interface, results: Sequence[Operand], arguments: Sequence[Operand | str], split: bool
+) -> str:
+    """Declare the arguments and results, and return the `main` that calls `element` on them."""
+    kernel.lines.append("count: Parameter[u32]")
+    if split:
+        kernel.lines.append("first: Parameter[u32]")
+    passed = []
+    for number, argument in enumerate(arguments):
+        if isinstance(argument, str):
+            passed.append("first + invocation" if split else "invocation")
+        else:
+            kernel.bind("Input", f"argument{number}", argument)
+            passed.append(_through(argument.codec.decode, f"argument{number}[invocation]"))
+    values = ", ".join(f"value{number}" for number in range(len(results)))
+    statements = [f"{values}{' = ' if results else ''}element({', '.join(passed)})"]
+    for number, result in enumerate(results):
+        kernel.bind("Output", f"result{number}", result)
+        encoded = _through(result.codec.encode, f"value{number}")
+        statements.append(f"result{number}[invocation] = {encoded}")
+    header = "def main(invocation: u32) -> None:\n    if invocation < count:"
+    return "\n        ".join([header, *statements])
+
+
+def _through(function: str, value: str) -> str:
+    return f"{function}({value})" if function else value

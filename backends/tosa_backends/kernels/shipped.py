@@ -1,0 +1,98 @@
+"""Finds an operator's template by name, and renders it to the program of one node."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import jinja2
+
+from tosa_backends.kernels import geometry
+from tosa_backends.kernels.language.emit import compile_kernel
+from tosa_backends.kernels.language.link import functions_of, link
+from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
+from tosa_backends.program import Program
+from tosa_harness.cache import cache_folder
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import Tensor
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+class Launch(NamedTuple):
+    program: Program
+    """Its outputs are the node's results, in order."""
+    sources: Sequence[str]
+    """The text of its kernels."""
+
+
+def shipped_launch(graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
+    """Return the program that computes a valid node from these operands."""
+    name = f"custom/{node.attrs['domain_name']}" if node.op == "custom" else f"operators/{node.op}"
+    template = _template(name)
+    plan = Plan()
+    inputs, outputs = plan.tensors_of(graph, node, operands)
+    template.render(
+        inputs=inputs,
+        outputs=outputs,
+        input=inputs[0] if inputs else None,
+        output=outputs[0],
+        attrs=node.attrs,
+        tensor=plan.tensor,
+        words=plan.words,
+        parameters=plan.parameters,
+        read=plan.read,
+        write=plan.write,
+        dispatch=partial(plan.dispatch, partial(_compile, f"{node.op}.kernel")),
+    )
+    return Launch(plan.program(outputs), plan.sources)
+
+
+def _unsupported(cause: str) -> NoReturn:
+    raise Unsupported(cause)
+
+
+def _template(name: str) -> jinja2.Template:
+    try:
+        return _environment().get_template(f"{name}.j2")
+    except jinja2.TemplateNotFound:
+        raise Unsupported(f"there is no kernel template {name}.j2") from None
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES / "families"]),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache_folder("templates"))),
+        extensions=["jinja2.ext.do"],
+        undefined=jinja2.StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        INDEX=INDEX,
+        collapse=geometry.collapse,
+        dot=geometry.dot,
+        pieces=geometry.pieces,
+        product=math.prod,
+        unsupported=_unsupported,
+    )
+    return environment
+
+
+@cache
+def _library() -> dict[str, str]:
+    functions: dict[str, str] = {}
+    for path in sorted((TEMPLATES / "library").glob("*.j2")):
+        functions |= functions_of(_template(f"library/{path.stem}").render(), path.name)
+    return functions
+
+
+@lru_cache(maxsize=4096)
+def _compile(file: str, text: str) -> tuple[str, bytes]:
+    source = link(text, _library())
+    return source, compile_kernel(source, file, WORKGROUP_SIZE)
