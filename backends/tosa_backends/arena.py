@@ -1,0 +1,132 @@
+"""A program's buffers side by side in one allocation, which is how real devices run them.
+
+One upload and one read-back cost far less than one of each per buffer.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tosa_backends.program import Binding, Dispatch, Program
+from tosa_harness import Unsupported
+from tosa_harness.tosa.types import Tensor
+
+WORD = 4
+ALIGNMENT = 256
+"""The most that Vulkan or WebGPU may ask of a binding's offset."""
+
+POISONS = (0x7B, 0xD6)
+"""Bytes that fill undefined memory. Repeated, each is a large finite number in every float type."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a device can take. Sizes are in bytes."""
+
+    memory: int
+    binding_size: int
+    binding_alignment: int
+    groups: tuple[int, int, int]
+
+    def check_groups(self, dispatch: Dispatch) -> None:
+        if any(count > most for count, most in zip(dispatch.groups, self.groups, strict=True)):
+            raise Unsupported(f"{dispatch.groups} workgroups exceed the device's {self.groups}")
+
+
+@dataclass(frozen=True)
+class Arena:
+    """Where each buffer lies. The outputs come first, so that one range reads them all back."""
+
+    program: Program
+    limits: Limits
+    offsets: Mapping[str, int]
+    size: int
+    output_size: int
+
+    @classmethod
+    def of(cls, program: Program, limits: Limits) -> "Arena":
+        offsets = {}
+        end = output_size = 0
+        for name in dict.fromkeys([*program.outputs, *program.buffers]):
+            offsets[name] = end
+            end += round_up(program.buffers[name].size, ALIGNMENT)
+            if name in program.outputs:
+                output_size = end
+        if end > limits.memory:
+            raise Unsupported(f"buffers of {end} bytes in all exceed the device's {limits.memory}")
+        return cls(program, limits, offsets, max(end, ALIGNMENT), max(output_size, ALIGNMENT))
+
+    def locate(self, binding: Binding) -> tuple[int, int]:
+        """Return a binding's offset in the arena and its size, padded to whole words."""
+        whole = self.program.buffers[binding.buffer].size
+        size = whole - binding.offset if binding.size is None else binding.size
+        if min(size, binding.offset) < 0 or binding.offset + size > round_up(whole, WORD):
+            raise ValueError(f"{binding} reaches outside its buffer of {whole} bytes")
+        if size > self.limits.binding_size:
+            raise Unsupported(
+                f"a binding of {size} bytes exceeds the device's {self.limits.binding_size}"
+            )
+        if binding.offset % self.limits.binding_alignment:
+            raise Unsupported(
+                f"a binding starts at byte {binding.offset}, and the device needs a multiple "
+                f"of {self.limits.binding_alignment}"
+            )
+        return self.offsets[binding.buffer] + binding.offset, round_up(size, WORD)
+
+    def run(self, execute: Callable[[Tensor], Tensor]) -> dict[str, Tensor]:
+        """Return the outputs. `execute` takes the arena's bytes, and gives back the first ones.
+
+        An output that is all poison may be the right answer, so it is tried with another poison.
+        """
+        buffers = self.program.buffers
+        unwritten = [
+            name
+            for name in self.program.outputs
+            if buffers[name].contents is None and buffers[name].size
+        ]
+        for poison in POISONS:
+            memory = execute(self._image(poison))
+            outputs = {name: self._slice(memory, name) for name in self.program.outputs}
+            unwritten = [
+                name
+                for name in unwritten
+                if outputs[name][0] == poison and (outputs[name] == poison).all()
+            ]
+            if not unwritten:
+                return outputs
+        raise RuntimeError(f"no dispatch wrote to the output {unwritten[0]!r}")
+
+    def _image(self, poison: int) -> Tensor:
+        memory = np.full(self.size, poison, np.uint8)
+        for name, buffer in self.program.buffers.items():
+            if buffer.contents is not None:
+                self._slice(memory, name)[:] = buffer.contents.reshape(-1).view(np.uint8)
+        return memory
+
+    def _slice(self, memory: Tensor, name: str) -> Tensor:
+        return memory[self.offsets[name] :][: self.program.buffers[name].size]
+
+
+def round_up(size: int, unit: int) -> int:
+    """Round up to at least one unit, since devices refuse what is empty."""
+    return max(-(-size // unit), 1) * unit
+
+
+def bindings_for(dispatch: Dispatch, numbers: Iterable[int]) -> list[Binding]:
+    """Return the dispatch's bindings with the numbers that its shader declares."""
+    try:
+        return [dispatch.bindings[number] for number in numbers]
+    except KeyError as error:
+        raise ValueError(
+            f"the shader uses binding {error}, and the dispatch has {sorted(dispatch.bindings)}"
+        ) from None
+
+
+def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """Put several shaders' texts together, stage by stage."""
+    texts: dict[str, list[str]] = {}
+    for stages in shaders:
+        for stage, text in stages.items():
+            texts.setdefault(stage, []).append(text)
+    return {stage: "\n".join(parts) for stage, parts in texts.items()}

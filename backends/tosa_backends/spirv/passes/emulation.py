@@ -1,0 +1,70 @@
+"""The outline of a pass that holds some scalar types in 32-bit words."""
+
+from typing import ClassVar
+
+from tosa_backends.spirv.module import Instruction, Module, Operand
+from tosa_backends.spirv.passes.extended import expand_extended
+from tosa_backends.spirv.passes.flatten import BUFFERS, flatten, storage_of
+from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, MOVES, Rewriter, contains, involves
+from tosa_backends.spirv.passes.scalarize import scalarize
+from tosa_backends.spirv.passes.words import Word
+from tosa_backends.spirv.types import Type
+from tosa_harness.tosa.errors import Unsupported
+
+
+class Emulation(Rewriter):
+    """Takes care of buffers, vectors and the moving of data, which leaves scalar arithmetic."""
+
+    types: ClassVar[frozenset[Type]]
+
+    @classmethod
+    def selects(cls, instruction: Instruction) -> bool:
+        return involves(instruction, cls.types)
+
+    @classmethod
+    def apply(cls, module: Module) -> Module:
+        module = scalarize(expand_extended(module, cls.selects), cls.selects)
+        module = flatten(
+            module, lambda each: storage_of(each) in BUFFERS and contains(each.type, cls.types)
+        )
+        return cls(module).run()
+
+    def compute(self, instruction: Instruction) -> Operand | None:
+        """Emit an arithmetic instruction on scalars, or return None if there is no rule for it."""
+        raise NotImplementedError
+
+    def index(self, old: Operand) -> Word:
+        """Return an emulated integer as a 32-bit index."""
+        raise NotImplementedError
+
+    def matches(self, old: Operand, literal: int) -> Operand:
+        """Compare an emulated integer with a case of a switch."""
+        raise NotImplementedError
+
+    def lower(self, instruction: Instruction) -> Operand | None:
+        if not self.selects(instruction):
+            return self.copy(instruction)
+        op, operands = instruction.op, instruction.operands
+        if op in ACCESS_CHAINS:
+            indices = [
+                self.index(each).operand if each.type in self.types else self.new(each)
+                for each in operands[1:]
+            ]
+            return self.copy(instruction, [self.new(operands[0]), *indices])
+        if op in MOVES:
+            return self.copy(instruction)
+        if op == "OpSwitch":
+            return self._switch(instruction)
+        if op.startswith(("OpAtomic", "OpGroup")) or (result := self.compute(instruction)) is None:
+            raise Unsupported(f"{instruction}: {op} cannot be emulated in 32-bit words")
+        return result
+
+    def _switch(self, instruction: Instruction) -> Operand | None:
+        """Switch on the number of the case that matches, counting from one."""
+        selector, default, *cases = instruction.operands
+        choice, numbered = Word.literal(self, 0).operand, []
+        for number, (literal, target) in enumerate(zip(cases[::2], cases[1::2], strict=True), 1):
+            hit = Word.literal(self, number).operand
+            choice = self.pure("OpSelect", hit.type, self.matches(selector, literal), hit, choice)
+            numbered += [number, self.new(target)]
+        return self.copy(instruction, [choice, self.new(default), *numbered])

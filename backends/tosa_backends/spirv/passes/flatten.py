@@ -1,0 +1,274 @@
+"""Turns variables into arrays of 32-bit words, and accesses to them into word accesses."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tosa_backends.spirv.module import Instruction, Module, Operand, Value
+from tosa_backends.spirv.passes.rewrite import (
+    ACCESS_CHAINS,
+    Rewriter,
+    instructions,
+    part_types,
+    pattern,
+    pointee,
+    result_of,
+)
+from tosa_backends.spirv.passes.words import Word, width_of
+from tosa_backends.spirv.types import (
+    BOOL,
+    U32,
+    Array,
+    Constant,
+    Matrix,
+    Member,
+    Pointer,
+    Struct,
+    Type,
+    Vector,
+    constant,
+    part_count,
+    part_type,
+)
+from tosa_harness.tosa.errors import Unsupported
+
+BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
+"""The storage classes whose layout the host sees."""
+
+_RELAXED = constant(U32, 0)
+_SCOPES = {"GLSL450": 1, "Vulkan": 5}
+"""Device, or QueueFamily in the memory model where Device needs a capability."""
+
+
+def flatten(module: Module, select: Callable[[Value], bool]) -> Module:
+    """Flatten the selected variables. Those that share a binding become one."""
+    chosen = {result_of(each) for each in module.variables if select(result_of(each))}
+    return _Flatten(module, chosen).run() if chosen else module
+
+
+def accesses(module: Module) -> dict[Value, set[str]]:
+    """Return the instructions that reach each global variable, through any access chains."""
+    roots = {result_of(each): result_of(each) for each in module.variables}
+    found: dict[Value, set[str]] = {variable: set() for variable in roots}
+    for instruction in instructions(module):
+        for at, operand in enumerate(instruction.operands):
+            if not isinstance(operand, Value) or operand not in roots:
+                continue
+            if instruction.op in ACCESS_CHAINS or instruction.op == "OpCopyObject":
+                roots[result_of(instruction)] = roots[operand]
+            else:
+                is_source = instruction.op == "OpCopyMemory" and at == 1
+                found[roots[operand]].add("OpLoad" if is_source else instruction.op)
+    return found
+
+
+def writes(ops: set[str]) -> bool:
+    return not ops <= {"OpLoad", "OpArrayLength"}
+
+
+def storage_of(variable: Value) -> str:
+    assert isinstance(variable.type, Pointer)
+    return variable.type.storage
+
+
+@dataclass(frozen=True)
+class _Address:
+    """A place in an array of words: `offset` bytes, plus each index times its stride."""
+
+    words: Value
+    type: Type
+    offset: int = 0
+    terms: tuple[tuple[Word, int], ...] = ()
+    matrix_stride: int | None = None
+    row_major: bool = False
+
+    def stride(self) -> int:
+        match self.type:
+            case Array(_, _, int(stride)):
+                return stride
+            case Matrix(Vector(scalar)) if self.row_major:
+                return _packed_size(scalar)
+            case Matrix() if self.matrix_stride:
+                return self.matrix_stride
+            case Vector() if self.row_major and self.matrix_stride:
+                return self.matrix_stride
+        return _packed_size(part_type(self.type, 0))
+
+    def part(self, index: Word | int) -> "_Address":
+        if isinstance(self.type, Struct):
+            assert isinstance(index, int)
+            return self._member(self.type, index)
+        assert isinstance(self.type, Array | Matrix | Vector)
+        inner = replace(self, type=self.type.element)
+        if isinstance(index, int):
+            return replace(inner, offset=self.offset + index * self.stride())
+        return replace(inner, terms=(*self.terms, (index, self.stride())))
+
+    def parts(self) -> Iterator["_Address"]:
+        return map(self.part, range(part_count(self.type) or 0))
+
+    def _member(self, struct: Struct, index: int) -> "_Address":
+        member = struct.members[index]
+        offset = member.offset
+        if offset is None:
+            offset = sum(_packed_size(earlier.type) for earlier in struct.members[:index])
+        decorations = {name: values for name, *values in member.decorations}
+        return replace(
+            self,
+            type=member.type,
+            offset=self.offset + offset,
+            matrix_stride=decorations.get("MatrixStride", [None])[0],
+            row_major="RowMajor" in decorations,
+        )
+
+    def end(self) -> int:
+        if not (count := part_count(self.type)):
+            return self.offset + _packed_size(self.type)
+        last = self.parts() if isinstance(self.type, Struct) else [self.part(count - 1)]
+        return max(part.end() for part in last)
+
+
+def _packed_size(type_: Type) -> int:
+    """Return a type's size where no layout is given, as in workgroup memory."""
+    if isinstance(type_, Struct):
+        return sum(map(_packed_size, part_types(type_)))
+    if isinstance(type_, Array | Matrix | Vector):
+        return (type_.length or 0) * _packed_size(type_.element)
+    return 4 if type_ == BOOL else width_of(type_) // 8
+
+
+class _Flatten(Rewriter):
+    def __init__(self, source: Module, chosen: set[Value]) -> None:
+        super().__init__(source)
+        self._chosen = chosen
+        self._accesses = accesses(source)
+        self._arrays: dict[Any, Value] = {}
+        self._written: set[Value] = set()
+        self._addresses: dict[Value, _Address] = {}
+        self._ordering = constant(U32, _SCOPES.get(source.memory_model, 1)), _RELAXED
+
+    def lower(self, instruction: Instruction) -> Operand | None:
+        op, result = instruction.op, instruction.result
+        if result in self._chosen:
+            return self._declare_words(result_of(instruction))
+        operands = [
+            (isinstance(each, Value) and self._addresses.get(each)) or self.new(each)
+            for each in instruction.operands
+        ]
+        if not any(isinstance(operand, _Address) for operand in operands):
+            return self.copy(instruction, operands)
+        match pattern(op, operands):
+            case _, address, *indices if op in ACCESS_CHAINS or op == "OpCopyObject":
+                for index in indices:
+                    address = address.part(self._index(index))
+                self._addresses[result_of(instruction)] = address
+            case "OpLoad", address, *_:
+                return self._load(address)
+            case "OpStore", address, value, *_:
+                self._store(address, value)
+            case "OpCopyMemory", target, source, *_:
+                value = self._load(source) if isinstance(source, _Address) else self.load(source)
+                if isinstance(target, _Address):
+                    self._store(target, value)
+                else:
+                    self.emit("OpStore", target, value)
+            case "OpArrayLength", address, member:
+                return self._length(address.part(member))
+            case _, address, *rest if op.startswith("OpAtomic") and _is_word(op, address.type):
+                words = [self.bitcast(operand, U32) for operand in rest]
+                pointer = self._locate(address)[0]
+                if result:
+                    return self.bitcast(self.value(op, U32, pointer, *words), result.type)
+                self.emit(op, pointer, *words)
+            case _:
+                raise Unsupported(f"{instruction}: {op} cannot work on memory held as 32-bit words")
+        return None
+
+    def _declare_words(self, variable: Value) -> Value:
+        storage, type_ = storage_of(variable), pointee(variable)
+        place = {
+            name: variable.decorations[name][0]
+            for name in ("DescriptorSet", "Binding")
+            if name in variable.decorations
+        }
+        if place and not isinstance(type_, Struct):
+            raise Unsupported(f"%{variable.name or variable.id} is an array of buffers")
+        key = tuple(place.values()) or variable
+        if key not in self._arrays:
+            count = None if place else -(-_Address(variable, type_).end() // 4)
+            words: Type = Array(U32, count)
+            if storage in BUFFERS:
+                words = Struct((Member(Array(U32, count, 4), 0),), "Block")
+            # The elements of a uniform buffer's arrays lie 16 bytes apart, so it cannot stay one.
+            storage = "StorageBuffer" if place else storage
+            self._arrays[key] = self.variable(storage, words, variable.name, **place)
+        array = self._arrays[key]
+        self._addresses[variable] = _Address(array, type_)
+        if writes(self._accesses[variable]):
+            self._written.add(array)
+        return array
+
+    def _index(self, index: Operand) -> Word | int:
+        word = Word.of(self, index).resize(32, signed=True)
+        return word if word.known is None else word.known
+
+    def _locate(self, address: _Address, word: int = 0) -> tuple[Value, Word]:
+        """Return a pointer to the word that holds an address, and the place of its bits there."""
+        aligned = all(stride % 4 == 0 for _, stride in address.terms)
+        unit = 4 if aligned else 1
+        position = sum(
+            (index * (stride // unit) for index, stride in address.terms),
+            start=Word.literal(self, address.offset // unit),
+        )
+        if aligned:
+            index, shift = position, position.like(address.offset % 4 * 8)
+        else:
+            index, shift = position >> 2, (position & 3) << 3
+        member = [Constant(U32, 0)] if isinstance(pointee(address.words), Struct) else []
+        return self.access(address.words, *member, (index + word).operand), shift
+
+    def _load(self, address: _Address) -> Operand:
+        type_ = address.type
+        if part_count(type_):
+            return self.construct(type_, [self._load(part) for part in address.parts()])
+        size = _packed_size(type_)
+        if size >= 4:
+            pointers = [self._locate(address, word)[0] for word in range(size // 4)]
+            bits = Word.join([Word(self, self.load(pointer)) for pointer in pointers])
+            return (bits > 0).operand if type_ == BOOL else bits.cast(type_)
+        pointer, shift = self._locate(address)
+        if address.words in self._written:  # Other invocations may be storing to its neighbours.
+            whole = self.value("OpAtomicLoad", U32, pointer, *self._ordering)
+        else:
+            whole = self.load(pointer)
+        return (Word(self, whole) >> shift).resize(size * 8).cast(type_)
+
+    def _store(self, address: _Address, value: Operand) -> None:
+        if part_count(address.type):
+            for place, part in zip(address.parts(), self.parts(value), strict=True):
+                self._store(place, part)
+            return
+        if value.type == BOOL:
+            value = self.pure("OpSelect", U32, value, Constant(U32, 1), Constant(U32, 0))
+        bits = Word.of(self, value)
+        if bits.width >= 32:
+            for word, piece in enumerate(bits.split(32)):
+                self.emit("OpStore", self._locate(address, word)[0], piece.operand)
+            return
+        pointer, shift = self._locate(address)
+        mask = shift.like((1 << bits.width) - 1) << shift
+        self.value("OpAtomicAnd", U32, pointer, *self._ordering, (~mask).operand)
+        self.value("OpAtomicOr", U32, pointer, *self._ordering, (bits.resize(32) << shift).operand)
+
+    def _length(self, array: _Address) -> Operand:
+        if array.stride() < 4:
+            raise Unsupported(
+                "OpArrayLength of 8- or 16-bit elements is lost when a buffer is padded to whole "
+                "words: pass the length as a parameter"
+            )
+        words = Word(self, self.value("OpArrayLength", U32, array.words, 0))
+        return ((words * 4 - array.offset) // array.stride()).operand
+
+
+def _is_word(op: str, type_: Type) -> bool:
+    return _packed_size(type_) == 4 and not op.endswith("EXT")

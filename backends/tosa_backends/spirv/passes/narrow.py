@@ -1,0 +1,161 @@
+"""`emulate-narrow-types`: each 8- or 16-bit integer, and each f16's bits, in a 32-bit word.
+
+The bits above a value mean nothing. Only an instruction that could see them clears them first.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tosa_backends.spirv.module import Instruction, Operand
+from tosa_backends.spirv.passes import half
+from tosa_backends.spirv.passes.emulation import Emulation
+from tosa_backends.spirv.passes.rewrite import contains, part_types, pattern, result_of
+from tosa_backends.spirv.passes.words import Word, width_of
+from tosa_backends.spirv.types import (
+    F16,
+    F32,
+    F64,
+    I8,
+    I16,
+    U8,
+    U16,
+    U32,
+    Constant,
+    Matrix,
+    Struct,
+    Type,
+    Vector,
+    constant,
+    part_count,
+    struct_of,
+)
+
+_ORDERED = ("Op{}LessThan", "Op{}LessThanEqual", "Op{}GreaterThan", "Op{}GreaterThanEqual")
+_BY_SIGN = (*_ORDERED, "Op{}Div", "Op{}Mod", "Op{}Convert", "OpConvert{}ToF", "GLSL.Find{}Msb")
+_BOUNDS = ("GLSL.{}Min", "GLSL.{}Max", "GLSL.{}Clamp")
+EXTENSIONS = {
+    **dict.fromkeys(("OpIAdd", "OpISub", "OpIMul", "OpSNegate", "OpNot", "OpBitReverse"), "--"),
+    **dict.fromkeys(("OpBitwiseAnd", "OpBitwiseOr", "OpBitwiseXor"), "--"),
+    **dict.fromkeys(("OpIEqual", "OpINotEqual", "OpBitCount", "GLSL.FindILsb"), "UU"),
+    **dict.fromkeys(("OpSRem", "GLSL.SAbs", "GLSL.SSign", "GLSL.Ldexp"), "SS"),
+    **{name.format(sign): sign * 3 for name in (*_BY_SIGN, *_BOUNDS) for sign in "SU"},
+    "OpShiftLeftLogical": "-U",
+    "OpShiftRightLogical": "UU",
+    "OpShiftRightArithmetic": "SU",
+    "OpBitFieldInsert": "--UU",
+    "OpBitFieldSExtract": "-UU",
+    "OpBitFieldUExtract": "-UU",
+}
+"""How each integer operand is widened: Signed, Unsigned, or not at all."""
+
+_INTEGERS = frozenset({I8, U8, I16, U16})
+_HALF: frozenset[Type] = frozenset({F16})
+_HALF_SIGN = 0x8000
+
+
+class NarrowTypes(Emulation):
+    types = _INTEGERS | _HALF
+
+    @classmethod
+    def selects(cls, instruction: Instruction) -> bool:
+        return instruction.op == "OpQuantizeToF16" or super().selects(instruction)
+
+    def scalar_type(self, type_: Type) -> Type:
+        return U32 if type_ in self.types else type_
+
+    def index(self, old: Operand) -> Word:
+        return self._extend(old, "S")
+
+    def matches(self, old: Operand, literal: int) -> Operand:
+        return self._extend(old, "U").equals(literal % (1 << width_of(old.type))).operand
+
+    def compute(self, instruction: Instruction) -> Operand | None:
+        op, result = instruction.op, result_of(instruction)
+        type_ = result.type
+        match pattern(op, instruction.operands):
+            case "OpSelect" | "OpBitcast", *_:
+                return self.copy(instruction)
+            case "OpSConvert" | "OpUConvert", value:
+                width = max(width_of(type_), 32)
+                widens = width_of(type_) > width_of(value.type)
+                word = self._extend(value, op[2] if widens else "-")
+                return word.resize(width, signed=op == "OpSConvert").cast(self.type(type_))
+            case "OpFNegate", value:
+                return (self._extend(value, "-") ^ _HALF_SIGN).operand
+            case "GLSL.FAbs", value:
+                return (self._extend(value, "-") & _HALF_SIGN - 1).operand
+            case "OpQuantizeToF16", value:
+                bits = Word(self, self._through("f32_to_f16", half.narrow, self.new(value), U32))
+                flushed = (bits & 0x7C00).equals(0).choose(bits & _HALF_SIGN, bits)
+                return self._widen(flushed.operand, F16)
+            case "OpFConvert", value:
+                if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
+                    return None
+                if value.type == F64:
+                    return self._narrow(self._round_to_odd(self.new(value)), type_)
+                single = self._widen(self.new(value), value.type)
+                if type_ == F64:
+                    return self.pure(op, type_, single)
+                return self._narrow(single, type_)
+        signs = EXTENSIONS.get(op, "")
+        if not signs and any(each.type in _INTEGERS for each in instruction.operands):
+            return None
+        operands = [
+            self._extend(each, signs[at]).operand
+            if each.type in _INTEGERS
+            else self._widen(self.new(each), each.type)
+            for at, each in enumerate(instruction.operands)
+        ]
+        answer = self.value(op, _computed_as(type_), *operands)
+        answer.decorations = result.decorations
+        if op == "OpBitReverse":
+            return (Word(self, answer) >> 32 - width_of(type_)).operand
+        return self._narrow(answer, type_)
+
+    def _extend(self, old: Operand, sign: str) -> Word:
+        word = Word.of(self, self.new(old))
+        spare = word.width - width_of(old.type)
+        if sign == "S":
+            return (word << spare).shift_arithmetic(spare)
+        return word & (1 << word.width - spare) - 1 if sign == "U" else word
+
+    def _widen(self, value: Operand, old: Type) -> Operand:
+        """Turn each f16 within a value into an f32."""
+        if not contains(old, _HALF):
+            return value
+        if part_count(old):
+            parts = map(self._widen, self.parts(value), part_types(old))
+            return self.construct(_computed_as(old), list(parts))
+        if isinstance(value, Constant) and value.value is not None:
+            return constant(F32, Constant(F16, value.value).number)
+        return self._through("f16_to_f32", half.widen, value, F32)
+
+    def _narrow(self, value: Operand, old: Type) -> Operand:
+        """Round each f32 within a value that stands for an f16."""
+        if not contains(old, _HALF):
+            return value
+        if part_count(old):
+            parts = map(self._narrow, self.parts(value), part_types(old))
+            return self.construct(self.type(old), list(parts))
+        return self._through("f32_to_f16", half.narrow, value, U32)
+
+    def _through(
+        self, name: str, rule: Callable[[Word], Word], value: Operand, to: Type
+    ) -> Operand:
+        return self.call(name, lambda parameter: rule(Word.of(self, parameter)).cast(to), value)
+
+    def _round_to_odd(self, double: Operand) -> Operand:
+        """Make an f32 that rounds to the same f16: its last bit stands for all that are dropped."""
+        words = Vector(U32, 2)
+        low, high = (Word(self, part) for part in self.parts(self.bitcast(double, words)))
+        sticky = low.equals(0).choose(high, high | 1)
+        short = self.construct(words, [low.like(0).operand, sticky.operand])
+        return self.pure("OpFConvert", F32, self.bitcast(short, F64))
+
+
+def _computed_as(type_: Type) -> Type:
+    if isinstance(type_, Vector | Matrix):
+        return replace(type_, element=_computed_as(type_.element))
+    if isinstance(type_, Struct):
+        return struct_of(*map(_computed_as, part_types(type_)))
+    return F32 if type_ == F16 else U32 if type_ in _INTEGERS else type_

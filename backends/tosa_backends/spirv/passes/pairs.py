@@ -1,0 +1,156 @@
+"""64-bit arithmetic on pairs of 32-bit words, with no branches."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tosa_backends.spirv.module import Operand
+from tosa_backends.spirv.passes.words import Flag, Word
+from tosa_backends.spirv.types import F32, F64, U32, Type, constant
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """As with `Word`, comparisons and `>>` are unsigned. Shifts count modulo 64."""
+
+    low: Word
+    high: Word
+
+    @classmethod
+    def extend(cls, word: Word, *, signed: bool = False) -> Pair:
+        return cls(word, word.sign() if signed else word.like(0))
+
+    def like(self, number: int) -> Pair:
+        return Pair(self.low.like(number), self.low.like(number >> 32))
+
+    def __add__(self, other: Pair) -> Pair:
+        low, carry = self.low.extended("OpIAddCarry", other.low)
+        return Pair(low, self.high + other.high + carry)
+
+    def __sub__(self, other: Pair) -> Pair:
+        low, borrow = self.low.extended("OpISubBorrow", other.low)
+        return Pair(low, self.high - other.high - borrow)
+
+    def __mul__(self, other: Pair) -> Pair:
+        low, high = self.low.extended("OpUMulExtended", other.low)
+        return Pair(low, high + self.low * other.high + self.high * other.low)
+
+    def __neg__(self) -> Pair:
+        return self.like(0) - self
+
+    def __and__(self, other: Pair) -> Pair:
+        return Pair(self.low & other.low, self.high & other.high)
+
+    def __or__(self, other: Pair) -> Pair:
+        return Pair(self.low | other.low, self.high | other.high)
+
+    def __xor__(self, other: Pair) -> Pair:
+        return Pair(self.low ^ other.low, self.high ^ other.high)
+
+    def __invert__(self) -> Pair:
+        return Pair(~self.low, ~self.high)
+
+    def __lshift__(self, amount: Word) -> Pair:
+        within = amount & 31
+        # Two steps, because one shift by 32 is undefined.
+        carried = self.low >> 1 >> (within ^ 31)
+        near = Pair(self.low << within, self.high << within | carried)
+        return where((amount & 32).equals(0), near, Pair(amount.like(0), near.low))
+
+    def shift_right(self, amount: Word, *, signed: bool = False) -> Pair:
+        within = amount & 31
+        carried = self.high << 1 << (within ^ 31)
+        high = self.high.shift_arithmetic(within) if signed else self.high >> within
+        near = Pair(self.low >> within | carried, high)
+        return where((amount & 32).equals(0), near, Pair.extend(high, signed=signed))
+
+    def __rshift__(self, amount: Word) -> Pair:
+        return self.shift_right(amount)
+
+    def equals(self, other: Pair) -> Flag:
+        return self.low.equals(other.low) & self.high.equals(other.high)
+
+    def less(self, other: Pair, *, signed: bool = False) -> Flag:
+        above = self.high.less_signed(other.high) if signed else self.high < other.high
+        return above | (self.high.equals(other.high) & (self.low < other.low))
+
+    def negative(self) -> Flag:
+        return self.high.less_signed(0)
+
+    def negate_if(self, flag: Flag) -> Pair:
+        return where(flag, -self, self)
+
+    def __abs__(self) -> Pair:
+        return self.negate_if(self.negative())
+
+
+def where(flag: Flag, yes: Pair, no: Pair) -> Pair:
+    return Pair(flag.choose(yes.low, no.low), flag.choose(yes.high, no.high))
+
+
+def divide(dividend: Pair, divisor: Pair) -> Pair:
+    """Return the unsigned quotient.
+
+    A divisor of one word takes two long divisions. For a larger one, dividing by its top 32 bits
+    gives an estimate that is at most one too large.
+    """
+    short = divisor.high.equals(0)
+    excess = divisor.high.top_bit() & 31
+    one = excess.like(1)
+    word = short.choose(divisor.low, (divisor >> excess + one).low)
+    high = short.choose(dividend.high // word, 0)
+    rest = where(short, Pair(dividend.low, dividend.high - high * word), dividend >> one)
+    low = _divide_by_word(rest, word)
+
+    estimate = low >> excess
+    estimate = estimate.equals(0).choose(0, estimate - 1)
+    too_small = ~(dividend - Pair.extend(estimate) * divisor).less(divisor)
+    return Pair(short.choose(low, too_small.choose(estimate + 1, estimate)), high)
+
+
+def _divide_by_word(dividend: Pair, divisor: Word) -> Word:
+    """Knuth's algorithm D on 16-bit digits, for a quotient that fits one word."""
+    scale = (31 - divisor.top_bit()) & 31
+    dividend, divisor = dividend << scale, divisor << scale
+    divisor_high, divisor_low = divisor >> 16, divisor & 0xFFFF
+    quotient, rest = divisor.like(0), dividend.high
+    for next_digit in (dividend.low >> 16, dividend.low & 0xFFFF):
+        digit = rest // divisor_high
+        left = rest - digit * divisor_high
+        for _ in range(2):
+            overshoots = (digit > 0xFFFF) | (digit * divisor_low > (left << 16 | next_digit))
+            overshoots &= left < 0x10000
+            digit = overshoots.choose(digit - 1, digit)
+            left = overshoots.choose(left + divisor_high, left)
+        quotient, rest = quotient << 16 | digit, (rest << 16 | next_digit) - digit * divisor
+    return quotient
+
+
+def to_float(value: Pair, type_: Type) -> Operand:
+    """Convert an unsigned number, rounding once."""
+    code = value.low.code
+    if type_ == F64:
+        low, high = (code.pure("OpConvertUToF", F64, w.operand) for w in (value.low, value.high))
+        scaled = code.pure("OpFMul", F64, high, constant(F64, 2.0**32))
+        return code.pure("OpFAdd", F64, scaled, low)
+    # Keep the top 32 bits, with the lowest set if any that are dropped were: that breaks ties.
+    dropped = value.high.top_bit() + 1
+    kept = value >> dropped
+    sticky = (kept << dropped).equals(value).choose(0, 1)
+    rounded = code.pure("OpConvertUToF", F32, (kept.low | sticky).operand)
+    single = code.pure("OpFMul", F32, rounded, (dropped + 127 << 23).cast(F32))
+    return single if type_ == F32 else code.pure("OpFConvert", type_, single)
+
+
+def from_float(magnitude: Word, type_: Type) -> Pair:
+    """Truncate the float with these bits, which is not negative. Every step is exact."""
+    code, value = magnitude.code, magnitude.cast(type_)
+    if type_ not in (F32, F64):
+        type_, value = F32, code.pure("OpFConvert", F32, value)
+    scaled = code.pure("OpFMul", type_, value, constant(type_, 2.0**-32))
+    high = code.pure("OpConvertFToU", U32, scaled)
+    taken = code.pure("OpConvertUToF", type_, high)
+    rest = code.pure(
+        "OpFSub", type_, value, code.pure("OpFMul", type_, taken, constant(type_, 2.0**32))
+    )
+    return Pair(Word(code, code.pure("OpConvertFToU", U32, rest)), Word(code, high))

@@ -1,0 +1,93 @@
+"""WGSL's names for a module's types, constants and values."""
+
+import re
+from collections.abc import Iterator
+
+from tosa_backends.spirv.module import Function, Operand, Value
+from tosa_backends.spirv.passes.rewrite import part_types
+from tosa_backends.spirv.types import (
+    BOOL,
+    F32,
+    Array,
+    Bool,
+    Constant,
+    Int,
+    Matrix,
+    Pointer,
+    Struct,
+    Type,
+    Vector,
+    part_count,
+)
+from tosa_harness import Unsupported
+
+_SPACES = {"Function": "function", "Private": "private"}
+
+
+class Spelling:
+    def __init__(self) -> None:
+        self._names: dict[Value | Function, str] = {}
+        self._structs: dict[tuple[str, ...], str] = {}
+
+    def name(self, named: Value | Function) -> str:
+        """Return a unique name. It ends in a number, as no word that WGSL reserves does."""
+        if named not in self._names:
+            words = re.findall("[A-Za-z][A-Za-z0-9]*", named.name.partition("(")[0])
+            stem = "".join(f"{word}_" for word in words[:6]) or "v"
+            self._names[named] = f"{stem}{len(self._names)}"
+        return self._names[named]
+
+    def type(self, type_: Type) -> str:
+        match type_:
+            case Bool():
+                return "bool"
+            case Int(32):
+                return "u32"
+            case Vector(element, length):
+                return f"vec{length}<{self.type(element)}>"
+            case Matrix(Vector(element, rows), columns):
+                return f"mat{columns}x{rows}<{self.type(element)}>"
+            case Array(element, int(length)):
+                return f"array<{self.type(element)}, {length}>"
+            case Struct(members) if members:
+                types = tuple(map(self.type, part_types(type_)))
+                return self._structs.setdefault(types, f"Struct{len(self._structs)}")
+            case Pointer(storage, inner) if storage in _SPACES:
+                return f"ptr<{_SPACES[storage]}, {self.type(inner)}>"
+            case _ if type_ == F32:
+                return "f32"
+        raise Unsupported(f"WGSL has no {type_}")
+
+    def structs(self) -> Iterator[str]:
+        for types, name in self._structs.items():
+            members = ", ".join(f"m{at}: {type_}" for at, type_ in enumerate(types))
+            yield f"struct {name} {{ {members} }}"
+
+    def operand(self, operand: Operand, *, at_runtime: bool = False) -> str:
+        """Spell an operand. `at_runtime` hides a constant from the compiler's own evaluation,
+        which makes an error of overflow, infinity and division by zero."""
+        if isinstance(operand, Value):
+            return self.name(operand)
+        type_, bits = operand.type, operand.value
+        if count := part_count(type_):
+            parts = map(operand.part, range(count)) if bits or at_runtime else ()
+            spelled = (self.operand(part, at_runtime=at_runtime) for part in parts)
+            return f"{self.type(type_)}({', '.join(spelled)})"
+        if type_ == BOOL:
+            return "true" if bits else "false"
+        assert not isinstance(bits, tuple)
+        scalar = self.type(type_)
+        text = _float(bits or 0) if scalar == "f32" else _word(bits or 0)
+        return f"runtime_{scalar}({text})" if at_runtime else text
+
+
+def _word(bits: int) -> str:
+    return f"{bits}u" if bits < 0x7FFF else f"{bits:#x}u"
+
+
+def _float(bits: int) -> str:
+    """No literal gives infinity or NaN, and none is sure to give a subnormal or a negative zero."""
+    if bits and bits >> 23 & 0xFF in (0, 0xFF):
+        return f"from_bits({_word(bits)})"
+    number = Constant(F32, bits).number
+    return f"({number}f)" if number < 0 else f"{number}f"
