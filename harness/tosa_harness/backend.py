@@ -36,8 +36,8 @@ class Backend:
     is_oracle: bool = False
     """True where `run` is the oracle's own arithmetic, so that agreeing with it proves nothing."""
 
-    batch: int = 32
-    """How many cases `prepare` would like to see at once."""
+    check_prefixes: Sequence[str] = ("CHECK",)
+    """The FileCheck prefixes that apply to its code."""
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """Return an array for each of `graph.outputs`.

@@ -1,0 +1,29 @@
+targets:
+  reference:
+    suite: &suites [suites/tosa_ops]
+    backend: reference
+    include: ["*"]
+
+  spirv:
+    suite: *suites
+    backend: spirv
+    include: ["*"]
+
+  wgsl:
+    suite: *suites
+    backend: wgsl
+    include: ["*"]
+
+  # A WGSL backend before it gains the passes that expand what WGSL lacks.
+  wgsl_unprepared:
+    suite: suites/tosa_ops
+    backend: wgsl
+    options: {passes: []}
+    default: false
+    include: ["*"]
+    exclude:
+      - test: mul_shift
+        reason: WGSL has no wide multiplication
+        issue: https://github.com/gpuweb/gpuweb/issues/1565
+      - test: logical_right_shift_16
+        reason: WGSL has no 16-bit integers

@@ -1,0 +1,60 @@
+"""The `tosa-harness` command. A command's module is imported only when that command runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tosa_harness.backend import Unavailable
+from tosa_harness.case import BadInput
+
+USAGE_ERROR = 4
+"""As pytest has it."""
+
+COMMANDS = {
+    "run": "run tests; takes pytest's arguments too",
+    "show": "print a case, its graph, or its code at any stage",
+    "list": "list the tests of each target, with reasons",
+    "check": "validate manifests and lists without running them",
+    "enable": "take a test off a target's exclude list",
+    "disable": "put a test on a target's exclude list",
+    "triage": "say what can be enabled, and propose entries for new failures",
+    "matrix": "print a GitHub Actions matrix of target by shard",
+    "report": "merge result files into a summary and an HTML report",
+    "coverage": "show op by type mode by backend, from results",
+    "export": "write cases as MLIR check tests or Arm test folders",
+    "fuzz": "run random valid graphs, and reduce what fails",
+    "reduce": "shrink a failing case to a manifest and an MLIR reproducer",
+    "mutate": "plant faults in kernels, and list those that the suite misses",
+    "init": "start a BUILD.yaml and a backend in another repository",
+    "schema": "print the JSON Schema of manifests or of BUILD.yaml",
+    "doctor": "check drivers, extras and versions",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="tosa-harness", description="End-to-end tests of TOSA operators."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text)
+        for name, text in COMMANDS.items()
+    }
+    if not words or words[0] not in COMMANDS:
+        parser.parse_args(words or ["--help"])
+    module = import_module(f"tosa_harness.commands.{words[0]}")
+    try:
+        if words[0] == "run":
+            return module.run(words[1:])
+        module.declare(parsers[words[0]])
+        return module.main(parsers[words[0]].parse_intermixed_args(words[1:]))
+    except (BadInput, Unavailable) as error:
+        print(error, file=sys.stderr)
+        return USAGE_ERROR
+    except KeyboardInterrupt:
+        return 2
+    except BrokenPipeError:
+        sys.stdout = None
+        return 0

@@ -1,0 +1,39 @@
+"""`tosa-harness run`: pytest, with the plug-in loaded."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from tosa_harness.options import add_run
+
+_XDIST_OPTIONS = ("-n", "--numprocesses", "--dist", "--tx", "-d")
+
+
+def run(words: Sequence[str]) -> int:
+    if {"-h", "--help"} & set(words):
+        parser = argparse.ArgumentParser(
+            "tosa-harness run",
+            description="Run tests. pytest's arguments work too: -k, -m, -x, -v, --junitxml, -n.",
+        )
+        parser.add_argument(
+            "paths", nargs="*", help="manifests, .mlir and .tosa files, Arm test folders"
+        )
+        add_run(parser.add_argument)
+        parser.print_help()
+        return 0
+
+    import pytest
+
+    # Other projects' plug-ins would cost time, and could clash with our options.
+    own = [
+        "-p",
+        "tosa_harness.plugin",
+        "--disable-plugin-autoload",
+        "--noconftest",
+        "--assert=plain",
+    ]
+    if any(word.startswith(_XDIST_OPTIONS) for word in words) and find_spec("xdist"):
+        own += ["-p", "xdist.plugin"]
+    own += ["-c", os.devnull, "--rootdir=.", "--no-header", "--cases-only"]
+    return int(pytest.main([*own, *words]))

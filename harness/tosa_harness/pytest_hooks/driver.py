@@ -1,0 +1,228 @@
+"""The hooks that collect cases and run them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pytest
+
+from tosa_harness.case import BadInput
+from tosa_harness.pytest_hooks.nodes import CaseFile, CaseFolders, CaseItem
+from tosa_harness.pytest_hooks.recorder import Recorder
+from tosa_harness.report.terminal import failure_text
+from tosa_harness.run.result import Result
+from tosa_harness.run.worker import Worker
+from tosa_harness.suite.files import ARM_DESCRIPTION, is_test_file, tests_in
+
+if TYPE_CHECKING:
+    from tosa_harness.run.selection import Selection
+    from tosa_harness.run.session import Run
+
+_MOST_DEFAULT_WORKERS = 8
+
+
+class Driver:
+    def __init__(self, config: pytest.Config, recorder: Recorder | None) -> None:
+        self.config, self.option, self.recorder = config, config.option, recorder
+        self.paths_given = config.args_source == pytest.Config.ArgsSource.ARGS
+        self.only_cases = bool(
+            self.option.tosa_cases_only or self.option.tosa_targets or self.option.tosa_backends
+        )
+        self.spare: list[Worker] = []
+        self.had_cases = False
+        if self.only_cases and self._runs_cases and self.option.tosa_jobs != 0:
+            self.spare.append(Worker(alone=self.option.tosa_jobs == 1))
+
+    @property
+    def _runs_cases(self) -> bool:
+        is_controller = self.recorder is not None and getattr(self.option, "dist", "no") != "no"
+        return not self.option.collectonly and not is_controller
+
+    @cached_property
+    def selection(self) -> Selection:
+        from tosa_harness.run.selection import Selection
+
+        try:
+            return Selection.of(self.option)
+        except BadInput as error:
+            raise pytest.UsageError(str(error)) from None
+
+    @cached_property
+    def run(self) -> Run:
+        from tosa_harness.run.session import Run
+
+        command = "tosa-harness run" if self.option.tosa_cases_only else "pytest"
+        words = list(map(str, self.config.invocation_params.args))
+        notify = self.recorder.notify if self.recorder else print
+        return Run(self.option, self.selection, self._workers, notify, command, words)
+
+    def _workers(self) -> Sequence[Worker]:
+        stated = [t.spec.jobs for t in self.selection.targets if t.spec.jobs is not None]
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        count = self.option.tosa_jobs
+        if count is None:
+            cases = sum(map(len, self.selection.read.values()))
+            count = min(stated, default=min(cores or 1, _MOST_DEFAULT_WORKERS, 1 + cases // 16))
+        if self.recorder is None or not self._runs_cases:
+            count = min(count, 1)  # xdist hands out one item at a time
+        self.spare += [Worker(alone=count == 1) for _ in range(count - len(self.spare))]
+        taken, self.spare = self.spare[:count], self.spare[count:]
+        return taken
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        if self.only_cases or not self.paths_given:
+            suites = [str(suite) for suite in self.selection.suites]
+            if not self.paths_given:
+                own = [] if self.only_cases else self.config.args
+                self.config.args = [*own, *(s for s in suites if not _below(Path(s), own))]
+
+    def pytest_collect_directory(
+        self, path: Path, parent: pytest.Collector
+    ) -> pytest.Collector | None:
+        if not parent.session.isinitpath(path):
+            return None
+        if not (path / ARM_DESCRIPTION).is_file() and not (
+            self.only_cases and self._has_no_named_part(path)
+        ):
+            return None
+        folders = CaseFolders.from_parent(parent, path=path)
+        folders.selection = lambda: self.selection
+        return folders
+
+    def _has_no_named_part(self, folder: Path) -> bool:
+        named = (
+            Path(os.path.normpath(Path(a.partition("::")[0]).absolute())) for a in self.config.args
+        )
+        return not any(folder in path.parents for path in named)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        if not is_test_file(file_path.name):
+            return None
+        if (
+            not parent.session.isinitpath(file_path)
+            and file_path.resolve() not in self._suite_tests
+        ):
+            return None
+        file = CaseFile.from_parent(parent, path=file_path)
+        file.selection = lambda: self.selection
+        return file
+
+    @cached_property
+    def _suite_tests(self) -> set[Path]:
+        """Among other projects' files, only those of a suite are taken for tests."""
+        suites = self.selection.suites if self.selection.build.path else []
+        return {path for suite in suites for path in tests_in(suite)}
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None]:
+        yield
+        ours = [item for item in items if isinstance(item, CaseItem)]
+        if not ours or session.testsfailed:
+            return
+        self.had_cases = True
+        try:
+            self.run.enforce_lists()
+            excluded = [self.run.excluded(item.case, item.target) for item in ours]
+            self.run.pool  # noqa: B018 - its options are checked here, where a fault is no traceback
+        except BadInput as error:
+            raise pytest.UsageError(str(error)) from None
+        pairs = [(item.case, item.target) for item in ours]
+        in_shard = self.run.in_shard(pairs, [result is None for result in excluded])
+        self.run.total = sum(in_shard)
+        dropped = set()
+        for item, result, wanted in zip(ours, excluded, in_shard, strict=True):
+            if wanted and result and self.recorder:
+                # Written directly: to pytest, a skipped item costs as much as one that runs.
+                self.recorder.record(self.run.finish(result, item.case, item.target))
+            elif wanted and result:
+                item.result = Future()
+                item.result.set_result(result)
+            if not wanted or (result and self.recorder):
+                dropped.add(item)
+        if dropped:
+            self.config.hook.pytest_deselected(items=[item for item in ours if item in dropped])
+            items[:] = [item for item in items if item not in dropped]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        if self.had_cases and self.recorder and self._runs_cases and self.run.pool.slots:
+            self._submit([item for item in session.items if isinstance(item, CaseItem)])
+
+    def _submit(self, items: Sequence[CaseItem]) -> None:
+        futures = self.run.pool.submit((item.case, item.target.name) for item in items)
+        for item, future in zip(items, futures, strict=True):
+            item.result = future
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
+        """Report a case directly: it has no fixtures to set up, and no output to capture."""
+        if not isinstance(item, CaseItem):
+            return None
+        hook = self.config.hook
+        hook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        if item.result is None:
+            self._submit([item])
+        assert item.result is not None
+        result = self.run.finish(item.result.result(), item.case, item.target)
+        item.result = None
+        hook.pytest_runtest_logreport(report=_report(item, result))
+        if (
+            self.recorder is None or self.option.xmlpath
+        ):  # it is on this report that they close a test
+            closing = pytest.TestReport(item.nodeid, item.location, {}, "passed", None, "teardown")
+            hook.pytest_runtest_logreport(report=closing)
+        hook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self.had_cases:
+            return
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK  # all are excluded, or in other shards
+        if self.recorder and session.exitstatus == pytest.ExitCode.INTERRUPTED:
+            for item in session.items:
+                if isinstance(item, CaseItem) and item.result and item.result.done():
+                    self.recorder.record(
+                        self.run.finish(item.result.result(), item.case, item.target)
+                    )
+
+    def pytest_unconfigure(self) -> None:
+        if "run" in vars(self) and "pool" in vars(self.run):
+            self.run.pool.close()
+        for worker in self.spare:
+            worker.close()
+
+
+def _below(path: Path, folders: Iterable[str]) -> bool:
+    return any(path.is_relative_to(Path(folder).resolve()) for folder in folders)
+
+
+def _report(item: CaseItem, result: Result) -> pytest.TestReport:
+    outcome: Literal["passed", "failed", "skipped"] = "passed"
+    text: Any = None
+    extra: dict[str, Any] = {"tosa_result": vars(result)}
+    if not result.is_green:
+        outcome, text = "failed", failure_text(result)
+    elif result.status == "xfail":
+        outcome, text, extra["wasxfail"] = "skipped", failure_text(result), result.reason
+    elif result.status == "excluded":
+        outcome, text = "skipped", (result.file, result.line or 0, result.reason)
+    return pytest.TestReport(
+        item.nodeid,
+        item.location,
+        {"tosa": 1},
+        outcome,
+        text,
+        "call",
+        duration=result.seconds,
+        **extra,
+    )

@@ -1,0 +1,109 @@
+"""The hooks that write results down and sum them up. Under xdist they run in the controller."""
+
+from collections import Counter
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any, TextIO
+
+import pytest
+
+from tosa_harness.report.terminal import Tally
+from tosa_harness.run.result import Result
+
+_MOST_FAILURES = 30
+_MOST_OF_A_KIND = 2
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config, self.tally = config, Tally()
+        self.kept: list[Result] = []
+        self.notices: set[str] = set()
+        self.file: TextIO | None = None
+        for name in (config.option.tosa_results, config.option.tosa_report):
+            if name and not config.option.collectonly:
+                _check_writable(Path(name))
+
+    def notify(self, line: str) -> None:
+        """Pass on, once, a line that a backend printed while it started."""
+        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and line not in self.notices:
+            self.notices.add(line)
+            terminal.write_line(line)
+
+    def record(self, result: Result) -> None:
+        if self.config.option.collectonly:
+            return
+        self.tally.add(result)
+        if self.config.option.tosa_report:
+            self.kept.append(result)
+        if file := self._results_file():
+            file.write(result.to_json() + "\n")
+
+    def _results_file(self) -> TextIO | None:
+        if self.file is None and (name := self.config.option.tosa_results):
+            self.file = Path(name).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+        return self.file
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if fields := getattr(report, "tosa_result", None):
+            self.record(Result(**fields))
+            if report.passed:
+                del report.tosa_result  # pytest keeps every report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        """Print no dot for a pass: there are tens of thousands."""
+        fields = getattr(report, "tosa_result", None)
+        if fields and report.failed:
+            return "failed", "F", fields["status"].upper()
+        return ("passed", "", "PASSED") if "tosa" in report.keywords and report.passed else None
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        # A run that found nothing must not leave an earlier run's results looking like its own.
+        if not self.config.option.collectonly and (file := self._results_file()):
+            file.close()
+        if self.kept:
+            from tosa_harness.report.html import write_report
+
+            write_report(self.kept, Path(self.config.option.tosa_report))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
+        failed = terminalreporter.stats.get("failed", [])
+        shown = failed if self.config.option.verbose > 0 else _sample(failed)
+        if failed:
+            terminalreporter.stats["failed"] = shown
+        yield
+        if failed:
+            terminalreporter.stats["failed"] = failed
+        if len(shown) < len(failed):
+            terminalreporter.write_line(
+                f"{len(failed) - len(shown)} more failures; -v shows them all"
+            )
+        if self.tally.totals:
+            terminalreporter.write_sep("=", "op by target")
+            terminalreporter.write_line(self.tally.text())
+
+
+def _check_writable(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("a").close()
+    except OSError as error:
+        raise pytest.UsageError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def _sample(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
+    """Keep a few failures of each kind, and all that are not cases."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    shown: list[pytest.TestReport] = []
+    for report in reports:
+        fields = getattr(report, "tosa_result", None)
+        if fields and len(reports) > _MOST_FAILURES // 3:
+            kind = (fields["target"], fields["status"], fields["test"] if fields["reached"] else "")
+            seen[kind] += 1
+            if seen[kind] > _MOST_OF_A_KIND or len(shown) >= _MOST_FAILURES:
+                continue
+        shown.append(report)
+    return shown

@@ -1,0 +1,69 @@
+"""Failures, and the table of op by target, for the terminal."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tosa_harness.run.result import GREEN, RED, Result
+
+
+def table(rows: Iterable[Iterable[str]], indent: str = "") -> str:
+    cells = [list(row) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join((indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells)
+
+
+def failure_text(result: Result) -> str:
+    where = f"{result.file}:{result.line}" if result.line else result.file
+    device = f" ({result.device})" if result.device else ""
+    status = "" if result.status == "mismatch" else f"{result.status} at stage {result.stage}: "
+    heading = f"{where}: {result.case} on {result.target}{device}"
+    return f"{heading}\n{status}{result.message}\n\nrerun: {result.rerun}"
+
+
+def _counts(statuses: Counter[str]) -> str:
+    listed = [
+        f"{statuses[s]} {s.upper() if s in RED else s}"
+        for s in (*RED, *GREEN, "left out")
+        if statuses[s]
+    ]
+    return ", ".join(listed) or "-"
+
+
+@dataclass
+class Tally:
+    """Counts results as they arrive, so that none need be kept."""
+
+    cells: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    totals: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    devices: dict[str, str] = field(default_factory=dict)
+
+    def add(self, result: Result) -> None:
+        status = "left out" if result.left_out else result.status
+        blamed = [result.culprit] if result.culprit else result.ops or ["(unread)"]
+        for op in blamed:
+            self.cells[op, result.target][status] += 1
+        total = self.totals[result.target]
+        total[status] += 1
+        if status == "pass":
+            total[result.against] += 1
+            total["unconstrained"] += result.elements > 0 and not result.constrained
+        if result.device:
+            self.devices[result.target] = result.device
+
+    def text(self) -> str:
+        targets = list(self.totals)
+        ops = sorted({op for op, _ in self.cells})
+        rows = [[op, *(_counts(self.cells.get((op, t), Counter())) for t in targets)] for op in ops]
+        return "\n".join([table([["op", *targets], *rows]), "", *map(self._summary, targets)])
+
+    def _summary(self, target: str) -> str:
+        total, device = self.totals[target], self.devices.get(target)
+        notes = {
+            "self": "only against the harness itself",
+            "code": "on their code alone",
+            "unconstrained": "with no element constrained",
+        }
+        apart = [f"{total[key]} {note}" for key, note in notes.items() if total[key]]
+        text = f"{target}{f' ({device})' if device else ''}: {_counts(total)}"
+        return text + (f"; of the passes, {' and '.join(apart)}" if apart else "")

@@ -1,0 +1,1 @@
+"""Running cases: workers, the diff, and results."""

@@ -1,0 +1,68 @@
+"""Keeping what a failure needs: graph, tensors, code, log, and a script that replays it."""
+
+import hashlib
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from tosa_harness.case import Trial
+from tosa_harness.run.attempt import Outcome
+from tosa_harness.run.result import Result
+from tosa_harness.tosa.types import Tensor, round_to
+
+
+def _file_name(text: str) -> str:
+    """Make any text one path component. Names that had to change are kept apart by a digest."""
+    safe = re.sub(r"[^\w=,\[\]-]", "_", text)[:120]
+    return safe if safe == text else f"{safe}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+def folder_for(root: Path, target: str, test: str, case: str) -> Path:
+    return root.joinpath(*map(_file_name, (target, test, case)))
+
+
+def save_data(folder: Path, trial: Trial, outcome: Outcome | None, code: Mapping[str, str]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    writers: dict[str, Callable[[], bytes]] = {
+        "graph.mlir": lambda: trial.graph.to_mlir().encode(),
+        "graph.tosa": trial.graph.to_flatbuffer,
+    }
+    for name, write in writers.items():
+        try:
+            (folder / name).write_bytes(write())
+        except Exception as error:  # an invalid graph may have no such form
+            (folder / f"{name}.missing").write_text(f"{error}\n", encoding="utf-8")
+    _save_tensors(folder / "inputs", trial.inputs)
+    if outcome and (difference := outcome.difference):
+        name, dtype = difference.name, trial.graph.types[difference.name].dtype
+        _save_tensors(folder / "actual", {**outcome.outputs, name: difference.actual})
+        _save_tensors(folder / "expected", {name: round_to(dtype, difference.bound.expected)})
+    for stage, text in code.items():
+        (folder / f"code-{_file_name(stage)}.txt").write_text(text, encoding="utf-8")
+
+
+def _save_tensors(folder: Path, tensors: Mapping[str, Tensor]) -> None:
+    folder.mkdir()
+    for name, tensor in tensors.items():
+        # numpy cannot name bf16 and fp8 in a header, so those are saved as plain bytes.
+        native = tensor.dtype.isbuiltin == 1
+        np.save(
+            folder / f"{_file_name(name)}.npy",
+            tensor if native else tensor.view(f"V{tensor.itemsize}"),
+        )
+
+
+def save_log(folder: Path, result: Result) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "log.txt").write_text(f"{result.status}: {result.message}\n", encoding="utf-8")
+    script = folder / "replay.sh"
+    script.write_text(
+        f'#!/bin/sh\ncd {shlex.quote(str(Path.cwd()))} && exec {result.rerun} "$@"\n',
+        encoding="utf-8",
+    )
+    script.chmod(0o755)

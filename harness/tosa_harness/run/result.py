@@ -1,0 +1,92 @@
+"""The result of one case on one target, and files of them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import BadInput
+
+FORMAT = 1
+GREEN = ("pass", "tolerated", "xfail", "excluded")
+RED = ("mismatch", "error", "crash", "timeout", "unsupported", "unpredictable", "flaky", "xpass")
+
+
+@dataclass(kw_only=True)
+class Result:
+    """One line of a results file. docs/results.md describes the fields."""
+
+    format: int = FORMAT
+    target: str
+    backend: str
+    device: str = ""
+    test: str
+    case: str
+    ops: list[str] = field(default_factory=list)
+    status: str
+    stage: str = "run"
+    against: str = "oracle"
+    message: str = ""
+    seconds: float = 0.0
+    file: str = ""
+    line: int | None = None
+    modes: list[str] = field(default_factory=list)
+    """Each op with its type mode, as in `mul i8,i32`."""
+    dtypes: list[str] = field(default_factory=list)
+    invalid: bool = False
+    """Whether the case tests that a graph is refused."""
+    elements: int = 0
+    constrained: int = 0
+    checked: list[str] = field(default_factory=list)
+    """The stages whose code was checked."""
+    culprit: str = ""
+    """The first op that went wrong."""
+    reached: bool = True
+    """False if the fault lies before the backend saw the case. No xfail covers that."""
+    reason: str = ""
+    """Why a list excludes the case, or expects it to fail."""
+    left_out: bool = False
+    """Whether it is excluded as beyond what the target claims or can afford."""
+    rerun: str = ""
+    seed: int = 0
+    shard: str = "1/1"
+    total: int = 0
+    """How many results the run that wrote this one was to have."""
+    detail: dict[str, Any] = field(default_factory=dict)
+    """For a failure, what the HTML report shows."""
+
+    @property
+    def is_green(self) -> bool:
+        return self.status in GREEN
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
+
+
+_FIELDS = frozenset(field.name for field in fields(Result))
+
+
+def read_results(path: Path) -> Iterator[Result]:
+    """Yield a file's results. A last line that a killed run cut off is left out."""
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip() and (result := _parse(line, path, number)):
+                    yield result
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadInput.at(path, None, f"cannot read it: {error}") from None
+
+
+def _parse(line: str, path: Path, number: int) -> Result | None:
+    try:
+        record = json.loads(line)
+        if record["format"] > FORMAT:
+            raise BadInput.at(path, number, f"format {record['format']} needs a newer tosa-harness")
+        if record["status"] not in GREEN + RED:
+            raise ValueError(record["status"])
+        return Result(**{key: value for key, value in record.items() if key in _FIELDS})
+    except (ValueError, TypeError, KeyError):
+        if line.startswith("{") and not line.rstrip(" ").endswith(("\n", "}")):
+            return None
+        raise BadInput.at(path, number, "this is not a result line") from None

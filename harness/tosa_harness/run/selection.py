@@ -1,0 +1,88 @@
+"""Which targets a command asks for, and which of them run each test."""
+
+import heapq
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import BadInput, Case
+from tosa_harness.run.runner import Setup
+from tosa_harness.suite.build import Build, Target, bare_target, find_build
+from tosa_harness.suite.files import read_cases
+from tosa_harness.suite.selectors import outline_of
+
+
+@dataclass
+class Selection:
+    build: Build
+    targets: list[Target]
+    asked: bool
+    """Whether the targets were named, and are not just the default ones."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Path] = field(default_factory=dict)
+    read: dict[Path, list[Case]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, arguments: Namespace) -> "Selection":
+        """Read the arguments that `options.add_selection` declares."""
+        build = find_build(arguments.tosa_build)
+        suites = tuple(
+            dict.fromkeys(s for t in build.defaults or build.targets.values() for s in t.suites)
+        )
+        named = [build.target(name) for name in arguments.tosa_targets]
+        named += [build.targets.get(b) or bare_target(b, suites) for b in arguments.tosa_backends]
+        targets = list({target.name: target for target in named}.values()) or build.defaults
+        if not targets:
+            raise BadInput.at(
+                build.path or Path(), None, "no target is a default: name one with --target"
+            )
+        if arguments.tosa_options and not named:
+            raise BadInput("--option needs a --backend or --target to apply to")
+        if limit := getattr(arguments, "tosa_max_elements", None):
+            targets = [
+                replace(t, spec=t.spec.model_copy(update={"max_elements": limit})) for t in targets
+            ]
+        inputs = {name: Path(file).resolve() for name, file in arguments.tosa_inputs}
+        return cls(build, targets, bool(named), dict(arguments.tosa_options), inputs)
+
+    @property
+    def suites(self) -> list[Path]:
+        return list(dict.fromkeys(suite for target in self.targets for suite in target.suites))
+
+    def setups(self, timeout: float | None = None) -> dict[str, Setup]:
+        return {target.name: Setup.of(target, self.options, timeout) for target in self.targets}
+
+    def targets_for(self, path: Path) -> list[Target]:
+        """A test outside the suites runs on every target, and so does any on one that is named."""
+        holding = [target for target in self.targets if target.holds(path)]
+        return holding if holding and not self.asked else self.targets
+
+    def cases(self, path: Path) -> list[Case]:
+        if path not in self.read:
+            self.read[path] = read_cases(path, self.inputs)
+        return self.read[path]
+
+
+def cost(case: Case) -> float:
+    """Estimate a case's time, in units of the smallest case's."""
+    graph = outline_of(case)
+    if graph is None:
+        return 1
+    work = 0
+    for region, node in graph.walk():
+        sizes = [region.types[n].size for n in (*node.inputs, *node.outputs) if n in region.types]
+        terms = sizes[1] ** 0.5 if "conv" in node.op or node.op == "matmul" else 1
+        work += 4000 + max(sizes, default=0) * int(abs(terms) + 1)
+    return work / 4000
+
+
+def partition(costs: Sequence[float], shards: int) -> list[int]:
+    """Give each cost a shard, counted from 0: the largest first, each to the lightest shard."""
+    loads = [(0.0, shard) for shard in range(min(shards, len(costs)))]
+    assigned = [0] * len(costs)
+    for index in sorted(range(len(costs)), key=lambda index: -costs[index]):
+        load, assigned[index] = loads[0]
+        heapq.heapreplace(loads, (load + costs[index], assigned[index]))
+    return assigned

@@ -1,0 +1,174 @@
+"""BUILD.yaml: which backend runs which tests."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
+
+from tosa_harness.case import BadInput
+from tosa_harness.suite.document import Map, Misplaced, Place, locate, read_document, unknown
+from tosa_harness.suite.files import BUILD_FILE, builtin_suites, tests_in
+from tosa_harness.suite.models import Model, Several, parse
+from tosa_harness.suite.selectors import Entry, Exclusion, ExpectedFailure, Inclusion, Toleration
+from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
+from tosa_harness.tosa.operators import OPERATORS
+
+DEFAULT_BACKENDS = ("reference", "spirv", "wgsl")
+LISTS = ("include", "exclude", "xfail", "tolerate")
+
+
+def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
+    def read(value: Any) -> str:
+        name = prefix + str(value).upper().removeprefix("TOSA-").removeprefix(prefix)
+        if name not in names:
+            raise ValueError(unknown(what, value, names))
+        return name
+
+    return BeforeValidator(read, json_schema_input_type=Literal[names])
+
+
+class TargetSpec(Model):
+    suite: Annotated[Several[str], Field(min_length=1, description="Folders, or builtin:NAME")]
+    backend: str = Field(description="An entry point's name, or package.module:Class")
+    options: dict[str, Any] = {}
+    default: bool = Field(True, description="Whether it runs when no target is asked for")
+    include: Several[Inclusion] = []
+    exclude: Several[Exclusion] = []
+    xfail: Several[ExpectedFailure] = []
+    tolerate: Several[Toleration] = []
+    profiles: Several[Annotated[str, _one_of("profile", "PRO-", PROFILES)]] | None = None
+    extensions: Several[Annotated[str, _one_of("extension", "EXT-", EXTENSIONS)]] | None = None
+    level: Annotated[str, _one_of("level", "", ("8K", "NONE"))] = "NONE"
+    max_elements: PositiveInt | None = Field(None, description="In any one tensor")
+    markers: Several[str] = Field([], description="Run only the cases that have one of these")
+    constants: Several[str] = Field([], description="Operands to make constants of the graph")
+    check_prefixes: Several[str] = Field([], description="More FileCheck prefixes to heed")
+    timeout: PositiveFloat | None = Field(None, description="Seconds for one case")
+    jobs: Annotated[int, Field(ge=0)] | None = None
+
+    @field_validator("constants")
+    @classmethod
+    def _are_operands(cls, names: list[str]) -> list[str]:
+        known = {operand.name for record in OPERATORS.values() for operand in record.operands}
+        for name in set(names) - known:
+            raise ValueError(unknown("operand", name, known))
+        return names
+
+
+class BuildSpec(Model):
+    targets: Annotated[dict[str, TargetSpec], Field(min_length=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    spec: TargetSpec
+    folder: Path
+    """What the paths in its options are relative to."""
+    suites: tuple[Path, ...]
+    source: Map | None = field(default=None, repr=False)
+    """Its part of BUILD.yaml. A bare backend has none."""
+
+    def holds(self, path: Path) -> bool:
+        return any(path.is_relative_to(suite) for suite in self.suites)
+
+    def tests(self) -> list[Path]:
+        return [path for suite in self.suites for path in tests_in(suite)]
+
+    def entries(self) -> Iterator[tuple[str, int, Entry]]:
+        for key in LISTS:
+            for index, entry in enumerate(getattr(self.spec, key)):
+                yield key, index, entry
+
+    def place(self, *at: str | int) -> Place:
+        assert self.source is not None
+        return locate(self.source, at)
+
+    def options(self) -> dict[str, Any]:
+        """Return the backend's options, with each `${VARIABLE}` expanded."""
+        return {key: self._expanded(value, key) for key, value in self.spec.options.items()}
+
+    def _expanded(self, value: Any, key: str) -> Any:
+        def variable(match: re.Match[str]) -> str:
+            if match[1] not in os.environ:
+                raise self.place("options", key).error(f"the variable {match[1]} is not set")
+            return os.environ[match[1]]
+
+        if isinstance(value, Mapping):
+            return {name: self._expanded(item, key) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self._expanded(item, key) for item in value]
+        if isinstance(value, str) and self.source is not None:
+            return re.sub(r"\$\{(\w+)\}", variable, value)
+        return value
+
+
+def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:
+    """Return a target that runs everything on a backend."""
+    spec = TargetSpec(suite=["."], backend=backend, include=[Entry(test=["*"])])
+    return Target(backend, spec, Path.cwd(), suites)
+
+
+@dataclass(frozen=True)
+class Build:
+    path: Path | None
+    targets: Mapping[str, Target]
+
+    @property
+    def defaults(self) -> list[Target]:
+        return [target for target in self.targets.values() if target.spec.default]
+
+    def target(self, name: str) -> Target:
+        if name not in self.targets:
+            cause = unknown("target", name, self.targets)
+            raise (
+                BadInput.at(self.path, None, cause)
+                if self.path
+                else BadInput(f"{cause} (no {BUILD_FILE} here)")
+            )
+        return self.targets[name]
+
+
+def find_build(given: str | Path | None = None) -> Build:
+    """Read `given`, or the nearest BUILD.yaml. With none, the targets run the packaged suites."""
+    if given:
+        return read_build(Path(given).resolve())
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / BUILD_FILE).is_file():
+            return read_build(folder / BUILD_FILE)
+    suites = tuple(builtin_suites().values())
+    return Build(None, {name: bare_target(name, suites) for name in DEFAULT_BACKENDS})
+
+
+def read_build(path: Path) -> Build:
+    document = read_document(path)
+    try:
+        targets = {
+            name: Target(
+                name, spec, path.parent, _suites(name, spec, path.parent), document["targets"][name]
+            )
+            for name, spec in parse(BuildSpec, document).targets.items()
+        }
+    except Misplaced as error:
+        raise locate(document, error.at).error(str(error)) from None
+    return Build(path, targets)
+
+
+def _suites(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]:
+    suites = []
+    for index, written in enumerate(spec.suite):
+        at = ("targets", target, "suite", index)
+        if written.startswith("builtin:"):
+            name, known = written.removeprefix("builtin:"), builtin_suites()
+            if name not in known:
+                raise Misplaced(at, unknown("packaged suite", name, known))
+            suites.append(known[name])
+        elif (folder / written).exists():
+            suites.append((folder / written).resolve())
+        else:
+            raise Misplaced(at, f"there is no suite at {written!r}")
+    return tuple(dict.fromkeys(suites))

@@ -1,0 +1,70 @@
+"""The kinds of file that hold tests, and where they are."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from tosa_harness.case import Case
+
+BUILD_FILE = "BUILD.yaml"
+MANIFESTS = (".yaml", ".yml")
+MODELS = (".mlir", ".mlirbc", ".tosa")
+ARM_DESCRIPTION = "desc.json"
+
+
+def builtin_suites() -> dict[str, Path]:
+    package = Path(__file__).resolve().parents[1]
+    folder = package / "suites"  # in a wheel; a checkout keeps them at its top
+    folder = folder if folder.is_dir() else package.parents[1] / "suites"
+    return {path.name: path for path in sorted(folder.iterdir()) if path.name.endswith("_ops")}
+
+
+def is_test_file(name: str) -> bool:
+    return name.lower().endswith(MANIFESTS + MODELS) and name != BUILD_FILE and name[0] != "."
+
+
+def tests_in(root: Path) -> list[Path]:
+    """List the test files and Arm test folders at or below a path."""
+    if not root.is_dir():
+        return [root]
+    found: list[Path] = []
+    for folder, below, files in os.walk(root):
+        if ARM_DESCRIPTION in files:
+            found.append(Path(folder))
+            below.clear()
+        else:
+            below[:] = sorted(name for name in below if name[0] != ".")
+            found += [Path(folder, name) for name in sorted(filter(is_test_file, files))]
+    return _without_data(found)
+
+
+def _without_data(found: list[Path]) -> list[Path]:
+    """A model that a manifest names is that manifest's data, and no test of its own."""
+    if not any(path.suffix.lower() in MODELS for path in found):
+        return found
+    from tosa_harness.suite.manifest import models_named
+
+    manifests = (path for path in found if path.suffix.lower() in MANIFESTS)
+    used = {model for manifest in manifests for model in models_named(manifest)}
+    return [
+        path for path in found if path.suffix.lower() not in MODELS or path.resolve() not in used
+    ]
+
+
+def test_name(path: Path) -> str:
+    return path.stem if is_test_file(path.name) else path.name
+
+
+def read_cases(path: Path, inputs: Mapping[str, Path] | None = None) -> list[Case]:
+    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name."""
+    if path.suffix.lower() in MANIFESTS:
+        from tosa_harness.suite.manifest import read_manifest
+
+        return read_manifest(path)
+    if path.suffix.lower() in MODELS:
+        from tosa_harness.formats.model import read_cases as read_model_cases
+
+        return read_model_cases(path, inputs or {})
+    from tosa_harness.formats.arm_folder import read_cases as read_folder
+
+    return read_folder(path)

@@ -1,0 +1,299 @@
+"""Building a graph from a case's operators, with the types of their results inferred."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import BadInput
+from tosa_harness.suite.attributes import read_attributes
+from tosa_harness.suite.data import Recipe
+from tosa_harness.suite.document import Misplaced, unknown
+from tosa_harness.suite.models import NodeSpec, RegionSpec, TensorSpec, TypeSpec, parse
+from tosa_harness.suite.templates import At
+from tosa_harness.suite.tensors import Source, loaded, number, read_tensor, sized
+from tosa_harness.tosa.errors import InvalidGraph
+from tosa_harness.tosa.execute import variable_type
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import Operand, Operator
+from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
+from tosa_harness.tosa.validate import make_call, matching_modes, record_of, result_types
+
+_UNSIGNED_IF = {
+    "input": "input_unsigned",
+    "input_zp": "input_unsigned",
+    "output_zp": "output_unsigned",
+}
+
+
+def operator_named(name: str, at: At) -> Operator:
+    op = name.lower().removeprefix("tosa.")
+    if op not in OPERATORS:
+        raise Misplaced(at, unknown("operator", name, OPERATORS))
+    return OPERATORS[op]
+
+
+def as_tensor_spec(written: Any, is_shape: bool) -> Any:
+    """A shape may be a plain list."""
+    return (
+        {"dtype": "shape", "values": written} if is_shape and isinstance(written, list) else written
+    )
+
+
+@dataclass
+class GraphBuilder:
+    folder: Path
+    invalid: bool
+    """Whether the graph is meant to be refused, so that result types may have to be guessed."""
+    waiting: dict[str, Any] = field(default_factory=dict)
+    """The case's named inputs. Each is read when first used, as its use gives its defaults."""
+    in_region: bool = False
+    variables: dict[str, TensorType] = field(default_factory=dict)
+    nodes: list[Node] = field(default_factory=list)
+    types: dict[str, TensorType] = field(default_factory=dict)
+    inputs: list[str] = field(default_factory=list)
+    constants: dict[str, Tensor] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)
+    values: dict[str, Tensor] = field(default_factory=dict)
+    """The values that shape rules may need."""
+
+    def finish(self, results: Sequence[str], at: At) -> Graph:
+        """With no `results`, the outputs are the results that no operator takes."""
+        for name in self.waiting:
+            raise Misplaced(("inputs", name), f"no operator takes the input {name!r}")
+        for name in results:
+            if name not in self.types:
+                raise Misplaced((*at, "results"), unknown("tensor", name, self.types))
+        taken = {name for node in self.nodes for name in node.inputs}
+        left = [name for node in self.nodes for name in node.outputs if name not in taken]
+        outputs = tuple(results or left)
+        return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
+
+    def add(
+        self, spec: NodeSpec, at: At, location: str = "", hints: Mapping[str, DType] | None = None
+    ) -> None:
+        """Add a node. `hints`, the types that `expect` states, marks a case of this one op."""
+        listed = operator_named(spec.op, (*at, "op"))
+        attrs = read_attributes(listed, spec.attrs, (*at, "attrs"))
+        record = record_of(listed.name, attrs)
+        prefix = "" if hints is not None else f"{spec.name[0] if spec.name else len(self.nodes)}_"
+        inputs = self._operands(
+            spec, listed if "input_list" in spec.inputs else record, attrs, prefix, at
+        )
+        stated = self._stated_results(spec, listed, record, at)
+        own = self._finish_attributes(listed, attrs, inputs, stated, (*at, "attrs"))
+        if listed.name == "variable_read" and attrs["name"] in self.variables and not stated:
+            declared = self.variables[attrs["name"]]
+            stated = [TypeSpec(dtype=declared.dtype, shape=list(declared.shape))]
+        results = self._result_types(record, inputs, attrs, stated, hints or {}, at)
+        names = self._result_names(spec, record, len(results), prefix, at)
+        node = Node(listed.name, tuple(inputs), tuple(names), attrs, location)
+        self.nodes.append(node)
+        self.types.update(zip(names, results, strict=True))
+        if listed.name == "variable":
+            self.variables[attrs["name"]] = variable_type(node)
+        elif own is not None:
+            self.sources[names[0]] = own
+        elif "values" in attrs:
+            self.values[names[0]] = attrs["values"]
+
+    def _operands(
+        self, spec: NodeSpec, record: Operator, attrs: Mapping[str, Any], prefix: str, at: At
+    ) -> list[str]:
+        known = [operand.name for operand in record.operands]
+        for name in spec.inputs:
+            if name in record.attributes:
+                cause = f"{name!r} is an attribute of {record.name}: put it under `attrs`"
+                raise Misplaced((*at, "inputs", name), cause)
+            if name not in known:
+                raise Misplaced(
+                    (*at, "inputs", name), unknown(f"operand of {record.name}:", name, known)
+                )
+        names = []
+        for operand in record.operands:
+            where = (*at, "inputs", operand.name)
+            if operand.name not in spec.inputs and not operand.is_list:
+                raise Misplaced(where, f"{record.name} needs the operand {operand.name!r}")
+            written, name = spec.inputs.get(operand.name, []), prefix + operand.name
+            unsigned = bool(attrs.get(_UNSIGNED_IF.get(operand.name, "")))
+            if not operand.is_list:
+                names.append(self._operand(written, name, operand, unsigned, where))
+                continue
+            for index, item in enumerate(written if isinstance(written, list) else [written]):
+                names.append(
+                    self._operand(item, f"{name}_{index}", operand, False, (*where, index))
+                )
+        return names
+
+    def _operand(self, written: Any, name: str, operand: Operand, unsigned: bool, at: At) -> str:
+        if isinstance(written, str):
+            if written in self.types:
+                return written
+            if written not in self.waiting:
+                raise Misplaced(at, unknown("tensor", written, [*self.types, *self.waiting]))
+            name, at, written = written, ("inputs", written), self.waiting.pop(written)
+        elif name in self.types or name in self.waiting:
+            raise Misplaced(at, f"this tensor would be named {name!r}, which is taken")
+        spec = parse(TensorSpec, as_tensor_spec(written, operand.is_shape), at)
+        default = DType.SHAPE if operand.is_shape else None
+        held, source = read_tensor(spec, at, self.folder, default, unsigned)
+        self.types[name] = held
+        constant = self.in_region or (operand.constant if spec.const is None else spec.const)
+        if not constant:
+            self.inputs.append(name)
+        if (operand.constant or self.in_region) and not isinstance(source, Recipe):
+            source = self.values[name] = self._load(source, held, at)
+            if constant:
+                self.constants[name] = source
+                return name
+        if self.in_region:
+            raise Misplaced(at, "a region cannot generate data: hand it in through input_list")
+        self.sources[name] = source
+        return name
+
+    def _load(self, source: Source, held: TensorType, at: At) -> Tensor:
+        if isinstance(source, Recipe):
+            raise Misplaced(at, "this tensor cannot be generated: give `values` or `file`")
+        try:
+            return loaded(source, held)
+        except BadInput as error:
+            raise Misplaced(at, str(error)) from None
+
+    def _finish_attributes(
+        self,
+        record: Operator,
+        attrs: dict[str, Any],
+        inputs: list[str],
+        stated: list[TypeSpec],
+        at: At,
+    ) -> Source | None:
+        """Read what depends on the operands. Return a CONST's source, if its values come later."""
+        own = None
+        for name, attribute in record.attributes.items():
+            written, where = attrs[name], (*at, name)
+            if attribute.kind == "element":
+                dtype = self.types[inputs[0]].dtype
+                attrs[name] = round_to(dtype, number(written, where, dtype)).item()
+            elif attribute.kind == "graph":
+                arguments = inputs[1:] if record.name == "cond_if" else inputs
+                attrs[name] = self._region(written, [self.types[n] for n in arguments], where)
+            elif attribute.kind == "tensor" and written is not None:
+                is_shape = record.name == "const_shape"
+                default = SPEC_TYPES.get(attrs.get("type", "")) or (
+                    stated[0].dtype if stated else None
+                )
+                written = written if isinstance(written, dict) else {"values": written}
+                spec = parse(TensorSpec, written, where)
+                held, source = read_tensor(
+                    spec, where, self.folder, DType.SHAPE if is_shape else default
+                )
+                if record.name == "const" and isinstance(source, Recipe) and not self.in_region:
+                    attrs[name], own = held.placeholder(), source
+                else:
+                    attrs[name] = self._load(source, held, where)
+                if record.results and not (stated and stated[0].dtype):
+                    stated[:] = [
+                        TypeSpec(dtype=held.dtype, shape=stated[0].shape if stated else None)
+                    ]
+        return own
+
+    def _region(self, written: Any, arguments: list[TensorType], at: At) -> Graph:
+        spec = parse(RegionSpec, written, at)
+        inner = GraphBuilder(self.folder, self.invalid, in_region=True, variables=self.variables)
+        for index, name in enumerate(spec.inputs):
+            stated = spec.inputs[name] if isinstance(spec.inputs, dict) else TypeSpec()
+            if index >= len(arguments) and (stated.dtype is None or stated.shape is None):
+                raise Misplaced(
+                    (*at, "inputs"), f"the region is given only {len(arguments)} tensors"
+                )
+            fallback = arguments[index] if index < len(arguments) else TensorType(DType.BOOL, ())
+            inner.types[name] = _overridden(fallback, stated)
+            inner.inputs.append(name)
+        for index, node in enumerate(spec.graph):
+            inner.add(node, (*at, "graph", index))
+        return inner.finish(spec.results, at)
+
+    def _stated_results(
+        self, spec: NodeSpec, listed: Operator, record: Operator, at: At
+    ) -> list[TypeSpec]:
+        known = list(dict.fromkeys((*record.results, *listed.results)))
+        for name in spec.outputs:
+            if name not in known:
+                raise Misplaced(
+                    (*at, "outputs", name), unknown(f"result of {record.name}:", name, known)
+                )
+        if "output_list" in spec.outputs or not spec.outputs:
+            return list(spec.outputs.get("output_list", []))
+        return [(spec.outputs.get(name) or [TypeSpec()])[0] for name in record.results]
+
+    def _result_types(
+        self,
+        record: Operator,
+        inputs: list[str],
+        attrs: Mapping[str, Any],
+        stated: list[TypeSpec],
+        hints: Mapping[str, DType],
+        at: At,
+    ) -> list[TensorType]:
+        types = [self.types[name] for name in inputs]
+        operands = [
+            self.values[n] if n in self.values else self.types[n].placeholder() for n in inputs
+        ]
+        dtypes = [one.dtype for one in stated if one.dtype]
+        fitting = matching_modes(record, [held.dtype for held in types], [], attrs)
+        if not dtypes and len(fitting) > 1:
+            dtypes = [hints[name] for name in record.results if name in hints]
+        declared = [
+            TensorType(one.dtype, tuple(one.shape))
+            for one in stated
+            if one.dtype and one.shape is not None
+        ]
+        try:
+            found = result_types(make_call(record, types, operands, attrs, declared, dtypes))
+        except InvalidGraph as error:
+            if not self.invalid:
+                hint = (
+                    "`outputs` states result types; `expect: error` tests that a graph is refused"
+                )
+                raise Misplaced(at, f"invalid {record.name}: {error} ({hint})") from None
+            like = types[-1 if record.name in ("cond_if", "select") else 0] if types else None
+            dtype = fitting[0].outputs[0] if fitting and fitting[0].outputs else None
+            guess = TensorType(
+                dtype or (like.dtype if like else DType.I32), like.shape if like else ()
+            )
+            found = [guess] * max(len(stated), len(record.results))
+        if self.invalid and len(stated) > len(found):
+            found += [TensorType(DType.I32, ())] * (len(stated) - len(found))
+        results = [
+            _overridden(held, one) for held, one in zip(found, stated, strict=False)
+        ] or found
+        if results != found and not self.invalid:
+            listed = ", ".join(map(str, found))
+            raise Misplaced((*at, "outputs"), f"the result of {record.name} comes out as {listed}")
+        try:
+            return [sized(held.dtype, held.shape) for held in results]
+        except ValueError as error:
+            raise Misplaced(at, f"the result's {error}") from None
+
+    def _result_names(
+        self, spec: NodeSpec, record: Operator, count: int, prefix: str, at: At
+    ) -> list[str]:
+        names = list(spec.name)
+        if names and len(names) != count:
+            raise Misplaced(
+                (*at, "name"), f"{record.name} has {count} results to name, not {len(names)}"
+            )
+        if not names and "output_list" in record.results:
+            names = [f"{prefix}output_list_{index}" for index in range(count)]
+        names = names or [prefix + name for name in record.results]
+        for name in names:
+            if name in self.types or name in self.waiting or names.count(name) > 1:
+                raise Misplaced((*at, "name"), f"the name {name!r} is taken")
+        return names
+
+
+def _overridden(held: TensorType, stated: TypeSpec) -> TensorType:
+    return TensorType(
+        stated.dtype or held.dtype, held.shape if stated.shape is None else tuple(stated.shape)
+    )

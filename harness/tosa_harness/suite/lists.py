@@ -1,0 +1,83 @@
+"""Applying a target's lists: what it runs, and whether the lists still fit its suite."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from tosa_harness.case import BadInput, Case, place
+from tosa_harness.suite.build import Target, TargetSpec
+from tosa_harness.suite.files import test_name
+from tosa_harness.suite.selectors import Entry, Exclusion, fits, outline_of
+from tosa_harness.tosa.modes import PROFILES
+from tosa_harness.tosa.needs import within_claims, within_level_8k
+
+ReadCases = Callable[[Path], Sequence[Case]]
+
+
+def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path] | None = None) -> None:
+    """Check that the lists name every test of the suite, and that every entry matches something.
+
+    With `read`, the tests that a run has expanded anyway, an entry about cases is checked only if
+    it can match no other test.
+    """
+    if target.source is None:
+        return
+    tests = {path: test_name(path) for path in target.tests()}
+    faults = []
+
+    def matches(entry: Entry, path: Path) -> bool:
+        return not entry.needs_cases or any(entry.selects(case) for case in cases_of(path))
+
+    listed = sorted([*target.spec.include, *target.spec.exclude], key=lambda e: e.needs_cases)
+    for path, name in tests.items():
+        if not any(fits(name, entry.test) and matches(entry, path) for entry in listed):
+            cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
+            faults.append(target.place("include").error(cause))
+    for key, index, entry in target.entries():
+        stale = [
+            pattern for pattern in entry.test if not any(fits(n, [pattern]) for n in tests.values())
+        ]
+        named = [path for path, name in tests.items() if fits(name, entry.test)]
+        checkable = read is None or all(path in read for path in named)
+        if stale or (
+            checkable and not any(matches(entry, path) for path in _likeliest(named, entry))
+        ):
+            what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
+            cause = f"stale entry in `{key}` of target {target.name}: {what}"
+            faults.append(target.place(key, index).error(cause))
+    if faults:
+        raise BadInput("\n".join(map(str, faults)))
+
+
+def _likeliest(paths: list[Path], entry: Entry) -> list[Path]:
+    return sorted(paths, key=lambda path: not fits(path.stem, entry.op))
+
+
+def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclusion | None:
+    """Return the entry that excludes a case. `device` is asked only where an entry names one."""
+    return next((entry for entry in spec.exclude if _holds(entry, case, device)), None)
+
+
+def _holds(entry: Entry, case: Case, device: Callable[[], str]) -> bool:
+    return entry.selects(case) and (not entry.device or fits(device(), entry.device))
+
+
+def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
+    return not any(_holds(entry, case, device) for entry in spec.include)
+
+
+def narrowed_by(spec: TargetSpec, case: Case) -> str:
+    """Name the key that leaves a case out of what a target claims or can afford, if one does."""
+    if spec.markers and case.markers.isdisjoint(spec.markers):
+        return "markers"
+    claims = spec.profiles is not None or spec.extensions is not None
+    if not (claims or spec.max_elements or spec.level == "8K") or not (graph := outline_of(case)):
+        return ""
+    if spec.max_elements and any(held.size > spec.max_elements for held in graph.types.values()):
+        return "max_elements"
+    if spec.level == "8K" and not within_level_8k(graph):
+        return "level"
+    if claims and not within_claims(
+        graph, [*(spec.profiles or PROFILES), *(spec.extensions or ())]
+    ):
+        return "profiles and extensions"
+    return ""
