@@ -1,0 +1,60 @@
+"""Calling the command line as a user does."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+ROOT = Path(__file__).resolve().parents[1]
+SUITE = ROOT / "suites" / "tosa_ops"
+
+
+@dataclass
+class Done:
+    code: int
+    output: str
+    results: list
+
+    @property
+    def statuses(self):
+        return [result["status"] for result in self.results]
+
+    def by_case(self):
+        return {result["case"]: result for result in self.results}
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+def harness(*words, cwd=ROOT, env=None, module="tosa_harness"):
+    """Run `tosa-harness`, or with `module="pytest"`, pytest. A traceback fails the test."""
+    done = subprocess.run(
+        [sys.executable, "-m", module, *map(str, words)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert "Traceback (most recent call last)" not in done.stdout, done.stdout
+    assert "INTERNALERROR" not in done.stdout, done.stdout
+    return Done(done.returncode, done.stdout, [])
+
+
+def run(*words, module="tosa_harness", **more):
+    """Run tests, and read their result lines."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "results.jsonl")
+        command = ["run"] if module == "tosa_harness" else []
+        done = harness(*command, f"--results={file}", *words, module=module, **more)
+        if file.exists():
+            done.results = [json.loads(line) for line in file.read_text().splitlines()]
+    return done
