@@ -40,6 +40,8 @@ class Graph:
     constants: dict[str, Tensor] = field(default_factory=dict)
     beyond_profiles: bool = False
     """Whether types outside the specification's tables are valid where their meaning is plain."""
+    max_rank: int = 32
+    """The highest rank that is valid: that of level `none`, unless a test is for a lower level."""
 
     def walk(self) -> Iterator[tuple[Graph, Node]]:
         """Yield each node with the graph that holds it, those of regions too."""

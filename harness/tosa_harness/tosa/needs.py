@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.modes import Mode
+from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
 from tosa_harness.tosa.validate import call_of
 
+MAX_RANK_8K = 6
 _ROUNDING = {"DOUBLE_ROUND": "EXT-DOUBLEROUND", "INEXACT_ROUND": "EXT-INEXACTROUND"}
 
 
@@ -19,22 +20,32 @@ def modes_used(graph: Graph) -> Iterator[tuple[Graph, Node, Mode]]:
             continue
 
 
-def within_claims(graph: Graph, claimed: Collection[str]) -> bool:
-    """Say whether these profiles and extensions cover the graph."""
+def _needs(graph: Graph) -> Iterator[list[frozenset[str]]]:
+    """Yield, for each node, the sets of profiles and extensions of which it needs any one."""
     for region, node, mode in modes_used(graph):
         record, known = call_of(region, node).op, region.known_values()
         extra = {_ROUNDING[mode] for mode in _ROUNDING if node.attrs.get("rounding_mode") == mode}
         if any(record.operand_at(i).constant and n not in known for i, n in enumerate(node.inputs)):
             extra.add("EXT-DYNAMIC")
-        if not any((needs | extra).issubset(claimed) for needs in mode.needs):
-            return False
-    return True
+        yield [needs | extra for needs in mode.needs]
+
+
+def within_claims(graph: Graph, claimed: Collection[str]) -> bool:
+    """Say whether these profiles and extensions cover the graph."""
+    return all(any(needs.issubset(claimed) for needs in choices) for choices in _needs(graph))
+
+
+def claims_needed(graph: Graph) -> tuple[list[str], list[str]]:
+    """List the profiles of which any one covers the graph, and the extensions that it needs."""
+    needed = {name for choices in _needs(graph) for needs in choices for name in needs}
+    extensions = [name for name in EXTENSIONS if name in needed]
+    return [name for name in PROFILES if within_claims(graph, [name, *extensions])], extensions
 
 
 def within_level_8k(graph: Graph, depth: int = 0) -> bool:
     """Say whether the graph keeps to level 8K. Level `none` has no limit that a test can reach."""
     small = all(
-        len(held.shape) <= 6 and held.size * max(held.dtype.bits // 8, 1) < 1 << 31
+        len(held.shape) <= MAX_RANK_8K and held.size * max(held.dtype.bits // 8, 1) < 1 << 31
         for held in graph.types.values()
     )
     return small and depth <= 6 and all(_node_within_8k(graph, node, depth) for node in graph.nodes)

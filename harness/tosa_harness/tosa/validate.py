@@ -160,6 +160,11 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
     defined = {*graph.inputs, *graph.constants}
     for name in (*defined, *graph.outputs):
         error_if(name not in graph.types, f"the tensor {name!r} is not declared")
+    for name, held in graph.types.items():
+        if len(held.shape) > graph.max_rank:
+            raise InvalidGraph(f"{name} is {held}, and the level allows rank {graph.max_rank}")
+    for name in defined:
+        _check_size(name, graph.types[name])
     for node in graph.nodes:
         try:
             _validate_node(graph, node, values, defined, depth)
@@ -179,6 +184,7 @@ def _validate_node(
     for name in node.outputs:
         error_if(name not in graph.types, f"its result {name!r} is not declared")
         error_if(name in defined, f"its result {name!r} has another source")
+        _check_size("its result", graph.types[name])
     for region in node.regions:
         validate(region, depth=depth + 1)
     operands = [values[n] if n in values else graph.types[n].placeholder() for n in node.inputs]

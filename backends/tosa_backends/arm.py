@@ -1,0 +1,130 @@
+"""Arm's reference model, which we did not write, as a backend."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from tosa_harness import Backend, Refused, Unsupported
+from tosa_harness.formats.arm_folder import (
+    DESCRIPTION,
+    with_constant_shapes,
+    write_graph_and_inputs,
+)
+from tosa_harness.formats.arm_tools import as_type, installed_file
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.needs import MAX_RANK_8K
+from tosa_harness.tosa.types import Tensor
+
+_UNPREDICTABLE, _ERROR = 1, 2
+
+
+class ArmBackend(Backend):
+    def __init__(self) -> None:
+        self.program = installed_file("bin/tosa_reference_model")
+        self.device = f"tosa-tools {version('tosa-tools')}"
+        os.environ["TOSA_MODEL_NO_BACKTRACE"] = "1"  # or each ERROR_IF starts a debugger
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # cases run in parallel already
+        from tosa_tools import tosa_reference_model
+
+        self.model = tosa_reference_model
+
+    def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        _check_support(graph)
+        graph = with_constant_shapes(graph, inputs)
+        outputs = self._in_process(graph, inputs) if _suits_library(graph) else None
+        return self._in_program(graph, inputs) if outputs is None else outputs
+
+    def _in_process(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
+        """Return None unless all goes well: only the program tells an error from a failure."""
+        given = [np.asarray(inputs[name], order="C") for name in graph.inputs if name in inputs]
+        data = graph.to_flatbuffer()
+        with _silenced():
+            try:
+                results, status = self.model.run(data, given, tosa_level=_level(graph))
+            except (ValueError, RuntimeError):
+                return None
+        if status != self.model.GraphStatus.TOSA_VALID:
+            return None
+        return {
+            name: np.frombuffer(result, graph.types[name].dtype.numpy).reshape(
+                graph.types[name].shape
+            )
+            for name, result in zip(graph.outputs, results, strict=True)
+        }
+
+    def _in_program(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        with tempfile.TemporaryDirectory(prefix="tosa-harness-") as scratch:
+            folder = Path(scratch)
+            description = write_graph_and_inputs(graph, inputs, folder)
+            (folder / DESCRIPTION).write_text(json.dumps(description))
+            done = subprocess.run(
+                [
+                    self.program,
+                    f"--test_desc={folder / DESCRIPTION}",
+                    "--tosa_level",
+                    _level(graph),
+                ],
+                capture_output=True,
+                text=True,
+                errors="replace",
+                check=False,
+            )
+            if done.returncode:
+                raise _failure(done.returncode, done.stderr + done.stdout)
+            return {
+                name: as_type(np.load(folder / file), graph.types[name])
+                for name, file in zip(graph.outputs, description["ofm_file"], strict=True)
+            }
+
+
+def _level(graph: Graph) -> str:
+    return "EIGHTK" if graph.max_rank <= MAX_RANK_8K else "NONE"
+
+
+def _check_support(graph: Graph) -> None:
+    for region, node in graph.walk():
+        if node.op == "custom":
+            raise Unsupported("Arm's model has no CUSTOM operators")
+        rank = max((len(held.shape) for held in region.types.values()), default=0)
+        if MAX_RANK_8K < rank <= graph.max_rank:
+            raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")
+
+
+def _suits_library(graph: Graph) -> bool:
+    """The library cannot pass i4 or i48, and INTDIV by zero would take this process with it."""
+    ends = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
+    return "intdiv" not in graph.ops and all(
+        held is not None and held.dtype not in ("i4", "i48", "shape") for held in ends
+    )
+
+
+def _failure(status: int, log: str) -> Exception:
+    lines = [line for line in log.splitlines() if line and not line.startswith("WARNING")]
+    said = " ".join(" ".join(lines[:3]).split())
+    if status == _ERROR:
+        return Refused(f"Arm's model refuses the graph: {said}")
+    if status == _UNPREDICTABLE:
+        return RuntimeError(f"Arm's model calls the result unpredictable: {said}")
+    return RuntimeError(f"Arm's model ended with status {status}: {said}")
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """The library warns about each file's version, straight to the file descriptors."""
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            for descriptor in saved:
+                os.dup2(nowhere.fileno(), descriptor)
+        yield
+    finally:
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)

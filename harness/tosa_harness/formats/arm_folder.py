@@ -1,0 +1,188 @@
+"""Arm's test folders: `desc.json`, a graph, and its inputs or a recipe for them."""
+
+import ctypes
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.backend import Unavailable
+from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.formats.arm_tools import as_type, installed_file, save_tensor
+from tosa_harness.formats.flatbuffer import read_document, write_graph
+from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
+from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
+from tosa_harness.formats.flatbuffer.schema import Document
+from tosa_harness.formats.flatbuffer.writer import variable_tensor
+from tosa_harness.tosa.errors import InvalidGraph, Unsupported
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.needs import MAX_RANK_8K
+from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.validate import validate
+
+DESCRIPTION = "desc.json"
+
+
+def read_cases(folder: Path) -> list[Case]:
+    return [ArmCase(test=folder.name, name=folder.name, path=folder / DESCRIPTION)]
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is read, unless a file is named already."""
+    try:
+        yield
+    except _Blamed:
+        raise
+    except OSError as error:
+        raise _Blamed(f"{place(path)}: {error.strerror}") from None
+    except KeyError as error:
+        raise _Blamed(f"{place(path)}: {error} is missing") from None
+    except (BadInput, ValueError, TypeError, AttributeError, EOFError) as error:
+        raise _Blamed(f"{place(path, getattr(error, 'lineno', None))}: {error}") from None
+
+
+class _Blamed(BadInput):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmCase(Case):
+    def outline(self) -> Graph:
+        with _blaming(self.path):
+            description = json.loads(self.path.read_bytes())
+            return self._graph(description, lambda _, held: held.placeholder())[0]
+
+    def trial(self, seed: int) -> Trial:
+        with _blaming(self.path):
+            description = json.loads(self.path.read_bytes())
+            invalid = bool(description.get("expected_failure"))
+
+            def supply(name: str, held: TensorType) -> Tensor:
+                try:
+                    return self._input(description, name, held)
+                except (BadInput, KeyError):
+                    if not invalid:
+                        raise
+                    # The fault under test may be that the input cannot exist.
+                    return np.zeros([max(size, 0) for size in held.shape], held.dtype.numpy)
+
+            graph, is_draft = self._graph(description, supply)
+            declared = (name for name in graph.inputs if name in graph.types)
+            inputs = {name: supply(name, graph.types[name]) for name in declared}
+            if invalid:  # Arm counts a rank above level 8K's among the errors
+                graph = replace(graph, max_rank=MAX_RANK_8K)
+            elif is_draft:
+                _refuse_draft(graph, inputs)
+            test_set = _test_set(description)
+        return Trial(graph, inputs, invalid=invalid, test_set=test_set, must_constrain=False)
+
+    def _graph(self, description: Document, supply: Supply) -> tuple[Graph, bool]:
+        path = self.path.parent / description["tosa_file"]
+        with _blaming(path):
+            document = read_document(path)
+            return graph_of(document, supply), document["version"].get("_minor", 0) > 0
+
+    def _input(self, description: Document, name: str, held: TensorType) -> Tensor:
+        files = dict(zip(description["ifm_name"], description["ifm_file"], strict=True))
+        recipes = description.get("meta", {}).get("data_gen", {"tensors": {}})
+        if name not in files and name not in recipes["tensors"]:
+            raise _Blamed(f"{place(self.path)}: it gives no data for {name!r}")
+        path = self.path.parent / files.get(name, f"{name}.npy")
+        with _blaming(path):
+            if path.exists():
+                return as_type(np.load(path), held)
+            if (as_text := path.with_suffix(".json")).exists():
+                with _blaming(as_text):
+                    stated = json.loads(as_text.read_bytes())
+                    return as_type(np.array(stated["data"]).astype(stated["type"]), held)
+            if name not in recipes["tensors"]:
+                raise ValueError("there is no such file")
+        with _blaming(self.path):
+            return _generated(recipes, name, held)
+
+
+def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
+    """What a legal test of the draft does against 1.0's rules is a feature of the draft."""
+    try:
+        validate(graph, inputs)
+    except InvalidGraph as error:
+        raise of_the_draft(f"a form that 1.0 refuses ({error})") from None
+
+
+def _test_set(description: Document) -> int | None:
+    """Return the dot-product test set, if the data is one."""
+    tensors = description.get("meta", {}).get("data_gen", {}).get("tensors", {})
+    sets = [one["dot_product_info"]["s"] for one in tensors.values() if "dot_product_info" in one]
+    if not sets:
+        tensors = description.get("meta", {}).get("compliance", {}).get("tensors", {})
+        found = (one.get("dot_product_info", {}) for one in tensors.values())
+        sets = [one["s"] for one in found if one.get("s", -1) >= 0]
+    return sets[0] if sets else None
+
+
+@cache
+def _generator() -> Any:
+    try:
+        library = installed_file("tosa_reference_model/libtosa_reference_generate_lib.so")
+    except Unavailable as error:
+        raise Unsupported(f"the test's data is generated when it runs, but {error}") from None
+    generate = ctypes.CDLL(str(library)).tgd_generate_data
+    generate.argtypes = [ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t]
+    generate.restype = ctypes.c_bool
+    return generate
+
+
+def _generated(recipes: Document, name: str, held: TensorType) -> Tensor:
+    # The library fills a buffer of the recipe's shape, and makes a shape's sizes as i32.
+    made = replace(held, dtype=DType.I32) if held.dtype == "shape" else held
+    if tuple(recipes["tensors"][name]["shape"]) != held.shape:
+        raise ValueError(f"the recipe for {name!r} does not have the shape of {held}")
+    buffer = np.zeros(packed_size(made), np.uint8)
+    arguments = (json.dumps(recipes).encode(), name.encode(), buffer.ctypes.data, buffer.size)
+    if buffer.size and not _generator()(*arguments):
+        raise ValueError(f"Arm's generator cannot make {name!r} from its recipe")
+    return unpack(buffer, made, name).astype(held.dtype.numpy, copy=False)
+
+
+def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path) -> Document:
+    """Write what Arm's model needs to run a graph, and return the description of those files."""
+    graph = with_constant_shapes(graph, inputs)
+    given = [name for name in graph.inputs if name in inputs]
+    variables = [node.attrs["name"] for node in graph.nodes if node.op == "variable"]
+    description: Document = {
+        "tosa_file": "test.tosa",
+        "ifm_name": given,
+        "ifm_file": [f"input-{index}.npy" for index in range(len(given))],
+        "ofm_name": list(graph.outputs),
+        "ofm_file": [f"result-{index}.npy" for index in range(len(graph.outputs))],
+    }
+    if variables:
+        description["variable_name"] = [variable_tensor(name) for name in variables]
+        description["variable_file"] = [f"variable-{index}.npy" for index in range(len(variables))]
+    (folder / "test.tosa").write_bytes(write_graph(graph))
+    for name, file in zip(given, description["ifm_file"], strict=True):
+        save_tensor(folder / file, inputs[name])
+    return description
+
+
+def with_constant_shapes(graph: Graph, inputs: dict[str, Tensor]) -> Graph:
+    """Make constants of the inputs that are shapes, which a TOSA graph cannot take."""
+    shapes = {n: inputs[n] for n in graph.inputs if n in inputs and graph.types[n].dtype == "shape"}
+    kept = tuple(name for name in graph.inputs if name not in shapes)
+    return replace(graph, inputs=kept, constants=graph.constants | shapes)
+
+
+def write_folder(trial: Trial, folder: Path) -> None:
+    """Write a test that Arm's runner can run and judge."""
+    from tosa_harness.formats.arm_compliance import judging
+
+    rules = judging(trial)
+    folder.mkdir(parents=True, exist_ok=True)
+    description = write_graph_and_inputs(trial.graph, trial.inputs, folder) | rules
+    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")

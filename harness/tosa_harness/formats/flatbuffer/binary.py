@@ -1,0 +1,181 @@
+"""Flatbuffer bytes to a document and back.
+
+Reading uses `struct`, which is three times as fast here as the `flatbuffers` package's accessors.
+"""
+
+import struct
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from tosa_harness.case import BadInput
+from tosa_harness.formats.flatbuffer.schema import (
+    GRAPH,
+    IDENTIFIER,
+    Document,
+    Enum,
+    Kind,
+    Table,
+    Vector,
+    attribute_table,
+)
+
+_unsigned = struct.Struct("<I").unpack_from
+_signed = struct.Struct("<i").unpack_from
+_short = struct.Struct("<H").unpack_from
+_CONSTANT_ALIGNMENT = 8
+_SCALARS = {"?": "Bool", "B": "Uint8", "i": "Int32", "I": "Uint32", "Q": "Uint64"}
+
+
+class _Source:
+    """A file's bytes, and an allowance that ends the reading of parts that share their children."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self.allowance = data, 4 * len(data)
+
+    def vector(self, at: int, item_size: int) -> tuple[int, int]:
+        """Follow an offset, and return where the items start and how many there are."""
+        start = at + _unsigned(self.data, at)[0] + 4
+        [count] = _unsigned(self.data, start - 4)
+        self.allowance -= count * (item_size > 1)
+        if start + count * item_size > len(self.data) or self.allowance < 0:
+            raise struct.error("a vector is longer than the file")
+        return start, count
+
+
+Read = Callable[[_Source, int], Any]
+
+
+def _bytes(source: _Source, at: int) -> memoryview:
+    start, count = source.vector(at, 1)
+    return memoryview(source.data)[start : start + count]
+
+
+def _string(source: _Source, at: int) -> str:
+    start, count = source.vector(at, 1)
+    return source.data[start : start + count].decode()
+
+
+def _integers(source: _Source, at: int) -> tuple[int, ...]:
+    start, count = source.vector(at, 4)
+    return struct.unpack_from(f"<{count}i", source.data, start)
+
+
+def _reader(kind: Kind) -> Read:
+    match kind:
+        case "string":
+            return _string
+        case "bytes":
+            return _bytes
+        case "attribute":
+            return lambda _, at: at  # read by `_table_reader`, once the operator is known
+        case str():
+            unpack = struct.Struct(f"<{kind}").unpack_from
+            return lambda source, at: unpack(source.data, at)[0]
+        case Enum(names):
+            known = dict(enumerate(names))
+            return lambda source, at: known.get(n := _unsigned(source.data, at)[0], f"number {n}")
+        case Vector("i"):
+            return _integers
+        case Vector(item):
+            return _vector_reader(_reader(item))
+    assert isinstance(kind, dict)
+    return _table_reader(kind)
+
+
+def _vector_reader(item: Read) -> Read:
+    def read(source: _Source, at: int) -> list[Any]:
+        start, count = source.vector(at, 4)
+        return [item(source, place) for place in range(start, start + 4 * count, 4)]
+
+    return read
+
+
+def _table_reader(table: Table) -> Read:
+    names, readers = list(table), [_reader(kind) for kind in table.values()]
+    slots = [struct.Struct(f"<{count}H").unpack_from for count in range(len(table) + 1)]
+
+    def read(source: _Source, at: int) -> Document:
+        data = source.data
+        start = at + _unsigned(data, at)[0]
+        vtable = start - _signed(data, start)[0]
+        count = _short(data, vtable)[0] // 2 - 2
+        if vtable < 0 or count < 0:
+            raise struct.error("a table has no layout")
+        offsets = slots[min(count, len(names))](data, vtable + 4)
+        found = {
+            name: field(source, start + offset)
+            for name, field, offset in zip(names, readers, offsets, strict=False)
+            if offset
+        }
+        if "attribute" in found:
+            found["attribute"] = _attribute_reader(found.get("op"))(source, found["attribute"])
+        return found
+
+    return read
+
+
+@cache
+def _attribute_reader(op: str) -> Read:
+    return _reader(attribute_table(op))
+
+
+_read_graph = _reader(GRAPH)
+
+
+def decode(data: bytes) -> Document:
+    if data[4:8] != IDENTIFIER:
+        raise BadInput("it is not a TOSA flatbuffer: the identifier TOSA is missing")
+    try:
+        document = _read_graph(_Source(data), 0)
+    except (struct.error, UnicodeDecodeError):
+        raise BadInput("the flatbuffer is damaged or cut short") from None
+    for region in document.get("regions", ()):
+        for block in region.get("blocks", ()):
+            for tensor in block.get("tensors", ()):
+                if (offset := tensor.get("offset", 0)) > 1:  # data that follows the flatbuffer
+                    tensor["data"] = memoryview(data)[offset : offset + tensor.get("size", 0)]
+    return document
+
+
+def encode(document: Document) -> bytes:
+    from flatbuffers import Builder
+
+    builder = Builder()
+    builder.Finish(_write(builder, GRAPH, document), IDENTIFIER)
+    return bytes(builder.Output())
+
+
+def _write(builder: Any, kind: Kind, value: Any) -> int:
+    """Write whatever a table refers to by an offset, and return that offset."""
+    match kind:
+        case "string":
+            return builder.CreateString(value)
+        case "bytes":
+            builder.Prep(_CONSTANT_ALIGNMENT, len(value))
+            return builder.CreateByteVector(value)
+        case Vector(item):
+            items = value if item == "i" else [_write(builder, item, one) for one in value]
+            prepend = builder.PrependInt32 if item == "i" else builder.PrependUOffsetTRelative
+            builder.StartVector(4, len(items), 4)
+            for one in reversed(items):
+                prepend(int(one))
+            return builder.EndVector()
+    assert isinstance(kind, dict)
+    fields = [
+        (slot, *_field(builder, attribute_table(value["op"]) if k == "attribute" else k, value[n]))
+        for slot, (n, k) in enumerate(kind.items())
+        if n in value
+    ]
+    builder.StartObject(len(kind))
+    for slot, scalar, number in fields:
+        getattr(builder, f"Prepend{scalar}Slot")(slot, number, None)
+    return builder.EndObject()
+
+
+def _field(builder: Any, kind: Kind, value: Any) -> tuple[str, int]:
+    if isinstance(kind, Enum):
+        return "Uint32", kind.names.index(value) if value in kind.names else 0
+    if isinstance(kind, str) and kind in _SCALARS:
+        return _SCALARS[kind], int(value)
+    return "UOffsetTRelative", _write(builder, kind, value)

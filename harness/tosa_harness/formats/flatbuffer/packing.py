@@ -1,0 +1,40 @@
+"""Tensors as the bytes of a file: little-endian, with two i4 to a byte and six bytes to an i48."""
+
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.case import BadInput
+from tosa_harness.tosa.types import DType, Tensor, TensorType
+
+
+def packed_size(held: TensorType) -> int:
+    return held.size if held.dtype == "bool" else (held.size * held.dtype.bits + 7) // 8
+
+
+def unpack(data: Any, held: TensorType, name: str) -> Tensor:
+    """Read a tensor from a buffer, or from a list of bytes. Writers may pad the end."""
+    data = bytes(data) if isinstance(data, list) else data
+    if min(held.shape, default=0) < 0 or len(data) < packed_size(held):
+        raise BadInput(f"{name!r} is {held}, but holds {len(data)} bytes")
+    raw = np.frombuffer(data, np.uint8, packed_size(held))
+    match held.dtype:
+        case DType.BOOL:
+            values = raw != 0
+        case DType.I4:
+            values = (np.stack([raw << 4, raw], 1).view(np.int8) >> 4).ravel()[: held.size]
+        case DType.I48:
+            values = np.pad(raw.reshape(-1, 6), ((0, 0), (2, 0))).view(np.int64) >> 16
+        case _:
+            values = raw.copy().view(held.dtype.numpy)
+    return values.reshape(held.shape)
+
+
+def pack(values: Tensor, dtype: DType) -> bytes:
+    flat = np.ravel(values).astype(dtype.numpy, copy=False)
+    if dtype == "i4":
+        nibbles = np.pad(flat.view(np.uint8) & 15, (0, flat.size % 2))
+        return (nibbles[::2] | nibbles[1::2] << 4).tobytes()
+    if dtype == "i48":
+        return flat.view(np.uint8).reshape(-1, 8)[:, :6].tobytes()
+    return flat.tobytes()

@@ -1,0 +1,255 @@
+"""From a file's document to a graph. An invalid graph is read as it is, for others to refuse."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import heappop, heappush
+from typing import Any
+
+from tosa_harness.case import BadInput
+from tosa_harness.formats.flatbuffer.packing import unpack
+from tosa_harness.formats.flatbuffer.schema import DTYPES, FILE_SPELLING, HELD_BY_TENSORS, Document
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import REQUIRED, Attribute
+from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType
+from tosa_harness.tosa.validate import MAX_NESTING
+
+Supply = Callable[[str, TensorType], Tensor]
+_SPEC_SPELLING = {theirs: ours for ours, theirs in FILE_SPELLING.items()}
+_VARIABLE_TYPES = {dtype: name for name, dtype in SPEC_TYPES.items()}
+_ABSENT = {"bool": False, "int": 0, "ints": (), "str": "", "graph": "", "element": b""}
+
+
+def graph_of(document: Document, supply: Supply | None = None) -> Graph:
+    """Make the graph. `supply` gives the constants that the file lists among its inputs."""
+    try:
+        version = document["version"]
+        if version.get("_major") != 1:
+            number = f"{version.get('_major')}.{version.get('_minor')}"
+            raise Unsupported(f"the file is of TOSA {number}, not 1.0")
+        blocks: dict[str, Document] = {}
+        for region in document["regions"]:
+            blocks |= {block.get("name", ""): block for block in region["blocks"]}
+            blocks[region.get("name", "")] = region["blocks"][0]
+        first = blocks.get("main") or document["regions"][0]["blocks"][0]
+        graph = _File(blocks, supply).graph(first)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        what = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise BadInput(f"it does not hold a TOSA graph: {what}") from None
+    return replace(graph, beyond_profiles=True) if _indexes_bools(graph) else graph
+
+
+def _indexes_bools(graph: Graph) -> bool:
+    """Arm's tools write GATHER and SCATTER of bool as 1.0, whose tables do not list them."""
+    return any(
+        node.op in ("gather", "scatter") and _first_type(node.inputs, graph.types) == "bool"
+        for node in graph.nodes
+    )
+
+
+def of_the_draft(feature: str) -> Unsupported:
+    return Unsupported(f"{feature} belongs to the TOSA 1.1 draft")
+
+
+def _first_type(names: Sequence[str], types: Mapping[str, TensorType]) -> DType:
+    return next((types[name].dtype for name in names if name in types), DType.F32)
+
+
+def element_type(node: Node, types: Mapping[str, TensorType]) -> DType:
+    """Return the type of `min_val` and `max_val`, even for a node that lacks its operand."""
+    return _first_type((*node.inputs, *node.outputs), types)
+
+
+def _tensor_type(tensor: Document) -> TensorType:
+    name = tensor.get("type", "UNKNOWN")
+    if name == "UNKNOWN":
+        raise BadInput(f"the tensor {tensor.get('name')!r} has no element type")
+    if name not in DTYPES:
+        raise of_the_draft(f"the element type {name}")
+    if tensor.get("scale_type", "UNKNOWN") != "UNKNOWN":
+        raise of_the_draft(f"block-scaled {name}")
+    if tensor.get("is_unranked"):
+        raise of_the_draft("an unranked tensor")
+    return TensorType(DTYPES[name], tuple(map(int, tensor.get("shape", ()))))
+
+
+@dataclass
+class _File:
+    blocks: Mapping[str, Document]
+    supply: Supply | None
+    enclosing: list[Document] = field(default_factory=list)
+    regions: dict[str, Graph] = field(default_factory=dict)
+    variables: dict[str, Node] = field(default_factory=dict)
+
+    def graph(self, block: Document) -> Graph:
+        if len(self.enclosing) > MAX_NESTING or any(block is b for b in self.enclosing):
+            raise BadInput(f"a region holds itself, or is nested more than {MAX_NESTING} deep")
+        outermost = not self.enclosing
+        self.enclosing.append(block)
+        types = {tensor["name"]: _tensor_type(tensor) for tensor in block.get("tensors", ())}
+        for shape in block.get("shapes", ()):
+            types[shape["name"]] = TensorType(DType.SHAPE, (shape.get("rank", 0),))
+        stored = {one["name"]: one for k in ("tensors", "shapes") for one in block.get(k, ())}
+        inputs, outputs = list(block.get("inputs", ())), tuple(block.get("outputs", ()))
+        nodes, constants = [], {}
+        for operator in block.get("operators", ()):
+            node = self._node(operator, types)
+            if node.op not in ("const", "const_shape"):
+                nodes.append(node)
+                continue
+            name = next((name for name in node.outputs if name in types), None)
+            if name in inputs and not stored[name].get("data") and not self.supply:
+                continue
+            values = self._values(name, types, stored, inputs)
+            tested = outermost and name in outputs
+            if tested or name is None or node.inputs or len(node.outputs) > 1:
+                nodes.append(replace(node, attrs={"values": values}))
+            else:
+                constants[name] = values
+        variables = {name: one for name, one in stored.items() if one.get("variable")}
+        if variables:
+            nodes = list(self._with_variables(nodes, types, variables, outputs))
+        if outermost:
+            nodes[:0] = self.variables.values()
+        if any(node.op != "custom" for node in nodes) and DType.I64 in _dtypes(types):
+            raise of_the_draft("the element type INT64")
+        self.enclosing.pop()
+        return Graph(_in_order(nodes), types, tuple(inputs), outputs, constants)
+
+    def _values(
+        self, name: str | None, types: Mapping[str, TensorType], stored: Document, inputs: list[str]
+    ) -> Tensor:
+        if name is None:
+            return TensorType(DType.I8, ()).placeholder()
+        if name in inputs and len(self.enclosing) == 1:
+            inputs.remove(name)
+        if self.supply and types[name].size and not stored[name].get("data"):
+            return self.supply(name, types[name])
+        return unpack(stored[name].get("data", b""), types[name], name)
+
+    def _node(self, operator: Document, types: Mapping[str, TensorType]) -> Node:
+        op, given = operator.get("op", "UNKNOWN"), operator.get("attribute", {})
+        if op == "UNKNOWN":
+            raise BadInput("an operator has no name")
+        if op.lower() not in OPERATORS:
+            raise of_the_draft(f"the operator {op}")
+        if op == "CAST" and given.get("input_unsigned"):
+            raise of_the_draft("CAST's input_unsigned")
+        attrs: dict[str, Any] = {}
+        node = Node(
+            op.lower(),
+            tuple(operator.get("inputs", ())),
+            tuple(operator.get("outputs", ())),
+            attrs,
+            operator.get("location", {}).get("text", ""),
+        )
+        if node.op not in HELD_BY_TENSORS:
+            for name, attribute in OPERATORS[node.op].attributes.items():
+                value = given.get(name, _ABSENT.get(attribute.kind, "UNKNOWN"))
+                attrs[name] = self._attribute(attribute, value, node, types)
+        return node
+
+    def _attribute(
+        self, attribute: Attribute, value: Any, node: Node, types: Mapping[str, TensorType]
+    ) -> Any:
+        match attribute.kind:
+            case "ints":
+                return tuple(value)
+            case "enum" if value == "UNKNOWN" and attribute.default is not REQUIRED:
+                return attribute.default
+            case "enum":
+                return _SPEC_SPELLING.get(value, value)
+            case "str" if not isinstance(value, str):
+                return bytes(value).decode(errors="surrogateescape")
+            case "element":
+                dtype = element_type(node, types)
+                number = unpack(value, TensorType(dtype, ()), attribute.name)
+                return float(number) if dtype.is_float else int(number)
+            case "graph":
+                if value not in self.blocks:
+                    raise BadInput(f"{attribute.name} is {value!r}, and no region has that name")
+                if value not in self.regions:
+                    self.regions[value] = self.graph(self.blocks[value])
+                return self.regions[value]
+        return value
+
+    def _with_variables(
+        self,
+        nodes: list[Node],
+        types: dict[str, TensorType],
+        variables: Mapping[str, Document],
+        outputs: Sequence[str],
+    ) -> Iterator[Node]:
+        """Turn the uses of variable tensors, which any operator may name, into reads and writes."""
+        names = {
+            name: {"name": one.get("variable_name") or name} for name, one in variables.items()
+        }
+        for name, tensor in variables.items():
+            held, data = types[name], tensor.get("data")
+            attrs = names[name] | {
+                "var_shape": held.shape,
+                "type": _VARIABLE_TYPES[held.dtype],
+                "initial_value": unpack(data, held, name) if data else None,
+            }
+            self.variables[names[name]["name"]] = Node("variable", (), (), attrs)
+        for index, node in enumerate(nodes):
+            read, written = (
+                [n for n in side if n in names] for side in (node.inputs, node.outputs)
+            )
+            copies = node.op in ("identity", "variable_read", "variable_write")
+            if node.op == "variable":
+                continue
+            if copies and len(read) == 1 and not written:
+                yield replace(node, op="variable_read", inputs=(), attrs=names[read[0]])
+            elif copies and len(written) == 1 and not read:
+                yield replace(node, op="variable_write", outputs=(), attrs=names[written[0]])
+            else:
+                before = {name: f"{name} before {index}" for name in read}
+                after = {name: f"{name} after {index}" for name in written}
+                types |= {new: types[old] for old, new in (*before.items(), *after.items())}
+                yield from (Node("variable_read", (), (before[n],), names[n]) for n in before)
+                yield replace(
+                    node,
+                    inputs=tuple(before.get(name, name) for name in node.inputs),
+                    outputs=tuple(after.get(name, name) for name in node.outputs),
+                )
+                yield from (Node("variable_write", (after[n],), (), names[n]) for n in after)
+        for name, attrs in names.items():
+            if name in outputs:
+                yield Node("variable_read", (), (name,), attrs)
+            else:
+                del types[name]
+
+
+def _dtypes(types: Mapping[str, TensorType]) -> list[DType]:
+    return [held.dtype for held in types.values()]
+
+
+def _in_order(nodes: list[Node]) -> tuple[Node, ...]:
+    """Sort nodes after their operands' sources, keeping the file's order as far as that allows.
+
+    The uses of one variable keep their order too. Nodes in a cycle come last.
+    """
+    if len(nodes) < 2:
+        return tuple(nodes)
+    source = {name: index for index, node in enumerate(nodes) for name in node.outputs}
+    awaited = [{source[name] for name in node.inputs if name in source} for node in nodes]
+    last_use: dict[str, int] = {}
+    followers: list[list[int]] = [[] for _ in nodes]
+    for index, node in enumerate(nodes):
+        inner = (one for region in node.regions for _, one in region.walk())
+        for name in {one.attrs["name"] for one in (node, *inner) if "name" in one.attrs}:
+            awaited[index] |= {last_use[name]} if name in last_use else set()
+            last_use[name] = index
+        for earlier in awaited[index]:
+            followers[earlier].append(index)
+    ready, done = [index for index, earlier in enumerate(awaited) if not earlier], []
+    while ready:
+        done.append(index := heappop(ready))
+        for later in followers[index]:
+            awaited[later].remove(index)
+            if not awaited[later]:
+                heappush(ready, later)
+    stuck = (index for index, earlier in enumerate(awaited) if earlier)
+    return tuple(nodes[index] for index in (*done, *stuck))
