@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 
 from tosa_harness.case import BadInput
-from tosa_harness.suite.document import Map, Misplaced, Place, locate, read_document, unknown
+from tosa_harness.suite.document import Map, Misplaced, Place, Seq, locate, read_document, unknown
 from tosa_harness.suite.files import BUILD_FILE, builtin_suites, tests_in
 from tosa_harness.suite.models import Model, Several, parse
 from tosa_harness.suite.selectors import Entry, Exclusion, ExpectedFailure, Inclusion, Toleration
@@ -86,6 +86,8 @@ class Target:
 
     def place(self, *at: str | int) -> Place:
         assert self.source is not None
+        if len(at) == 2 and at[0] in LISTS and isinstance(written := self.source[str(at[0])], Seq):
+            return list(_spliced_places(written))[int(at[1])]
         return locate(self.source, at)
 
     def options(self) -> dict[str, Any]:
@@ -105,6 +107,11 @@ class Target:
         if isinstance(value, str) and self.source is not None:
             return re.sub(r"\$\{(\w+)\}", variable, value)
         return value
+
+
+def _spliced_places(items: Seq) -> Iterator[Place]:
+    for index, item in enumerate(items):
+        yield from _spliced_places(item) if isinstance(item, Seq) else [locate(items, [index])]
 
 
 def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:

@@ -34,6 +34,10 @@ def operator_named(name: str, at: At) -> Operator:
     return OPERATORS[op]
 
 
+def takes_unsigned(operand: Operand, attrs: Mapping[str, Any]) -> bool:
+    return bool(attrs.get(_UNSIGNED_IF.get(operand.name, "")))
+
+
 def as_tensor_spec(written: Any, is_shape: bool) -> Any:
     """A shape may be a plain list."""
     return (
@@ -116,7 +120,7 @@ class GraphBuilder:
             if operand.name not in spec.inputs and not operand.is_list:
                 raise Misplaced(where, f"{record.name} needs the operand {operand.name!r}")
             written, name = spec.inputs.get(operand.name, []), prefix + operand.name
-            unsigned = bool(attrs.get(_UNSIGNED_IF.get(operand.name, "")))
+            unsigned = takes_unsigned(operand, attrs)
             if not operand.is_list:
                 names.append(self._operand(written, name, operand, unsigned, where))
                 continue

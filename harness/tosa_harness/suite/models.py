@@ -26,12 +26,16 @@ def element_type(name: Any) -> DType:
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if not isinstance(value, list):
+        return [] if value is None else [value]
+    if not any(isinstance(item, list) for item in value):
+        return value
+    return [inner for item in value for inner in _as_list(item)]
 
 
 Item = TypeVar("Item")
 Several = Annotated[list[Item], BeforeValidator(_as_list)]
-"""A list, which may be written as its only item."""
+"""A list, which may be written as its only item. A list within it, such as an alias, is spliced."""
 ElementType = Annotated[DType, BeforeValidator(element_type)]
 Dimensions = list[Annotated[int, Field(ge=0, strict=True)]]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]

@@ -1,0 +1,78 @@
+"""`tosa-harness show`: a case, its graph, or its code at any stage."""
+
+import argparse
+from collections.abc import Iterator
+
+from tosa_harness.case import BadInput, Case, place
+from tosa_harness.commands import cases
+from tosa_harness.run.runner import with_constants
+from tosa_harness.run.selection import Selection
+from tosa_harness.suite.document import unknown
+from tosa_harness.suite.manifest import STAGES
+from tosa_harness.suite.writer import write_manifest
+from tosa_harness.tosa.errors import Refused, Unsupported
+from tosa_harness.tosa.graph import Graph
+
+_OWN_STAGES = ("case", "graph", "mlir")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    cases.declare(parser, count="+")
+    stages = ", ".join(dict.fromkeys((*_OWN_STAGES, *STAGES)))
+    parser.add_argument("--stage", default="case", help=f"{stages}, or a stage of your backend")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    selection = Selection.of(arguments)
+    chosen = cases.selected(arguments, selection)
+    for case in chosen:
+        if len(chosen) > 1:
+            print(f"--- # {place(case.path)}::{case.name}")
+        try:
+            print(_text(case, arguments.stage, arguments.tosa_seed, selection).rstrip("\n"))
+        except (Refused, Unsupported) as error:
+            raise BadInput.at(case.path, case.line, f"{case.name}: {error}") from None
+    return 0
+
+
+def _text(case: Case, stage: str, seed: int, selection: Selection) -> str:
+    trial = case.trial(seed)
+    if stage == "case":
+        return write_manifest(trial, case.name)
+    if stage == "graph":
+        return "\n".join(_graph_lines(trial.graph))
+    if stage == "mlir":
+        return trial.graph.to_mlir()
+    stages = list(_OWN_STAGES)
+    for setup in selection.setups().values():
+        given = with_constants(trial, setup.constants)
+        code = setup.start().code(given.graph, given.inputs)
+        if stage in code:
+            return code[stage]
+        stages += code
+    targets = ", ".join(target.name for target in selection.targets)
+    if stage in STAGES:
+        reached = ", ".join(dict.fromkeys(stages))
+        raise BadInput(
+            f"on {targets} this case has no stage {stage}, only {reached}; `run` says why"
+        )
+    raise BadInput(f"on {targets}: {unknown('stage', stage, stages)}")
+
+
+def _graph_lines(graph: Graph, indent: str = "") -> Iterator[str]:
+    def typed(names: tuple[str, ...]) -> str:
+        return ", ".join(f"{name}: {graph.types.get(name, '?')}" for name in names)
+
+    yield f"{indent}graph({typed(graph.inputs)}):"
+    for name, values in graph.constants.items():
+        shown = f" = {values.tolist()}" if values.size <= 16 else ""
+        yield f"{indent}  constant {typed((name,))}{shown}"
+    for node in graph.nodes:
+        plain = (
+            f"{k}={v!r}" for k, v in node.attrs.items() if isinstance(v, int | float | str | tuple)
+        )
+        results = f"{typed(node.outputs)} = " if node.outputs else ""
+        yield f"{indent}  {results}{node.op}({', '.join([*node.inputs, *plain])})"
+        for region in node.regions:
+            yield from _graph_lines(region, indent + "    ")
+    yield f"{indent}  return {', '.join(graph.outputs)}"
