@@ -1,6 +1,6 @@
 targets:
   reference:
-    suite: &suites [suites/tosa_ops]
+    suite: &suites [suites/tosa_ops, suites/spirv_ops]
     backend: reference
     include: ["*"]
 

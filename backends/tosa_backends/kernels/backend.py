@@ -21,7 +21,9 @@ class KernelBackend(Backend):
         self.executor = executor
         self.device = executor.device
         self.own = None
-        if kernels is not None:
+        if kernels is None:
+            self.check_prefixes = ("CHECK", "BUILTIN")
+        else:
             from tosa_backends.kernels.own import OwnKernels
 
             self.own = OwnKernels(kernels)

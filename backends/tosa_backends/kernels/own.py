@@ -1,6 +1,7 @@
 """Users' own kernels, which a target puts in place of ours."""
 
 import hashlib
+import math
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -32,6 +33,7 @@ from tosa_harness.tosa.validate import record_of
 PARAMETERS = "parameters"
 _HOSTS = ("cond_if", "while_loop", "variable", "variable_read", "variable_write", "custom")
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+_JINJA.filters["product"] = math.prod
 
 Expression = int | str
 
