@@ -37,12 +37,19 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
     step = ulp(dtype, result)
     if not call.operand_types[0].dtype.is_float:
         return Bound("0.5 ULP", result, step / 2)
-    negative = np.signbit(result)
+    size, negative = np.abs(result), np.signbit(result)
+    outwards, inwards = step / 2, np.minimum(step, size)
+    if not size.max() < dtype.max / 2:
+        # The mantissa is rounded first, and only then can the value overflow.
+        last_step = ulp(dtype, np.array(dtype.max))
+        fits = np.isfinite(round_to(dtype, result))
+        outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
+        inwards = np.where(size >= dtype.max + last_step, 0.0, inwards)
     return Bound(
         "rounding to nearest or towards zero",
         result,
-        above=np.where(negative, np.minimum(step, -result), step / 2),
-        below=np.where(negative, step / 2, np.minimum(step, result)),
+        above=np.where(negative, inwards, outwards),
+        below=np.where(negative, outwards, inwards),
         signed=np.True_,
     )
 

@@ -4,7 +4,7 @@ In a plane of H by W, both powers of two, every angle is a whole number of `max(
 That number is called the phase here.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from tosa_harness.tosa.types import DType, Shape, Tensor
 
 _MODES = same_type("f32@EXT-FFT")
 _RESULTS = ("output_real", "output_imag")
-_PHASES_AT_ONCE = 1 << 20
+_TERMS_AT_ONCE = 1 << 17
+_NOISE = 1e-9
+"""Below this share of its plane's sum, a fast result may be all rounding error."""
 
 
 def _transformed_shape(call: Call) -> Shape:
@@ -28,39 +30,56 @@ def _transformed_shape(call: Call) -> Shape:
 
 
 def _twiddles(turn: int, exact_zeros: bool = True) -> list[Tensor]:
-    """Tabulate cosine and sine by phase, over the two turns that a sum of two phases can reach."""
-    angles = 2 * np.pi * np.arange(2 * turn) / turn
+    """Tabulate cosine and sine by phase."""
+    angles = 2 * np.pi * np.arange(turn) / turn
     tables = [np.cos(angles), np.sin(angles)]
-    return (
-        [np.where(np.abs(table) < 1e-12, 0.0, table) for table in tables] if exact_zeros else tables
-    )
+    if exact_zeros:
+        return [np.where(np.abs(table) < 1e-12, 0.0, table) for table in tables]
+    return tables
 
 
-def _phases(height: int, width: int, kept: int) -> Iterator[tuple[Tensor, Tensor]]:
-    """Yield the two parts of the phase between each input and a run of outputs."""
-    turn = max(height, width)
-    run = max(1, _PHASES_AT_ONCE // (height * width))
-    for start in range(0, height * kept, run):
-        oy, ox = np.divmod(np.arange(start, min(start + run, height * kept)), kept)
-        down = np.outer(np.arange(height), oy) % height * (turn // height)
-        across = np.outer(np.arange(width), ox) % width * (turn // width)
-        yield down[:, None], across[None]
+def _redo(
+    results: Tensor, chosen: Tensor, parts: Sequence[Tensor], tables: Sequence[Tensor]
+) -> Tensor:
+    """Sum the chosen results term by term: each part's inputs times its table at their phases."""
+    _, height, width = parts[0].shape
+    turn, run = max(height, width), max(1, _TERMS_AT_ONCE // (height * width))
+    rows, columns = np.nonzero(chosen.any(0))
+    for start in range(0, len(rows), run):
+        oy, ox = rows[start : start + run], columns[start : start + run]
+        down = np.outer(np.arange(height) * (turn // height), oy)
+        across = np.outer(np.arange(width) * (turn // width), ox)
+        phases = (down[:, None] + across) & (turn - 1)
+        terms = (np.tensordot(part, t[phases]) for part, t in zip(parts, tables, strict=False))
+        results[:, oy, ox] = sum(terms)
+    return results
 
 
-def _weighted_sums(values: Tensor, table: Tensor, kept: int) -> Tensor:
-    batches, height, width = values.shape
-    runs = [
-        np.tensordot(values, table[down + across]) for down, across in _phases(height, width, kept)
-    ]
-    return np.concatenate(runs, axis=1).reshape(batches, height, kept)
+def _in_doubt(results: Tensor, parts: Sequence[Tensor]) -> Tensor:
+    """Mark the fast results that a local bound may be too narrow for."""
+    total = sum(np.abs(part).sum((1, 2), keepdims=True) for part in parts)
+    return (np.abs(results) < _NOISE * total) | ~np.isfinite(total)
 
 
-def _directly(parts: Sequence[Tensor], tables: list[list[Tensor]], kept: int) -> list[Tensor]:
-    """Sum term by term. Each result has one table for the real part and one for the imaginary."""
-    return [
-        np.add.reduce([_weighted_sums(*pair, kept) for pair in zip(parts, row, strict=False)])
-        for row in tables
-    ]
+def _local_magnitudes(parts: Sequence[Tensor], cos: Tensor, sin: Tensor, kept: int) -> list[Tensor]:
+    """Weigh the inputs by a table through its Fourier series, a spectrum's multiples at a time."""
+    _, height, width = parts[0].shape
+    turn = len(cos)
+    spectra = np.fft.fft2(np.stack(parts)).real
+    # Both tables are even, and repeat after half a turn.
+    orders = np.arange(0, turn // 2 + 1, 2 if turn > 2 else 1)
+    series = np.fft.rfft([cos, sin]).real[:, orders] / turn * np.where(2 * orders % turn, 2, 1)
+    sums = np.zeros((2, *spectra.shape[:3], kept))
+    run = max(1, _TERMS_AT_ONCE // sums[0].size)
+    for start in range(0, len(orders), run):
+        some = orders[start : start + run, None, None]
+        down, across = some * np.arange(height)[:, None], some * np.arange(kept)
+        places = (down & (height - 1)) * width + (across & (width - 1))
+        multiples = spectra.reshape(*spectra.shape[:2], -1).take(places, axis=2)
+        sums += np.tensordot(series[:, start : start + run], multiples, (1, 2))
+    fast = sums[:, 0] + sums[::-1, 1] if len(parts) == 2 else sums[:, 0]
+    tables = [[cos, sin], [sin, cos]]
+    return [_redo(r, _in_doubt(r, parts), parts, row) for r, row in zip(fast, tables, strict=True)]
 
 
 def _magnitude(call: Call) -> list[Tensor]:
@@ -68,50 +87,60 @@ def _magnitude(call: Call) -> list[Tensor]:
     turn, kept = max(height, width), _transformed_shape(call)[2]
     cos, sin = (np.maximum(np.abs(table), DType.F32.normal_min) for table in _twiddles(turn))
     if call.local_bound:
-        return _directly(call.operands, [[cos, sin], [sin, cos]], kept)
+        return _local_magnitudes(call.operands, cos, sin, kept)
     # An output meets every multiple of one phase, each as often as the others.
     steps = np.gcd.outer(np.arange(height) * (turn // height), np.arange(kept) * (turn // width))
     steps, where = np.unique(np.gcd(steps, turn), return_inverse=True)
     scale = height * width * np.max([operand.max() for operand in call.operands])
     tables = [cos + sin] * 2 if len(call.operands) == 2 else [cos, sin]
-    means = [np.array([table[:turn:step].mean() for step in steps]) for table in tables]
+    means = [np.array([table[::step].mean() for step in steps]) for table in tables]
     return [scale * mean[where].reshape(1, height, kept) for mean in means]
 
 
 _PRECISION = dot_product(lambda call: len(call.operands) * call.input_real[0].size, _magnitude)
 
 
+def _parts(spectrum: Tensor, inputs: Sequence[Tensor], sign: int, local_bound: bool) -> list[Tensor]:
+    """Split a fast transform, and mend it: it has its own pattern of NaNs, and noise."""
+    results = [spectrum.real.copy(), spectrum.imag.copy()]
+    finite = all(np.isfinite(part).all() for part in inputs)
+    if finite and not local_bound:
+        return results
+    cos, sin = _twiddles(max(inputs[0].shape[1:]), exact_zeros=finite)
+    tables = [[cos, sign * sin], [-sign * sin, cos]]
+    return [
+        _redo(one, _in_doubt(one, inputs), inputs, row)
+        for one, row in zip(results, tables, strict=True)
+    ]
+
+
 @operator(modes=_MODES, shape=_transformed_shape, precision=_PRECISION, results=_RESULTS)
 def fft2d(
     input_real: Rank3, input_imag: Rank3, *, inverse: bool, local_bound: bool = False
 ) -> list[Tensor]:
-    finite = bool(np.isfinite(input_real).all() and np.isfinite(input_imag).all())
-    if finite and not local_bound:
-        values = input_real + 1j * input_imag
-        spectrum = np.fft.ifft2(values, norm="forward") if inverse else np.fft.fft2(values)
-        return [spectrum.real, spectrum.imag]
-    # A fast transform has its own pattern of NaNs, and noise where a local bound allows none.
-    cos, sin = _twiddles(max(input_real.shape[1:]), exact_zeros=finite)
-    sin = -sin if inverse else sin
-    return _directly([input_real, input_imag], [[cos, sin], [-sin, cos]], input_real.shape[2])
+    values = input_real + 1j * input_imag
+    spectrum = np.fft.ifft2(values, norm="forward") if inverse else np.fft.fft2(values)
+    return _parts(spectrum, [input_real, input_imag], -1 if inverse else 1, local_bound)
 
 
 @operator(modes=_MODES, shape=_transformed_shape, precision=_PRECISION, results=_RESULTS)
 def rfft2d(input_real: Rank3, *, local_bound: bool = False) -> list[Tensor]:
+    real, imag = _parts(np.fft.rfft2(input_real), [input_real], 1, local_bound)
+    if not np.isfinite(input_real).all():
+        imag = _imaginary_without_half_turns(input_real)
     _, height, width = input_real.shape
-    turn, kept = max(height, width), width // 2 + 1
-    finite = bool(np.isfinite(input_real).all())
-    if finite and not local_bound:
-        spectrum = np.fft.rfft2(input_real)
-        return [spectrum.real, spectrum.imag]
-    cos, sin = _twiddles(turn, exact_zeros=finite)
-    runs = []
-    for down, across in _phases(height, width, kept):
-        # A term whose two phases are both whole half turns is left out, even if it is a NaN.
-        counted = (2 * down % turn > 0) | (2 * across % turn > 0)
-        terms = [
-            np.where(counted, plane[..., None] * -sin[down + across], 0) for plane in input_real
-        ]
-        runs.append([term.sum((0, 1)) for term in terms])
-    imag = np.concatenate(runs, axis=1).reshape(-1, height, kept)
-    return [_weighted_sums(input_real, cos, kept), imag]
+    imag[:, :: max(height // 2, 1), :: max(width // 2, 1)] = 0
+    return [real, imag]
+
+
+def _imaginary_without_half_turns(values: Tensor) -> Tensor:
+    """A term whose two phases are both whole half turns is left out, even if it is a NaN."""
+    _, height, width = values.shape
+    finite = np.isfinite(values)
+    imag = np.fft.rfft2(np.where(finite, values, 0)).imag
+    for batch, iy, ix in np.argwhere(~finite):
+        down = iy * np.arange(height)[:, None] % height / height
+        across = ix * np.arange(width // 2 + 1) % width / width
+        term = -values[batch, iy, ix] * np.sin(2 * np.pi * (down + across))
+        imag[batch] += np.where((2 * down % 1 > 0) | (2 * across % 1 > 0), term, 0)
+    return imag
