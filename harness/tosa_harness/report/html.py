@@ -1,0 +1,57 @@
+"""The HTML report: one file that holds its results, styles and script, and loads nothing."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from tosa_harness.run.result import GREEN, RED, Result
+from tosa_harness.saving import save
+
+_PAGE = Path(__file__).with_name("page")
+_SCRIPTS = ("elements.js", "failure.js", "report.js")
+_COLUMNS = (
+    *("target", "device", "test", "case", "ops", "dtypes", "status", "stage", "against"),
+    *("message", "reason", "file", "line", "culprit", "rerun", "left_out"),
+)
+
+
+def write_report(results: Sequence[Result], path: Path, notes: Sequence[str] = ()) -> None:
+    """Write the report. `notes` are warnings about the run as a whole, shown at the top."""
+    script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
+    overview, details = _packed(results)
+    page = Template((_PAGE / "report.html").read_text("utf-8")).substitute(
+        style=(_PAGE / "report.css").read_text("utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        overview=_embedded(overview | {"red": RED, "green": GREEN, "notes": list(notes)}),
+        details=_embedded(details),
+    )
+    save(path, page.encode())
+
+
+def _packed(results: Sequence[Result]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Store each distinct value once. Details go apart, and are parsed when one is first opened."""
+    columns = {}
+    for name in _COLUMNS:
+        values: dict[Any, int] = {}
+        cells = (getattr(result, name) for result in results)
+        keys = (tuple(cell) if isinstance(cell, list) else cell for cell in cells)
+        picks = [values.setdefault(key, len(values)) for key in keys]
+        columns[name] = {"values": list(values), "picks": picks}
+    texts: dict[str, int] = {}
+    details = {}
+    for index, result in enumerate(results):
+        if result.detail:
+            code = result.detail.get("code", {}).items()
+            stages = {stage: texts.setdefault(text, len(texts)) for stage, text in code}
+            details[index] = result.detail | {"code": stages}
+    return {"count": len(results), "columns": columns}, {"of": details, "texts": list(texts)}
+
+
+def _embedded(value: Any) -> str:
+    """With no `<`, no text can end the script element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

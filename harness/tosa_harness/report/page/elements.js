@@ -1,0 +1,28 @@
+// Everything on the page is built here, from text nodes: no result is ever parsed as markup.
+
+const byId = (id) => document.getElementById(id);
+const number = new Intl.NumberFormat("en").format;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat(Infinity).filter(Boolean));
+  return made;
+}
+
+function drawing(tag, attributes, children = []) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+const overview = JSON.parse(byId("overview-data").textContent);
+const isRed = (status) => overview.red.includes(status);
+const MARKS = { pass: "✓", tolerated: "≈", xfail: "○", excluded: "–", "left out": "–" };
+
+// A status always shows as a mark and a word, so that colour is never needed.
+function badge(status, count) {
+  const className = isRed(status) ? "red" : status === "pass" ? "green" : "amber";
+  const words = [MARKS[status] ?? "✗", count && number(count), status];
+  return element("span", { className }, words.filter(Boolean).join(" "));
+}
