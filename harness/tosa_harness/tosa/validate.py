@@ -46,7 +46,7 @@ def _fit(slots: Sequence[DType | None], dtypes: Sequence[DType]) -> bool:
 def make_call(
     record: Operator,
     types: Sequence[TensorType],
-    operands: Sequence[Tensor],
+    operands: Sequence[Tensor] | None,
     attrs: Mapping[str, Any],
     declared: Sequence[TensorType] = (),
     outputs: Sequence[DType] = (),
@@ -54,6 +54,8 @@ def make_call(
 ) -> Call:
     """Check operands and attributes against the record, and find their type mode."""
     _check_operands(record, types)
+    if operands is None:
+        operands = [held.placeholder() for held in types]
     attrs = {name: attrs[name] for name in record.attributes}
     _check_attributes(record, attrs)
     inputs, outputs = [held.dtype for held in types], [held.dtype for held in declared] or outputs
@@ -146,7 +148,7 @@ def call_of(graph: Graph, node: Node, operands: Sequence[Tensor] | None = None) 
     return make_call(
         record_of(node.op, node.attrs),
         types,
-        [held.placeholder() for held in types] if operands is None else operands,
+        operands,
         node.attrs,
         [graph.types[name] for name in node.outputs],
         beyond_profiles=graph.beyond_profiles,
