@@ -1,0 +1,87 @@
+"""How MLIR spells TOSA's types, strings, numbers and tensors."""
+
+import math
+import re
+
+import numpy as np
+
+from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to, unsigned
+
+ELEMENT_TYPES = {dtype: str(dtype) for dtype in DType} | {
+    DType.BOOL: "i1",
+    DType.FP8E4M3: "f8E4M3FN",
+    DType.FP8E5M2: "f8E5M2",
+    DType.SHAPE: "index",
+}
+NAME_ATTRIBUTE = "ml_program.identifier"
+"""Carries the name of a function's argument or result."""
+
+MOST_LISTED = 256
+"""Larger tensors are written as a string of hexadecimal digits."""
+
+_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+
+
+def quoted(text: str) -> str:
+    raw = text.encode(errors="surrogateescape")
+    escaped = _NEEDS_ESCAPE.sub(lambda found: rb"\%02X" % ord(found[0]), raw)
+    return f'"{escaped.decode()}"'
+
+
+def symbol(name: str) -> str:
+    return "@" + (name if re.fullmatch(r"[A-Za-z_][\w$.]*", name, re.ASCII) else quoted(name))
+
+
+def tensor_type(held: TensorType) -> str:
+    return f"tensor<{''.join(f'{size}x' for size in held.shape)}{ELEMENT_TYPES[held.dtype]}>"
+
+
+def value_type(held: TensorType) -> str:
+    return f"!tosa.shape<{held.size}>" if held.dtype == "shape" else tensor_type(held)
+
+
+def number(dtype: DType, value: float) -> str:
+    """Spell a number of an element type, without the type."""
+    if dtype == "bool":
+        return "true" if value else "false"
+    if not dtype.is_float:
+        return str(int(value))
+    return _float(round_to(dtype, np.asarray(value, np.float64)))
+
+
+def _float(scalar: Tensor) -> str:
+    value = float(scalar)
+    if not math.isfinite(value):
+        return f"0x{int(unsigned(scalar)):X}"
+    # Nine digits tell every f32 apart. MLIR wants a point in each float.
+    digits, _, exponent = f"{value:.9g}".partition("e")
+    return digits + ("" if "." in digits else ".0") + (exponent and f"e{exponent}")
+
+
+def dense(dtype: DType, values: Tensor) -> str:
+    """Spell a tensor as an attribute, with its type."""
+    values = np.asarray(values, dtype.numpy)
+    return f"dense<{_elements(dtype, values)}> : {tensor_type(TensorType(dtype, values.shape))}"
+
+
+def _elements(dtype: DType, values: Tensor) -> str:
+    bits = unsigned(values.ravel())
+    if not bits.size:
+        return ""
+    if (bits == bits[0]).all():
+        return _nested(dtype, values.ravel()[:1].reshape(()))
+    # Releases of MLIR disagree on whether a string holds one bool a bit or one a byte.
+    if values.size <= MOST_LISTED or dtype == "bool":
+        return _nested(dtype, values)
+    if dtype == "i4":
+        bits = bits & 0xF
+    stored = bits.view(np.uint8).reshape(values.size, -1)[:, : -(-dtype.bits // 8)]
+    return f'"0x{stored.tobytes().hex().upper()}"'
+
+
+def _nested(dtype: DType, values: Tensor) -> str:
+    if not dtype.is_float:
+        return str(values.tolist()).lower()
+    if not values.ndim:
+        return _float(values)
+    return f"[{', '.join(_nested(dtype, values[row, ...]) for row in range(len(values)))}]"

@@ -1,0 +1,159 @@
+"""Graphs as MLIR. Operators take the generic form, which does not change between releases."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.formats.mlir.spelling import (
+    ELEMENT_TYPES,
+    NAME_ATTRIBUTE,
+    dense,
+    number,
+    quoted,
+    symbol,
+    value_type,
+)
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.record import Attribute
+from tosa_harness.tosa.types import SPEC_TYPES, DType, TensorType
+from tosa_harness.tosa.validate import record_of
+
+_ENUMS = {"nan_mode": "nan_mode", "rounding_mode": "rounding_mode", "mode": "resize_mode"}
+_UNDECLARED = TensorType(DType.F32, ())
+"""Stands for the type of a tensor that an invalid graph does not declare."""
+
+
+def write_module(graph: Graph) -> str:
+    """Return a module whose function `main` takes the graph's inputs and returns its outputs."""
+    return f"module {{\n{write_function(graph, 'main')}}}\n"
+
+
+def write_function(graph: Graph, name: str) -> str:
+    """Return a function, after the declarations of its variables, to stand in a module.
+
+    A variable is named `FUNCTION.VARIABLE`, so that functions of one module share none.
+    """
+    function = Function(name)
+    scope = Scope(function, graph)
+    arguments = [f"{scope.define(one)}: {scope.type(one)} {_named(one)}" for one in graph.inputs]
+    results = [f"{scope.type(one)} {_named(one)}" for one in graph.outputs]
+    body = [*scope.statements(), scope.operation("func.return", graph.outputs)]
+    return function.text(f"({', '.join(arguments)}) -> ({', '.join(results)})", body)
+
+
+def _named(name: str) -> str:
+    return f"{{{NAME_ATTRIBUTE} = {quoted(name)}}}"
+
+
+def _indented(lines: Iterable[str]) -> str:
+    return "".join("  " + line.replace("\n", "\n  ") + "\n" for line in lines)
+
+
+class Function:
+    """What the regions of one function share: the names of values, and the variables."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.variables: list[str] = []
+        self._uses: dict[str, int] = {}
+
+    def fresh(self, name: str) -> str:
+        stem = re.sub(r"^(?=\d|$)|\W", "_", name, flags=re.ASCII)
+        self._uses[stem] = uses = self._uses.get(stem, 0) + 1
+        return f"%{stem}" if uses == 1 else f"%{stem}.{uses}"
+
+    def text(self, signature: str, body: Iterable[str]) -> str:
+        declarations = "".join(f"{line}\n" for line in self.variables)
+        return f"{declarations}func.func {symbol(self.name)}{signature} {{\n{_indented(body)}}}\n"
+
+
+class Scope:
+    """Writes one graph: a function's body, or a region."""
+
+    def __init__(self, function: Function, graph: Graph) -> None:
+        self.function, self.graph = function, graph
+        self._values: dict[str, str] = {}
+
+    def define(self, name: str) -> str:
+        # A tensor with two sources keeps one name, so that an invalid graph stays invalid.
+        if name not in self._values:
+            self._values[name] = self.function.fresh(name)
+        return self._values[name]
+
+    def type(self, name: str) -> str:
+        return value_type(self.graph.types.get(name, _UNDECLARED))
+
+    def statements(self) -> list[str]:
+        """Write the constants and the nodes."""
+        lines = [self.constant(name, values) for name, values in self.graph.constants.items()]
+        for node in self.graph.nodes:
+            (self.function.variables if node.op == "variable" else lines).append(self._node(node))
+        return lines
+
+    def constant(self, name: str, values: Any) -> str:
+        op = "const_shape" if self._dtype([name]) == "shape" else "const"
+        return self._node(Node(op, (), (name,), {"values": values}))
+
+    def operation(
+        self, op: str, inputs: Sequence[str], outputs: Sequence[str] = (), middle: str = ""
+    ) -> str:
+        results = ", ".join(map(self.define, outputs)) + " = " if outputs else ""
+        operands = ", ".join(map(self.define, inputs))
+        taken, given = (", ".join(map(self.type, names)) for names in (inputs, outputs))
+        given = given if len(outputs) == 1 else f"({given})"
+        return f'{results}"{op}"({operands}){middle} : ({taken}) -> {given}'
+
+    def _node(self, node: Node) -> str:
+        record = record_of(node.op, {})
+        attrs = [a for a in record.attributes.values() if node.attrs.get(a.name) is not None]
+        spelled = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
+        if node.op == "variable":
+            spelled["sym_name"] = spelled.pop("name")
+        regions = [self._region(node.attrs[a.name]) for a in attrs if a.kind == "graph"]
+        middle = _properties(spelled) + (f" ({', '.join(regions)})" if regions else "")
+        location = f" loc({quoted(node.location)})" if node.location else ""
+        return self.operation(f"tosa.{node.op}", node.inputs, node.outputs, middle) + location
+
+    def _region(self, graph: Graph) -> str:
+        scope = Scope(self.function, graph)
+        arguments = ", ".join(f"{scope.define(name)}: {scope.type(name)}" for name in graph.inputs)
+        body = [*scope.statements(), scope.operation("tosa.yield", graph.outputs)]
+        return f"{{\n^bb0({arguments}):\n{_indented(body)}}}"
+
+    def _dtype(self, names: Sequence[str]) -> DType:
+        return self.graph.types.get(names[0] if names else "", _UNDECLARED).dtype
+
+    def _attribute(self, node: Node, attribute: Attribute) -> str:
+        name, value = attribute.name, node.attrs[attribute.name]
+        match attribute.kind:
+            case "bool":
+                return number(DType.BOOL, value)
+            case "int":
+                return f"{value} : i32"
+            case "ints" if name == "var_shape":
+                return dense(DType.SHAPE, np.asarray(value))
+            case "ints":
+                listed = f": {', '.join(map(str, value))}" if value else ""
+                return f"array<{'i32' if name == 'perms' else 'i64'}{listed}>"
+            case "str":
+                return quoted(f"{self.function.name}.{value}" if name == "name" else value)
+            case "enum" if value in SPEC_TYPES:
+                return ELEMENT_TYPES[SPEC_TYPES[value]]
+            case "enum" if name in _ENUMS and value in attribute.choices:
+                return f"#tosa.{_ENUMS[name]}<{value}>"
+            case "enum":
+                return quoted(str(value))
+            case "element":
+                dtype = self._dtype(node.inputs)
+                suffix = "" if dtype == "bool" else f" : {ELEMENT_TYPES[dtype]}"
+                return number(dtype, value) + suffix
+            case _:
+                variable = SPEC_TYPES.get(node.attrs.get("type", ""))
+                return dense(variable or self._dtype(node.outputs), value)
+
+
+def _properties(spelled: Mapping[str, str]) -> str:
+    listed = ", ".join(f"{name} = {value}" for name, value in spelled.items())
+    return f" <{{{listed}}}>" if listed else ""
