@@ -62,10 +62,10 @@ class Scalars:
 
 def kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
     """Pair each operand with its kind."""
-    operands, at = statement.operands, 0
-    for kind in grammar.walk(statement.op, lambda: at < len(operands), lambda: operands[at - 1]):
-        at += 1
-        yield kind, operands[at - 1]
+    left, seen = list(reversed(statement.operands)), list[Any]()
+    for kind in grammar.walk(statement.op, lambda: bool(left), lambda: seen[-1]):
+        seen.append(left.pop())
+        yield kind, seen[-1]
 
 
 def decode(binary: bytes) -> Listing:
@@ -112,7 +112,11 @@ def _decode_statement(words: tuple[int, ...], scalars: Scalars) -> Statement:
     if form.operands == ("Id",) * (len(words) - at):
         return Statement(op, type_, result, tuple(map(Id, words[at:])))
     operands: list[Any] = []
-    for kind in grammar.walk(op, lambda: at < len(words), lambda: operands[-1]):
+
+    def more() -> bool:
+        return at < len(words)
+
+    for kind in grammar.walk(op, more, lambda: operands[-1]):
         size = 1
         if kind == "Id":
             operands.append(Id(words[at]))

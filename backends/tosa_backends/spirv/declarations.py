@@ -107,7 +107,8 @@ class Declarations:
 
     def _type(self, statement: Statement) -> Type:
         id_ = statement.result
-        match statement.op, *statement.operands:
+        words: tuple[Any, ...] = (statement.op, *statement.operands)
+        match words:
             case ("OpTypeVoid",):
                 return VOID
             case ("OpTypeBool",):

@@ -146,7 +146,8 @@ class _Tree:
         def arm(target: Block, end: Block | None, exits: _Exits) -> list[Node]:
             return self.edge(block, target) + self.sequence(target, end, exits, depth + 1)
 
-        match last.op, *last.operands:
+        words: tuple[Any, ...] = (last.op, *last.operands)
+        match words:
             case "OpBranch", target:
                 nodes += self.edge(block, target)
                 return target

@@ -81,7 +81,8 @@ def _suggest_name(statement: Statement, names: dict[int, str], scalars: Scalars)
     def name(id_: int) -> str:
         return names.get(id_, str(int(id_)))
 
-    match statement.op, *statement.operands:
+    words: tuple[Any, ...] = (statement.op, *statement.operands)
+    match words:
         case "OpName", _, text:
             return text
         case ("OpTypeVoid" | "OpTypeBool" | "OpConstantTrue" | "OpConstantFalse" as op,):

@@ -95,8 +95,8 @@ class _Writer:
                 self.add("import", "OpExtInstImport", "GLSL.std.450", result=self.new_id("GLSL"))
             operands[:0] = self.ids["GLSL"], grammar.number_of("GLSL", op.removeprefix("GLSL."))
             op = "OpExtInst"
-        ids = (self.type(result.type), self.operand(result)) if result else (0, 0)
-        self.sections[section].append(Statement(op, *ids, tuple(operands)))
+        type_, id_ = (self.type(result.type), self.operand(result)) if result else (0, 0)
+        self.sections[section].append(Statement(op, type_, id_, tuple(operands)))
 
     def file(self, name: str) -> Id:
         if ("file", name) not in self.ids:
