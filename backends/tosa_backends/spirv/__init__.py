@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Any
 from tosa_backends.spirv.errors import InvalidModule, StepLimit, UndefinedBehavior
 
 if TYPE_CHECKING:
+    from tosa_backends.spirv.interpreter.arrays import interpret
     from tosa_backends.spirv.text import assemble, disassemble
 
-__all__ = ["InvalidModule", "StepLimit", "UndefinedBehavior", "assemble", "disassemble"]
+__all__ = [
+    "InvalidModule",
+    "StepLimit",
+    "UndefinedBehavior",
+    "assemble",
+    "disassemble",
+    "interpret",
+]
 
-_HOMES = {"assemble": "text", "disassemble": "text"}
+_HOMES = {"assemble": "text", "disassemble": "text", "interpret": "interpreter.arrays"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,125 @@
+"""Runs a `Program` on the interpreter."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.spirv.errors import UndefinedBehavior
+from tosa_backends.spirv.interpreter.dispatch import (
+    STEP_LIMIT,
+    SUBGROUP_SIZE,
+    Range,
+    compile_kernel,
+    dispatch,
+)
+from tosa_backends.spirv.interpreter.memory import Allocation
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.types import Tensor
+
+
+class Interpreter:
+    """An executor that checks for undefined behaviour, after running `passes` on each module."""
+
+    def __init__(
+        self,
+        subgroup_size: int = SUBGROUP_SIZE,
+        passes: Sequence[str] = (),
+        step_limit: int = STEP_LIMIT,
+    ) -> None:
+        self.device = f"interpreter (subgroups of {subgroup_size})"
+        self.subgroup_size = subgroup_size
+        self.passes = tuple(passes)
+        self.step_limit = step_limit
+        self._word = 4 if "emulate-narrow-types" in self.passes else 1
+
+    def run(self, program: Program) -> dict[str, Tensor]:
+        allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
+        for step in program.dispatches:
+            kernel = compile_kernel(_prepare(_binary(step), self.passes), step.entry_point)
+            ranges = {
+                (0, number): self._range(binding, allocations[binding.buffer])
+                for number, binding in step.bindings.items()
+            }
+            dispatch(
+                kernel,
+                ranges,
+                step.groups,
+                step.push_constants,
+                self.subgroup_size,
+                self.step_limit,
+            )
+            for range_ in ranges.values():
+                range_.allocation.review()
+        return {
+            name: _read_back(name, allocations[name], program.buffers[name].size)
+            for name in program.outputs
+        }
+
+    def code(self, program: Program) -> dict[str, str]:
+        from tosa_backends.spirv.passes import stages
+
+        texts: dict[str, list[str]] = {}
+        for binary in dict.fromkeys(map(_binary, program.dispatches)):
+            for stage, text in stages(binary, self.passes).items():
+                texts.setdefault(stage, []).append(text)
+        return {stage: "\n".join(parts) for stage, parts in texts.items()}
+
+    def _padded(self, size: int) -> int:
+        return -(-size // self._word) * self._word
+
+    def _allocate(self, buffer: Buffer) -> Allocation:
+        size = self._padded(buffer.size)
+        if buffer.contents is None:
+            return Allocation.fresh(size)
+        contents = buffer.contents.reshape(-1).view(np.uint8)
+        if size == buffer.size:
+            return Allocation(contents.copy())
+        allocation = Allocation.fresh(size)
+        assert allocation.undefined is not None
+        allocation.data[: buffer.size], allocation.undefined[: buffer.size] = contents, 0
+        return allocation
+
+    def _range(self, binding: Binding, allocation: Allocation) -> Range:
+        room = allocation.data.size - binding.offset
+        if binding.offset < 0 or not 0 <= (binding.size or 0) <= room:
+            raise UndefinedBehavior(
+                f"out of bounds: {binding} is not within the buffer's {allocation.data.size} bytes"
+            )
+        size = room if binding.size is None else min(room, self._padded(binding.size))
+        return Range(allocation, binding.offset, size)
+
+
+def _binary(step: Dispatch) -> bytes:
+    if isinstance(step.shader, str):
+        raise Unsupported("the interpreter runs SPIR-V, and this kernel is WGSL")
+    return step.shader
+
+
+@lru_cache(maxsize=512)
+def _prepare(binary: bytes, passes: tuple[str, ...]) -> bytes:
+    if not passes:
+        return binary
+    from tosa_backends.spirv.passes import run_passes
+
+    return run_passes(binary, passes)
+
+
+def _read_back(name: str, allocation: Allocation, size: int) -> Tensor:
+    if allocation.undefined is not None:
+        missing = np.flatnonzero(allocation.undefined[:size])
+        if missing.size:
+            breaks = np.flatnonzero(np.diff(missing) > 1)
+            starts, ends = (
+                [missing[0], *missing[breaks[:4] + 1]],
+                [*missing[breaks[:4]], missing[-1]],
+            )
+            spans = [
+                f"{a} to {b}" if b > a else str(a) for a, b in zip(starts[:4], ends, strict=False)
+            ]
+            raise UndefinedBehavior(
+                f"{missing.size} of the {size} bytes of output {name!r} were never written: "
+                f"bytes {', '.join(spans)}{', ...' * (len(starts) > 4)}"
+            )
+    return allocation.data[:size]

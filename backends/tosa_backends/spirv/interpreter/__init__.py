@@ -1,0 +1,1 @@
+"""A SPIR-V interpreter that runs all invocations at once, and names undefined behaviour."""

@@ -1,0 +1,76 @@
+"""Runs a module on numpy arrays."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.lib.stride_tricks import as_strided
+
+from tosa_backends.spirv.interpreter.dispatch import (
+    STEP_LIMIT,
+    SUBGROUP_SIZE,
+    Range,
+    compile_kernel,
+    dispatch,
+)
+from tosa_backends.spirv.interpreter.memory import Allocation
+from tosa_harness.tosa.types import Tensor
+
+
+def interpret(
+    binary: bytes,
+    buffers: Mapping[Any, Tensor],
+    groups: Sequence[int] = (1, 1, 1),
+    *,
+    entry_point: str | None = None,
+    push_constants: bytes | Tensor = b"",
+    specialization: Mapping[int, float] | None = None,
+    subgroup_size: int = SUBGROUP_SIZE,
+    step_limit: int = STEP_LIMIT,
+) -> None:
+    """Run one dispatch of a compute module. The arrays change in place.
+
+    `buffers` is keyed by binding in set 0, or by `(set, binding)`, and `specialization` by SpecId.
+    Raises `InvalidModule`, `Unsupported` or `UndefinedBehavior`.
+    """
+    if not 1 <= len(groups) <= 3:
+        raise ValueError(f"groups is {groups}, and must have one to three numbers")
+    x, y, z, *_ = *map(operator.index, groups), 1, 1
+    constants = tuple(sorted((specialization or {}).items()))
+    kernel = compile_kernel(memoryview(binary).tobytes(), entry_point, constants)
+    pushed = (
+        push_constants.tobytes()
+        if isinstance(push_constants, np.ndarray | np.generic)
+        else push_constants
+    )
+    dispatch(kernel, _ranges(buffers), (x, y, z), pushed, subgroup_size, step_limit)
+
+
+def _ranges(buffers: Mapping[Any, Tensor]) -> dict[tuple[int, int], Range]:
+    """Put arrays that overlap in one allocation, so that races between them are seen."""
+    spans = []
+    for key, array in buffers.items():
+        if (
+            not isinstance(array, np.ndarray)
+            or not array.flags.c_contiguous
+            or array.dtype.hasobject
+        ):
+            raise ValueError(f"binding {key} must be a C-contiguous numpy array")
+        data = array.reshape(-1).view(np.uint8)
+        spans.append((*byte_bounds(data), key if isinstance(key, tuple) else (0, key), data))
+    clusters: list[list[Any]] = []
+    for span in sorted(spans, key=lambda span: span[:2]):
+        if not clusters or span[0] >= max(end for _, end, *_ in clusters[-1]):
+            clusters.append([])
+        clusters[-1].append(span)
+    ranges: dict[tuple[int, int], Range] = {}
+    for cluster in clusters:
+        low, _, _, first = cluster[0]
+        size = max(end for _, end, *_ in cluster) - low
+        allocation = Allocation(as_strided(first, (size,), (1,)) if cluster[1:] else first)
+        ranges |= {
+            key: Range(allocation, start - low, data.size) for start, _, key, data in cluster
+        }
+    return ranges

@@ -1,0 +1,102 @@
+"""The instructions of GLSL.std.450 that work on each component alone."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from tosa_backends.spirv.interpreter.rules import Hazard, Rule
+from tosa_backends.spirv.interpreter.scalar import as_signed, negative
+from tosa_backends.spirv.interpreter.values import Data, select, signed
+
+
+def _rounded_once(function: Callable[..., Data]) -> Rule:
+    """Compute in double precision, so that results do not depend on numpy's vector routines."""
+    return Rule(lambda *xs: function(*(x.astype(np.float64) for x in xs)).astype(xs[0].dtype))
+
+
+def _float_min(x: Data, y: Data) -> Data:
+    return select(y < x, y, x)
+
+
+def _float_max(x: Data, y: Data) -> Data:
+    return select(x < y, y, x)
+
+
+def _clamp(lesser: Rule, greater: Rule, order: Callable[[Data], Data] = lambda x: x) -> Rule:
+    crossed = Hazard(
+        lambda _, low, high: order(low) > order(high),
+        "{0} is clamped with a minimum of {1}, above the maximum of {2}",
+        (1, 2),
+    )
+    return Rule(lambda x, low, high: lesser.compute(greater.compute(x, low), high), (crossed,))
+
+
+def _smooth_step(low: Data, high: Data, x: Data) -> Data:
+    t = np.clip((x - low) / (high - low), 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def _highest_bit(x: Data) -> Data:
+    shift = 1
+    while shift < 8 * x.itemsize:
+        x, shift = x | x >> shift, 2 * shift
+    return np.bitwise_count(x).astype(x.dtype) - 1
+
+
+def _frexp(x: Data) -> tuple[Data, Data]:
+    fraction, exponent = np.frexp(x)
+    return fraction, exponent.astype(np.uint32)
+
+
+def _ldexp(x: Data, exponent: Data) -> Data:
+    return np.ldexp(x, np.clip(signed(exponent).astype(np.int64), -5000, 5000).astype(np.int32))
+
+
+_IN_DOUBLE: dict[str, Callable[..., Data]] = {
+    **{name: getattr(np, name.lower()) for name in ("Sin", "Cos", "Tan", "Sinh", "Cosh", "Tanh")},
+    **{name: getattr(np, name.lower()) for name in ("Exp", "Exp2", "Log", "Log2", "Pow")},
+    **{name: getattr(np, name.lower()) for name in ("Asin", "Acos", "Atan", "Atan2")},
+    **{name: getattr(np, name.lower()) for name in ("Asinh", "Acosh", "Atanh")},
+    "InverseSqrt": lambda x: 1 / np.sqrt(x),
+    "Fma": lambda a, b, c: a * b + c,
+}
+_NO_INTERVAL = Hazard(
+    lambda low, high, _: low >= high, "a smooth step's edges {0} and {1} do not rise", (0, 1)
+)
+_RULES = {
+    **{name: _rounded_once(function) for name, function in _IN_DOUBLE.items()},
+    "Round": Rule(np.rint),
+    "RoundEven": Rule(np.rint),
+    "Trunc": Rule(np.trunc),
+    "Floor": Rule(np.floor),
+    "Ceil": Rule(np.ceil),
+    "Fract": Rule(lambda x: x - np.floor(x)),
+    "Sqrt": Rule(np.sqrt),
+    "Radians": Rule(lambda x: x * (math.pi / 180)),
+    "Degrees": Rule(lambda x: x * (180 / math.pi)),
+    "FAbs": Rule(abs),
+    "SAbs": Rule(as_signed(abs)),
+    "FSign": Rule(np.sign),
+    "SSign": Rule(as_signed(np.sign)),
+    "FMin": Rule(_float_min),
+    "FMax": Rule(_float_max),
+    "NMin": Rule(lambda x, y: select(x != x, y, _float_min(x, y))),
+    "NMax": Rule(lambda x, y: select(x != x, y, _float_max(x, y))),
+    "UMin": Rule(np.minimum),
+    "UMax": Rule(np.maximum),
+    "SMin": Rule(as_signed(np.minimum)),
+    "SMax": Rule(as_signed(np.maximum)),
+    "FMix": Rule(lambda x, y, a: x * (1 - a) + y * a),
+    "Step": Rule(lambda edge, x: (~(x < edge)).astype(x.dtype)),
+    "SmoothStep": Rule(_smooth_step, (_NO_INTERVAL,)),
+    "ModfStruct": Rule(np.modf),
+    "FrexpStruct": Rule(_frexp),
+    "Ldexp": Rule(_ldexp),
+    "FindILsb": Rule(lambda x: _highest_bit(x & -x)),
+    "FindUMsb": Rule(_highest_bit),
+    "FindSMsb": Rule(lambda x: _highest_bit(select(negative(x), ~x, x))),
+}
+_RULES |= {f"{k}Clamp": _clamp(_RULES[f"{k}Min"], _RULES[f"{k}Max"]) for k in "FNU"}
+_RULES["SClamp"] = _clamp(_RULES["SMin"], _RULES["SMax"], signed)
+GLSL = {f"GLSL.{name}": rule for name, rule in _RULES.items()}

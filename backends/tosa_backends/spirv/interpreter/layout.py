@@ -1,0 +1,109 @@
+"""How a type falls apart into scalars, and where they lie in memory."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.types import (
+    Array,
+    Bool,
+    Float,
+    Int,
+    Matrix,
+    Struct,
+    Type,
+    Vector,
+    nested_types,
+    part_count,
+    part_type,
+)
+from tosa_harness.tosa.errors import Unsupported
+
+
+@lru_cache(maxsize=1024)
+def scalar_count(type_: Type) -> int:
+    match type_:
+        case Bool() | Int() | Float():
+            return 1
+        case Struct(members):
+            return sum(scalar_count(member.type) for member in members)
+        case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
+            return length * scalar_count(element)
+        case Array():
+            raise InvalidModule("a runtime array is used outside a buffer")
+    raise Unsupported(f"a value of type {type_} is not supported here")
+
+
+@lru_cache(maxsize=256)
+def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
+    match type_:
+        case Int(width) | Float(width):
+            return (np.dtype(f"{'u' if isinstance(type_, Int) else 'f'}{width // 8}"),)
+        case Struct(members):
+            return tuple(dtype for member in members for dtype in dtypes_of(member.type))
+        case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
+            return dtypes_of(element) * length if scalar_count(element) else ()
+    return (np.dtype(bool),)
+
+
+def widest(type_: Type) -> int:
+    return max((t.width // 8 for t in nested_types(type_) if isinstance(t, Int | Float)), default=1)
+
+
+class Place(NamedTuple):
+    """A typed position within a variable."""
+
+    type: Type
+    slot: int | None
+    """The size of every scalar, or None where decorations give the layout."""
+    offset: int = 0
+    matrix_stride: int | None = None
+    row_major: bool = False
+
+    def stride(self) -> int:
+        """Return the distance between the parts of anything but a struct."""
+        type_ = self.type
+        element = part_type(type_, 0)
+        if self.slot:
+            return self.slot * scalar_count(element)
+        if isinstance(type_, Array):
+            stride = type_.stride
+        elif isinstance(type_, Matrix) == self.row_major:
+            stride = widest(element)
+        else:
+            stride = self.matrix_stride
+        if not stride:
+            raise InvalidModule(f"{type_} is in a buffer, and has no ArrayStride or MatrixStride")
+        return stride
+
+    def part(self, index: int) -> "Place":
+        type_, slot, offset = self[:3]
+        if not isinstance(type_, Struct):
+            return Place(part_type(type_, 0), slot, offset + index * self.stride(), *self[3:])
+        member = type_.members[index]
+        if slot:
+            before = sum(scalar_count(earlier.type) for earlier in type_.members[:index])
+            return Place(member.type, slot, offset + slot * before)
+        if member.offset is None:
+            raise InvalidModule(f"member {index} of {type_} is in a buffer, and has no Offset")
+        decorations = {name: values for name, *values in member.decorations}
+        (stride,) = decorations.get("MatrixStride", [None])
+        row_major = stride is not None and "RowMajor" in decorations
+        return Place(member.type, None, offset + member.offset, stride, row_major)
+
+    def offsets(self) -> Iterator[int]:
+        """Yield the offset of each scalar."""
+        if self.slot:
+            yield from range(
+                self.offset, self.offset + self.slot * scalar_count(self.type), self.slot
+            )
+        elif isinstance(self.type, Bool):
+            raise InvalidModule("a boolean is in a buffer")
+        elif isinstance(self.type, Int | Float):
+            yield self.offset
+        elif scalar_count(self.type):
+            for index in range(part_count(self.type) or 0):
+                yield from self.part(index).offsets()

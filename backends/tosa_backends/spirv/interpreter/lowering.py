@@ -1,0 +1,319 @@
+"""From an entry point to the interpreter's code."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from tosa_backends.spirv import structure
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.interpreter import barriers
+from tosa_backends.spirv.interpreter.atomics import COMBINE
+from tosa_backends.spirv.interpreter.code import (
+    Branch,
+    Emitter,
+    Exit,
+    Move,
+    Node,
+    Region,
+    Registers,
+    Repeat,
+)
+from tosa_backends.spirv.interpreter.operations import OPERATIONS
+from tosa_backends.spirv.interpreter.pointers import Pointers
+from tosa_backends.spirv.interpreter.rules import Rule
+from tosa_backends.spirv.interpreter.run import Fault, Run
+from tosa_backends.spirv.interpreter.subgroups import SUBGROUP_OPERATIONS
+from tosa_backends.spirv.interpreter.values import BOOLEAN
+from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value
+from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
+from tosa_harness.tosa.errors import Unsupported
+
+MAX_DEPTH = 150
+_HARMLESS_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
+    "LocalSizeHint",
+    "SubgroupUniformControlFlowKHR",
+    "MaximallyReconvergesKHR",
+}
+
+
+@dataclass
+class _Frame:
+    """One inlined call."""
+
+    function: Function
+    region: Region
+    result: Registers
+    breaks: dict[structure.Node, Region] = field(default_factory=dict)
+    continues: dict[structure.Node, Region] = field(default_factory=dict)
+    homes: dict[Value, Registers] = field(default_factory=dict)
+    """The registers of values that are set in more than one place."""
+
+
+def lower(module: Module, entry: EntryPoint) -> "Lowering":
+    for mode, *_ in entry.modes:
+        if mode not in _HARMLESS_MODES:
+            raise Unsupported(f"the execution mode {mode} is not supported")
+    in_memory: set[Value] = set()
+    trees: dict[Function, Any] = {}
+    while True:
+        before = len(in_memory)
+        lowering = Lowering(module, entry, in_memory, trees)
+        if len(in_memory) == before:
+            return lowering
+
+
+def _repeated(body: list[structure.Node], seen: set[Instruction], twice: set[Value]) -> set[Value]:
+    for node in body:
+        if isinstance(node, Instruction):
+            if node.result and node in seen:
+                twice.add(node.result)
+            seen.add(node)
+        else:
+            for inner in structure.bodies(node):
+                _repeated(inner, seen, twice)
+    return twice
+
+
+class Lowering:
+    def __init__(
+        self, module: Module, entry: EntryPoint, in_memory: set[Value], trees: dict[Function, Any]
+    ) -> None:
+        self.code = Emitter(Instruction("OpFunction", None))
+        self.pointers = Pointers(self.code, in_memory)
+        self.barrier_scopes: set[int] = set()
+        self.trees = trees
+        self.frames: list[_Frame] = []
+        self.depth = 0
+        used = {
+            x
+            for f in module.functions
+            for i in f.instructions()
+            for x in i.operands
+            if isinstance(x, Value)
+        }
+        for variable in module.variables:
+            if variable.result in used:
+                self.code.instruction = variable
+                self.pointers.declare(variable)
+        self.call(VOID, entry.function)
+
+    def call(self, type_: Type, function: Function, *arguments: Any) -> Registers:
+        code, references = self.code, self.pointers.references
+        if any(frame.function is function for frame in self.frames):
+            raise InvalidModule(f"function %{function.name or function.id} is recursive")
+        if function not in self.trees:
+            tree = structure.structure(function)
+            self.trees[function] = tree, _repeated(tree, set(), set())
+        tree, repeated = self.trees[function]
+        for parameter, argument in zip(function.parameters, arguments, strict=True):
+            if isinstance(parameter.type, Pointer):
+                references[parameter] = references[argument]
+            else:
+                code.values[parameter] = code.read(argument)
+        frame = _Frame(function, Region(), [] if type_ == VOID else code.registers(type_))
+        frame.homes = {
+            v: code.registers(v.type)
+            for v in repeated
+            if not isinstance(v.type, Pointer) and v.type != VOID
+        }
+        self.frames.append(frame)
+        self.region(frame.region, tree)
+        self.frames.pop()
+        return frame.result
+
+    def nested(self, nodes: list[structure.Node]) -> list[Node]:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Unsupported(f"calls and control flow are nested more than {MAX_DEPTH} deep")
+        outer, self.code.body = self.code.body, []
+        self.code.spend(len(nodes))
+        for node in nodes:
+            if isinstance(node, Instruction):
+                self.instruction(node)
+            else:
+                self.control(node)
+        inner, self.code.body = self.code.body, outer
+        self.depth -= 1
+        return inner
+
+    def region(self, region: Region, nodes: list[structure.Node]) -> None:
+        region.body = self.nested(nodes)
+        self.close(region)
+
+    def close(self, region: Region) -> None:
+        if region.body and isinstance(last := region.body[-1], Exit) and last.region is region:
+            region.body.pop()
+            region.exits -= 1
+        if region.exits:
+            self.code.body.append(region)
+            self.pointers.latest = {}
+        else:
+            self.code.body += region.body
+
+    def leave(self, region: Region) -> None:
+        region.exits += 1
+        self.code.body.append(Exit(region))
+
+    def control(self, node: structure.Node) -> None:
+        code, frame = self.code, self.frames[-1]
+        match node:
+            case structure.If(condition, then, otherwise, branch):
+                self.branch(code.read(condition)[0], then, otherwise, branch)
+            case structure.Loop():
+                self.loop(node)
+            case structure.Switch():
+                self.switch(node)
+            case structure.Break(target):
+                self.leave(frame.breaks[target])
+            case structure.Continue(target):
+                self.leave(frame.continues[target])
+            case structure.Return(value):
+                code.body += map(Move, frame.result, code.read(value) if value else ())
+                self.leave(frame.region)
+            case structure.Copy(pairs):
+                sources = [list(map(code.copy, self.data(source))) for _, source in pairs]
+                for (phi, _), registers in zip(pairs, sources, strict=True):
+                    if phi not in frame.homes:
+                        frame.homes[phi] = code.registers(phi.type)
+                    self.define(phi, registers)
+            case structure.Unreachable(instruction):
+                code.instruction = instruction
+                code.effect(_unreachable)
+                self.leave(frame.region)
+
+    def data(self, operand: Any) -> Registers:
+        if isinstance(operand.type, Pointer):
+            raise Unsupported("choosing between pointers (VariablePointers) is not supported")
+        return self.code.read(operand)
+
+    def branch(
+        self, condition: int, then: list[Any], otherwise: list[Any], instruction: Instruction
+    ) -> None:
+        pointers, before = self.pointers, self.pointers.latest
+        self.code.spend(len(before) // 64)
+        arms, survivors = [], []
+        for nodes in (then, otherwise):
+            pointers.latest = dict(before)
+            arms.append(self.nested(nodes))
+            if not (arms[-1] and isinstance(arms[-1][-1], Exit)):
+                survivors.append(pointers.latest)
+        pointers.latest = dict(survivors[0].items() & survivors[-1].items()) if survivors else {}
+        self.code.body.append(Branch(condition, arms[0], arms[1], instruction))
+
+    def loop(self, loop: structure.Loop) -> None:
+        code, frame = self.code, self.frames[-1]
+        whole = frame.breaks[loop] = Region()
+        frame.continues[loop] = Region()
+        self.pointers.latest = {}
+        outer, code.body = code.body, []
+        self.depth += 2
+        self.region(frame.continues[loop], loop.body)
+        code.body += self.nested(loop.continuing)
+        self.depth -= 2
+        whole.body, code.body = [Repeat(code.body, loop.merge)], outer
+        self.close(whole)
+
+    def switch(self, switch: structure.Switch) -> None:
+        code, (selector,) = self.code, self.code.read(switch.selector)
+        whole = self.frames[-1].breaks[switch] = Region()
+        outer, code.body = code.body, []
+        self.depth += 1
+        for literals, nodes in switch.cases:
+            code.instruction = switch.branch
+            hit = code.apply(Rule(partial(_among, literals)), [selector], BOOLEAN)
+            self.branch(hit, [*nodes, structure.Break(switch)], [], switch.branch)
+        code.body += self.nested(switch.default)
+        self.depth -= 1
+        whole.body, code.body = code.body, outer
+        self.close(whole)
+
+    def define(self, value: Value, registers: Registers) -> None:
+        if home := self.frames[-1].homes.get(value):
+            self.code.body += map(Move, home, registers)
+        self.code.values[value] = home or registers
+
+    def instruction(self, instruction: Instruction) -> None:
+        code, op, result = self.code, instruction.op, instruction.result
+        code.instruction = instruction
+        if result is None:
+            self.statement(op, *instruction.operands)
+        elif isinstance(result.type, Pointer):
+            self.pointer(instruction, result)
+        elif op in OPERATIONS:
+            if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
+                raise Unsupported(f"{instruction}: only the FPRoundingMode RTE is supported")
+            self.define(result, OPERATIONS[op](code, result.type, *instruction.operands))
+        else:
+            self.define(result, self.expression(op, result.type, *instruction.operands))
+
+    def pointer(self, instruction: Instruction, result: Value) -> None:
+        if instruction.op == "OpVariable":
+            self.pointers.declare(instruction)
+        elif instruction.op in ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject"):
+            self.pointers.references[result] = self.pointers.chain(*instruction.operands)
+        else:
+            raise Unsupported(f"{instruction.op} of pointers (VariablePointers) is not supported")
+
+    def expression(self, op: str, type_: Type, *operands: Any) -> Registers:
+        pointers = self.pointers
+        if op == "OpLoad":
+            return pointers.read(pointers.reference(operands[0]))
+        if op == "OpFunctionCall":
+            return self.call(type_, *operands)
+        if op == "OpArrayLength":
+            return pointers.array_length(*operands)
+        if op in COMBINE or op == "OpAtomicLoad":
+            return pointers.atomic(op, *operands)
+        if op in SUBGROUP_OPERATIONS:
+            if operands[0].number != 3:
+                raise InvalidModule(f"{self.code.instruction}: the scope must be Subgroup")
+            return SUBGROUP_OPERATIONS[op](self.code, type_, *operands[1:])
+        if op in ("GLSL.Modf", "GLSL.Frexp"):
+            value, pointer = operands
+            both = OPERATIONS[f"{op}Struct"](
+                self.code, struct_of(type_, pointer.type.pointee), value
+            )
+            pointers.write(pointers.reference(pointer), both[len(both) // 2 :])
+            return both[: len(both) // 2]
+        raise Unsupported(f"{op} is not supported")
+
+    def statement(self, op: str, *operands: Any) -> None:
+        code, pointers = self.code, self.pointers
+        match op:
+            case "OpStore":
+                pointers.write(pointers.reference(operands[0]), code.read(operands[1]))
+            case "OpCopyMemory":
+                target, source = map(pointers.reference, operands[:2])
+                pointers.write(target, pointers.read(source))
+            case "OpAtomicStore":
+                pointers.atomic(op, *operands)
+            case "OpControlBarrier":
+                if (scope := barriers.SCOPES.get(operands[0].number)) is None:
+                    raise InvalidModule(
+                        f"{code.instruction}: the scope must be Workgroup or Subgroup"
+                    )
+                self.barrier_scopes.add(scope)
+                code.effect(partial(barriers.control_barrier, scope, operands[2].number))
+            case "OpMemoryBarrier":
+                pointers.has_fences = True
+                code.effect(partial(barriers.fence, operands[1].number))
+            case "OpAssumeTrueKHR":
+                code.effect(_assume, code.read(operands[0]))
+            case _:
+                raise Unsupported(f"{op} is not supported")
+
+
+def _among(literals: list[int], selector: Any) -> Any:
+    hit = selector == literals[0]
+    for literal in literals[1:]:
+        hit = hit | (selector == literal)
+    return hit
+
+
+def _unreachable(run: Run) -> None:
+    raise Fault(int(run.lanes.index[0]), "control reaches OpUnreachable")
+
+
+def _assume(run: Run, condition: Any) -> None:
+    if (lane := run.lanes.first(~run.defined(condition, "an assumption"))) is not None:
+        raise Fault(lane, "an assumption is false")

@@ -1,0 +1,196 @@
+"""Lowers the instructions that touch neither memory nor other invocations."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from tosa_backends.spirv.interpreter.code import Emitter, Registers
+from tosa_backends.spirv.interpreter.glsl import GLSL
+from tosa_backends.spirv.interpreter.layout import Place, dtypes_of, scalar_count
+from tosa_backends.spirv.interpreter.linear import INTEGER_DOTS, LINEAR
+from tosa_backends.spirv.interpreter.rules import Hazard, Rule
+from tosa_backends.spirv.interpreter.scalar import CORE, REINTERPRET
+from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED
+from tosa_backends.spirv.module import Operand
+from tosa_backends.spirv.types import Matrix, Struct, Type, part_count
+
+RULES = CORE | GLSL
+_HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
+
+
+def _componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -> Registers:
+    inputs, dtypes = [code.read(operand) for operand in operands], code.dtypes_of(type_)
+    if len(dtypes) == 1:
+        return [code.apply(rule, [registers[0] for registers in inputs], dtypes[0])]
+    paired = isinstance(type_, Struct) and rule is not CORE["OpSelect"]
+    count = len(dtypes) // 2 if paired else len(dtypes)
+    rows = [[registers[i % len(registers)] for registers in inputs] for i in range(count)]
+    if not paired:
+        return list(map(partial(code.apply, rule), rows, dtypes))
+    pairs = [code.apply_many(rule, row, (dtypes[0], dtypes[-1])) for row in rows]
+    return [pair[half] for half in (0, 1) for pair in pairs]
+
+
+def _linear(
+    function: Callable[..., Any], code: Emitter, type_: Type, *operands: Operand
+) -> Registers:
+    inputs = [code.read(operand) for operand in operands]
+    shapes = [
+        (len(registers), operand.type.length if isinstance(operand.type, Matrix) else 0)
+        for operand, registers in zip(operands, inputs, strict=True)
+    ]
+
+    def compute(*scalars: Any) -> tuple[Any, ...]:
+        source = iter(scalars)
+        grouped = [
+            [list(islice(source, count // columns)) for _ in range(columns)]
+            if columns
+            else list(islice(source, count))
+            for count, columns in shapes
+        ]
+        return tuple(function(*grouped))
+
+    flat = [register for registers in inputs for register in registers]
+    return code.apply_many(Rule(compute), flat, dtypes_of(type_))
+
+
+def _integer_dot(
+    function: Callable[..., Any], code: Emitter, type_: Type, *operands: Any
+) -> Registers:
+    values = (operand for operand in operands if not isinstance(operand, str))
+    return _linear(partial(function, dtypes_of(type_)[0].type(0)), code, type_, *values)
+
+
+def _span(composite: Operand, indices: tuple[int, ...]) -> slice:
+    place = reduce(Place.part, indices, Place(composite.type, 1))
+    return slice(place.offset, place.offset + scalar_count(place.type))
+
+
+def _extract(code: Emitter, _: Type, composite: Operand, *indices: int) -> Registers:
+    return code.read(composite)[_span(composite, indices)]
+
+
+def _insert(code: Emitter, _: Type, part: Operand, composite: Operand, *indices: int) -> Registers:
+    registers = list(code.read(composite))
+    code.spend(len(registers) // 16)
+    registers[_span(composite, indices)] = code.read(part)
+    return registers
+
+
+def _construct(code: Emitter, type_: Type, *parts: Operand) -> Registers:
+    code.spend(scalar_count(type_))
+    return [register for part in parts for register in code.read(part)]
+
+
+def _shuffle(code: Emitter, type_: Type, a: Operand, b: Operand, *indices: int) -> Registers:
+    both, why = [*code.read(a), *code.read(b)], "a shuffle left the component out"
+    return [both[i] if i < len(both) else code.undefined(dtypes_of(type_)[0], why) for i in indices]
+
+
+def _transpose(code: Emitter, type_: Type, matrix: Operand) -> Registers:
+    registers, rows = code.read(matrix), part_count(type_) or 0
+    return [register for row in range(rows) for register in registers[row::rows]]
+
+
+def _component_index(code: Emitter, vector: Operand, index: Operand) -> int:
+    length = len(code.read(vector))
+    outside = Hazard(lambda i: i >= length, f"component {{0}} of a vector of {length} is chosen")
+    (register,) = code.read(index)
+    return code.apply(Rule(lambda i: i, (outside,)), [register], code.dtypes[register])
+
+
+def _choose(code: Emitter, index: int, number: int, yes: int, no: int) -> int:
+    hit = code.apply(CORE["OpIEqual"], [index, code.constant(code.dtypes[index], number)], BOOLEAN)
+    return code.apply(CORE["OpSelect"], [hit, yes, no], code.dtypes[yes])
+
+
+def _extract_dynamic(code: Emitter, _: Type, vector: Operand, index: Operand) -> Registers:
+    position, (result, *others) = _component_index(code, vector, index), code.read(vector)
+    for number, component in enumerate(others, 1):
+        result = _choose(code, position, number, component, result)
+    return [result]
+
+
+def _insert_dynamic(
+    code: Emitter, _: Type, vector: Operand, part: Operand, index: Operand
+) -> Registers:
+    position, (new,) = _component_index(code, vector, index), code.read(part)
+    return [_choose(code, position, i, new, old) for i, old in enumerate(code.read(vector))]
+
+
+def _any_or_all(op: str, code: Emitter, _: Type, vector: Operand) -> Registers:
+    return [reduce(lambda a, b: code.apply(CORE[op], [a, b], BOOLEAN), code.read(vector))]
+
+
+def _reinterpret(code: Emitter, register: int, dtype: Any) -> int:
+    return (
+        register if code.dtypes[register] == dtype else code.apply(REINTERPRET, [register], dtype)
+    )
+
+
+def _recut(code: Emitter, sources: Registers, dtype: Any) -> Registers:
+    """Cut the same bits into scalars of another type, the lowest bits first."""
+    size, old_size = dtype.itemsize, code.dtypes[sources[0]].itemsize
+    if size == old_size:
+        return [_reinterpret(code, source, dtype) for source in sources]
+    old, new = UNSIGNED[old_size], UNSIGNED[size]
+    words = [_reinterpret(code, source, old) for source in sources]
+
+    def shift(op: str, word: int, places: int) -> int:
+        like = code.dtypes[word]
+        return (
+            code.apply(CORE[op], [word, code.constant(like, 8 * places)], like) if places else word
+        )
+
+    def resize(word: int) -> int:
+        return code.apply(CORE["OpUConvert"], [word], new)
+
+    if size < old_size:
+        places = range(0, old_size, size)
+        cut = [resize(shift("OpShiftRightLogical", w, place)) for w in words for place in places]
+    else:
+        cut = []
+        for i, word in enumerate(words):
+            part = shift("OpShiftLeftLogical", resize(word), i * old_size % size)
+            joins = i * old_size % size
+            cut.append(code.apply(CORE["OpBitwiseOr"], [cut.pop(), part], new) if joins else part)
+    return [_reinterpret(code, word, dtype) for word in cut]
+
+
+def _bitcast(code: Emitter, type_: Type, operand: Operand) -> Registers:
+    return _recut(code, code.read(operand), code.dtypes_of(type_)[0])
+
+
+def _pack_half(code: Emitter, _: Type, vector: Operand) -> Registers:
+    halves = [code.apply(CORE["OpFConvert"], [part], _HALF) for part in code.read(vector)]
+    return _recut(code, halves, UNSIGNED[4])
+
+
+def _unpack_half(code: Emitter, _: Type, word: Operand) -> Registers:
+    return [
+        code.apply(CORE["OpFConvert"], [h], _SINGLE) for h in _recut(code, code.read(word), _HALF)
+    ]
+
+
+OPERATIONS: dict[str, Callable[..., Registers]] = {
+    **{op: partial(_componentwise, rule) for op, rule in RULES.items()},
+    **{op: partial(_linear, function) for op, function in LINEAR.items()},
+    **{op: partial(_integer_dot, function) for op, function in INTEGER_DOTS.items()},
+    **dict.fromkeys(["OpCopyObject", "OpCopyLogical", "OpCompositeConstruct"], _construct),
+    **dict.fromkeys(["OpBitcast", "GLSL.PackDouble2x32", "GLSL.UnpackDouble2x32"], _bitcast),
+    "OpExpectKHR": lambda code, _, value, expected: code.read(value),
+    "OpCompositeExtract": _extract,
+    "OpCompositeInsert": _insert,
+    "OpVectorShuffle": _shuffle,
+    "OpTranspose": _transpose,
+    "OpVectorExtractDynamic": _extract_dynamic,
+    "OpVectorInsertDynamic": _insert_dynamic,
+    "OpAny": partial(_any_or_all, "OpLogicalOr"),
+    "OpAll": partial(_any_or_all, "OpLogicalAnd"),
+    "GLSL.PackHalf2x16": _pack_half,
+    "GLSL.UnpackHalf2x16": _unpack_half,
+}
+"""Each takes the emitter, the result's type and the operands, and returns registers."""

@@ -1,0 +1,276 @@
+"""Lowers variables, and all access to them. Every pointer is resolved before the module runs.
+
+A variable of a function or an invocation lives in registers, unless it is large or indexed at
+run time.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.interpreter import atomics, barriers, memory
+from tosa_backends.spirv.interpreter.code import Emitter, Move, Registers
+from tosa_backends.spirv.interpreter.layout import Place, scalar_count, widest
+from tosa_backends.spirv.interpreter.memory import Site, Term, Variable
+from tosa_backends.spirv.interpreter.races import ATOMIC_READ, ATOMIC_WRITE, READ, WRITE
+from tosa_backends.spirv.interpreter.rules import Rule
+from tosa_backends.spirv.interpreter.run import BUILT_INS, Run
+from tosa_backends.spirv.interpreter.scalar import CORE
+from tosa_backends.spirv.interpreter.values import UNSIGNED, Data
+from tosa_backends.spirv.module import Instruction, Operand, Value
+from tosa_backends.spirv.types import Constant, Pointer, Struct, Type, part_count
+from tosa_harness.tosa.errors import Unsupported
+
+MAX_PROMOTED = 4096
+MAX_VARIABLE_BYTES = 1 << 20
+_INDEX = UNSIGNED[4]
+_SATURATE = Rule(lambda index: np.minimum(index, 0xFFFFFFFF).astype(np.uint32))
+
+
+@dataclass(eq=False)
+class Promoted:
+    value: Value
+    registers: Registers
+
+
+class Reference(NamedTuple):
+    root: Promoted | Variable
+    place: Place
+    indices: tuple[tuple[int, Term], ...] = ()
+
+
+def _name(value: Value) -> str:
+    assert isinstance(value.type, Pointer)
+    pointee = value.type.pointee
+    name = value.name or (pointee.name if isinstance(pointee, Struct) else "")
+    if "Binding" in value.decorations:
+        return f"binding {value.decorations['Binding'][0]}" + (f" ({name})" if name else "")
+    return "the push constants" if value.type.storage == "PushConstant" else f"%{name or value.id}"
+
+
+class Pointers:
+    def __init__(self, code: Emitter, in_memory: set[Value]) -> None:
+        self.code = code
+        self.in_memory = in_memory
+        """Variables that registers turned out not to suit. If this grows, lowering starts again."""
+        self.references: dict[Value, Reference] = {}
+        self.variables: list[Variable] = []
+        self.latest: dict[int, int] = {}
+        """For a variable's register, one that is not reassigned and holds the same just now."""
+        self.has_fences = False
+
+    def reference(self, pointer: Value) -> Reference:
+        return self.references[pointer]
+
+    def declare(self, instruction: Instruction) -> None:
+        value, (storage, *initial) = instruction.result, instruction.operands
+        assert value and isinstance(value.type, Pointer)
+        code, type_, name = self.code, value.type.pointee, _name(value)
+        if storage == "Input":
+            self.references[value] = Reference(
+                Promoted(value, self._built_in(value)), Place(type_, 1)
+            )
+        elif storage in ("StorageBuffer", "Uniform", "PushConstant"):
+            if not isinstance(type_, Struct):
+                raise Unsupported(f"{name} is an array of buffers, which is not supported")
+            variable = self._variable(name, storage)
+            if storage != "PushConstant":
+                (descriptor_set,) = value.decorations.get("DescriptorSet", (0,))
+                variable.binding = descriptor_set, value.decorations["Binding"][0]
+            self.references[value] = Reference(variable, Place(type_, None))
+        elif storage not in ("Function", "Private", "Workgroup"):
+            raise Unsupported(f"the storage class {storage} is not supported")
+        elif (
+            storage == "Workgroup" or value in self.in_memory or scalar_count(type_) > MAX_PROMOTED
+        ):
+            self._declare_in_memory(value, type_, storage, initial)
+        else:
+            self.references[value] = Reference(
+                Promoted(value, code.registers(type_)), Place(type_, 1)
+            )
+            why = f"{name} is read before it is written"
+            contents = (
+                code.read(*initial)
+                if initial
+                else [code.undefined(d, why) for d in code.dtypes_of(type_)]
+            )
+            self.write(self.references[value], contents)
+
+    def _declare_in_memory(
+        self, value: Value, type_: Type, storage: str, initial: list[Any]
+    ) -> None:
+        variable, slot = self._variable(_name(value), storage), widest(type_)
+        variable.size = slot * max(scalar_count(type_), 1)
+        if variable.size > MAX_VARIABLE_BYTES:
+            raise Unsupported(
+                f"{variable.name} has {variable.size} bytes; the limit is {MAX_VARIABLE_BYTES}"
+            )
+        if storage == "Workgroup" and isinstance(type_, Struct) and type_.block:
+            raise Unsupported("WorkgroupMemoryExplicitLayoutKHR is not supported")
+        self.references[value] = Reference(variable, Place(type_, slot))
+        if initial and storage == "Workgroup":
+            self.code.effect(partial(_zero, variable.number))
+        elif initial:
+            self.write(self.references[value], self.code.read(*initial))
+        elif storage == "Function":
+            self.code.effect(partial(memory.forget, variable.number))
+
+    def _variable(self, name: str, storage: str) -> Variable:
+        self.variables.append(Variable(name, storage, len(self.variables)))
+        return self.variables[-1]
+
+    def _built_in(self, value: Value) -> Registers:
+        assert isinstance(value.type, Pointer)
+        (name,) = value.decorations.get("BuiltIn", ("none",))
+        if name not in BUILT_INS:
+            raise Unsupported(f"the input {_name(value)} (BuiltIn {name}) is not supported")
+        count, compute = BUILT_INS[name]
+        if self.code.dtypes_of(value.type.pointee) != (_INDEX,) * count:
+            raise InvalidModule(f"BuiltIn {name} must be {count} integers of 32 bits")
+        return [
+            self.code.call(partial(_component, compute, axis), (), _INDEX) for axis in range(count)
+        ]
+
+    def chain(self, base: Value, *indices: Operand) -> Reference:
+        code, (root, place, terms) = self.code, self.reference(base)
+        for index in indices:
+            (register,) = code.read(index)
+            if (size := code.dtypes[register].itemsize) != 4:
+                register = code.apply(
+                    _SATURATE if size == 8 else CORE["OpSConvert"], [register], _INDEX
+                )
+            number, length = code.known(register), part_count(place.type)
+            if number is not None and (length is None or number < length):
+                place = place.part(int(number))
+            else:
+                terms += ((register, Term(place.stride(), length)),)
+                place = place.part(0)
+        return Reference(root, place, terms)
+
+    def read(self, reference: Reference) -> Registers:
+        code, (root, place, indices) = self.code, reference
+        if isinstance(root, Variable):
+            sites = self._sites(reference, READ)
+            return [code.effect(partial(memory.load, site), [at], site.dtype) for site, at in sites]
+        if indices:
+            return self._look_up(root, reference)
+        registers = root.registers[place.offset : place.offset + scalar_count(place.type)]
+        if "BuiltIn" in root.value.decorations:
+            return registers
+        for register in registers:
+            if register not in self.latest:
+                self.latest[register] = code.copy(register)
+        return [self.latest[register] for register in registers]
+
+    def _look_up(self, root: Promoted, reference: Reference) -> Registers:
+        """Index a variable in registers, which works for a built-in or a table of constants."""
+        code, (_, place, indices) = self.code, reference
+        contents = [self.latest.get(register, register) for register in root.registers]
+        table = [code.known(register) for register in contents]
+        dtypes = code.dtypes_of(place.type)
+        variable = Variable(_name(root.value), "Function", -1)
+        locate = partial(memory.address_of, variable, 0, [term for _, term in indices])
+        address = code.effect(locate, [register for register, _ in indices])
+        if "BuiltIn" in root.value.decorations:
+            choose = Rule(lambda at, *parts: np.choose(at, parts, mode="clip"))
+            return [code.apply(choose, [address, *contents], _INDEX)]
+        if any(entry is None or entry.dtype != dtypes[0] for entry in table):
+            self.in_memory.add(root.value)
+            return code.registers(place.type)
+        columns = (np.array(table[offset:]) for offset in place.offsets())
+        return [code.apply(Rule(partial(c.take, mode="clip")), [address], c.dtype) for c in columns]
+
+    def write(self, reference: Reference, sources: Registers) -> None:
+        code, (root, place, indices) = self.code, reference
+        if isinstance(root, Variable):
+            for (site, address), source in zip(self._sites(reference, WRITE), sources, strict=True):
+                code.effect(partial(memory.store, site), [address, source])
+        elif indices:
+            self.in_memory.add(root.value)
+        else:
+            code.spend(len(sources))
+            for offset, source in enumerate(sources, place.offset):
+                code.body.append(Move(root.registers[offset], source))
+                self.latest[root.registers[offset]] = source
+
+    def _sites(self, reference: Reference, kind: str) -> Iterator[tuple[Site, int]]:
+        """Yield each scalar of a reference, with the register that holds its address."""
+        code, (variable, place, indices) = self.code, reference
+        assert isinstance(variable, Variable)
+        users = variable.accesses.setdefault(kind, [])
+        if code.instruction not in users[:2]:
+            users.append(code.instruction)
+        addresses: dict[int, int] = {}
+        for dtype, offset in zip(code.dtypes_of(place.type), place.offsets(), strict=True):
+            size = dtype.itemsize
+            if offset % size or any(term.stride % size for _, term in indices):
+                raise InvalidModule(f"{code.instruction}: a scalar of {size} bytes is not aligned")
+            if size not in addresses:
+                addresses[size] = self._address(variable, size, indices)
+                variable.narrowest = min(variable.narrowest, size)
+            yield Site(variable.number, dtype, offset // size), addresses[size]
+
+    def _address(self, variable: Variable, size: int, indices: tuple[tuple[int, Term], ...]) -> int:
+        terms = [Term(stride // size, length) for _, (stride, length) in indices]
+        if variable.is_buffer and terms in ([], [Term(1, None)]):
+            return indices[0][0] if terms else self.code.constant(np.dtype(np.int64), 0)
+        locate = partial(memory.address_of, variable, size, terms)
+        return self.code.effect(locate, [register for register, _ in indices])
+
+    def array_length(self, pointer: Value, member: int) -> Registers:
+        variable, place, _ = self.reference(pointer)
+        if not isinstance(variable, Variable) or not variable.is_buffer:
+            raise InvalidModule(f"{self.code.instruction}: the array is not in a buffer")
+        variable.accesses.setdefault("length", [])
+        array = place.part(member)
+        measure = partial(_length, variable.number, array.offset, array.stride())
+        return [self.code.call(measure, (), _INDEX)]
+
+    def atomic(
+        self, op: str, pointer: Value, _: Constant, order: Constant, *operands: Any
+    ) -> Registers:
+        code, reference, semantics = self.code, self.reference(pointer), order.number
+        if not isinstance(reference.root, Variable) or reference.root.storage in (
+            "Function",
+            "Private",
+        ):
+            raise InvalidModule(f"{code.instruction}: atomics need a buffer or workgroup memory")
+        self.has_fences |= bool(semantics & (barriers.ACQUIRE | barriers.RELEASE))
+        ((site, address),) = self._sites(
+            reference, ATOMIC_READ if op == "OpAtomicLoad" else ATOMIC_WRITE
+        )
+        if op == "OpAtomicLoad":
+            return [code.effect(partial(_atomic_load, site, semantics), [address], site.dtype)]
+        inputs = [code.read(operand)[0] for operand in operands[-2:]] or [
+            code.constant(site.dtype, 1)
+        ]
+        if op in ("OpAtomicISub", "OpAtomicIDecrement"):
+            inputs = [code.apply(CORE["OpSNegate"], inputs, site.dtype)]
+        update = partial(atomics.atomic, site, atomics.COMBINE[op], semantics)
+        return [
+            code.effect(
+                partial(update, True), [address, *inputs], site.dtype, partial(update, False)
+            )
+        ]
+
+
+def _component(compute: Callable[[Run, int], Data], axis: int, run: Run) -> Data:
+    return compute(run, axis)
+
+
+def _zero(variable: int, run: Run) -> None:
+    run.memories[variable].allocation.undefined = None
+
+
+def _length(variable: int, offset: int, stride: int, run: Run) -> Data:
+    return np.uint32(max(run.memories[variable].size - offset, 0) // stride)
+
+
+def _atomic_load(site: Site, semantics: int, run: Run, address: Any) -> Any:
+    found = memory.load(site, run, address, ATOMIC_READ)
+    barriers.after_atomic(run, semantics, writes=False)
+    return found

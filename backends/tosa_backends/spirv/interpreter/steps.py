@@ -1,0 +1,277 @@
+"""Turns the interpreter's code into closures, which run it under lane masks.
+
+An operation computes all lanes, active or not. Its result is merged with the register's old value
+only if some inactive lane waits at a point from which it will read that register. So values stay
+uniform inside divergent control flow, and most operations never look at the mask.
+"""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from tosa_backends.spirv.errors import StepLimit
+from tosa_backends.spirv.interpreter.code import (
+    Branch,
+    Call,
+    Emitter,
+    Exit,
+    Move,
+    Node,
+    Region,
+    Repeat,
+)
+from tosa_backends.spirv.interpreter.run import Fault, Lanes, Run
+from tosa_backends.spirv.interpreter.values import Tainted, merge
+
+Step = Callable[[list[Any], Run], bool | None]
+"""Takes the registers and the run. Returns true when no lane goes on to the next step."""
+
+
+def compile_steps(code: Emitter) -> Step:
+    return _sequence(_Compiler(code).body(code.body, set()))
+
+
+class _Compiler:
+    """Goes backwards, keeping the set of registers that are live."""
+
+    def __init__(self, code: Emitter) -> None:
+        self.code = code
+        self.waits: list[tuple[int, set[int]]] = []
+        """By enclosing construct: the register of its lanes, and what the waiting ones read."""
+        self.regions: dict[Region, tuple[int, set[int]]] = {}
+        self.cost = 0
+
+    def body(self, nodes: list[Node], live: set[int]) -> list[Step]:
+        steps = []
+        for node in reversed(nodes):
+            self.cost += 1
+            if isinstance(node, Call | Move):
+                step = self.operation(node, live)
+            else:
+                self.code.spend(len(live) // 64)
+                step = self.control(node, live)
+            if step:
+                steps.append(step)
+        return steps[::-1]
+
+    def operation(self, node: Call | Move, live: set[int]) -> Step | None:
+        out = node.out
+        if out not in live:
+            if isinstance(node, Move) or not node.if_unused:
+                return None
+            live.update(node.inputs)
+            return _checked(node._replace(checked=node.if_unused))
+        live.remove(out)
+        if isinstance(node, Move):
+            live.add(node.source)
+            step = _move(*node)
+        else:
+            live.update(node.inputs)
+            step = _quick(node, node.quick) if node.quick else _checked(node)
+        for entry, needed in self.waits:
+            if out in needed:
+                return _merging(step, out, entry)
+        return step
+
+    def control(self, node: Branch | Repeat | Region | Exit, live: set[int]) -> Step:
+        if isinstance(node, Exit):
+            waiting, needed = self.regions[node.region]
+            live.clear()
+            live.update(needed)
+            return _exit(waiting)
+        if isinstance(node, Repeat):
+            live.clear()
+            self.exposed(node.body, live)
+            outside, self.cost = self.cost, 1
+            steps = self.body(node.body, live)
+            cost, self.cost = self.cost, outside
+            return _repeat(steps, cost, node)
+        entry, after = self.code.register(), set(live)
+        if isinstance(node, Region):
+            waiting = self.code.register()
+            self.regions[node] = waiting, after
+            return _region(self.within(node.body, live, entry, after), entry, waiting)
+        leaves = node.then and isinstance(node.then[-1], Exit)
+        otherwise = self.within(node.otherwise, live, entry, set() if leaves else after)
+        then = self.within(node.then, after, entry, live)
+        live.update(after, (node.condition,))
+        return _branch(node, then, otherwise, entry)
+
+    def within(self, nodes: list[Node], live: set[int], entry: int, needed: set[int]) -> list[Step]:
+        self.waits.append((entry, needed))
+        steps = self.body(nodes, live)
+        self.waits.pop()
+        return steps
+
+    def exposed(self, nodes: list[Node], live: set[int]) -> None:
+        """Add what may be read before it is written. For a loop, one pass finds all of it."""
+        for node in reversed(nodes):
+            if isinstance(node, Call | Move):
+                live.discard(node.out)
+                live.update(node.inputs if isinstance(node, Call) else (node.source,))
+                continue
+            self.code.spend(len(live) // 64)
+            if isinstance(node, Branch):
+                other = set(live)
+                self.exposed(node.then, live)
+                self.exposed(node.otherwise, other)
+                live.update(other, (node.condition,))
+            elif isinstance(node, Region):
+                self.regions[node] = 0, set(live)
+                self.exposed(node.body, live)
+            else:
+                live.clear()
+                if isinstance(node, Exit):
+                    live.update(self.regions[node.region][1])
+                else:
+                    self.exposed(node.body, live)
+
+
+def _move(out: int, source: int, part: int | None) -> Step:
+    def move(registers: list[Any], run: Run) -> None:
+        registers[out] = registers[source]
+
+    def move_part(registers: list[Any], run: Run) -> None:
+        registers[out] = registers[source][part]
+
+    return move if part is None else move_part
+
+
+def _checked(call: Call) -> Step:
+    out, inputs, function, instruction = call[:4]
+    fetch = itemgetter(*inputs) if len(inputs) > 1 else None
+
+    def step(registers: list[Any], run: Run) -> None:
+        try:
+            if fetch:
+                registers[out] = function(run, *fetch(registers))
+            else:
+                registers[out] = function(run, registers[inputs[0]]) if inputs else function(run)
+        except Fault as fault:
+            fault.instruction = instruction
+            raise
+
+    return step
+
+
+def _quick(call: Call, quick: Callable[..., Any]) -> Step:
+    out, inputs, checked = call[:3]
+    if len(inputs) == 2:
+        left, right = inputs
+
+        def binary(registers: list[Any], run: Run) -> None:
+            a, b = registers[left], registers[right]
+            if a.__class__ is Tainted or b.__class__ is Tainted:
+                registers[out] = checked(run, a, b)
+            else:
+                registers[out] = quick(a, b)
+
+        return binary
+
+    def step(registers: list[Any], run: Run) -> None:
+        operands = [registers[register] for register in inputs]
+        tainted = Tainted in map(type, operands)
+        registers[out] = checked(run, *operands) if tainted else quick(*operands)
+
+    return step
+
+
+def _merging(inner: Step, out: int, entry: int) -> Step:
+    def step(registers: list[Any], run: Run) -> None:
+        old = registers[out]
+        inner(registers, run)
+        if run.lanes.count != registers[entry].count and old is not None:
+            registers[out] = merge(run.lanes.mask, registers[out], old)
+
+    return step
+
+
+def _sequence(steps: list[Step]) -> Step:
+    def sequence(registers: list[Any], run: Run) -> bool:
+        for step in steps:  # noqa: SIM110 - a generator costs more than most steps
+            if step(registers, run):
+                return True
+        return False
+
+    return steps[0] if len(steps) == 1 else sequence
+
+
+def _union(a: Lanes | None, b: Lanes, whole: Lanes | None = None) -> Lanes:
+    if a is None:
+        return b
+    if whole and a.count + b.count == whole.count:
+        return whole
+    return Lanes(np.logical_or(a.mask, b.mask), a.count + b.count)  # type: ignore[arg-type]
+
+
+def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry: int) -> Step:
+    then, otherwise, register = _sequence(then_steps), _sequence(else_steps), node.condition
+
+    def branch(registers: list[Any], run: Run) -> bool | None:
+        condition = registers[register]
+        registers[entry] = lanes = run.lanes
+        if condition.__class__ is Tainted:
+            try:
+                condition = run.defined(condition, "a branch")
+            except Fault as fault:
+                fault.instruction = node.instruction
+                raise
+        if not condition.ndim:
+            return then(registers, run) if condition else otherwise(registers, run)
+        taken = condition if lanes.mask is None else condition & lanes.mask
+        count = np.count_nonzero(taken)
+        if count in (0, lanes.count):
+            return then(registers, run) if count else otherwise(registers, run)
+        run.lanes = Lanes(taken, count)
+        survivors = None if then(registers, run) else run.lanes
+        run.lanes = Lanes(~taken if lanes.mask is None else lanes.mask ^ taken, lanes.count - count)
+        if not otherwise(registers, run):
+            survivors = _union(survivors, run.lanes, lanes)
+        if survivors is None:
+            return True
+        run.lanes = survivors
+        return False
+
+    return branch
+
+
+def _exit(waiting: int) -> Step:
+    def leave(registers: list[Any], run: Run) -> bool:
+        registers[waiting] = _union(registers[waiting], run.lanes)
+        return True
+
+    return leave
+
+
+def _region(steps: list[Step], entry: int, waiting: int) -> Step:
+    body = _sequence(steps)
+
+    def region(registers: list[Any], run: Run) -> bool:
+        registers[entry] = lanes = run.lanes
+        registers[waiting] = None
+        ended = body(registers, run)
+        survivors = registers[waiting] if ended else _union(registers[waiting], run.lanes, lanes)
+        if survivors is None:
+            return True
+        run.lanes = lanes if survivors.count == lanes.count else survivors
+        return False
+
+    return region
+
+
+def _repeat(steps: list[Step], cost: int, node: Repeat) -> Step:
+    def repeat(registers: list[Any], run: Run) -> bool:
+        limit = run.launch.step_limit
+        while run.steps <= limit:
+            run.steps += cost
+            for step in steps:
+                if step(registers, run):
+                    return True
+        text = f"step limit: a loop is still running after {limit} steps, and may be endless"
+        fault = Fault(int(run.lanes.index[0]), text, StepLimit)
+        fault.instruction = node.instruction
+        raise fault
+
+    return repeat
