@@ -9,6 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_backends.program import Binding, Dispatch, Program
+from tosa_backends.spirv.module import Module
+from tosa_backends.spirv.passes.flatten import packed_size
+from tosa_backends.spirv.passes.rewrite import pointee, result_of
 from tosa_harness import Unsupported
 from tosa_harness.tosa.types import Tensor
 
@@ -28,6 +31,18 @@ class Limits:
     binding_size: int
     binding_alignment: int
     groups: tuple[int, int, int]
+    workgroup_memory: int
+
+    def check_module(self, module: Module) -> None:
+        """Drivers need not check this, and lavapipe does not."""
+        variables = (
+            result_of(each) for each in module.variables if each.operands[0] == "Workgroup"
+        )
+        size = sum(packed_size(pointee(variable)) for variable in variables)
+        if size > self.workgroup_memory:
+            raise Unsupported(
+                f"{size} bytes of workgroup memory exceed the device's {self.workgroup_memory}"
+            )
 
     def check_groups(self, dispatch: Dispatch) -> None:
         if any(count > most for count, most in zip(dispatch.groups, self.groups, strict=True)):

@@ -13,11 +13,13 @@ from tosa_backends.arena import Arena, Limits, bindings_for, join_stages
 from tosa_backends.driver import REMEDY, describe, prepare_driver, quiet
 from tosa_backends.program import Dispatch, Program
 from tosa_backends.spirv.binary import decode
+from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import stages
 from tosa_backends.spirv.passes.flatten import accesses, storage_of
 from tosa_backends.spirv.passes.rewrite import pointee
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.types import Struct
+from tosa_backends.spirv.verifier import verify
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.tosa.types import Tensor
 
@@ -106,6 +108,7 @@ class _Device:
             binding_size=limits.maxStorageBufferRange,
             binding_alignment=limits.minStorageBufferOffsetAlignment,
             groups=tuple(limits.maxComputeWorkGroupCount),
+            workgroup_memory=limits.maxComputeSharedMemorySize,
         )
         self._start(physical)
         self._lifetime = ExitStack()
@@ -196,7 +199,10 @@ class _Device:
     def _compile(self, binary: bytes, entry_point: str) -> _Pipeline:
         vk = self._vk
         compute = vk.VK_SHADER_STAGE_COMPUTE_BIT
-        kinds = self._descriptor_types(binary, entry_point)
+        try:
+            kinds = self._descriptor_types(binary, entry_point)
+        except InvalidModule as error:
+            raise CompileError(str(error)) from None
         slots = [
             vk.VkDescriptorSetLayoutBinding(
                 binding=number, descriptorType=kind, descriptorCount=1, stageFlags=compute
@@ -222,6 +228,8 @@ class _Device:
     def _descriptor_types(self, binary: bytes, entry_point: str) -> dict[int, int]:
         """Return the bindings that a module declares, and refuse what could crash the driver."""
         vk, module = self._vk, read(binary)
+        verify(module)
+        self.limits.check_module(module)
         size = module.entry_point(entry_point).local_size
         if math.prod(size) > self._most_invocations:
             raise Unsupported(f"a workgroup of {size} exceeds {self._most_invocations} invocations")

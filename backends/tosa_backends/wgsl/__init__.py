@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import each_stage
 from tosa_backends.spirv.passes import stages as spirv_stages
 from tosa_backends.wgsl.writer import PUSH_CONSTANT_BINDING, write_wgsl
 from tosa_harness import Unsupported
 
-__all__ = ["PUSH_CONSTANT_BINDING", "stages", "translate"]
+__all__ = ["PUSH_CONSTANT_BINDING", "stages", "translate", "write_wgsl"]
 
 
 def translate(binary: bytes, passes: Iterable[str], entry_point: str | None = None) -> str:
@@ -22,6 +23,6 @@ def stages(
 ) -> dict[str, str]:
     """Return the text under `spirv`, after each pass and under `wgsl`, as far as it gets."""
     texts = spirv_stages(binary, passes)
-    with suppress(Unsupported):
+    with suppress(Unsupported, InvalidModule):
         texts["wgsl"] = translate(binary, passes, entry_point)
     return texts

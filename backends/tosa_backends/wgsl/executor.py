@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import wgpu
+from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from tosa_backends.arena import WORD, Arena, Limits, bindings_for, join_stages, round_up
 from tosa_backends.driver import REMEDY, describe, prepare_driver, quiet
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
-from tosa_backends.spirv.passes import PASSES, check_names
-from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, translate
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.passes import PASSES, check_names, each_stage
+from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.tosa.types import Tensor
 
@@ -57,6 +60,7 @@ class WebGpu:
             binding_size=limits["max-storage-buffer-binding-size"],
             binding_alignment=limits["min-storage-buffer-offset-alignment"],
             groups=(limits["max-compute-workgroups-per-dimension"],) * 3,
+            workgroup_memory=limits["max-compute-workgroup-storage-size"],
         )
         self._kept = self._allocate(_KEPT_MEMORY, _KEPT_MEMORY)
         self._pipeline = functools.lru_cache(_CACHED)(self._compile)
@@ -65,7 +69,10 @@ class WebGpu:
         program = _bind_push_constants(program)
         arena = Arena.of(program, self._limits)
         pipelines = [self._pipeline(each.shader, each.entry_point) for each in program.dispatches]
-        return arena.run(functools.partial(self._execute, arena, pipelines))
+        try:
+            return arena.run(functools.partial(self._execute, arena, pipelines))
+        except wgpu.GPUError as error:
+            raise RuntimeError(f"WebGPU refused a dispatch: {error}") from None
 
     def code(self, program: Program) -> dict[str, str]:
         shaders = dict.fromkeys((each.shader, each.entry_point) for each in program.dispatches)
@@ -75,10 +82,8 @@ class WebGpu:
         )
 
     def _compile(self, shader: bytes | str, entry_point: str) -> _Pipeline:
-        import wgpu
-
         if isinstance(shader, bytes):
-            shader, entry_point = translate(shader, self.passes, entry_point), "main"
+            shader, entry_point = self._translate(shader, entry_point), "main"
         kinds = _binding_kinds(shader)
         most = self._gpu.limits["max-storage-buffers-per-shader-stage"]
         if len(kinds) > most:
@@ -99,6 +104,14 @@ class WebGpu:
             too_large = re.search(r"workgroup size .* must be less|exceeds.* limit", str(error))
             raise (Unsupported if too_large else CompileError)(str(error).strip()) from None
         return _Pipeline(handle, layout, kinds)
+
+    def _translate(self, binary: bytes, entry_point: str) -> str:
+        try:
+            *_, (_, module) = each_stage(binary, self.passes)
+            self._limits.check_module(module)
+            return write_wgsl(module, entry_point)
+        except InvalidModule as error:
+            raise CompileError(str(error)) from None
 
     def _allocate(self, size: int, output_size: int) -> _Memory:
         create: Callable[..., Any] = self._gpu.create_buffer
@@ -162,9 +175,6 @@ class WebGpu:
 @functools.cache
 def _open_device() -> Any:
     prepare_driver()
-    import wgpu
-    from wgpu.backends.wgpu_native.extras import set_instance_extras
-
     with quiet():
         # Left to itself, wgpu falls back to OpenGL, whose integer arithmetic is wrong.
         set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])

@@ -37,6 +37,9 @@ class Spelling:
             self._names[named] = f"{stem}{len(self._names)}"
         return self._names[named]
 
+    def alias(self, value: Value, other: Value) -> None:
+        self._names[value] = self.name(other)
+
     def type(self, type_: Type) -> str:
         match type_:
             case Bool():

@@ -68,6 +68,8 @@ class Statements:
                 places[result_of(instruction)] = name = self._spell(result_of(instruction))
                 start = f" = {self._spell(initial[0])}" if initial else ""
                 yield f"var {name}: {self._type(pointee(result_of(instruction)))}{start};"
+            case "OpBitcast", Value() as value if self._is_same(result_of(instruction), value):
+                self._scope.spelling.alias(result_of(instruction), value)
             case "OpStore", pointer, value, *_:
                 yield self._store(pointer, self._spell(value))
             case "OpCopyMemory", target, source, *_:
@@ -86,6 +88,11 @@ class Statements:
                 yield from self._exchange(instruction, f"&{places[pointer]}")
             case _:
                 yield self._assign(result, self._expression(instruction))
+
+    def _is_same(self, result: Value, value: Value) -> bool:
+        """Tell whether a bitcast changes nothing, and neither side is a variable that may."""
+        constant = self._hoisted.isdisjoint((result, value))
+        return constant and self._type(result.type) == self._type(value.type)
 
     def _assign(self, result: Value | None, text: str, keyword: str = "let") -> str:
         if result is None or result.type == VOID:

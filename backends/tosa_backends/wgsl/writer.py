@@ -8,7 +8,7 @@ from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value
 from tosa_backends.spirv.passes import PASSES
 from tosa_backends.spirv.passes.flatten import BUFFERS, accesses, flatten, storage_of, writes
-from tosa_backends.spirv.passes.rewrite import instructions, involves, pointee, result_of
+from tosa_backends.spirv.passes.rewrite import MOVES, instructions, involves, pointee, result_of
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.types import F64, VOID, Pointer, part_count
 from tosa_backends.wgsl.flow import indent, write_body
@@ -65,13 +65,19 @@ def _refuse_what_wgsl_lacks(module: Module) -> None:
             raise Unsupported(f"WGSL's subgroup operations are optional: {instruction}")
         if involves(instruction, doubles):
             raise Unsupported(f"WGSL has no f64, and no pass removes it: {instruction}")
+    for function in module.functions:
+        for block in function.blocks:
+            barriers = [each for each in block.instructions if each.op.endswith("Barrier")]
+            if barriers and barriers[-1].op != "OpControlBarrier":
+                raise Unsupported(f"WGSL has no memory barrier that does not wait: {barriers[-1]}")
     if any(mode[0] == "RoundingModeRTZ" for mode in module.entry_points[0].modes):
         raise Unsupported("WGSL has no RoundingModeRTZ")
     # Each missing pass is tried, because one may emit what another has to remove.
     reasons = []
     for name, pass_ in PASSES.items():
-        if target := pass_.first_target(module):
-            reasons.append(f"{pass_.removes} ({target.op}): add the pass {name}")
+        if ops := dict.fromkeys(target.op for target in pass_.targets(module)):
+            telling = [op for op in ops if op not in MOVES] or list(ops)
+            reasons.append(f"{pass_.removes} ({', '.join(telling[:4])}): add the pass {name}")
             module = pass_.rewrite(module)
     if reasons:
         raise Unsupported(f"WGSL has no {'; nor '.join(reasons)}")

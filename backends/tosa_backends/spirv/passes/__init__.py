@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Instruction, Module
 from tosa_backends.spirv.passes.extended import expand_extended, is_extended
 from tosa_backends.spirv.passes.narrow import NarrowTypes
@@ -12,6 +13,7 @@ from tosa_backends.spirv.passes.rewrite import Selector, instructions
 from tosa_backends.spirv.passes.wide import WideIntegers
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.text import disassemble
+from tosa_backends.spirv.verifier import verify
 from tosa_backends.spirv.writer import write
 from tosa_harness.tosa.errors import Unsupported
 
@@ -22,16 +24,16 @@ class Pass:
     selects: Selector
     rewrite: Callable[[Module], Module]
 
-    def first_target(self, module: Module) -> Instruction | None:
-        return next(filter(self.selects, instructions(module)), None)
+    def targets(self, module: Module) -> Iterator[Instruction]:
+        return filter(self.selects, instructions(module))
 
     def __call__(self, module: Module) -> Module:
-        return self.rewrite(module) if self.first_target(module) else module
+        return self.rewrite(module) if any(self.targets(module)) else module
 
 
 PASSES = {
     "emulate-wide-integers": Pass("64-bit integers", WideIntegers.selects, WideIntegers.apply),
-    "emulate-narrow-types": Pass("8- and 16-bit types", NarrowTypes.selects, NarrowTypes.apply),
+    "emulate-narrow-types": Pass("8- or 16-bit types", NarrowTypes.selects, NarrowTypes.apply),
     "expand-extended-arithmetic": Pass("extended arithmetic", is_extended, expand_extended),
 }
 """In the order that works: the first emits what the last removes."""
@@ -50,6 +52,7 @@ def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Modul
     """Yield a module as it is read, under `spirv`, and then after each pass."""
     names = check_names(names)
     module = read(binary)
+    verify(module)
     yield "spirv", module
     for name in names:
         module = PASSES[name](module)
@@ -64,7 +67,7 @@ def run_passes(binary: bytes, names: Iterable[str]) -> bytes:
 def stages(binary: bytes, names: Iterable[str]) -> dict[str, str]:
     """Return the disassembly under `spirv` and after each pass, until one refuses the module."""
     texts = {"spirv": disassemble(binary)}
-    with suppress(Unsupported):
+    with suppress(Unsupported, InvalidModule):
         for name, module in islice(each_stage(binary, names), 1, None):
             texts[name] = disassemble(write(module))
     return texts

@@ -87,12 +87,12 @@ class _Address:
             case Array(_, _, int(stride)):
                 return stride
             case Matrix(Vector(scalar)) if self.row_major:
-                return _packed_size(scalar)
+                return packed_size(scalar)
             case Matrix() if self.matrix_stride:
                 return self.matrix_stride
             case Vector() if self.row_major and self.matrix_stride:
                 return self.matrix_stride
-        return _packed_size(part_type(self.type, 0))
+        return packed_size(part_type(self.type, 0))
 
     def part(self, index: Word | int) -> "_Address":
         if isinstance(self.type, Struct):
@@ -111,7 +111,7 @@ class _Address:
         member = struct.members[index]
         offset = member.offset
         if offset is None:
-            offset = sum(_packed_size(earlier.type) for earlier in struct.members[:index])
+            offset = sum(packed_size(earlier.type) for earlier in struct.members[:index])
         decorations = {name: values for name, *values in member.decorations}
         return replace(
             self,
@@ -123,17 +123,17 @@ class _Address:
 
     def end(self) -> int:
         if not (count := part_count(self.type)):
-            return self.offset + _packed_size(self.type)
+            return self.offset + packed_size(self.type)
         last = self.parts() if isinstance(self.type, Struct) else [self.part(count - 1)]
         return max(part.end() for part in last)
 
 
-def _packed_size(type_: Type) -> int:
+def packed_size(type_: Type) -> int:
     """Return a type's size where no layout is given, as in workgroup memory."""
     if isinstance(type_, Struct):
-        return sum(map(_packed_size, part_types(type_)))
+        return sum(map(packed_size, part_types(type_)))
     if isinstance(type_, Array | Matrix | Vector):
-        return (type_.length or 0) * _packed_size(type_.element)
+        return (type_.length or 0) * packed_size(type_.element)
     return 4 if type_ == BOOL else width_of(type_) // 8
 
 
@@ -231,7 +231,7 @@ class _Flatten(Rewriter):
         type_ = address.type
         if part_count(type_):
             return self.construct(type_, [self._load(part) for part in address.parts()])
-        size = _packed_size(type_)
+        size = packed_size(type_)
         if size >= 4:
             pointers = [self._locate(address, word)[0] for word in range(size // 4)]
             bits = Word.join([Word(self, self.load(pointer)) for pointer in pointers])
@@ -271,4 +271,4 @@ class _Flatten(Rewriter):
 
 
 def _is_word(op: str, type_: Type) -> bool:
-    return _packed_size(type_) == 4 and not op.endswith("EXT")
+    return packed_size(type_) == 4 and not op.endswith("EXT")

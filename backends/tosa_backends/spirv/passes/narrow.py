@@ -107,7 +107,8 @@ class NarrowTypes(Emulation):
             for at, each in enumerate(instruction.operands)
         ]
         answer = self.value(op, _computed_as(type_), *operands)
-        answer.decorations = result.decorations
+        # Not NoSignedWrap, for one: the bits above a value may well overflow.
+        answer.decorations = {k: v for k, v in result.decorations.items() if k == "NoContraction"}
         if op == "OpBitReverse":
             return (Word(self, answer) >> 32 - width_of(type_)).operand
         return self._narrow(answer, type_)

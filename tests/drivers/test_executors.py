@@ -1,0 +1,155 @@
+"""What WebGPU and Vulkan both promise about a `Program`, and what only WebGPU takes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tosa_backends.arena import POISONS
+from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.spirv.passes import PASSES
+from tosa_backends.vulkan import Vulkan
+from tosa_backends.wgsl.executor import WebGpu
+from tosa_harness import CompileError, Unsupported
+
+from ..wgsl.shaders import compile_glsl
+
+ADD_TO_BYTES = """
+layout(binding = 0) readonly buffer Source { uint8_t source[]; };
+layout(binding = 1) buffer Target { uint8_t target[]; };
+layout(push_constant) uniform Push { uint count; uint addend; };
+void main() { if (I < count) target[I] = source[I] + uint8_t(addend); }
+"""
+
+
+@pytest.fixture(params=[WebGpu, Vulkan])
+def executor(request):
+    return request.param()
+
+
+@pytest.fixture(scope="module")
+def add(tmp_path_factory):
+    shader = compile_glsl(ADD_TO_BYTES, tmp_path_factory.mktemp("add"))
+
+    def dispatch(source, target, count, addend):
+        constants = np.array([count, addend], "u4").tobytes()
+        return Dispatch(shader, {0: source, 1: target}, (1, 1, 1), push_constants=constants)
+
+    return dispatch
+
+
+def one_step(dispatch, size=5):
+    buffers = {"a": Buffer(size, np.zeros(size, "u1")), "b": Buffer(size)}
+    return Program(buffers, (dispatch,), ("b",))
+
+
+A, B = Binding("a"), Binding("b")
+
+
+@pytest.mark.parametrize("size", [69, 5_000_001], ids=["small", "large"])
+def test_each_dispatch_sees_the_last_even_within_one_buffer(executor, add, size):
+    steps = (add(A, B, 5, 1), add(Binding("b", 0, 5), Binding("b", 64, 5), 5, 2))
+    steps += (add(Binding("b", 64), A, 3, 4),)
+    program = replace(one_step(steps[0], size), dispatches=steps, outputs=("a", "b"))
+    outputs = executor.run(program)
+    assert outputs["a"][:6].tolist() == [7, 7, 7, 0, 0, 0]
+    assert outputs["b"][64:69].tolist() == [3] * 5
+    assert outputs["b"].size == size
+    assert not program.buffers["a"].contents.any()
+
+
+def test_an_output_that_nothing_writes_fails(executor, add):
+    executor.run(one_step(add(A, B, 5, 0)))
+    with pytest.raises(RuntimeError, match="no dispatch wrote to the output 'b'"):
+        executor.run(one_step(add(A, B, 0, 0)))
+
+
+def test_an_unwritten_element_is_not_left_over_from_an_earlier_run(executor, add):
+    executor.run(one_step(add(A, B, 5, 9)))
+    assert executor.run(one_step(add(A, B, 4, 9)))["b"].tolist() == [9, 9, 9, 9, POISONS[0]]
+
+
+@pytest.mark.parametrize("value", POISONS)
+def test_an_output_may_equal_the_poison(executor, add, value):
+    assert executor.run(one_step(add(A, B, 5, value)))["b"].tolist() == [value] * 5
+
+
+def test_empty_buffers(executor, add):
+    assert executor.run(one_step(add(A, B, 0, 0), size=0))["b"].size == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "words"),
+    [
+        ({"groups": (1, 2**31, 1)}, Unsupported, "workgroups exceed"),
+        ({"bindings": {0: A}}, ValueError, "uses binding 1"),
+        ({"bindings": {0: A, 1: Binding("b", 0, 12)}}, ValueError, "outside its buffer"),
+        ({"bindings": {0: A, 1: Binding("b", 1)}}, Unsupported, "needs a multiple"),
+        ({"entry_point": "other"}, CompileError, "no compute entry point is named 'other'"),
+    ],
+)
+def test_a_bad_dispatch_is_refused_and_the_device_lives_on(executor, add, change, error, words):
+    good = add(A, B, 5, 1)
+    with pytest.raises(error, match=words):
+        executor.run(one_step(replace(good, **change)))
+    assert executor.run(one_step(good))["b"].tolist() == [1] * 5
+
+
+def test_buffers_beyond_the_device_are_unsupported(executor, add):
+    program = Program({"a": Buffer(2**50), "b": Buffer(4)}, (add(A, B, 1, 1),), ("b",))
+    with pytest.raises(Unsupported, match="exceed the device's"):
+        executor.run(program)
+
+
+def test_too_much_workgroup_memory_is_unsupported(executor, tmp_path):
+    source = "shared int tile[1000000]; void main() { tile[L] = a[0]; o[0] = tile[L]; }"
+    dispatch = Dispatch(compile_glsl(source, tmp_path), {0: A, 1: B}, (1, 1, 1))
+    with pytest.raises(Unsupported, match="4000000 bytes of workgroup memory"):
+        executor.run(one_step(dispatch))
+
+
+def test_code_by_stage(add):
+    program = one_step(add(A, B, 5, 1))
+    assert list(Vulkan().code(program)) == ["spirv"]
+    assert list(WebGpu().code(program)) == ["spirv", *PASSES, "wgsl"]
+    assert list(WebGpu(passes=[]).code(program)) == ["spirv"]
+
+
+def test_an_unknown_pass_is_named():
+    with pytest.raises(ValueError, match=r"no pass is named 'emulate-wide'.*emulate-wide-integers"):
+        WebGpu(passes=["emulate-wide"])
+
+
+WGSL = """
+// @group(0) @binding(7) var<uniform> commented_out: u32;
+@group(0) @binding(0) var<uniform> source: vec4<u32>;
+@binding(1) @group(0)
+var<storage,read_write> sums: array<u32>;
+@compute @workgroup_size(1) fn start() { sums[0] = source.x + 7u; }
+"""
+
+
+def wgsl_program(text):
+    return one_step(Dispatch(text, {0: A, 1: B}, (1, 1, 1), "start"), size=16)
+
+
+def test_wgsl_text_runs_on_webgpu_alone():
+    assert WebGpu().run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
+    with pytest.raises(Unsupported, match="WGSL"):
+        Vulkan().run(wgsl_program(WGSL))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "error", "words"),
+    [
+        ("source.x", "sauce.x", CompileError, "sauce"),
+        ("fn start", "fn other", CompileError, "start"),
+        ("// @group", "enable f16; //", CompileError, "f16"),
+        ("size(1)", "size(1024, 1024)", Unsupported, "workgroup size"),
+        ("array<u32>", "array<u32, 36>", RuntimeError, "144"),
+    ],
+)
+def test_faulty_wgsl(old, new, error, words):
+    with pytest.raises(error, match=words):
+        WebGpu().run(wgsl_program(WGSL.replace(old, new)))
+    assert WebGpu().run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
