@@ -241,7 +241,9 @@ class _Flatten(Rewriter):
             whole = self.value("OpAtomicLoad", U32, pointer, *self._ordering)
         else:
             whole = self.load(pointer)
-        return (Word(self, whole) >> shift).resize(size * 8).cast(type_)
+        # The mask keeps undefined neighbours, such as padding, out of later arithmetic.
+        bits = Word(self, whole) >> shift & (1 << size * 8) - 1
+        return bits.resize(size * 8).cast(type_)
 
     def _store(self, address: _Address, value: Operand) -> None:
         if part_count(address.type):
