@@ -40,24 +40,20 @@ def _build_step(seed: int, folder: str, operators: str, *more: str) -> Step:
     ]
 
 
-def small_steps(seed: int) -> list[Step]:
+def _sample_steps(seed: int) -> list[Step]:
     """One test for each operator, rank and type, special values and ERROR_IF tests included."""
     operators = "|".join([*(op for op in OPERATORS if op != "const_shape"), "cond_if_.*"])
     small = ("--tensor-dim-range", "1,8", "--max-resize-output-dim", "32", "--test-type", "both")
-    return [_build_step(seed, "small", operators, *small)]
-
-
-def sample_steps(seed: int) -> list[Step]:
-    """The small tests, and dot-product test sets, which Arm makes only with 1,000 results."""
+    # Arm makes a dot-product test set only where it has 1,000 results.
     larger = ("--no-special-tests", "--tensor-dim-range", "10,14", "--target-rank", "3", "4")
     return [
-        *small_steps(seed),
+        _build_step(seed, "small", operators, *small),
         _build_step(seed, "sets", _DOT_PRODUCTS, *larger, "--conv-kernel", "2,3"),
         _build_step(seed, "fft", "r?fft2d", "--target-shape", "2,32,32", "4,8,64"),
     ]
 
 
-def generated(name: str, steps: Iterable[Step]) -> Path:
+def _generated(name: str, steps: Iterable[Step]) -> Path:
     """Return the folder of tests that these steps make, running them unless it is there."""
     installed_file("generator")
     folder = cache_folder("conformance") / f"{name}-{version('tosa-tools')}"
@@ -80,18 +76,22 @@ def generated(name: str, steps: Iterable[Step]) -> Path:
 
 def official_suite() -> Path:
     """It takes about 7 minutes to make, and 1.8 GB."""
-    return generated("official-1.0.2", [_OFFICIAL])
+    return _generated("official-1.0.2", [_OFFICIAL])
+
+
+def sample(seed: int) -> Path:
+    return _generated(f"sample-{seed}", _sample_steps(seed))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument(
-        "--sample", type=int, metavar="SEED", help="run about 2,500 small tests from this seed"
+        "--sample", type=int, metavar="SEED", help="run about 2,300 small tests from this seed"
     )
     arguments, passed_on = parser.parse_known_args()
     seed = arguments.sample
     try:
-        tests = official_suite() if seed is None else generated(f"sample-{seed}", sample_steps(seed))
+        tests = official_suite() if seed is None else sample(seed)
     except Unavailable as error:
         sys.exit(str(error))
     if not any(word.startswith(("--backend", "--target")) for word in passed_on):

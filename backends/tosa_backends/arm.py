@@ -45,7 +45,7 @@ class ArmBackend(Backend):
         """Return None unless all goes well: only the program tells an error from a failure."""
         given = [np.asarray(inputs[name], order="C") for name in graph.inputs if name in inputs]
         data = graph.to_flatbuffer()
-        with _silenced():
+        with silenced():
             try:
                 results, status = self.model.run(data, given, tosa_level=_level(graph))
             except (ValueError, RuntimeError):
@@ -116,7 +116,7 @@ def _failure(status: int, log: str) -> Exception:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """The library warns about each file's version, straight to the file descriptors."""
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     try:

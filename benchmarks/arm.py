@@ -1,0 +1,151 @@
+"""Our speed beside Arm's test runner and Arm's C++ model: `python -m benchmarks.arm`."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from scripts.conformance import official_suite, sample
+from tests.kernels.nodes import one_node
+from tosa_backends.arm import ArmBackend, silenced
+from tosa_harness import load_backend
+from tosa_harness.formats.arm_folder import with_constant_shapes
+from tosa_harness.suite.files import tests_in
+from tosa_harness.tosa.types import DType
+
+Row = tuple[str, str, float, float]
+"""What was timed, the peer, our seconds and the peer's."""
+
+SEED = 8
+RUNNER, MODEL = "tosa_verif_run_tests -r -j 2", "Arm's C++ model in process"
+
+
+def _wall_time(command: Sequence[Any], folder: Path, check: bool = True) -> float:
+    start = time.perf_counter()
+    environment = {**os.environ, "TOSA_MODEL_NO_BACKTRACE": "1"}
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=check)
+    return time.perf_counter() - start
+
+
+def _beside_the_runner(what: str, tests: Sequence[Path], backends: Sequence[str]) -> Iterator[Row]:
+    """Time whole commands on copies of the tests: Arm's runner writes into their folders."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for index, test in enumerate(tests):
+            shutil.copytree(test, folder / "tests" / str(index // 100) / f"{index}_{test.name}")
+        ours = {}
+        for backend in backends:
+            command = [sys.executable, "-m", "tosa_harness", "run", "-q", "--jobs=2"]
+            command += [f"--backend={backend}", "tests"]
+            if backend != "reference":
+                _wall_time(command, folder)  # to warm the kernel caches
+            ours[backend] = _wall_time(command, folder)
+        runner = Path(sys.executable).with_name("tosa_verif_run_tests")
+        # It fails a few of its own tests, which costs it no time.
+        theirs = _wall_time([runner, "-r", "-j", "2", "-t", "tests"], folder, check=False)
+    for backend, seconds in ours.items():
+        yield f"{len(tests):,} {what}, {backend}", RUNNER, seconds, theirs
+
+
+def _large_operations() -> Iterator[tuple[str, Any, Any]]:
+    """Yield one operator of each family on an integer and a float type, with graph and inputs."""
+    random = np.random.default_rng(SEED)
+
+    def data(dtype: str, *shape: int, most: int = 127) -> tuple[str, Any]:
+        if DType(dtype).is_float:
+            return dtype, random.uniform(-2, 2, shape)
+        return dtype, random.integers(-most, most + 1, shape)
+
+    def made(op: str, *operands: Any, results: Sequence[str] = (), **attrs: Any) -> Any:
+        return f"{op} {operands[-1 if op == 'select' else 0][0]}", *one_node(
+            op, operands, results, **attrs
+        )
+
+    flat, image = (1, 1024, 1024), (1, 128, 128, 32)
+    window = {"pad": (1, 1, 1, 1), "stride": (1, 1)}
+    for dtype, shift in (("i32", 9), ("f32", 0)):
+        pair = [data(dtype, *flat, most=1 << 18) for _ in range(2)]
+        yield made("add", *pair)
+        yield made("mul", *pair, ("i8", [shift]))
+        yield made("greater", *pair)
+        yield made("select", ("bool", random.random(flat) < 0.5), *pair)
+        yield made("reduce_sum", pair[0], axis=1)
+        yield made("transpose", pair[0], perms=(0, 2, 1))
+        yield made("gather", pair[0], ("i32", random.integers(0, 1024, (1, 1024))))
+    for dtype, wide, acc_type in (("i8", "i32", "INT32"), ("f32", "f32", "FP32")):
+        zeros = [(dtype, [3 * (dtype == "i8")])] * 2
+        input, bias = data(dtype, *image), data(wide, 32)
+        conv = {**window, "dilation": (1, 1), "acc_type": acc_type}
+        yield made("matmul", data(dtype, 1, 384, 384), data(dtype, 1, 384, 384), *zeros)
+        yield made("conv2d", input, data(dtype, 32, 3, 3, 32), bias, *zeros, **conv)
+        yield made("depthwise_conv2d", input, data(dtype, 3, 3, 32, 1), bias, *zeros, **conv)
+        yield made("avg_pool2d", input, *zeros, kernel=(3, 3), acc_type=acc_type, **window)
+        yield made("clamp", data(dtype, *flat), min_val=-1, max_val=1)
+        scaling = [("shape", values) for values in ([4, 2, 4, 2], [-1, -1], [1, 1])]
+        yield made("resize", input, *scaling, mode="BILINEAR")
+    yield made("clz", data("i32", *flat, most=1 << 30))
+    yield made("exp", data("f32", *flat))
+    yield made("table", data("i8", *flat), data("i8", 256))
+    yield made("cast", data("f32", *flat), results=["f16"])
+    yield made("fft2d", data("f32", 4, 32, 32), data("f32", 4, 32, 32), inverse=False)
+    scale = [("i32", [1518500250]), ("i8", [42]), ("i32", [0]), ("i8", [-5])]
+    flags = dict.fromkeys(("per_channel", "input_unsigned", "output_unsigned"), False)
+    accumulated = data("i32", *flat, most=1 << 18)
+    yield made("rescale", accumulated, *scale, scale32=True, rounding_mode="DOUBLE_ROUND", **flags)
+
+
+def _cpu_time(function: Callable[..., Any], *arguments: Any) -> float:
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        function(*arguments)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def oracle_rows() -> Iterator[Row]:
+    """Compare CPU times on one thread. Arm's model gets its flatbuffer ready made."""
+    model, oracle = ArmBackend().model, load_backend("reference")
+    for what, graph, inputs in _large_operations():
+        theirs = with_constant_shapes(graph, inputs)
+        arguments = theirs.to_flatbuffer(), [inputs[name] for name in theirs.inputs]
+        with threadpool_limits(1), silenced():
+            _, status = model.run(*arguments)
+            assert status == model.GraphStatus.TOSA_VALID, what
+            times = _cpu_time(oracle.run, graph, inputs), _cpu_time(model.run, *arguments)
+        yield f"the oracle, {what}", MODEL, *times
+
+
+def _with_their_mean(found: Sequence[Row]) -> Iterator[Row]:
+    yield from found
+    ours, theirs = np.exp(np.log([row[2:] for row in found]).mean(0))
+    yield "the oracle, geometric mean", MODEL, ours, theirs
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    "small": lambda: _beside_the_runner(
+        "small tests", tests_in(sample(SEED)), ["reference", "spirv", "wgsl"]
+    ),
+    "official": lambda: _beside_the_runner(
+        "official tests (every tenth)", tests_in(official_suite())[::10], ["reference"]
+    ),
+    "oracle": lambda: _with_their_mean(list(oracle_rows())),
+}
+
+
+def rows(groups: Sequence[str] = tuple(GROUPS)) -> Iterator[Row]:
+    for group in groups:
+        yield from GROUPS[group]()
+
+
+if __name__ == "__main__":
+    for what, peer, ours, theirs in rows(sys.argv[1:] or tuple(GROUPS)):
+        print(f"{what:48} {ours:8.4f} s  {theirs:8.4f} s  {theirs / ours:6.1f}x  {peer}", flush=True)
