@@ -67,7 +67,7 @@ class KernelBackend(Backend):
 
         with suppress(Unpredictable):
             execute(graph, inputs, compute)
-        return {stage: "\n".join(texts) for stage, texts in stages.items()}
+        return {stage: "\n".join(texts) for stage, texts in stages.items() if texts}
 
     def _results(self, graph: Graph, node: Node, program: Program) -> list[Tensor]:
         types = [graph.types[name] for name in node.outputs]
@@ -86,7 +86,7 @@ class SpirvBackend(KernelBackend):
     def __init__(
         self,
         subgroup_size: int = 32,
-        passes: Iterable[str] = (),
+        passes: Sequence[str] = (),
         kernels: Mapping[str, Any] | None = None,
     ) -> None:
         from tosa_backends.spirv.executor import Interpreter

@@ -1,12 +1,9 @@
 """Users' own kernels, which a target puts in place of ours."""
 
-import hashlib
 import math
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from traceback import walk_tb
 from typing import Annotated, Any, NamedTuple
@@ -16,14 +13,12 @@ import numpy as np
 import pydantic
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from tosa_backends import toolchain
+from tosa_backends.kernels.compilers import COMPILERS
 from tosa_backends.kernels.operand import Operand
 from tosa_backends.kernels.plan import Plan
 from tosa_backends.kernels.shipped import Launch
 from tosa_backends.program import Dispatch
-from tosa_backends.spirv import InvalidModule, assemble
 from tosa_harness import CompileError, Unavailable, Unsupported
-from tosa_harness.cache import cache_folder
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.record import Operator
@@ -56,7 +51,9 @@ class Entry(pydantic.BaseModel, extra="forbid", frozen=True):
     entry_point: str = "main"
 
 
-_OPTION = pydantic.TypeAdapter(dict[str, Annotated[list[Entry], _LISTED]])
+_OPTION = pydantic.TypeAdapter(
+    dict[str, Annotated[list[Entry], _LISTED, pydantic.Field(min_length=1)]]
+)
 
 
 class TensorView(NamedTuple):
@@ -137,8 +134,8 @@ class _Kernel:
 
     def _check(self, record: Operator) -> None:
         entry = self.entry
-        if self.language not in (".spv", *_COMPILERS):
-            raise ValueError(f"{self.name} does not end in .spv, {', '.join(_COMPILERS)}")
+        if self.language not in (".spv", *COMPILERS):
+            raise ValueError(f"{self.name} does not end in .spv, {', '.join(COMPILERS)}")
         names = [*(operand.name for operand in record.operands), *record.results, PARAMETERS]
         for name in entry.bindings:
             if name.partition("[")[0] not in names:
@@ -171,7 +168,7 @@ class _Kernel:
         else:
             with self._reporting("its template"):
                 plan.sources.append(self.template.render(context))
-            shader = _compile(self.language, self.name, plan.sources[0])
+            shader = COMPILERS[self.language](self.name, plan.sources[0])
         bindings = {at: plan.bind(tensors[name]) for at, name in enumerate(entry.bindings)}
         plan.dispatches.append(Dispatch(shader, bindings, (x, y, z), entry.entry_point))
         return Launch(plan.program(outputs), plan.sources)
@@ -207,40 +204,3 @@ def _count(text: Expression, context: Mapping[str, Any]) -> int:
 def _words(text: Expression, context: Mapping[str, Any]) -> list[int]:
     numbers = [number + 0 for number in _listed(_expression(str(text))(context))]
     return [n if isinstance(n, int) else int(np.float32(n).view(np.uint32)) for n in numbers]
-
-
-@lru_cache(maxsize=1024)
-def _compile(language: str, name: str, text: str) -> bytes | str:
-    return _COMPILERS[language](name, text)
-
-
-def _assemble(name: str, text: str) -> bytes:
-    try:
-        return assemble(text)
-    except InvalidModule as error:
-        raise CompileError(f"{name}: {error}") from None
-
-
-def _glslang(name: str, text: str) -> bytes:
-    compiler = toolchain.program("glslang")
-    identity = repr((compiler, compiler.stat().st_mtime_ns, name, text))
-    kept = cache_folder("glsl") / f"{hashlib.sha256(identity.encode()).hexdigest()}.spv"
-    if not kept.exists():
-        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
-            Path(folder, name).write_text(text, "utf-8")
-            flags = ["--quiet", "--target-env", "vulkan1.1", "-g", "-S", "comp", "-o", kept.name]
-            ran = subprocess.run(
-                [compiler, *flags, f"./{name}"], cwd=folder, capture_output=True, text=True
-            )
-            if ran.returncode:
-                raise CompileError((ran.stdout + ran.stderr).strip())
-            Path(folder, kept.name).replace(kept)
-    return kept.read_bytes()
-
-
-_COMPILERS: dict[str, Callable[[str, str], bytes | str]] = {
-    ".wgsl": lambda _, text: text,
-    ".comp": _glslang,
-    ".glsl": _glslang,
-    ".spvasm": _assemble,
-}

@@ -12,6 +12,7 @@ from tosa_backends.kernels import geometry
 from tosa_backends.kernels.language.emit import compile_kernel
 from tosa_backends.kernels.language.link import functions_of, link
 from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
+from tosa_backends.memo import remembered
 from tosa_backends.program import Program
 from tosa_harness.cache import cache_folder
 from tosa_harness.tosa.errors import Unsupported
@@ -95,4 +96,6 @@ def _library() -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def _compile(file: str, text: str) -> tuple[str, bytes]:
     source = link(text, _library())
-    return source, compile_kernel(source, file, WORKGROUP_SIZE)
+    return source, remembered(
+        "kernels", (source, file), partial(compile_kernel, source, file, WORKGROUP_SIZE)
+    )

@@ -27,4 +27,4 @@ def link(source: str, library: Mapping[str, str]) -> str:
             if name in library and name not in seen:
                 seen.add(name)
                 parts.append(library[name])
-    return re.sub(r"\n*^(?=def )", "\n\n", "\n".join(parts), flags=re.MULTILINE).strip() + "\n"
+    return re.sub(r"\n+(?=def )", "\n\n", "\n".join(parts)).strip() + "\n"
