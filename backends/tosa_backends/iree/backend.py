@@ -1,0 +1,114 @@
+"""The backend `iree`, and its options."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from tosa_backends.iree.compiler import Compiler, find_compiler
+from tosa_backends.iree.library import Library, Source
+from tosa_backends.iree.store import Compiled
+from tosa_harness import Backend, Unavailable, Unsupported
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import Tensor
+
+if TYPE_CHECKING:
+    from tosa_backends.iree.runtime import Runtime
+    from tosa_backends.iree.shaders import Shaders
+
+_TARGETS = {
+    # A generic CPU, so that results and cached code are the same on every machine of a kind.
+    "cpu": (
+        "--iree-hal-target-device=local",
+        "--iree-hal-local-target-device-backends=llvm-cpu",
+        "--iree-llvmcpu-target-cpu=generic",
+    ),
+    "vulkan": ("--iree-hal-target-device=vulkan",),
+}
+_DRIVERS = {"cpu": "local-sync", "vulkan": "vulkan"}
+_ONE_THREAD = "--mlir-disable-threading"  # the workers already fill the cores
+
+
+class IreeBackend(Backend):
+    """Compiles with IREE for `device`: `cpu`, `vulkan`, or an AMD chip, for which nothing runs.
+
+    `executor` runs the SPIR-V for Vulkan on `spirv`, `wgsl` or `vulkan`, in place of IREE's
+    runtime. `flags` go to `compiler`, which is by default the installed wheel's `iree-compile`.
+    """
+
+    def __init__(
+        self,
+        device: str | None = None,
+        executor: str | None = None,
+        flags: str | Sequence[str] = (),
+        compiler: str | None = None,
+        compile_timeout: float = 120,
+    ) -> None:
+        device = str(device or ("vulkan" if executor else "cpu")).replace("llvm-cpu", "cpu")
+        if executor and device != "vulkan":
+            raise Unavailable(f"executor={executor} runs SPIR-V, so it needs device=vulkan")
+        if not isinstance(compile_timeout, int | float) or not compile_timeout > 0:
+            raise Unavailable(f"compile_timeout={compile_timeout} is not a number of seconds")
+        words = shlex.split(flags) if isinstance(flags, str) else list(map(str, flags))
+        tool = Compiler(find_compiler(compiler), [*_target_flags(device), _ONE_THREAD], words)
+        if words:
+            tool.check_flags()
+        self._library = Library(tool, compile_timeout, keeps_shaders=device == "vulkan")
+        self._runner = _start(device, executor)
+        self._has_executor = bool(executor)
+        self.compile_only = self._runner is None
+        self.device = f"{self._runner.device if self._runner else device}, IREE {tool.version}"
+        chip = ("AMDGPU", device.upper()) if self.compile_only else ()
+        self.check_prefixes = ("CHECK", "IREE", *chip)
+
+    def prepare(self, graphs: Sequence[Graph]) -> None:
+        if self._runner is None:
+            return
+        sources = list(map(Source.of, graphs))
+        self._library.add(sources)
+        # If loading a module kills the process, let it be now, when no case is to blame.
+        for compiled in self._library.shared(sources):
+            self._runner.loads(compiled)
+
+    def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        if self._runner is None:
+            raise Unsupported(f"code for {self.device} is only compiled")
+        return self._runner.run(self._compiled(graph), graph, inputs)
+
+    def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
+        stages, failure = self._library.stages(Source.of(graph))
+        if failure and self.compile_only:
+            raise failure.exception()
+        if self._has_executor and not failure:
+            with suppress(Exception):  # whatever stops it, `run` reports
+                self._runner.code(self._compiled(graph), graph, inputs, stages)  # type: ignore[union-attr]
+        return stages
+
+    def _compiled(self, graph: Graph) -> Compiled:
+        assert self._runner is not None
+        source = Source.of(graph)
+        compiled = self._library.get(source)
+        if compiled.alone or self._runner.loads(compiled):
+            return compiled
+        return self._library.get(source, alone=True)
+
+
+def _target_flags(device: str) -> Sequence[str]:
+    if re.fullmatch(r"gfx[0-9a-f]{3,4}", device):
+        return "--iree-hal-target-device=hip", f"--iree-rocm-target={device}"
+    if device not in _TARGETS:
+        raise Unavailable(f"device={device} is none of cpu, vulkan, and AMD's chips (as gfx942)")
+    return _TARGETS[device]
+
+
+def _start(device: str, executor: str | None) -> "Runtime | Shaders | None":
+    if executor:
+        from tosa_backends.iree.shaders import Shaders
+
+        return Shaders(executor)
+    if device in _DRIVERS:
+        from tosa_backends.iree.runtime import Runtime
+
+        return Runtime(_DRIVERS[device])
+    return None

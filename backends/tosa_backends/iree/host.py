@@ -1,0 +1,228 @@
+"""Plays the part of IREE's runtime, so that its SPIR-V runs on any executor.
+
+The host code is interpreted, and its commands go to a `Queue`. A buffer, or a view of one, is a
+`Binding`, a command buffer a list, and a scalar its bit pattern. Fences, devices and flags are
+None: commands run in order.
+"""
+
+import operator
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from tosa_backends.iree.host_code import Function, HostCode, Operation, attribute, bits_of, width
+from tosa_backends.iree.queue import Queue
+from tosa_backends.program import Binding, Dispatch
+from tosa_harness import Unsupported
+from tosa_harness.tosa.types import Tensor
+
+Table = Sequence[Binding]
+"""The buffers that a reusable command buffer names by number."""
+
+_WHOLE = (1 << 64) - 1
+_IGNORED = frozenset(
+    """
+    hal.buffer.assert hal.buffer_usage hal.buffer_view.assert hal.command_buffer.execution_barrier
+    hal.command_buffer.finalize hal.device.allocator hal.device.queue.barrier
+    hal.device.queue.dealloca hal.device.queue.flush hal.element_type hal.encoding_type
+    hal.fence.await hal.fence.create hal.fence.join hal.fence.signal hal.memory_type util.null
+    util.status.check_ok
+    """.split()  # noqa: SIM905
+)
+_UNSIGNED: dict[str, Callable[..., Any]] = {
+    "addi": operator.add,
+    "subi": operator.sub,
+    "muli": operator.mul,
+    "divui": operator.floordiv,
+    "remui": operator.mod,
+    "andi": operator.and_,
+    "ori": operator.or_,
+    "xori": operator.xor,
+    "shli": operator.lshift,
+    "shrui": operator.rshift,
+    **dict.fromkeys(("bitcast", "extui", "index_castui", "trunci"), int),
+}
+_SIGNED: dict[str, Callable[..., Any]] = {
+    "maxsi": max,
+    "minsi": min,
+    "shrsi": operator.rshift,
+    **dict.fromkeys(("extsi", "index_cast"), int),
+}
+_PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
+_FIRST_UNSIGNED_PREDICATE = 6
+
+
+class Host:
+    """One call of a function. Only the initializers that it depends on are run."""
+
+    def __init__(self, code: HostCode, shaders: Mapping[str, bytes], queue: Queue) -> None:
+        self.code, self.shaders, self.queue = code, shaders, queue
+        self._globals: dict[str, Any] = {}
+        self._initialized: set[Function] = set()
+
+    def run(self, function: str, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """Take and return each tensor's bytes."""
+        arguments = [self.queue.upload("input", data) for data in inputs]
+        return self.queue.finish(self._call(self.code.functions[function], arguments))
+
+    def _call(self, function: Function, passed: Sequence[Any]) -> Sequence[Any]:
+        values: dict[str, Any] = {}
+        block = function.blocks["^bb0"]
+        while True:
+            values.update(zip(block.arguments, passed, strict=True))
+            *body, last = block.operations
+            for operation in body:
+                result = self._step(operation, [values[name] for name in operation.operands])
+                results = [result] if len(operation.results) == 1 else result or ()
+                values.update(zip(operation.results, results, strict=False))
+            passed = [values[name] for name in last.operands]
+            if last.name == "util.return":
+                return passed
+            taken = 0
+            if last.name == "cf.cond_br":
+                [condition], *branches = _grouped(last, passed)
+                taken = 0 if condition else 1
+                passed = branches[taken]
+            block = function.blocks[last.successors[taken]]
+
+    def _step(self, operation: Operation, operands: list[Any]) -> Any:
+        dialect, _, name = operation.name.partition(".")
+        if operation.name in _IGNORED:
+            return None
+        if dialect == "arith":
+            return _arithmetic(operation, name, operands)
+        if name.startswith("command_buffer."):
+            return self._record(operation, operands)
+        queue = self.queue
+        match name, operands:
+            case "call", _:
+                results = self._call(self.code.functions[operation.attribute("callee")], operands)
+                return results[0] if len(results) == 1 else results
+            case "global.load", _:
+                return self._global(operation.attribute("global"), operation.result_type)
+            case "global.store", [value]:
+                self._globals[operation.attribute("global")] = value
+            case "buffer.constant", _:
+                return queue.upload("constant", self.code.constant(operation))
+            case "allocator.import", [*_, source, offset, size]:
+                return 1, _part(source, offset, size)
+            case "allocator.allocate" | "device.queue.alloca", [*_, size]:
+                return queue.allocate("buffer", size)
+            case "ex.file.from_memory", [_, _, source, offset, size, _]:
+                return _part(source, offset, size)
+            case "buffer_view.buffer", [view]:
+                return view
+            case "buffer_view.create" | "buffer.subspan", [buffer, offset, size, *_]:
+                return _part(buffer, offset, size)
+            case "buffer.load", [buffer, offset]:
+                bits = width(operation.result_type)
+                data = queue.peek(_part(buffer, offset, -(-bits // 8)))
+                return int.from_bytes(data.tobytes(), "little") % (1 << bits)
+            case "buffer.store", [value, buffer, offset]:
+                source = self._pattern(value, operation.operand_types[0])
+                queue.copy(source, _part(buffer, offset, source.size or 0))
+            case "executable.lookup.function", _:
+                executable, _, entry = operation.attribute("entry_point").split("::@")
+                return self._shader(executable, entry), entry
+            case "device.queue.copy" | "device.queue.read" | "device.queue.update", [
+                *_, source, start, target, end, size
+            ]:  # fmt: skip
+                queue.copy(_part(source, start, size), _part(target, end, size))
+            case "device.queue.fill", [*_, target, offset, size, value]:
+                source = self._pattern(value, operation.operand_types[-1])
+                queue.copy(source, _part(target, offset, size))
+            case "device.queue.execute" | "device.queue.execute.indirect", [
+                _, _, _, _, commands, *listed
+            ]:  # fmt: skip
+                count = len(listed) // 3
+                table = list(map(_part, listed[:count], listed[count:], listed[2 * count :]))
+                for command in commands:
+                    command(table)
+            case _:
+                raise _unknown(operation)
+        return None
+
+    def _record(self, operation: Operation, operands: list[Any]) -> Any:
+        queue = self.queue
+
+        def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[Table], None]:
+            return lambda table: queue.copy(_slot(table, *source), _slot(table, *target))
+
+        match operation.name.removeprefix("hal.command_buffer."), operands:
+            case "create", _:
+                return []
+            case "copy_buffer" | "update_buffer", [commands, source, start, target, end, size]:
+                commands.append(copy((source, start, size), (target, end, size)))
+            case "fill_buffer", [commands, target, offset, size, value]:
+                source = self._pattern(value, operation.operand_types[-1])
+                commands.append(copy((source, 0, _WHOLE), (target, offset, size)))
+            case "dispatch", [commands, _, (shader, entry), x, y, z, *_]:
+                *_, constants, buffers, offsets, sizes = _grouped(operation, operands)
+                pushed = struct.pack(f"<{len(constants)}I", *constants)
+
+                def dispatch(table: Table) -> None:
+                    ranges = zip(buffers, offsets, sizes, strict=True)
+                    bindings = dict(enumerate(_slot(table, *each) for each in ranges))
+                    queue.dispatches.append(Dispatch(shader, bindings, (x, y, z), entry, pushed))
+
+                commands.append(dispatch)
+            case _:
+                raise _unknown(operation)
+        return None
+
+    def _global(self, name: str, type_: str) -> Any:
+        if type_ in ("!hal.device", "!hal.executable"):
+            return None
+        if name not in self._globals:
+            initial = attribute(self.code.globals[name], "initial_value")
+            self._globals[name] = bits_of(initial, type_) if initial else None
+            for initializer in self.code.initializers.get(name, ()):
+                if initializer not in self._initialized:
+                    self._initialized.add(initializer)
+                    self._call(initializer, [])
+        return self._globals[name]
+
+    def _pattern(self, value: int, type_: str) -> Binding:
+        data = value.to_bytes(-(-width(type_) // 8), "little")
+        return self.queue.upload("pattern", np.frombuffer(data, np.uint8))
+
+    def _shader(self, executable: str, entry: str) -> bytes:
+        ending = f"_{executable}_{entry}.spv"
+        return next(binary for name, binary in self.shaders.items() if name.endswith(ending))
+
+
+def _unknown(operation: Operation) -> Unsupported:
+    return Unsupported(f"IREE's host code uses {operation.name}, which only its runtime can run")
+
+
+def _grouped(operation: Operation, operands: list[Any]) -> list[list[Any]]:
+    return [operands[start:end] for start, end in pairwise([0, *accumulate(operation.segments())])]
+
+
+def _part(whole: Binding, offset: int, size: int) -> Binding:
+    size = (whole.size or 0) - offset if size == _WHOLE else size
+    return Binding(whole.buffer, whole.offset + offset, size)
+
+
+def _slot(table: Table, buffer: Binding | int, offset: int, size: int) -> Binding:
+    return _part(table[buffer] if isinstance(buffer, int) else buffer, offset, size)
+
+
+def _arithmetic(operation: Operation, name: str, operands: list[Any]) -> Any:
+    if name == "constant":
+        return bits_of(operation.attribute("value"), operation.result_type)
+    if name == "select":
+        return operands[1] if operands[0] else operands[2]
+    sign = 1 << (width(operation.operand_types[0]) - 1)
+    signed = [(operand ^ sign) - sign for operand in operands]
+    if name == "cmpi":
+        predicate = int(operation.attribute("predicate"))
+        compared = signed if predicate < _FIRST_UNSIGNED_PREDICATE else operands
+        return int(_PREDICATES[predicate](*compared))
+    if name not in _UNSIGNED and name not in _SIGNED:
+        raise _unknown(operation)
+    result = _SIGNED[name](*signed) if name in _SIGNED else _UNSIGNED[name](*operands)
+    return result % (1 << width(operation.result_type))

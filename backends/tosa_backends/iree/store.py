@@ -1,0 +1,77 @@
+"""Compiled code on disk. Each function is found by its own text, whatever module it went into."""
+
+import io
+import json
+import shutil
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from tosa_backends.iree.diagnostics import Failure
+from tosa_harness.cache import cache_folder
+from tosa_harness.saving import save
+
+_KEPT_SECONDS = 14 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Compiled:
+    archive: Path
+    """The files of the module that holds the function."""
+    function: str
+    alone: bool
+    """Whether the module holds no other function."""
+
+
+def read_archive(archive: Path) -> dict[str, bytes]:
+    with ZipFile(archive) as files:
+        return {name: files.read(name) for name in files.namelist()}
+
+
+class Store:
+    """What one compiler, with one set of flags, has made."""
+
+    def __init__(self, identity: str) -> None:
+        self.folder = cache_folder(f"iree/code/{identity}")
+        self.folder.touch()
+        # Each rebuild of a compiler leaves a folder behind.
+        for other in self.folder.parent.iterdir():
+            with suppress(OSError):
+                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    shutil.rmtree(other)
+
+    def find(self, key: str) -> Compiled | Failure | None:
+        entry = self.read(key)
+        if entry is None:
+            return None
+        if "archive" not in entry:
+            return Failure(entry["kind"], entry["message"])
+        archive = self.folder / entry["archive"]
+        return Compiled(archive, entry["function"], entry["alone"]) if archive.exists() else None
+
+    def add_module(self, files: Mapping[str, bytes], functions: Mapping[str, str]) -> None:
+        """Keep a module's files. `functions` gives each function's name by its key."""
+        name, contents = f"{uuid4().hex}.zip", io.BytesIO()
+        with ZipFile(contents, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for file, data in files.items():
+                archive.writestr(file, data)
+        save(self.folder / name, contents.getvalue())
+        for key, function in functions.items():
+            self.write(key, {"archive": name, "function": function, "alone": len(functions) == 1})
+
+    def add_failure(self, key: str, failure: Failure) -> None:
+        self.write(key, asdict(failure))
+
+    def read(self, key: str) -> Any:
+        try:
+            return json.loads((self.folder / f"{key}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def write(self, key: str, entry: Any) -> None:
+        save(self.folder / f"{key}.json", json.dumps(entry).encode())
