@@ -14,6 +14,12 @@ targets:
     backend: wgsl
     include: ["*"]
 
+  vulkan:
+    suite: *suites
+    backend: vulkan
+    default: false
+    include: ["*"]
+
   # A WGSL backend before it gains the passes that expand what WGSL lacks.
   wgsl_unprepared:
     suite: suites/tosa_ops

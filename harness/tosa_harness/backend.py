@@ -71,4 +71,7 @@ def load_backend(name: str, /, **options: Any) -> Backend:
                 f"or one of {', '.join(sorted(known.names))}"
             )
         point = known[name]
-    return point.load()(**options)
+    backend = point.load()(**options)
+    if not isinstance(backend, Backend):
+        raise Unavailable(f"{name} must be a subclass of tosa_harness.Backend")
+    return backend

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput
+from tosa_harness.options import apply_offline
 
 USAGE_ERROR = 4
 """As pytest has it."""
@@ -49,7 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[0] == "run":
             return module.run(words[1:])
         module.declare(parsers[words[0]])
-        return module.main(parsers[words[0]].parse_intermixed_args(words[1:]))
+        arguments = parsers[words[0]].parse_intermixed_args(words[1:])
+        apply_offline(arguments)
+        return module.main(arguments)
     except (BadInput, Unavailable) as error:
         print(error, file=sys.stderr)
         return USAGE_ERROR

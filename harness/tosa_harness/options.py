@@ -1,7 +1,8 @@
 """Command-line options, declared once for pytest and for `tosa-harness`."""
 
+import os
 import re
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import Any
 
@@ -75,8 +76,34 @@ def add_selection(add: AddOption) -> None:
     )
 
 
+def add_workers(add: AddOption) -> None:
+    text = "worker processes; 0 runs backends in this process"
+    add("--jobs", dest="tosa_jobs", metavar="N", type=at_least(0), help=text)
+    text = "seconds that a backend may take for one run"
+    add(
+        "--case-timeout",
+        dest="tosa_case_timeout",
+        metavar="S",
+        type=at_least(0.001, float),
+        help=text,
+    )
+    add(
+        "--offline",
+        dest="tosa_offline",
+        action="store_true",
+        help="never install a driver or a tool",
+    )
+
+
+def apply_offline(arguments: Namespace) -> None:
+    """Pass `--offline` on in the environment, which reaches workers and whatever they start."""
+    if getattr(arguments, "tosa_offline", False):
+        os.environ["TOSA_HARNESS_OFFLINE"] = "1"
+
+
 def add_run(add: AddOption) -> None:
     add_selection(add)
+    add_workers(add)
     for flag, metavar, kind, text in [
         ("--results", "FILE", str, "write one JSON line for each result"),
         ("--report", "FILE", str, "write the HTML report"),
@@ -86,14 +113,7 @@ def add_run(add: AddOption) -> None:
             str,
             "keep each failure's graph, tensors, code, log and replay script",
         ),
-        ("--jobs", "N", at_least(0), "worker processes; 0 runs backends in this process"),
         ("--shard", "I/N", _shard, "run the Ith of N parts of the selection"),
-        (
-            "--case-timeout",
-            "S",
-            at_least(0.001, float),
-            "seconds that a backend may take for one run",
-        ),
         ("--max-elements", "N", at_least(1), "leave out cases that have a larger tensor"),
     ]:
         add(flag, dest="tosa_" + flag[2:].replace("-", "_"), metavar=metavar, type=kind, help=text)
@@ -102,10 +122,4 @@ def add_run(add: AddOption) -> None:
         dest="tosa_run_excluded",
         action="store_true",
         help="run excluded cases too",
-    )
-    add(
-        "--offline",
-        dest="tosa_offline",
-        action="store_true",
-        help="never install a driver or a tool",
     )

@@ -1,11 +1,10 @@
 """The pytest plug-in. Load it from a `conftest.py`: `pytest_plugins = ["tosa_harness.plugin"]`."""
 
 import argparse
-import os
 
 import pytest
 
-from tosa_harness.options import add_run
+from tosa_harness.options import add_run, apply_offline
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -17,8 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "smoke: the subset that touches every operator in seconds")
-    if config.option.tosa_offline:
-        os.environ["TOSA_HARNESS_OFFLINE"] = "1"
+    apply_offline(config.option)
     if not config.option.help:
         from tosa_harness.pytest_hooks.driver import Driver
         from tosa_harness.pytest_hooks.recorder import Recorder

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from tosa_harness.run.selection import Selection
     from tosa_harness.run.session import Run
 
-_MOST_DEFAULT_WORKERS = 8
-
 
 class Driver:
     def __init__(self, config: pytest.Config, recorder: Recorder | None) -> None:
@@ -62,12 +60,8 @@ class Driver:
         return Run(self.option, self.selection, self._workers, notify, command, words)
 
     def _workers(self) -> Sequence[Worker]:
-        stated = [t.spec.jobs for t in self.selection.targets if t.spec.jobs is not None]
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        count = self.option.tosa_jobs
-        if count is None:
-            cases = sum(map(len, self.selection.read.values()))
-            count = min(stated, default=min(cores or 1, _MOST_DEFAULT_WORKERS, 1 + cases // 16))
+        cases = sum(map(len, self.selection.read.values()))
+        count = self.selection.workers(self.option.tosa_jobs, most=1 + cases // 16)
         if self.recorder is None or not self._runs_cases:
             count = min(count, 1)  # xdist hands out one item at a time
         self.spare += [Worker(alone=count == 1) for _ in range(count - len(self.spare))]

@@ -57,7 +57,8 @@ class Recorder:
         fields = getattr(report, "tosa_result", None)
         if fields and report.failed:
             return "failed", "F", fields["status"].upper()
-        return ("passed", "", "PASSED") if "tosa" in report.keywords and report.passed else None
+        is_case = "tosa" in getattr(report, "keywords", ())
+        return ("passed", "", "PASSED") if is_case and report.passed else None
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         # A run that found nothing must not leave an earlier run's results looking like its own.

@@ -50,7 +50,7 @@ def _save_tensors(folder: Path, tensors: Mapping[str, Tensor]) -> None:
     folder.mkdir()
     for name, tensor in tensors.items():
         # numpy cannot name bf16 and fp8 in a header, so those are saved as plain bytes.
-        native = tensor.dtype.isbuiltin == 1
+        native = tensor.dtype.type.__module__ == "numpy"
         np.save(
             folder / f"{_file_name(name)}.npy",
             tensor if native else tensor.view(f"V{tensor.itemsize}"),

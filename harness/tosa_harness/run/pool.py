@@ -1,6 +1,7 @@
 """Spreading jobs over worker processes, so that a crash or a hang costs one case."""
 
 import threading
+from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
@@ -12,6 +13,7 @@ from typing import Any
 from tosa_harness.case import Case
 from tosa_harness.run.result import Result
 from tosa_harness.run.runner import Job, Runner, Settings, blank_result
+from tosa_harness.run.selection import MOST_DEFAULT_WORKERS, Selection
 from tosa_harness.run.worker import Worker
 from tosa_harness.suite.selectors import outline_of
 
@@ -83,6 +85,15 @@ class Pool:
             slot.worker.kill()
         for slot in self.slots:
             slot.stop()
+
+
+def open_pool(
+    selection: Selection, arguments: Namespace, most_workers: int = MOST_DEFAULT_WORKERS
+) -> Pool:
+    """Start a pool for a command that has the options of `add_workers`."""
+    settings = Settings(selection.setups(arguments.tosa_case_timeout), arguments.tosa_seed)
+    count = selection.workers(arguments.tosa_jobs, most_workers)
+    return Pool(settings, [Worker(alone=count == 1) for _ in range(count)])
 
 
 def _jobs(tasks: Iterable[Task]) -> list[Job]:
@@ -162,21 +173,21 @@ class _Slot:
                 limit = setups[waiting[0].target].timeout
             if self.step == "prepare":
                 limit = setups[self.target].timeout + len(waiting)
-            step, subject, device = self._receive(limit)
+            step, subject, device, logged = self._receive(limit)
             if step == "idle":
                 return
             if step == "result":
-                if printed := self.worker.output(keep=not subject.is_green):
+                if (printed := self.worker.output(logged)) and not subject.is_green:
                     subject.message += f"\n\nthe backend printed:\n{printed}"
                 waiting.popleft().result.set_result(subject)
                 continue
             self.step, self.target = "run" if step == "started" else step, subject
             if step == "started":
                 self.pool.devices[subject] = device
-                for line in self.worker.output().splitlines():
+                for line in self.worker.output(logged).splitlines():
                     self.pool.notify(line)
 
-    def _receive(self, limit: float) -> tuple[str, Any, str]:
+    def _receive(self, limit: float) -> tuple[str, Any, str, int]:
         # The sentinel too: a child of the backend's may hold the pipe open after the worker dies.
         ready = wait([self.worker.connection, self.worker.process.sentinel], limit)
         if not ready and self.worker.process.is_alive():

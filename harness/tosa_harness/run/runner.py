@@ -1,5 +1,6 @@
 """Running cases on targets within one process, be it a worker or pytest's own."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, suppress
@@ -11,6 +12,7 @@ from tosa_harness.backend import Backend, Unavailable, load_backend
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.run import artifacts
 from tosa_harness.run.attempt import Attempt, Outcome, exception_text
+from tosa_harness.run.detail import detail_of
 from tosa_harness.run.diff import Judge, as_specified
 from tosa_harness.run.result import Result
 from tosa_harness.suite.build import Target
@@ -42,11 +44,12 @@ class Setup:
     def of(
         cls, target: Target, options: Mapping[str, Any] | None = None, timeout: float | None = None
     ) -> "Setup":
+        """Options go through JSON, so that a backend gets plain lists, dicts and numbers."""
         spec = target.spec
         return cls(
             target.name,
             spec.backend,
-            {**target.options(), **(options or {})},
+            json.loads(json.dumps({**target.options(), **(options or {})})),
             target.folder,
             timeout or spec.timeout or DEFAULT_TIMEOUT,
             spec.constants,
@@ -78,6 +81,8 @@ class Settings:
     setups: Mapping[str, Setup]
     seed: int = 0
     artifacts: Path | None = None
+    details: bool = False
+    """Whether failures carry what the HTML report shows."""
 
 
 def blank_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> Result:
@@ -158,15 +163,16 @@ class Runner:
             backend = self.backend(target)
             if (
                 prepare
-                and getattr(type(backend), "prepare", Backend.prepare) is not Backend.prepare
+                and isinstance(backend, Backend)
+                and type(backend).prepare is not Backend.prepare
             ):
-                self._prepare(target, [job.case for job in jobs if target in job.targets])
+                self._prepare(backend, target, [job.case for job in jobs if target in job.targets])
         for job in jobs:
             yield from self._run_job(job)
 
-    def _prepare(self, target: str, cases: Sequence[Case]) -> None:
+    def _prepare(self, backend: Backend, target: str, cases: Sequence[Case]) -> None:
         self.announce("prepare", target)
-        graphs, backend = [], self.backends[target]
+        graphs = []
         for case in cases:
             with suppress(Exception):  # the case reports it when it runs
                 trial = case.trial(self.settings.seed)
@@ -174,9 +180,8 @@ class Runner:
                 if not trial.invalid:
                     graphs.append(graph)
                     graphs += [graph.exposing(graph.intermediates)] if graph.intermediates else []
-        if isinstance(backend, Backend):
-            with suppress(Exception):
-                backend.prepare(graphs)
+        with suppress(Exception):
+            backend.prepare(graphs)
         self.announce("run", target)
 
     def _run_job(self, job: Job) -> Iterator[Result]:
@@ -230,13 +235,14 @@ class Runner:
         return result
 
     def _keep(self, result: Result, trial: Trial, outcome: Outcome, backend: Backend) -> None:
-        if self.settings.artifacts is None:
+        if self.settings.artifacts is None and not self.settings.details:
             return
         self.announce("run", result.target)
         code: Mapping[str, str] = {}
         with suppress(Exception):  # whatever stops the code is already the failure
             code = backend.code(trial.graph, trial.inputs)
-        folder = artifacts.folder_for(
-            self.settings.artifacts, result.target, result.test, result.case
-        )
-        artifacts.save_data(folder, trial, outcome, code)
+        if self.settings.details:
+            result.detail = detail_of(trial, outcome, code)
+        if root := self.settings.artifacts:
+            folder = artifacts.folder_for(root, result.target, result.test, result.case)
+            artifacts.save_data(folder, trial, outcome, code)

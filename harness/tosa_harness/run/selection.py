@@ -1,6 +1,7 @@
 """Which targets a command asks for, and which of them run each test."""
 
 import heapq
+import os
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from tosa_harness.run.runner import Setup
 from tosa_harness.suite.build import Build, Target, bare_target, find_build
 from tosa_harness.suite.files import read_cases
 from tosa_harness.suite.selectors import outline_of
+
+MOST_DEFAULT_WORKERS = 8
 
 
 @dataclass
@@ -53,6 +56,14 @@ class Selection:
 
     def setups(self, timeout: float | None = None) -> dict[str, Setup]:
         return {target.name: Setup.of(target, self.options, timeout) for target in self.targets}
+
+    def workers(self, jobs: int | None, most: int = MOST_DEFAULT_WORKERS) -> int:
+        """Take `--jobs`, else the targets' lowest `jobs`, else a worker for each core."""
+        if jobs is not None:
+            return jobs
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        stated = (target.spec.jobs for target in self.targets if target.spec.jobs is not None)
+        return min(stated, default=min(cores or 1, MOST_DEFAULT_WORKERS, most))
 
     def targets_for(self, path: Path) -> list[Target]:
         """A test outside the suites runs on every target, and so does any on one that is named."""

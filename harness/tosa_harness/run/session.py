@@ -40,6 +40,7 @@ class Run:
             self.selection.setups(self.arguments.tosa_case_timeout),
             self.arguments.tosa_seed,
             Path(folder).resolve() if folder else None,
+            details=bool(self.arguments.tosa_report or self.arguments.tosa_results),
         )
         return Pool(settings, self.workers(), self.notify)
 
@@ -125,7 +126,7 @@ def _apply_xfails(result: Result, case: Case, target: Target) -> None:
         )
         if same and entry.stage in (None, result.stage):
             result.message = f"{result.status}, as expected: {entry.reason}\n{result.message}"
-            result.status, result.reason = "xfail", entry.reason
+            result.status, result.reason, result.detail = "xfail", entry.reason, {}
             return
     if passed and any(entry.status == "flaky" for _, entry in entries):
         return

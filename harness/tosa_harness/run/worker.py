@@ -32,7 +32,7 @@ def _serve(connection: Connection, log: str, alone: bool) -> None:
     def send(*message: Any) -> None:
         sys.stdout.flush()
         sys.stderr.flush()
-        connection.send(message)
+        connection.send((*message, os.fstat(2).st_size))
 
     runner = Runner(connection.recv())
     runner.announce = lambda step, target: send(step, target, runner.device(target))
@@ -65,15 +65,15 @@ class Worker:
         self.process = context.Process(target=_serve, args=(theirs, self.log_path, alone))
         self.process.start()
         theirs.close()
-        self.briefed = False
+        self.briefed, self.read_to = False, 0
 
-    def output(self, keep: bool = True) -> str:
-        """Return the end of what it has printed since the last call."""
-        start, end = self.log.tell(), self.log.seek(0, os.SEEK_END)
-        if not keep or start == end:
+    def output(self, end: int | None = None) -> str:
+        """Return the last of what it printed since the last call, up to an offset in its log."""
+        start, self.read_to = self.read_to, self.log.seek(0, os.SEEK_END) if end is None else end
+        if start >= self.read_to:
             return ""
-        self.log.seek(max(start, end - _KEPT_OUTPUT))
-        return self.log.read().decode(errors="replace").strip()
+        start = self.log.seek(max(start, self.read_to - _KEPT_OUTPUT))
+        return self.log.read(self.read_to - start).decode(errors="replace").strip()
 
     def death(self) -> str:
         """Say how it ended."""

@@ -32,7 +32,7 @@ def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
 
 
 class TargetSpec(Model):
-    suite: Annotated[Several[str], Field(min_length=1, description="Folders, or builtin:NAME")]
+    suite: Annotated[Several[str], Field(min_length=1, description="Paths, or builtin:NAME[/FILE]")]
     backend: str = Field(description="An entry point's name, or package.module:Class")
     options: dict[str, Any] = {}
     default: bool = Field(True, description="Whether it runs when no target is asked for")
@@ -169,13 +169,15 @@ def _suites(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]:
     suites = []
     for index, written in enumerate(spec.suite):
         at = ("targets", target, "suite", index)
+        base, below = folder, written
         if written.startswith("builtin:"):
-            name, known = written.removeprefix("builtin:"), builtin_suites()
-            if name not in known:
+            name, _, below = written.removeprefix("builtin:").partition("/")
+            if name not in (known := builtin_suites()):
                 raise Misplaced(at, unknown("packaged suite", name, known))
-            suites.append(known[name])
-        elif (folder / written).exists():
-            suites.append((folder / written).resolve())
-        else:
+            base = known[name]
+        path = base / below
+        found = [path] if path.exists() else sorted(path.parent.glob(path.name))
+        if not found:
             raise Misplaced(at, f"there is no suite at {written!r}")
+        suites += [path.resolve() for path in found]
     return tuple(dict.fromkeys(suites))

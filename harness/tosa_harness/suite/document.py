@@ -4,6 +4,7 @@ Scalars follow YAML 1.2, so `no` is a word, `010` is ten and `1e-3` is a number.
 """
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ MAX_VALUES = 4_000_000
 """With every alias written out."""
 
 _TEXT_KEYS = frozenset(["name", "test", "case", "device", "reason", "issue", "file", "model"])
+_TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _SPECIAL_FLOATS = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
 _NUMBER = re.compile(
@@ -71,14 +73,17 @@ def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
     return place
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> str:
+def unknown(what: str, name: object, known: Iterable[str], word: str = "unknown") -> str:
     """Word a complaint about a name, with the one that was probably meant."""
-    spellings = {word.lower(): word for word in known}
-    close = difflib.get_close_matches(str(name).lower(), spellings, n=1)
+    spellings = {spelt.lower(): str(spelt) for spelt in known}
+    close = difflib.get_close_matches(str(name).lower(), spellings, n=5)
+    close.sort(
+        key=lambda spelt: sorted(spelt) != sorted(str(name).lower())
+    )  # swapped letters first
     if close:
-        return f"unknown {what} {name!r}; did you mean {spellings[close[0]]!r}?"
+        return f"{word} {what} {name!r}; did you mean {spellings[close[0]]!r}?"
     listed = ", ".join(spellings.values()) or "none"
-    return f"unknown {what} {name!r}" + (f"; known: {listed}" if len(spellings) < 20 else "")
+    return f"{word} {what} {name!r}" + (f"; known: {listed}" if len(spellings) < 20 else "")
 
 
 def read_document(path: Path) -> Map:
@@ -119,7 +124,9 @@ def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> Bad
     if error.context and error.context_mark:
         cause += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     text = b"".join(source.splitlines()[line : line + 1])
-    if re.match(rb" *\t", text):
+    if "depth" in cause:  # the parser looks ahead, and has a limit of its own
+        cause = _TOO_DEEP
+    elif re.match(rb" *\t", text):
         cause = "a tab indents this line; YAML takes only spaces"
     elif re.search(rb"[:\[,-] *\*", text):
         cause += "; put a pattern that starts with * in quotes"
@@ -131,7 +138,7 @@ def scalar(text: str) -> Any:
     word = text.lower()
     if number := _NUMBER.fullmatch(word):
         if number["float"]:
-            return float(word)
+            return text if math.isinf(float(word)) else float(word)  # too large is not infinite
         if number["hex"]:
             value = int(word.replace("_", ""), 16)
             return value if word[0] == "-" else Hex(value)
@@ -159,7 +166,7 @@ class _Reader:
         before, outer, self.deepest = self.count, self.deepest, depth
         self.count += 1
         if depth > MAX_DEPTH:
-            raise self.place(event).error(f"nesting is over the limit of {MAX_DEPTH} levels")
+            raise self.place(event).error(_TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             value = self.alias(event, depth)
         else:

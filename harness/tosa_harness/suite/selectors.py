@@ -137,7 +137,7 @@ def _variables(graph: Graph, node: Node) -> dict[str, Any]:
 
 
 def _named_test(value: Any) -> Any:
-    return value if isinstance(value, dict) else {"test": str(value)}
+    return value if isinstance(value, dict | Entry) else {"test": str(value)}
 
 
 class Exclusion(Entry):

@@ -115,7 +115,7 @@ def guarded(compile_: Callable[[str], Render], source: str, at: At) -> Render:
             return render(variables)
         except Exception as error:
             name = re.fullmatch(r"'(\w+)' is undefined", str(error))
-            cause = unknown("variable", name[1], variables) + " It is undefined." if name else error
+            cause = unknown("variable", name[1], variables, "undefined") if name else error
             raise Misplaced(at, f"in {source!r}: {cause}") from None
 
     return run

@@ -1,0 +1,165 @@
+"""BUILD.yaml: what each target runs, and that its lists cannot go stale."""
+
+import pytest
+
+from tests.command import write
+from tests.harness.samples import FAULTY, binary, manifest, project, run_in
+
+ALL = 'include: ["*"]\n'
+
+
+def statuses(done):
+    return {f"{r['test']}::{r['case']}": r["status"] for r in done.results}
+
+
+@pytest.mark.parametrize(
+    ("lists", "complaint"),
+    [
+        ("include: [add]", "BUILD.yaml:5: suite/abs.yaml is in neither `include` nor `exclude`"),
+        (ALL + "exclude:\n  - {test: gone, reason: x}", "BUILD.yaml:7: stale entry in `exclude`"),
+        (
+            ALL + "xfail:\n  - {test: add, case: nope, reason: x}",
+            "BUILD.yaml:7: stale entry in `xfail`",
+        ),
+        (ALL + "exclude:\n  - {op: add, dtype: i8, reason: x}", "BUILD.yaml:7: stale entry"),
+        (ALL + "exclude:\n  - {where: axsi == 1, reason: x}", "BUILD.yaml:7: stale entry"),
+        (ALL + "exclude:\n  - {test: add}", "BUILD.yaml:7: the key 'reason' is missing"),
+        (ALL + "exclude: [add]", "BUILD.yaml:6: this entry needs a reason"),
+        (ALL + "exlude: []", "BUILD.yaml:6: unknown key 'exlude'; did you mean 'exclude'?"),
+        (ALL + "options: {a: '${NOT_SET}'}", "BUILD.yaml:6: the variable NOT_SET is not set"),
+        ("include: [*]", "put a pattern that starts with * in quotes"),
+    ],
+)
+def test_faulty_lists_fail_the_run(tmp_path, lists, complaint):
+    done = run_in(project(tmp_path, lists), "--jobs=0")
+    assert done.code == 4
+    assert complaint in done.output
+
+
+def test_an_unlisted_manifest_fails_a_run_of_another(tmp_path):
+    done = run_in(project(tmp_path, "include: [add]"), "--jobs=0", "suite/add.yaml")
+    assert done.code == 4
+
+
+@pytest.mark.parametrize(
+    ("entry", "excluded"),
+    [
+        ("test: a*s", {"abs::plain"}),
+        ("case: '*ts'", {"add::ints", "add::floats"}),
+        ("op: ADD, dtype: f32", {"add::floats"}),
+        ("where: input2.dtype == 'i32' and shape == [2]", {"add::ints"}),
+        ("test: abs, device: num*", {"abs::plain"}),
+        ("test: abs, device: other", set()),
+    ],
+)
+def test_selectors(tmp_path, entry, excluded):
+    entry = entry.replace("where: ", 'where: "').replace("[2]", '[2]"')
+    done = run_in(project(tmp_path, f"{ALL}exclude:\n  - {{{entry}, reason: why}}"))
+    assert done.code == 0
+    assert {name for name, status in statuses(done).items() if status == "excluded"} == excluded
+    assert len(done.results) == 3
+
+
+def test_brackets_in_patterns_are_literal(tmp_path):
+    project(tmp_path, ALL + "exclude:\n  - {case: 'sweep[n=1]', reason: why}")
+    manifest(tmp_path / "suite/add.yaml", binary("add", "sweep", more=", matrix: {n: [1, 2]}"))
+    found = statuses(run_in(tmp_path, "--jobs=0"))
+    assert (found["add::sweep[n=1]"], found["add::sweep[n=2]"]) == ("excluded", "pass")
+
+
+def test_excluded_cases_are_green_and_run_on_request(tmp_path):
+    project(tmp_path, ALL + "exclude:\n  - {test: add, reason: why}", f"{FAULTY}:OffBy")
+    done = run_in(tmp_path, "suite/add.yaml", "--jobs=0")
+    assert (done.code, done.statuses, done.results[0]["message"]) == (0, ["excluded"] * 2, "why")
+    assert (
+        run_in(tmp_path, "suite/add.yaml", "--run-excluded", "--jobs=0").statuses
+        == ["mismatch"] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("backend", "more", "status", "code"),
+    [
+        (f"{FAULTY}:OffBy", "status: mismatch", "xfail", 0),
+        (f"{FAULTY}:OffBy", "status: error", "mismatch", 1),
+        (f"{FAULTY}:OffBy", "stage: compile", "mismatch", 1),
+        ("reference", "status: mismatch", "xpass", 1),
+        ("reference", "status: flaky", "pass", 0),
+        ("no_such_module:Backend", "status: error", "error", 1),
+    ],
+)
+def test_xfail_is_strict(tmp_path, backend, more, status, code):
+    project(tmp_path, f"{ALL}xfail:\n  - {{test: add, {more}, reason: known}}", backend)
+    done = run_in(tmp_path, "suite/add.yaml", "--jobs=0")
+    assert (done.code, done.statuses) == (code, [status] * 2)
+
+
+@pytest.mark.parametrize(("steps", "status"), [(3, "tolerated"), (5, "mismatch")])
+def test_tolerate_widens_one_op(tmp_path, steps, status):
+    lists = (
+        f"{ALL}options: {{steps: {steps}}}\ntolerate: {{op: add, dtype: f32, ulp: 4, reason: x}}"
+    )
+    results = run_in(project(tmp_path, lists, f"{FAULTY}:OffBy"), "--jobs=0").by_case()
+    assert [results[name]["status"] for name in ("floats", "ints", "plain")] == [
+        status,
+        "mismatch",
+        "pass",
+    ]
+    assert status != "tolerated" or "(3 ULP)" in results["floats"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("key", "kept"),
+    [
+        ("profiles: [PRO-INT]", {"ints"}),
+        ("profiles: fp\nextensions: [bf16]", {"ints", "floats", "plain", "brain", "deep"}),
+        ("level: 8k", {"ints", "floats", "plain", "brain"}),
+        ("max_elements: 1", {"brain", "deep"}),
+        ("markers: [smoke]", {"brain"}),
+    ],
+)
+def test_keys_that_narrow_a_target(tmp_path, key, kept):
+    project(tmp_path, ALL + key)
+    brain = binary("add", "brain", "bf16", "[1]", ", markers: smoke")
+    manifest(tmp_path / "suite/more.yaml", brain, binary("add", "deep", "f16", "[[[[[[[1]]]]]]]"))
+    done = run_in(tmp_path, "--jobs=0")
+    assert {r["case"] for r in done.results if r["status"] == "pass"} == kept
+    assert f"{5 - len(kept)} left out" in done.output or len(kept) == 5
+
+
+def test_constants_reach_the_backend_as_constants(tmp_path):
+    project(tmp_path, ALL + "constants: [input2]", "local:Picky")
+    write(
+        tmp_path / "local.py",
+        """
+        from tosa_harness import Backend, load_backend
+
+        class Picky(Backend):
+            def run(self, graph, inputs):
+                assert list(inputs) == ["input1"] and list(graph.constants) == ["input2"]
+                return load_backend("reference").run(graph, inputs)
+        """,
+    )
+    done = run_in(tmp_path / "suite", "add.yaml")
+    assert done.statuses == ["pass"] * 2
+
+
+def test_a_backend_with_no_target_runs_the_default_suites_with_no_lists(tmp_path):
+    project(tmp_path, ALL + "exclude:\n  - {test: add, reason: why}")
+    assert run_in(tmp_path, f"--backend={FAULTY}:OnlyRun").statuses == ["pass"] * 3
+
+
+def test_a_selection_that_matches_nothing_fails(tmp_path):
+    assert run_in(project(tmp_path), "-k", "nothing", "--jobs=0").code == 5
+    done = run_in(tmp_path, "--target=mien")
+    assert (done.code, "did you mean 'mine'?" in done.output) == (4, True)
+
+
+def test_plain_pytest_runs_a_projects_own_tests_beside_its_suite(tmp_path):
+    project(tmp_path)
+    write(tmp_path / "conftest.py", 'pytest_plugins = ["tosa_harness.plugin"]\n')
+    write(tmp_path / "test_own.py", "def test_own():\n    assert True\n")
+    write(tmp_path / "compose.yaml", "services: {}\n")
+    done = run_in(tmp_path, module="pytest")
+    assert (done.code, done.statuses, "4 passed" in done.output) == (0, ["pass"] * 3, True)
+    assert "3 passed" in run_in(tmp_path, "--backend=mine", module="pytest").output

@@ -1,0 +1,238 @@
+"""Manifests as people type them."""
+
+import resource
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.command import SUITE, harness, write
+from tests.harness.samples import manifest, run_in, unary
+from tosa_harness.case import BadInput
+from tosa_harness.suite.files import read_cases
+from tosa_harness.suite.files import tests_in as files_in
+from tosa_harness.suite.writer import write_manifest
+
+TYPED = """\
+op: ABS
+cases:
+  - &first
+    name: no
+    inputs:
+      input1: {dtype: FP32, values: [1e-3, -inf, nan, .nan, -.INF, 010, 0xbf800000, -0]}
+    expect:
+      output: {dtype: float32, values: [0.001, inf, NaN, .NaN, Infinity, 10, 1, 0]}
+  - <<: *first
+    name: 1.10
+  - name: hex
+    op: bitwise_not
+    inputs: {input1: {dtype: i8, values: [0xff, 0x7F]}}
+    expect: {output: {values: [0, -128]}}
+  - name: unsigned
+    op: rescale
+    attrs: {scale32: yes, rounding_mode: single_round, per_channel: no,
+            input_unsigned: true, output_unsigned: False}
+    inputs:
+      input: {dtype: i8, values: [255, 200]}
+      multiplier: {dtype: i32, values: [0x40000000]}
+      shift: {dtype: i8, values: [30]}
+      input_zp: {dtype: i8, values: [200]}
+      output_zp: {dtype: i8, values: [0]}
+    expect: {output: {dtype: i8, values: [55, 0]}}
+  - name: from a file
+    op: reshape
+    inputs: {input1: {dtype: i16, file: données.npy}, shape: [2, 1]}
+    expect: {output: {shape: [2, 1], values: [3, 4]}}
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_it_means_what_was_meant(tmp_path, encoding):
+    folder = tmp_path / "mes épreuves"
+    folder.mkdir()
+    (folder / "à part.yaml").write_bytes(TYPED.replace("\n", "\r\n").encode(encoding))
+    np.save(folder / "données.npy", np.array([3, 4]))
+    done = run_in(tmp_path, folder.name, "--backend=reference", "--jobs=0")
+    assert list(done.by_case()) == ["no", "1.10", "hex", "unsigned", "from a file"]
+    assert (done.code, done.statuses) == (0, ["pass"] * 5)
+
+
+def case_with(*lines):
+    return "op: abs\ncases:\n  - name: a\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def tensor(text):
+    return case_with("inputs:", f"  input1: {{{text}}}")
+
+
+GOOD = "inputs: {input1: {dtype: i32, values: [1]}}"
+FAULTS = [
+    (case_with(GOOD, "name: b"), "5: duplicate key 'name', first on line 3"),
+    (case_with(GOOD, "expcet: error"), "5: unknown key 'expcet'; did you mean 'expect'?"),
+    (case_with(GOOD, "matirx: {}"), "5: unknown key 'matirx'; did you mean 'matrix'?"),
+    (case_with(GOOD).replace("abs", "asb"), "1: unknown operator 'asb'; did you mean 'abs'?"),
+    (
+        case_with(GOOD.replace("input1", "input")),
+        "4: unknown operand of abs: 'input'; did you mean 'input1'?",
+    ),
+    (case_with(GOOD, "attrs: {axis: 1}"), "5: unknown attribute of abs: 'axis'"),
+    (case_with(GOOD, "expect: {outptu: {values: [1]}}"), "5: unknown output 'outptu'"),
+    (case_with(GOOD, "expect: {output: {values: [1, 2]}}"), "5: output is expected as i32[2]"),
+    (case_with(GOOD, "expect: eror"), "5: expect: "),
+    (case_with(GOOD, "where: false"), "3: this entry makes no case"),
+    (
+        case_with(GOOD, "checks: {sprv: 'CHECK: x'}"),
+        "5: unknown stage 'sprv'; did you mean 'spirv'?",
+    ),
+    (case_with(GOOD, "checks: {spirv: 'CHECK x'}"), "5: 'CHECK x' is no FileCheck line"),
+    (case_with(GOOD) + "  - name: a\n    " + GOOD, "5: duplicate case name 'a', first on line 3"),
+    (case_with(), "3: abs needs the operand 'input1'"),
+    (tensor("dtype: i8, values: [1]"), "3: invalid abs: it has no type mode (i8)"),
+    (tensor("dtype: i32, values: [2147483648]"), "5: 2147483648 is outside i32"),
+    (tensor("dtype: i32, values: [1.5]"), "5: 1.5 is outside i32"),
+    (tensor("dtype: i32, values: [nan]"), "5: nan is outside i32"),
+    (tensor("dtype: f16, values: [1e5]"), "5: 100000.0 is outside f16"),
+    (tensor("dtype: f32, values: [1e999]"), "5: '1e999' is not a value of f32"),
+    (tensor("dtype: f16, values: [0x12345]"), "5: 0x12345 has more bits than f16"),
+    (tensor("dtype: f32, values: [1 2]"), "5: '1 2' is not a value of f32"),
+    (tensor("dtype: f32, values: [[1, 2], [3]]"), "5: the list is ragged"),
+    (tensor("dtype: f33, values: [1]"), "5: unknown element type 'f33'; did you mean 'f32'?"),
+    (tensor("dtype: f32, vaules: [1]"), "5: unknown key 'vaules'; did you mean 'values'?"),
+    (tensor("dtype: f32, shape: [2], data: radnom"), "5: unknown kind of data 'radnom'"),
+    (tensor("dtype: f32, file: gone.npy"), "5: "),
+    (
+        tensor("dtype: {{ dtype }}, values: [1]"),
+        "5: a key must be a word; put a template in quotes",
+    ),
+    (
+        tensor("dtype: '{{ dtype }}', values: [1]"),
+        "5: in '{{ dtype }}': undefined variable 'dtype'",
+    ),
+    (tensor("dtype: f32, values: '{{ [x] }}'"), "5: in '{{ [x] }}': undefined variable 'x'"),
+    (tensor("dtype: '{{ 1 + }}', values: [1]"), "5: bad template"),
+    (tensor("dtype: '{{ op.__class__.__mro__ }}', values: [1]"), "unsafe"),
+    ("op: abs\ncases:\n\t- name: a\n", "3: a tab indents this line"),
+    ("op: abs\ncases: []\n", "2: cases: "),
+    ("", "1: expected `key: value` lines"),
+]
+
+
+@pytest.mark.parametrize(("text", "complaint"), FAULTS, ids=range(len(FAULTS)))
+def test_faults_are_refused_with_file_and_line(tmp_path, text, complaint):
+    with pytest.raises(BadInput) as raised:
+        read_cases(write(tmp_path / "t.yaml", text))
+    assert "t.yaml:" in str(raised.value)
+    assert (f"t.yaml:{complaint}" if complaint[0].isdigit() else complaint) in str(raised.value)
+
+
+def test_a_faulty_manifest_fails_the_run_with_its_line(tmp_path):
+    write(tmp_path / "t.yaml", FAULTS[0][0])
+    done = run_in(tmp_path, "t.yaml")
+    assert (done.code, f"t.yaml:{FAULTS[0][1]}" in done.output) == (2, True)
+
+
+BOMB = "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 8)}]\n" for n in range(12)
+)
+TOO_MUCH = {
+    "tensor": tensor("dtype: f32, shape: [100000, 100000], data: random"),
+    "splat": tensor("dtype: f32, shape: [100000, 100000], values: 1"),
+    "result": case_with("op: tile", GOOD[:-1] + ", multiples: [99999999999]}"),
+    "matrix": case_with(
+        GOOD, "matrix:", *(f"  a{n}: [1, 2, 3, 4, 5, 6, 7, 8, 9]" for n in range(9))
+    ),
+    "computed matrix": case_with(
+        GOOD, "matrix:", *(f"  a{n}: '{{{{ range(999) }}}}'" for n in range(3))
+    ),
+    "nesting": "cases: " + "[" * 200_000,
+    "aliases": BOMB,
+    "repetition": tensor("dtype: f32, values: '{{ [1] * 10 ** 10 }}'"),
+    "nested repetition": tensor("dtype: f32, values: '{{ [[[1] * 9999] * 9999] * 9999 }}'"),
+    "power": tensor("dtype: f32, values: '{{ 9 ** (9 ** 9) }}'"),
+    "file": "# " + "x" * (9 << 20),
+}
+
+
+@pytest.mark.parametrize("what", TOO_MUCH)
+def test_limits_are_enforced_before_memory_is_spent(tmp_path, what):
+    write(tmp_path / "t.yaml", TOO_MUCH[what])
+    done = subprocess.run(
+        [sys.executable, "-m", "tosa_harness", "show", "t.yaml"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30)),
+    )
+    assert (done.returncode, done.stderr.startswith("t.yaml:"), "limit" in done.stderr) == (
+        4,
+        True,
+        True,
+    )
+
+
+def test_sweeps_and_shared_cases(tmp_path):
+    write(
+        tmp_path / "m.j2",
+        "{% set SMALL = [[], [3, 2]] %}{% macro twice(x) %}{{ [x, x] }}{% endmacro %}",
+    )
+    write(
+        tmp_path / "shared.yaml.j2",
+        """
+        cases:
+          - name: sweep
+            matrix: {shape: "{{ SMALL }}", axis: "{{ range(max(1, len(shape))) }}"}
+            let: {limits: "{{ twice(axis) }}"}
+            inputs:
+              input1: {dtype: "{{ dtype }}", shape: "{{ shape }}",
+                       data: random, range: "{{ limits }}"}
+        """,
+    )
+    entry = "{use: shared.yaml.j2, matrix: {dtype: [i32, f16]}, where: dtype != 'f16'}"
+    text = f"op: abs\nmacros: m.j2\ncases: [{entry}]"
+    cases = read_cases(write(tmp_path / "t.yaml", text))
+    assert [case.name for case in cases] == [
+        "sweep[dtype=i32,shape=scalar,axis=0]",
+        "sweep[dtype=i32,shape=3x2,axis=0]",
+        "sweep[dtype=i32,shape=3x2,axis=1]",
+    ]
+    assert cases[2].trial(0).inputs["input1"].tolist() == [[1, 1]] * 3
+
+
+def test_data_depends_only_on_the_seed_and_the_name(tmp_path):
+    random = "  - {name: %s, op: abs, inputs: {input1: {dtype: f32, shape: [9], data: random}}}\n"
+    a, b = read_cases(manifest(tmp_path / "one.yaml", random % "a", random % "b"))
+    _, moved = read_cases(manifest(tmp_path / "two.yaml", unary("abs"), random % "a"))
+
+    def data(case, seed):
+        return case.trial(seed).inputs["input1"].tobytes()
+
+    assert data(a, 1) == data(moved, 1)
+    assert len({data(a, 1), data(a, 2), data(b, 1)}) == 3
+
+
+def test_a_written_manifest_reads_back_as_the_same_trial(tmp_path):
+    for path in files_in(SUITE):
+        for case in read_cases(path)[::40]:
+            trial = case.trial(0)
+            if max(held.size for held in trial.graph.types.values()) <= 500:
+                [again] = read_cases(write(tmp_path / "t.yaml", write_manifest(trial, case.name)))
+                assert write_manifest(again.trial(1), case.name) == write_manifest(trial, case.name)
+                assert again.outline().types == trial.graph.types
+
+
+@pytest.mark.parametrize(
+    ("stage", "words"),
+    [
+        ("case", "values: [7, -3, 2147483647]"),
+        ("graph", "output: i32[3] = mul(input1, input2, shift)"),
+        ("kernel", "i64("),
+        ("spirv", "OpTypeInt 64"),
+        ("emulate-wide-integers", "OpSMulExtended"),
+        ("wgsl", "@compute"),
+    ],
+)
+def test_show_prints_each_stage(stage, words):
+    done = harness("show", "mul_shift::rounds_half_up", f"--stage={stage}")
+    assert (done.code, words in done.output) == (0, True)
