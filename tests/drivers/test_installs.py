@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tosa_backends import toolchain
+from tosa_backends.driver import prepare_driver
 from tosa_harness import Unavailable
 
 # Stands in for conda-forge, and can die half way.
@@ -81,8 +82,15 @@ def test_a_named_driver_that_does_not_start_is_not_replaced(tmp_path):
     assert "none.json does not start" in error
 
 
+def test_a_device_starts_after_the_users_own_use_of_wgpu():
+    earlier = "import tosa_backends.driver as d, wgpu; d.prepare_driver()\n"
+    earlier += "wgpu.gpu.enumerate_adapters_sync()\n"
+    device, error = start(earlier + OPEN_DEVICE).communicate()
+    assert device.strip(), error
+
+
 def test_a_device_starts_in_silence():
-    start(OPEN_DEVICE).communicate()
+    prepare_driver()
     device, noise = start(OPEN_DEVICE).communicate()
     assert device.strip()
     assert "LLVM" not in device

@@ -6,7 +6,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from tosa_backends.spirv.types import BOOL, F16, F32, Int
+from tosa_backends.spirv.executor import Interpreter
+from tosa_backends.spirv.passes import PASSES
+from tosa_backends.spirv.types import BOOL, F16, F32, F64, Int
 
 from .elementwise import Batch, Column
 from .test_integers import as_number, operand_rows
@@ -50,6 +52,14 @@ def test_f32_rounds_to_f16_on_both_sides_of_every_tie(after_passes):
     values = np.concatenate([ties - 1, ties, ties + 1, extremes]).view("f4")
     values[::2] *= -1
     check(after_passes, (float_column("OpFConvert", F16, values), values.astype("f2")))
+
+
+def test_f64_rounds_to_f16_once():
+    ladder = EVERY_F16[:0x7C00].astype("f8")
+    ties = ((ladder[:-1] + ladder[1:]) / 2).view("u8")
+    values = np.concatenate([ties - 1, ties, ties + 1]).view("f8")
+    column = Column("OpFConvert", (F64,), F16, [(each,) for each in bits(values)])
+    check(lambda batch: batch.run(Interpreter(passes=PASSES)), (column, values.astype("f2")))
 
 
 def test_f16_arithmetic(after_passes):

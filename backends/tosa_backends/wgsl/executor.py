@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -176,9 +177,11 @@ class WebGpu:
 def _open_device() -> Any:
     prepare_driver()
     with quiet():
-        # Left to itself, wgpu falls back to OpenGL, whose integer arithmetic is wrong.
-        set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
-        adapters = wgpu.gpu.enumerate_adapters_sync()
+        with suppress(RuntimeError):  # The user's own code may have started wgpu already.
+            set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
+        # wgpu falls back to OpenGL, whose integer arithmetic is wrong.
+        found = wgpu.gpu.enumerate_adapters_sync()
+        adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
         if not adapters:
             raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. On Debian: {REMEDY}")
         adapter = min(adapters, key=lambda each: _ADAPTER_ORDER.index(each.info["adapter_type"]))

@@ -39,11 +39,10 @@ def instructions(module: Module) -> Iterator[Instruction]:
 
 def involves(instruction: Instruction, types: frozenset[Type]) -> bool:
     """Tell whether any of these types is within an instruction's result or operands."""
-    return any(
-        contains(each.type, types)
-        for each in (instruction.result, *instruction.operands)
-        if isinstance(each, Value | Constant)
-    )
+    for each in (instruction.result, *instruction.operands):
+        if isinstance(each, Operand) and contains(each.type, types):
+            return True
+    return False
 
 
 @lru_cache(4096)
