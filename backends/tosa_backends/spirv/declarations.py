@@ -32,7 +32,7 @@ MAX_DEPTH = 64
 MAX_PARTS = 1 << 17
 """How many parts a type or constant may have when written out, since sharing can hide 2**64."""
 
-_DATA = Bool | Int | Float | Vector | Matrix | Array | Struct
+_DATA = Bool | Int | Float | Vector | Matrix | Array | Struct | Pointer
 Decorations = dict[str, tuple[Any, ...]]
 
 
@@ -134,9 +134,8 @@ class Declarations:
                 parts = tuple(self._member(id_, *member) for member in enumerate(members))
                 return Struct(parts, block, self.names.get(id_, ""))
             case "OpTypePointer", storage, pointee:
-                if isinstance(self.type(pointee), Pointer):
-                    raise Unsupported("pointers in memory (VariablePointers) are not supported")
-                return Pointer(storage, self.get(pointee, _DATA, "data type"))
+                (stride,) = self.decorations[id_].get("ArrayStride", (None,))
+                return Pointer(storage, self.get(pointee, _DATA, "data type"), stride)
             case "OpTypeFunction", result, *parameters:
                 return FunctionType(self.type(result), tuple(map(self.type, parameters)))
         literals = (str(x) for x in statement.operands[:3] if not isinstance(x, Id))

@@ -101,6 +101,8 @@ _TABLE = {
     "b?.n fw.n fw.n": _each("OpFOrd OpFUnord", f"Equal NotEqual {_ORDERS}"),
     "T T": "OpCopyObject",
     "T T T": "OpExpectKHR",
+    "b?.1 *T *T": "OpPtrEqual OpPtrNotEqual",
+    "i?.1 *T *T": "OpPtrDiff",
     "- b?.1": "OpAssumeTrueKHR",
     "aw.1 aw.n i?.1": "OpVectorExtractDynamic",
     "aw.n aw.n aw.1 i?.1": "OpVectorInsertDynamic",
@@ -155,8 +157,6 @@ def check_types(instruction: Instruction) -> None:
     values = [x for x in operands[: _MEMORY_OPERANDS.get(op)] if not isinstance(x, int | str)]
     if not all(isinstance(x, Value | Constant) for x in values):
         problem: str | None = "an operand is not a value"
-    elif any(isinstance(x, Constant) and isinstance(x.type, Pointer) for x in values):
-        raise Unsupported("null pointers (VariablePointers) are not supported")
     elif op in _SPECIAL:
         problem = _SPECIAL[op](type_, *operands)
     elif any(
@@ -203,7 +203,7 @@ def _match_term(term: str, type_: Type, bound: dict[str, Any]) -> str | None:
     scalar, (classes, name) = scalar_of(type_), _KINDS[kind]
     if bool(columns) != isinstance(type_, Matrix):
         return "must be a matrix" if columns else "must not be a matrix"
-    if not isinstance(scalar, classes) or bound.setdefault(kind + width, type(scalar)) != type(
+    if not isinstance(scalar, classes) or bound.setdefault(kind + width, type(scalar)) is not type(
         scalar
     ):
         return f"must be {name}" + " of the same kind" * (kind in "na")
@@ -320,6 +320,10 @@ def _variable(result: Type, storage: str, *initial: Value) -> str | None:
 _SPECIAL: dict[str, Callable[..., str | None]] = {
     "OpAccessChain": _access_chain,
     "OpInBoundsAccessChain": _access_chain,
+    "OpPtrAccessChain": lambda result, base, element, *indices: (
+        _unless(isinstance(element.type, Int), "the element must be an integer")
+        or _access_chain(result, base, *indices)
+    ),
     "OpArrayLength": _array_length,
     "OpVariable": _variable,
     "OpCompositeConstruct": _construct,

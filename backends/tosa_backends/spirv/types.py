@@ -91,6 +91,8 @@ class Struct:
 class Pointer:
     storage: str
     pointee: Type
+    stride: int | None = field(default=None, compare=False)
+    """For OpPtrAccessChain."""
 
     def __str__(self) -> str:
         return f"ptr<{self.storage}, {self.pointee}>"

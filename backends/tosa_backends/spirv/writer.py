@@ -148,7 +148,7 @@ class _Writer:
         op, *operands = self.declaration(type_)
         id_ = self.new_id(type_)
         self.add("global", op, *operands, result=id_)
-        if isinstance(type_, Array) and type_.stride is not None:
+        if isinstance(type_, Array | Pointer) and type_.stride is not None:
             self.add("decoration", "OpDecorate", id_, "ArrayStride", type_.stride)
         if isinstance(type_, Struct):
             self.describe_struct(id_, type_)

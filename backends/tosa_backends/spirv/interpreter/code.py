@@ -71,6 +71,9 @@ Node = Move | Call | Branch | Repeat | Region | Exit
 class Emitter:
     """Appends operations to `body`, and knows which registers hold each SPIR-V value."""
 
+    encode_pointer: Callable[[Value], Registers]
+    """Pointers have no registers until they are used as data."""
+
     def __init__(self, instruction: Instruction) -> None:
         self.instruction = instruction
         self.body: list[Node] = []
@@ -118,7 +121,8 @@ class Emitter:
 
     def read(self, operand: Operand) -> Registers:
         if not isinstance(operand, Constant):
-            return self.values[operand]
+            found = self.values.get(operand)
+            return self.encode_pointer(operand) if found is None else found
         if (found := self._constants.get(operand)) is None:
             if isinstance(operand.value, tuple):
                 found = [register for part in operand.value for register in self.read(part)]

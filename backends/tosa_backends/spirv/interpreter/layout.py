@@ -13,6 +13,7 @@ from tosa_backends.spirv.types import (
     Float,
     Int,
     Matrix,
+    Pointer,
     Struct,
     Type,
     Vector,
@@ -26,7 +27,7 @@ from tosa_harness.tosa.errors import Unsupported
 @lru_cache(maxsize=1024)
 def scalar_count(type_: Type) -> int:
     match type_:
-        case Bool() | Int() | Float():
+        case Bool() | Int() | Float() | Pointer():
             return 1
         case Struct(members):
             return sum(scalar_count(member.type) for member in members)
@@ -46,11 +47,13 @@ def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
             return tuple(dtype for member in members for dtype in dtypes_of(member.type))
         case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
             return dtypes_of(element) * length if scalar_count(element) else ()
-    return (np.dtype(bool),)
+    return (np.dtype(np.uint64 if isinstance(type_, Pointer) else bool),)
 
 
 def widest(type_: Type) -> int:
-    return max((t.width // 8 for t in nested_types(type_) if isinstance(t, Int | Float)), default=1)
+    """Return the size of the largest scalar in a type."""
+    scalars = (t for t in nested_types(type_) if isinstance(t, Int | Float | Pointer))
+    return max((dtypes_of(scalar)[0].itemsize for scalar in scalars), default=1)
 
 
 class Place(NamedTuple):
@@ -100,8 +103,8 @@ class Place(NamedTuple):
             yield from range(
                 self.offset, self.offset + self.slot * scalar_count(self.type), self.slot
             )
-        elif isinstance(self.type, Bool):
-            raise InvalidModule("a boolean is in a buffer")
+        elif isinstance(self.type, Bool | Pointer):
+            raise InvalidModule(f"a {self.type} is in a buffer")
         elif isinstance(self.type, Int | Float):
             yield self.offset
         elif scalar_count(self.type):

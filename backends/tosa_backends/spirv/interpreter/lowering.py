@@ -19,16 +19,17 @@ from tosa_backends.spirv.interpreter.code import (
     Repeat,
 )
 from tosa_backends.spirv.interpreter.operations import OPERATIONS
-from tosa_backends.spirv.interpreter.pointers import Pointers
 from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.subgroups import SUBGROUP_OPERATIONS
 from tosa_backends.spirv.interpreter.values import BOOLEAN
+from tosa_backends.spirv.interpreter.variable_pointers import AnyPointers
 from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value
 from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
 from tosa_harness.tosa.errors import Unsupported
 
 MAX_DEPTH = 150
+_CHAINS = ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject")
 _HARMLESS_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
     "LocalSizeHint",
     "SubgroupUniformControlFlowKHR",
@@ -79,7 +80,7 @@ class Lowering:
         self, module: Module, entry: EntryPoint, in_memory: set[Value], trees: dict[Function, Any]
     ) -> None:
         self.code = Emitter(Instruction("OpFunction", None))
-        self.pointers = Pointers(self.code, in_memory)
+        self.pointers = AnyPointers(self.code, in_memory)
         self.barrier_scopes: set[int] = set()
         self.trees = trees
         self.frames: list[_Frame] = []
@@ -98,7 +99,7 @@ class Lowering:
         self.call(VOID, entry.function)
 
     def call(self, type_: Type, function: Function, *arguments: Any) -> Registers:
-        code, references = self.code, self.pointers.references
+        code = self.code
         if any(frame.function is function for frame in self.frames):
             raise InvalidModule(f"function %{function.name or function.id} is recursive")
         if function not in self.trees:
@@ -107,7 +108,7 @@ class Lowering:
         tree, repeated = self.trees[function]
         for parameter, argument in zip(function.parameters, arguments, strict=True):
             if isinstance(parameter.type, Pointer):
-                references[parameter] = references[argument]
+                self.pointers.derive(parameter, argument)
             else:
                 code.values[parameter] = code.read(argument)
         frame = _Frame(function, Region(), [] if type_ == VOID else code.registers(type_))
@@ -171,7 +172,7 @@ class Lowering:
                 code.body += map(Move, frame.result, code.read(value) if value else ())
                 self.leave(frame.region)
             case structure.Copy(pairs):
-                sources = [list(map(code.copy, self.data(source))) for _, source in pairs]
+                sources = [list(map(code.copy, code.read(source))) for _, source in pairs]
                 for (phi, _), registers in zip(pairs, sources, strict=True):
                     if phi not in frame.homes:
                         frame.homes[phi] = code.registers(phi.type)
@@ -180,11 +181,6 @@ class Lowering:
                 code.instruction = instruction
                 code.effect(_unreachable)
                 self.leave(frame.region)
-
-    def data(self, operand: Any) -> Registers:
-        if isinstance(operand.type, Pointer):
-            raise Unsupported("choosing between pointers (VariablePointers) is not supported")
-        return self.code.read(operand)
 
     def branch(
         self, condition: int, then: list[Any], otherwise: list[Any], instruction: Instruction
@@ -230,15 +226,22 @@ class Lowering:
     def define(self, value: Value, registers: Registers) -> None:
         if home := self.frames[-1].homes.get(value):
             self.code.body += map(Move, home, registers)
-        self.code.values[value] = home or registers
+        if isinstance(value.type, Pointer):
+            self.pointers.hold(value, (home or registers)[0])
+        else:
+            self.code.values[value] = home or registers
 
     def instruction(self, instruction: Instruction) -> None:
         code, op, result = self.code, instruction.op, instruction.result
         code.instruction = instruction
         if result is None:
             self.statement(op, *instruction.operands)
-        elif isinstance(result.type, Pointer):
-            self.pointer(instruction, result)
+        elif op == "OpVariable":
+            self.pointers.declare(instruction)
+        elif op == "OpPtrAccessChain":
+            self.pointers.step(result, *instruction.operands)
+        elif op in _CHAINS and isinstance(result.type, Pointer):
+            self.pointers.derive(result, *instruction.operands)
         elif op in OPERATIONS:
             if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
                 raise Unsupported(f"{instruction}: only the FPRoundingMode RTE is supported")
@@ -246,24 +249,21 @@ class Lowering:
         else:
             self.define(result, self.expression(op, result.type, *instruction.operands))
 
-    def pointer(self, instruction: Instruction, result: Value) -> None:
-        if instruction.op == "OpVariable":
-            self.pointers.declare(instruction)
-        elif instruction.op in ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject"):
-            self.pointers.references[result] = self.pointers.chain(*instruction.operands)
-        else:
-            raise Unsupported(f"{instruction.op} of pointers (VariablePointers) is not supported")
+    def store(self, pointer: Value, registers: Registers) -> None:
+        self.pointers.through(pointer, partial(self.pointers.write, registers))
 
     def expression(self, op: str, type_: Type, *operands: Any) -> Registers:
         pointers = self.pointers
         if op == "OpLoad":
-            return pointers.read(pointers.reference(operands[0]))
+            return pointers.through(operands[0], pointers.read)
         if op == "OpFunctionCall":
             return self.call(type_, *operands)
         if op == "OpArrayLength":
-            return pointers.array_length(*operands)
+            return pointers.through(operands[0], partial(pointers.array_length, operands[1]))
+        if op == "OpPtrDiff":
+            return pointers.difference(type_, *operands)
         if op in COMBINE or op == "OpAtomicLoad":
-            return pointers.atomic(op, *operands)
+            return pointers.through(operands[0], partial(pointers.atomic, op, operands[1:]))
         if op in SUBGROUP_OPERATIONS:
             if operands[0].number != 3:
                 raise InvalidModule(f"{self.code.instruction}: the scope must be Subgroup")
@@ -273,7 +273,7 @@ class Lowering:
             both = OPERATIONS[f"{op}Struct"](
                 self.code, struct_of(type_, pointer.type.pointee), value
             )
-            pointers.write(pointers.reference(pointer), both[len(both) // 2 :])
+            self.store(pointer, both[len(both) // 2 :])
             return both[: len(both) // 2]
         raise Unsupported(f"{op} is not supported")
 
@@ -281,12 +281,11 @@ class Lowering:
         code, pointers = self.code, self.pointers
         match op:
             case "OpStore":
-                pointers.write(pointers.reference(operands[0]), code.read(operands[1]))
+                self.store(operands[0], code.read(operands[1]))
             case "OpCopyMemory":
-                target, source = map(pointers.reference, operands[:2])
-                pointers.write(target, pointers.read(source))
+                self.store(operands[0], pointers.through(operands[1], pointers.read))
             case "OpAtomicStore":
-                pointers.atomic(op, *operands)
+                pointers.through(operands[0], partial(pointers.atomic, op, operands[1:]))
             case "OpControlBarrier":
                 if (scope := barriers.SCOPES.get(operands[0].number)) is None:
                     raise InvalidModule(

@@ -51,6 +51,8 @@ class Variable:
     binding: tuple[int, int] | None = None
     size: int = 0
     """For one invocation or one workgroup. A buffer's size comes with the dispatch."""
+    slot: int | None = None
+    """Outside buffers, the size that every scalar takes."""
     accesses: dict[str, list[Instruction]] = field(default_factory=dict)
     narrowest: int = 8
 

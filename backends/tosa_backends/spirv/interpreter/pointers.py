@@ -22,7 +22,7 @@ from tosa_backends.spirv.interpreter.run import BUILT_INS, Run
 from tosa_backends.spirv.interpreter.scalar import CORE
 from tosa_backends.spirv.interpreter.values import UNSIGNED, Data
 from tosa_backends.spirv.module import Instruction, Operand, Value
-from tosa_backends.spirv.types import Constant, Pointer, Struct, Type, part_count
+from tosa_backends.spirv.types import Pointer, Struct, Type, part_count
 from tosa_harness.tosa.errors import Unsupported
 
 MAX_PROMOTED = 4096
@@ -63,9 +63,6 @@ class Pointers:
         """For a variable's register, one that is not reassigned and holds the same just now."""
         self.has_fences = False
 
-    def reference(self, pointer: Value) -> Reference:
-        return self.references[pointer]
-
     def declare(self, instruction: Instruction) -> None:
         value, (storage, *initial) = instruction.result, instruction.operands
         assert value and isinstance(value.type, Pointer)
@@ -98,24 +95,32 @@ class Pointers:
                 if initial
                 else [code.undefined(d, why) for d in code.dtypes_of(type_)]
             )
-            self.write(self.references[value], contents)
+            self.write(contents, self.references[value])
 
     def _declare_in_memory(
         self, value: Value, type_: Type, storage: str, initial: list[Any]
     ) -> None:
         variable, slot = self._variable(_name(value), storage), widest(type_)
+        variable.slot = slot
         variable.size = slot * max(scalar_count(type_), 1)
         if variable.size > MAX_VARIABLE_BYTES:
             raise Unsupported(
                 f"{variable.name} has {variable.size} bytes; the limit is {MAX_VARIABLE_BYTES}"
             )
-        if storage == "Workgroup" and isinstance(type_, Struct) and type_.block:
-            raise Unsupported("WorkgroupMemoryExplicitLayoutKHR is not supported")
+        if (
+            storage == "Workgroup"
+            and isinstance(type_, Struct)
+            and type_.block
+            and "Aliased" in value.decorations
+        ):
+            raise Unsupported(
+                "aliased blocks of WorkgroupMemoryExplicitLayoutKHR are not supported"
+            )
         self.references[value] = Reference(variable, Place(type_, slot))
         if initial and storage == "Workgroup":
             self.code.effect(partial(_zero, variable.number))
         elif initial:
-            self.write(self.references[value], self.code.read(*initial))
+            self.write(self.code.read(*initial), self.references[value])
         elif storage == "Function":
             self.code.effect(partial(memory.forget, variable.number))
 
@@ -135,8 +140,8 @@ class Pointers:
             self.code.call(partial(_component, compute, axis), (), _INDEX) for axis in range(count)
         ]
 
-    def chain(self, base: Value, *indices: Operand) -> Reference:
-        code, (root, place, terms) = self.code, self.reference(base)
+    def chain(self, base: Reference, *indices: Operand) -> Reference:
+        code, (root, place, terms) = self.code, base
         for index in indices:
             (register,) = code.read(index)
             if (size := code.dtypes[register].itemsize) != 4:
@@ -184,7 +189,7 @@ class Pointers:
         columns = (np.array(table[offset:]) for offset in place.offsets())
         return [code.apply(Rule(partial(c.take, mode="clip")), [address], c.dtype) for c in columns]
 
-    def write(self, reference: Reference, sources: Registers) -> None:
+    def write(self, sources: Registers, reference: Reference) -> None:
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             for (site, address), source in zip(self._sites(reference, WRITE), sources, strict=True):
@@ -221,8 +226,8 @@ class Pointers:
         locate = partial(memory.address_of, variable, size, terms)
         return self.code.effect(locate, [register for register, _ in indices])
 
-    def array_length(self, pointer: Value, member: int) -> Registers:
-        variable, place, _ = self.reference(pointer)
+    def array_length(self, member: int, reference: Reference) -> Registers:
+        variable, place, _ = reference
         if not isinstance(variable, Variable) or not variable.is_buffer:
             raise InvalidModule(f"{self.code.instruction}: the array is not in a buffer")
         variable.accesses.setdefault("length", [])
@@ -230,10 +235,9 @@ class Pointers:
         measure = partial(_length, variable.number, array.offset, array.stride())
         return [self.code.call(measure, (), _INDEX)]
 
-    def atomic(
-        self, op: str, pointer: Value, _: Constant, order: Constant, *operands: Any
-    ) -> Registers:
-        code, reference, semantics = self.code, self.reference(pointer), order.number
+    def atomic(self, op: str, arguments: tuple[Any, ...], reference: Reference) -> Registers:
+        code, (_, order, *operands) = self.code, arguments
+        semantics = order.number
         if not isinstance(reference.root, Variable) or reference.root.storage in (
             "Function",
             "Private",

@@ -182,8 +182,10 @@ CORE: dict[str, Rule] = {
     "OpBitCount": Rule(lambda x, like: np.bitwise_count(x).astype(like.dtype), converts=True),
     "OpSelect": Rule(select, shadow=chosen),
     # Comparisons
-    **dict.fromkeys(["OpIEqual", "OpLogicalEqual", "OpFOrdEqual"], Rule(operator.eq)),
-    **dict.fromkeys(["OpINotEqual", "OpLogicalNotEqual", "OpFUnordNotEqual"], Rule(operator.ne)),
+    **dict.fromkeys(["OpIEqual", "OpPtrEqual", "OpLogicalEqual", "OpFOrdEqual"], Rule(operator.eq)),
+    **dict.fromkeys(
+        ["OpINotEqual", "OpPtrNotEqual", "OpLogicalNotEqual", "OpFUnordNotEqual"], Rule(operator.ne)
+    ),
     **{f"Op{k}{name}": Rule(compare) for name, compare in _ORDERS.items() for k in ("U", "FOrd")},
     **{f"OpS{name}": _compare_signed(compare) for name, compare in _ORDERS.items()},
     "OpFOrdNotEqual": Rule(lambda a, b: (a < b) | (a > b)),
