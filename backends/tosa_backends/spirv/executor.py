@@ -30,7 +30,11 @@ class Interpreter:
     ) -> None:
         self.device = f"interpreter (subgroups of {subgroup_size})"
         self.subgroup_size = subgroup_size
-        self.passes = tuple(passes)
+        self.passes: tuple[str, ...] = ()
+        if passes:
+            from tosa_backends.spirv.passes import check_names
+
+            self.passes = check_names(passes)
         self.step_limit = step_limit
         self._word = 4 if "emulate-narrow-types" in self.passes else 1
 
@@ -58,13 +62,11 @@ class Interpreter:
         }
 
     def code(self, program: Program) -> dict[str, str]:
+        from tosa_backends.arena import join_stages
         from tosa_backends.spirv.passes import stages
 
-        texts: dict[str, list[str]] = {}
-        for binary in dict.fromkeys(map(_binary, program.dispatches)):
-            for stage, text in stages(binary, self.passes).items():
-                texts.setdefault(stage, []).append(text)
-        return {stage: "\n".join(parts) for stage, parts in texts.items()}
+        binaries = dict.fromkeys(map(_binary, program.dispatches))
+        return join_stages(stages(binary, self.passes) for binary in binaries)
 
     def _padded(self, size: int) -> int:
         return -(-size // self._word) * self._word

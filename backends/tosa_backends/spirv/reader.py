@@ -109,8 +109,8 @@ class _Reader:
                 raise Unsupported(f"{op} is not supported outside a function")
 
     def debug_line(self, operands: tuple[Any, ...]) -> None:
-        """Take file names and lines from NonSemantic.Shader.DebugInfo.100."""
-        if not self.strings[operands[0]].endswith("DebugInfo.100"):
+        """Take file names and lines from NonSemantic.Shader.DebugInfo."""
+        if not self.strings[operands[0]].startswith("NonSemantic.Shader.DebugInfo."):
             return
         match operands[1:]:
             case (35, file, *text):  # DebugSource

@@ -63,6 +63,12 @@ def in_place(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data,
     return (bits[0] | bits[1] if len(bits) == 2 else bits[0]), ()
 
 
+def carried(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
+    """Sums and products keep the bits below the lowest undefined one."""
+    either = bits[0] | bits[-1]
+    return either | -either, ()
+
+
 def chosen(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
     return select(data[0], bits[1], bits[2]), bits[:1]
 

@@ -8,6 +8,7 @@ import numpy as np
 from tosa_backends.spirv.interpreter.rules import (
     Hazard,
     Rule,
+    carried,
     chosen,
     in_place,
     moved,
@@ -139,6 +140,7 @@ _NEGATIVE = Hazard(
 _PAST_WIDTH = (
     Hazard(lambda a, b: b >= width(a), "{0} is shifted by {1}, which is past its width", (1,)),
 )
+_ARITHMETIC = {"Add": operator.add, "Sub": operator.sub, "Mul": operator.mul}
 _ORDERS = {
     "LessThan": operator.lt,
     "LessThanEqual": operator.le,
@@ -149,12 +151,11 @@ _CONVERT = Rule(lambda x, like: x.astype(like.dtype), converts=True)
 _REMAINDER = Rule(_remainder, (_BY_ZERO, _OVERFLOW, _NEGATIVE))
 
 CORE: dict[str, Rule] = {
-    **dict.fromkeys(["OpIAdd", "OpFAdd"], Rule(operator.add)),
-    **dict.fromkeys(["OpISub", "OpFSub"], Rule(operator.sub)),
-    **dict.fromkeys(
-        ["OpIMul", "OpFMul", "OpVectorTimesScalar", "OpMatrixTimesScalar"], Rule(operator.mul)
-    ),
-    **dict.fromkeys(["OpSNegate", "OpFNegate"], Rule(operator.neg)),
+    **{f"OpI{name}": Rule(compute, shadow=carried) for name, compute in _ARITHMETIC.items()},
+    **{f"OpF{name}": Rule(compute) for name, compute in _ARITHMETIC.items()},
+    **dict.fromkeys(["OpVectorTimesScalar", "OpMatrixTimesScalar"], Rule(operator.mul)),
+    "OpSNegate": Rule(operator.neg, shadow=carried),
+    "OpFNegate": Rule(operator.neg),
     "OpUDiv": Rule(operator.floordiv, (_BY_ZERO,)),
     "OpSDiv": Rule(_signed_divide, (_BY_ZERO, _OVERFLOW)),
     "OpUMod": Rule(_remainder, (_BY_ZERO,)),
