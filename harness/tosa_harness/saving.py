@@ -25,3 +25,11 @@ def save(path: Path, contents: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise BadInput.at(path, None, f"cannot write it: {error.strerror}") from None
+
+
+def append(path: Path, contents: bytes) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(contents)
+    except OSError as error:
+        raise BadInput.at(path, None, f"cannot write it: {error.strerror}") from None

@@ -111,7 +111,8 @@ class Target:
 
 def _spliced_places(items: Seq) -> Iterator[Place]:
     for index, item in enumerate(items):
-        yield from _spliced_places(item) if isinstance(item, Seq) else [locate(items, [index])]
+        if item is not None:
+            yield from _spliced_places(item) if isinstance(item, Seq) else [locate(items, [index])]
 
 
 def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:
@@ -152,7 +153,10 @@ def find_build(given: str | Path | None = None) -> Build:
 
 
 def read_build(path: Path) -> Build:
-    document = read_document(path)
+    return build_of(read_document(path), path)
+
+
+def build_of(document: Map, path: Path) -> Build:
     try:
         targets = {
             name: Target(

@@ -93,6 +93,10 @@ def read_document(path: Path) -> Map:
         source = path.read_bytes()
     except OSError as error:
         raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
+    return parse_document(source, path)
+
+
+def parse_document(source: bytes, path: Path) -> Map:
     try:
         documents = list(_Reader(path, yaml.parse(source, Loader=yaml.CSafeLoader)).documents())
     except yaml.MarkedYAMLError as error:

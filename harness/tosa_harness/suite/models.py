@@ -28,7 +28,7 @@ def element_type(name: Any) -> DType:
 def _as_list(value: Any) -> Any:
     if not isinstance(value, list):
         return [] if value is None else [value]
-    if not any(isinstance(item, list) for item in value):
+    if not any(item is None or isinstance(item, list) for item in value):
         return value
     return [inner for item in value for inner in _as_list(item)]
 

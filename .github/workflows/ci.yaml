@@ -1,0 +1,80 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.11"}
+      - run: .ci/run
+
+  plan:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    outputs:
+      matrix: ${{ steps.matrix.outputs.json }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.13", cache: pip}
+      - run: pip install -e .
+      - run: tosa-harness check
+      - id: matrix
+        run: |
+          json=$(tosa-harness matrix --shards=2)
+          echo "json=$json" >> "$GITHUB_OUTPUT"
+
+  suite:
+    needs: plan
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
+    env:
+      TARGET: ${{ matrix.target }}
+      SHARD: ${{ matrix.shard }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.13", cache: pip}
+      - run: pip install -e .
+      - run: tosa-harness run --target="$TARGET" --shard="$SHARD" --results=results.jsonl
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: results-${{ strategy.job-index }}
+          path: results.jsonl
+          overwrite: true
+
+  report:
+    needs: [plan, suite]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    env:
+      MATRIX: ${{ needs.plan.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.13", cache: pip}
+      - run: pip install -e .
+      - uses: actions/download-artifact@v4
+        with: {pattern: "results-*", path: results}
+      - name: Merge, and fail if a shard or a target is missing
+        run: |
+          mapfile -t targets < <(jq -r '.include[] | "--target=" + .target' <<< "$MATRIX")
+          tosa-harness report results "${targets[@]}" --report=report.html
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with: {name: report, path: report.html, overwrite: true}

@@ -1,0 +1,94 @@
+"""`tosa-harness check`: validate manifests and lists without running them."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from tosa_harness.backend import ENTRY_POINTS
+from tosa_harness.case import BadInput, Case
+from tosa_harness.options import add_build
+from tosa_harness.report.words import counted
+from tosa_harness.suite.build import Build, Target, find_build
+from tosa_harness.suite.document import unknown
+from tosa_harness.suite.files import BUILD_FILE, is_test_file, read_cases, tests_in
+from tosa_harness.suite.lists import enforce_glob
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="tests, or folders of them; with none, a BUILD.yaml or a shared file: everything",
+    )
+    add_build(parser.add_argument)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    checker = _Checker()
+    paths = [path.resolve() for path in arguments.paths if checker.exists(path)]
+    builds = [path for path in paths if path.name == BUILD_FILE] or [arguments.tosa_build]
+    tests = [path for path in paths if path.is_dir() or is_test_file(path.name)]
+    for path in (path for root in tests for path in tests_in(root)):
+        checker.cases(path)
+    for given in builds:
+        with checker.noting():
+            # What a shared file or a list affects cannot be told without reading every test.
+            checker.build(find_build(given), whole=not arguments.paths or len(tests) < len(paths))
+    if not checker.read and not checker.faults:
+        raise BadInput("there is no test to check")
+    cases = sum(map(len, checker.read.values()))
+    verdict = counted(len(checker.faults), "fault") if checker.faults else "no faults"
+    totals = f"{counted(len(checker.read), 'test')}, {counted(cases, 'case')}: {verdict}"
+    print(*checker.faults, totals, sep="\n")
+    return int(bool(checker.faults))
+
+
+class _Checker:
+    """Goes on after a fault, so that one call shows them all."""
+
+    def __init__(self) -> None:
+        self.read: dict[Path, Sequence[Case]] = {}
+        self.faults: dict[str, None] = {}
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self.faults[str(error)] = None
+
+    def exists(self, path: Path) -> bool:
+        if not path.exists():
+            self.faults[f"{path}: there is no such file"] = None
+        return path.exists()
+
+    def cases(self, path: Path) -> Sequence[Case]:
+        if path not in self.read:
+            self.read[path] = ()
+            with self.noting():
+                self.read[path] = read_cases(path)
+        return self.read[path]
+
+    def build(self, build: Build, whole: bool) -> None:
+        named = set(self.read)
+        for target in build.targets.values():
+            for path in target.tests() if whole else ():
+                self.cases(path)
+            if whole or any(map(target.holds, named)):
+                with self.noting():
+                    # An entry about a test that cannot be read is not known to be stale.
+                    readable = {path for path, cases in self.read.items() if cases}
+                    enforce_glob(target, self.cases, readable)
+            if whole and target.source and ":" not in target.spec.backend:
+                with self.noting():
+                    _check_entry_point(target)
+
+
+def _check_entry_point(target: Target) -> None:
+    known = sorted(entry_points(group=ENTRY_POINTS).names)
+    if target.spec.backend not in known:
+        raise target.place("backend").error(unknown("backend", target.spec.backend, known))

@@ -1,0 +1,68 @@
+"""`tosa-harness doctor`: check drivers, extras and versions."""
+
+import argparse
+import os
+import platform
+from collections.abc import Iterable
+from importlib.metadata import version
+from textwrap import indent
+
+from tosa_harness.cache import cache_folder
+from tosa_harness.case import BadInput
+from tosa_harness.options import add_build
+from tosa_harness.run.health import DISTRIBUTION, Finding, packages, starts
+from tosa_harness.run.runner import Setup
+from tosa_harness.suite.build import Target, find_build
+
+_EXTRAS = ("arm", "iree")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--target", action="append", default=[], metavar="T", help="by default, every target")
+    add("--offline", action="store_true", help="never install a driver or a tool")
+    add_build(add)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if arguments.offline:
+        os.environ["TOSA_HARNESS_OFFLINE"] = "1"
+    build = find_build(arguments.tosa_build)
+    needed = [build.target(name) for name in arguments.target] or build.defaults
+    others = [t for t in build.targets.values() if t not in needed and not arguments.target]
+    print(f"{DISTRIBUTION} {version(DISTRIBUTION)}, Python {platform.python_version()}")
+    faults = _show("Packages", [*packages(), _cache()], "FAULT")
+    _show("Extras", (finding for extra in _EXTRAS for finding in packages(extra)), "absent")
+    faults += _show("Targets", map(_target, needed), "FAULT")
+    if others:
+        _show("Targets that run only when asked for", map(_target, others), "absent")
+    return int(faults > 0)
+
+
+def _show(heading: str, findings: Iterable[Finding], unwell: str) -> int:
+    print(f"\n{heading}")
+    faults = 0
+    for finding in findings:
+        faults += not finding.is_well
+        start = f"  {'ok' if finding.is_well else unwell:6}  {finding.subject:18}  "
+        print(start + indent(finding.text, " " * len(start)).lstrip(), flush=True)
+    return faults
+
+
+def _cache() -> Finding:
+    remedy = "export TOSA_HARNESS_CACHE=FOLDER"
+    try:
+        folder = cache_folder("")
+    except OSError as error:
+        return Finding("cache", False, f"{error.filename}: {error.strerror}: {remedy}")
+    writable = os.access(folder, os.W_OK)
+    return Finding(
+        "cache", writable, f"{folder}" if writable else f"{folder} is read-only: {remedy}"
+    )
+
+
+def _target(target: Target) -> Finding:
+    try:
+        return starts(Setup.of(target))
+    except BadInput as error:
+        return Finding(target.name, False, str(error))

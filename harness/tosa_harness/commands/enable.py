@@ -1,0 +1,25 @@
+"""`tosa-harness enable`: take a test off a target's exclude list."""
+
+import argparse
+
+from tosa_harness.commands import switches
+from tosa_harness.suite.edit import apply
+from tosa_harness.suite.selectors import Entry
+from tosa_harness.suite.switch import enabling, selectors_text, still_listed
+
+declare = switches.declare
+
+
+def main(arguments: argparse.Namespace) -> int:
+    build, targets = switches.targets(arguments)
+    wanted = Entry(**switches.selectors(arguments))
+    planned = {target.name: enabling(target, wanted) for target in targets}
+    if changes := [change for changes in planned.values() for change in changes]:
+        apply(build, changes)
+    for target in switches.targets(arguments)[1]:
+        done = "enabled" if planned[target.name] else "already enabled:"
+        print(f"{target.name}: {done} {selectors_text(wanted)}")
+        for key in ("exclude", "xfail"):
+            for line in still_listed(target, wanted, key):
+                print(line)
+    return 0

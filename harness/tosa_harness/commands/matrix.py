@@ -1,0 +1,45 @@
+"""`tosa-harness matrix`: print a GitHub Actions matrix of target by shard."""
+
+import argparse
+import json
+
+from tosa_harness.case import BadInput
+from tosa_harness.options import add_build, at_least
+from tosa_harness.suite.build import Target, find_build
+from tosa_harness.suite.files import read_cases
+
+MOST_JOBS = 256
+"""GitHub's limit for one matrix."""
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--target", action="append", default=[], metavar="T", help="by default, all default ones")
+    add("--shards", type=at_least(1), default=1, metavar="N", help="jobs for each target")
+    add_build(add)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    build = find_build(arguments.tosa_build)
+    targets = [build.target(name) for name in dict.fromkeys(arguments.target)] or build.defaults
+    if not targets:
+        raise BadInput("no target is a default: name one with --target")
+    counts = {target.name: _shards(target, arguments.shards) for target in targets}
+    if (total := sum(counts.values())) > MOST_JOBS:
+        raise BadInput(f"{total} jobs are over GitHub's limit of {MOST_JOBS}: lower --shards")
+    jobs = [
+        {"target": name, "shard": f"{index}/{count}"}
+        for name, count in counts.items()
+        for index in range(1, count + 1)
+    ]
+    print(json.dumps({"include": jobs}))
+    return 0
+
+
+def _shards(target: Target, wanted: int) -> int:
+    """Leave no shard without a case: its empty file would look like that of a run that died."""
+    cases = 0
+    for path in target.tests():
+        if (cases := cases + len(read_cases(path))) >= wanted:
+            return wanted
+    return max(cases, 1)

@@ -1,0 +1,17 @@
+"""`tosa-harness schema`: print the JSON Schema of manifests or of BUILD.yaml."""
+
+import argparse
+import json
+
+from tosa_harness.suite.schema import SCHEMAS
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "kind", nargs="?", choices=SCHEMAS, default="manifest", help="by default, manifest"
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    print(json.dumps(SCHEMAS[arguments.kind](), indent=1))
+    return 0

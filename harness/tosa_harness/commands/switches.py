@@ -1,0 +1,39 @@
+"""The arguments that `enable` and `disable` share."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import BadInput
+from tosa_harness.options import add_build
+from tosa_harness.suite.build import Build, Target, find_build
+from tosa_harness.suite.edit import editable
+from tosa_harness.suite.files import test_name
+from tosa_harness.suite.models import element_type
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("test", metavar="TEST", help="a test's name, file or * pattern; or TEST::CASE")
+    add("--target", required=True, action="append", metavar="T", help="repeatable")
+    add("--case", action="append", default=[], help="only this case, or * pattern; repeatable")
+    add("--dtype", action="append", default=[], help="only this element type; repeatable")
+    add_build(add)
+
+
+def targets(arguments: argparse.Namespace) -> tuple[Build, list[Target]]:
+    build = find_build(arguments.tosa_build)
+    editable(build)
+    return build, [build.target(name) for name in dict.fromkeys(arguments.target)]
+
+
+def selectors(arguments: argparse.Namespace) -> dict[str, Any]:
+    test, _, case = arguments.test.partition("::")
+    for target in arguments.target:  # pytest's ids end in it
+        case = case.removesuffix(f"[{target}]")
+    try:
+        dtypes = [name if "*" in name else str(element_type(name)) for name in arguments.dtype]
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    cases = [case, *arguments.case] if case else arguments.case
+    return {"test": [test_name(Path(test))], "case": cases, "dtype": dtypes}

@@ -1,0 +1,65 @@
+"""Op by type mode by target, from the results that are evidence for a mode."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from tosa_harness.report.terminal import table
+from tosa_harness.run.result import Result
+from tosa_harness.tosa.operators import OPERATORS
+
+_CONTROL_FLOW = ("cond_if", "while_loop")
+_CUSTOM = "custom"
+
+
+def _is_evidence(result: Result) -> bool:
+    """A pass counts if values were computed, and held to a rule that could have refused them."""
+    judged = result.against in ("oracle", "expect") and result.constrained > 0
+    return result.status == "pass" and judged
+
+
+def _modes(result: Result) -> Iterator[tuple[str, str]]:
+    # An op in a region may never have run.
+    only = set(_CONTROL_FLOW) & set(result.ops) or {result.culprit} - {""}
+    for op, _, mode in (name.partition(" ") for name in result.modes):
+        if op != _CUSTOM and (not only or op in only):
+            yield op, mode
+
+
+def coverage(results: Sequence[Result]) -> str:
+    passes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for result in (result for result in results if not result.invalid):
+        if _is_evidence(result):
+            passes[result.target].update(_modes(result))
+        elif result.status not in ("pass", "xpass", "tolerated", "excluded"):
+            failures[result.target].update(_modes(result))
+    backends = dict(sorted({result.target: result.backend for result in results}.items()))
+    modes = [(op, mode.name) for op in sorted(OPERATORS) for mode in OPERATORS[op].modes]
+
+    def cell(target: str, mode: tuple[str, str]) -> str:
+        failing = f" ({failures[target][mode]} FAIL)" if failures[target][mode] else ""
+        return f"{passes[target][mode] or '-'}{failing}"
+
+    rows = [[*mode, *(cell(target, mode) for target in backends)] for mode in modes]
+    lines, totals = [table([["op", "mode", *backends], *rows])], []
+    for target, backend in backends.items():
+        holes = [mode for mode in modes if not passes[target][mode]]
+        if backend == "arm":
+            unconfirmed = [mode for mode in holes if mode[0] != _CUSTOM]
+            lines += _listed(f"{target}: Arm's model does not confirm the oracle for", unconfirmed)
+        else:
+            lines += _listed(f"holes on {target}", holes)
+        mixed = [mode for mode in modes if passes[target][mode] and failures[target][mode]]
+        lines += _listed(f"on {target}, some cases pass and some fail for", mixed)
+        also = f", {len(mixed)} of them with failures too" if mixed else ""
+        totals.append(f"{target}: {len(modes) - len(holes)} of {len(modes)} modes pass{also}")
+    return "\n".join([*lines, "", *totals])
+
+
+def _listed(heading: str, modes: Sequence[tuple[str, str]]) -> list[str]:
+    names = defaultdict(list)
+    for op, mode in modes:
+        names[op].append(mode)
+    notes = {_CUSTOM: " (the specification gives it no meaning to check)"}
+    lines = [f"  {op}: {' | '.join(names[op])}{notes.get(op, '')}" for op in names]
+    return ["", f"{heading}:", *lines] if lines else []

@@ -1,0 +1,11 @@
+"""Phrases that the commands' outputs share."""
+
+from tosa_harness.run.result import Result
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def headline(result: Result) -> str:
+    return result.message.strip().partition("\n")[0]

@@ -1,0 +1,65 @@
+"""A plan in words."""
+
+from collections.abc import Iterator, Sequence
+
+from tosa_harness.case import place
+from tosa_harness.report.words import counted, headline
+from tosa_harness.run.result import Result
+from tosa_harness.suite.edit import Written
+from tosa_harness.suite.splice import block
+from tosa_harness.suite.switch import selectors_text
+from tosa_harness.triage.causes import ops_text
+from tosa_harness.triage.plan import Plan
+
+_MOST_CASES = 20
+
+
+def advice(plan: Plan) -> Iterator[str]:
+    target = plan.target
+    failures = sum(len(proposal.failures) for proposal in plan.proposals)
+    entries = sum(len(proposal.entries) for proposal in plan.proposals)
+    found = [
+        plan.reliefs and f"{_entry_count(len(plan.reliefs))} to drop or narrow",
+        failures and f"{counted(failures, 'new failure')}, in {_entry_count(entries)}",
+        plan.regressions and counted(len(plan.regressions), "regression"),
+        plan.unlistable and f"{counted(len(plan.unlistable), 'failure')} that no list can hold",
+    ]
+    summary = "; ".join(str(part) for part in found if part)
+    yield f"{target.name}: {summary or 'the lists fit the results'}"
+    if plan.unknown:
+        yield f"  left aside: {counted(plan.unknown, 'result')} for no case of its suites"
+    for relief in plan.reliefs:
+        entry = getattr(target.spec, relief.key)[relief.index]
+        where = f"{place(*target.place(relief.key, relief.index))}: {relief.key}"
+        verdict = f"{counted(relief.passing, 'case')} can be enabled"
+        verdict = verdict if relief.passing else "nothing fails that way any more"
+        action = "narrow it to" if relief.replacements else "drop it"
+        yield f"\n  {where} {selectors_text(entry)}: {verdict}; {action}"
+        yield from _entries(relief.replacements)
+    for proposal in plan.proposals:
+        first, cause = proposal.failures[0], proposal.cause
+        yield f"\n  {len(proposal.failures)} {cause.status}: {cause.summary}"
+        yield f"  in {ops_text(proposal.failures)}"
+        yield f"  such as: {first.rerun or f'{first.test}::{first.case}'}"
+        if proposal.entries:
+            yield f"  add to `{proposal.key}`:"
+            yield from _entries(proposal.entries)
+    yield from _cases("Regressions, which passed in the baseline", plan.regressions)
+    yield from _cases("No list can hold these; mend the test or the set-up", plan.unlistable)
+
+
+def _entry_count(count: int) -> str:
+    return counted(count, "entry", "entries")
+
+
+def _entries(entries: Sequence[Written]) -> Iterator[str]:
+    return (f"      {line}" for entry in entries for line in block(entry))
+
+
+def _cases(heading: str, results: Sequence[Result]) -> Iterator[str]:
+    if results:
+        yield f"\n  {heading}:"
+    for result in results[:_MOST_CASES]:
+        yield f"    {result.test}::{result.case}: {result.status}: {headline(result)}"
+    if len(results) > _MOST_CASES:
+        yield f"    and {len(results) - _MOST_CASES} more"

@@ -1,0 +1,126 @@
+"""Shards, xdist, JUnit, `matrix`, `report`, and this repository's workflow."""
+
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.command import ROOT, harness, run
+from tests.daily.project import CASES, call, make, result, save_results
+from tosa_backends.toolchain import Bundle, install
+
+LISTS = """
+exclude: [{test: bitwise_and, dtype: i8, reason: r}]
+xfail: [{test: bitwise_or, dtype: i16, reason: r}]
+jobs: 1
+"""
+
+
+def essence(results):
+    kept = ("target", "test", "case", "status", "message", "against", "elements")
+    return sorted([result[key] for key in kept] for result in results)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return make(
+        tmp_path_factory.mktemp("ci"), LISTS, wrong=["bitwise_or size8", "bitwise_or i16"]
+    ).parent
+
+
+@pytest.fixture(scope="module")
+def whole(project):
+    return run("--junitxml=junit.xml", cwd=project)
+
+
+@pytest.fixture(scope="module")
+def shards(project):
+    jobs = json.loads(harness("matrix", "--shards=3", cwd=project).output)["include"]
+    files = [project / "shards" / f"{index}.jsonl" for index in range(len(jobs))]
+    for job, file in zip(jobs, files, strict=True):
+        words = [f"--target={job['target']}", f"--shard={job['shard']}", f"--results={file}"]
+        harness("run", *words, cwd=project)
+    return files
+
+
+def test_merged_shards_equal_an_unsharded_run(project, whole, shards):
+    done = harness("report", "shards", "--results=merged.jsonl", "--report=r.html", cwd=project)
+    assert done.code == 1 and f"2 of {CASES} results fail\n" in done.output
+    merged = map(json.loads, (project / "merged.jsonl").read_text().splitlines())
+    assert essence(merged) == essence(whole.results)
+    sizes = [len(file.read_text().splitlines()) for file in shards]
+    assert sum(sizes) == CASES and min(sizes) >= 14
+    assert "incomplete" not in call(project, "report", "merged.jsonl").output
+
+
+def test_report_notices_what_is_missing_or_cut_off(tmp_path, shards):
+    assert "shard 2/3 of toy is missing" in call(tmp_path, "report", *shards[::2]).output
+    assert "target gpu is missing" in call(tmp_path, "report", *shards, "--target=gpu").output
+    text, cut = shards[1].read_text(), tmp_path / "cut.jsonl"
+    for kept, said in [
+        (text[:-20], "cut off"),
+        (text[: text.index("\n") + 1], "has 1 of"),
+        ("", "no results"),
+    ]:
+        cut.write_text(kept)
+        assert said in call(tmp_path, "report", *shards[::2], cut).output
+
+
+def test_an_incomplete_run_fails_though_every_result_is_green(tmp_path):
+    file = save_results(tmp_path / "r.jsonl", [result("a", shard="1/2", total=1)])
+    assert call(tmp_path, "report", file).code == 1
+    other = save_results(tmp_path / "s.jsonl", [result("b", shard="2/2", total=1)])
+    assert call(tmp_path, "report", file, other).code == 0
+
+
+def test_report_compares_and_adds_to_the_step_summary(tmp_path, monkeypatch):
+    old = [result("broke"), result("mended", "error"), result("gone"), result("same")]
+    new = [
+        result("broke", "mismatch", message="<b>a|b</b> [x](y)"),
+        result("mended"),
+        result("same"),
+    ]
+    (step := tmp_path / "step.md").write_text("before\n")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(step))
+    files = save_results(tmp_path / "new.jsonl", new), save_results(tmp_path / "old.jsonl", old)
+    assert call(tmp_path, "report", files[0], "--baseline", files[1]).code == 1
+    before, regressions, fixed, gone, _ = step.read_text().split("### ")
+    assert before.startswith("before\n## ✗")
+    assert regressions.startswith("Regressions: 1") and r"\<b\>a\|b\</b\> \[x\](y)" in regressions
+    assert "mended" in fixed and "gone" in gone and "same" not in step.read_text()
+
+
+def test_a_flood_of_failures_fits_a_step_summary(tmp_path):
+    flood = [result(f"c{i}", "error", message="|" * 600) for i in range(3000)]
+    file = save_results(tmp_path / "r.jsonl", [*flood, result("rare", "crash")])
+    call(tmp_path, "report", file, "--summary=s.md")
+    assert (tmp_path / "s.md").stat().st_size < 1 << 20
+    assert "rare" in (tmp_path / "s.md").read_text()
+
+
+def test_report_refuses_a_file_of_something_else(tmp_path):
+    (tmp_path / "r.jsonl").write_text("hello\n")
+    done = call(tmp_path, "report", "r.jsonl")
+    assert (done.code, done.output) == (4, "r.jsonl:1: this is not a result line\n")
+
+
+def test_matrix_keeps_to_the_cases_and_to_githubs_limit(project):
+    assert len(json.loads(call(project, "matrix", "--shards=200").output)["include"]) == CASES
+    done = call(ROOT, "matrix", "--shards=100")
+    assert done.code == 4 and "limit of 256" in done.output
+
+
+def test_junit_has_each_case_that_ran(project, whole):
+    cases = list(ElementTree.parse(project / "junit.xml").iter("testcase"))
+    assert len(cases) == len(whole.results) - whole.statuses.count("excluded")
+    failures = [failure.text for case in cases for failure in case.iter("failure")]
+    assert len(failures) == 2 and all("elements differ" in text for text in failures)
+
+
+def test_actionlint_accepts_the_workflow():
+    actionlint = Bundle("actionlint", ("actionlint",), "conda install -c conda-forge actionlint")
+    program = install(actionlint, "the workflow is checked by actionlint") / "bin" / "actionlint"
+    [workflow] = (ROOT / ".github" / "workflows").iterdir()
+    done = subprocess.run([program, workflow], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,126 @@
+"""`triage`."""
+
+import random
+from textwrap import dedent
+
+import pytest
+
+from tests.command import harness, run, write
+from tests.daily.project import CASES, call, make, result, save_results
+from tosa_harness.suite.build import read_build
+from tosa_harness.suite.files import read_cases
+
+
+def spec(build):
+    return read_build(build).targets["toy"].spec
+
+
+def cases_of(build):
+    return [case for path in read_build(build).targets["toy"].tests() for case in read_cases(path)]
+
+
+def made_up(build, status_of, name="results.jsonl", **more):
+    """Write the results of a run in which each case had this status, or with None, did not run."""
+    lines = [
+        result(case.name, status, test=case.test, ops=[case.test], **more)
+        for case in cases_of(build)
+        if (status := status_of(f"{case.test}::{case.name}"))
+    ]
+    return save_results(build.with_name(name), lines)
+
+
+def listed(build, key):
+    entries = getattr(spec(build), key)
+    return {f"{c.test}::{c.name}" for c in cases_of(build) if any(e.selects(c) for e in entries)}
+
+
+def test_write_makes_a_target_green_with_an_entry_for_each_cause(tmp_path):
+    faults = {"wrong": ["bitwise_or i8", "bitwise_xor size33"], "unsupported": ["i16"]}
+    build = make(tmp_path, "jobs: 1  # keep me", dies=["logical_left_shift i32 size2"], **faults)
+    done = harness("triage", "--write", cwd=tmp_path)
+    assert done.code == 0 and "23 new failures, in 4 entries" in done.output, done.output
+    assert "# keep me" in build.read_text()
+    assert listed(build, "exclude") == {"logical_left_shift::sweep[dtype=i32,size=2]"}
+    assert (spec(build).xfail[0].dtype, spec(build).xfail[0].test) == (["i16"], [])
+    after = run(cwd=tmp_path)
+    assert after.code == 0 and after.statuses.count("pass") == CASES - 23
+    results = save_results(tmp_path / "after.jsonl", after.results)
+    assert "the lists fit the results" in call(tmp_path, "triage", results).output
+
+
+def test_its_own_run_finds_what_can_be_enabled(tmp_path):
+    lists = """
+        include: [bitwise_or, bitwise_xor, logical_left_shift]
+        exclude:
+          - {test: bitwise_and, reason: mended since}
+          - {test: bitwise_or, reason: half mended, issue: "https://example.org/1"}
+        xfail:
+          - {test: bitwise_xor, reason: mended too}
+          - {test: logical_left_shift, reason: no wide shifts, status: unsupported}
+    """
+    build = make(
+        tmp_path, dedent(lists), wrong=["bitwise_or i8"], unsupported=["logical_left_shift i32"]
+    )
+    original = build.read_text()
+    done = harness("triage", "--results=kept.jsonl", cwd=tmp_path)
+    assert "BUILD.yaml:8: exclude {test: bitwise_and}: 12 cases can be enabled" in done.output
+    assert build.read_text() == original
+    assert call(tmp_path, "triage", "kept.jsonl", "--write").code == 0
+    [exclusion], [xfail] = spec(build).exclude, spec(build).xfail
+    assert (exclusion.dtype, exclusion.issue) == (["i8"], "https://example.org/1")
+    assert (xfail.dtype, xfail.reason) == (["i32"], "no wide shifts")
+    after = run(cwd=tmp_path)
+    assert after.code == 0 and after.statuses.count("pass") == CASES - 8
+
+
+def test_a_regression_is_never_listed(tmp_path):
+    build = make(tmp_path)
+    old = made_up(build, lambda name: "mismatch" if "i8,size=2" in name else "pass", "old.jsonl")
+    new = made_up(build, lambda name: "mismatch" if "i8" in name else "pass")
+    done = call(tmp_path, "triage", new, "--write", f"--baseline={old}")
+    assert done.code == 1 and "12 regressions" in done.output
+    assert len(listed(build, "xfail")) == 4
+    assert all("i8,size=2" in name for name in listed(build, "xfail"))
+
+
+def test_cases_that_did_not_run_are_neither_listed_nor_enabled(tmp_path):
+    build = make(tmp_path, "exclude: [{test: bitwise_or, reason: r}]")
+    ran = {
+        "bitwise_and::sweep[dtype=i8,size=2]": "error",
+        "bitwise_or::sweep[dtype=i8,size=2]": "pass",
+    }
+    call(tmp_path, "triage", made_up(build, ran.get), "--write")
+    assert listed(build, "xfail") == {"bitwise_and::sweep[dtype=i8,size=2]"}
+    assert len(listed(build, "exclude")) == 11 and not listed(build, "exclude") & set(ran)
+
+
+def test_an_xfail_whose_status_has_changed_is_replaced(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, reason: r}]")
+    results = made_up(build, lambda name: "error" if "_or:" in name else "pass")
+    call(tmp_path, "triage", results, "--write")
+    assert [(entry.test, entry.status) for entry in spec(build).xfail] == [
+        (["bitwise_or"], "error")
+    ]
+
+
+def test_a_backend_that_cannot_start_is_not_listed(tmp_path):
+    build = make(tmp_path)
+    write(tmp_path / "faulty.py", "raise ImportError('no driver')")
+    original = build.read_text()
+    done = harness("triage", "--write", cwd=tmp_path)
+    assert done.code == 1 and "no driver" in done.output and build.read_text() == original
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_entries_cover_just_the_failures(tmp_path, seed):
+    build, rng = make(tmp_path, ["", "xfail: []", "xfail:"][seed % 3]), random.Random(seed)
+    names = [f"{case.test}::{case.name}" for case in cases_of(build)]
+    statuses = {
+        name: rng.choice(["pass"] * (1 + seed // 2) + ["mismatch", "timeout"]) for name in names
+    }
+    assert call(tmp_path, "triage", made_up(build, statuses.get), "--write").code == 0
+    assert listed(build, "exclude") == {name for name in names if statuses[name] == "timeout"}
+    assert listed(build, "xfail") - listed(build, "exclude") == {
+        name for name in names if statuses[name] == "mismatch"
+    }
+    assert len(spec(build).xfail) <= 6
