@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,9 +24,8 @@ class BadInput(Exception):
 
 def place(path: Path, line: int | None = None) -> str:
     """Name a file as briefly as the working folder allows."""
-    here = Path.cwd()
-    shown = path.relative_to(here) if path.is_relative_to(here) else path
-    return f"{shown}:{line}" if line else str(shown)
+    shown = str(path).removeprefix(os.getcwd().rstrip(os.sep) + os.sep)  # noqa: PTH109 - pathlib is slow
+    return f"{shown}:{line}" if line else shown
 
 
 @dataclass(frozen=True)

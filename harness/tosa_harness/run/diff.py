@@ -79,10 +79,9 @@ class Judge:
         return all(record_of(n.op, n.attrs).name != "custom" for _, n in self.graph.walk())
 
     @cached_property
-    def _own(self) -> list[list[Bound]]:
+    def _own(self) -> Evaluation:
         [node] = self.graph.nodes
-        operands = [self.given[name] for name in node.inputs]
-        return list(Evaluation.of(self.graph, node, operands).alternatives())
+        return Evaluation.of(self.graph, node, [self.given[name] for name in node.inputs])
 
     def prepare(self) -> None:
         """Raise `InvalidGraph`, `Unpredictable` or `Unsupported` if no answer is right."""
@@ -103,10 +102,11 @@ class Judge:
                 continue
             if node.op in _STRUCTURAL:
                 found: Iterable[list[Bound]] = [[structural[name] for name in node.outputs]]
-            elif self.is_one_op:
-                found = self._widened(node, self._own, widening)
             else:
-                evaluation = Evaluation.of(self.graph, node, [values[name] for name in node.inputs])
+                operands = [values[name] for name in node.inputs]
+                evaluation = (
+                    self._own if self.is_one_op else Evaluation.of(self.graph, node, operands)
+                )
                 found = self._widened(node, evaluation.alternatives(), widening)
             verdict.add(self._judge(node.outputs, found, values, stated=self.is_one_op))
             if verdict.difference:

@@ -3,12 +3,13 @@
 import shlex
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from tosa_harness.case import Case, place
-from tosa_harness.run.artifacts import folder_for, save_log
+from tosa_harness.run.artifacts import folder_for, save_data, save_log
 from tosa_harness.run.pool import Pool
 from tosa_harness.run.result import Result
 from tosa_harness.run.runner import Settings, blank_result
@@ -99,7 +100,11 @@ class Run:
         if result.status not in ("pass", "excluded"):
             result.rerun = self._rerun(case, target)
         if not result.is_green and (root := self.pool.settings.artifacts):
-            save_log(folder_for(root, result.target, result.test, result.case), result)
+            folder = folder_for(root, result.target, result.test, result.case)
+            if result.status in ("crash", "timeout"):  # the worker did not live to do it
+                with suppress(Exception):
+                    save_data(folder, case.trial(result.seed), None, {})
+            save_log(folder, result)
         return result
 
     def _rerun(self, case: Case, target: Target) -> str:

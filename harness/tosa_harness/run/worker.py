@@ -1,7 +1,9 @@
 """A worker process, and its handle in the parent. Importing this module loads nothing heavy."""
 
+import ctypes
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import tempfile
@@ -23,6 +25,7 @@ def _serve(connection: Connection, log: str, alone: bool) -> None:
         os.dup2(output.fileno(), 2)
     if not alone:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _keep_freed_memory()
     import faulthandler
 
     from tosa_harness.run.runner import Runner
@@ -44,6 +47,16 @@ def _serve(connection: Connection, log: str, alone: bool) -> None:
         for result in runner.run(jobs, prepare):
             send("result", result, "")
         send("idle", None, "")
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each large array's pages to the system, and faulting them in again can take
+    half of a worker's time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, most_mappings = -1, -4
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 29)
+        mallopt(most_mappings, 0)
 
 
 def _end_with_parent() -> None:

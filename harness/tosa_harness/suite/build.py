@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -74,7 +75,11 @@ class Target:
     """Its part of BUILD.yaml. A bare backend has none."""
 
     def holds(self, path: Path) -> bool:
-        return any(path.is_relative_to(suite) for suite in self.suites)
+        return f"{path}{os.sep}".startswith(self._prefixes)
+
+    @cached_property
+    def _prefixes(self) -> tuple[str, ...]:
+        return tuple(f"{suite}{os.sep}" for suite in self.suites)
 
     def tests(self) -> list[Path]:
         return [path for suite in self.suites for path in tests_in(suite)]
