@@ -1,0 +1,254 @@
+"""What an MLIR file declares. A function's body is parsed only when it is asked for.
+
+That keeps a large file quick to list, and a fault in one function away from the others.
+"""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from tosa_harness.formats.mlir.operations import (
+    Operation,
+    Region,
+    argument,
+    block_arguments,
+    operation,
+    properties,
+    region,
+)
+from tosa_harness.formats.mlir.scanner import (
+    ALIAS,
+    STRING,
+    WORD,
+    Location,
+    Scanner,
+    Signature,
+    Unreadable,
+    unquoted,
+)
+from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE
+
+_NAME_ATTRIBUTES = (NAME_ATTRIBUTE, "iree.abi.name", "tf_saved_model.index_path")
+_VISIBILITY = re.compile(r"public|private|nested")
+_GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
+_RESOURCE = re.compile(rf"([\w$.-]++|{STRING})\s*:\s*({STRING})")
+_LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
+_MOST_ORIGINS = 3
+
+
+@dataclass(frozen=True)
+class Port:
+    """An argument or a result of a function."""
+
+    name: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    at: int
+    is_public: bool
+    arguments: list[Port]
+    results: list[Port]
+    values: list[str]
+    """What the body calls the arguments."""
+    body_at: int
+
+
+@dataclass
+class Module:
+    text: str = field(repr=False)
+    file: str
+    has_lines: bool = True
+    """False where the text was made from bytecode, so that its lines mean nothing to a user."""
+    functions: dict[str, Function] = field(default_factory=dict)
+    variables: dict[str, Operation] = field(default_factory=dict)
+    aliases: dict[str, Any] = field(default_factory=dict)
+    resources: dict[str, slice] = field(default_factory=dict)
+
+    def scanner(self, at: int) -> Scanner:
+        scanner = Scanner(self.text, self.aliases)
+        scanner.move(at)
+        return scanner
+
+    def body(self, function: Function) -> Region:
+        return region(self.scanner(function.body_at), function.values)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    def line(self, at: int) -> int | None:
+        return bisect_left(self._line_ends, at) + 1 if self.has_lines else None
+
+    def where(self, op: Operation) -> str:
+        """Give an operation's place in this file, and in the source that it was made from."""
+        here = f"{self.file}:{self.line(op.at)}" if self.has_lines else self.file
+        origins: dict[str, None] = {}
+        pending: list[Any] = [op.location] if op.location else []
+        for _ in range(10 * _MOST_ORIGINS):  # aliases can form a cycle
+            if not pending or len(origins) == _MOST_ORIGINS:
+                break
+            if isinstance(part := pending.pop(), Location):
+                found = islice(_LOCATION_PART.finditer(part.text), 10 * _MOST_ORIGINS)
+                pending += reversed([self._origin(*one.groups()) for one in found])
+            elif part and isinstance(part, str):
+                origins[part] = None
+        return f"{here}, from {', '.join(origins)}" if origins else here
+
+    def _origin(self, text: str | None, line: str | None, alias: str | None) -> Any:
+        if alias:
+            return self.aliases.get(alias)
+        # Line 0 stands for a file that has no lines.
+        return text and line != "0" and unquoted(text) + (f":{line}" if line else "")
+
+    def declare(self) -> None:
+        """Read the whole text but for the functions' bodies."""
+        scanner = self.scanner(0)
+        while scanner.at < len(self.text):
+            if alias := scanner.match(ALIAS):
+                if alias in self.aliases:
+                    raise Unreadable(scanner.at, f"{alias} is defined twice")
+                scanner.need("=")
+                self.aliases[alias] = scanner.type() if alias[0] == "!" else scanner.attribute()
+            elif scanner.sees("{-#"):
+                span = scanner.skip_brackets()
+                for found in _RESOURCE.finditer(self.text, span.start, span.stop):
+                    self.resources[found[1]] = slice(*found.span(2))
+            else:
+                self._member(scanner)
+
+    def _member(self, scanner: Scanner) -> None:
+        at = scanner.at
+        if scanner.sees(("tosa.variable", '"tosa.variable"')):
+            variable = operation(scanner)
+            name = variable.attrs.get("sym_name", variable.attrs.get("name"))
+            _add(self.variables, str(name), variable, at)
+            return
+        if scanner.match(_GLOBAL):  # a function that uses it is reported
+            return
+        is_generic = scanner.sees('"')
+        name = scanner.name() if is_generic else scanner.need(WORD, "a module or a function")
+        if name in ("module", "builtin.module"):
+            self._module(scanner, is_generic)
+        elif name in ("func.func", "util.func"):
+            if function := (_generic_function if is_generic else _function)(scanner, at):
+                _add(self.functions, function.name, function, at)
+        else:
+            raise Unreadable(at, f"expected a module or a function, found {name!r}")
+        scanner.location()
+
+    def _module(self, scanner: Scanner, is_generic: bool) -> None:
+        if is_generic:
+            _generic_start(scanner)
+        else:
+            if scanner.sees("@"):
+                scanner.symbol()
+            _attributes(scanner)
+        scanner.need("{")
+        block_arguments(scanner)
+        with scanner.nested():
+            while not scanner.take("}"):
+                self._member(scanner)
+        if is_generic:
+            _generic_end(scanner)
+
+
+def _add(symbols: dict[str, Any], name: str, declared: Any, at: int) -> None:
+    if symbols.setdefault(name, declared) is not declared:
+        raise Unreadable(at, f"@{name} is defined twice")
+
+
+def _attributes(scanner: Scanner) -> dict[str, Any]:
+    return scanner.dictionary() if scanner.take("attributes") else {}
+
+
+def _generic_start(scanner: Scanner) -> dict[str, Any]:
+    scanner.need("()")
+    attrs = properties(scanner)
+    scanner.need("(")
+    return attrs
+
+
+def _generic_end(scanner: Scanner) -> dict[str, Any]:
+    scanner.need(")")
+    attrs = scanner.dictionary()
+    scanner.need(":")
+    scanner.signature()
+    return attrs
+
+
+def _function(scanner: Scanner, at: int) -> Function | None:
+    """Read a function's header, and pass its body. Return None if it has no body."""
+    visibility, name = scanner.match(_VISIBILITY), scanner.symbol()
+    arguments, results = scanner.listed("(", lambda: argument(scanner)), []
+    if scanner.take("->"):
+        listed = scanner.sees("(")
+        results = (
+            scanner.listed("(", lambda: argument(scanner)) if listed else [("", scanner.type(), {})]
+        )
+    attrs = _attributes(scanner) | {
+        "sym_name": name,
+        "sym_visibility": visibility or "public",
+        "function_type": Signature([a[1] for a in arguments], [r[1] for r in results]),
+        "arg_attrs": [a[2] for a in arguments],
+        "res_attrs": [r[2] for r in results],
+    }
+    body_at = scanner.at
+    if not scanner.sees("{") or scanner.sees("{-#"):
+        if visibility != "private":
+            raise scanner.expected(f"the body of @{name}")
+        return None
+    scanner.skip_brackets()
+    return _described(attrs, [a[0] for a in arguments], at, body_at)
+
+
+def _generic_function(scanner: Scanner, at: int) -> Function | None:
+    attrs = _generic_start(scanner)
+    body_at = scanner.at
+    scanner.need("{")
+    is_empty, values = scanner.sees("}"), block_arguments(scanner) or []
+    scanner.move(body_at)
+    scanner.skip_brackets()
+    attrs |= _generic_end(scanner)
+    return None if is_empty else _described(attrs, values, at, body_at)
+
+
+def _described(attrs: dict[str, Any], values: list[str], at: int, body_at: int) -> Function:
+    signature, name = attrs.get("function_type"), attrs.get("sym_name")
+    if not isinstance(signature, Signature) or not isinstance(name, str):
+        raise Unreadable(at, "the function lacks its function_type or its sym_name")
+    if len(values) != len(signature.operands) or not all(values):
+        raise Unreadable(at, f"@{name} does not name each of its arguments")
+    count = len(signature.results)
+    outputs = ["output"] if count == 1 else [f"output{index}" for index in range(count)]
+    inputs = _names(attrs, "arg_attrs", "inputs", [value[1:] for value in values])
+    return Function(
+        name,
+        at,
+        attrs.get("sym_visibility", "public") == "public",
+        list(map(Port, inputs, signature.operands)),
+        list(map(Port, _names(attrs, "res_attrs", "outputs", outputs), signature.results)),
+        values,
+        body_at,
+    )
+
+
+def _names(attrs: dict[str, Any], each: str, together: str, plain: list[str]) -> list[str]:
+    """Name arguments or results as their front end did, if it gave each a name of its own."""
+    entry, own = attrs.get("tf.entry_function"), attrs.get(each)
+    stated = [str(entry.get(together, "")).split(",")] if isinstance(entry, dict) else []
+    if isinstance(own, list):
+        stated = [[_name(one, key) for one in own] for key in _NAME_ATTRIBUTES] + stated
+    fitting = (n for n in stated if all(n) and len(set(n)) == len(n) == len(plain))
+    return next(fitting, plain)
+
+
+def _name(attrs: Any, key: str) -> str:
+    name = attrs.get(key) if isinstance(attrs, dict) else None
+    name = name[0] if isinstance(name, list) and name else name
+    return name if isinstance(name, str) else ""

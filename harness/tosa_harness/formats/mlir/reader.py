@@ -1,0 +1,305 @@
+"""A function as a graph, with the inputs that it states and the values that it checks for."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+
+import numpy as np
+
+from tosa_harness.case import Expected, Trial
+from tosa_harness.formats.mlir import checks, expectations, nodes
+from tosa_harness.formats.mlir.checks import Value
+from tosa_harness.formats.mlir.module import Function, Module
+from tosa_harness.formats.mlir.operations import (
+    BARRIER,
+    CASTS,
+    OPAQUE_CONSTANTS,
+    RANGE_TESTS,
+    Operation,
+    Region,
+)
+from tosa_harness.formats.mlir.scanner import MAX_NESTING, Unreadable
+from tosa_harness.formats.mlir.scope import Scope, Tensors
+from tosa_harness.formats.mlir.values import Declared, declared, tensor
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import DType, TensorType
+
+MAX_OPERATIONS = 200_000
+
+Values = MutableMapping[str, Value]
+_VERDICT = TensorType(DType.BOOL, ())
+
+
+def read_function(module: Module, function: Function, arguments: list[TensorType]) -> Trial:
+    """Return a trial that lacks only the data for the function's arguments."""
+    reader = _Reader(module, function)
+    tensors, top = reader.tensors, reader.top
+    for port, held in zip(function.arguments, arguments, strict=True):
+        top.inputs.append(tensors.new(port.name, held))
+    body = reader.body(function)
+    returned = body.operations[-1].operands if body.operations else []
+    names = [port.name for port in function.results]
+    reader.names = dict(reversed(list(zip(returned, names, strict=False))))
+    reader.reserved = set(names)
+    results = reader.block(top, body, top.inputs, {}, "func.return")
+    with _blaming(body.operations[-1]):
+        stated = [declared(module, port.type) for port in function.results]
+        nodes.check_fit("the function's results", stated, [tensors.types[n] for n in results])
+    for result, name in zip(results, names, strict=True):
+        reader.output(result, name)
+    for checked, expected in reader.checks:
+        reader.expect[reader.output(checked)] = expected
+    if not top.outputs:
+        raise Unreadable(function.at, "the function neither checks nor returns a result")
+    inputs = {name: np.asarray(tensors.opaque[name], order="C") for name in top.borrowed()}
+    top.inputs += sorted(inputs, key=list(tensors.opaque).index)
+    top.nodes[:0] = reader.variables.values()
+    return Trial(top.graph(), inputs, reader.expect)
+
+
+@contextmanager
+def _blaming(op: Operation) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise op.fault(str(error)) from None
+
+
+@dataclass
+class _Reader:
+    module: Module
+    function: Function
+    tensors: Tensors = field(default_factory=Tensors)
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The names of the values that the function returns."""
+    reserved: set[str] = field(default_factory=set)
+    checks: list[tuple[str, Expected]] = field(default_factory=list)
+    expect: dict[str, Expected] = field(default_factory=dict)
+    variables: dict[str, Node] = field(default_factory=dict)
+    bodies: dict[str, Region] = field(default_factory=dict)
+    depth: int = 0
+    count: int = 0
+
+    def __post_init__(self) -> None:
+        self.top = Scope(self.tensors)
+
+    def body(self, function: Function) -> Region:
+        if function.name not in self.bodies:
+            self.bodies[function.name] = self.module.body(function)
+        return self.bodies[function.name]
+
+    def output(self, name: str, wanted: str = "") -> str:
+        """Make a tensor an output. Each output is an operator's result, and is there once."""
+        top, held = self.top, self.tensors.types[name]
+        if name in self.tensors.constants and name not in top.outputs and wanted in ("", name):
+            op = "const_shape" if held.dtype == "shape" else "const"
+            values = np.asarray(self.tensors.constants[name], order="C")
+            top.nodes.insert(0, Node(op, (), (name,), {"values": values}))
+        elif name in (*top.outputs, *top.inputs, *self.tensors.opaque) or wanted not in ("", name):
+            name = top.add("identity", [name], wanted or name, held)
+        top.outputs.append(name)
+        return name
+
+    def block(
+        self, scope: Scope, region: Region, arguments: list[str], outer: Values, end: str
+    ) -> list[str]:
+        """Add a region's operations to a scope, and return the tensors that it ends with."""
+        if self.depth == MAX_NESTING:
+            raise Unreadable(region.at, f"calls and regions nest over {MAX_NESTING} levels deep")
+        if not region.operations or region.operations[-1].name != end:
+            raise Unreadable(region.at, f"the block does not end in {end}")
+        if len(region.arguments) != len(arguments):
+            counts = f"{len(region.arguments)} arguments, and is given {len(arguments)}"
+            raise Unreadable(region.at, f"the block takes {counts}")
+        values: Values = ChainMap(dict(zip(region.arguments, arguments, strict=True)), outer)
+        self.depth += 1
+        for op in region.operations[:-1]:
+            with _blaming(op):
+                self._operation(scope, op, values)
+        self.depth -= 1
+        with _blaming(region.operations[-1]):
+            return _tensors_only(_operands(region.operations[-1], values))
+
+    def _operation(self, scope: Scope, op: Operation, values: Values) -> None:
+        self.count += 1
+        if self.count > MAX_OPERATIONS:
+            raise ValueError(f"the function is over the limit of {MAX_OPERATIONS:,} operations")
+        operands = _operands(op, values)
+        results: list[Value] = []
+        if op.name.startswith("check."):
+            self._check(scope, op, operands)
+        elif op.name in RANGE_TESTS:
+            results.append(checks.range_test(op, operands, self.tensors))
+        else:
+            inputs = _tensors_only(operands)
+            if op.operand_types:
+                types = [self.tensors.types[name] for name in inputs]
+                nodes.check_fit("its operands", self._declared(op.operand_types), types)
+            results += _STEPS.get(op.name, _Reader._node)(self, scope, op, inputs, values)
+        if len(results) != len(op.results):
+            raise ValueError(f"it has {len(results)} results, and names {len(op.results)}")
+        for name, result in zip(op.results, results, strict=True):
+            if name in values:
+                raise ValueError(f"{name} is defined twice")
+            values[name] = result
+
+    def _declared(self, types: list[str]) -> list[Declared]:
+        return [declared(self.module, text) for text in types]
+
+    def _name(self, op: Operation, index: int = 0) -> str:
+        value = op.results[index] if index < len(op.results) else "%result"
+        if self.depth == 1 and value in self.names:
+            return self.names[value]
+        return self._plain(value)
+
+    def _plain(self, value: str) -> str:
+        # A bare number would be hard to tell from the other numbers of a message.
+        return value if value[1].isdigit() or value[1:] in self.reserved else value[1:]
+
+    def _constant(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        held, values = tensor(self.module, op.attrs.get("values", op.attrs.get("value")))
+        stated = self._declared(op.result_types)
+        if stated:
+            nodes.check_fit("its values", stated, [held])
+        name = self.tensors.new(self._name(op), held)
+        is_input = op.name in OPAQUE_CONSTANTS and scope is self.top
+        (self.tensors.opaque if is_input else self.tensors.constants)[name] = values
+        return [name]
+
+    def _barrier(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        """A constant that the compiler may not see is an input."""
+        results = list(inputs)
+        for index, name in enumerate(inputs):
+            if name in self.tensors.constants and scope is self.top:
+                results[index] = self.tensors.new(self._name(op, index), self.tensors.types[name])
+                self.tensors.opaque[results[index]] = self.tensors.constants[name]
+        return results
+
+    def _cast(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        types = [self.tensors.types[name] for name in inputs]
+        nodes.check_fit("its results", self._declared(op.result_types), types)
+        return inputs
+
+    def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        callee = self.module.functions.get(str(op.attrs.get("callee")))
+        if callee is None:
+            raise ValueError(f"the file has no body for @{op.attrs.get('callee')}")
+        return self.block(scope, self.body(callee), inputs, {}, "func.return")
+
+    def _node(self, scope: Scope, op: Operation, inputs: list[str], values: Values) -> list[str]:
+        record, tensors = nodes.record_for(op), self.tensors
+        element = tensors.types[inputs[0]].dtype if inputs else DType.F32
+        attrs = nodes.attributes(self.module, op, record, element)
+        stated = self._declared(op.result_types) if op.results else []
+        signs = [one.unsigned for one in self._declared(op.operand_types)] or [False]
+        nodes.check_signs(record.name, attrs, signs, stated)
+        if record.name.startswith("variable"):
+            attrs["name"] = self._variable(op, attrs["name"])
+        inputs = nodes.with_sizes_filled(record.name, inputs, tensors)
+        added: list[TensorType] = []
+        if op.regions:
+            names = [name for name, one in record.attributes.items() if one.kind == "graph"]
+            graphs, inputs, added = self._regions(op, inputs, values)
+            attrs |= dict(zip(names, graphs, strict=True))
+        own = len(stated)
+        stated += [Declared(held.dtype, held.shape) for held in added]
+        types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors)
+        outputs = [tensors.new(self._name(op, index), held) for index, held in enumerate(types)]
+        location = self.module.where(op)
+        scope.nodes.append(Node(record.name, tuple(inputs), tuple(outputs), attrs, location))
+        if record.name == "cond_if" and added:
+            self._verdict(scope, outputs[-1])
+        return outputs[:own]
+
+    def _variable(self, op: Operation, name: str) -> str:
+        """Declare a module's variable at its first use. Return its name in the graph."""
+        declaration = self.module.variables.get(name)
+        if declaration and op.name != "tosa.variable" and name not in self.variables:
+            scope = Scope(self.tensors)
+            with _blaming(declaration):
+                self._node(scope, declaration, [], {})
+            self.variables[name] = scope.nodes[0]
+        short = name.removeprefix(f"{self.function.name}.")
+        return name if short in self.module.variables else short
+
+    def _regions(
+        self, op: Operation, inputs: list[str], values: Values
+    ) -> tuple[list[Graph], list[str], list[TensorType]]:
+        """Return the regions, the operands with those that they borrow, and the added results."""
+        types, is_loop = self.tensors.types, op.name == "tosa.while_loop"
+        given, scopes = inputs if is_loop else inputs[1:], []
+        for region in op.regions:
+            scope = Scope(self.tensors, kind=op.name)
+            names = region.arguments or [f"%unused{index}" for index in range(len(given))]
+            pairs = zip(names, given, strict=False)
+            scope.inputs = [self.tensors.new(self._plain(n), types[outer]) for n, outer in pairs]
+            arguments = scope.inputs if region.arguments else []
+            scope.outputs = self.block(scope, region, arguments, values, "tosa.yield")
+            scopes.append(scope)
+        borrowed = list(dict.fromkeys(name for scope in scopes for name in scope.borrowed()))
+        added = []
+        if is_loop:
+            scopes[1].outputs += borrowed
+            added = [types[name] for name in borrowed]
+        elif any(scope.verdicts for scope in scopes):
+            for scope in scopes:
+                scope.outputs.append(self._all_of(scope))
+            added = [_VERDICT]
+        for scope in scopes:
+            scope.inputs += borrowed
+        return [scope.graph() for scope in scopes], inputs + borrowed, added
+
+    def _all_of(self, scope: Scope) -> str:
+        def both(first: str, second: str) -> str:
+            return scope.add("logical_and", [first, second], "checks_hold", _VERDICT)
+
+        return reduce(both, scope.verdicts or [self._truth(True)])
+
+    def _truth(self, holds: bool) -> str:
+        return self.tensors.new("checks_hold", _VERDICT, np.array(holds))
+
+    def _verdict(self, scope: Scope, name: str) -> None:
+        """A check in a branch is seen from outside, as one more result of the COND_IF."""
+        if scope is self.top:
+            self.checks.append((name, expectations.equal(np.array(True))))
+        elif scope.kind == "tosa.cond_if":
+            scope.verdicts.append(name)
+        else:
+            raise ValueError("a check in a loop is not read")
+
+    def _check(self, scope: Scope, op: Operation, operands: list[Value]) -> None:
+        if op.name in checks.OF_SCALARS:
+            if not checks.holds(op, operands, self.tensors):
+                if scope is self.top:
+                    raise ValueError("it fails whatever the backend does")
+                self._verdict(scope, self._truth(False))
+        elif scope is self.top:
+            self.checks.append(checks.demand(self.module, op, operands, self.tensors))
+        else:
+            raise ValueError("a check of a tensor in a region is not read")
+
+
+def _operands(op: Operation, values: Values) -> list[Value]:
+    try:
+        return [values[name] for name in op.operands]
+    except KeyError as error:
+        raise ValueError(f"nothing before it defines {error.args[0]}") from None
+
+
+def _tensors_only(values: list[Value]) -> list[str]:
+    names = [value for value in values if isinstance(value, str)]
+    if len(names) < len(values):
+        raise ValueError("the result of an arith operation can only be checked")
+    return names
+
+
+_STEPS: dict[str, Callable[[_Reader, Scope, Operation, list[str], Values], list[str]]] = {
+    **dict.fromkeys(
+        ("tosa.const", "tosa.const_shape", "arith.constant", *OPAQUE_CONSTANTS), _Reader._constant
+    ),
+    **dict.fromkeys(CASTS, _Reader._cast),
+    BARRIER: _Reader._barrier,
+    "func.call": _Reader._call,
+}

@@ -1,0 +1,227 @@
+"""MLIR's tokens, types and attributes, read from a place in a text."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+MAX_NESTING = 64
+
+T = TypeVar("T")
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+WORD = re.compile(r"[A-Za-z_][\w$.]*")
+ALIAS = re.compile(r"[#!][\w$.-]+")
+_BLANK = re.compile(r"(?:\s++|//[^\n]*+)*+")
+_STRING = re.compile(STRING)
+_NUMBER = re.compile(r"[-+]?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)")
+_TYPE = re.compile(r"!?[A-Za-z_][\w$.]*(?:<[\w?*]*>)?")
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ENUM = re.compile(r"#tosa(?:\.\w+<\s*|<\w+\s+)(\w+)\s*>")
+_CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_BRACKETS = {
+    opening: re.compile(rf"{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}")
+    for opening, closing in _CLOSING.items()
+}
+
+
+class Unreadable(Exception):
+    """The text is faulty, or goes beyond what is read here."""
+
+    def __init__(self, at: int, cause: str) -> None:
+        super().__init__(cause)
+        self.at = at
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class Elements:
+    """A tensor attribute. It stays in the text until its values are needed."""
+
+    form: str
+    span: slice
+    type: str
+
+
+@dataclass(frozen=True)
+class Location:
+    text: str
+
+
+@dataclass(frozen=True)
+class Signature:
+    operands: list[str]
+    results: list[str]
+
+
+def unquoted(literal: str) -> str:
+    def meant(escape: re.Match[bytes]) -> bytes:
+        code = escape[1]
+        return (
+            {b"n": b"\n", b"t": b"\t"}.get(code, code) if len(code) == 1 else bytes([int(code, 16)])
+        )
+
+    return _ESCAPE.sub(meant, literal[1:-1].encode()).decode(errors="replace")
+
+
+@dataclass
+class Scanner:
+    """Types are kept as their text. Strings, symbols and enum cases all become `str`."""
+
+    text: str = field(repr=False)
+    aliases: dict[str, Any] = field(repr=False)
+    at: int = 0
+    depth: int = 0
+
+    def move(self, to: int) -> None:
+        blank = _BLANK.match(self.text, to)
+        assert blank
+        self.at = blank.end()
+
+    def sees(self, literal: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(literal, self.at)
+
+    def take(self, literal: str) -> bool:
+        if found := self.text.startswith(literal, self.at):
+            self.move(self.at + len(literal))
+        return found
+
+    def match(self, pattern: re.Pattern[str]) -> str:
+        """Take what the pattern matches here, if anything."""
+        found = pattern.match(self.text, self.at)
+        if not found:
+            return ""
+        self.move(found.end())
+        return found[0]
+
+    def need(self, wanted: str | re.Pattern[str], what: str = "") -> str:
+        if isinstance(wanted, str):
+            if self.take(wanted):
+                return wanted
+        elif found := self.match(wanted):
+            return found
+        raise self.expected(what or repr(wanted))
+
+    def expected(self, what: str) -> Unreadable:
+        found = self.text[self.at : self.at + 30].partition("\n")[0]
+        return Unreadable(self.at, f"expected {what}, found {repr(found) if found else 'the end'}")
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self.depth >= MAX_NESTING:
+            raise Unreadable(self.at, f"the nesting is over the limit of {MAX_NESTING} levels")
+        self.depth += 1
+        yield
+        self.depth -= 1
+
+    def skip_brackets(self) -> slice:
+        """Pass the bracket that opens here and all that it holds. Return the span of that."""
+        start, opening, depth = self.at, self.text[self.at], 0
+        for found in _BRACKETS[opening].finditer(self.text, start):
+            if found.end() - found.start() == 1:
+                depth += 1 if found[0] == opening else -1
+                if not depth:
+                    self.move(found.end())
+                    return slice(start + 1, found.start())
+        raise Unreadable(start, f"this {opening!r} is never closed")
+
+    def listed(self, opening: str, item: Callable[[], T]) -> list[T]:
+        """Read items between brackets."""
+        self.need(opening)
+        if self.take(_CLOSING[opening]):
+            return []
+        with self.nested():
+            items = self.separated(item)
+        self.need(_CLOSING[opening])
+        return items
+
+    def separated(self, item: Callable[[], T]) -> list[T]:
+        items = [item()]
+        while self.take(","):
+            items.append(item())
+        return items
+
+    def name(self) -> str:
+        return self.match(WORD) or unquoted(self.need(_STRING, "a name"))
+
+    def symbol(self) -> str:
+        self.need("@")
+        return self.name()
+
+    def type(self) -> str:
+        text = self.need(_TYPE, "a type")
+        if self.sees("<"):
+            return f"{text}<{self.text[self.skip_brackets()]}>"
+        return self.aliases.get(text, text)
+
+    def types(self) -> list[str]:
+        """Read one type, or any number in parentheses."""
+        return self.listed("(", self.type) if self.sees("(") else [self.type()]
+
+    def signature(self) -> Signature:
+        operands = self.types()
+        self.need("->")
+        return Signature(operands, self.types())
+
+    def location(self) -> Location | None:
+        return Location(self.text[self.skip_brackets()]) if self.opens("loc", "(") else None
+
+    def opens(self, word: str, bracket: str) -> bool:
+        return self.sees(word + bracket) and self.take(word)
+
+    def dictionary(self) -> dict[str, Any]:
+        """Read the attributes in braces, if there are any."""
+        if not self.sees("{") or self.sees("{-#"):
+            return {}
+        start = self.at
+        pairs = self.listed(
+            "{", lambda: (self.name(), self.attribute() if self.take("=") else True)
+        )
+        if len(attributes := dict(pairs)) < len(pairs):
+            raise Unreadable(start, "an attribute is given twice")
+        return attributes
+
+    def attribute(self) -> Any:
+        if text := self.match(_NUMBER):
+            return Number(text, self.type() if self.take(":") else "")
+        if self.sees("["):
+            return self.listed("[", self.attribute)
+        if self.sees("{"):
+            return self.dictionary()
+        if self.sees("("):
+            return self.signature()
+        if self.sees('"'):
+            return self.name()
+        if self.sees("@"):
+            return self.symbol()
+        if self.sees("#"):
+            return self._dialect_attribute()
+        if self.take("array<"):
+            self.type()
+            items = self.separated(self.attribute) if self.take(":") else []
+            self.need(">")
+            return items
+        for form in ("dense", "dense_resource", "sparse", "opaque"):
+            if self.opens(form, "<"):
+                span = self.skip_brackets()
+                self.need(":")
+                return Elements(form, span, self.type())
+        if location := self.location():
+            return location
+        word = self.type()
+        return {"true": True, "false": False}.get(word, word)
+
+    def _dialect_attribute(self) -> Any:
+        text = self.need(ALIAS, "an attribute")
+        if not self.sees("<"):
+            return self.aliases.get(text, text)
+        text += f"<{self.text[self.skip_brackets()]}>"
+        if self.take(":"):
+            self.type()
+        return enum[1] if (enum := _ENUM.fullmatch(text)) else text

@@ -1,0 +1,78 @@
+"""A graph in the making: the values of a function's body, or of a region."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import Tensor, TensorType
+
+
+@dataclass
+class Tensors:
+    """All the tensors of a function. Their names differ, so a region can borrow an outer one."""
+
+    types: dict[str, TensorType] = field(default_factory=dict)
+    constants: dict[str, Tensor] = field(default_factory=dict)
+    opaque: dict[str, Tensor] = field(default_factory=dict)
+    """The inputs whose values the file gives."""
+    _uses: dict[str, int] = field(default_factory=dict)
+
+    def new(self, wanted: str, held: TensorType, values: Tensor | None = None) -> str:
+        name = wanted
+        while name in self.types:
+            self._uses[wanted] = self._uses.get(wanted, 1) + 1
+            name = f"{wanted}.{self._uses[wanted]}"
+        self.types[name] = held
+        if values is not None:
+            self.constants[name] = values
+        return name
+
+    def known(self, name: str) -> Tensor | None:
+        return self.constants.get(name, self.opaque.get(name))
+
+
+@dataclass
+class Scope:
+    tensors: Tensors
+    inputs: list[str] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    kind: str = "function"
+    """Or the operator whose region it is."""
+    verdicts: list[str] = field(default_factory=list)
+    """Bools that are false if a check in this region has failed."""
+
+    def add(self, op: str, inputs: list[str], name: str, held: TensorType, **attrs: Any) -> str:
+        """Append an operator that the file does not have."""
+        name = self.tensors.new(name, held)
+        self.nodes.append(Node(op, tuple(inputs), (name,), attrs))
+        return name
+
+    @property
+    def _used(self) -> list[str]:
+        operands = (name for node in self.nodes for name in node.inputs)
+        return list(dict.fromkeys([*operands, *self.outputs]))
+
+    @property
+    def _results(self) -> list[str]:
+        return [name for node in self.nodes for name in node.outputs]
+
+    def borrowed(self) -> list[str]:
+        """List the tensors that it uses and does not have, but for constants."""
+        own = {*self.inputs, *self._results}
+        return [n for n in self._used if n not in own and n not in self.tensors.constants]
+
+    def graph(self) -> Graph:
+        results, known = set(self._results), self.tensors.constants
+        constants = {
+            name: np.asarray(known[name], order="C")
+            for name in self._used
+            if name in known and name not in results
+        }
+        types = {n: self.tensors.types[n] for n in (*self.inputs, *constants, *self._results)}
+        inputs, outputs = tuple(self.inputs), tuple(self.outputs)
+        return Graph(tuple(self.nodes), types, inputs, outputs, constants, beyond_profiles=True)

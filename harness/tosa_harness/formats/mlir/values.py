@@ -1,0 +1,217 @@
+"""What the text of types, numbers and tensors means. Faults are `ValueError`s."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.formats.mlir.module import Module
+from tosa_harness.formats.mlir.scanner import Elements, Number
+from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
+from tosa_harness.suite.tensors import sized
+from tosa_harness.tosa.record import Attribute
+from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
+
+_DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()}
+_ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
+_TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
+_SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
+_INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
+_ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
+_TRUTH = {b"true": 1, b"false": 0}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A type as MLIR states it. None is a dynamic dimension, or an unknown rank."""
+
+    dtype: DType
+    shape: tuple[int | None, ...] | None
+    unsigned: bool = False
+
+    @property
+    def static(self) -> TensorType | None:
+        if self.shape is None or None in self.shape:
+            return None
+        return sized(self.dtype, tuple(size or 0 for size in self.shape))
+
+    def admits(self, held: TensorType) -> bool:
+        wanted = held.shape if self.shape is None else self.shape
+        return (held.dtype, len(held.shape)) == (self.dtype, len(wanted)) and all(
+            size in (None, actual) for size, actual in zip(wanted, held.shape, strict=True)
+        )
+
+    def __str__(self) -> str:
+        sizes = ["*"] if self.shape is None else ["?" if n is None else n for n in self.shape]
+        return f"{'u' * self.unsigned}{self.dtype}[{','.join(map(str, sizes))}]"
+
+
+def declared(module: Module, text: str) -> Declared:
+    """Read a type. A quantised element is the integer that stores it, and a scalar has rank 0."""
+    if rank := _SHAPE.fullmatch(text):
+        return Declared(DType.SHAPE, (int(rank[1]),))
+    tensor = _TENSOR.fullmatch(text)
+    sizes, element = (tensor[1], tensor[2].strip()) if tensor else ("", text)
+    return _declared(sizes, module.aliases.get(element, element))
+
+
+@lru_cache(maxsize=1024)
+def _declared(sizes: str, element: str) -> Declared:
+    integer = _INTEGER.match(element)
+    dtype = _DTYPES.get(f"i{integer[2]}" if integer else element)
+    if dtype is None:
+        raise ValueError(f"TOSA 1.0 has no type {element[:60]}")
+    listed = sizes.replace("x", " ").split()
+    shape = None if "*" in listed else tuple(None if n == "?" else int(n) for n in listed)
+    return Declared(dtype, shape, bool(integer and integer[1][0] == "u"))
+
+
+def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
+    """Return the type and the values of a tensor attribute, or of a scalar one."""
+    if isinstance(attribute, bool):
+        return TensorType(DType.BOOL, ()), np.array(attribute)
+    if isinstance(attribute, Number):
+        held = TensorType(declared(module, attribute.type or "i64").dtype, ())
+        return held, _numbers([attribute.text.encode()], held.dtype).reshape(())
+    if not isinstance(attribute, Elements):
+        raise ValueError("its values are not in the file")
+    stated = declared(module, attribute.type).static
+    if stated is None:
+        raise ValueError("a constant's shape must be static")
+    flat = _elements(module, attribute, stated)
+    whole = flat.size == stated.size
+    return stated, flat.reshape(stated.shape) if whole else np.broadcast_to(flat[0], stated.shape)
+
+
+def _elements(module: Module, attribute: Elements, held: TensorType) -> Tensor:
+    """Return all the elements in a row, or the one that stands for them all."""
+    text = module.text[attribute.span].strip()
+    if attribute.form == "dense" and text.startswith('"'):
+        return _from_bytes(_hexadecimal(text), held, may_repeat=True)
+    if attribute.form == "dense":
+        return _listed(text, held)
+    if attribute.form == "sparse":
+        raise ValueError("sparse constants are not read")
+    if text not in module.resources:
+        raise ValueError(
+            f"its values were elided ({attribute.form}<{text[:40]}>): "
+            "export the model again with its weights"
+        )
+    # A blob starts with its alignment, in four bytes.
+    return _from_bytes(_hexadecimal(module.text[module.resources[text]])[4:], held, False)
+
+
+def _hexadecimal(literal: str) -> Tensor:
+    try:
+        return np.frombuffer(bytes.fromhex(literal[1:-1].removeprefix("0x")), np.uint8)
+    except ValueError:
+        raise ValueError("its string is not whole bytes in hexadecimal") from None
+
+
+def _from_bytes(data: Tensor, held: TensorType, may_repeat: bool) -> Tensor:
+    dtype, width = held.dtype, -(-held.dtype.bits // 8)
+    if dtype == "bool" and may_repeat and data.size == -(-held.size // 8) < held.size:
+        if data.tolist() == [1]:
+            raise ValueError('"0x01" is all true in some releases of MLIR, and one true in others')
+        return np.unpackbits(data, count=held.size, bitorder="little").view(np.bool_)
+    if data.size != held.size * width and not (may_repeat and data.size == width):
+        raise ValueError(f"it has {data.size} bytes, and {held} takes {held.size * width}")
+    if dtype == "bool":
+        return data != 0
+    if dtype.bits == 8 * dtype.numpy.itemsize:
+        return data.view(dtype.numpy)
+    padded = np.pad(data.reshape(-1, width), [(0, 0), (0, dtype.numpy.itemsize - width)])
+    return _sign_extended(padded.view(dtype.numpy).ravel(), dtype)
+
+
+def _sign_extended(values: Tensor, dtype: DType) -> Tensor:
+    spare = 8 * values.itemsize - dtype.bits
+    return (values << spare) >> spare
+
+
+def _listed(text: str, held: TensorType) -> Tensor:
+    data = re.sub(rb"//[^\n]*", b"", text.encode())
+    if not held.size:
+        return np.zeros(0, held.dtype.numpy)
+    structure = data.translate(None, _ONLY_STRUCTURE)
+    words = data.translate(bytes.maketrans(b"[],", b"   ")).split()
+    count = held.size if structure else 1
+    if len(words) != count or (structure and structure != _structure(held.shape)):
+        raise ValueError(f"its values do not have the shape of {held}")
+    return _numbers(words, held.dtype)
+
+
+def _structure(shape: Shape) -> bytes:
+    return b"[%b]" % b",".join([_structure(shape[1:])] * shape[0]) if shape else b""
+
+
+def _numbers(words: list[bytes], dtype: DType) -> Tensor:
+    parse = float if dtype.is_float else int
+    try:
+        numbers: list[Any] = list(map(parse, words))
+    except ValueError:
+        numbers = [_number(word, dtype) for word in words]
+    if dtype.is_float:
+        values = round_to(dtype, np.array(numbers, np.float64))
+        # Converting would make a signalling NaN quiet.
+        for index in np.flatnonzero(np.isnan(values)):
+            if words[index].startswith(b"0x"):
+                values.view(f"u{values.itemsize}")[index] = int(words[index], 16)
+        return values
+    # A signless integer may be written signed or unsigned.
+    for extreme in (min(numbers), max(numbers)):
+        if not -(1 << dtype.bits - 1) <= extreme < 1 << dtype.bits:
+            raise ValueError(f"{extreme} is outside {dtype}")
+    if dtype.bits == 64:
+        return np.array([number % (1 << 64) for number in numbers], np.uint64).view(np.int64)
+    return _sign_extended(np.array(numbers, np.int64), dtype).astype(dtype.numpy)
+
+
+def _number(word: bytes, dtype: DType) -> float:
+    """Read what Python's own parsers do not: truth values, and bit patterns."""
+    try:
+        if dtype.is_float and word.startswith(b"0x"):
+            return float(np.array(int(word, 16), f"u{dtype.numpy.itemsize}").view(dtype.numpy))
+        if dtype == "bool" and word in _TRUTH:
+            return _TRUTH[word]
+        return float(word) if dtype.is_float else int(word, 16 if b"0x" in word else 10)
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"{word[:40].decode(errors='replace')} is not a value of {dtype}"
+        ) from None
+
+
+def scalar(module: Module, value: Any, dtype: DType) -> Any:
+    """Read a number attribute. `dtype` is its type if it states none."""
+    if isinstance(value, Number):
+        value = Number(value.text, value.type or ELEMENT_TYPES[dtype])
+    held, values = tensor(module, value)
+    if held.shape or held.dtype.is_float != dtype.is_float:
+        raise ValueError(f"it is {held}, not one value of {dtype}")
+    return float(values) if dtype.is_float else int(values)
+
+
+def attribute_value(module: Module, attribute: Attribute, value: Any, element: DType) -> Any:
+    """Return an attribute as a node holds it. `element` is the type of the first operand."""
+    match attribute.kind, value:
+        case "bool", bool():
+            return value
+        case "bool", Number():
+            return bool(scalar(module, value, DType.BOOL))
+        case "int", Number():
+            return scalar(module, value, DType.I64)
+        case "element", Number() | bool():
+            return scalar(module, value, element)
+        case "ints", list():
+            return tuple(scalar(module, one, DType.I64) for one in value)
+        case "ints", Elements():
+            return tuple(map(int, tensor(module, value)[1].ravel()))
+        case "str", str():
+            return value
+        case "enum", str():
+            return _ENUM_TYPES.get(value, value)
+        case "tensor", Elements():
+            return np.asarray(tensor(module, value)[1], order="C")
+    raise ValueError("it has the wrong kind of value")
