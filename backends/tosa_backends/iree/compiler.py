@@ -77,7 +77,7 @@ class Compiler:
         except subprocess.TimeoutExpired:
             message = f"iree-compile gave no answer within {seconds:g} s"
             return Failure("timeout", message, repeatable=False)
-        return failure_of(done.returncode, done.stderr) if done.returncode else None
+        return failure_of(source, done.returncode, done.stderr) if done.returncode else None
 
     def _call(
         self,

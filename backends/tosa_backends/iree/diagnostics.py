@@ -8,15 +8,11 @@ from tosa_harness import CompileError, Refused, Unsupported
 
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
 _LOCATION = re.compile(r"^<stdin>:\d+:\d+: ", re.MULTILINE)
-_KINDS = {
-    # TOSA's validation pass: the operator is valid, and IREE does not claim it.
-    r"'tosa\.\w+' op (illegal: )?requires .* (but|not) (not )?enabled": "unsupported",
-    r"'tosa\.\w+' op (illegal: )?requires .* (profile|extension)": "unsupported",
-    r"'tosa\.\w+' op ": "refused",
-    r"failed to legalize operation 'tosa\.": "unsupported",
-}
-"""By the first error. Only TOSA's own verifiers refuse: any other failure is the compiler's."""
-
+_UNCLAIMED = re.compile(
+    r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
+)
+_VERIFIED = re.compile(r"'(tosa\.\w+)' op ")
+_MALFORMED = re.compile(r"use of undeclared SSA value|redefinition of SSA value")
 _EXCEPTIONS = {"refused": Refused, "unsupported": Unsupported}
 _FAULTS = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 _OF_THE_MACHINE = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
@@ -37,7 +33,7 @@ class Failure:
         return _EXCEPTIONS.get(self.kind, CompileError)(self.message)
 
 
-def failure_of(code: int, printed: str) -> Failure:
+def failure_of(source: str, code: int, printed: str) -> Failure:
     """Read the exit code and the standard error of a compile that failed."""
     errors = _ERROR.findall(printed)
     lines = tuple(int(line) for line, _ in errors if line)
@@ -48,8 +44,16 @@ def failure_of(code: int, printed: str) -> Failure:
         return Failure("error", message.strip(), lines, repeatable and -code in _FAULTS)
     if not errors:
         return Failure("error", shown or f"iree-compile exited with {code}", repeatable=False)
-    kind = next((kind for words, kind in _KINDS.items() if re.match(words, errors[0][1])), "error")
-    return Failure(kind, shown, lines, repeatable)
+    return Failure(_kind(source, errors[0][1]), shown, lines, repeatable)
+
+
+def _kind(source: str, error: str) -> str:
+    if _UNCLAIMED.match(error):
+        return "unsupported"
+    # An operator that IREE made for itself, and then rejects, says nothing about the graph.
+    verified = _VERIFIED.match(error)
+    refused = (verified and f'"{verified[1]}"' in source) or _MALFORMED.match(error)
+    return "refused" if refused else "error"
 
 
 def _shortened(printed: str) -> str:
