@@ -148,4 +148,6 @@ def rows(groups: Sequence[str] = tuple(GROUPS)) -> Iterator[Row]:
 
 if __name__ == "__main__":
     for what, peer, ours, theirs in rows(sys.argv[1:] or tuple(GROUPS)):
-        print(f"{what:48} {ours:8.4f} s  {theirs:8.4f} s  {theirs / ours:6.1f}x  {peer}", flush=True)
+        print(
+            f"{what:48} {ours:8.4f} s  {theirs:8.4f} s  {theirs / ours:6.1f}x  {peer}", flush=True
+        )

@@ -20,7 +20,7 @@ from tosa_harness.formats.arm_folder import (
 from tosa_harness.formats.arm_tools import as_type, installed_file
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.types import Tensor, unsigned
 
 _UNPREDICTABLE, _ERROR = 1, 2
 
@@ -43,7 +43,8 @@ class ArmBackend(Backend):
 
     def _in_process(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
         """Return None unless all goes well: only the program tells an error from a failure."""
-        given = [np.asarray(inputs[name], order="C") for name in graph.inputs if name in inputs]
+        # As bits, since no buffer can hold bf16 or fp8.
+        given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
         data = graph.to_flatbuffer()
         with silenced():
             try:

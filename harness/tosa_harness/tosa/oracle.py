@@ -17,7 +17,7 @@ from tosa_harness.tosa.validate import call_of
 class Evaluation:
     """One call, evaluated exactly or in fp64. Each part is computed once, when it is asked for."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, flushed: bool = False) -> None:
         if call.op.name == "custom":
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
         self.given = call
@@ -29,6 +29,8 @@ class Evaluation:
             ]
         self.call = call.on(operands)
         try:
+            if call.op.requires and not flushed:
+                call.op.requires(self.call)
             self.unrounded = self.call.evaluate()
         except Unpredictable as error:
             raise Unpredictable(f"{call.op.name}: {error}") from None
@@ -75,7 +77,7 @@ class Evaluation:
         if all(new is old for new, old in zip(operands, call.operands, strict=True)):
             return None
         try:
-            return Evaluation(call.on(operands))
+            return Evaluation(call.on(operands), flushed=True)
         except Unpredictable:
             return None
 

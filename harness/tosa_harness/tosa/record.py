@@ -124,6 +124,8 @@ class Operator:
     precision: Precision
     admits: Callable[[Mode, Mapping[str, Any]], bool] | None = None
     """Narrows the type modes by the attributes."""
+    requires: Callable[[Call], None] | None = None
+    """The REQUIREs that flushing can break. There the precision rule must leave the result free."""
     domain: str = field(default="", kw_only=True)
 
     @cached_property

@@ -1,6 +1,7 @@
 """The ERROR_IF checks of whole graphs, and the inference of result types that they rest on."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
@@ -28,13 +29,18 @@ def matching_modes(
 ) -> list[Mode]:
     """List the type modes that fit. With no `outputs`, any result type does."""
     acc = SPEC_TYPES.get(attrs.get("acc_type") or attrs.get("type", ""))
+    fitting = _fitting(record, tuple(inputs), tuple(outputs), acc)
+    return [mode for mode in fitting if record.admits is None or record.admits(mode, attrs)]
+
+
+@lru_cache(4096)
+def _fitting(
+    record: Operator, inputs: tuple[DType, ...], outputs: tuple[DType, ...], acc: DType | None
+) -> list[Mode]:
     return [
         mode
         for mode in record.modes
-        if _fit(mode.inputs, inputs)
-        and _fit(mode.outputs, outputs)
-        and acc in (None, mode.acc)
-        and (record.admits is None or record.admits(mode, attrs))
+        if _fit(mode.inputs, inputs) and _fit(mode.outputs, outputs) and acc in (None, mode.acc)
     ]
 
 

@@ -1,8 +1,15 @@
 """Sliding windows, as slices: which inputs each kernel position carries to which outputs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from tosa_harness.tosa.types import Tensor
+
+_UNFOLDED_AT_ONCE = 1 << 16
 Tap = tuple[tuple[int, ...], tuple[slice, ...], tuple[slice, ...]]
 
 
@@ -34,3 +41,26 @@ def _taps_along(
         if first <= last:
             read = slice(first * stride + offset, last * stride + offset + 1, stride)
             yield position, read, slice(first, last + 1)
+
+
+def unfolded(
+    planes: Tensor,
+    kernel: Sequence[int],
+    counts: Sequence[int],
+    stride: Sequence[int],
+    dilation: Sequence[int],
+) -> Iterator[tuple[tuple[int | slice, ...], Tensor]]:
+    """Yield blocks of windows that fit in the cache: their place, and a view of their inputs.
+
+    `planes` is padded, with shape [channel, batch, *sizes]. A view is [channel, *kernel, *block].
+    """
+    channel, batch, *steps = planes.strides
+    inner, outer = (np.multiply(steps, factors).tolist() for factors in (dilation, stride))
+    places, window = (planes.shape[1], *counts), (len(planes), *kernel)
+    view = as_strided(planes, (*window, *places), (channel, *inner, batch, *outer))
+    most = max(_UNFOLDED_AT_ONCE // math.prod(window), 64)
+    axis = next(a for a in range(len(places)) if math.prod(places[a + 1 :]) <= most)
+    run = most // math.prod(places[axis + 1 :])
+    for *leading, start in product(*map(range, places[:axis]), range(0, places[axis], run)):
+        place = (*leading, slice(start, start + run))
+        yield place, view[(slice(None),) * len(window) + place]

@@ -5,7 +5,7 @@ Reading uses `struct`, which is three times as fast here as the `flatbuffers` pa
 
 import struct
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from tosa_harness.case import BadInput
@@ -52,8 +52,12 @@ def _bytes(source: _Source, at: int) -> memoryview:
 
 
 def _string(source: _Source, at: int) -> str:
-    start, count = source.vector(at, 1)
-    return source.data[start : start + count].decode()
+    data = source.data
+    start = at + _unsigned(data, at)[0] + 4
+    end = start + _unsigned(data, start - 4)[0]
+    if end > len(data):
+        raise struct.error("a string is longer than the file")
+    return data[start:end].decode()
 
 
 def _integers(source: _Source, at: int) -> tuple[int, ...]:
@@ -93,21 +97,22 @@ def _vector_reader(item: Read) -> Read:
 
 def _table_reader(table: Table) -> Read:
     names, readers = list(table), [_reader(kind) for kind in table.values()]
-    slots = [struct.Struct(f"<{count}H").unpack_from for count in range(len(table) + 1)]
+
+    @lru_cache(256)
+    def layout(vtable: bytes) -> list[tuple[str, Read, int]]:
+        offsets = (offset for [offset] in struct.iter_unpack("<H", vtable))
+        return [field for field in zip(names, readers, offsets, strict=False) if field[2]]
 
     def read(source: _Source, at: int) -> Document:
         data = source.data
         start = at + _unsigned(data, at)[0]
         vtable = start - _signed(data, start)[0]
-        count = _short(data, vtable)[0] // 2 - 2
-        if vtable < 0 or count < 0:
+        end = vtable + _short(data, vtable)[0]
+        if not 4 <= vtable + 4 <= end <= len(data):
             raise struct.error("a table has no layout")
-        offsets = slots[min(count, len(names))](data, vtable + 4)
-        found = {
-            name: field(source, start + offset)
-            for name, field, offset in zip(names, readers, offsets, strict=False)
-            if offset
-        }
+        found = {}
+        for name, field, offset in layout(data[vtable + 4 : end]):
+            found[name] = field(source, start + offset)
         if "attribute" in found:
             found["attribute"] = _attribute_reader(found.get("op"))(source, found["attribute"])
         return found

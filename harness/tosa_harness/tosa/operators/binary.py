@@ -159,14 +159,24 @@ def _pow_error(call: Call, result: Tensor) -> Tensor:
     exponent = y * np.log(x)
     in_product = scaled_error(call, exponent, 5.5, np.abs(0.55 * y))
     in_exp = scaled_error(call, result, exp_error_base(call) + 2 * np.abs(exponent + in_product))
-    return np.where((x == 0) | (y == 0), 0.0, result * np.expm1(in_product) + in_exp)
+    error = np.where((x == 0) | (y == 0), 0.0, result * np.expm1(in_product) + in_exp)
+    return np.where((x == 0) & (y <= 0), np.inf, error)
 
 
-@operator(modes=same_type(*FLOATS), shape=broadcast, precision=error_bound(_pow_error))
+def _require_pow_domain(call: Call) -> None:
+    x, y = call.input1, call.input2
+    require(np.isfinite(x) & np.isfinite(y), "an operand is not finite")
+    require(x >= 0, "the base is negative")
+    require((x > 0) | (y > 0), "the base is zero and the exponent is not positive")
+
+
+@operator(
+    modes=same_type(*FLOATS),
+    shape=broadcast,
+    precision=error_bound(_pow_error),
+    requires=_require_pow_domain,
+)
 def pow_(input1: Tensor, input2: Tensor) -> Tensor:
-    require(np.isfinite(input1) & np.isfinite(input2), "an operand is not finite")
-    require(input1 >= 0, "the base is negative")
-    require((input1 > 0) | (input2 > 0), "the base is zero and the exponent is not positive")
     return np.power(np.abs(input1), input2)
 
 

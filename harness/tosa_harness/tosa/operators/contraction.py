@@ -29,7 +29,7 @@ from tosa_harness.tosa.record import (
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
-from tosa_harness.tosa.windows import taps
+from tosa_harness.tosa.windows import taps, unfolded
 
 _CONV_MODES = modes(
     "in, weight, out, in, weight -> out by acc",
@@ -37,7 +37,6 @@ _CONV_MODES = modes(
     *("fp8e4m3,fp8e4m3,f16,f16", "fp8e5m2,fp8e5m2,f16,f16"),
     *("f16,f16,f16,f16", "f16,f16,f16,f32", "bf16,bf16,bf16,f32", "f32,f32,f32,f32"),
 )
-_MOST_UNFOLDED = 1 << 24
 
 
 def _centred(a: Tensor, a_zp: Tensor, b: Tensor, b_zp: Tensor, terms: int) -> list[Tensor]:
@@ -134,36 +133,31 @@ def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
 _CONV_PRECISION = dot_product(lambda call: call.weight[0].size, _conv_magnitude(-1))
 
 
-def _times(values: Tensor, weight: Tensor) -> Tensor:
-    """Contract the last axis of `values` with that of a matrix, as one BLAS call."""
-    return np.dot(values.reshape(-1, values.shape[-1]), weight.T).reshape(*values.shape[:-1], -1)
-
-
 def _convolve(
     input: Tensor, weight: Tensor, pad: Sequence[int], stride: Shape, dilation: Shape
 ) -> Tensor:
-    kernel, before = weight.shape[1:-1], tuple(pad[::2])
-    counts = _positions(input, kernel, pad, stride, dilation)
-    unfolded_size = input.size // input.shape[-2] * counts[-1] * kernel[-1]
-    if kernel[-1] > 1 and unfolded_size <= _MOST_UNFOLDED and np.isfinite(weight).all():
-        # A kernel row then counts as channels, which makes fewer and larger matrix products.
-        input = _unfold_rows(input, counts[-1], kernel[-1], before[-1], stride[-1], dilation[-1])
-        kernel, before, stride = (*kernel[:-1], 1), (*before[:-1], 0), (*stride[:-1], 1)
-        weight = weight.reshape(len(weight), *kernel, -1)
-    total = np.zeros((len(input), *counts, len(weight)), input.dtype)
-    for position, read, served in taps(input.shape[1:-1], counts, kernel, before, stride, dilation):
-        total[served] += _times(input[read], weight[:, *position])
-    return total
+    """Convolve groups of channels, by a weight of shape [*kernel, group, input, output]."""
+    *kernel, groups, inputs, outputs = weight.shape
+    counts = _positions(input, tuple(kernel), pad, stride, dilation)
+    total = np.zeros((len(input), *counts, groups, outputs), input.dtype)
+    sizes = input.shape[1:-1]
+    padded = [size + a + b for size, a, b in zip(sizes, pad[::2], pad[1::2], strict=True)]
+    if math.prod(padded) <= max(4 * math.prod(sizes), 4096) and np.isfinite(weight).all():
+        planes = np.zeros((groups * inputs, len(input), *padded), input.dtype)
+        planes[..., *map(slice, pad[::2], np.add(pad[::2], sizes))] = np.moveaxis(input, -1, 0)
+        matrices = np.moveaxis(weight, (-3, -2), (0, 1)).reshape(groups, -1, outputs)
+        for place, patches in unfolded(planes, kernel, counts, stride, dilation):
+            sums = patches.reshape(*matrices.shape[:2], -1).mT @ matrices
+            total[place] = sums.swapaxes(0, 1).reshape(total[place].shape)
+    else:  # mostly padding, or with a weight that must not meet its zeros
+        for position, read, served in taps(sizes, counts, kernel, pad[::2], stride, dilation):
+            values = input[read].reshape(-1, groups, inputs).swapaxes(0, 1)
+            total[served] += (values @ weight[position]).swapaxes(0, 1).reshape(total[served].shape)
+    return total.reshape(len(input), *counts, -1)
 
 
-def _unfold_rows(
-    input: Tensor, count: int, kernel: int, before: int, stride: int, dilation: int
-) -> Tensor:
-    width = input.shape[-2]
-    columns = np.arange(count)[:, None] * stride + np.arange(kernel) * dilation - before
-    columns[(columns < 0) | (columns >= width)] = width
-    with_zero = np.concatenate([input, np.zeros_like(input[..., :1, :])], axis=-2)
-    return with_zero.take(columns, axis=-2).reshape(*input.shape[:-2], count, -1)
+def _one_group(weight: Tensor) -> Tensor:
+    return np.moveaxis(weight, 0, -1)[..., None, :, :]
 
 
 @operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
@@ -182,7 +176,7 @@ def conv2d(
     types: Mode,
 ) -> Tensor:
     input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
-    return _finish(_convolve(input, weight, pad, stride, dilation), bias, types.output)
+    return _finish(_convolve(input, _one_group(weight), pad, stride, dilation), bias, types.output)
 
 
 @operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
@@ -201,7 +195,7 @@ def conv3d(
     types: Mode,
 ) -> Tensor:
     input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
-    return _finish(_convolve(input, weight, pad, stride, dilation), bias, types.output)
+    return _finish(_convolve(input, _one_group(weight), pad, stride, dilation), bias, types.output)
 
 
 def _depthwise_shape(call: Call) -> Shape:
@@ -230,15 +224,8 @@ def depthwise_conv2d(
     local_bound: bool = False,
     types: Mode,
 ) -> Tensor:
-    kernel = weight.shape[:2]
-    counts = _positions(input, kernel, pad, stride, dilation)
-    input, weight = _centred(input, input_zp, weight, weight_zp, math.prod(kernel))
-    input = input.repeat(weight.shape[3], axis=3)
-    total = np.zeros((len(input), *counts, input.shape[3]), input.dtype)
-    for position, read, served in taps(
-        input.shape[1:3], counts, kernel, pad[::2], stride, dilation
-    ):
-        total[served] += input[read] * weight[position].ravel()
+    input, weight = _centred(input, input_zp, weight, weight_zp, math.prod(weight.shape[:2]))
+    total = _convolve(input, weight[:, :, :, None], pad, stride, dilation)
     return _finish(total, bias, types.output)
 
 
@@ -282,5 +269,5 @@ def transpose_conv2d(
     total = np.zeros((len(input), *sizes, len(weight)), input.dtype)
     # Each input is a window onto the output: a convolution with the roles exchanged.
     for position, written, source in taps(sizes, input.shape[1:3], kernel, before, stride, (1, 1)):
-        total[written] += _times(input[source], weight[:, *position])
+        total[written] += np.tensordot(input[source], weight[:, *position], (3, 1))
     return _finish(total, bias, types.output)

@@ -80,9 +80,12 @@ def apply_scale(
     if scale32 and max(-int(value.min()) - 1, int(value.max())) >= half.min():
         require((-half <= value) & (value < half), "a value is too large for its shift")
     result = np.multiply(value, multiplier, dtype=np.int64)
-    result += half
     if double_round:
-        result += np.where(value >= 0, 1, -1) * np.where(shift > 31, 1 << 30, 0)
+        extra = np.where(shift > 31, 1 << 30, 0).astype(np.int32)
+        result += half + extra
+        result += (value < 0) * (extra * -2)
+    else:
+        result += half
     result >>= shift
     if not scale32:
         require_within(result, DType.I32.min, DType.I32.max, "a scaled value overflows i32")

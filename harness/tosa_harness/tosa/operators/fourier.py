@@ -100,7 +100,9 @@ def _magnitude(call: Call) -> list[Tensor]:
 _PRECISION = dot_product(lambda call: len(call.operands) * call.input_real[0].size, _magnitude)
 
 
-def _parts(spectrum: Tensor, inputs: Sequence[Tensor], sign: int, local_bound: bool) -> list[Tensor]:
+def _parts(
+    spectrum: Tensor, inputs: Sequence[Tensor], sign: int, local_bound: bool
+) -> list[Tensor]:
     """Split a fast transform, and mend it: it has its own pattern of NaNs, and noise."""
     results = [spectrum.real.copy(), spectrum.imag.copy()]
     finite = all(np.isfinite(part).all() for part in inputs)

@@ -24,6 +24,8 @@ from tosa_harness.tosa.types import Shape, Tensor
 
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS)
 _MOVED = same_type("bool@both", *_NUMBERS)
+_STRIP = 64
+"""How many of an input's rows a transposition reads at a time, so that they stay in the cache."""
 
 
 def _per_dimension(call: Call, name: str, least: int, each: int = 1) -> list[int]:
@@ -125,7 +127,13 @@ def _transpose_shape(call: Call) -> Shape:
 
 @operator(modes=_MOVED, shape=_transpose_shape, precision=exact)
 def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
-    return input1.transpose(perms)
+    moved = input1.transpose(perms)
+    if perms[-1] == input1.ndim - 1:
+        return moved
+    output = np.empty(moved.shape, moved.dtype)
+    for start in range(0, moved.shape[-1], _STRIP):
+        output[..., start : start + _STRIP] = moved[..., start : start + _STRIP]
+    return output
 
 
 def _indexed_shape(call: Call) -> Shape:
