@@ -8,7 +8,7 @@ import numpy as np
 from tosa_harness.case import Expected
 from tosa_harness.formats.mlir import expectations
 from tosa_harness.formats.mlir.module import Module
-from tosa_harness.formats.mlir.operations import Operation
+from tosa_harness.formats.mlir.operations import COMPARISONS, Operation
 from tosa_harness.formats.mlir.scope import Tensors
 from tosa_harness.formats.mlir.values import scalar, tensor
 from tosa_harness.tosa.types import DType, Tensor, TensorType
@@ -26,8 +26,9 @@ _OF_TENSORS = {
 }
 """How many operands each takes, and its attributes."""
 _PREDICATES = {
-    "arith.cmpf": {"oge": "low", "3": "low", "ole": "high", "5": "high", "uno": "nan", "14": "nan"},
-    "arith.cmpi": {"sge": "low", "5": "low", "sle": "high", "3": "high"},
+    "float": {"oge": "low", "3": "low", "ole": "high", "5": "high", "uno": "nan", "14": "nan"},
+    "signed": {"sge": "low", "5": "low", "sle": "high", "3": "high"},
+    "bool": {"uge": "low", "9": "low", "ule": "high", "7": "high"},
 }
 """By name, and by the number that the generic form gives."""
 
@@ -48,8 +49,11 @@ Value = str | RangeTest
 
 def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeTest:
     """Follow one `arith` operation of the form in which `export` states a bound."""
-    predicate = op.attrs.get("predicate")
-    kind = _PREDICATES.get(op.name, {}).get(getattr(predicate, "text", str(predicate)), op.name)
+    kind = op.name
+    if op.name in COMPARISONS and operands and isinstance(operands[0], str):
+        dtype, predicate = tensors.types[operands[0]].dtype, op.attrs.get("predicate")
+        family = "float" if dtype.is_float else "bool" if dtype == "bool" else "signed"
+        kind = _PREDICATES[family].get(getattr(predicate, "text", str(predicate)), kind)
     match kind, operands:
         case "nan", [str(name), str(other)] if name == other:
             return RangeTest(name, np.inf, -np.inf, True)

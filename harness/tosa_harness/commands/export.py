@@ -1,0 +1,115 @@
+"""`tosa-harness export`: cases as files that other tools run."""
+
+import argparse
+import hashlib
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.commands import cases
+from tosa_harness.formats.arm_folder import write_folder
+from tosa_harness.formats.mlir.check_test import write_check_test
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
+
+Writer = Callable[[Case, Trial, Path], None]
+"""Adds a case to its test's file or folder."""
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    cases.declare(parser)
+    parser.add_argument(
+        "--format",
+        choices=_WRITERS,
+        default="mlir",
+        help="a file of check tests for each test (the default), or an Arm folder for each case",
+    )
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--force", action="store_true", help="replace files that are in the way")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    suffix, write = _WRITERS[arguments.format]
+    selected = list({(case.path, case.name): case for case in cases.selected(arguments)}.values())
+    tests = _by_destination(selected, arguments.output.resolve(), suffix)
+    _check_room(list(tests), {case.path for case in selected}, arguments.force)
+    written = 0
+    for destination, own in tests.items():
+        with _replacing(destination) as draft:
+            for case in own:
+                try:
+                    write(case, case.trial(arguments.tosa_seed), draft)
+                    written += 1
+                except (Unsupported, Unpredictable, InvalidGraph) as error:
+                    where = place(case.path, case.line)
+                    print(f"{where}: left out {case.name}: {error}", file=sys.stderr)
+    print(f"wrote {written} of {len(selected)} cases to {arguments.output}")
+    return 0 if written else 1
+
+
+def _write_mlir(case: Case, trial: Trial, path: Path) -> None:
+    text = write_check_test(trial, case.name)
+    with path.open("a", encoding="utf-8") as file:
+        file.write("\n" * bool(file.tell()) + text)
+
+
+def _write_arm(case: Case, trial: Trial, path: Path) -> None:
+    # Arm's runner, and this one, know a test by its folder's name alone.
+    name = case.name if case.name == case.test else f"{case.test}_{case.name}"
+    write_folder(trial, path / _file_name(name))
+
+
+_WRITERS: dict[str, tuple[str, Writer]] = {"mlir": (".mlir", _write_mlir), "arm": ("", _write_arm)}
+
+
+def _file_name(text: str) -> str:
+    """Make text a name that any tool takes. A digest keeps apart the names that had to change."""
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("-_")[:120]
+    return plain if plain == text else f"{plain}_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+def _by_destination(selected: Sequence[Case], root: Path, suffix: str) -> dict[Path, list[Case]]:
+    """Group cases by test. Tests of one name, from different folders, are numbered."""
+    by_source: dict[Path, list[Case]] = {}
+    for case in selected:
+        by_source.setdefault(case.path, []).append(case)
+    tests: dict[Path, list[Case]] = {}
+    for own in by_source.values():
+        stem, count = _file_name(own[0].test), 1
+        destination = root / f"{stem}{suffix}"
+        while destination in tests:
+            count += 1
+            destination = root / f"{stem}_{count}{suffix}"
+        tests[destination] = own
+    return tests
+
+
+def _check_room(destinations: Sequence[Path], sources: set[Path], force: bool) -> None:
+    needed = {path for source in sources for path in (source, *source.parents)}
+    for destination in filter(Path.exists, destinations):
+        if destination in needed:
+            raise BadInput.at(destination, None, "it is being exported: choose another --output")
+        if not force:
+            raise BadInput.at(destination, None, "it exists: choose another --output, or --force")
+
+
+@contextmanager
+def _replacing(destination: Path) -> Iterator[Path]:
+    """Yield a path to write at. It takes the destination's place only once it is whole."""
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=destination.parent) as folder:
+            draft = Path(folder, "draft")
+            yield draft
+            if draft.is_dir():  # other files in the test's folder are not ours to remove
+                shutil.copytree(draft, destination, dirs_exist_ok=True, copy_function=shutil.move)
+            elif draft.exists():
+                draft.replace(destination)
+    except OSError as error:
+        raise BadInput.at(
+            destination, None, f"cannot write it: {error.strerror or error}"
+        ) from None
