@@ -1,5 +1,6 @@
 # Zeros come in at bit 15, also where an i16 is held in a wider word.
 op: logical_right_shift
+macros: ../shared/macros.j2
 cases:
   - name: negative_inputs
     markers: smoke
@@ -8,3 +9,6 @@ cases:
       input2: {dtype: i16, values: [1, 15, 0, 14]}
     expect:
       output: {dtype: i16, values: [32767, 1, 5, 1]}
+
+  - use: ../shared/binary.yaml
+    where: dtype.input1 == 'i16'

@@ -1,5 +1,6 @@
 # MUL with a shift needs the whole 64-bit product.
 op: mul
+macros: ../shared/macros.j2
 cases:
   - name: rounds_half_up
     markers: smoke
@@ -15,12 +16,61 @@ cases:
       expand-extended-arithmetic: |
         BUILTIN-NOT: OpSMulExtended
 
-  - name: sweep
-    matrix:
-      dtype: [i32]
-      shift: [31, 32, 63]
-      shape: [[7], [3, 65]]
+  # -4.5 rounds up, also in a constant folder.
+  - name: folded_tie
     inputs:
-      input1: {dtype: "{{ dtype }}", shape: "{{ shape }}", data: random}
-      input2: {dtype: "{{ dtype }}", shape: "{{ shape }}", data: random}
-      shift: {dtype: i8, values: ["{{ shift }}"]}
+      input1: {dtype: i32, values: [-3], const: true}
+      input2: {dtype: i32, values: [3], const: true}
+      shift: {dtype: i8, values: [1]}
+    expect:
+      output: {dtype: i32, values: [-4]}
+
+  - name: largest_product
+    inputs:
+      input1: {dtype: i32, values: [-2147483648, -2147483648]}
+      input2: {dtype: i32, values: [-2147483648, 2147483647]}
+      shift: {dtype: i8, values: [62]}
+    expect:
+      output: {dtype: i32, values: [1, -1]}
+
+  - name: lowest_result
+    inputs:
+      input1: {dtype: i32, values: [-2147483648]}
+      input2: {dtype: i32, values: [2]}
+      shift: {dtype: i8, values: [1]}
+    expect:
+      output: {dtype: i32, values: [-2147483648]}
+
+  - name: sweep
+    use: ../shared/case.yaml
+    matrix:
+      dtype: &i32 "{{ only(modes, ['i32']) }}"
+      shift: [1, 2, 15, 16, 30, 31, 32, 33, 47, 61, 62]
+      data: [random, edges, ties, carries, powers]
+    let: {shapes: "{{ [SQUARE] * 2 }}", stated: &shift {shift: ["{{ shift }}"]}}
+
+  - name: constant
+    use: ../shared/case.yaml
+    matrix: {dtype: *i32, shift: [1, 31, 40], constant: [input1, input2, all, none], data: [ties, splat]}
+    let: {shapes: [[65], [65]], stated: *shift}
+
+  - name: identities
+    use: ../shared/case.yaml
+    matrix: {dtype: *i32, shift: [4], constant: [input1, input2], value: [0, 1, 16, -16]}
+    let:
+      shapes: [[33], [33]]
+      data: edges
+      stated: "{{ {'shift': [shift], constant: [value]} }}"
+
+  - name: broadcast
+    use: ../shared/case.yaml
+    matrix: {dtype: *i32, shift: [24], shapes: "{{ BROADCASTS[:4] + [[[], []]] }}"}
+    let: {stated: *shift}
+
+  - name: largest_shift
+    inputs:
+      input1: {dtype: i32, values: [2147483647, -2147483648, 5]}
+      input2: {dtype: i32, values: [2147483647, 2147483647, -5]}
+      shift: {dtype: i8, values: [63]}
+    expect:
+      output: {dtype: i32, values: [0, 0, 0]}

@@ -1,0 +1,29 @@
+op: argmax
+macros: ../shared/macros.j2
+cases:
+  - name: first_of_equals
+    markers: smoke
+    inputs:
+      input: {dtype: f32, values: [[1, 7, 7], [-inf, -inf, -inf], [-0.0, 0, -1]]}
+    attrs: {axis: 1}
+    expect:
+      output: {dtype: i32, values: [1, 0, 0]}
+
+  - name: first_of_several_nans
+    inputs:
+      input: {dtype: f32, values: [[1, nan, 9, nan], [nan, nan, inf, 0]]}
+    attrs: {axis: 1}
+    expect:
+      output: {dtype: i32, values: [1, 0]}
+
+  - name: nans_are_passed_over
+    inputs:
+      input: {dtype: f32, values: [[nan, 2, nan, 3], [nan, nan, nan, nan]]}
+    attrs: {axis: 1, nan_mode: IGNORE}
+    expect:
+      output: {dtype: i32, values: [3, 0]}
+
+  - use: ../shared/reduction.yaml
+
+  - use: ../shared/nan_ignored.yaml
+    let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}

@@ -1,0 +1,59 @@
+op: conv3d
+macros: ../shared/macros.j2
+cases:
+  # Less the zero points, [10, 1] slides over [1, 2, 3] and one step of padding.
+  - name: along_the_depth
+    markers: smoke
+    inputs:
+      input: {dtype: i8, shape: [1, 3, 1, 1, 1], values: [2, 3, 4]}
+      weight: {dtype: i8, shape: [1, 2, 1, 1, 1], values: [12, 3]}
+      bias: {dtype: i32, values: [100]}
+      input_zp: {dtype: i8, values: [1]}
+      weight_zp: {dtype: i8, values: [2]}
+    attrs: {pad: [0, 1, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1], acc_type: INT32}
+    expect:
+      output: {dtype: i32, shape: [1, 3, 1, 1, 1], values: [112, 123, 130]}
+
+  # In f16, the sum would stop at 2048.
+  - name: honours_acc_type
+    inputs:
+      input: {dtype: f16, shape: [1, 2, 2, 2, 512], values: 1}
+      weight: {dtype: f16, shape: [1, 2, 2, 2, 512], values: 1}
+      bias: {dtype: f16, values: [0]}
+      input_zp: {dtype: f16, values: [0]}
+      weight_zp: {dtype: f16, values: [0]}
+    attrs: {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1], acc_type: FP32}
+    expect:
+      output: {dtype: f16, shape: [1, 1, 1, 1, 1], values: 4096}
+
+  - use: ../shared/convolution.yaml
+    let:
+      shapes: [[2, 4, 5, 7, 2], [5, 2, 3, 2, 2], [5]]
+      attrs: {pad: [1, 0, 1, 1, 0, 2], stride: [1, 1, 1], dilation: [1, 1, 2]}
+
+  - name: layouts
+    use: ../shared/case.yaml
+    let: {attrs: &plain {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1]}}
+    matrix:
+      dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
+      layout:
+        pointwise: {shapes: [[1, 2, 3, 5, 16], [9, 1, 1, 1, 16], [9]]}
+        strided: {shapes: [[2, 6, 7, 9, 2], [3, 3, 2, 2, 2], [3]], attrs: {stride: [2, 3, 4], pad: [0, 1, 1, 0, 0, 1]}}
+        dilated: {shapes: [[1, 7, 6, 5, 1], [2, 2, 2, 3, 1], [2]], attrs: {dilation: [3, 2, 1], pad: [2, 1, 0, 3, 1, 1]}}
+        only_padding: {shapes: [[1, 1, 1, 1, 1], [2, 1, 1, 1, 1], [2]], attrs: {pad: [1, 1, 1, 1, 1, 1]}}
+        one_bias: {shapes: [[1, 2, 2, 2, 4], [5, 2, 2, 2, 4], [1]]}
+        large: {shapes: [[1, 6, 10, 10, 8], [16, 3, 3, 3, 8], [16]]}
+    where: dtype.weight != 'i4' and dtype.acc != 'f16'
+
+  - use: ../shared/refused.yaml
+    let: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
+    matrix:
+      fault:
+        pad_negative: {attrs: {pad: [-1, 0, 0, 0, 0, 0]}, result: [1, 2, 3, 3, 3]}
+        stride_zero: {attrs: {stride: [0, 1, 1]}, result: [1, 3, 3, 3, 3]}
+        dilation_zero: {attrs: {dilation: [0, 1, 1]}, result: [1, 4, 3, 3, 3]}
+        stride_leaves_a_rest: {attrs: {stride: [3, 1, 1]}, result: [1, 1, 3, 3, 3]}
+        result_depth: {result: [1, 4, 3, 3, 3]}
+        result_height: {result: [1, 3, 4, 3, 3]}
+        result_width: {result: [1, 3, 3, 2, 3]}
+        bias_length: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [2]], result: [1, 3, 3, 3, 3]}

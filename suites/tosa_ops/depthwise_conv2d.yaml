@@ -1,0 +1,58 @@
+op: depthwise_conv2d
+macros: ../shared/macros.j2
+cases:
+  # The channels are [1, 2] and [10, 20]: 1 + 10, 2 + 12, 30 + 140, 40 + 160.
+  - name: multiples_stay_by_their_channel
+    markers: smoke
+    inputs:
+      input: {dtype: i8, values: [[[[2, 11], [3, 21]]]]}
+      weight: {dtype: i8, values: [[[[1, 2], [3, 4]], [[5, 6], [7, 8]]]]}
+      bias: {dtype: i32, values: [0, 100, 200, 300]}
+      input_zp: {dtype: i8, values: [1]}
+      weight_zp: {dtype: i8, values: [0]}
+    attrs: {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1], acc_type: INT32}
+    expect:
+      output: {dtype: i32, values: [[[[11, 114, 370, 500]]]]}
+
+  # In f16, the sum would stop at 2048.
+  - name: honours_acc_type
+    inputs:
+      input: {dtype: f16, shape: [1, 64, 64, 1], values: 1}
+      weight: {dtype: f16, shape: [64, 64, 1, 1], values: 1}
+      bias: {dtype: f16, values: [0]}
+      input_zp: {dtype: f16, values: [0]}
+      weight_zp: {dtype: f16, values: [0]}
+    attrs: {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1], acc_type: FP32}
+    expect:
+      output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
+
+  - use: ../shared/convolution.yaml
+    let:
+      shapes: [[2, 9, 12, 3], [3, 2, 3, 2], [6]]
+      attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
+
+  - name: layouts
+    use: ../shared/case.yaml
+    let: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
+    matrix:
+      dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
+      layout:
+        pointwise: {shapes: [[1, 5, 7, 17], [1, 1, 17, 1], [17]]}
+        strided: {shapes: [[2, 10, 9, 2], [3, 2, 2, 3], [6]], attrs: {stride: [3, 2], pad: [0, 2, 1, 0]}}
+        dilated: {shapes: [[1, 9, 8, 2], [2, 3, 2, 1], [2]], attrs: {dilation: [3, 2], stride: [2, 1], pad: [2, 1, 3, 1]}}
+        only_padding: {shapes: [[1, 2, 2, 1], [2, 2, 1, 2], [2]], attrs: {pad: [3, 2, 2, 3]}}
+        one_bias: {shapes: [[1, 3, 3, 4], [3, 3, 4, 2], [1]]}
+        large: {shapes: [[1, 32, 32, 32], [3, 3, 32, 1], [32]], attrs: {pad: [1, 1, 1, 1]}}
+    where: dtype.weight != 'i4' and dtype.acc != 'f16'
+
+  - use: ../shared/refused.yaml
+    let: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [6]], attrs: *plain}
+    matrix:
+      fault:
+        pad_negative: {attrs: {pad: [0, 0, -1, 0]}, result: [1, 3, 2, 6]}
+        stride_zero: {attrs: {stride: [0, 1]}, result: [1, 3, 3, 6]}
+        dilation_zero: {attrs: {dilation: [1, 0]}, result: [1, 3, 4, 6]}
+        stride_leaves_a_rest: {attrs: {stride: [1, 3]}, result: [1, 3, 1, 6]}
+        result_height: {result: [1, 4, 3, 6]}
+        result_width: {result: [1, 3, 2, 6]}
+        bias_length: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [2]], result: [1, 3, 3, 6]}

@@ -1,0 +1,29 @@
+op: fft2d
+macros: ../shared/macros.j2
+cases:
+  - name: a_shifted_impulse
+    markers: smoke
+    inputs:
+      input_real: {dtype: f32, values: [[[0, 1, 0, 0]]]}
+      input_imag: {dtype: f32, values: [[[0, 0, 0, 0]]]}
+    attrs: {inverse: false}
+    expect:
+      output_real: {dtype: f32, values: [[[1, 0, -1, 0]]]}
+      output_imag: {dtype: f32, values: [[[0, -1, 0, 1]]]}
+
+  - name: the_inverse_is_not_scaled
+    inputs:
+      input_real: {dtype: f32, values: [[[1, 0, -1, 0]]]}
+      input_imag: {dtype: f32, values: [[[0, -1, 0, 1]]]}
+    attrs: {inverse: true}
+    expect:
+      output_real: {dtype: f32, values: [[[0, 4, 0, 0]]]}
+      output_imag: {dtype: f32, values: [[[0, 0, 0, 0]]]}
+
+  - use: ../shared/fourier.yaml
+    let: {attrs: {inverse: false}}
+
+  - name: inverse
+    use: ../shared/fourier.yaml
+    let: {attrs: {inverse: true}}
+    where: fault is not defined

@@ -1,0 +1,11 @@
+op: identity
+macros: ../shared/macros.j2
+cases:
+  - name: keeps_every_value
+    markers: smoke
+    inputs:
+      input1: {dtype: i32, values: [[1, -2], [2147483647, -2147483648]]}
+    expect:
+      output: {dtype: i32, values: [[1, -2], [2147483647, -2147483648]]}
+
+  - use: ../shared/unary.yaml

@@ -1,0 +1,18 @@
+op: intdiv
+macros: ../shared/macros.j2
+cases:
+  - name: rounds_towards_zero
+    markers: smoke
+    inputs:
+      input1: {dtype: i32, values: [7, -7, 7, -7, -2147483648]}
+      input2: {dtype: i32, values: [2, 2, -2, -2, 2]}
+    expect:
+      output: {dtype: i32, values: [3, -3, -3, 3, -1073741824]}
+
+  - use: ../shared/binary.yaml
+
+  # Compilers simplify an op whose operands are one tensor.
+  - name: with_itself
+    matrix: {dtype: "{{ modes }}"}
+    inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
+    graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]

@@ -1,0 +1,17 @@
+op: max_pool2d
+macros: ../shared/macros.j2
+cases:
+  - name: padding_never_wins
+    markers: smoke
+    inputs:
+      input: {dtype: f32, values: [[[[-2], [-4]], [[-inf], [-1]]]]}
+    attrs: {kernel: [1, 2], stride: [1, 1], pad: [0, 0, 1, 0]}
+    expect:
+      output: {dtype: f32, values: [[[[-2], [-2]], [[-inf], [-1]]]]}
+
+  - use: ../shared/pool.yaml
+
+  - use: ../shared/nan_ignored.yaml
+    let:
+      shapes: [[33, 3, 3, 33]]
+      attrs: {kernel: [2, 3], stride: [1, 2], pad: [1, 0, 0, 2]}

@@ -1,0 +1,29 @@
+op: maximum
+macros: ../shared/macros.j2
+cases:
+  - name: nan_propagates
+    markers: smoke
+    inputs:
+      input1: {dtype: f32, values: [1, -2, nan, 3, -inf]}
+      input2: {dtype: f32, values: [2, -3, 0, nan, 5]}
+    expect:
+      output: {dtype: f32, values: [2, -2, nan, nan, 5]}
+
+  - use: ../shared/binary.yaml
+
+  - name: nan_is_ignored
+    inputs:
+      input1: {dtype: f32, values: [1, -2, nan, 3, -inf]}
+      input2: {dtype: f32, values: [2, -3, 0, nan, 5]}
+    attrs: {nan_mode: IGNORE}
+    expect:
+      output: {dtype: f32, values: [2, -2, 0, 3, 5]}
+
+  - use: ../shared/nan_ignored.yaml
+    let: {shapes: "{{ [SQUARE] * 2 }}"}
+
+  # Compilers simplify an op whose operands are one tensor.
+  - name: with_itself
+    matrix: {dtype: "{{ modes }}"}
+    inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
+    graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]

@@ -1,0 +1,28 @@
+# With a shift, it is in mul_shift.yaml.
+op: mul
+macros: ../shared/macros.j2
+cases:
+  - name: keeps_the_low_bits
+    markers: smoke
+    inputs:
+      input1: {dtype: i32, values: [7, -3, 65536, 2147483647]}
+      input2: {dtype: i32, values: [6, 3, 65536, 2]}
+      shift: {dtype: i8, values: [0]}
+    expect:
+      output: {dtype: i32, values: [42, -9, 0, -2]}
+
+  - name: widens
+    inputs:
+      input1: {dtype: i8, values: [-128, -128, 127]}
+      input2: {dtype: i8, values: [-128, 127, 127]}
+      shift: {dtype: i8, values: [0]}
+    expect:
+      output: {dtype: i32, values: [16384, -16256, 16129]}
+
+  - use: ../shared/binary.yaml
+
+  # Compilers simplify an op whose operands are one tensor.
+  - name: with_itself
+    matrix: {dtype: "{{ modes }}"}
+    inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
+    graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]

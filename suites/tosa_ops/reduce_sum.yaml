@@ -1,0 +1,23 @@
+op: reduce_sum
+macros: ../shared/macros.j2
+cases:
+  - name: columns
+    markers: smoke
+    inputs:
+      input: {dtype: i32, values: [[1, -2, 2147483640], [10, -20, 7]]}
+    attrs: {axis: 0}
+    expect:
+      output: {dtype: i32, values: [[11, -22, 2147483647]]}
+
+  # In bf16, the sum would stop at 256.
+  - name: bf16_adds_up_in_f32
+    inputs:
+      input: {dtype: bf16, shape: [1, 512], values: 1}
+    attrs: {axis: 1}
+    expect:
+      output: {dtype: bf16, values: [[512]]}
+
+  - use: ../shared/reduction.yaml
+
+  - use: ../shared/test_sets.yaml
+    let: {shapes: [[32, 20, 32]], attrs: {axis: 1}}

@@ -1,0 +1,65 @@
+op: resize
+macros: ../shared/macros.j2
+cases:
+  # Samples at -1/4, 1/4, 3/4 and 5/4, times the numerators 1 * 4.
+  - name: negative_offsets
+    markers: smoke
+    inputs:
+      input: {dtype: i8, values: [[[[10], [30]]]]}
+      scale: [1, 1, 4, 2]
+      offset: [0, -1]
+      border: [0, 1]
+    attrs: {mode: BILINEAR}
+    expect:
+      output: {dtype: i32, values: [[[[40], [60], [100], [120]]]]}
+
+  - name: nearest_rounds_half_up
+    inputs:
+      input: {dtype: f32, values: [[[[1], [2], [3]]]]}
+      scale: [1, 1, 2, 1]
+      offset: [0, -1]
+      border: [0, 1]
+    attrs: {mode: NEAREST_NEIGHBOR}
+    expect:
+      output: {dtype: f32, values: [[[[1], [1], [2], [2], [3], [3], [3]]]]}
+
+  - name: values
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", mode: &modes [NEAREST_NEIGHBOR, BILINEAR], data: [random, edges], constant: [none, all]}
+    where: &fits dtype.output in FLOATS or (dtype.output != dtype.input) == (mode == 'BILINEAR')
+    let:
+      shapes: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
+      attrs: &attrs {mode: "{{ mode }}"}
+
+  - name: layouts
+    use: ../shared/case.yaml
+    matrix:
+      dtype: "{{ modes }}"
+      mode: *modes
+      layout:  # input, scale, offset, border
+        half_pixel: {shapes: [[2, 5, 4, 3], [4, 2, 4, 2], [-1, -1], [1, 1]]}
+        shrink: {shapes: [[1, 17, 9, 2], [1, 2, 2, 3], [0, 1], [0, 0]]}
+        crop: {shapes: [[1, 9, 9, 1], [2, 1, 3, 1], [5, 7], [-3, -4]]}
+        one_pixel: {shapes: [[2, 1, 1, 5], [3, 1, 2, 1], [-3, -2], [2, 1]]}
+        beyond_the_edges: {shapes: [[1, 3, 2, 2], [3, 1, 4, 1], [-3, -4], [2, 3]]}
+        largest_scale: {shapes: [[1, 2, 3, 2], [2048, 128, 2047, 178], [0, 0], [0, 0]]}
+        unchanged: {shapes: [[1, 3, 4, 2], [1, 1, 1, 1], [0, 0], [0, 0]]}
+        large: {shapes: [[1, 33, 31, 8], [2, 1, 2, 1], [0, 0], [1, 1]]}
+    where: *fits
+    let: {attrs: *attrs}
+
+  - use: ../shared/refused.yaml
+    let: {attrs: {mode: BILINEAR}}
+    matrix:
+      fault:
+        side_too_long: {shapes: [[1, 1, 16384, 1], [1, 1, 1, 1], [0, 0], [0, 0]], result: [1, 1, 16384, 1]}
+        scale_zero: {shapes: [[1, 2, 2, 1], [1, 0, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        numerator_too_large: {shapes: [[1, 2, 2, 1], [2049, 2049, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        shrinks_too_far: {shapes: [[1, 17, 2, 1], [1, 16, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        offset_y_too_low: {shapes: [[1, 2, 2, 1], [1, 1, 1, 1], [-2, 0], [0, 0]], result: [1, 4, 2, 1]}
+        offset_x_too_high: {shapes: [[1, 2, 18, 1], [1, 1, 1, 1], [0, 16], [0, 0]], result: [1, 2, 2, 1]}
+        border_y_too_low: {shapes: [[1, 19, 2, 1], [1, 1, 1, 1], [0, 0], [-17, 0]], result: [1, 2, 2, 1]}
+        border_x_too_high: {shapes: [[1, 2, 2, 1], [1, 1, 1, 1], [0, 0], [0, 1]], result: [1, 2, 3, 1]}
+        scale_leaves_a_rest: {shapes: [[1, 4, 2, 1], [1, 2, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        result_height: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 4, 3, 1]}
+        result_width: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 3, 4, 1]}

@@ -1,0 +1,41 @@
+op: select
+macros: ../shared/macros.j2
+cases:
+  - name: broadcasts
+    markers: smoke
+    inputs:
+      input1: {dtype: bool, values: [[true], [false]]}
+      input2: {dtype: i32, values: [[1, 2]]}
+      input3: {dtype: i32, values: [[10, 20], [30, 40]]}
+    expect:
+      output: {dtype: i32, values: [[1, 2], [30, 40]]}
+
+  - name: values
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", data: [random, edges], constant: [none, input1, all]}
+    let: {shapes: "{{ [SQUARE] * 3 }}"}
+
+  - name: identities
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", constant: [input1, input2, input3], value: "{{ share(['zeros', 'ones'], modes, dtype, 1) }}"}
+    let:
+      shapes: [[33], [33], [33]]
+      data: "{{ {'input1': [value, 'edges'], 'input2': ['random', value, 'edges'], 'input3': ['random', 'edges', value]}[constant] }}"
+
+  - name: sizes
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
+    let: {shapes: "{{ [shape] * 3 }}"}
+
+  - name: broadcast
+    use: ../shared/case.yaml
+    matrix:
+      dtype: "{{ modes }}"
+      shapes: [[[1, 7], [5, 7], [5, 1]], [[5, 7], [1, 1], [1, 7]], [[4, 1, 1], [1, 3, 1], [1, 1, 5]]]
+
+  - use: ../shared/refused.yaml
+    matrix:
+      fault:
+        ranks_differ: {shapes: [[3], [2, 3], [2, 3]], result: [2, 3]}
+        no_broadcast: {shapes: [[2, 3], [2, 3], [2, 2]], result: [2, 3]}
+        result_shape: {shapes: [[1, 3], [1, 3], [1, 3]], result: [2, 3]}

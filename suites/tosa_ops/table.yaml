@@ -1,0 +1,36 @@
+op: table
+macros: ../shared/macros.j2
+cases:
+  - name: indexed_from_the_lowest
+    markers: smoke
+    inputs:
+      input1: {dtype: i8, values: [-128, -1, 0, 127]}
+      table: {dtype: i8, values: "{{ range(127, -129, -1) }}"}
+    expect:
+      output: {dtype: i8, values: [127, 0, -1, -128]}
+
+  # Entry i is 2 * (i - 256), and results have 7 more bits: so each is twice its input.
+  - name: interpolates
+    inputs:
+      input1: {dtype: i16, values: [-32768, 0, 64, 32767]}
+      table: {dtype: i16, values: "{{ range(-512, 514, 2) }}"}
+    expect:
+      output: {dtype: i32, values: [-65536, 0, 128, 65534]}
+
+  - name: every_value
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", table: [random, edges, carries], constant: [table, none, all]}
+    let:
+      shapes: "{{ [[256], [256]] if dtype.table == 'i8' else [[256, 256] if constant == 'table' else SQUARE, [513]] }}"
+      data: ["{{ 'exhaustive' if dtype.table == 'i8' or constant == 'table' else 'edges' }}", "{{ table }}"]
+
+  - name: sizes
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
+    let: {shapes: "{{ [shape, [256 if dtype.table == 'i8' else 513]] }}"}
+
+  - use: ../shared/refused.yaml
+    matrix:
+      dtype: "{{ only(modes, ['i8']) }}"
+      fault:
+        result_shape: {shapes: [[2, 3], [256]], result: [3, 2]}

@@ -1,0 +1,57 @@
+op: transpose_conv2d
+macros: ../shared/macros.j2
+cases:
+  # [1, 10] spreads to [1, 2, 3 + 10, 20, 30], which loses its first column and gains a last.
+  - name: overlaps_add_up
+    markers: smoke
+    inputs:
+      input: {dtype: i8, values: [[[[2], [11]]]]}
+      weight: {dtype: i8, values: [[[[1], [2], [3]]]]}
+      bias: {dtype: i32, values: [100]}
+      input_zp: {dtype: i8, values: [1]}
+      weight_zp: {dtype: i8, values: [0]}
+    attrs: {out_pad: [0, 0, -1, 1], stride: [1, 2], acc_type: INT32}
+    expect:
+      output: {dtype: i32, values: [[[[102], [113], [120], [130], [100]]]]}
+
+  # In f16, the sum would stop at 2048.
+  - name: honours_acc_type
+    inputs:
+      input: {dtype: f16, shape: [1, 1, 1, 4096], values: 1}
+      weight: {dtype: f16, shape: [1, 1, 1, 4096], values: 1}
+      bias: {dtype: f16, values: [0]}
+      input_zp: {dtype: f16, values: [0]}
+      weight_zp: {dtype: f16, values: [0]}
+    attrs: {out_pad: [0, 0, 0, 0], stride: [1, 1], acc_type: FP32}
+    expect:
+      output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
+
+  - use: ../shared/convolution.yaml
+    let:
+      shapes: [[2, 5, 9, 3], [5, 3, 2, 3], [5]]
+      attrs: {out_pad: [1, -1, 0, 2], stride: [2, 1]}
+
+  - name: layouts
+    use: ../shared/case.yaml
+    let: {attrs: &plain {out_pad: [0, 0, 0, 0], stride: [1, 1]}}
+    matrix:
+      dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
+      layout:
+        pointwise: {shapes: [[1, 5, 7, 16], [17, 1, 1, 16], [17]]}
+        unstrided: {shapes: [[1, 4, 5, 2], [3, 3, 2, 2], [3]], attrs: {out_pad: [-1, 0, 1, -1]}}
+        gaps: {shapes: [[2, 3, 4, 2], [3, 2, 1, 2], [3]], attrs: {stride: [3, 2], out_pad: [0, 2, 1, 0]}}
+        cropped: {shapes: [[1, 4, 5, 2], [2, 4, 5, 2], [2]], attrs: {stride: [2, 3], out_pad: [-3, -2, -4, -1]}}
+        one_bias: {shapes: [[1, 1, 1, 4], [5, 3, 3, 4], [1]], attrs: {stride: [2, 2]}}
+        large: {shapes: [[1, 16, 16, 8], [16, 4, 4, 8], [16]], attrs: {stride: [2, 2], out_pad: [-1, -1, -1, -1]}}
+    where: dtype.weight != 'i4' and dtype.acc != 'f16'
+
+  - use: ../shared/refused.yaml
+    let: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
+    matrix:
+      fault:
+        crops_the_kernel_height: {attrs: {out_pad: [-2, 0, 0, 0]}, result: [1, 3, 5, 3]}
+        crops_the_kernel_width: {attrs: {out_pad: [0, 0, 0, -2]}, result: [1, 5, 3, 3]}
+        stride_zero: {attrs: {stride: [0, 1]}, result: [1, 2, 5, 3]}
+        result_height: {result: [1, 4, 5, 3]}
+        result_width: {result: [1, 5, 6, 3]}
+        bias_length: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [2]], result: [1, 5, 5, 3]}
