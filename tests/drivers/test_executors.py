@@ -28,8 +28,8 @@ def executor(request):
 
 
 @pytest.fixture(scope="module")
-def add(tmp_path_factory):
-    shader = compile_glsl(ADD_TO_BYTES, tmp_path_factory.mktemp("add"))
+def add():
+    shader = compile_glsl(ADD_TO_BYTES)
 
     def dispatch(source, target, count, addend):
         constants = np.array([count, addend], "u4").tobytes()
@@ -101,9 +101,9 @@ def test_buffers_beyond_the_device_are_unsupported(executor, add):
         executor.run(program)
 
 
-def test_too_much_workgroup_memory_is_unsupported(executor, tmp_path):
+def test_too_much_workgroup_memory_is_unsupported(executor):
     source = "shared int tile[1000000]; void main() { tile[L] = a[0]; o[0] = tile[L]; }"
-    dispatch = Dispatch(compile_glsl(source, tmp_path), {0: A, 1: B}, (1, 1, 1))
+    dispatch = Dispatch(compile_glsl(source), {0: A, 1: B}, (1, 1, 1))
     with pytest.raises(Unsupported, match="4000000 bytes of workgroup memory"):
         executor.run(one_step(dispatch))
 

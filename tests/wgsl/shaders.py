@@ -1,11 +1,10 @@
 """Runs a shader on one input buffer (binding 0) and one output buffer (binding 1)."""
 
-import subprocess
-
 import numpy as np
 
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
-from tosa_backends.toolchain import program
+
+from ..spirv.glsl import tool
 
 PREAMBLE = """#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -20,15 +19,9 @@ layout(binding = 1) buffer Out { int o[]; };
 WORDS = 256
 
 
-def compile_glsl(source, folder, optimise=False):
-    (folder / "shader.comp").write_text(PREAMBLE + source)
-    commands = [["glslangValidator", "--target-env", "vulkan1.2", "shader.comp", "-o", "out.spv"]]
-    if optimise:
-        commands.append(["spirv-opt", "-O", "--scalar-block-layout", "out.spv", "-o", "out.spv"])
-    for name, *arguments in commands:
-        done = subprocess.run([program(name), *arguments], cwd=folder, capture_output=True)
-        assert done.returncode == 0, (done.stdout + done.stderr).decode()
-    return (folder / "out.spv").read_bytes()
+def compile_glsl(source, optimise=False):
+    binary = tool("glslang", "--target-env", "vulkan1.2", data=(PREAMBLE + source).encode())
+    return tool("spirv-opt", "-O", "--scalar-block-layout", data=binary) if optimise else binary
 
 
 def program_of(shader):

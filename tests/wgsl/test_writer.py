@@ -139,8 +139,8 @@ def assert_same_as_vulkan(binary):
 
 @pytest.mark.parametrize("optimise", [False, True], ids=["plain", "optimised"])
 @pytest.mark.parametrize("name", SHADERS)
-def test_glsl(name, optimise, tmp_path):
-    binary = compile_glsl(SHADERS[name], tmp_path, optimise)
+def test_glsl(name, optimise):
+    binary = compile_glsl(SHADERS[name], optimise)
     validate(run_passes(binary, PASSES), "--scalar-block-layout")
     assert_same_as_vulkan(binary)
 
@@ -284,8 +284,8 @@ PRODUCT = "void main() { o[I] = int(int64_t(a[I]) * int64_t(a[I + 1]) >> 9); }"
         ),
     ],
 )
-def test_refusal_names_the_instruction_and_only_the_missing_passes(source, passes, words, tmp_path):
+def test_refusal_names_the_instruction_and_only_the_missing_passes(source, passes, words):
     with pytest.raises(Unsupported) as refusal:
-        translate(compile_glsl(source, tmp_path), passes)
+        translate(compile_glsl(source), passes)
     assert all(word in str(refusal.value) for word in words)
     assert not any(name in str(refusal.value) for name in PASSES if name not in words)
