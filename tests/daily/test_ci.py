@@ -74,6 +74,13 @@ def test_an_incomplete_run_fails_though_every_result_is_green(tmp_path):
     assert call(tmp_path, "report", file, other).code == 0
 
 
+def test_a_gap_shows_in_files_that_were_joined(tmp_path):
+    jobs = [("a", "one", "1/2"), ("b", "one", "2/2"), ("a", "two", "1/2"), ("a", "one", "2/2")]
+    lines = [result(case, target=target, shard=shard, total=1) for case, target, shard in jobs]
+    done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines))
+    assert "shard 2/2 of two is missing" in done.output and "1/2 and 2/2 overlap" in done.output
+
+
 def test_report_compares_and_adds_to_the_step_summary(tmp_path, monkeypatch):
     old = [result("broke"), result("mended", "error"), result("gone"), result("same")]
     new = [

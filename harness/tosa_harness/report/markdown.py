@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tosa_harness.report.words import counted, headline
+from tosa_harness.report.words import counted, headline, name_of
 from tosa_harness.run.result import GREEN, RED, Result
 
 _MOST_ROWS = 40
 _MOST_CHARACTERS = 200
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def summary(
@@ -70,10 +70,10 @@ def _cases(results: Sequence[Result]) -> str:
     seen: Counter[tuple[str, str, str]] = Counter()
 
     def turn(result: Result) -> int:
-        seen[kind := (result.target, result.test, result.status)] += 1
+        seen[kind := (result.target, " ".join(result.ops), result.status)] += 1
         return seen[kind]
 
     shown = sorted(results, key=turn)[:_MOST_ROWS]
-    rows = ([r.target, f"{r.test}::{r.case}", r.status, headline(r)] for r in shown)
+    rows = ([r.target, name_of(r), r.status, headline(r)] for r in shown)
     more = f"\n\n… and {len(results) - len(shown):,} more." if len(results) > len(shown) else ""
     return "\n".join(_table(["target", "case", "status", "message"], rows)) + more

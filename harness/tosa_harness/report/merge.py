@@ -1,6 +1,6 @@
 """Joining result files into one run, and noticing what is missing from it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +34,9 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
         for result in read_results(path):
             runs[result.shard, result.total].append(result)
             key = (result.target, result.file, result.test, result.case, result.seed, result.device)
+            first = kept.get(key, result).shard
+            if first != result.shard and _shard(first, path)[1] == _shard(result.shard, path)[1]:
+                gaps.append(f"shards {first} and {result.shard} overlap: their selections differ")
             # A second try that passes does not unsay a failure.
             if key not in kept or kept[key].is_green:
                 kept[key] = result
@@ -41,13 +44,16 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
             gaps.append(f"{place(path)} holds no results")
         for (shard, total), results in runs.items():
             index, count = _shard(shard, path)
-            parts.append(_Part(index, count, frozenset(result.target for result in results)))
-            if total and len(results) % total:  # a file may be several runs, joined
+            names = frozenset(result.target for result in results)
+            is_joined = len(results) > total  # several runs, in one file
+            groups = [frozenset([name]) for name in names] if is_joined else [names]
+            parts += [_Part(index, count, group) for group in groups]
+            if total and len(results) % total:
                 gaps.append(
                     f"{place(path)} is cut off: shard {shard} has "
                     f"{len(results) % total:,} of its {total:,} results"
                 )
-    return Merged(list(kept.values()), gaps + list(_missing(parts, targets)))
+    return Merged(list(kept.values()), [*dict.fromkeys(gaps), *_missing(parts, targets)])
 
 
 def _files(path: Path) -> list[Path]:
@@ -65,8 +71,7 @@ def _shard(text: str, path: Path) -> tuple[int, int]:
 
 
 def _missing(parts: Sequence[_Part], targets: Sequence[str]) -> Iterator[str]:
-    present = Counter((target, part.shards) for part in parts for target in sorted(part.targets))
-    for target, shards in present:
+    for target, shards in sorted({(name, part.shards) for part in parts for name in part.targets}):
         alike = [part for part in parts if part.shards == shards]
         # A shard of a run over several targets need not have a case for each of them.
         company = {name for part in alike if target in part.targets for name in part.targets}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tosa_harness.case import place
-from tosa_harness.report.words import counted, headline
+from tosa_harness.report.words import counted, headline, name_of
 from tosa_harness.run.result import Result
 from tosa_harness.suite.edit import Written
 from tosa_harness.suite.splice import block
@@ -40,7 +40,7 @@ def advice(plan: Plan) -> Iterator[str]:
         first, cause = proposal.failures[0], proposal.cause
         yield f"\n  {len(proposal.failures)} {cause.status}: {cause.summary}"
         yield f"  in {ops_text(proposal.failures)}"
-        yield f"  such as: {first.rerun or f'{first.test}::{first.case}'}"
+        yield f"  such as: {first.rerun or name_of(first)}"
         if proposal.entries:
             yield f"  add to `{proposal.key}`:"
             yield from _entries(proposal.entries)
@@ -60,6 +60,6 @@ def _cases(heading: str, results: Sequence[Result]) -> Iterator[str]:
     if results:
         yield f"\n  {heading}:"
     for result in results[:_MOST_CASES]:
-        yield f"    {result.test}::{result.case}: {result.status}: {headline(result)}"
+        yield f"    {name_of(result)}: {result.status}: {headline(result)}"
     if len(results) > _MOST_CASES:
         yield f"    and {len(results) - _MOST_CASES} more"

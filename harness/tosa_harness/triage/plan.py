@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tosa_harness.case import Case
+from tosa_harness.case import BadInput, Case
 from tosa_harness.run.result import Result
 from tosa_harness.suite.build import Target
 from tosa_harness.suite.edit import Change, Written, written
@@ -100,6 +100,8 @@ def plan(
     target: Target, cases: Sequence[Case], results: Sequence[Result], baseline: Iterable[Result]
 ) -> Plan:
     ran, unknown = _by_case(cases, results)
+    if unknown and not ran:
+        raise BadInput(f"none of the results for {target.name} is for a case of its suites")
     passed_before = (r for r in map(_as_it_ran, baseline) if r.status == "pass")
     device = next((result.device for result in results if result.device), "")
     planner = _Planner(Plan(target, unknown=unknown), Index(cases), ran, device)

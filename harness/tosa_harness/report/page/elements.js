@@ -18,6 +18,8 @@ function drawing(tag, attributes, children = []) {
 
 const overview = JSON.parse(byId("overview-data").textContent);
 const isRed = (status) => overview.red.includes(status);
+const nameOf = (result) =>
+  result.test === result.case ? result.case : `${result.test}: ${result.case}`;
 const MARKS = { pass: "✓", tolerated: "≈", xfail: "○", excluded: "–", "left out": "–" };
 
 // A status always shows as a mark and a word, so that colour is never needed.

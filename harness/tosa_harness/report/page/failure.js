@@ -20,7 +20,7 @@ function resultView(result) {
   ];
   const tabulated = detail.rows?.length > 1;
   return [
-    element("h3", {}, badge(result.status), ` ${result.test}: ${result.case}`),
+    element("h3", {}, badge(result.status), ` ${nameOf(result)}`),
     element("p", { className: "hint" }, facts.filter(Boolean).join(" · ")),
     result.reason && element("p", {}, `Listed because: ${result.reason}`),
     result.message !== result.reason && messageView(result.message, tabulated),

@@ -123,7 +123,7 @@ function extendList(count) {
   const list = byId("list");
   const items = listed.slice(list.childElementCount, count).map((result) => {
     const onclick = () => go({ result: result.index });
-    const name = ` ${result.test}: ${result.case}${state.on ? "" : ` on ${result.target}`}`;
+    const name = ` ${nameOf(result)}${state.on ? "" : ` on ${result.target}`}`;
     const properties = { type: "button", tabIndex: -1, onclick };
     return element("li", {}, element("button", properties, badge(result.status), name));
   });
