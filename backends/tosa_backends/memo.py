@@ -1,13 +1,13 @@
 """Compiled code, kept on disk by its inputs and by the code that compiled it."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from tosa_harness.cache import cache_folder
+from tosa_harness.saving import save
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
@@ -24,9 +24,7 @@ def remembered(folder: str, inputs: object, make: Callable[[], bytes]) -> bytes:
         if kept[:_DIGEST_SIZE] == hashlib.sha256(kept[_DIGEST_SIZE:]).digest():
             return kept[_DIGEST_SIZE:]
     made = make()
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(hashlib.sha256(made).digest() + made)
-    Path(file.name).replace(path)
+    save(path, hashlib.sha256(made).digest() + made)
     return made
 
 

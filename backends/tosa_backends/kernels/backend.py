@@ -6,6 +6,7 @@ from typing import Any
 
 from tosa_backends.kernels.shipped import Launch, shipped_launch
 from tosa_backends.program import Executor, Program
+from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_harness import Backend, CompileError, Unsupported
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import execute
@@ -59,7 +60,7 @@ class KernelBackend(Backend):
                 stages.setdefault(stage, {})[text] = None
             # Results can decide which kernels come next: through a shift, a shape or a condition.
             if len(graph.nodes) > 1 or region is not graph:
-                with suppress(Unsupported, CompileError):
+                with suppress(Unsupported, CompileError, UndefinedBehavior):
                     return self._results(region, node, program)
                 if any(each.op == "while_loop" for _, each in graph.walk()):
                     raise Unpredictable("a loop may never end without its results")
