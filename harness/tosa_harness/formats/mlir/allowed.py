@@ -30,7 +30,7 @@ class Allowed:
         return bool(np.all((self.low <= low) & (self.high >= high)))
 
     def as_tolerance(self) -> float | None:
-        """Return an absolute tolerance around `expected` that allows the same values, if one does."""
+        """Return the absolute tolerance around `expected` that allows the same values, if any."""
         with np.errstate(all="ignore"):
             expected = self.expected.astype(np.float64)
             special = ~np.isfinite(expected)

@@ -38,36 +38,39 @@ def write_check_test(trial: Trial, name: str) -> str:
     ]
     body += scope.statements()
     for output, allowed in outputs.items():
-        body += _check(function, scope.define(output), graph.types[output], allowed)
+        body += _check(scope, output, allowed)
     return function.text("()", [*body, "return"])
 
 
-def _check(function: Function, value: str, held: TensorType, allowed: Allowed) -> list[str]:
+def _check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """Write the plainest check that allows what the rule does."""
+    value, held = scope.define(output), scope.graph.types[output]
     if allowed.is_one_pattern:
         kind, more = "eq", ""
     elif held.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
         kind, more = "almost_eq", f", atol {number(DType.F32, atol)}"
     else:
-        return _range_check(function, value, held, allowed)
+        return _range_check(scope, output, allowed)
     expected = dense(held.dtype, allowed.expected)
     return [f"check.expect_{kind}_const({value}, {expected}{more}) : {tensor_type(held)}"]
 
 
-def _range_check(function: Function, value: str, held: TensorType, allowed: Allowed) -> list[str]:
+def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """IREE's checks have one tolerance for a whole tensor, so compare with each element's ends."""
+    actual, held = scope.define(output), scope.graph.types[output]
     own, mask = tensor_type(held), tensor_type(TensorType(DType.BOOL, held.shape))
-    lines = [f"// Each element of {value} must lie in the range that its precision rule allows."]
+    lines = [f"// Each element of {actual} must lie in the range that its precision rule allows."]
 
     def define(name: str, text: str) -> str:
-        lines.append(f"{(fresh := function.fresh(name))} = {text}")
+        lines.append(f"{(fresh := scope.function.fresh(name))} = {text}")
         return fresh
 
     def constant(name: str, dtype: DType, values: Tensor) -> str:
         return define(name, f"arith.constant {dense(dtype, values)}")
 
     # Without the barrier, the comparisons would be fused with the operator under test.
-    actual = define("actual", f"util.optimization_barrier {value} : {own}")
+    if output not in scope.graph.known_values():
+        actual = define("actual", f"util.optimization_barrier {actual} : {own}")
     dtype, is_empty = held.dtype, allowed.low > allowed.high
     ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
     low, high = (
