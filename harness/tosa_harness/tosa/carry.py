@@ -128,26 +128,44 @@ def _limits(evaluation: Evaluation, tolerance: Tolerance | None) -> Spans:
 def _spans(own: Evaluation, operands: list[Interval], tolerance: Tolerance | None) -> Spans | None:
     call, carry = own.call, own.call.op.precision.carry
     if carry in ("lipschitz", "multilinear"):
-        moves = _moves(call, operands)
-        if moves is None:
-            return None
-        pairs = zip(_limits(own, tolerance), moves, strict=True)
-        return [(low - move, high + move) for (low, high), move in pairs]
+        return _moved(own, operands, tolerance)
     if carry == "unknown" or not _keeps_order(call, operands):
-        return None
-    choices = [operand.ends or (operand.value,) for operand in operands]
-    # The operands of a list go to different places, so only the two extreme corners matter.
+        settled = all(np.array_equal(*one.ends, equal_nan=True) for one in operands if one.ends)
+        return _limits(own, tolerance) if settled else None
+    choices = [
+        _extremes(*pair, len(operands) == 1)
+        for pair in zip(operands, call.operand_types, strict=True)
+    ]
+    # The operands of a list go to different places, so they can all take their ends together.
     corners = (
-        product(*choices) if len(choices) <= 3 else ([c[end] for c in choices] for end in (0, -1))
+        product(*choices)
+        if len(choices) <= 3
+        else ([one[index % len(one)] for one in choices] for index in range(3))
     )
     found = [_limits(Evaluation(call.on(_alike(corner))), tolerance) for corner in corners]
     spans = [_hull(each) for each in zip(*found, strict=True)]
     if carry == "pole" and (ends := operands[0].ends):
-        across = (ends[0] <= 0) & (ends[1] >= 0) & (ends[0] != ends[1])
+        across = (ends[0] <= 0) & (ends[1] >= 0)
         spans = [
             (np.where(across, -np.inf, low), np.where(across, np.inf, high)) for low, high in spans
         ]
     return spans
+
+
+def _extremes(operand: Interval, held: TensorType, alone: bool) -> list[Tensor]:
+    """List the values of an operand at which an operator's limits can be farthest out."""
+    if operand.ends is None or not held.dtype.is_float:
+        return list(operand.ends or [operand.value])
+    low, high = operand.ends
+    found = [low, high]
+    if (free := np.isinf(low) & (low == -high)).any():
+        found.append(np.where(free, np.nan, low))
+    if alone:  # a table may make zeros and infinities exact, but not their neighbours
+        for end, other in ((low, high), (high, low)):
+            if (tabled := ((end == 0) | np.isinf(end)) & (low != high)).any():
+                inner = np.clip(np.nextafter(end, other), held.dtype.min, held.dtype.max)
+                found.append(np.where(tabled, inner, end))
+    return found
 
 
 def _alike(operands: Sequence[Tensor]) -> list[Tensor]:
@@ -167,29 +185,48 @@ def _keeps_order(call: Call, operands: list[Interval]) -> bool:
 
 def _hull(spans: Sequence[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor]:
     """Join the corners' spans. A NaN at only some corners leaves the element free."""
-    lows, highs = zip(*spans, strict=True)
+    widths = [np.nan_to_num(high - low, posinf=0) for low, high in spans]
+    widest = reduce(np.maximum, widths)
+    # Just past a corner, a unit in the last place may be twice what it is there.
+    slack = [np.minimum(width, widest - width) for width in widths]
+    lows = [low - more for (low, _), more in zip(spans, slack, strict=True)]
+    highs = [high + more for (_, high), more in zip(spans, slack, strict=True)]
     low, high = reduce(np.minimum, lows), reduce(np.maximum, highs)
     mixed = np.isnan(low) & ~np.isnan(reduce(np.fmin, lows))
     return np.where(mixed, -np.inf, low), np.where(mixed, np.inf, high)
 
 
-def _moves(call: Call, operands: list[Interval]) -> list[Tensor] | None:
-    """Bound how far the results can move from those of the oracle's own operands."""
-    values = [operand.value.astype(np.float64) for operand in operands]
-    radii = [
-        np.fmax(np.fmax(value - operand.ends[0], operand.ends[1] - value), 0) if operand.ends else 0
-        for operand, value in zip(operands, values, strict=True)
-    ]
-    magnitude = call.op.precision.magnitude
-    if magnitude is None:
-        return [np.asarray(radii[0])]
-    if not call.types.output.is_float:
+def _moved(own: Evaluation, operands: list[Interval], tolerance: Tolerance | None) -> Spans | None:
+    """Allow what the results can move, and the rule's error at the largest operands."""
+    call, magnitude = own.call, own.call.op.precision.magnitude
+    if magnitude and not call.types.output.is_float:
         return None
-    if "local_bound" in call.attrs:
-        call = replace(call, attrs={**call.attrs, "local_bound": True})
-    near = magnitude(call.on([np.abs(value) for value in values]))
-    far = magnitude(call.on([np.abs(v) + radius for v, radius in zip(values, radii, strict=True)]))
-    return [np.nan_to_num(b - a, nan=np.inf, posinf=np.inf) for a, b in zip(near, far, strict=True)]
+    sizes = [np.abs(operand.value.astype(np.float64)) for operand in operands]
+    radii = [_radius(operand) for operand in operands]
+    largest = call.on([size + radius for size, radius in zip(sizes, radii, strict=True)])
+    moves = [radii[0]]
+    if magnitude:
+        local = {**call.attrs, "local_bound": True} if "local_bound" in call.attrs else call.attrs
+        near, far = (magnitude(replace(one, attrs=local)) for one in (call.on(sizes), largest))
+        moves = [b - a for a, b in zip(near, far, strict=True)]
+    widest = own.bounds if own.bounds[0].above is None else Evaluation(largest).bounds
+    errors = [0.0 if bound.above is None else bound.above for bound in widest]
+    spans = []
+    for (low, high), result, move, error in zip(
+        _limits(own, tolerance), own.unrounded, moves, errors, strict=True
+    ):
+        low, high = np.minimum(low, result - error) - move, np.maximum(high, result + error) + move
+        free = ~np.isfinite(move + error)
+        spans.append((np.where(free, -np.inf, low), np.where(free, np.inf, high)))
+    return spans
+
+
+def _radius(operand: Interval) -> Tensor:
+    if operand.ends is None:
+        return np.zeros(operand.value.shape)
+    value, (low, high) = operand.value.astype(np.float64), operand.ends
+    radius = np.fmax(np.fmax(value - low, high - value), 0)
+    return np.where(np.isnan(value) & (low < high), np.inf, radius)
 
 
 def _everything(held: TensorType) -> tuple[Tensor, Tensor]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -62,5 +63,5 @@ def unfolded(
     axis = next(a for a in range(len(places)) if math.prod(places[a + 1 :]) <= most)
     run = most // math.prod(places[axis + 1 :])
     for *leading, start in product(*map(range, places[:axis]), range(0, places[axis], run)):
-        place = (*leading, slice(start, start + run))
+        place: tuple[Any, ...] = (*leading, slice(start, start + run))
         yield place, view[(slice(None),) * len(window) + place]

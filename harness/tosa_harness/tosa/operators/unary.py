@@ -117,6 +117,6 @@ def reciprocal(input1: Tensor) -> Tensor:
     return 1 / input1
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=ulps(2, table=True))
+@operator(modes=_FLOATS, shape=unchanged, precision=ulps(2, table=True).carried("pole"))
 def rsqrt(input1: Tensor) -> Tensor:
     return 1 / np.sqrt(input1)

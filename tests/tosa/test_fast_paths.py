@@ -1,0 +1,74 @@
+"""The oracle's fast convolutions and transforms, beside plain sums over every term."""
+
+import numpy as np
+import pytest
+
+from tests.kernels.nodes import one_node
+from tosa_harness.tosa.oracle import Evaluation
+
+
+def evaluate(op, operands, **attrs):
+    graph, inputs = one_node(op, operands, **attrs)
+    return Evaluation.of(graph, graph.nodes[0], list(inputs.values()))
+
+
+def plain_convolution(input, weight, shape, pad, stride, dilation, depthwise):
+    total = np.zeros(shape)
+    for oy, ox, ky, kx in np.ndindex(*shape[1:3], *weight.shape[1 - depthwise :][:2]):
+        y, x = (
+            oy * stride[0] - pad[0] + ky * dilation[0],
+            ox * stride[1] - pad[2] + kx * dilation[1],
+        )
+        if 0 <= y < input.shape[1] and 0 <= x < input.shape[2]:
+            taken = weight[ky, kx] if depthwise else weight[:, ky, kx].T
+            terms = input[:, y, x, :, None] * taken
+            total[:, oy, ox] += terms.reshape(len(input), -1) if depthwise else terms.sum(1)
+    return total
+
+
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_convolutions(seed):
+    random, depthwise = np.random.default_rng(seed), seed % 2
+    kernel, stride, dilation = (tuple(random.integers(1, 4, 2).tolist()) for _ in range(3))
+    sizes = (70, 40) if seed < 2 else random.integers(7, 10, 2)  # the first, in several blocks
+    pad = []
+    for size, k, step, gap in zip(sizes, kernel, stride, dilation, strict=True):
+        before = 70 if seed % 8 > 5 else int(random.integers(3))
+        pad += [before, int(((k - 1) * gap + 1 - size - before) % step)]
+    input = random.integers(-9, 9, (2, *sizes, 16)).astype(float)
+    weight = random.integers(-9, 9, (*kernel, 16, 2) if depthwise else (3, *kernel, 16)) * 1.0
+    if seed % 3 == 2:
+        weight.flat[0] = np.inf  # padding must not make a NaN of it
+    operands = [("f32", values) for values in (input, weight, [0], [0], [0])]
+    attrs = {"pad": tuple(pad), "stride": stride, "dilation": dilation, "acc_type": "FP32"}
+    [result] = evaluate("depthwise_conv2d" if depthwise else "conv2d", operands, **attrs).results
+    wanted = plain_convolution(input, weight, result.shape, pad, stride, dilation, depthwise)
+    np.testing.assert_array_equal(result, wanted)
+
+
+@pytest.mark.parametrize("op", ["fft2d", "rfft2d"])
+@pytest.mark.parametrize("plane", [(1, 1), (1, 2), (2, 2), (4, 1), (4, 8), (16, 4)])
+@pytest.mark.parametrize("local_bound", [False, True])
+@pytest.mark.parametrize("spread", [0, 25])
+def test_transforms_and_their_bounds(op, plane, local_bound, spread):
+    random, (height, width) = np.random.default_rng(spread), plane
+    scales = 10.0 ** (spread * (random.random((2, 2, *plane)) < 0.1))
+    parts = (random.normal(size=scales.shape) * scales).astype(np.float32).astype(float)
+    parts = parts[: 2 if op == "fft2d" else 1]
+    attrs = {"local_bound": local_bound} | ({"inverse": False} if op == "fft2d" else {})
+    bounds = evaluate(op, [("f32", part) for part in parts], **attrs).bounds
+
+    iy, ix, oy, ox = np.ogrid[:height, :width, :height, : bounds[0].expected.shape[2]]
+    angle = 2 * np.pi * (iy * oy % height / height + ix * ox % width / width)
+    cos, sin = (np.where(np.abs(t) < 1e-9, 0, t) for t in (np.cos(angle), np.sin(angle)))
+    sizes = np.abs(parts) if local_bound else np.full_like(parts, np.abs(parts).max())
+    for bound, row in zip(bounds, [(cos, sin), (-sin, cos)], strict=True):
+        weights = np.stack(row)[: len(parts)]
+        wanted = np.einsum("pnyx,pyxab->nab", parts, weights)
+        total = np.einsum("pnyx,pyxab->nab", sizes, np.maximum(np.abs(weights), 2.0**-126))
+        unit = np.maximum(total * 2.0**-24, 2.0**-126)
+        assert (np.abs(bound.expected - wanted) < unit / 10).all()
+        np.testing.assert_allclose(
+            np.broadcast_to(bound.above, unit.shape), 2 * bound.ksb * unit, 1e-5
+        )
