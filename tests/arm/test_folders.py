@@ -17,7 +17,7 @@ from tests.kernels.nodes import one_node
 from tosa_harness import Refused, Unavailable, Unsupported, load_backend
 from tosa_harness.case import BadInput, Trial
 from tosa_harness.formats import arm_folder
-from tosa_harness.formats.arm_folder import read_cases, write_folder
+from tosa_harness.formats.arm_folder import GENERATOR, read_cases, write_folder
 from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.suite.files import tests_in as folders_in
 from tosa_harness.tosa.errors import InvalidGraph
@@ -33,7 +33,8 @@ def eager(build_tests):
 
 @pytest.fixture(scope="module")
 def lazy(build_tests):
-    return build_tests(OPERATORS, "--lazy-data-generation", "--extension", *EXTENSIONS)
+    lazily = ["--lazy-data-generation", "--generate-lib-path", installed_file(GENERATOR)]
+    return build_tests(OPERATORS, *lazily, "--extension", *EXTENSIONS)
 
 
 def trial_of(folder):

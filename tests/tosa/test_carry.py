@@ -12,7 +12,20 @@ from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import DType, round_to, unsigned
 
 SHAPE = (1, 6, 6)
-UNARY = ["abs", "ceil", "cos", "erf", "exp", "floor", "log", "reciprocal", "rsqrt", "sigmoid", "sin", "tanh"]
+UNARY = [
+    "abs",
+    "ceil",
+    "cos",
+    "erf",
+    "exp",
+    "floor",
+    "log",
+    "reciprocal",
+    "rsqrt",
+    "sigmoid",
+    "sin",
+    "tanh",
+]
 BINARY = ["add", "sub", "maximum", "minimum"]
 REDUCING = ["reduce_sum", "reduce_max", "reduce_product"]
 

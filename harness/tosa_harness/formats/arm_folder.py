@@ -26,6 +26,7 @@ from tosa_harness.tosa.types import DType, Tensor, TensorType
 from tosa_harness.tosa.validate import validate
 
 DESCRIPTION = "desc.json"
+GENERATOR = "tosa_reference_model/libtosa_reference_generate_lib.so"
 
 
 def read_cases(folder: Path) -> list[Case]:
@@ -129,7 +130,7 @@ def _test_set(description: Document) -> int | None:
 @cache
 def _generator() -> Any:
     try:
-        library = installed_file("tosa_reference_model/libtosa_reference_generate_lib.so")
+        library = installed_file(GENERATOR)
     except Unavailable as error:
         raise Unsupported(f"the test's data is generated when it runs, but {error}") from None
     generate = ctypes.CDLL(str(library)).tgd_generate_data
