@@ -90,7 +90,11 @@ def _dot_product(call: Call) -> None:
         special = is_local and (
             factor.kind in ("specials", "windows") or described.terms <= _FEW_TERMS
         )
-        factor.draw((centre - reach, centre + reach), infinities=special, nans=special)
+        factor.draw(
+            (centre - reach, centre + reach),
+            infinities=special and not factor.is_extreme,
+            nans=special,
+        )
     if bias:
         used = described.terms * math.prod(map(Draft.reach, factors, centres))
         left = min(max(room - used, 0), max(used, _LEVEL)) if output.is_float else room - used

@@ -31,6 +31,11 @@ class Draft:
         return self.recipe.kind if self.recipe else ""
 
     @property
+    def is_extreme(self) -> bool:
+        """Whether it is one end of its range throughout, so that an overflow would spoil all."""
+        return self.kind in ("lowest", "highest")
+
+    @property
     def open(self) -> bool:
         """Whether it is yet to be drawn."""
         return self.held is None

@@ -88,8 +88,9 @@ def _product(call: Call) -> None:
 @need("pow")
 def _power(call: Call) -> None:
     base, exponent, dtype = call.input1, call.input2, call.types.output
-    base.draw((0, dtype.max), usual=(0.05, 4), infinities=False, nans=False)
-    exponent.draw(usual=(-3, 3), infinities=False, nans=False)
+    most = [8 if operand.is_extreme else dtype.max for operand in (base, exponent)]
+    base.draw((0, most[0]), usual=(0.05, 4), infinities=False, nans=False)
+    exponent.draw((-most[1], most[1]), usual=(-3, 3), infinities=False, nans=False)
     for operand, instead in ((base, 0.5), (exponent, 3.0)):
         # Either may be flushed to zero.
         operand.put(

@@ -23,6 +23,7 @@ def _normal_products(call: Call) -> None:
     operand = call.input
     if not operand.dtype.is_float:
         return
+    operand.draw(infinities=not operand.is_extreme)
     values = operand.values
     ordinary = np.isfinite(values) & (values != 0)
     exponents = np.log2(np.abs(np.where(ordinary, values, 1)))
