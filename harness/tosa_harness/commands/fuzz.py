@@ -1,0 +1,156 @@
+"""`tosa-harness fuzz`: random valid graphs for a time, with what fails grouped and reduced."""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import count, islice
+from pathlib import Path
+
+from tosa_harness.case import BadInput, Case
+from tosa_harness.hunt.reducer import Reduction, extent, gist
+from tosa_harness.hunt.sample import FUZZED, RandomCase, usable_modes
+from tosa_harness.options import add_selection, add_workers, at_least
+from tosa_harness.run.pool import Pool, open_pool
+from tosa_harness.run.result import Result
+from tosa_harness.run.selection import Selection
+from tosa_harness.suite.document import unknown
+from tosa_harness.suite.lists import exclusion, narrowed_by
+from tosa_harness.tosa.types import DType
+
+_NO_FINDING = ("pass", "tolerated", "unpredictable")
+"""A backend's own rounding can lead a later op into a REQUIRE that the oracle's values meet."""
+_SECONDS_A_ROUND = 5
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_selection(add)
+    add_workers(add)
+    add("--seconds", type=at_least(0, float), default=60, help="how long to search; default 60")
+    add("--cases", type=at_least(1), metavar="N", help="stop after this many graphs")
+    add("--op", action="append", type=str.lower, help="use only these operators")
+    add("--dtype", action="append", type=str.lower, help="use only these element types")
+    add("--max-ops", type=at_least(1), default=6, metavar="N", help="in one graph; default 6")
+    add("--output", type=Path, default=Path("findings"), metavar="DIR")
+    add(
+        "--reduce-seconds",
+        type=at_least(0, float),
+        default=30,
+        metavar="S",
+        help="for each finding; default 30",
+    )
+
+
+@dataclass
+class _Finding:
+    case: Case
+    result: Result
+    """The one with the fewest ops."""
+    count: int = 0
+    modes: set[str] = field(default_factory=set)
+
+
+@dataclass
+class _Search:
+    pool: Pool
+    selection: Selection
+    statuses: Counter[str] = field(default_factory=Counter)
+    findings: dict[tuple[str, ...], _Finding] = field(default_factory=dict)
+
+    def run(self, cases: Iterator[Case], seconds: float) -> None:
+        start, size, shown = time.monotonic(), 4, 0.0
+        while (before := time.monotonic() - start) < seconds and (
+            batch := list(islice(cases, size))
+        ):
+            self._round(batch)
+            now = time.monotonic() - start
+            wanted = min(_SECONDS_A_ROUND, seconds - now) / max(now - before, 1e-3)
+            size = max(4, int(size * min(wanted, 4)))
+            if now - shown >= (0 if sys.stderr.isatty() else _SECONDS_A_ROUND):
+                shown = now
+                print(f"{now:5.0f} s: {self.summary()}", file=sys.stderr, flush=True)
+
+    def _round(self, cases: list[Case]) -> None:
+        pairs = [
+            (c, t.name) for c in cases for t in self.selection.targets if not narrowed_by(t.spec, c)
+        ]
+        for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
+            self._note(case, future.result())
+
+    def _note(self, case: Case, result: Result) -> None:
+        if not result.reached:
+            raise BadInput(result.message)
+        if result.status not in _NO_FINDING and self._is_listed(case, result):
+            result.status = "listed"
+        self.statuses[result.status] += 1
+        if result.status in (*_NO_FINDING, "listed"):
+            return
+        op = result.culprit or (result.ops[0] if result.status in ("crash", "timeout") else "")
+        finding = self.findings.setdefault(
+            (result.target, result.status, op, gist(result)), _Finding(case, result)
+        )
+        finding.count += 1
+        finding.modes.update(mode for mode in result.modes if mode.split()[0] == op)
+        if len(result.ops) < len(finding.result.ops):
+            finding.case, finding.result = case, result
+
+    def _is_listed(self, case: Case, result: Result) -> bool:
+        """Say whether the target's lists know of the failure, by entries that name no test."""
+        spec = next(t.spec for t in self.selection.targets if t.name == result.target)
+        expected = (e for e in spec.xfail if e.status == result.status)
+        return bool(exclusion(spec, case, lambda: result.device)) or any(
+            e.selects(case, result.device) for e in expected
+        )
+
+    def summary(self) -> str:
+        counts = ", ".join(f"{number} {status}" for status, number in self.statuses.most_common())
+        return f"{self.statuses.total()} runs ({counts}), {len(self.findings)} causes"
+
+
+def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
+    ops, dtypes = tuple(arguments.op or FUZZED), tuple(arguments.dtype or DType)
+    for what, names, known in (
+        ("operator to fuzz:", ops, FUZZED),
+        ("element type", dtypes, tuple(DType)),
+    ):
+        for name in set(names) - set(known):
+            raise BadInput(unknown(what, name, known))
+    if not usable_modes(ops, dtypes):
+        raise BadInput("none of these operators has a type mode in these element types")
+    shared = {
+        "seed": arguments.tosa_seed,
+        "ops": ops,
+        "dtypes": dtypes,
+        "most_ops": arguments.max_ops,
+    }
+    every = (RandomCase(test="fuzz", name=str(n), path=Path("fuzz"), **shared) for n in count(1))
+    return islice(every, arguments.cases)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    selection, cases = Selection.of(arguments), _cases(arguments)
+    with closing(open_pool(selection, arguments)) as pool:
+        search = _Search(pool, selection)
+        search.run(cases, arguments.seconds)
+        print(f"seed {arguments.tosa_seed}: {search.summary()}", flush=True)
+        written: set[tuple[object, ...]] = set()
+        for finding in sorted(search.findings.values(), key=lambda found: -found.count):
+            reduction = Reduction(pool, finding.case, finding.case.trial(0), finding.result)
+            reduction.run(arguments.reduce_seconds)
+            result = reduction.result
+            if (cause := (result.target, result.status, *result.ops, gist(result))) in written:
+                continue
+            written.add(cause)
+            modes = f" in {'; '.join(sorted(finding.modes))}" if finding.modes else ""
+            print(f"\n== {result.status} on {result.target}, {finding.count} times{modes}")
+            print(f"reduced to {extent(reduction.trial)}\n{result.message}\n")
+            stem = f"{result.target}_{result.status}_{'_'.join(result.ops[:3])}"
+            print("wrote", *reduction.write(arguments.output, stem), flush=True)
+    if not search.statuses["pass"] + search.statuses["tolerated"] and not search.findings:
+        print("no graph was checked", file=sys.stderr)
+        return 1
+    return int(bool(search.findings))

@@ -1,0 +1,1 @@
+"""Finding faults that no manifest names, and making them small."""

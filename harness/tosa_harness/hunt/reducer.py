@@ -1,0 +1,127 @@
+"""Shrinking a failing trial for as long as it fails in the same way."""
+
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tosa_harness.case import Case, Trial
+from tosa_harness.hunt import shrink
+from tosa_harness.run.pool import Pool
+from tosa_harness.run.result import Result
+from tosa_harness.suite.writer import write_manifest
+from tosa_harness.tosa.errors import Unsupported
+
+_CONTROL_FLOW = ("cond_if", "while_loop")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FixedCase(Case):
+    fixed: Trial
+
+    def trial(self, seed: int) -> Trial:
+        return self.fixed
+
+
+def gist(result: Result) -> str:
+    """Return what a failure says, less the numbers, names and types that vary within a cause."""
+    if result.status == "mismatch" and result.culprit:
+        return "wrong values"
+    first = result.message.partition("\n")[0]
+    return re.sub(r"<.*>|'[^']*'|\"[^\"]*\"|\S*\d\S*", "_", first)[:160]
+
+
+def _same_way(first: Result, other: Result) -> bool:
+    if (first.status, first.stage, gist(first)) != (other.status, other.stage, gist(other)):
+        return False
+    return first.culprit == other.culprit or first.culprit in _CONTROL_FLOW
+
+
+@dataclass
+class Reduction:
+    pool: Pool
+    case: Case
+    trial: Trial
+    result: Result
+    tries: int = 0
+
+    def run(self, seconds: float) -> bool:
+        """Shrink. Say whether no smaller trial was left to try when the time was up."""
+        deadline, seen = time.monotonic() + seconds, set()
+        if self.trial.invalid or (
+            self.trial.expect and not self._keep(replace(self.trial, expect={}))
+        ):
+            return True  # what is expected of it holds for this graph only
+        steps: list[Callable[[], Iterator[Trial]]] = [
+            lambda: shrink.fewer_ops(self.trial, self.result.culprit),
+            lambda: shrink.smaller_shapes(self.trial),
+            lambda: shrink.plainer_attributes(self.trial),
+            lambda: shrink.plainer_values(self.trial),
+        ]
+        at, fruitless = 0, 0
+        while fruitless < len(steps):
+            to_beat = shrink.size(self.trial)
+            for candidate in steps[at]():
+                if time.monotonic() > deadline:
+                    return False
+                if not candidate.graph.outputs or shrink.size(candidate) >= to_beat:
+                    continue
+                if (key := _fingerprint(candidate)) not in seen:
+                    seen.add(key)
+                    if self._keep(candidate):
+                        fruitless = 0
+                        break
+            else:
+                at, fruitless = (at + 1) % len(steps), fruitless + 1
+        return True
+
+    def _keep(self, trial: Trial) -> bool:
+        self.tries += 1
+        case = self.case
+        fixed = FixedCase(
+            test=case.test, name=case.name, path=case.path, checks=case.checks, fixed=trial
+        )
+        [future] = self.pool.submit([(fixed, self.result.target)])
+        if kept := _same_way(self.result, result := future.result()):
+            self.trial, self.result = trial, result
+        return kept
+
+    def write(self, folder: Path, stem: str) -> list[Path]:
+        """Write the manifest and the MLIR reproducer, under a name that no file has yet."""
+        from tosa_harness.formats.mlir.check_test import write_check_test
+
+        result = self.result
+        said = f"{result.status} on {result.target} ({result.device}): {result.message}"
+        comment = "".join(c if c.isprintable() else " " for c in said.partition("\n")[0])
+        texts = {".yaml": f"# {comment}\n{write_manifest(self.trial, 'reduced')}"}
+        try:
+            texts[".mlir"] = f"// {comment}\n{write_check_test(self.trial, 'reduced')}"
+        except Unsupported as error:
+            self.pool.notify(f"no MLIR reproducer: {error}")
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = re.sub(r"\W+", "_", stem).strip("_")
+        names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 1 << 30))
+        name = next(n for n in names if not any((folder / f"{n}{end}").exists() for end in texts))
+        for suffix, text in texts.items():
+            (folder / f"{name}{suffix}").write_text(text, encoding="utf-8")
+        return [folder / f"{name}{suffix}" for suffix in texts]
+
+
+def _fingerprint(trial: Trial) -> bytes:
+    graph = trial.graph
+    digest = hashlib.sha256(
+        repr([(n.op, n.outputs, n.attrs) for n in graph.nodes] + [graph.types]).encode()
+    )
+    for tensor in (*trial.inputs.values(), *graph.constants.values()):
+        digest.update(tensor.tobytes())
+    return digest.digest()
+
+
+def extent(trial: Trial) -> str:
+    graph = trial.graph
+    ops = [node.op for _, node in graph.walk()]
+    named = f" ({', '.join(ops)})" if len(ops) <= 4 else ""
+    largest = max((held.size for held in graph.types.values() if held.dtype != "shape"), default=0)
+    return f"{len(ops)} op{'s' * (len(ops) != 1)}{named}, largest tensor {largest}"

@@ -1,0 +1,198 @@
+"""Smaller trials that may fail as a given one does: fewer ops, smaller shapes, plainer values."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from tosa_harness.case import Trial
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
+from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.validate import make_call, record_of, result_types
+
+Data = Mapping[str, Tensor]
+Axis = tuple[str, int]
+_TURNS_OF_A_LOOP = 3
+_ONE_BY_ONE = 16
+
+
+def size(trial: Trial) -> tuple[float, ...]:
+    """Order trials so that shrinking must end."""
+    data = _data(trial).values()
+    lists = [v for node in trial.graph.nodes for v in node.attrs.values() if isinstance(v, tuple)]
+    return (
+        sum(1 for _ in trial.graph.walk()),
+        sum(held.size + len(held.shape) for held in trial.graph.types.values()),
+        sum(abs(item) for items in lists for item in items),
+        sum(int(np.count_nonzero(unsigned(tensor))) for tensor in data),
+        sum(_digits(tensor) for tensor in data),
+    )
+
+
+def _digits(tensor: Tensor) -> float:
+    with np.errstate(all="ignore"):
+        values = np.nan_to_num(tensor.astype(np.float64))
+    return float((np.log2(np.abs(values) + 1) + 4 * (values % 1 != 0) + (values < 0)).sum())
+
+
+def _data(trial: Trial) -> dict[str, Tensor]:
+    return {**trial.inputs, **trial.graph.constants}
+
+
+def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
+    """Keep some nodes, and feed them what the oracle gives for the others."""
+    graph = trial.graph
+    executed: list[tuple[Graph, Node, list[Tensor]]] = []
+    turns: Counter[Node] = Counter()
+
+    def compute(region: Graph, node: Node, operands: list[Tensor]) -> list[Tensor]:
+        turns[node] += 1
+        if turns[node] <= _TURNS_OF_A_LOOP:
+            executed.append((region, node, operands))
+        return Evaluation.of(region, node, operands).results
+
+    results = [name for node in graph.nodes for name in node.outputs if name not in graph.outputs]
+    try:
+        values = _data(trial) | execute(graph.exposing(results), trial.inputs, compute)
+    except (Unpredictable, Unsupported):
+        return
+    for region, node, operands in sorted(executed, key=lambda call: call[1].op != suspect):
+        if node.op == suspect or not suspect or region is not graph:
+            yield _part(trial, region, [node], dict(zip(node.inputs, operands, strict=True)))
+    nodes = graph.nodes
+    for source in (node for node in nodes if node.op == suspect):
+        for taker in (node for node in nodes if set(node.inputs) & set(source.outputs)):
+            yield _part(trial, graph, [source, taker], values)
+    run = len(nodes) // 2
+    while run:
+        for start in range(0, len(nodes), run):
+            yield _part(trial, graph, nodes[:start] + nodes[start + run :], values)
+        run //= 2
+
+
+def _part(trial: Trial, graph: Graph, nodes: Sequence[Node], values: Data) -> Trial:
+    results = [name for node in nodes for name in node.outputs]
+    taken = {name: None for node in nodes for name in node.inputs}
+    known = graph.known_values()
+    constants = {name: values[name] for name in taken if name not in results and name in known}
+    inputs = {name: values[name] for name in taken if name not in results and name not in known}
+    part = replace(
+        graph,
+        nodes=tuple(nodes),
+        types={name: graph.types[name] for name in (*taken, *results)},
+        inputs=tuple(inputs),
+        outputs=tuple(name for name in results if name not in taken or name in graph.outputs),
+        constants=constants,
+    )
+    return replace(trial, graph=part, inputs=inputs)
+
+
+def _with(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> Iterator[Trial]:
+    """Yield the trial with other data or attributes and its types inferred anew, if it is valid."""
+    graph, data = trial.graph, {**_data(trial), **changed}
+    types = {
+        name: TensorType(graph.types[name].dtype, tensor.shape) for name, tensor in data.items()
+    }
+    nodes = nodes or graph.nodes
+    known = graph.known_values() | data
+    with suppress(InvalidGraph):
+        for node in nodes:
+            if node.op == "reshape" and types[node.inputs[0]].size != np.prod(
+                known[node.inputs[1]]
+            ):
+                name = node.inputs[1]
+                known[name] = data[name] = np.array(
+                    [*[1] * (len(known[name]) - 1), types[node.inputs[0]].size]
+                )
+                types[name] = replace(types[name], shape=data[name].shape)
+            operands = [known[n] if n in known else types[n].placeholder() for n in node.inputs]
+            call = make_call(
+                record_of(node.op, node.attrs),
+                [types[name] for name in node.inputs],
+                operands,
+                node.attrs,
+                [graph.types[name] for name in node.outputs],
+                beyond_profiles=graph.beyond_profiles,
+            )
+            types.update(zip(node.outputs, result_types(call), strict=True))
+        constants = {name: data[name] for name in graph.constants}
+        graph = replace(graph, nodes=tuple(nodes), types=types, constants=constants)
+        yield replace(
+            trial, graph=graph, inputs={name: data[name] for name in trial.inputs}, test_set=None
+        )
+
+
+def _tensors(trial: Trial, shapes: bool = False) -> dict[str, Tensor]:
+    types = trial.graph.types
+    return {n: t for n, t in _data(trial).items() if (types[n].dtype == "shape") == shapes}
+
+
+def smaller_shapes(trial: Trial) -> Iterator[Trial]:
+    """Cut axes. Those that must agree have one size, so axes of one size are cut together."""
+    tensors = _tensors(trial)
+    axes = [
+        (name, axis) for name, t in tensors.items() for axis in range(t.ndim) if t.shape[axis] > 1
+    ]
+    groups: dict[tuple[Axis, ...], int] = {}
+    for name, axis in sorted(axes, key=lambda pair: -tensors[pair[0]].shape[pair[1]]):
+        length = tensors[name].shape[axis]
+        alike = [(n, a) for n, a in axes if tensors[n].shape[a] == length]
+        found = [alike, [pair for pair in alike if pair[1] == axis], [(name, axis)]]
+        found += [sorted([(name, axis), other]) for other in alike[:8] if other[0] != name]
+        groups |= {tuple(group): length for group in found}
+    for fine in (False, True):
+        for group, length in groups.items():
+            half, quarter = length // 2, max(length // 4, 2)
+            ends = [(0, length - quarter), (quarter, length), (0, length - 1), (1, length)]
+            for start, stop in ends if fine else [(0, 1), (0, half), (half, length)]:
+                cut = {name: tensors[name] for name, _ in group}
+                for name, axis in group:
+                    cut[name] = cut[name].take(range(start, max(start, stop)), axis)
+                yield from _with(trial, cut)
+    rank = max((tensor.ndim for tensor in tensors.values()), default=0)
+    for axis in range(rank if rank > 1 else 0):
+        full = {name: tensor for name, tensor in tensors.items() if tensor.ndim == rank}
+        if all(tensor.shape[axis] == 1 for tensor in full.values()):
+            yield from _with(trial, {name: tensor.squeeze(axis) for name, tensor in full.items()})
+
+
+def _plainer_lists(items: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    for plain in (0, 1):
+        yield (plain,) * len(items)
+    for index, item in enumerate(items):
+        for plain in dict.fromkeys((0, 1, item // 2, item - 1)):
+            yield (*items[:index], plain, *items[index + 1 :])
+
+
+def plainer_attributes(trial: Trial) -> Iterator[Trial]:
+    nodes = trial.graph.nodes
+    for index, node in enumerate(nodes):
+        for name, value in node.attrs.items():
+            for plain in _plainer_lists(value) if isinstance(value, tuple) else ():
+                changed = replace(node, attrs={**node.attrs, name: plain})
+                yield from _with(trial, {}, [*nodes[:index], changed, *nodes[index + 1 :]])
+    for name, tensor in _tensors(trial, shapes=True).items():
+        for plain in _plainer_lists(tensor.tolist()):
+            yield from _with(trial, {name: np.array(plain, np.int64)})
+
+
+def plainer_values(trial: Trial) -> Iterator[Trial]:
+    for name, tensor in _tensors(trial).items():
+        dtype = trial.graph.types[name].dtype
+        with np.errstate(all="ignore"):
+            wide = tensor.astype(np.float64).ravel()
+        run = tensor.size
+        while run >= max(1, tensor.size // _ONE_BY_ONE):
+            for start in range(0, tensor.size, run):
+                part = wide[start : start + run]
+                shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
+                for plain in (0, 1, *(shrunk if run in (1, tensor.size) else ())):
+                    changed = tensor.flatten()
+                    changed[start : start + run] = round_to(dtype, np.asarray(plain))
+                    yield from _with(trial, {name: changed.reshape(tensor.shape)})
+            run //= 2

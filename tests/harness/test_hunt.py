@@ -1,0 +1,106 @@
+"""`fuzz` and `reduce`."""
+
+import random
+
+from tests.command import harness, write
+from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in
+from tosa_harness.hunt.sample import FUZZED, random_trial
+from tosa_harness.run.diff import Judge
+from tosa_harness.suite.files import read_cases
+
+
+def test_every_operator_can_be_drawn_valid_and_defined():
+    for op in FUZZED:
+        trial = random_trial(random.Random(op), 1, [op])
+        assert trial.graph.ops == [op]
+        Judge(trial).prepare()
+
+
+def test_fuzz_groups_and_reduces_what_it_finds(tmp_path):
+    words = ["fuzz", "--cases=40", "--op=abs", "--op=add", "--op=negate", "--dtype=i32", "--jobs=0"]
+    faulty = f"--backend={FAULTY}:WrongOnNegatives"
+    done = harness(*words, faulty, cwd=tmp_path, env=WITH_FAULTY)
+    assert (done.code, "1 causes" in done.output) == (1, True)
+    [found] = (tmp_path / "findings").glob("*.yaml")
+    assert [
+        (r["ops"], r["status"], r["elements"]) for r in run_in(tmp_path, found, faulty).results
+    ] == [(["add"], "mismatch", 1)]
+    harness(*words, faulty, cwd=tmp_path, env=WITH_FAULTY)
+    assert [path.read_text() for path in (tmp_path / "findings").glob("*.yaml")] == [
+        found.read_text()
+    ] * 2
+
+
+def test_fuzz_finds_nothing_on_the_interpreter(tmp_path):
+    done = harness("fuzz", "--backend=spirv", "--cases=30", "--jobs=0", cwd=tmp_path)
+    assert (done.code, "30 runs" in done.output) == (0, True)
+
+
+def reduced(folder, *words):
+    done = harness("reduce", "t.yaml", *words, cwd=folder, env=WITH_FAULTY)
+    assert done.code == 0, done.output
+    assert run_in(folder, "reduced", *words).statuses == ["mismatch"] * 2
+    assert run_in(folder, "reduced", "--backend=spirv", "--jobs=0").statuses == ["pass"] * 2
+    [case] = read_cases(folder / "reduced/t_reduced.yaml")
+    return case.outline()
+
+
+def test_twenty_ops_reduce_to_the_one_at_fault(tmp_path):
+    ops = ["exp", "abs", "sin", "cos"] * 5
+    ops[11] = "floor"
+    lines = [
+        f"      - {{op: {op}, name: t{n + 1}, inputs: {{input1: t{n}}}}}\n"
+        for n, op in enumerate(ops)
+    ]
+    head = (
+        "cases:\n  - name: long\n    inputs: {t0: {dtype: f32, shape: [3, 17, 9], data: random}}\n"
+    )
+    write(tmp_path / "t.yaml", f"{head}    graph:\n{''.join(lines)}")
+    graph = reduced(
+        tmp_path, f"--backend={FAULTY}:OffBy", "--option=op=floor", "--option=steps=0x20000000"
+    )
+    assert (graph.ops, max(held.size for held in graph.types.values())) == (["floor"], 1)
+
+
+def test_a_fault_of_fusion_reduces_to_the_pair(tmp_path):
+    write(
+        tmp_path / "t.yaml",
+        """
+        cases:
+          - name: block
+            inputs: {x: {dtype: i8, shape: [1, 9, 9, 3], data: random}}
+            graph:
+              - {op: bitwise_not, name: y, inputs: {input1: x}}
+              - op: conv2d
+                name: sums
+                attrs: {pad: [1, 1, 1, 1], stride: [2, 2], dilation: [1, 1], acc_type: INT32}
+                inputs:
+                  input: y
+                  weight: {dtype: i8, shape: [4, 3, 3, 3], data: random}
+                  bias: {dtype: i32, values: [1, 2, 3, 4]}
+                  input_zp: &zero {dtype: i8, values: [0]}
+                  weight_zp: *zero
+              - op: rescale
+                name: scaled
+                attrs: {scale32: true, rounding_mode: SINGLE_ROUND, per_channel: true,
+                        input_unsigned: false, output_unsigned: false}
+                outputs: {output: {dtype: i8}}
+                inputs:
+                  input: sums
+                  multiplier: {dtype: i32, shape: [4], values: 0x40000000}
+                  shift: {dtype: i8, shape: [4], values: 40}
+                  input_zp: {dtype: i32, values: [0]}
+                  output_zp: *zero
+              - {op: clamp, inputs: {input: scaled}, attrs: {min_val: -100, max_val: 100}}
+        """,
+    )
+    options = ["--option=op=rescale", "--option=source=conv2d"]
+    graph = reduced(tmp_path, f"--backend={FAULTY}:WrongWhenFused", *options)
+    assert graph.ops == ["conv2d", "rescale"]
+    assert max(held.size for held in graph.types.values()) <= 8
+
+
+def test_a_passing_case_has_nothing_to_reduce(tmp_path):
+    manifest(tmp_path / "t.yaml", binary("add"))
+    done = harness("reduce", "t.yaml", "--backend=reference", cwd=tmp_path)
+    assert (done.code, "nothing to reduce" in done.output) == (1, True)
