@@ -6,7 +6,7 @@ import re
 import jsonschema
 import pytest
 
-from tests.command import ROOT, harness, run, write
+from tests.command import ROOT, SUITE, harness, run, write
 from tests.daily.project import CASES, call, make, result, save_results
 from tosa_harness.suite.document import read_document
 
@@ -78,7 +78,8 @@ def test_init_gives_a_repository_that_runs_the_packaged_suite(tmp_path):
     assert harness("init", "my repo", "--name=my-npu", cwd=tmp_path).code == 0
     folder = tmp_path / "my repo"
     assert sorted(path.name for path in folder.iterdir()) == ["BUILD.yaml", "my_npu_backend.py"]
-    done = run("-k", "mul_shift", "--jobs=1", cwd=folder)
+    assert "mul_shift enabled" in words_of(call(folder, "list"))
+    done = run(SUITE / "mul_shift.yaml", "--jobs=1", cwd=folder)
     assert done.code == 0 and {result["target"] for result in done.results} == {"my-npu"}
     assert "oracle" not in {result["against"] for result in done.results}
 

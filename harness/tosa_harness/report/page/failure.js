@@ -75,7 +75,7 @@ function pictureView({ shape, axis, width, steps, cells }, wrong) {
     }),
   );
   const [across, down] = [cells[0].length, cells.length];
-  const side = Math.max(5, Math.min(24, 380 / across, 150 / down));
+  const side = Math.max(4, Math.min(24, 320 / across, 130 / down));
   const size = shape.reduce((product, length) => product * length, 1);
   const summary = `${number(wrong)} of ${number(size)} elements differ`;
   const frame = { viewBox: `0 0 ${across} ${down}`, width: across * side, height: down * side };
@@ -83,12 +83,13 @@ function pictureView({ shape, axis, width, steps, cells }, wrong) {
     drawing("path", { class: "right", d: paths["."] }),
     drawing("path", { class: "wrong", d: paths["+"] + paths["#"] }),
   ]);
+  const axes = (first, last) => (first === last ? `axis ${first}` : `axes ${first} to ${last}`);
   const layout = axis
-    ? `Rows run over [${shape.slice(0, axis)}] and columns over [${shape.slice(axis)}].`
+    ? `Of [${shape}], ${axes(0, axis - 1)} down and ${axes(axis, shape.length - 1)} across.`
     : `The elements stand in order, ${width} to a row.`;
   const key = steps.every((step) => step === 1)
-    ? "A filled square is a wrong element."
-    : `A square is ${steps.join(" by ")} elements: filled if all are wrong, half if some are.`;
+    ? "The marked squares are wrong."
+    : `A square is ${steps.join(" by ")} elements: marked if all are wrong, half if some are.`;
   return [picture, element("p", { className: "hint" }, `${summary}. ${layout} ${key}`)];
 }
 
