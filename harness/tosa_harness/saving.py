@@ -15,6 +15,8 @@ def save(path: Path, contents: bytes) -> None:
         if path.exists() and not path.is_file():  # such as /dev/stdout, which cannot be replaced
             path.write_bytes(contents)
             return
+        if real.exists():
+            real.open("a").close()  # a rename alone would replace a read-only file
         real.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(contents)

@@ -69,7 +69,9 @@ def test_one_click_shows_all_of_a_failure(page, report):
     expect(section(page, "Actual").locator("mark")).to_contain_text(["3.718", "21.08"])
     expect(section(page, "Error against the bound")).to_contain_text("times the bound")
     expect(section(page, "Code: toy.source")).to_contain_text(f"kernel exp() {{ {MARKUP} }}")
-    expect(page.locator("#rerun")).to_have_text("tosa-harness run --target=toy suite/exp.yaml::four")
+    expect(page.locator("#rerun")).to_have_text(
+        "tosa-harness run --target=toy suite/exp.yaml::four"
+    )
     expect(page.locator("svg .wrong")).to_have_attribute("d", "M1 0h.9v.9h-.9zM1 1h.9v.9h-.9z")
 
 

@@ -110,6 +110,8 @@ def test_report_refuses_a_file_of_something_else(tmp_path):
     (tmp_path / "r.jsonl").write_text("hello\n")
     done = call(tmp_path, "report", "r.jsonl")
     assert (done.code, done.output) == (4, "r.jsonl:1: this is not a result line\n")
+    done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", [result("a", ops=None)]))
+    assert done.code == 4 and "ops: Input should be a valid list" in done.output
 
 
 def test_matrix_keeps_to_the_cases_and_to_githubs_limit(project):

@@ -36,7 +36,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def results(arguments: argparse.Namespace, *more: str) -> list[Result]:
     """Read the result files, or run with the further options `more`."""
-    given = {flag: value for flag in _RUN_OPTIONS if (value := vars(arguments)[flag]) is not None}
+    given = {flag: value for flag in _RUN_OPTIONS if (value := vars(arguments)[flag])}
     files = [Path(word) for word in arguments.paths if _holds_results(word)]
     if not files:
         words = [f"--target={name}" for name in arguments.target]
