@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future
@@ -60,7 +61,7 @@ class Driver:
         return Run(self.option, self.selection, self._workers, notify, command, words)
 
     def _workers(self) -> Sequence[Worker]:
-        cases = sum(map(len, self.selection.read.values()))
+        cases = sum(self.selection.collected.values())
         count = self.selection.workers(self.option.tosa_jobs, most=1 + cases // 16)
         if self.recorder is None or not self._runs_cases:
             count = min(count, 1)  # xdist hands out one item at a time
@@ -75,6 +76,18 @@ class Driver:
             if not self.paths_given:
                 own = [] if self.only_cases else self.config.args
                 self.config.args = [*own, *(s for s in suites if not _below(Path(s), own))]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        """Cases live to the end, so looking for garbage among them is a third of collecting."""
+        if not self.only_cases:
+            return (yield)
+        gc.disable()
+        try:
+            return (yield)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     def pytest_collect_directory(
         self, path: Path, parent: pytest.Collector

@@ -49,16 +49,16 @@ class _Tests:
     def items(self, parent: pytest.Collector, path: Path) -> Iterator[CaseItem]:
         real, selection = path.resolve(), self.selection()
         try:
-            cases = selection.cases(real)
+            cases = selection.marked(real, self.config.option.markexpr)
         except BadInput as error:
             raise pytest.Collector.CollectError(str(error)) from None
         # pytest finds `file::name` by an item's name, so it takes the form that was asked for.
         asked = {argument.partition("::")[2] for argument in self.config.args}
-        prefix = place(path)
+        prefix, targets = place(path), selection.targets_for(real)
         for marker in {marker for case in cases for marker in case.markers}:
             self.config.addinivalue_line("markers", f"{marker}: from a manifest")
         for case in cases:
-            for target in selection.targets_for(real):
+            for target in targets:
                 full = f"{case.name}[{target.name}]"
                 name = case.name if case.name in asked else full
                 yield CaseItem.from_parent(

@@ -26,6 +26,8 @@ class Selection:
     options: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, Path] = field(default_factory=dict)
     read: dict[Path, list[Case]] = field(default_factory=dict)
+    """The tests that have been expanded whole."""
+    collected: dict[Path, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, arguments: Namespace) -> "Selection":
@@ -74,6 +76,16 @@ class Selection:
         if path not in self.read:
             self.read[path] = read_cases(path, self.inputs)
         return self.read[path]
+
+    def marked(self, path: Path, expression: str) -> list[Case]:
+        """Return at least the cases that a `-m` expression selects, and for one word, few more."""
+        cases = (
+            read_cases(path, self.inputs, expression)
+            if expression.isidentifier()
+            else self.cases(path)
+        )
+        self.collected[path] = len(cases)
+        return cases
 
 
 def cost(case: Case) -> float:

@@ -48,7 +48,7 @@ class Run:
     def enforce_lists(self) -> None:
         read = set(self.selection.read)
         for target in self.selection.targets:
-            if any(target.holds(path) for path in read) or not read:
+            if any(map(target.holds, self.selection.collected)):
                 enforce_glob(target, self.selection.cases, read)
 
     def excluded(self, case: Case, target: Target) -> Result | None:

@@ -51,7 +51,7 @@ class Seq(list[Any]):
 class Hex(int):
     """An integer that was written in hex, and so stands for a bit pattern."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return hex(self)
 
 

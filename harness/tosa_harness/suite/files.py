@@ -55,12 +55,17 @@ def test_name(path: Path) -> str:
     return path.stem if is_test_file(path.name) else path.name
 
 
-def read_cases(path: Path, inputs: Mapping[str, Path] | None = None) -> list[Case]:
-    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name."""
+def read_cases(
+    path: Path, inputs: Mapping[str, Path] | None = None, marker: str = ""
+) -> list[Case]:
+    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name.
+
+    With `marker`, cases that lack it may be left out.
+    """
     if path.suffix.lower() in MANIFESTS:
         from tosa_harness.suite.manifest import read_manifest
 
-        return read_manifest(path)
+        return read_manifest(path, marker)
     if path.suffix.lower() in MODELS:
         from tosa_harness.formats.model import read_cases as read_model_cases
 

@@ -36,9 +36,10 @@ STAGES = (
 _DIRECTIVE = re.compile(r"\s*([A-Z][A-Z0-9_]*)(-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:")
 
 
-def read_manifest(path: Path) -> list[Case]:
+def read_manifest(path: Path, marker: str = "") -> list[Case]:
+    """With `marker`, entries that cannot have it are not expanded."""
     cases: dict[str, Case] = {}
-    for entry, origin, suffix, body in expansions(path):
+    for entry, origin, suffix, body in expansions(path, marker):
         try:
             case = _case(parse(CaseSpec, body), suffix, entry, origin)
         except Misplaced as error:
@@ -52,7 +53,7 @@ def read_manifest(path: Path) -> list[Case]:
     return list(cases.values())
 
 
-def expansions(path: Path) -> Iterator[tuple[Map, Place, str, dict[str, Any]]]:
+def expansions(path: Path, marker: str = "") -> Iterator[tuple[Map, Place, str, dict[str, Any]]]:
     """Yield each case's entry, its place in the manifest, its suffix, and its filled keys."""
     document = read_document(path)
     try:
@@ -67,6 +68,9 @@ def expansions(path: Path) -> Iterator[tuple[Map, Place, str, dict[str, Any]]]:
     shared = {key: document[key] for key in ("op", "model") if key in document}
     filled = set()
     for entry, origin in entries(document["cases"]):
+        if marker and marker not in (markers := str(entry.get("markers"))) and "{" not in markers:
+            filled.add(origin)
+            continue
         defaults = {} if entry.keys() & {"op", "model", "graph"} else shared
         try:
             for suffix, body in expand(entry, variables):

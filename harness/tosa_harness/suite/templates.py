@@ -26,6 +26,7 @@ At = tuple[str | int, ...]
 
 _WHOLE = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
 _MAX_POWER_BITS = 4096
+_REMEMBERED = 4096
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -60,6 +61,7 @@ for _environment in (_TEXT, _MACROS):
         "namespace": jinja2.utils.Namespace,
     }
     _environment.filters["product"] = math.prod
+    del _environment.filters["random"]  # every worker and shard must see the same cases
 
 
 @cache
@@ -70,7 +72,20 @@ def expression(source: str) -> Render:
     if source.isidentifier() and source.lower() not in ("true", "false", "none"):
         return lambda variables: _variable(source, variables)
     compiled = _TEXT.compile_expression(source, undefined_to_none=False)
-    return lambda variables: _plain(compiled(variables), [MAX_VALUES])
+    words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", source))
+    known: dict[tuple[object, ...], Any] = {}
+
+    def render(variables: Variables) -> Any:
+        """An expression depends only on the variables that it names, which most cases share."""
+        used = {name: variables[name] for name in words if name in variables}
+        key = (*used, *(value if callable(value) else repr(value) for value in used.values()))
+        if key not in known:
+            if len(known) > _REMEMBERED:
+                known.clear()
+            known[key] = _plain(compiled(used), [MAX_VALUES])
+        return known[key]
+
+    return render
 
 
 def _variable(name: str, variables: Variables) -> Any:
