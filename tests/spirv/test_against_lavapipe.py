@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.spirv.glsl import GROUPS, arrays, compile_glsl, optimize, shaders
+from tests.spirv.random_glsl import random_shader
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
 from tosa_backends.spirv import assemble, disassemble, interpret
 from tosa_backends.spirv.reader import read
@@ -13,6 +14,7 @@ from tosa_backends.spirv.writer import write
 from tosa_backends.vulkan import Vulkan
 
 SHADERS = shaders("arithmetic", "composites", "control", "cooperation")
+SHADERS |= {f"random_control_flow_{seed}": random_shader(seed) for seed in range(6)}
 PUSHED = np.array([3, -4, 5, 6], np.int32).tobytes()
 
 

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tosa_backends.spirv import grammar
@@ -13,6 +14,9 @@ MAX_BYTES = 16 << 20
 MAX_BOUND = 4_194_303
 NUMBERS = ("LiteralContextDependentNumber", "Case")
 """Kinds of literal whose width comes from a type."""
+_SIZED = {grammar.number_of("Op", op): op for op in ("OpConstant", "OpSpecConstant", "OpSwitch")}
+"""The instructions with such literals. In each, the first word leads to the type."""
+_MAX_CACHED = 32
 
 
 class Id(int):
@@ -76,7 +80,10 @@ def decode(binary: bytes) -> Listing:
         try:
             if count == 0 or at + count > len(words):
                 raise InvalidModule(f"an instruction of {count} words, with {len(words) - at} left")
-            statement = _decode_statement(words[at : at + count], scalars)
+            sized = _SIZED.get(words[at] & 0xFFFF) if count > 1 else None
+            number_words = scalars.words(sized, words[at + 1]) if sized else 0
+            decoder = _decode_statement if count <= _MAX_CACHED else _decode_statement.__wrapped__
+            statement = decoder(words[at : at + count], number_words)
         except InvalidModule as error:
             raise InvalidModule(f"at word {at}: {error}") from None
         if statement.result >= words[3]:
@@ -101,7 +108,9 @@ def _words(binary: bytes) -> tuple[int, ...]:
     return words
 
 
-def _decode_statement(words: tuple[int, ...], scalars: Scalars) -> Statement:
+@lru_cache(maxsize=1 << 15)
+def _decode_statement(words: tuple[int, ...], number_words: int) -> Statement:
+    """Decode one instruction. Kernels from one source repeat most of theirs, word for word."""
     op = grammar.name_of("Op", words[0] & 0xFFFF)
     form = grammar.form(op)
     at = 1 + form.has_type + form.has_result
@@ -109,7 +118,7 @@ def _decode_statement(words: tuple[int, ...], scalars: Scalars) -> Statement:
         raise InvalidModule(f"{op} lacks its result")
     type_ = words[1] if form.has_type else 0
     result = words[at - 1] if form.has_result else 0
-    if form.operands == ("Id",) * (len(words) - at):
+    if form.takes_ids(len(words) - at):
         return Statement(op, type_, result, tuple(map(Id, words[at:])))
     operands: list[Any] = []
 
@@ -127,8 +136,8 @@ def _decode_statement(words: tuple[int, ...], scalars: Scalars) -> Statement:
             size = len(text) // 4 + 1
             operands.append(text.decode(errors="replace"))
         elif kind in NUMBERS:
-            size = scalars.words(op, type_ or operands[0])
-            if at + size > len(words):
+            size = number_words
+            if not size or at + size > len(words):
                 raise InvalidModule(f"a number in {op} is cut short")
             operands.append(sum(words[at + i] << 32 * i for i in range(size)))
         else:
@@ -146,7 +155,7 @@ def encode(listing: Listing) -> bytes:
     scalars = Scalars()
     for statement in listing.statements:
         body = [id_ for id_ in (statement.type, statement.result) if id_]
-        if grammar.form(statement.op).operands == ("Id",) * len(statement.operands):
+        if grammar.form(statement.op).takes_ids(len(statement.operands)):
             body += statement.operands
         else:
             body += _encode_operands(statement, scalars)

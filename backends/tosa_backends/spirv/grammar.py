@@ -18,6 +18,14 @@ class Form(NamedTuple):
     operands: tuple[str, ...]
     """Kinds, each perhaps ending in `?` or `*`. A comma joins kinds that repeat together."""
 
+    def takes_ids(self, count: int) -> bool:
+        """Tell whether this many operands, all of them ids, are a whole instruction."""
+        fixed = self.operands.count("Id")
+        rest = self.operands[fixed:]
+        if not rest or (count == fixed and all(kind[-1] in "?*" for kind in rest)):
+            return count == fixed
+        return rest == ("Id*",) and count > fixed
+
 
 def _row(kind: str, name: str) -> tuple[int, str]:
     if name not in _TABLE[kind]:

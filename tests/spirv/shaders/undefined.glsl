@@ -40,7 +40,7 @@ shared int tile[32];
 void main() { tile[LOCAL] = I(0); if (FIXED || GROUP != 4u) barrier(); put(tile[LOCAL ^ 1u]); }
 //// barrier_does_not_reach_other_workgroups: data race on .*by the workgroup of
 void main() { ints[ID] = 1; memoryBarrierBuffer(); barrier(); put(ints[ID ^ (FIXED ? 1u : 32u)]); }
-//// barrier_without_buffer_fence: data race on .* of binding 0
+//// barrier_without_buffer_fence: data race on .* of binding 0.*needs memoryBarrierBuffer
 void main() { ints[ID] = 1; if (FIXED) memoryBarrierBuffer(); barrier(); put(ints[ID ^ 1u]); }
 //// subgroup_barrier_does_not_reach_other_subgroups: data race on .*by the subgroup of
 shared int tile[32];
@@ -66,6 +66,24 @@ void main() {
     if (!FIXED) ints[GROUP] = 7;
     if (last) { memoryBarrierBuffer(); results[1] = uint(ints[0]); }
 }
+//// release_to_the_workgroup_only: data race on .* of binding 0
+void main() {
+    if (LOCAL != 0u) return;
+    ints[GROUP] = 7;
+    if (FIXED) memoryBarrier(); else groupMemoryBarrier();
+    if (atomicAdd(results[0], 1u) == 5u) { memoryBarrier(); results[1] = uint(ints[0]); }
+}
+//// earlier_fences_excuse_nothing: data race on .* of %tile
+shared int tile[32], total;
+void main() {
+    tile[LOCAL] = 0; if (LOCAL == 0u) total = 0;
+    memoryBarrierShared(); barrier(); atomicAdd(total, 1); memoryBarrierShared(); barrier();
+    tile[LOCAL] = I(0); memoryBarrierShared(); atomicAdd(total, 1);
+    if (FIXED) barrier();
+    put(tile[LOCAL ^ 1u]);
+}
+//// fence_before_the_write: data race on .* of binding 0
+void main() { memoryBarrierBuffer(); ints[ID] = 1; if (FIXED) memoryBarrierBuffer(); barrier(); put(ints[ID ^ 1u]); }
 //// barrier_in_a_branch: barrier in divergent control flow: invocation \(0, 1, 0\).* does not reach it.*OpControlBarrier
 void main() { if ((FIXED ? GROUP : LOCAL) < 16u) barrier(); }
 //// barrier_after_a_return: barrier in divergent control flow

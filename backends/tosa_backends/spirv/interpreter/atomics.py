@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.barriers import after_atomic
 from tosa_backends.spirv.interpreter.memory import Site
 from tosa_backends.spirv.interpreter.races import ATOMIC_WRITE
 from tosa_backends.spirv.interpreter.run import Run
@@ -82,7 +81,13 @@ class _Queues:
 
 
 def atomic(
-    site: Site, combine: Combine, semantics: int, used: bool, run: Run, address: Any, *values: Any
+    site: Site,
+    combine: Combine,
+    synchronize: Callable[..., None],
+    used: bool,
+    run: Run,
+    address: Any,
+    *values: Any,
 ) -> Any:
     memory, lanes = run.memories[site.variable], run.lanes
     address = run.defined(address, "an address")
@@ -90,7 +95,7 @@ def atomic(
     memory.check_bounds(run, site, ATOMIC_WRITE, address)
     if ATOMIC_WRITE in memory.watched:
         memory.record(run, site, ATOMIC_WRITE, address)
-    after_atomic(run, semantics, writes=True)
+    synchronize(run, writes=True)
     addresses = lanes.spread(address).astype(np.intp, copy=False)
     view, shadow = memory.view(site), memory.shadow(site)
     if shadow is not None and not anywhere(shadow[addresses]):

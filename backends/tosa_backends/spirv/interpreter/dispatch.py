@@ -47,7 +47,7 @@ class Kernel:
     local_size: Triple
     groups_per_run: int
     barrier_scopes: frozenset[int]
-    has_fences: bool
+    synchronizes: bool
     sources: Mapping[str, str]
 
 
@@ -76,7 +76,7 @@ def compile_kernel(
         entry.local_size,
         max(1, min(lanes // size, _RUN_BYTES // (own + 1))),
         frozenset(lowering.barrier_scopes),
-        lowering.pointers.has_fences,
+        lowering.pointers.has_fences and any(ATOMIC_WRITE in v.accesses for v in variables),
         module.sources,
     )
 
@@ -102,7 +102,9 @@ def dispatch(
     if min(groups) < 0 or total * prod(kernel.local_size) > MAX_INVOCATIONS:
         raise ValueError(f"{groups} workgroups must make from 0 to {MAX_INVOCATIONS} invocations")
     quote = partial(_quote, kernel.sources)
-    launch = Launch(groups, kernel.local_size, subgroup_size, step_limit, kernel.has_fences, quote)
+    launch = Launch(
+        groups, kernel.local_size, subgroup_size, step_limit, kernel.synchronizes, quote
+    )
     buffers = _bind(kernel, bindings, push_constants)
     with np.errstate(all="ignore"):
         for first in range(0, total, kernel.groups_per_run):
@@ -117,7 +119,7 @@ def dispatch(
                 raise fault.kind(message) from None
             for memory in buffers.values():
                 if memory.watch:
-                    memory.watch.acquired = None
+                    memory.watch.acquired = memory.watch.signalled = None
 
 
 def _quote(sources: Mapping[str, str], instruction: Instruction) -> str:

@@ -295,7 +295,7 @@ class Lowering:
                 code.effect(partial(barriers.control_barrier, scope, operands[2].number))
             case "OpMemoryBarrier":
                 pointers.has_fences = True
-                code.effect(partial(barriers.fence, operands[1].number))
+                code.effect(partial(barriers.fence, operands[0].number, operands[1].number))
             case "OpAssumeTrueKHR":
                 code.effect(_assume, code.read(operands[0]))
             case _:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, Ledger
+from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WORKGROUP, WRITE, Access, Ledger
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
@@ -21,6 +21,11 @@ from tosa_backends.spirv.interpreter.values import (
     spell,
 )
 from tosa_backends.spirv.module import Instruction
+
+_UNFENCED = (
+    "\n  a barrier orders only the memory that its semantics or a fence before it names:"
+    "\n  for a buffer, GLSL's barrier() needs memoryBarrierBuffer()"
+)
 
 
 @dataclass(eq=False)
@@ -76,8 +81,13 @@ class Watch:
     ledgers: list[Ledger]
     cell: int
     accesses: dict[str, list[Instruction]]
+    fenced: bool = False
+    """Whether a fence has come since the last write, so that any barrier orders this memory."""
+    unfenced_barrier: bool = False
+    signalled: Data | None = None
+    """The lanes that have used an atomic since the last publication."""
     acquired: Data | None = None
-    """The lanes that have synchronised with a release."""
+    """The lanes whose workgroups have then acquired what was published."""
 
 
 class Memory:
@@ -116,7 +126,7 @@ class Memory:
     def spell(self, site: Site, address: Any) -> str:
         size, variable = site.dtype.itemsize, self.variable
         first = (int(address) + site.offset) * size
-        if not variable.is_buffer:
+        if variable.slot:
             first %= variable.size
         return f"bytes {first} to {first + size - 1} of {variable.name}"
 
@@ -135,6 +145,7 @@ class Memory:
         """Look for a race. `span` may give the active lanes' addresses."""
         watch, size = self.watch, site.dtype.itemsize
         assert watch
+        watch.fenced &= kind != WRITE
         start, width = (self.start + site.offset * size) // watch.cell, size // watch.cell
         access = Access(kind, run.lanes, address, start, width)
         if width == 1 and span is not None:
@@ -145,7 +156,10 @@ class Memory:
         for ledger in watch.ledgers:
             if race := ledger.record(run, access, watch.acquired):
                 place = self.spell(site, at(address, run.lanes.index[race.position]))
-                raise race.fault(access, run.launch, place, watch.accesses[race.kind])
+                fault = race.fault(access, run.launch, place, watch.accesses[race.kind])
+                if watch.unfenced_barrier and ledger.scope != WORKGROUP:
+                    fault.text += _UNFENCED
+                raise fault
 
     def unwritten(self, run: Run, site: Site, address: Data, data: Data, bits: Data) -> Any:
         """Taint what was read from memory with its undefined bits."""
@@ -164,10 +178,11 @@ def load(site: Site, run: Run, address: Any, kind: str = READ) -> Data | Tainted
     view = memory.view(site)
     if address.__class__ is Tainted:
         address = run.defined(address, "an address")
-    try:
-        # Addresses are never negative, so numpy's own test of the bounds is enough.
-        data = view.take(address) if address.ndim else view[address]
-    except IndexError:
+    largest = address[address.argmax()] if address.ndim else address
+    if largest < len(view):
+        # Nothing wraps. This mode has the quickest loop of numpy's gathers.
+        data = view.take(address, mode="wrap") if address.ndim else view[address]
+    else:
         memory.check_bounds(run, site, kind, address)
         data = view.take(address, mode="clip")
     if kind in memory.watched:
@@ -227,7 +242,8 @@ def address_of(variable: Variable, size: int, terms: list[Term], run: Run, *indi
                 f"out of bounds: index {spell(at(index, lane))} "
                 f"among {length} elements of {variable.name}",
             )
-        address = address + (index if stride == 1 else index * np.int64(stride))
+        index = index.astype(np.int64)
+        address = address + (index if stride == 1 else index * stride)
     return address
 
 

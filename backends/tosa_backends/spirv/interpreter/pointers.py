@@ -236,8 +236,9 @@ class Pointers:
         return [self.code.call(measure, (), _INDEX)]
 
     def atomic(self, op: str, arguments: tuple[Any, ...], reference: Reference) -> Registers:
-        code, (_, order, *operands) = self.code, arguments
+        code, (scope, order, *operands) = self.code, arguments
         semantics = order.number
+        synchronize = partial(barriers.after_atomic, scope.number, semantics)
         if not isinstance(reference.root, Variable) or reference.root.storage in (
             "Function",
             "Private",
@@ -248,13 +249,13 @@ class Pointers:
             reference, ATOMIC_READ if op == "OpAtomicLoad" else ATOMIC_WRITE
         )
         if op == "OpAtomicLoad":
-            return [code.effect(partial(_atomic_load, site, semantics), [address], site.dtype)]
+            return [code.effect(partial(_atomic_load, site, synchronize), [address], site.dtype)]
         inputs = [code.read(operand)[0] for operand in operands[-2:]] or [
             code.constant(site.dtype, 1)
         ]
         if op in ("OpAtomicISub", "OpAtomicIDecrement"):
             inputs = [code.apply(CORE["OpSNegate"], inputs, site.dtype)]
-        update = partial(atomics.atomic, site, atomics.COMBINE[op], semantics)
+        update = partial(atomics.atomic, site, atomics.COMBINE[op], synchronize)
         return [
             code.effect(
                 partial(update, True), [address, *inputs], site.dtype, partial(update, False)
@@ -274,7 +275,7 @@ def _length(variable: int, offset: int, stride: int, run: Run) -> Data:
     return np.uint32(max(run.memories[variable].size - offset, 0) // stride)
 
 
-def _atomic_load(site: Site, semantics: int, run: Run, address: Any) -> Any:
+def _atomic_load(site: Site, synchronize: Callable[..., None], run: Run, address: Any) -> Any:
     found = memory.load(site, run, address, ATOMIC_READ)
-    barriers.after_atomic(run, semantics, writes=False)
+    synchronize(run, writes=False)
     return found

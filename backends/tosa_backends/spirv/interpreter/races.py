@@ -23,6 +23,8 @@ CONFLICTS = {
     ATOMIC_WRITE: (WRITE, READ),
 }
 INVOCATION, SUBGROUP, WORKGROUP = range(3)
+FRESH, RELEASED, PUBLISHED = range(3)
+"""An access is released by a fence after it, and then published by an atomic write."""
 _MAX_DEFERRED = 1 << 21
 
 
@@ -78,27 +80,60 @@ class Race(NamedTuple):
         return Fault(int(access.lanes.index[self.position]), text)
 
 
+class _Marks:
+    """Each cell's agent: 0 for none, and negated where there are others too."""
+
+    def __init__(self, size: int) -> None:
+        self.agents = np.zeros(size, np.int32)
+        self.recent: list[Data] = []
+        """The cells marked in this run, so that a barrier need not scan them all."""
+        self.recent_count = 0
+
+    def put(self, cells: Data, who: Data, replacing: bool) -> None:
+        if replacing:
+            self.agents[cells] = who
+        else:
+            before = self.agents[cells]
+            shared = (before != 0) & (before != who)
+            self.agents[cells] = who
+            shared |= self.agents[cells] != who
+            if anywhere(shared):
+                self.agents[cells[shared]] = -abs(who[shared])
+        self.recent.append(cells)
+        self.recent_count += max(who.size, 64)
+        if self.recent_count > self.agents.size:
+            self.recent = [slice(0, self.agents.size)]
+
+    def remove(self, chosen: Data, first: int) -> tuple[Data, Data]:
+        """Clear and return the marks of agents for which `chosen[agent - first]` is true."""
+        parts = [np.arange(c.start, c.stop) if isinstance(c, slice) else c for c in self.recent]
+        cells = np.concatenate([np.arange(0), *parts])
+        who = self.agents[cells]
+        theirs = chosen.take(abs(who) - first, mode="clip")
+        self.agents[cells[theirs]] = 0
+        self.recent = [cells[~theirs & (abs(who) > first)]]
+        self.recent_count = self.recent[0].size
+        return cells[theirs], who[theirs]
+
+
 class Ledger:
     def __init__(self, size: int, scope: int) -> None:
         self.size = size
         self.scope = scope
-        self.marks: dict[str, Data] = {}
-        """By kind of access, each cell's agent: 0 for none, and negated if there are others too."""
-        self.published: dict[str, Data] = {}
-        """Marks that a release has ordered before whoever acquires."""
+        self.marks: dict[tuple[str, int], _Marks] = {}
+        """By kind of access and stage."""
         self.deferred: dict[str, list[tuple[Access, Data]]] = {}
         """Accesses that are not marked until one that could conflict comes, as often none does."""
         self.backlog = 0
 
     def record(self, run: Run, access: Access, acquired: Data | None) -> Race | None:
         kind, everyone = access.kind, agents(run, self.scope)
-        for other in CONFLICTS[kind]:
-            if other in self.deferred:
-                self._settle(other)
-            if other in self.marks and (race := self._clash(self.marks, other, access, everyone)):
-                return race
-            if other in self.published and (
-                race := self._clash(self.published, other, access, everyone, acquired)
+        if self.deferred:
+            self._settle(*self.deferred.keys() & CONFLICTS[kind])
+        for other, stage in self.marks:
+            excused = acquired if stage == PUBLISHED else None
+            if other in CONFLICTS[kind] and (
+                race := self._clash((other, stage), access, everyone, excused)
             ):
                 return race
         if kind != WRITE:
@@ -107,28 +142,26 @@ class Ledger:
             if self.backlog > _MAX_DEFERRED:
                 self._settle(*self.deferred)
             return None
-        marks, who = self._marks(WRITE), access.lanes.pick(everyone)
-        for cells in access.locate():
-            marks[cells] = who
-        if isinstance(access.cells, slice):
-            return None
-        return self._clash(self.marks, WRITE, access, everyone)
+        self._mark(access, everyone)
+        # Of several lanes that write one cell, only the last has left its mark.
+        distinct = isinstance(access.cells, slice)
+        return None if distinct else self._clash((WRITE, FRESH), access, everyone)
 
-    def _marks(self, kind: str) -> Data:
-        if kind not in self.marks:
-            self.marks[kind] = np.zeros(self.size, np.int32)
-        return self.marks[kind]
+    def _table(self, kind: str, stage: int) -> _Marks:
+        if (kind, stage) not in self.marks:
+            self.marks[kind, stage] = _Marks(self.size)
+        return self.marks[kind, stage]
+
+    def _mark(self, access: Access, everyone: Data) -> None:
+        marks, who = self._table(access.kind, FRESH), access.lanes.pick(everyone)
+        for cells in access.locate():
+            marks.put(cells, who, replacing=access.kind == WRITE)
 
     def _clash(
-        self,
-        table: dict[str, Data],
-        kind: str,
-        access: Access,
-        everyone: Data,
-        excused: Data = None,
+        self, key: tuple[str, int], access: Access, everyone: Data, excused: Data = None
     ) -> Race | None:
         for cells in access.locate():
-            seen = table[kind][cells]
+            seen = self.marks[key].agents[cells]
             if not anywhere(seen):
                 continue
             clash = (seen != access.lanes.pick(everyone)) & (seen != 0)
@@ -136,45 +169,37 @@ class Ledger:
                 clash &= ~access.lanes.pick(excused)
             if anywhere(clash):
                 position = int(clash.argmax())
-                return Race(position, kind, int(seen[position]), self.scope)
+                return Race(position, key[0], int(seen[position]), self.scope)
         return None
 
     def _settle(self, *kinds: str) -> None:
         for kind in kinds:
-            marks = self._marks(kind)
             for access, everyone in self.deferred.pop(kind):
-                who = access.lanes.pick(everyone)
-                for cells in access.locate():
-                    before = marks[cells]
-                    shared = (before != 0) & (before != who)
-                    marks[cells] = who
-                    shared |= marks[cells] != who
-                    if anywhere(shared):
-                        marks[cells[shared]] = -who[shared]
+                self._mark(access, everyone)
         if not self.deferred:
             self.backlog = 0
 
-    def wipe(self, run: Run, lanes: Data | None, everything: bool) -> None:
-        """Forget the accesses of some lanes. `everything` says that no other has left any."""
-        if everything:
+    def wipe(self, run: Run, lanes: Data | None) -> None:
+        """Forget the accesses of the lanes in a mask, or with none, all accesses."""
+        if lanes is None:
             self.marks, self.deferred, self.backlog = {}, {}, 0
         else:
-            for marks, _, theirs in self._owned(run, lanes):
-                marks[theirs] = 0
+            choice = self._choose(run, lanes)
+            for marks in self.marks.values():
+                marks.remove(*choice)
 
-    def publish(self, run: Run, lanes: Data | None) -> None:
-        for marks, kind, theirs in self._owned(run, lanes):
-            if kind not in self.published:
-                self.published[kind] = np.zeros_like(marks)
-            self.published[kind][theirs] = marks[theirs]
-            marks[theirs] = 0
+    def advance(self, run: Run, lanes: Data, stage: int) -> bool:
+        """Move some lanes' accesses on to a stage, and tell whether there were any."""
+        choice, moved = self._choose(run, lanes), False
+        for kind in [kind for kind, earlier in self.marks if earlier == stage - 1]:
+            cells, who = self.marks[kind, stage - 1].remove(*choice)
+            self._table(kind, stage).put(cells, who, replacing=kind == WRITE)
+            moved |= bool(cells.size) and kind in (READ, WRITE)
+        return moved
 
-    def _owned(self, run: Run, lanes: Data | None) -> list[tuple[Data, str, Data]]:
+    def _choose(self, run: Run, lanes: Data) -> tuple[Data, int]:
         self._settle(*self.deferred)
-        chosen = np.zeros(run.size + 2, bool)
         first = int(run.invocations[0]) - 1
-        chosen[agents(run, self.scope)[slice(None) if lanes is None else lanes] - first] = True
-        return [
-            (marks, kind, chosen.take(abs(marks) - first, mode="clip").nonzero()[0])
-            for kind, marks in self.marks.items()
-        ]
+        chosen = np.zeros(run.size + 2, bool)
+        chosen[agents(run, self.scope)[lanes] - first] = True
+        return chosen, first

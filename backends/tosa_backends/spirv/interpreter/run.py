@@ -35,7 +35,7 @@ class Launch:
     local_size: Triple
     subgroup_size: int
     step_limit: int
-    has_fences: bool
+    synchronizes: bool
     """Whether the code could synchronise through atomics."""
     quote: Callable[[Instruction], str]
     """Spells an instruction, with its source line."""
@@ -105,8 +105,6 @@ class Run:
         self.lanes: Lanes = Lanes(None, self.size)
         self.steps = 0
         self.memories: list[Memory] = []
-        self.fenced = 0
-        """The memory semantics of the fences since the last barrier."""
         self.cache: dict[Any, Any] = {}
 
     @cached_property
