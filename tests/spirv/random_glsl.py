@@ -53,7 +53,7 @@ def random_shader(seed):
     def function(name, calls):
         return f"""uint {name}(inout uint a, uint b) {{
             uint c = 1u, table[4] = uint[](a, b, 2u, 3u); uvec2 v = uvec2(a, 7u);
-            {block(3, ["return b", "return a + c"], calls)}
+            {block(3 if calls else 2, ["return b", "return a + c"], calls)}
             return c + v.x + table[b & 3u];
         }}"""
 

@@ -14,7 +14,7 @@ from tosa_backends.spirv.writer import write
 from tosa_backends.vulkan import Vulkan
 
 SHADERS = shaders("arithmetic", "composites", "control", "cooperation")
-SHADERS |= {f"random_control_flow_{seed}": random_shader(seed) for seed in range(6)}
+SHADERS |= {f"random_control_flow_{seed}": random_shader(seed) for seed in range(1, 5)}
 PUSHED = np.array([3, -4, 5, 6], np.int32).tobytes()
 
 

@@ -17,6 +17,7 @@ from tosa_backends.spirv.types import Constant, Type
 from tosa_harness.tosa.errors import Unsupported
 
 MAX_REGISTERS = 500_000
+_EFFECT_COST, _ATOMIC_COST, _SUBGROUP_COST = 5, 20, 50
 Registers = Sequence[int]
 
 
@@ -37,6 +38,8 @@ class Call(NamedTuple):
     quick: Callable[..., Any] | None = None
     if_unused: Callable[..., Any] | None = None
     """What must still be done when nothing reads `out`."""
+    cost: int = 1
+    """In steps. Slow operations count for more, so that any endless loop ends about as soon."""
 
 
 class Branch(NamedTuple):
@@ -143,7 +146,7 @@ class Emitter:
     def call(self, function: Callable[..., Any], inputs: Registers, dtype: Any = None) -> int:
         """Emit `function(run, *inputs)`, to be dropped if nothing uses its result."""
         out = self.register(dtype)
-        self.body.append(Call(out, inputs, function, self.instruction))
+        self.body.append(Call(out, inputs, function, self.instruction, cost=_SUBGROUP_COST))
         return out
 
     def effect(
@@ -154,7 +157,10 @@ class Emitter:
         if_unused: Callable[..., Any] | None = None,
     ) -> int:
         out = self.register(dtype)
-        self.body.append(Call(out, inputs, function, self.instruction, None, if_unused or function))
+        cost = _ATOMIC_COST if if_unused else _EFFECT_COST
+        self.body.append(
+            Call(out, inputs, function, self.instruction, None, if_unused or function, cost)
+        )
         return out
 
     def apply(self, rule: Rule, inputs: Registers, dtype: Any) -> int:

@@ -46,7 +46,7 @@ class _Compiler:
     def body(self, nodes: list[Node], live: set[int]) -> list[Step]:
         steps = []
         for node in reversed(nodes):
-            self.cost += 1
+            self.cost += node.cost if isinstance(node, Call) else not isinstance(node, Move)
             if isinstance(node, Call | Move):
                 step = self.operation(node, live)
             else:
