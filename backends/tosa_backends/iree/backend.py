@@ -4,18 +4,15 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tosa_backends.iree.compiler import Compiler, find_compiler
 from tosa_backends.iree.library import Library, Source
+from tosa_backends.iree.runtime import Runtime
+from tosa_backends.iree.shaders import Shaders
 from tosa_backends.iree.store import Compiled
 from tosa_harness import Backend, Unavailable, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
-
-if TYPE_CHECKING:
-    from tosa_backends.iree.runtime import Runtime
-    from tosa_backends.iree.shaders import Shaders
 
 _TARGETS = {
     # A generic CPU, so that results and cached code are the same on every machine of a kind.
@@ -51,12 +48,11 @@ class IreeBackend(Backend):
         if not isinstance(compile_timeout, int | float) or not compile_timeout > 0:
             raise Unavailable(f"compile_timeout={compile_timeout} is not a number of seconds")
         words = shlex.split(flags) if isinstance(flags, str) else list(map(str, flags))
-        tool = Compiler(find_compiler(compiler), [*_target_flags(device), _ONE_THREAD], words)
+        tool = Compiler(find_compiler(compiler), [*target_flags(device), _ONE_THREAD], words)
         if words:
             tool.check_flags()
         self._library = Library(tool, compile_timeout, keeps_shaders=device == "vulkan")
         self._runner = _start(device, executor)
-        self._has_executor = bool(executor)
         self.compile_only = self._runner is None
         self.device = f"{self._runner.device if self._runner else device}, IREE {tool.version}"
         chip = ("AMDGPU", device.upper()) if self.compile_only else ()
@@ -80,9 +76,9 @@ class IreeBackend(Backend):
         stages, failure = self._library.stages(Source.of(graph))
         if failure and self.compile_only:
             raise failure.exception()
-        if self._has_executor and not failure:
+        if isinstance(self._runner, Shaders) and not failure:
             with suppress(Exception):  # whatever stops it, `run` reports
-                self._runner.code(self._compiled(graph), graph, inputs, stages)  # type: ignore[union-attr]
+                self._runner.code(self._compiled(graph), graph, inputs, stages)
         return stages
 
     def _compiled(self, graph: Graph) -> Compiled:
@@ -94,7 +90,7 @@ class IreeBackend(Backend):
         return self._library.get(source, alone=True)
 
 
-def _target_flags(device: str) -> Sequence[str]:
+def target_flags(device: str) -> Sequence[str]:
     if re.fullmatch(r"gfx[0-9a-f]{3,4}", device):
         return "--iree-hal-target-device=hip", f"--iree-rocm-target={device}"
     if device not in _TARGETS:
@@ -102,13 +98,7 @@ def _target_flags(device: str) -> Sequence[str]:
     return _TARGETS[device]
 
 
-def _start(device: str, executor: str | None) -> "Runtime | Shaders | None":
+def _start(device: str, executor: str | None) -> Runtime | Shaders | None:
     if executor:
-        from tosa_backends.iree.shaders import Shaders
-
         return Shaders(executor)
-    if device in _DRIVERS:
-        from tosa_backends.iree.runtime import Runtime
-
-        return Runtime(_DRIVERS[device])
-    return None
+    return Runtime(_DRIVERS[device]) if device in _DRIVERS else None

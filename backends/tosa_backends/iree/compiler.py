@@ -61,7 +61,7 @@ class Compiler:
         return version[1] if version else "(unversioned)", sorted(filter(Path.is_file, loaded))
 
     def check_flags(self) -> None:
-        if failure := self.compile("", ["--compile-to=start"], 60):
+        if failure := self.compile("", ["--compile-to=input"], 60):
             raise Unavailable(f"iree-compile does not take these flags: {failure.message}")
 
     def identity(self) -> str:

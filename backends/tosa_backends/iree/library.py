@@ -113,7 +113,7 @@ class Library:
         """Compile a batch, or else its parts. A graph fails only if it fails by itself."""
         names = ["main"] if len(batch) == 1 else [f"case{n}" for n in range(len(batch))]
         texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
-        built = self._build("".join(texts))
+        built = self._build("".join(texts), self.seconds * (1 + (len(batch) - 1) / _MOST_FUNCTIONS))
         if not isinstance(built, Failure):
             store.add_module(built, {s.key: name for s, name in zip(batch, names, strict=True)})
         elif len(batch) > 1:
@@ -125,7 +125,7 @@ class Library:
         else:
             self._passing[store, batch[0].key] = built
 
-    def _build(self, text: str) -> dict[str, bytes] | Failure:
+    def _build(self, text: str, seconds: float) -> dict[str, bytes] | Failure:
         with tempfile.TemporaryDirectory() as name:
             folder, options = Path(name), [f"-o={name}/{MODULE}"]
             if self.keeps_shaders:
@@ -135,7 +135,7 @@ class Library:
                     "--mlir-print-op-generic",
                     "--mlir-print-elementsattrs-with-hex-if-larger=0",
                 ]
-            if failure := self.compiler.compile(text, options, self.seconds):
+            if failure := self.compiler.compile(text, options, seconds):
                 return failure
             if not (folder / MODULE).exists():
                 return Failure("error", "iree-compile wrote no module", repeatable=False)

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from tosa_backends.arena import POISONS
-from tosa_backends.kernels.language.emit import compile_kernel
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
 from tosa_harness.tosa.types import Tensor
 
@@ -30,6 +29,8 @@ def main(invocation: u32) -> None:
 
 @cache
 def _transfer_shader() -> bytes:
+    from tosa_backends.kernels.language.emit import compile_kernel
+
     return compile_kernel(_TRANSFER, "transfer.kernel", _WORKGROUP)
 
 
@@ -84,7 +85,8 @@ class Queue:
         for result in results:
             # Results can share a buffer, with gaps between them that nothing writes.
             if result.size != self.buffers[result.buffer].size:
-                self.copy(result, result := self.allocate("output", result.size or 0))
+                part, result = result, self.allocate("output", result.size or 0)
+                self.copy(part, result)
             names.append(result.buffer)
         outputs = tuple(dict.fromkeys(names))
         contents = self.execute(Program(self._used(names), tuple(self.dispatches), outputs))

@@ -1,0 +1,55 @@
+"""The backend `iree` beside one iree-compile process for each case: `python -m benchmarks.iree`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from tosa_backends.iree.backend import target_flags
+from tosa_backends.iree.compiler import find_compiler
+from tosa_harness.suite.files import read_cases
+
+SUITE = Path(__file__).resolve().parents[1] / "suites" / "tosa_ops"
+TESTS = [SUITE / f"{name}.yaml" for name in ("add", "clamp", "max_pool2d", "reduce_sum", "slice")]
+PEER = "one iree-compile process a case"
+
+
+def rows() -> Iterator[tuple[str, str, float, float]]:
+    """Yield what was timed, the peer, our seconds and the peer's.
+
+    We run a whole command on one worker. The peer only compiles, with the bare binary.
+    """
+    modules = [case.trial(0).graph.to_mlir() for test in TESTS for case in read_cases(test)]
+    command = [find_compiler(None), "-", *target_flags("cpu"), f"-o={os.devnull}"]
+    start = time.perf_counter()
+    for module in modules:
+        subprocess.run(command, input=module.encode(), capture_output=True)
+    theirs = time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as cache:
+        for state in ("cold", "warm"):
+            start = time.perf_counter()
+            subprocess.run(
+                [
+                    sys.executable,
+                    "-m",
+                    "tosa_harness",
+                    "run",
+                    "--target=iree_cpu",
+                    "--jobs=1",
+                    *TESTS,
+                ],
+                cwd=SUITE,
+                env={**os.environ, "TOSA_HARNESS_CACHE": cache},
+                capture_output=True,
+                check=True,
+            )
+            ours = time.perf_counter() - start
+            yield f"{len(modules)} cases on iree_cpu, {state}", PEER, ours, theirs
+
+
+if __name__ == "__main__":
+    for what, peer, ours, theirs in rows():
+        print(f"{what}: {ours:.1f} s; {peer}: {theirs:.1f} s; {theirs / ours:.1f}x")

@@ -1,0 +1,170 @@
+"""Batches, failures and the cache, seen through a wrapper around the real compiler."""
+
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.command import write
+from tests.iree.graphs import ADDS, outcomes, statuses, trials
+from tosa_backends.iree.compiler import find_compiler
+from tosa_harness import Unavailable, load_backend
+
+UNKNOWN_ZERO_POINTS = """
+    op: matmul
+    cases:
+      - name: wide
+        inputs:
+          A: {dtype: i16, shape: [1, 2, 2], data: random}
+          B: {dtype: i16, shape: [1, 2, 2], data: random}
+          A_zp: {dtype: i16, values: [0], const: false}
+          B_zp: {dtype: i16, values: [0], const: false}
+"""
+
+
+class Wrapper:
+    """A user's own iree-compile, which logs how many functions each call is given."""
+
+    def __init__(self, folder, on_five="true", before=""):
+        self.log = folder / "calls"
+        self.log.touch()
+        real, log = shlex.quote(str(find_compiler(None))), shlex.quote(str(self.log))
+        self.path = write(
+            folder / "my build" / "iree-compile",
+            f"""
+            #!/bin/sh
+            {before}
+            [ "$1" = --version ] && exec {real} "$@"
+            text=$(cat)
+            echo "$text" | grep -c func.func >> {log}
+            case "$text" in *"<5xi32>"*) {on_five} ;; esac
+            echo "$text" | {real} "$@"
+            """,
+        )
+        self.path.chmod(0o755)
+
+    def backend(self, **options):
+        return load_backend("iree", compiler=str(self.path), **options)
+
+    def calls(self):
+        """Return the sizes of the modules compiled since the last look."""
+        sizes = [int(line) for line in self.log.read_text().split() if line != "0"]
+        self.log.write_text("")
+        return sizes
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOSA_HARNESS_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def adds(tmp_path):
+    return trials(tmp_path, ADDS)
+
+
+def test_cases_share_a_module_and_any_selection_finds_them_again(tmp_path, adds):
+    wrapper = Wrapper(tmp_path)
+    assert statuses(wrapper.backend(), adds + adds) == ["pass"] * 12
+    assert wrapper.calls() == [6]
+    assert statuses(wrapper.backend(), adds[::-2]) == ["pass"] * 3
+    assert wrapper.calls() == []
+
+
+def test_a_located_failure_is_split_off_without_bisecting(tmp_path, adds):
+    wrapper = Wrapper(tmp_path)
+    cases = [*adds[:3], *trials(tmp_path, UNKNOWN_ZERO_POINTS), *adds[3:]]
+    expected = ["pass"] * 3 + ["unsupported"] + ["pass"] * 3
+    assert statuses(wrapper.backend(), cases) == expected
+    assert wrapper.calls() == [7, 1, 6]
+    assert statuses(wrapper.backend(), cases) == expected
+    assert wrapper.calls() == []
+
+
+def test_a_crash_of_the_compiler_costs_one_case(tmp_path, adds):
+    found = outcomes(Wrapper(tmp_path, "kill -SEGV $$").backend(), adds)
+    assert [outcome.status for outcome in found] == ["pass"] * 4 + ["error", "pass"]
+    assert (found[4].stage, "died of signal 11" in found[4].message) == ("compile", True)
+
+
+def test_a_hang_costs_one_case_and_is_not_cached(tmp_path, adds):
+    marker = shlex.quote(str(tmp_path / "hang"))
+    wrapper = Wrapper(tmp_path, f"[ -e {marker} ] && exec sleep 600")
+    assert statuses(wrapper.backend(), adds[:1]) == ["pass"]
+    (tmp_path / "hang").touch()
+    first, hung = outcomes(wrapper.backend(compile_timeout=0.5), [adds[0], adds[4]])
+    assert (first.status, hung.status, hung.stage) == ("pass", "error", "compile")
+    assert "no answer within 0.5 s" in hung.message
+    (tmp_path / "hang").unlink()
+    assert statuses(wrapper.backend(), adds[4:5]) == ["pass"]
+
+
+def test_a_rebuilt_library_or_other_flags_compile_again(tmp_path, adds):
+    [system] = set(re.findall(r"/\S*/libm\.so\S*", Path("/proc/self/maps").read_text()))
+    library = Path(shutil.copy(system, tmp_path / "libm.so.6"))
+    wrapper = Wrapper(tmp_path, before=f"export LD_LIBRARY_PATH={shlex.quote(str(tmp_path))}")
+
+    def compiles(backend):
+        assert statuses(backend, adds[:1]) == ["pass"]
+        return len(wrapper.calls())
+
+    backend = wrapper.backend()
+    assert compiles(backend) == 1
+    library.touch()
+    assert compiles(backend) == 0
+    library.write_bytes(library.read_bytes() + b"rebuilt")
+    assert compiles(backend) == 1
+    assert compiles(wrapper.backend(flags="--iree-llvmcpu-target-cpu=host")) == 1
+
+
+def test_a_module_that_does_not_load_is_compiled_apart(tmp_path, adds):
+    wrapper = Wrapper(tmp_path)
+    statuses(wrapper.backend(), adds[:2])
+    [archive] = (tmp_path / "cache").rglob("*.zip")
+    archive.with_suffix(".loading").touch()  # as a crash while loading leaves it
+    assert statuses(wrapper.backend(), adds[:2]) == ["pass"] * 2
+    assert wrapper.calls() == [2, 1, 1]
+
+
+def test_only_the_verifier_refuses(tmp_path):
+    invalid = """
+        op: add
+        cases:
+          - name: shapes
+            inputs:
+              input1: {dtype: i32, values: [1, 2, 3, 4, 5]}
+              input2: {dtype: i32, values: [1, 2]}
+            outputs: {output: {dtype: i32, shape: [5]}}
+            expect: error
+    """
+    [refused] = outcomes(load_backend("iree"), trials(tmp_path, invalid))
+    assert (refused.status, refused.against) == ("pass", "expect")
+    assert "'tosa.add' op" in refused.message
+    broken = Wrapper(tmp_path, "echo '<stdin>:1:1: error: no registers left' >&2; exit 1")
+    assert statuses(broken.backend(), trials(tmp_path, invalid)) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"device": "tpu"}, "device=tpu is none of"),
+        ({"executor": "metal"}, "executor=metal is none of"),
+        ({"device": "cpu", "executor": "wgsl"}, "needs device=vulkan"),
+        ({"compiler": "no/such/build"}, "names no program"),
+        ({"compiler": sys.executable}, "does not answer as iree-compile"),
+        ({"flags": ["--no-such-flag"]}, "no-such-flag"),
+        ({"compile_timeout": "soon"}, "not a number of seconds"),
+    ],
+)
+def test_bad_options_name_their_cause(options, cause):
+    with pytest.raises(Unavailable, match=cause):
+        load_backend("iree", **options)
+
+
+def test_without_the_extra_it_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "iree", None)
+    with pytest.raises(Unavailable, match=r"pip install 'tosa-harness\[iree\]'"):
+        load_backend("iree")

@@ -1,0 +1,103 @@
+"""IREE's code on its runtime and on our executors, and the targets that BUILD.yaml gives them."""
+
+import pytest
+
+from tests.command import SUITE, run, write
+from tests.iree.graphs import outcomes, trials
+from tosa_harness import load_backend
+
+HOST_WORK = """
+    cases:
+      - name: copies_fills_and_two_results
+        inputs:
+          x: {dtype: i32, shape: [3, 70], data: random, range: [-99, 99]}
+        graph:
+          - op: add
+            name: sum
+            inputs: {input1: x, input2: {dtype: i32, shape: [3, 70], data: random,
+                                         range: [-9, 9], const: true}}
+          - {op: concat, name: joined, inputs: {input1: [sum, x]}, attrs: {axis: 0}}
+          - op: pad
+            name: padded
+            inputs: {input1: joined, padding: [1, 0, 2, 3], pad_const: {dtype: i32, values: [-7]}}
+        results: [padded, sum]
+      - name: loop
+        inputs:
+          x: {dtype: f32, values: [1.5, -2]}
+          count: {dtype: i32, values: 3}
+        graph:
+          - op: while_loop
+            name: [left, doubled]
+            inputs: {input_list: [count, x]}
+            attrs:
+              cond_graph:
+                inputs: [n, v]
+                graph:
+                  - {op: greater, name: more, inputs: {input1: n, input2: {dtype: i32, values: 0}}}
+                results: [more]
+              body_graph:
+                inputs: [n, v]
+                graph:
+                  - {op: sub, name: fewer, inputs: {input1: n, input2: {dtype: i32, values: 1}}}
+                  - {op: add, name: twice, inputs: {input1: v, input2: v}}
+                results: [fewer, twice]
+        results: [doubled]
+        expect:
+          doubled: {dtype: f32, values: [12, -16]}
+      - name: bools
+        op: greater
+        inputs:
+          input1: {dtype: f32, shape: [12], data: random}
+          input2: {dtype: f32, shape: [12], data: random}
+"""
+ODD_TAIL = """
+    op: bitwise_not
+    cases:
+      - name: three_bytes
+        inputs:
+          input1: {dtype: i8, values: [1, -2, 3]}
+"""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"device": "vulkan"}, {"executor": "spirv"}, {"executor": "wgsl"}, {"executor": "vulkan"}],
+    ids=str,
+)
+def test_transfers_constants_and_loops(tmp_path, options):
+    found = outcomes(load_backend("iree", **options), trials(tmp_path, HOST_WORK))
+    assert [(outcome.status, outcome.message) for outcome in found] == [("pass", "")] * 3
+
+
+def test_the_sanitizer_sees_the_ranges_that_iree_binds(tmp_path):
+    [outcome] = outcomes(load_backend("iree", executor="spirv"), trials(tmp_path, ODD_TAIL))
+    assert (outcome.status, outcome.stage) == ("error", "run")
+    assert "out of bounds" in outcome.message and "has 3 bytes" in outcome.message
+
+
+def test_code_runs_from_mlir_to_wgsl_with_opaque_inputs(tmp_path):
+    [trial] = trials(tmp_path, ODD_TAIL)
+    code = load_backend("iree", executor="wgsl").code(trial.graph, trial.inputs)
+    assert "tosa.bitwise_not" in code["mlir"] and "tosa.const" not in code["mlir"]
+    assert "OpBitwiseXor" in code["spirv"] and "@compute" in code["wgsl"]
+
+
+@pytest.mark.parametrize("chip", ["gfx90a", "gfx942", "gfx1100"])
+def test_amd_targets_check_only_the_assembly(chip):
+    done = run(f"--target=iree_{chip}", "--jobs=0", f"{SUITE}/mul_shift.yaml::rounds_half_up")
+    [result] = done.results
+    assert (result["status"], result["against"]) == ("pass", "code")
+    assert result["message"] == "nothing ran: only the code at asm was checked"
+
+
+def test_each_chip_has_a_prefix_of_its_own(tmp_path):
+    checks = """\
+        checks:
+          asm: |
+            GFX942: v_no_such_instruction
+            GFX90A: s_endpgm
+"""
+    manifest = write(tmp_path / "checked.yaml", ODD_TAIL + checks)
+    for chip, status in [("gfx90a", "pass"), ("gfx942", "mismatch")]:
+        done = run("--backend=iree", f"--option=device={chip}", "--jobs=0", manifest, cwd=tmp_path)
+        assert done.statuses == [status], done.output
