@@ -1,0 +1,1 @@
+"""Plants one fault at a time in the SPIR-V of a kernel, to measure what a suite catches."""

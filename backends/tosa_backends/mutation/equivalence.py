@@ -1,0 +1,142 @@
+"""The rules by which a fault is known to change no result, before any case runs."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from tosa_backends.mutation.faults import Fault
+from tosa_backends.spirv.module import Instruction, Module, Value
+from tosa_backends.spirv.types import Constant, Int
+
+_KEEPS_INDICES = ("OpIAdd", "OpIMul", "OpUDiv", "OpUMod", "GLSL.UMin", "GLSL.UMax", "OpPhi")
+_PER_BIT = ("OpBitcast", "OpBitwiseOr", "OpBitwiseXor", "OpNot", "OpSelect", "OpCopyObject")
+_UPWARDS = ("OpIAdd", "OpISub", "OpIMul", "OpSNegate")
+_RIGHT_SHIFTS = ("OpShiftRightLogical", "OpShiftRightArithmetic")
+_CONVERSIONS = ("OpSConvert", "OpUConvert")
+
+
+class Flow:
+    """What is known of a module's integers from the instructions that make and use them."""
+
+    def __init__(self, module: Module) -> None:
+        instructions = [one for function in module.functions for one in function.instructions()]
+        self.maker = {one.result: one for one in instructions if one.result}
+        self.users: dict[Value, list[Instruction]] = defaultdict(list)
+        for one in instructions:
+            for operand in one.operands:
+                if isinstance(operand, Value):
+                    self.users[operand].append(one)
+
+    def is_positive(self, operand: Any, assumed: frozenset[Value] = frozenset()) -> bool:
+        """Say whether an integer's top bit is clear. Sizes and indices are far below 2^31."""
+        if isinstance(operand, Constant):
+            return not _bits(operand) >> (_width(operand) - 1)
+        if not isinstance(operand, Value) or operand in assumed:
+            return True  # a block of a phi, or a counter on its way round a loop
+        if not isinstance(operand.type, Int):
+            return False
+        made = self.maker[operand]
+        known = [self.is_positive(one, assumed | {operand}) for one in self._integers(made)]
+        match made.op:
+            case "OpLoad":
+                return self._is_parameter(made) and not operand.type.signed
+            case "OpCompositeExtract":
+                return True  # the invocation's number
+            case "OpBitwiseAnd":
+                return any(known)
+            case "OpShiftRightLogical":
+                return known[0] or isinstance(made.operands[1], Constant)
+            case "OpUConvert":
+                return _width(operand) > _width(made.operands[0])
+            case "OpBitcast" | "OpSelect":
+                return bool(known) and all(known)
+        return made.op in _KEEPS_INDICES and not operand.type.signed and all(known)
+
+    def _is_parameter(self, load: Instruction) -> bool:
+        buffer = self.maker[load.operands[0]].operands[0]
+        return bool(buffer.decorations.get("Binding") == (0,))
+
+    @staticmethod
+    def _integers(instruction: Instruction) -> list[Any]:
+        typed = (one for one in instruction.operands if isinstance(one, Value | Constant))
+        return [one for one in typed if isinstance(one.type, Int)]
+
+    def reads_only_positives(self, instruction: Instruction) -> bool:
+        read = self._integers(instruction)[: 1 if instruction.op in _RIGHT_SHIFTS else None]
+        return bool(read) and all(map(self.is_positive, read))
+
+    def used_bits(self, value: Value) -> int:
+        """Return a mask of the bits that can reach a result."""
+        mask = 0
+        for user in self.users[value]:
+            mask |= self._used_by(user, value)
+        return mask & ((1 << _width(value)) - 1)
+
+    def _used_by(self, user: Instruction, value: Value) -> int:
+        if not user.result or not isinstance(user.result.type, Int) or user.op == "OpPhi":
+            return -1
+        wanted, last = self.used_bits(user.result), user.operands[-1]
+        fixed = _bits(last) if isinstance(last, Constant) else None
+        if user.op in _PER_BIT or (user.op in _CONVERSIONS and _narrows(user)):
+            return wanted
+        if user.op in _UPWARDS:
+            return (1 << wanted.bit_length()) - 1
+        if user.op == "OpBitwiseAnd":
+            return wanted if fixed is None else wanted & fixed
+        if user.op == "OpShiftLeftLogical" and fixed is not None:
+            return wanted >> fixed
+        return -1
+
+
+def _bits(constant: Constant) -> int:
+    assert isinstance(constant.value, int)
+    return constant.value
+
+
+def _width(operand: Value | Constant) -> int:
+    assert isinstance(operand.type, Int)
+    return operand.type.width
+
+
+def _narrows(conversion: Instruction) -> bool:
+    assert conversion.result
+    return _width(conversion.result) < _width(conversion.operands[0])
+
+
+def _positive_operands(flow: Flow, fault: Fault) -> bool:
+    return fault.kind == "signedness" and flow.reads_only_positives(fault.site)
+
+
+def _unused_sign_bits(flow: Flow, fault: Fault) -> bool:
+    site = fault.site
+    if fault.kind != "signedness" or not site.result:
+        return False
+    if site.op in _CONVERSIONS:
+        return not flow.used_bits(site.result) >> _width(site.operands[0])
+    if site.op not in _RIGHT_SHIFTS or not isinstance(site.operands[1], Constant):
+        return False
+    return not flow.used_bits(site.result) >> (_width(site.result) - _bits(site.operands[1]))
+
+
+def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
+    site = fault.site
+    if fault.kind != "signedness" or site.op not in _RIGHT_SHIFTS or not site.result:
+        return False
+    return all(
+        user.op in ("OpIEqual", "OpINotEqual") and user.operands[1] == Constant(site.result.type, 0)
+        for user in flow.users[site.result]
+    )
+
+
+RULES: dict[str, Callable[[Flow, Fault], bool]] = {
+    "signedness where every operand is a size, an index, or has its top bit clear": (
+        _positive_operands
+    ),
+    "signedness that fills only bits which are then dropped": _unused_sign_bits,
+    "signedness of a shift that is only compared with zero": _tested_for_zero,
+}
+
+
+def rule_for(flow: Flow, fault: Fault) -> str | None:
+    """Return the rule by which a fault changes nothing, if there is one."""
+    return next((name for name, holds in RULES.items() if holds(flow, fault)), None)
