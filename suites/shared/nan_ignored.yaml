@@ -4,6 +4,6 @@ cases:
     use: case.yaml
     matrix:
       dtype: "{{ only(modes, FLOATS) }}"
-      data: "{{ ['windows', 'specials', 'repeats'] if operands == ['input'] and op != 'clamp' else ['edges', 'random'] }}"
+      data: "{{ ['windows', 'specials', 'repeats'] if operands == ['input'] and op != 'clamp' else ['edges', 'random', 'magnitudes'] }}"
     let:
       layout: {attrs: {nan_mode: IGNORE}}

@@ -25,6 +25,12 @@ cases:
     where: first(dtype) not in ['f16', 'bf16'] or op not in ['reduce_sum', 'reduce_product']
     let: {shapes: ["{{ along[0] }}"], attrs: {axis: "{{ along[1] }}"}}
 
+  - name: two_elements
+    use: case.yaml
+    matrix: {dtype: "{{ modes }}", data: [windows, magnitudes]}
+    where: op in ['reduce_sum', 'reduce_product']
+    let: {shapes: [[33, 2, 33]], attrs: {axis: 1}}
+
   - use: constants.yaml
     let: {shapes: [[33, 3]], attrs: {axis: 1}}
 

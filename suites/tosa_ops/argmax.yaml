@@ -27,3 +27,9 @@ cases:
 
   - use: ../shared/nan_ignored.yaml
     let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
+
+  # The place needs more than 16 bits, and some drivers end a loop after 65,535 turns.
+  - name: beyond_16_bits
+    matrix: {dtype: [i16], data: [exhaustive, repeats]}
+    inputs: {input: "{{ tensor(dtype, [65536], data) }}"}
+    attrs: {axis: 0}

@@ -24,4 +24,4 @@ cases:
   - name: unrounded
     use: ../shared/case.yaml
     matrix: {dtype: "{{ modes }}", data: [random, edges, exhaustive], constant: [none, input2]}
-    let: {shapes: [[64, 33], [64, 33]], attrs: {round: false}}
+    let: {shapes: [[63, 33], [63, 33]], attrs: {round: false}}

@@ -40,3 +40,12 @@ cases:
         crossed: {attrs: {min_val: 2, max_val: 1}}
         min_nan: {attrs: {min_val: nan, max_val: 1}}
         max_nan: {attrs: {min_val: 1, max_val: nan}}
+
+  # With a negative lower limit alone, a NaN and a negative number have the same result.
+  - name: nan_ignored_limits
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ only(modes, FLOATS) }}", limits: [[0, 6], [-inf, inf]]}
+    let:
+      shapes: [[33]]
+      data: edges
+      attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}", nan_mode: IGNORE}

@@ -58,3 +58,10 @@ cases:
         result_width: {result: [1, 3, 2, 3]}
         bias_length: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [2]], result: [1, 3, 3, 3]}
         channels_differ: {shapes: [[1, 4, 4, 2], [3, 2, 2, 1], [3]], result: [1, 3, 3, 3]}
+
+  - name: strided_and_dilated
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}"}
+    let:
+      shapes: [[2, 9, 8, 2], [3, 2, 3, 2], [3]]
+      attrs: {stride: [2, 3], dilation: [3, 2], pad: [2, 1, 3, 0]}

@@ -57,3 +57,10 @@ cases:
         result_height: {result: [1, 3, 4, 3, 3]}
         result_width: {result: [1, 3, 3, 2, 3]}
         bias_length: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [2]], result: [1, 3, 3, 3, 3]}
+
+  - name: strided_and_dilated
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}"}
+    let:
+      shapes: [[2, 5, 9, 8, 2], [2, 2, 2, 3, 2], [2]]
+      attrs: {stride: [3, 2, 3], dilation: [2, 3, 2], pad: [1, 0, 2, 1, 3, 0]}

@@ -56,3 +56,10 @@ cases:
         result_height: {result: [1, 4, 3, 6]}
         result_width: {result: [1, 3, 2, 6]}
         bias_length: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [2]], result: [1, 3, 3, 6]}
+
+  - name: strided_and_dilated
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}"}
+    let:
+      shapes: [[2, 9, 8, 2], [2, 3, 2, 3], [6]]
+      attrs: {stride: [2, 3], dilation: [3, 2], pad: [2, 1, 3, 0]}

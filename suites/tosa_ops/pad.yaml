@@ -19,6 +19,7 @@ cases:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
         nothing: {shapes: [[4, 3], [0, 0, 0, 0], [1]]}
+        only_after: {shapes: [[2, 3, 4, 5], [0, 1, 0, 2, 0, 1, 0, 3], [1]]}
         one_element: {shapes: [[1], [2, 4], [1]]}
         rank_6: {shapes: [[2, 1, 3, 1, 2, 2], [0, 1, 1, 0, 0, 0, 2, 0, 0, 1, 1, 1], [1]]}
         image: {shapes: [[1, 30, 31, 16], [0, 0, 1, 1, 1, 1, 0, 0], [1]]}

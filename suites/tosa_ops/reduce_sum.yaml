@@ -21,3 +21,9 @@ cases:
 
   - use: ../shared/test_sets.yaml
     let: {shapes: [[32, 20, 32]], attrs: {axis: 1}}
+
+  # Some drivers end a loop after 65,535 turns.
+  - name: beyond_16_bits
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ only(modes, ['i32']) }}"}
+    let: {shapes: [[70000, 3]], attrs: {axis: 0}}

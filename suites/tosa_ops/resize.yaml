@@ -63,3 +63,12 @@ cases:
         scale_leaves_a_rest: {shapes: [[1, 4, 2, 1], [1, 2, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
         result_height: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 4, 3, 1]}
         result_width: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 3, 4, 1]}
+
+  - name: magnitudes
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ only(modes, ['f16', 'bf16', 'f32']) }}", size: [tiny, huge]}
+    let:
+      reach: "{{ {'tiny': [1e-36, 0.001], 'huge': [1e38, 60000]}[size][(dtype.input == 'f16') | int] }}"
+      shapes: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
+      stated: {input: {shape: [2, 5, 4, 3], data: edges, range: ["{{ -reach }}", "{{ reach }}"]}}
+      attrs: {mode: BILINEAR}

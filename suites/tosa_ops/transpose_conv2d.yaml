@@ -55,3 +55,11 @@ cases:
         result_height: {result: [1, 4, 5, 3]}
         result_width: {result: [1, 5, 6, 3]}
         bias_length: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [2]], result: [1, 5, 5, 3]}
+
+  # Neither side of the kernel is a multiple of its stride, and all four edges move.
+  - name: uneven_strides
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ modes }}"}
+    let:
+      shapes: [[2, 3, 4, 2], [3, 3, 5, 2], [3]]
+      attrs: {stride: [2, 3], out_pad: [-1, 2, 2, -3]}

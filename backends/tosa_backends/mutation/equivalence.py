@@ -6,9 +6,12 @@ from typing import Any
 
 from tosa_backends.mutation.faults import Fault
 from tosa_backends.spirv.module import Instruction, Module, Value
-from tosa_backends.spirv.types import Constant, Int
+from tosa_backends.spirv.types import Constant, Int, constant
 
-_KEEPS_INDICES = ("OpIAdd", "OpIMul", "OpUDiv", "OpUMod", "GLSL.UMin", "GLSL.UMax", "OpPhi")
+_KEEPS_INDICES = ("OpIAdd", "OpIMul", "GLSL.UMax", "OpPhi")
+_READ_THE_FIRST = ("OpShiftRightLogical", "OpShiftRightArithmetic", "OpUDiv", "OpUMod")
+"""Their second operand is an amount or a size, and positive in any valid program."""
+_NAN_KEY = constant(Int(32, signed=True), -0x7FFFFFFF)
 _PER_BIT = ("OpBitcast", "OpBitwiseOr", "OpBitwiseXor", "OpNot", "OpSelect", "OpCopyObject")
 _UPWARDS = ("OpIAdd", "OpISub", "OpIMul", "OpSNegate")
 _RIGHT_SHIFTS = ("OpShiftRightLogical", "OpShiftRightArithmetic")
@@ -20,6 +23,7 @@ class Flow:
 
     def __init__(self, module: Module) -> None:
         instructions = [one for function in module.functions for one in function.instructions()]
+        self.instructions = instructions
         self.maker = {one.result: one for one in instructions if one.result}
         self.users: dict[Value, list[Instruction]] = defaultdict(list)
         for one in instructions:
@@ -42,8 +46,12 @@ class Flow:
                 return self._is_parameter(made) and not operand.type.signed
             case "OpCompositeExtract":
                 return True  # the invocation's number
-            case "OpBitwiseAnd":
+            case "OpBitwiseAnd" | "GLSL.UMin":
                 return any(known)
+            case "OpUMod":
+                return True  # it is below a size
+            case "OpUDiv":
+                return known[0]
             case "OpShiftRightLogical":
                 return known[0] or isinstance(made.operands[1], Constant)
             case "OpUConvert":
@@ -62,7 +70,7 @@ class Flow:
         return [one for one in typed if isinstance(one.type, Int)]
 
     def reads_only_positives(self, instruction: Instruction) -> bool:
-        read = self._integers(instruction)[: 1 if instruction.op in _RIGHT_SHIFTS else None]
+        read = self._integers(instruction)[: 1 if instruction.op in _READ_THE_FIRST else None]
         return bool(read) and all(map(self.is_positive, read))
 
     def used_bits(self, value: Value) -> int:
@@ -128,12 +136,61 @@ def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
     )
 
 
+def _shift_amount(flow: Flow, fault: Fault) -> bool:
+    site = fault.site
+    if fault.kind != "signedness" or site.op not in _CONVERSIONS or not site.result:
+        return False
+    users = flow.users[site.result]
+    return all("Shift" in user.op and user.operands[0] is not site.result for user in users)
+
+
+def _untested_nan_key(flow: Flow, fault: Fault) -> bool:
+    """The key is then still below that of every number, and still gives a NaN."""
+    if fault.kind != "constant" or fault.instead[0].operands.count(_NAN_KEY) == (
+        fault.site.operands.count(_NAN_KEY)
+    ):
+        return False
+    return fault.site.op in ("OpSelect", "OpPhi") and not any(
+        _NAN_KEY in one.operands and one.op not in ("OpSelect", "OpPhi")
+        for one in flow.instructions
+    )
+
+
+def _tie_breaker(flow: Flow, fault: Fault) -> bool:
+    """Rounding adds just under a half, and then one bit. Any bit there rounds to nearest."""
+    for last in flow.instructions:
+        if last.op != "OpIAdd":
+            continue
+        first, bit = (flow.maker.get(operand) for operand in last.operands)
+        if not first or not bit or (first.op, bit.op) != ("OpIAdd", "OpBitwiseAnd"):
+            continue
+        chooser = flow.maker.get(bit.operands[0])
+        if not chooser or chooser.op != "OpShiftRightLogical" or not chooser.result:
+            continue
+        amount = chooser.operands[1]
+        if not isinstance(amount, Constant) or (first.operands[1], bit.operands[1]) != (
+            constant(amount.type, (1 << _bits(amount) - 1) - 1),
+            constant(amount.type, 1),
+        ):
+            continue
+        if fault.site is chooser and len(flow.users[chooser.result]) == 1:
+            return True
+        if fault.site is last and fault.kind == "dropped operation":
+            return True
+    return False
+
+
 RULES: dict[str, Callable[[Flow, Fault], bool]] = {
     "signedness where every operand is a size, an index, or has its top bit clear": (
         _positive_operands
     ),
     "signedness that fills only bits which are then dropped": _unused_sign_bits,
     "signedness of a shift that is only compared with zero": _tested_for_zero,
+    "signedness of the amount of a shift, which cannot be negative": _shift_amount,
+    "the key that orders NaN below all numbers moves up by one, and nothing tests for it": (
+        _untested_nan_key
+    ),
+    "the way in which a tie between two floats rounds, which TOSA leaves open": _tie_breaker,
 }
 
 

@@ -61,4 +61,5 @@ def _float_bits(dtype: DType) -> Iterator[int]:
     yield bits(np.nan)  # the usual NaN
     yield 2 * sign - 1  # a negative NaN, which rounding up carries into zero
     if largest + 2 < sign:
-        yield largest + 2  # a signalling NaN, which truncating turns into infinity
+        # The NaNs next to the infinities: they signal, and truncating makes them infinite.
+        yield from (largest + 2, largest + 2 | sign)
