@@ -56,6 +56,17 @@ def test_large_dispatch_is_cut_without_changing_results_or_hiding_races():
         interpret(binary, {2: out}, (70, 50), specialization={0: out.size - 1})
 
 
+def test_long_fall_through():
+    cases = " ".join(f"case {n}u: x++;" for n in range(80))
+    buffers = arrays()
+    interpret(
+        compile_glsl(f"void main() {{ int x = 0; switch (ID) {{ {cases} }} put(x); }}"),
+        buffers,
+        GROUPS,
+    )
+    np.testing.assert_array_equal(buffers[2][::48], np.maximum(80 - np.arange(192), 0))
+
+
 def test_overlapping_arrays_are_one_memory():
     data = np.arange(8, dtype=np.uint32)
     interpret(module(COPY), {0: data[:6], 1: data[4:]})

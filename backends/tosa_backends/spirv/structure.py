@@ -14,8 +14,8 @@ from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Block, Function, Instruction, Operand, Value
 
 MAX_NESTING = 64
-MAX_REPEATS = 64
-"""How often a block may appear in the tree. Falling through a switch's cases repeats them."""
+MAX_REPEATED = 200_000
+"""How many instructions may appear in the tree again, as falling through cases repeats them."""
 
 
 @dataclass(eq=False)
@@ -97,7 +97,8 @@ def bodies(node: Node) -> list[list[Node]]:
 
 class _Tree:
     def __init__(self) -> None:
-        self.visits: dict[Block, int] = {}
+        self.visited: set[Block] = set()
+        self.repeated = 0
         self.reached: set[Block] = set()
 
     def sequence(
@@ -135,9 +136,13 @@ class _Tree:
         self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
     ) -> Block | None:
         """Add a block's nodes, and return the block where control goes on."""
-        self.visits[block] = self.visits.get(block, 0) + 1
-        if self.visits[block] > MAX_REPEATS:
-            raise InvalidModule(f"control flow through block %{block.id} is not structured")
+        self.repeated += len(block.instructions) * (block in self.visited)
+        self.visited.add(block)
+        if self.repeated > MAX_REPEATED:
+            raise InvalidModule(
+                f"control flow through block %{block.id} is not structured, "
+                f"or its cases fall through more than {MAX_REPEATED} instructions in all"
+            )
         *plain, last = block.instructions
         nodes += [i for i in plain if i.op not in ("OpPhi", "OpSelectionMerge", "OpLoopMerge")]
         merge = _merge(block)
