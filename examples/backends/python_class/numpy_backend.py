@@ -1,10 +1,10 @@
-"""A backend as a Python class: three elementwise operators, computed by numpy."""
+"""A backend as a Python class: the binary bitwise operators, computed by numpy."""
 
 import numpy as np
 
 from tosa_harness import Backend, Refused, Unsupported
 
-FUNCTIONS = {"bitwise_and": np.bitwise_and, "bitwise_or": np.bitwise_or, "sub": np.subtract}
+FUNCTIONS = {f"bitwise_{name}": getattr(np, f"bitwise_{name}") for name in ("and", "or", "xor")}
 
 
 class NumpyBackend(Backend):
@@ -15,20 +15,13 @@ class NumpyBackend(Backend):
         for node in graph.nodes:
             if node.op not in FUNCTIONS:
                 raise Unsupported(f"there is no function for {node.op}")
-            first, second = (values[name] for name in node.inputs)
-            [output] = node.outputs
-            values[output] = compute(FUNCTIONS[node.op], first, second, graph.types[output])
+            a, b = (values[name] for name in node.inputs)
+            if a.dtype != b.dtype or a.dtype.kind != "i" or a.ndim != b.ndim:
+                raise Refused("the operands must be integers of one type and rank")
+            try:
+                values[node.outputs[0]] = result = FUNCTIONS[node.op](a, b)
+            except ValueError as error:
+                raise Refused(f"the shapes do not broadcast: {error}") from None
+            if result.shape != graph.types[node.outputs[0]].shape:
+                raise Refused("the result does not have its stated shape")
         return {name: values[name] for name in graph.outputs}
-
-
-def compute(function, first, second, stated):
-    if first.ndim != second.ndim:
-        raise Refused("the operands' ranks differ")
-    try:
-        with np.errstate(all="ignore"):
-            result = np.asarray(function(first, second))
-    except (TypeError, ValueError) as error:
-        raise Refused(str(error)) from None
-    if (result.dtype, result.shape) != (stated.dtype.numpy, stated.shape):
-        raise Refused(f"the result is not {stated}")
-    return result
