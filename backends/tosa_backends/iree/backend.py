@@ -53,6 +53,8 @@ class IreeBackend(Backend):
             tool.check_flags()
         self._library = Library(tool, compile_timeout, keeps_shaders=device == "vulkan")
         self._runner = _start(device, executor)
+        if isinstance(self._runner, Runtime):
+            self._library.before_compile = self._runner.rest
         self.compile_only = self._runner is None
         self.device = f"{self._runner.device if self._runner else device}, IREE {tool.version}"
         chip = ("AMDGPU", device.upper()) if self.compile_only else ()

@@ -2,7 +2,7 @@
 
 import tempfile
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -19,6 +19,8 @@ HOST_CODE = "hal.mlir"
 
 _MOST_FUNCTIONS = 64
 _MOST_SHARED_TEXT = 1 << 20
+_RARE_TYPES = frozenset({"i4", "i48", "fp8e4m3", "fp8e5m2"})
+"""Most late failures are in these, and a late failure wastes the whole module's work."""
 _ASSEMBLY = (".s", ".rocmasm")
 
 
@@ -59,6 +61,7 @@ class Library:
     def __init__(self, compiler: Compiler, seconds: float, keeps_shaders: bool) -> None:
         """With `keeps_shaders`, a module comes with its SPIR-V and the code that launches it."""
         self.compiler, self.seconds, self.keeps_shaders = compiler, seconds, keeps_shaders
+        self.before_compile: Callable[[], None] = lambda: None
         self._stores = cache(Store)
         self._passing: dict[tuple[Store, str], Failure] = {}
         """Failures that another run should try again."""
@@ -70,10 +73,14 @@ class Library:
         """Compile together those that are new. What this leaves undone, `get` does."""
         store = self._store()
         new = {s.key: s for s in sources if not s.has_state and len(s.text) < _MOST_SHARED_TEXT}
-        waiting = [source for key, source in new.items() if self._find(store, key) is None]
-        count = -(-len(waiting) // _MOST_FUNCTIONS)
-        for index in range(count):
-            self._split(store, waiting[index::count])
+        groups: dict[frozenset[str], list[Source]] = {}
+        for key, source in new.items():
+            if self._find(store, key) is None:
+                groups.setdefault(source.family[1] & _RARE_TYPES, []).append(source)
+        for group in groups.values():
+            count = -(-len(group) // _MOST_FUNCTIONS)
+            for index in range(count):
+                self._split(store, group[index::count])
 
     def shared(self, sources: Iterable[Source]) -> list[Compiled]:
         """Return the code that these graphs have in modules of several functions."""
@@ -126,6 +133,7 @@ class Library:
             self._passing[store, batch[0].key] = built
 
     def _build(self, text: str, seconds: float) -> dict[str, bytes] | Failure:
+        self.before_compile()
         with tempfile.TemporaryDirectory() as name:
             folder, options = Path(name), [f"-o={name}/{MODULE}"]
             if self.keeps_shaders:

@@ -1,13 +1,13 @@
 """Runs compiled modules on IREE's own runtime."""
 
-from functools import lru_cache
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
 
-from tosa_backends.driver import prepare_driver, quiet
+from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
 from tosa_backends.iree.layout import from_bytes, to_bytes
 from tosa_backends.iree.library import MODULE
@@ -16,7 +16,7 @@ from tosa_harness import Unavailable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
-_LOADED_MODULES = 32
+_LOADED_MODULES = 128
 _INTEGER = 0x10 << 24
 """A signless integer's `iree_hal_element_type_t`, less its width."""
 _ELEMENT_TYPES = {
@@ -34,46 +34,62 @@ class RuntimeFailure(Exception):
 
 
 class Runtime:
+    """Opens the device when it is needed."""
+
     def __init__(self, driver: str) -> None:
         try:
             from iree import runtime
         except ImportError:
             raise Unavailable(f"IREE's runtime is not installed. Run: {INSTALL}") from None
-        self._iree = runtime
         if driver == "vulkan":
             prepare_driver()
+        self._iree, self._polls = runtime, driver == "vulkan"
+        self._open: _Device | None = None
         try:
             with quiet():
-                self._device = runtime.get_device(driver)
-                self.device = self._describe(driver)
-        except (RuntimeError, ValueError) as error:
+                self._driver = runtime.get_driver(driver)
+                name = self._driver.query_available_devices()[0]["name"]
+            self._device()
+        except (RuntimeError, ValueError, IndexError) as error:
             raise Unavailable(f"IREE's {driver} driver does not start: {error}") from None
-        self._instance = runtime.VmInstance()
-        self._hal = runtime.create_hal_module(self._instance, self._device)
-        self._loaded = lru_cache(_LOADED_MODULES)(self._load)
+        # lavapipe calls itself "llvmpipe (LLVM ...) (llvmpipe Mesa 26.2.3 (LLVM ...))".
+        mesa = re.fullmatch(r"(.*) \(\w+ (Mesa .*)\)", name)
+        self.device = describe(*mesa.groups()) if mesa else name if self._polls else "llvm-cpu"
 
-    def _describe(self, driver: str) -> str:
-        if driver != "vulkan":
-            return "llvm-cpu"
-        from tosa_backends.vulkan import Vulkan
-
-        # IREE gives no driver's version, so borrow it if both chose the same device.
-        name = self._iree.get_driver(driver).query_available_devices()[0]["name"]
-        described = Vulkan().device
-        return described if described.partition(",")[0] in name else name
+    def rest(self) -> None:
+        """Close a Vulkan device. On lavapipe, IREE's idle queues keep two cores busy."""
+        if self._polls:
+            self._open = None
 
     def loads(self, compiled: Compiled) -> bool:
         """Say whether a module loads. One shader that the driver cannot take spoils it for all."""
         try:
-            self._loaded(compiled.archive, not compiled.alone)
+            self._device().load(compiled)
         except RuntimeFailure:
             return False
         return True
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        # Variables live in the context, and each run must start from their initial values.
-        load = self._load if "variable" in graph.ops else self._loaded
-        module, context = load(compiled.archive, not compiled.alone)
+        return self._device().run(compiled, graph, inputs)
+
+    def _device(self) -> "_Device":
+        if self._open is None:
+            with quiet():
+                self._open = _Device(self._iree, self._driver.create_default_device())
+        return self._open
+
+
+class _Device:
+    def __init__(self, iree: Any, device: Any) -> None:
+        self._iree, self._device = iree, device
+        self._instance = iree.VmInstance()
+        self._hal = iree.create_hal_module(self._instance, device)
+        self._loaded: dict[Path, tuple[Any, Any]] = {}
+
+    def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        module, context = self.load(compiled)
+        if "variable" in graph.ops:  # they live in the context, and the next run must start afresh
+            del self._loaded[compiled.archive]
         taken, given = (self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs))
         for name in graph.inputs:
             taken.push_ref(self._upload(inputs[name], graph.types[name]))
@@ -87,9 +103,15 @@ class Runtime:
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(str(error)) from None
 
-    def _load(self, archive: Path, shared: bool) -> tuple[Any, Any]:
-        if not shared:
-            return self._instantiate(archive)
+    def load(self, compiled: Compiled) -> tuple[Any, Any]:
+        """Return a module and its context."""
+        archive, load = compiled.archive, self._instantiate if compiled.alone else self._guarded
+        self._loaded[archive] = loaded = self._loaded.pop(archive, None) or load(archive)
+        if len(self._loaded) > _LOADED_MODULES:
+            del self._loaded[next(iter(self._loaded))]
+        return loaded
+
+    def _guarded(self, archive: Path) -> tuple[Any, Any]:
         # The mark outlives a crash, so that the module's functions are then compiled apart.
         mark = archive.with_suffix(".loading")
         with FileLock(archive.with_suffix(".lock")):
