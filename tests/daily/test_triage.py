@@ -103,6 +103,17 @@ def test_an_xfail_whose_status_has_changed_is_replaced(tmp_path):
     ]
 
 
+def test_a_compilers_complaint_is_one_cause_whatever_ir_follows(tmp_path):
+    build = make(tmp_path)
+    complaint = "/tmp/a/{0}.mlir:3:7: error: cannot lower 'tosa.{1}' on i{0}: %{0} = tosa.{1} %a"
+    lines = [
+        result(case.name, "error", test=case.test, message=complaint.format(number, case.test))
+        for number, case in enumerate(cases_of(build))
+    ]
+    call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
+    assert [entry.reason for entry in spec(build).xfail] == ["cannot lower 'tosa._' on _ (add)"]
+
+
 def test_a_backend_that_cannot_start_is_not_listed(tmp_path):
     build = make(tmp_path)
     write(tmp_path / "faulty.py", "raise ImportError('no driver')")

@@ -1,7 +1,7 @@
 """Grouping failures by what their messages have in common."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tosa_harness.report.words import headline
@@ -11,30 +11,44 @@ _MOST_CHARACTERS = 160
 _MOST_OPS = 8
 _WRONG_VALUES = re.compile(r"elements differ; the rule is|each element is within its bound")
 _ERROR_LINE = re.compile(r"\berror: (.+)")
+_DUMP = re.compile(r"(: [%\"]|, got \().*")
+"""The IR or the types that MLIR's tools print after their complaint."""
 _PARTICULARS = re.compile(
     r"(?:/[\w.@+-]+){2,}(?::\d+)*|\b(?:tensor|vector|memref)<[^ ]*>|\[[-\d, ]*\]|%\w+"
-    r"|\b0x[\da-f]+\b|(?<![\w.])(?<!signal )(?<!code )-?\d+(?:\.\d+)?\b(?!-bit)"
+    r"|(?<=tosa\.)\w+|\b(?:[iu]\d+|b?f\d+|fp?8[eE]\w+|0x[\da-f]+)\b"
+    r"|(?<![\w.])(?<!signal )(?<!code )-?\d+(?:\.\d+)?\b(?!-bit)"
 )
 
 
 class Cause(NamedTuple):
     status: str
-    summary: str
+    gist: str
+
+
+def _complaint(result: Result) -> str:
+    if result.status == "flaky":
+        return "the result changes from run to run"
+    if _WRONG_VALUES.search(line := headline(result)):
+        return "wrong values"
+    if found := _ERROR_LINE.search(result.message):  # as compilers word it
+        line = found[1]
+    return " ".join(_DUMP.sub("", line).split())[:_MOST_CHARACTERS] or result.status
 
 
 def cause_of(result: Result) -> Cause:
-    """Keep the telling line of a message, without the shapes, numbers and paths of one case."""
-    if result.status == "flaky":
-        return Cause("flaky", "the result changes from run to run")
-    line = headline(result)
-    if _WRONG_VALUES.search(line):
-        return Cause(result.status, "wrong values")
-    if found := _ERROR_LINE.search(result.message):  # as compilers word it
-        line = found[1]
+    """Keep the telling line of a message, with `_` for its ops, types, numbers and paths."""
+    line = _complaint(result)
     for op in result.ops:
-        line = re.sub(rf"(?<![A-Za-z_])(?i:{re.escape(op)})(?!\w)", "the op", line)
-    line = " ".join(_PARTICULARS.sub("_", line).split())
-    return Cause(result.status, line[:_MOST_CHARACTERS] or result.status)
+        line = re.sub(rf"\b(?i:{re.escape(op)})\b", "_", line)
+    if result.status == "mismatch":  # the harness's own words, before a colon and the particulars
+        line = line.partition(": ")[0]
+    return Cause(result.status, _PARTICULARS.sub("_", line))
+
+
+def cause_text(results: Sequence[Result]) -> str:
+    """Word the cause of a group: as its messages do, if they all agree."""
+    complaints = {*map(_complaint, results)}
+    return complaints.pop() if len(complaints) == 1 else cause_of(results[0]).gist
 
 
 def ops_text(results: Iterable[Result]) -> str:

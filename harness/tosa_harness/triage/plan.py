@@ -13,7 +13,7 @@ from tosa_harness.suite.edit import Change, Written, written
 from tosa_harness.suite.lists import exclusion, narrowed_by, not_included
 from tosa_harness.suite.selectors import Exclusion, ExpectedFailure, fits
 from tosa_harness.suite.switch import including
-from tosa_harness.triage.causes import Cause, cause_of, ops_text
+from tosa_harness.triage.causes import Cause, cause_of, cause_text, ops_text
 from tosa_harness.triage.cover import Index, Selector, members, union
 
 _EXCLUDED = ("crash", "timeout")
@@ -35,7 +35,6 @@ class Relief:
 class Proposal:
     """New failures with one cause, and the entries that cover them."""
 
-    cause: Cause
     key: str
     failures: list[Result]
     entries: list[Written]
@@ -213,11 +212,12 @@ class _Planner:
             entries = []
             for selector in self.index.cover(groups[cause], harmless | others):
                 covered = self.index.selected(selector) & groups[cause]
-                reason = f"{cause.summary} ({ops_text(self._results(covered))})"
+                failures = self._results(covered)
+                reason = f"{cause_text(failures)} ({ops_text(failures)})"
                 status = {"status": cause.status} if key == "xfail" else {}
                 entries.append(_entry(selector, {**status, "reason": reason}))
                 left &= ~covered
-            self.plan.proposals.append(Proposal(cause, key, self._results(groups[cause]), entries))
+            self.plan.proposals.append(Proposal(key, self._results(groups[cause]), entries))
         return left
 
 
