@@ -15,6 +15,11 @@ cases:
         BUILTIN: OpSMulExtended
       expand-extended-arithmetic: |
         BUILTIN-NOT: OpSMulExtended
+      asm: |
+        GFX90A: .amdgcn_target "{{.*}}gfx90a
+        GFX942: .amdgcn_target "{{.*}}gfx942
+        GFX1100: .amdgcn_target "{{.*}}gfx1100
+        AMDGPU: {{[sv]_mul_hi_[iu]32|v_mad_i64_i32}}
 
   # -4.5 rounds up, also in a constant folder.
   - name: folded_tie

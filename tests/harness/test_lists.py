@@ -48,6 +48,10 @@ def test_an_unlisted_manifest_fails_a_run_of_another(tmp_path):
         ("case: '*ts'", {"add::ints", "add::floats"}),
         ("op: ADD, dtype: f32", {"add::floats"}),
         ("where: input2.dtype == 'i32' and shape == [2]", {"add::ints"}),
+        (
+            "where: tensors[1].dtype == 'i32' and tensors[-1].bytes == 8 and shape == [2]",
+            {"add::ints"},
+        ),
         ("test: abs, device: num*", {"abs::plain"}),
         ("test: abs, device: other", set()),
     ],

@@ -122,6 +122,7 @@ def _variables(graph: Graph, node: Node) -> dict[str, Any]:
             shape=list(held.shape),
             rank=len(held.shape),
             size=held.size,
+            bytes=held.size * held.dtype.numpy.itemsize,
             const=name in known,
             values=known[name].ravel().tolist() if shown else [],
         )
@@ -133,7 +134,7 @@ def _variables(graph: Graph, node: Node) -> dict[str, Any]:
     if node.outputs:
         first = describe(node.outputs[0])
         variables |= {"shape": first.shape, "rank": first.rank, "size": first.size}
-    return variables | {"op": node.op}
+    return variables | {"op": node.op, "tensors": describe([*node.inputs, *node.outputs])}
 
 
 def _named_test(value: Any) -> Any:
