@@ -59,6 +59,17 @@ def test_i32_rounds_to_bf16_once(backend):
     assert backend.run(graph, inputs)["out0"].tolist() == [2**30 + 2**23, -(2**30) - 2**23]
 
 
+def test_the_largest_product_rounds_without_overflow(backend):
+    lowest = ("i32", [-(2**31)])
+    assert backend.run(*one_node("mul", [lowest, lowest, ("i8", [63])]))["out0"].item() == 1
+
+
+def test_resize_keeps_the_shares_of_tiny_samples(backend):
+    samples = np.array([2.0, -1.5, 3, 1.25]).reshape(1, 2, 2, 1) * 2.0**-126
+    shapes = [("shape", [8, 1, 8, 1]), ("shape", [0, 0]), ("shape", [0, 0])]
+    assert_right(backend, *one_node("resize", [("f32", samples), *shapes], mode="BILINEAR"))
+
+
 def test_a_partial_product_does_not_overflow(backend):
     values = [[1e30, 1e30, 1e-30, 1e-30], [1e-30, 1e-30, -1e30, 1e30]]
     graph, inputs = one_node("reduce_product", [("f32", values)], axis=1)
