@@ -17,8 +17,8 @@ _KEPT_OUTPUT = 4000
 
 
 def _serve(connection: Connection, log: str, alone: bool) -> None:
-    if hasattr(os, "setsid"):
-        os.setsid()  # Ctrl-C goes to the parent alone, which can then end all that a backend began
+    if hasattr(os, "setpgrp"):
+        os.setpgrp()  # Ctrl-C goes to the parent alone, which can then end all that a backend began
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with Path(log).open("ab") as output:
         os.dup2(output.fileno(), 1)
