@@ -28,6 +28,7 @@ _OFFICIAL = [
     *("--output-type", "binary", "--output-directory", "tests", "--build-directory", "build"),
 ]
 _DOT_PRODUCTS = "avg_pool2d|(depthwise_|transpose_)?conv2d|conv3d|matmul|reduce_sum"
+_FULL_RANGE = "abs|bitwise_not|ceil|cos|exp|floor|log|negate|reciprocal|rsqrt|sin|table"
 
 
 def _build_step(seed: int, folder: str, operators: str, *more: str) -> Step:
@@ -44,11 +45,13 @@ def _sample_steps(seed: int) -> list[Step]:
     """One test for each operator, rank and type, special values and ERROR_IF tests included."""
     operators = "|".join([*(op for op in OPERATORS if op != "const_shape"), "cond_if_.*"])
     small = ("--tensor-dim-range", "1,8", "--max-resize-output-dim", "32", "--test-type", "both")
-    # Arm makes a dot-product test set only where it has 1,000 results.
+    # Arm makes a dot-product test set only where it has 1,000 results, and a full
+    # range only where all 65,536 values fit.
     larger = ("--no-special-tests", "--tensor-dim-range", "10,14", "--target-rank", "3", "4")
     return [
         _build_step(seed, "small", operators, *small),
         _build_step(seed, "sets", _DOT_PRODUCTS, *larger, "--conv-kernel", "2,3"),
+        _build_step(seed, "full", _FULL_RANGE, "--target-shape", "41,41,41"),
         _build_step(seed, "fft", "r?fft2d", "--target-shape", "2,32,32", "4,8,64"),
     ]
 

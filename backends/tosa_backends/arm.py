@@ -23,6 +23,8 @@ from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.types import Tensor, unsigned
 
 _UNPREDICTABLE, _ERROR = 1, 2
+_UNSAFE = frozenset(["intdiv", "scatter"])
+"""Given bad operands, the one divides by zero and the other writes past its result."""
 
 
 class ArmBackend(Backend):
@@ -99,9 +101,9 @@ def _check_support(graph: Graph) -> None:
 
 
 def _suits_library(graph: Graph) -> bool:
-    """The library cannot pass i4 or i48, and INTDIV by zero would take this process with it."""
+    """The library cannot pass i4, i48 or shapes."""
     ends = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
-    return "intdiv" not in graph.ops and all(
+    return _UNSAFE.isdisjoint(graph.ops) and all(
         held is not None and held.dtype not in ("i4", "i48", "shape") for held in ends
     )
 
