@@ -44,7 +44,7 @@ def _blaming(path: Path) -> Iterator[None]:
         raise _Blamed(f"{place(path)}: {error.strerror}") from None
     except KeyError as error:
         raise _Blamed(f"{place(path)}: {error} is missing") from None
-    except (BadInput, ValueError, TypeError, AttributeError, EOFError) as error:
+    except (BadInput, ValueError, TypeError, AttributeError, EOFError, RecursionError) as error:
         raise _Blamed(f"{place(path, getattr(error, 'lineno', None))}: {error}") from None
 
 

@@ -1,11 +1,12 @@
 """What a graph asks of an implementation: type modes, profiles, extensions and a level."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
-from tosa_harness.tosa.validate import call_of
+from tosa_harness.tosa.validate import call_of, record_of
 
 MAX_RANK_8K = 6
 _ROUNDING = {"DOUBLE_ROUND": "EXT-DOUBLEROUND", "INEXACT_ROUND": "EXT-INEXACTROUND"}
@@ -22,8 +23,9 @@ def modes_used(graph: Graph) -> Iterator[tuple[Graph, Node, Mode]]:
 
 def _needs(graph: Graph) -> Iterator[list[frozenset[str]]]:
     """Yield, for each node, the sets of profiles and extensions of which it needs any one."""
+    known_values = cache(Graph.known_values)
     for region, node, mode in modes_used(graph):
-        record, known = call_of(region, node).op, region.known_values()
+        record, known = record_of(node.op, node.attrs), known_values(region)
         extra = {_ROUNDING[mode] for mode in _ROUNDING if node.attrs.get("rounding_mode") == mode}
         if any(record.operand_at(i).constant and n not in known for i, n in enumerate(node.inputs)):
             extra.add("EXT-DYNAMIC")
