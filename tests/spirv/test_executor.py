@@ -29,6 +29,16 @@ def test_dispatches_see_earlier_ones_through_ranges():
         run(first, step(COPY, Binding("scratch", 12), Binding("out")))
 
 
+def test_contents_are_never_changed():
+    zeros = np.zeros(4, np.uint32)
+    buffers = {"in": Buffer(16, WORDS), "out": Buffer(16, zeros)}
+    program = Program(buffers, (step(COPY, Binding("in"), Binding("out")),), ("in", "out"))
+    results = Interpreter().run(program)
+    assert results["out"].tobytes() == WORDS.tobytes()
+    assert not zeros.any()
+    assert not np.shares_memory(results["in"], WORDS)
+
+
 def test_range_is_the_bound():
     with pytest.raises(UndefinedBehavior, match=r"out of bounds.*which has 12 bytes"):
         run(step(COPY, Binding("in", 0, 12), Binding("out")))

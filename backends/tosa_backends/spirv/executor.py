@@ -77,7 +77,7 @@ class Interpreter:
             return Allocation.fresh(size)
         contents = buffer.contents.reshape(-1).view(np.uint8)
         if size == buffer.size:
-            return Allocation(contents.copy())
+            return Allocation(contents, borrowed=True)
         allocation = Allocation.fresh(size)
         assert allocation.undefined is not None
         allocation.data[: buffer.size], allocation.undefined[: buffer.size] = contents, 0
@@ -124,4 +124,5 @@ def _read_back(name: str, allocation: Allocation, size: int) -> Tensor:
                 f"{missing.size} of the {size} bytes of output {name!r} were never written: "
                 f"bytes {', '.join(spans)}{', ...' * (len(starts) > 4)}"
             )
+    allocation.own()
     return allocation.data[:size]

@@ -167,6 +167,7 @@ def _bind(
         if writer := next(
             (v for v in ranges if WRITE in v.accesses or ATOMIC_WRITE in v.accesses), None
         ):
+            allocation.own()
             if not allocation.data.flags.writeable:
                 raise ValueError(f"the module writes to {writer.name}, whose array is read-only")
             watch = _watch(kernel, ranges, kernel.barrier_scopes)

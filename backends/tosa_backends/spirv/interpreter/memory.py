@@ -34,6 +34,12 @@ class Allocation:
 
     data: Data
     undefined: Data | None = None
+    borrowed: bool = False
+    """Whether `data` is someone else's, and must be copied before it changes."""
+
+    def own(self) -> None:
+        if self.borrowed:
+            self.data, self.borrowed = self.data.copy(), False
 
     @classmethod
     def fresh(cls, size: int) -> Allocation:
