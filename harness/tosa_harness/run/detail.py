@@ -107,6 +107,8 @@ def _picture(wrong: Tensor) -> dict[str, Any]:
 def _error(difference: Difference) -> dict[str, Any]:
     bound, wrong = difference.bound, difference.wrong
     error: dict[str, Any] = {"rule": bound.rule, "worst": worst_error(difference)}
+    if not difference.graph.types[difference.name].dtype.is_float:
+        error["worst"] = error["worst"].partition(" (")[0]  # an integer has no ULP
     if bound.above is None or not np.any(bound.above):
         right = wrong.size - int(np.count_nonzero(wrong))
         return error | {"bands": [["equal", right, True], ["different", wrong.size - right, False]]}
