@@ -82,7 +82,7 @@ def test_data_may_follow_the_flatbuffer():
 
 def with_variable(*nodes):
     attrs = {"name": "x", "var_shape": (2,), "type": "FP32", "initial_value": np.float32([1, 2])}
-    types = {name: PAIR for node in nodes for name in (*node.inputs, *node.outputs)}
+    types = {name: PAIR for node in nodes for name in ("x", *node.outputs)}
     outputs = tuple(name for node in nodes for name in node.outputs)
     return Graph((Node("variable", (), (), attrs), *nodes), types, ("x",), outputs)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.arm.test_flatbuffer import chain
+from tests.arm.test_flatbuffer import chain, with_variable
 from tests.arm.test_verifier import GRAPHS
 from tests.command import run
 from tests.kernels.nodes import one_node
@@ -21,7 +21,9 @@ from tosa_harness.formats.arm_folder import GENERATOR, read_cases, write_folder
 from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.suite.files import tests_in as folders_in
 from tosa_harness.tosa.errors import InvalidGraph
+from tosa_harness.tosa.graph import Node
 
+ONES = {"x": np.ones(2, np.float32)}
 OPERATORS = "add|clamp|cond_if_const|gather|identity|pad|rescale|while_loop"
 EXTENSIONS = [f"tosa-ext-{name}" for name in ["bf16", "controlflow", "fp8e5m2", "int16", "int4"]]
 
@@ -138,6 +140,7 @@ def test_exported_folders_pass_under_arms_runner_and_read_back(eager, tmp_path):
     trials = [trial_of(folder) for folder in folders_in(eager)[::9]]
     trials += [Trial(*GRAPHS[name]) for name in list(GRAPHS)[::2]]
     trials += [Trial(*chain()), Trial(*GRAPHS["matmul f32"], test_set=2)]
+    trials += [Trial(with_variable(Node("variable_read", (), ("y",), {"name": "x"})), ONES)]
     for index, trial in enumerate(trials):
         write_folder(trial, tmp_path / "tests" / str(index))
         again = trial_of(tmp_path / "tests" / str(index))

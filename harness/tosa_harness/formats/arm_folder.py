@@ -18,7 +18,6 @@ from tosa_harness.formats.flatbuffer import read_document, write_graph
 from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
 from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
 from tosa_harness.formats.flatbuffer.schema import Document
-from tosa_harness.formats.flatbuffer.writer import variable_tensor
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
@@ -155,7 +154,6 @@ def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path
     """Write what Arm's model needs to run a graph, and return the description of those files."""
     graph = with_constant_shapes(graph, inputs)
     given = [name for name in graph.inputs if name in inputs]
-    variables = [node.attrs["name"] for node in graph.nodes if node.op == "variable"]
     description: Document = {
         "tosa_file": "test.tosa",
         "ifm_name": given,
@@ -163,9 +161,6 @@ def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path
         "ofm_name": list(graph.outputs),
         "ofm_file": [f"result-{index}.npy" for index in range(len(graph.outputs))],
     }
-    if variables:
-        description["variable_name"] = [variable_tensor(name) for name in variables]
-        description["variable_file"] = [f"variable-{index}.npy" for index in range(len(variables))]
     (folder / "test.tosa").write_bytes(write_graph(graph))
     for name, file in zip(given, description["ifm_file"], strict=True):
         save_tensor(folder / file, inputs[name])

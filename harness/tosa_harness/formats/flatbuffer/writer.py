@@ -31,7 +31,7 @@ def document_of(graph: Graph) -> Document:
     return {"version": _VERSION, "regions": file.regions}
 
 
-def variable_tensor(name: str) -> str:
+def _variable_tensor(name: str) -> str:
     """Name the tensor that stands for a variable, whose name another tensor may have."""
     return f"variable:{name}"
 
@@ -83,7 +83,7 @@ class _File:
                     initial = self.declared[name].attrs["initial_value"]
                 else:
                     held, initial = graph.types[(*node.inputs, *node.outputs)[0]], None
-                tensors[name] = _tensor(variable_tensor(name), held, initial)
+                tensors[name] = _tensor(_variable_tensor(name), held, initial)
         return [one | {"variable": True, "variable_name": name} for name, one in tensors.items()]
 
     def _operator(self, node: Node, graph: Graph) -> Document:
@@ -92,7 +92,7 @@ class _File:
         if node.op.startswith("variable"):
             # As Arm's tools have it: an IDENTITY from or to the variable's tensor.
             side = "inputs" if node.op == "variable_read" else "outputs"
-            return _operator(node, {}, "identity") | {side: [variable_tensor(node.attrs["name"])]}
+            return _operator(node, {}, "identity") | {side: [_variable_tensor(node.attrs["name"])]}
         names = () if node.op in HELD_BY_TENSORS else OPERATORS[node.op].attributes
         return _operator(node, {name: self._attribute(name, node, graph) for name in names})
 
