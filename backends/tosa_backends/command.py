@@ -18,6 +18,7 @@ import numpy as np
 
 from tosa_harness.backend import Backend, CompileError, Unavailable
 from tosa_harness.formats.arm_folder import with_constant_shapes
+from tosa_harness.formats.arm_tools import save_tensor
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor
@@ -112,7 +113,7 @@ class CommandBackend(Backend):
             paths["signature"].write_text(json.dumps(_signature(handed)), encoding="utf-8")
             for name in graph.inputs:
                 if (values := inputs.get(name)) is not None:
-                    np.save(paths["inputs"] / f"{names[name]}.npy", as_saved(values))
+                    save_tensor(paths["inputs"] / f"{names[name]}.npy", values)
             places = {key: str(path) for key, path in paths.items()} | {"python": sys.executable}
             yield _Job(folder, graph, names, places)
 
@@ -224,11 +225,6 @@ def _signature(graph: Graph) -> dict[str, Any]:
         ]
         for side, names in (("inputs", graph.inputs), ("outputs", graph.outputs))
     }
-
-
-def as_saved(values: Tensor) -> Tensor:
-    """numpy cannot name bf16 and fp8 in a header, so those are saved as plain bytes."""
-    return values if values.dtype.isbuiltin == 1 else values.view(f"V{values.itemsize}")
 
 
 def _output(job: _Job, name: str) -> Tensor:

@@ -42,7 +42,7 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
-    reader.reserved = set(names)
+    reader.reserved, reader.exposed = set(names), set(top.inputs)
     results = reader.block(top, body, top.inputs, {}, "func.return")
     with _blaming(body.operations[-1]):
         stated = [declared(module, port.type) for port in function.results]
@@ -53,9 +53,10 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
         reader.expect[reader.output(checked)] = expected
     if not top.outputs:
         raise Unreadable(function.at, "the function neither checks nor returns a result")
-    inputs = {name: np.asarray(tensors.opaque[name], order="C") for name in top.borrowed()}
-    top.inputs += sorted(inputs, key=list(tensors.opaque).index)
-    top.nodes[:0] = reader.variables.values()
+    top.nodes[:0] = reader.leading
+    used = set(top.borrowed())
+    inputs = {n: np.asarray(values, order="C") for n, values in tensors.opaque.items() if n in used}
+    top.inputs += inputs
     return Trial(top.graph(), inputs, reader.expect)
 
 
@@ -75,9 +76,13 @@ class _Reader:
     names: Mapping[str, str] = field(default_factory=dict)
     """The names of the values that the function returns."""
     reserved: set[str] = field(default_factory=set)
+    exposed: set[str] = field(default_factory=set)
+    """The function's arguments, and its outputs so far."""
+    leading: list[Node] = field(default_factory=list)
+    """Nodes that go before the others: declarations of variables, and constants under test."""
     checks: list[tuple[str, Expected]] = field(default_factory=list)
     expect: dict[str, Expected] = field(default_factory=dict)
-    variables: dict[str, Node] = field(default_factory=dict)
+    variables: set[str] = field(default_factory=set)
     bodies: dict[str, Region] = field(default_factory=dict)
     depth: int = 0
     count: int = 0
@@ -93,13 +98,14 @@ class _Reader:
     def output(self, name: str, wanted: str = "") -> str:
         """Make a tensor an output. Each output is an operator's result, and is there once."""
         top, held = self.top, self.tensors.types[name]
-        if name in self.tensors.constants and name not in top.outputs and wanted in ("", name):
+        if name in self.exposed or name in self.tensors.opaque or wanted not in ("", name):
+            name = top.add("identity", [name], wanted or name, held)
+        elif name in self.tensors.constants:
             op = "const_shape" if held.dtype == "shape" else "const"
             values = np.asarray(self.tensors.constants[name], order="C")
-            top.nodes.insert(0, Node(op, (), (name,), {"values": values}))
-        elif name in (*top.outputs, *top.inputs, *self.tensors.opaque) or wanted not in ("", name):
-            name = top.add("identity", [name], wanted or name, held)
+            self.leading.append(Node(op, (), (name,), {"values": values}))
         top.outputs.append(name)
+        self.exposed.add(name)
         return name
 
     def block(
@@ -220,7 +226,8 @@ class _Reader:
             scope = Scope(self.tensors)
             with _blaming(declaration):
                 self._node(scope, declaration, [], {})
-            self.variables[name] = scope.nodes[0]
+            self.variables.add(name)
+            self.leading += scope.nodes
         short = name.removeprefix(f"{self.function.name}.")
         return name if short in self.module.variables else short
 
