@@ -33,6 +33,43 @@ targets:
         issue: https://github.com/gpuweb/gpuweb/issues/1565
       - test: logical_right_shift_16
         reason: WGSL has no 16-bit integers
+      - dtype: [bool, i4, i8, i16, f16, bf16, "fp8*"]
+        # Not the two tests above, nor the ops that the host runs.
+        where: >-
+          op not in ['cond_if', 'while_loop'] and not op.startswith('variable')
+          and not (op == 'mul' and input1.dtype in ['i32', 'f32'])
+          and not (op == 'logical_right_shift' and input1.dtype == 'i16')
+        reason: WGSL has no 8- or 16-bit types
+      - dtype: i48
+        reason: WGSL has no 64-bit integers
+      - {op: rescale, reason: WGSL has no wide multiplication}
+      - {op: const_shape, where: size > 0, reason: a shape is held in 64-bit integers}
+
+  # Arm's reference model. Where it parts from the specification, the specification wins.
+  arm:
+    suite: suites/tosa_ops
+    backend: arm
+    default: false
+    include: ["*"]
+    xfail:
+      - test: cast
+        case: [rounds_once, "every_value[dtype=i32-bf16]"]
+        reason: &twice CAST from an integer must be within 0.5 ULP; the model rounds twice, by way of f32
+      # Whether random data meets such a value depends on the seed.
+      - {test: cast, case: ["values[dtype=i32-bf16,*", "sizes[dtype=i32-bf16,*", "constant_splat[dtype=i32-bf16,*"], status: flaky, reason: *twice}
+      - test: rfft2d
+        case: values[dtype=f32,local_bound=true,data=edges]
+        reason: with local_bound, a term whose twiddle is zero may add no error; the model's are not exactly zero
+      - test: matmul
+        case: refused[fault=batches_differ,*
+        reason: A and B share the dimension N; the model broadcasts B
+      - test: table
+        case: refused[*fault=result_shape]
+        reason: input1 and output share one shape; the model does not check it
+      - test: scatter
+        case: refused[fault=result_shape,*
+        status: crash
+        reason: values_in and values_out share one shape; the model aborts instead of refusing
 
   # IREE: see docs/iree.md. For AMD's chips nothing runs, and only the assembly is checked.
   iree_gfx90a: &iree_amdgpu

@@ -1,0 +1,98 @@
+"""`tosa-harness mutate`."""
+
+import re
+
+import pytest
+
+from tests.command import SUITE, harness, write
+from tosa_backends.mutation.equivalence import RULES, Flow, rule_for
+from tosa_backends.mutation.faults import KINDS, faults_in, planted
+from tosa_backends.mutation.kernels import kernels_of
+from tosa_backends.spirv.reader import read
+from tosa_backends.spirv.verifier import verify
+from tosa_harness.suite.files import read_cases
+
+ONLY_POSITIVE = """
+    op: logical_right_shift
+    cases:
+      - name: positive
+        inputs:
+          input1: {dtype: i16, values: [5, 8, 32767]}
+          input2: {dtype: i16, values: [1, 3, 7]}
+"""
+
+
+def test_positive_inputs_let_an_arithmetic_shift_survive(tmp_path):
+    done = harness("mutate", write(tmp_path / "weak.yaml", ONLY_POSITIVE), "--fail-under=100")
+    assert done.code == 1
+    assert "OpShiftRightLogical became OpShiftRightArithmetic\n    return a >> b\n" in done.output
+    assert "1 survived" in done.output
+
+
+def test_the_shipped_cases_kill_it():
+    done = harness("mutate", SUITE / "logical_right_shift_16.yaml", "--count=0", "--fail-under=90")
+    assert done.code == 0
+    assert "Arithmetic" not in done.output
+
+
+def test_kills_are_counted_apart_and_add_up():
+    done = harness("mutate", SUITE / "reduce_any.yaml", "--op=reduce_any", "--count=0")
+    counts = [int(count) for count in re.findall(r"(\d+) (?:killed by|survived)", done.output)]
+    assert all(counts[:3])
+    assert f"of {sum(counts)} mutants" in done.output
+
+
+def test_a_case_that_fails_anyway_kills_nothing(tmp_path):
+    wrong = ONLY_POSITIVE + "        expect: {output: {dtype: i16, values: [0, 0, 0]}}\n"
+    done = harness("mutate", write(tmp_path / "wrong.yaml", wrong))
+    assert done.code == 4
+    assert "wrong.yaml:3: positive fails with no fault planted" in done.output
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--op=resise"], "did you mean 'resize'"),
+        ([SUITE / "abs.yaml", "--op=add"], "nothing to mutate"),
+    ],
+)
+def test_a_bad_choice_is_named(words, cause):
+    done = harness("mutate", *words)
+    assert done.code == 4
+    assert cause in done.output
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    wanted = {"maximum": "dtype=f16", "add": "dtype=bf16", "mul_shift": "shift=31", "intdiv": ""}
+    cases = [
+        case
+        for test, part in wanted.items()
+        for case in read_cases(SUITE / f"{test}.yaml")
+        if part in case.name and case.name.startswith(("values", "sweep", "nan_ignored"))
+    ]
+    return kernels_of(cases, (), 0)
+
+
+def test_every_mutant_is_a_valid_module_of_its_own(kernels):
+    kinds = set()
+    for kernel in kernels:
+        binaries = {kernel.witnesses[0].shaders[kernel.source]}
+        for fault in faults_in(kernel.module):
+            binary = planted(kernel.module, fault)
+            verify(read(binary))
+            assert binary not in binaries, fault.change
+            binaries.add(binary)
+            kinds.add(fault.kind)
+    assert kinds == set(KINDS)
+
+
+def test_no_case_kills_a_mutant_that_a_rule_calls_equivalent(kernels):
+    used = set()
+    for kernel in kernels:
+        flow = Flow(kernel.module)
+        for fault in faults_in(kernel.module):
+            if rule := rule_for(flow, fault):
+                assert kernel.killed_by(planted(kernel.module, fault)) is None, (rule, fault.change)
+                used.add(rule)
+    assert used == set(RULES)

@@ -1,0 +1,136 @@
+"""What the shipped suite covers, and faults that it must catch."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from tests.command import SUITE
+from tosa_harness import Backend, load_backend
+from tosa_harness.run.attempt import Attempt
+from tosa_harness.run.diff import Judge
+from tosa_harness.suite.files import read_cases
+from tosa_harness.suite.files import tests_in as files_in
+from tosa_harness.tosa.bounds import MIN_DOT_PRODUCTS
+from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.needs import modes_used
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.oracle import Evaluation
+
+OPS = set(OPERATORS) - {"custom"}
+
+
+@cache
+def cases():
+    return [case for path in files_in(SUITE) for case in read_cases(path)]
+
+
+def test_every_mode_of_every_op_has_a_valid_case():
+    valid = (case.outline() for case in cases() if not case.invalid)
+    seen = {(node.op, mode.name) for graph in valid for _, node, mode in modes_used(graph)}
+    wanted = {(op, mode.name) for op in OPS for mode in OPERATORS[op].modes}
+    assert wanted - seen == set()
+    assert len(wanted) == 388
+    assert len(cases()) >= 5000
+
+
+def test_each_op_has_a_manifest_that_starts_with_stated_values():
+    first = {case.test: case for case in reversed(cases())}
+    assert [op for op in OPS if not first[op].expect] == []
+
+
+def test_smoke_touches_every_op_and_stays_small():
+    smoke = [case for case in cases() if "smoke" in case.markers]
+    assert {op for case in smoke for op in case.graph.ops} == OPS
+    assert len(smoke) < 120
+
+
+def test_the_test_sets_are_large_enough_for_their_statistics():
+    counts = Counter()
+    for case in (case for case in cases() if "test_set" in case.name):
+        assert case.graph.types[case.graph.outputs[0]].size >= MIN_DOT_PRODUCTS, case.name
+        counts[case.test, case.trial(0).test_set] += 1
+    ops = {op for op, _ in counts}
+    assert len(ops) == 9
+    assert set(counts) == {(op, number) for op in ops for number in range(6)}
+
+
+def first_failure(backend, test, prefix=""):
+    for case in cases():
+        if case.test == test and case.name.startswith(prefix) and not case.invalid:
+            outcome = Attempt(Judge(case.trial(0)), backend).once()
+            if outcome.status != "pass":
+                return outcome
+    return None
+
+
+class Faulty(Backend):
+    """The oracle, but that one op's operands or attributes are spoilt first."""
+
+    def __init__(self, op, spoil):
+        self.op, self.spoil = op, spoil
+
+    def run(self, graph, inputs):
+        def compute(region, node, operands):
+            if node.op == self.op:
+                node, operands = self.spoil(region, node, operands)
+            return Evaluation.of(region, node, operands).results
+
+        return execute(graph, inputs, compute)
+
+
+def finite_start(_, node, operands):
+    [values] = operands
+    lowest = np.finfo(np.float32).min
+    return node, [np.maximum(values, lowest) if values.dtype == np.float32 else values]
+
+
+def folded_constants_lose_the_sign_of_zero(graph, node, operands):
+    pairs = zip(node.inputs, operands, strict=True)
+    return node, [np.asarray(x + x.dtype.type(0)) if n in graph.constants else x for n, x in pairs]
+
+
+def nan_mode_is_lost(_, node, operands):
+    return replace(node, attrs={**node.attrs, "nan_mode": "PROPAGATE"}), operands
+
+
+def rounds_once(_, node, operands):
+    return replace(node, attrs={**node.attrs, "rounding_mode": "SINGLE_ROUND"}), operands
+
+
+def odd_tail_is_zero(_, node, operands):
+    values = operands[0].copy()
+    values.reshape(-1)[values.size // 4 * 4 :] = 0
+    return node, [values, *operands[1:]]
+
+
+@pytest.mark.parametrize(
+    ("op", "swept", "spoil"),
+    [
+        ("reduce_max", "values", finite_start),
+        ("max_pool2d", "values", finite_start),
+        ("transpose", "constant", folded_constants_lose_the_sign_of_zero),
+        ("clamp", "nan_ignored", nan_mode_is_lost),
+        ("argmax", "nan_ignored", nan_mode_is_lost),
+        ("rescale", "values", rounds_once),
+        ("bitwise_not", "sizes", odd_tail_is_zero),
+    ],
+)
+def test_the_sweeps_catch_a_kind_of_fault(op, swept, spoil):
+    with np.errstate(invalid="ignore"):
+        assert first_failure(Faulty(op, spoil), op, swept).status == "mismatch"
+
+
+def test_a_fault_that_needs_conv2d_fused_with_rescale_is_caught_and_placed():
+    class Fusing(Backend):
+        def run(self, graph, inputs):
+            outputs = load_backend("reference").run(graph, inputs)
+            first, second = graph.nodes[:2]
+            if (first.op, second.op) == ("conv2d", "rescale") and graph.intermediates:
+                outputs[second.outputs[0]] = outputs[second.outputs[0]] ^ 1
+            return outputs
+
+    outcome = first_failure(Fusing(), "fused_producers")
+    assert (outcome.status, outcome.culprit) == ("mismatch", "conv2d")
