@@ -33,4 +33,4 @@ cases:
       fault:
         batches_differ: {shapes: [[2, 5, 4], [1, 3], [2, 3, 4]], result: [2, 5, 4]}
         channels_differ: {shapes: [[2, 5, 4], [2, 3], [2, 3, 2]], result: [2, 5, 4]}
-        result_shape: {shapes: [[2, 5, 4], [2, 3], [2, 3, 4]], result: [2, 3, 4]}
+        result_shape: {shapes: [[2, 5, 4], [2, 3], [2, 3, 4]], result: [2, 6, 4]}

@@ -64,7 +64,13 @@ def test_a_bad_choice_is_named(words, cause):
 
 @pytest.fixture(scope="module")
 def kernels():
-    wanted = {"maximum": "dtype=f16", "add": "dtype=bf16", "mul_shift": "shift=31", "intdiv": ""}
+    wanted = {
+        "maximum": "dtype=f16",
+        "add": "dtype=bf16",
+        "mul_shift": "shift=31",
+        "intdiv": "",
+        "log": "dtype=f32",
+    }
     cases = [
         case
         for test, part in wanted.items()

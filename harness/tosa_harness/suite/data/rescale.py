@@ -14,6 +14,8 @@ _LARGEST_SCALED = DType.I32.max - (1 << 16)
 @need("rescale")
 def _rescale(call: Call) -> None:
     input, multiplier, shift = call.input, call.multiplier, call.shift
+    if call.scale32 and input.dtype == "i8" and not (input.open or shift.open):
+        _fit_zero_point(call)
     for side in (call.input_zp, call.output_zp):
         _zero_point(side)
     centre = int(call.input_zp.values[0])
@@ -42,6 +44,12 @@ def _zero_point(side: Draft) -> None:
     if side.dtype == "i16" and side.is_unsigned:
         side.put(np.where(side.values >= 1 << 15, 1 << 15, 0))
         side.put(1 << 15, side.values != 0)
+
+
+def _fit_zero_point(call: Call) -> None:
+    reach = 1 << (_per_element(np.clip(call.shift.values, 2, 62), call.input) - 1)
+    values = call.input.values
+    call.input_zp.confine((values - reach).max() + 1, (values + reach).min())
 
 
 def _per_element(by_channel: Tensor, input: Draft) -> Tensor:
