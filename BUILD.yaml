@@ -63,13 +63,9 @@ targets:
       - test: matmul
         case: refused[fault=batches_differ,*
         reason: A and B share the dimension N; the model broadcasts B
-      - test: table
-        case: refused[*fault=result_shape]
-        reason: input1 and output share one shape; the model does not check it
-      - test: scatter
-        case: refused[fault=result_shape,*
-        status: crash
-        reason: values_in and values_out share one shape; the model aborts instead of refusing
+      - test: [table, scatter]
+        case: "refused[*fault=result_shape*"
+        reason: the result has the shape of the first operand; the model does not check it
 
   # IREE: see docs/iree.md. For AMD's chips nothing runs, and only the assembly is checked.
   iree_gfx90a: &iree_amdgpu
