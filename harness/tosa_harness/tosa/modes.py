@@ -64,8 +64,11 @@ class ModeTable:
         """Say whether the types follow the signature, be they in the table or not."""
         left, right, _ = self._slots()
         bound: dict[str, str] = {name: name for name in DType}
-        pairs = zip(left + right, inputs + outputs, strict=True)
-        return all(slot == "*" or bound.setdefault(slot, dtype) == dtype for slot, dtype in pairs)
+        return all(
+            (slot == "shape") == (dtype == "shape") and bound.setdefault(slot, dtype) == dtype
+            for slot, dtype in zip(left + right, inputs + outputs, strict=True)
+            if slot != "*"
+        )
 
     def _slots(self) -> tuple[list[str], list[str], list[str]]:
         left, _, rest = self.signature.replace(",", " ").partition("->")

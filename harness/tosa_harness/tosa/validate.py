@@ -98,7 +98,8 @@ def _plain_mode(
 ) -> list[Mode]:
     """Make up a mode that is a listed one at other widths, or with integers for floats."""
     inputs = inputs[: len(record.operands)]
-    if len(inputs) < len(record.operands) or not record.table.fits(inputs, outputs):
+    complete = (len(inputs), len(outputs)) == (len(record.operands), len(record.results))
+    if not complete or not record.table.fits(inputs, outputs):
         return []
     dtypes = [dtype for dtype in (*inputs, *outputs) if dtype != "shape"]
     listed = {dtype.is_float for mode in record.modes for dtype in mode.outputs if dtype}
@@ -125,8 +126,9 @@ def _check_operands(record: Operator, types: Sequence[TensorType]) -> None:
 
 
 def _check_size(name: str, held: TensorType) -> None:
-    if held.shape and min(held.shape) < 1 and held.dtype != "shape":
-        raise InvalidGraph(f"{name} is {held}, and no dimension may be below 1")
+    least = 0 if held.dtype == "shape" else 1  # the shape of a scalar is empty
+    if held.shape and min(held.shape) < least:
+        raise InvalidGraph(f"{name} is {held}, and no dimension may be below {least}")
 
 
 def _check_attributes(record: Operator, attrs: Mapping[str, Any]) -> None:
