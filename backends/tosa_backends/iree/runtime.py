@@ -21,6 +21,7 @@ _INTEGER = 0x10 << 24
 """A signless integer's `iree_hal_element_type_t`, less its width."""
 _ELEMENT_TYPES = {
     DType.BOOL: "BOOL_8",
+    DType.I48: "INT_64",
     DType.F16: "FLOAT_16",
     DType.BF16: "BFLOAT_16",
     DType.F32: "FLOAT_32",
