@@ -33,3 +33,8 @@ cases:
     matrix: {dtype: [i16], data: [exhaustive, repeats]}
     inputs: {input: "{{ tensor(dtype, [65536], data) }}"}
     attrs: {axis: 0}
+
+  - name: long_inner_axis
+    matrix: {dtype: [i16]}
+    inputs: {input: "{{ tensor(dtype, [3, 40000, 3]) }}"}
+    attrs: {axis: 1}

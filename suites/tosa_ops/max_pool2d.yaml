@@ -15,3 +15,10 @@ cases:
     let:
       shapes: [[33, 3, 3, 33]]
       attrs: {kernel: [2, 3], stride: [1, 2], pad: [1, 0, 0, 2]}
+
+  - name: padded
+    use: ../shared/nan_ignored.yaml
+    let:
+      shapes: [[2, 8, 5, 3]]
+      attrs: {kernel: [4, 3], stride: [3, 2], pad: [3, 2, 2, 0]}
+    where: data == 'specials'

@@ -26,4 +26,4 @@ cases:
   - name: beyond_16_bits
     use: ../shared/case.yaml
     matrix: {dtype: "{{ only(modes, ['i32']) }}"}
-    let: {shapes: [[70000, 3]], attrs: {axis: 0}}
+    let: {shapes: [[2, 66000, 2]], attrs: {axis: 1}}

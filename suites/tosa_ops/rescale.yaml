@@ -66,7 +66,7 @@ cases:
       dtype: "{{ modes }}"
       scale32: [true, false]
       rounding: [SINGLE_ROUND, DOUBLE_ROUND]
-      multipliers: [edges, powers]
+      multipliers: [edges, powers, random]
     where: *valid
     let:
       shape: [33, 61]
@@ -127,3 +127,20 @@ cases:
       rounding: "{{ fault[1].rounding | default('SINGLE_ROUND') }}"
       per_channel: "{{ 'per_channel' in fault[1] }}"
     expect: error
+
+  - name: unsigned_scales
+    use: ../shared/rescale.yaml
+    matrix:
+      dtype: "{{ only(modes, ['i8', 'i16']) }}"
+      unsigned: [input, output]
+      scale32: [true, false]
+      rounding: [SINGLE_ROUND, DOUBLE_ROUND]
+      data: [random, ties]
+    where: dtype.output != 'i32' and (scale32 or rounding != 'DOUBLE_ROUND')
+    let:
+      shape: [33, 61]
+      per_channel: true
+      shifts: exhaustive
+      multipliers: "{{ 'powers' if data == 'ties' else 'random' }}"
+      ends: {i8: [-3, 200], i16: [0, 32768], i32: [0, 0]}
+      zero_points: "{{ [ends[dtype.input][(unsigned == 'input') | int], ends[dtype.output][(unsigned == 'output') | int]] }}"

@@ -93,6 +93,9 @@ class Operand:
     def number(self) -> Any:
         return self.numbers[0]
 
-    def bits_of(self, number: float) -> int:
-        """Return the bit pattern of an attribute that has this tensor's element type."""
-        return unsigned(np.array(number).astype(self.dtype.numpy)).item()
+    def key_of(self, number: float) -> int:
+        """Return the key of an attribute that has this tensor's element type, and is no NaN."""
+        if not self.dtype.is_float:
+            return int(number)
+        magnitude = unsigned(np.array(abs(number)).astype(self.dtype.numpy)).item()
+        return -magnitude if number < 0 else magnitude

@@ -11,6 +11,8 @@ from tosa_backends.spirv.types import Constant, Int, constant
 _KEEPS_INDICES = ("OpIAdd", "OpIMul", "GLSL.UMax", "OpPhi")
 _READ_THE_FIRST = ("OpShiftRightLogical", "OpShiftRightArithmetic", "OpUDiv", "OpUMod")
 """Their second operand is an amount or a size, and positive in any valid program."""
+_REQUIRED_POSITIVE = ("multipliers", "shifts", "indices")
+"""The buffers of operands that a REQUIRE keeps from being negative."""
 _NAN_KEY = constant(Int(32, signed=True), -0x7FFFFFFF)
 _PER_BIT = ("OpBitcast", "OpBitwiseOr", "OpBitwiseXor", "OpNot", "OpSelect", "OpCopyObject")
 _UPWARDS = ("OpIAdd", "OpISub", "OpIMul", "OpSNegate")
@@ -43,7 +45,7 @@ class Flow:
         known = [self.is_positive(one, assumed | {operand}) for one in self._integers(made)]
         match made.op:
             case "OpLoad":
-                return self._is_parameter(made) and not operand.type.signed
+                return self._loads_positive(made, operand.type)
             case "OpCompositeExtract":
                 return True  # the invocation's number
             case "OpBitwiseAnd" | "GLSL.UMin":
@@ -60,9 +62,10 @@ class Flow:
                 return bool(known) and all(known)
         return made.op in _KEEPS_INDICES and not operand.type.signed and all(known)
 
-    def _is_parameter(self, load: Instruction) -> bool:
+    def _loads_positive(self, load: Instruction, type_: Int) -> bool:
         buffer = self.maker[load.operands[0]].operands[0]
-        return bool(buffer.decorations.get("Binding") == (0,))
+        is_size = buffer.decorations.get("Binding") == (0,) and not type_.signed
+        return is_size or buffer.name in _REQUIRED_POSITIVE
 
     @staticmethod
     def _integers(instruction: Instruction) -> list[Any]:
@@ -121,9 +124,11 @@ def _unused_sign_bits(flow: Flow, fault: Fault) -> bool:
         return False
     if site.op in _CONVERSIONS:
         return not flow.used_bits(site.result) >> _width(site.operands[0])
-    if site.op not in _RIGHT_SHIFTS or not isinstance(site.operands[1], Constant):
+    if site.op not in _RIGHT_SHIFTS:
         return False
-    return not flow.used_bits(site.result) >> (_width(site.result) - _bits(site.operands[1]))
+    width, amount = _width(site.result), site.operands[1]
+    filled = _bits(amount) if isinstance(amount, Constant) else width - 1
+    return not flow.used_bits(site.result) >> (width - filled)
 
 
 def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
@@ -181,7 +186,7 @@ def _tie_breaker(flow: Flow, fault: Fault) -> bool:
 
 
 RULES: dict[str, Callable[[Flow, Fault], bool]] = {
-    "signedness where every operand is a size, an index, or has its top bit clear": (
+    "signedness where every operand is a size or an index, or else cannot be negative": (
         _positive_operands
     ),
     "signedness that fills only bits which are then dropped": _unused_sign_bits,

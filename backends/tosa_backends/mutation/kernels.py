@@ -13,6 +13,7 @@ from tosa_backends.spirv.executor import Interpreter
 from tosa_backends.spirv.interpreter.dispatch import STEP_LIMIT
 from tosa_backends.spirv.module import Module
 from tosa_backends.spirv.reader import read
+from tosa_harness.backend import CompileError
 from tosa_harness.case import BadInput, Case
 from tosa_harness.run.diff import Judge
 from tosa_harness.suite.data import Recipe
@@ -153,6 +154,10 @@ def kernels_of(cases: Iterable[Case], ops: Collection[str], seed: int) -> list[K
             program, sources = shipped_launch(judge.graph, judge.graph.nodes[0], operands)
         except Unsupported:
             continue
+        except CompileError as error:
+            raise BadInput.at(
+                case.path, case.line, f"{case.name} does not compile: {error}"
+            ) from None
         shaders = dict.fromkeys(step.shader for step in program.dispatches)
         named = zip(dict.fromkeys(sources), shaders, strict=False)
         size = max(held.size for held in outline.types.values())

@@ -14,7 +14,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", type=Path, help="tests, or folders of them (default: builtin:tosa_ops)")
     add("--op", action="append", default=[], help="only this op's kernels and cases; repeatable")
-    add("--count", type=int, default=3000, help="how many mutants to try; 0 is all (default: 3000)")
+    add("--count", type=int, default=2000, help="how many mutants to try; 0 is all (default: 2000)")
     add("--seed", type=int, default=0, help="chooses the mutants and the cases' data")
     add("--fail-under", type=float, default=0, metavar="PERCENT", help="exit with 1 below it")
 

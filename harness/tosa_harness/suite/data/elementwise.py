@@ -72,7 +72,8 @@ def _product(call: Call) -> None:
     shift = int(call.shift.values[0])
     if not 0 < shift < 64:
         return
-    largest = _I32.max << min(shift, 32)
+    # The result must fit i32, and the product with its rounding term i64.
+    largest = min(_I32.max << shift, DType.I64.max - (1 << (shift - 1)))
     for operand in (a, b):
         operand.draw(usual=(-math.isqrt(largest), math.isqrt(largest)))
     if a.kind == b.kind == "ties" and a.shape == b.shape and shift < 62:

@@ -24,6 +24,8 @@ def _normal_products(call: Call) -> None:
     if not operand.dtype.is_float:
         return
     operand.draw(infinities=not operand.is_extreme)
+    if operand.shape[call.axis] <= 2 and not operand.is_extreme:
+        return  # there is no product on the way to the result
     values = operand.values
     ordinary = np.isfinite(values) & (values != 0)
     exponents = np.log2(np.abs(np.where(ordinary, values, 1)))
