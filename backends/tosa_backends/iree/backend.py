@@ -40,7 +40,7 @@ class IreeBackend(Backend):
         executor: str | None = None,
         flags: str | Sequence[str] = (),
         compiler: str | None = None,
-        compile_timeout: float = 120,
+        compile_timeout: float = 240,
     ) -> None:
         device = str(device or ("vulkan" if executor else "cpu")).replace("llvm-cpu", "cpu")
         if executor and device != "vulkan":

@@ -120,7 +120,7 @@ class Library:
         """Compile a batch, or else its parts. A graph fails only if it fails by itself."""
         names = ["main"] if len(batch) == 1 else [f"case{n}" for n in range(len(batch))]
         texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
-        built = self._build("".join(texts), self.seconds * (1 + (len(batch) - 1) / _MOST_FUNCTIONS))
+        built = self._build("".join(texts), self.seconds + len(batch) - 1)
         if not isinstance(built, Failure):
             store.add_module(built, {s.key: name for s, name in zip(batch, names, strict=True)})
         elif len(batch) > 1:

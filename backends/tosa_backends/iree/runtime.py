@@ -1,6 +1,9 @@
 """Runs compiled modules on IREE's own runtime."""
 
+import atexit
 import re
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +49,11 @@ class Runtime:
             prepare_driver()
         self._iree, self._polls = runtime, driver == "vulkan"
         self._open: _Device | None = None
+        # IREE's bindings complain at length about whatever is still alive when Python ends.
+        atexit.register(_release, weakref.ref(self))
         try:
             with quiet():
-                self._driver = runtime.get_driver(driver)
+                self._driver: Any = runtime.get_driver(driver)
                 name = self._driver.query_available_devices()[0]["name"]
             self._device()
         except (RuntimeError, ValueError, IndexError) as error:
@@ -78,6 +83,11 @@ class Runtime:
             with quiet():
                 self._open = _Device(self._iree, self._driver.create_default_device())
         return self._open
+
+
+def _release(reference: Callable[[], Runtime | None]) -> None:
+    if runtime := reference():
+        runtime._open = runtime._driver = None
 
 
 class _Device:
