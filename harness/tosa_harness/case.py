@@ -49,6 +49,9 @@ class Trial:
     """The specification's dot-product test set that the data is, whose statistics then apply."""
     must_constrain: bool = True
     """Whether it is a failure that the rules constrain no element."""
+    must_bound_outputs: bool = False
+    """Whether it is one that fusing changes an output which no bound reaches. Few reach the end of
+    a whole network."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,14 @@ class OffBy(Wrapped):
         return result
 
 
+class SeldomRight(OffBy):
+    calls = 0
+
+    def spoil(self, graph, node, operands, result):
+        self.calls += 1
+        return super().spoil(graph, node, operands, result) if self.calls % 5 else result
+
+
 class WrongOnNegatives(Wrapped):
     def spoil(self, graph, node, operands, result):
         return np.where(operands[0] < 0, result + result.dtype.type(1), result)
@@ -111,6 +119,8 @@ class Misbehaves(Wrapped):
                 return {name: np.ma.array(tensor + 1, mask=True)}
             case "input":
                 inputs["input1"][...] = 0
+            case "exits":
+                sys.exit(0)
             case "refuses":
                 raise Refused("not today")
             case "flaky" if self.calls == 1:
@@ -121,6 +131,10 @@ class Misbehaves(Wrapped):
 class Gullible(Backend):
     def run(self, graph, inputs):
         return {name: np.zeros(graph.types[name].shape, np.int32) for name in graph.outputs}
+
+
+class CompilesNothing(Backend):
+    compile_only = True
 
 
 class OnlyRun(Backend):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.command import write
 from tests.harness.samples import FAULTY, binary, manifest, project, run_in
+from tosa_harness.suite.build import read_build
 
 ALL = 'include: ["*"]\n'
 
@@ -27,6 +28,8 @@ def statuses(done):
         (ALL + "exclude: [add]", "BUILD.yaml:6: this entry needs a reason"),
         (ALL + "exlude: []", "BUILD.yaml:6: unknown key 'exlude'; did you mean 'exclude'?"),
         (ALL + "options: {a: '${NOT_SET}'}", "BUILD.yaml:6: the variable NOT_SET is not set"),
+        (ALL + "exclude: {test: add, case: [], reason: x}", "BUILD.yaml:6: `case` is empty"),
+        (ALL + "markers: smok", "BUILD.yaml:6: no case of target mine has the marker 'smok'"),
         ("include: [*]", "put a pattern that starts with * in quotes"),
     ],
 )
@@ -89,6 +92,8 @@ def test_excluded_cases_are_green_and_run_on_request(tmp_path):
         (f"{FAULTY}:OffBy", "stage: compile", "mismatch", 1),
         ("reference", "status: mismatch", "xpass", 1),
         ("reference", "status: flaky", "pass", 0),
+        (f"{FAULTY}:OffBy", "status: flaky", "mismatch", 1),
+        (f"{FAULTY}:SeldomRight", "status: flaky", "xfail", 0),
         ("no_such_module:Backend", "status: error", "error", 1),
     ],
 )
@@ -146,6 +151,12 @@ def test_constants_reach_the_backend_as_constants(tmp_path):
     )
     done = run_in(tmp_path / "suite", "add.yaml")
     assert done.statuses == ["pass"] * 2
+
+
+def test_options_keep_their_types_whatever_their_names(tmp_path):
+    project(tmp_path, ALL + "options: {device: 0, model: null, more: {test: true}}")
+    options = read_build(tmp_path / "BUILD.yaml").target("mine").options()
+    assert options == {"device": 0, "model": None, "more": {"test": True}}
 
 
 def test_a_backend_with_no_target_runs_the_default_suites_with_no_lists(tmp_path):

@@ -51,6 +51,7 @@ def is_alive(pid):
         ("masked", "mismatch", "2 of 2 elements differ"),
         ("input", "error", "changed its input input1"),
         ("refuses", "error", "refused a valid graph: not today"),
+        ("exits", "crash", "exited with code 0"),
         ("flaky", "flaky", "mismatch, then pass"),
     ],
 )

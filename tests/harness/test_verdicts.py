@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.command import write
-from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in, unary
+from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
 
 CHAIN = """
 cases:
@@ -171,3 +171,17 @@ def test_checks_on_generated_code(tmp_path, lines, status):
             "code",
             True,
         )
+
+
+def test_code_checks_that_apply_nowhere_are_not_passed_over(tmp_path):
+    project(tmp_path, 'include: ["*"]\ncheck_prefixes: MINE')
+    cases = [unary("abs", one, more=f", checks: {{asm: '{one}: x'}}") for one in ("MINE", "CHECK")]
+    manifest(tmp_path / "t.yaml", *cases)
+    done = run_in(tmp_path, "t.yaml", "--jobs=0")
+    assert done.statuses == ["mismatch", "pass"]
+    assert "no target applied: 1, such as t.yaml::CHECK at stage asm" in done.output
+
+
+def test_a_backend_that_only_compiles_must_give_code(tmp_path):
+    project(tmp_path, backend=f"{FAULTY}:CompilesNothing")
+    assert run_in(tmp_path, "--jobs=0").statuses == ["error"] * 3

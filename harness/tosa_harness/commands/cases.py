@@ -1,6 +1,7 @@
 """Choosing cases by path, `path::case`, `-k` and `-m`, for the commands that are not pytest."""
 
 import argparse
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def selected(arguments: argparse.Namespace, selection: Selection | None = None) 
 def _named(word: str, selection: Selection) -> list[Case]:
     where, _, name = word.partition("::")
     if Path(where).exists():
-        paths = tests_in(Path(where).resolve())
+        paths = tests_in(selection.spelt(Path(os.path.abspath(where))))  # noqa: PTH100 - keeps links
     else:
         known = [path for suite in selection.suites for path in tests_in(suite)]
         if not (paths := [path for path in known if test_name(path) == where]):

@@ -76,7 +76,10 @@ class _Search:
 
     def _round(self, cases: list[Case]) -> None:
         pairs = [
-            (c, t.name) for c in cases for t in self.selection.targets if not narrowed_by(t.spec, c)
+            (c, t.name)
+            for c in cases
+            for t in self.selection.targets
+            if not narrowed_by(t.spec, c, in_suite=False)
         ]
         for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
             self._note(case, future.result())

@@ -35,5 +35,5 @@ def run(words: Sequence[str]) -> int:
     ]
     if any(word.startswith(_XDIST_OPTIONS) for word in words) and find_spec("xdist"):
         own += ["-p", "xdist.plugin"]
-    own += ["-c", os.devnull, "--rootdir=.", "--no-header", "--cases-only"]
+    own += [f"--config-file={os.devnull}", "--rootdir=.", "--no-header", "--cases-only"]
     return int(pytest.main([*own, *words]))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import gc
-import os
+import re
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -18,7 +19,7 @@ from tosa_harness.pytest_hooks.recorder import Recorder
 from tosa_harness.report.terminal import failure_text
 from tosa_harness.run.result import Result
 from tosa_harness.run.worker import Worker
-from tosa_harness.suite.files import ARM_DESCRIPTION, is_test_file, tests_in
+from tosa_harness.suite.files import ARM_DESCRIPTION, MANIFESTS, is_test_file, tests_in
 
 if TYPE_CHECKING:
     from tosa_harness.run.selection import Selection
@@ -47,7 +48,7 @@ class Driver:
         from tosa_harness.run.selection import Selection
 
         try:
-            return Selection.of(self.option)
+            return replace(Selection.of(self.option), paths_given=self.paths_given)
         except BadInput as error:
             raise pytest.UsageError(str(error)) from None
 
@@ -71,11 +72,10 @@ class Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
-        if self.only_cases or not self.paths_given:
-            suites = [str(suite) for suite in self.selection.suites]
-            if not self.paths_given:
-                own = [] if self.only_cases else self.config.args
-                self.config.args = [*own, *(s for s in suites if not _below(Path(s), own))]
+        suites = [str(suite) for suite in self.selection.suites]
+        if not self.paths_given:
+            own = [] if self.only_cases else self.config.args
+            self.config.args = [*own, *(s for s in suites if not _below(Path(s), own))]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
@@ -94,51 +94,62 @@ class Driver:
     ) -> pytest.Collector | None:
         if not parent.session.isinitpath(path):
             return None
-        if not (path / ARM_DESCRIPTION).is_file() and not (
-            self.only_cases and self._has_no_named_part(path)
-        ):
+        if not self.only_cases and not (path / ARM_DESCRIPTION).is_file():
             return None
-        folders = CaseFolders.from_parent(parent, path=path)
-        folders.selection = lambda: self.selection
-        return folders
-
-    def _has_no_named_part(self, folder: Path) -> bool:
-        named = (
-            Path(os.path.normpath(Path(a.partition("::")[0]).absolute())) for a in self.config.args
-        )
-        return not any(folder in path.parents for path in named)
-
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
-        if not is_test_file(file_path.name):
-            return None
-        if (
-            not parent.session.isinitpath(file_path)
-            and file_path.resolve() not in self._suite_tests
-        ):
-            return None
-        file = CaseFile.from_parent(parent, path=file_path)
-        file.selection = lambda: self.selection
-        return file
-
-    @cached_property
-    def _suite_tests(self) -> set[Path]:
-        """Among other projects' files, only those of a suite are taken for tests."""
-        suites = self.selection.suites if self.selection.build.path else []
-        return {path for suite in suites for path in tests_in(suite)}
+        return CaseFolders.from_parent(parent, path=path, selection=self.selection)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_collection_modifyitems(
-        self, session: pytest.Session, items: list[pytest.Item]
-    ) -> Generator[None]:
-        yield
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        """Add our tests to a folder of Python tests, by a walk that skips no part of a suite."""
+        report = yield
+        if (
+            report.passed
+            and isinstance(collector, pytest.Dir | pytest.Package)
+            and collector.session.isinitpath(collector.path)
+        ):
+            report.result.append(
+                CaseFolders.from_parent(
+                    collector,
+                    path=collector.path,
+                    selection=self.selection,
+                    find=self._ours,
+                )
+            )
+        return report
+
+    def _ours(self, folder: Path) -> list[Path]:
+        """Where another project's files may lie too, take only those that are surely tests."""
+        real, suites = self.selection.spelt(folder), self.selection.suites
+        has_python = (next(folder.rglob(p), None) for p in self.config.getini("python_files"))
+        if _below(real, suites) or (self.paths_given and not any(has_python)):
+            return tests_in(folder)
+        inner = [folder / s.relative_to(real) for s in suites if s.is_relative_to(real)]
+        found = [path for suite in inner for path in tests_in(suite)]
+        found += filter(_has_cases, tests_in(folder) if self.paths_given else ())
+        # pytest drops an argument that lies below another.
+        named = (Path(word.partition("::")[0]).absolute() for word in self.config.args)
+        found += (path for path in named if folder in path.parents and is_test_file(path.name))
+        return list(dict.fromkeys(found))
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        if not is_test_file(file_path.name) or not parent.session.isinitpath(file_path):
+            return None
+        return CaseFile.from_parent(parent, path=file_path, selection=self.selection)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """Apply the lists and the shard, now that `-k`, `--lf` and the like have chosen."""
+        items = session.items
         ours = [item for item in items if isinstance(item, CaseItem)]
-        if not ours or session.testsfailed:
+        if session.testsfailed or (self.paths_given and not ours):
             return
-        self.had_cases = True
+        self.had_cases = bool(ours)
         try:
             self.run.enforce_lists()
             excluded = [self.run.excluded(item.case, item.target) for item in ours]
-            self.run.pool  # noqa: B018 - its options are checked here, where a fault is no traceback
+            self.selection.setups()  # options are checked here, where a fault is no traceback
         except BadInput as error:
             raise pytest.UsageError(str(error)) from None
         pairs = [(item.case, item.target) for item in ours]
@@ -181,8 +192,8 @@ class Driver:
         result = self.run.finish(item.result.result(), item.case, item.target)
         item.result = None
         hook.pytest_runtest_logreport(report=_report(item, result))
-        if (
-            self.recorder is None or self.option.xmlpath
+        if self.recorder is None or getattr(
+            self.option, "xmlpath", None
         ):  # it is on this report that they close a test
             closing = pytest.TestReport(item.nodeid, item.location, {}, "passed", None, "teardown")
             hook.pytest_runtest_logreport(report=closing)
@@ -209,8 +220,14 @@ class Driver:
             worker.close()
 
 
-def _below(path: Path, folders: Iterable[str]) -> bool:
+def _below(path: Path, folders: Iterable[str | Path]) -> bool:
     return any(path.is_relative_to(Path(folder).resolve()) for folder in folders)
+
+
+def _has_cases(path: Path) -> bool:
+    if path.is_dir() or path.suffix.lower() not in MANIFESTS:
+        return path.is_dir()
+    return not path.exists() or bool(re.search(rb"(?m)^\W{0,3}cases *:", path.read_bytes()))
 
 
 def _report(item: CaseItem, result: Result) -> pytest.TestReport:

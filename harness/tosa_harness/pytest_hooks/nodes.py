@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from tosa_harness.case import BadInput, Case, place
+from tosa_harness.case import BadInput, Case
 from tosa_harness.run.result import Result
 from tosa_harness.suite.files import tests_in
 
@@ -43,24 +45,30 @@ class CaseItem(pytest.Item):
 class _Tests:
     """What the two collectors share."""
 
-    selection: Callable[[], Selection]
     config: pytest.Config
 
+    def __init__(self, *, selection: Selection, **more: Any) -> None:
+        super().__init__(**more)
+        self.selection = selection
+
     def items(self, parent: pytest.Collector, path: Path) -> Iterator[CaseItem]:
-        real, selection = path.resolve(), self.selection()
+        selection = self.selection
+        real = selection.spelt(path)
         try:
             cases = selection.marked(real, self.config.option.markexpr)
         except BadInput as error:
             raise pytest.Collector.CollectError(str(error)) from None
         # pytest finds `file::name` by an item's name, so it takes the form that was asked for.
         asked = {argument.partition("::")[2] for argument in self.config.args}
-        prefix, targets = place(path), selection.targets_for(real)
+        prefix = str(path).removeprefix(f"{self.config.rootpath}{os.sep}").replace(os.sep, "/")
+        targets = selection.targets_for(real)
         for marker in {marker for case in cases for marker in case.markers}:
             self.config.addinivalue_line("markers", f"{marker}: from a manifest")
         for case in cases:
             for target in targets:
                 full = f"{case.name}[{target.name}]"
-                name = case.name if case.name in asked else full
+                forms = (case.name, case.name.partition("[")[0])
+                name = next((form for form in forms if form in asked), full)
                 yield CaseItem.from_parent(
                     parent, name=name, nodeid=f"{prefix}::{full}", case=case, target=target
                 )
@@ -72,13 +80,26 @@ class CaseFile(_Tests, pytest.File):
 
 
 class CaseFolders(_Tests, pytest.Directory):
-    """Arm test folders at any depth, under one collector: pytest's own walk would cost more."""
+    """The tests at any depth, under one collector: pytest's own walk would cost more."""
+
+    def __init__(self, *, find: Callable[[Path], list[Path]] = tests_in, **more: Any) -> None:
+        super().__init__(**more)
+        self.find = find
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
-        for path in tests_in(self.path):
+        try:
+            paths = self.find(self.path)
+        except BadInput as error:
+            raise pytest.Collector.CollectError(str(error)) from None
+        option = self.config.option
+        ignored = [os.path.abspath(one) for one in option.ignore or ()]  # noqa: PTH100 - as pytest
+        patterns = [os.path.abspath(one) for one in option.ignore_glob or ()]  # noqa: PTH100
+        for path in paths:
+            if any(map(path.is_relative_to, ignored)) or any(
+                fnmatch(str(path), p) for p in patterns
+            ):
+                continue
             if path.is_dir():
                 yield from self.items(self, path)
             else:
-                file = CaseFile.from_parent(self, path=path)
-                file.selection = self.selection
-                yield file
+                yield CaseFile.from_parent(self, path=path, selection=self.selection)

@@ -1,5 +1,6 @@
 """The hooks that write results down and sum them up. Under xdist they run in the controller."""
 
+import os
 from collections import Counter
 from collections.abc import Generator
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from tosa_harness.report.terminal import Tally
 from tosa_harness.run.result import Result
+from tosa_harness.suite.files import MANIFESTS, MODELS
 
 _MOST_FAILURES = 30
 _MOST_OF_A_KIND = 2
@@ -20,9 +22,14 @@ class Recorder:
         self.kept: list[Result] = []
         self.notices: set[str] = set()
         self.file: TextIO | None = None
-        for name in (config.option.tosa_results, config.option.tosa_report):
-            if name and not config.option.collectonly:
-                _check_writable(Path(name))
+        if config.option.collectonly:
+            return
+        if name := config.option.tosa_results:
+            self.file = _emptied(Path(name))
+        if name := config.option.tosa_report:
+            _emptied(Path(name)).close()
+        if name := config.option.tosa_artifacts:
+            _check_folder(Path(name))
 
     def notify(self, line: str) -> None:
         """Pass on, once, a line that a backend printed while it started."""
@@ -37,13 +44,8 @@ class Recorder:
         self.tally.add(result)
         if self.config.option.tosa_report:
             self.kept.append(result)
-        if file := self._results_file():
-            file.write(result.to_json() + "\n")
-
-    def _results_file(self) -> TextIO | None:
-        if self.file is None and (name := self.config.option.tosa_results):
-            self.file = Path(name).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
-        return self.file
+        if self.file:
+            self.file.write(result.to_json() + "\n")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if fields := getattr(report, "tosa_result", None):
@@ -60,10 +62,11 @@ class Recorder:
         is_case = "tosa" in getattr(report, "keywords", ())
         return ("passed", "", "PASSED") if is_case and report.passed else None
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
-        # A run that found nothing must not leave an earlier run's results looking like its own.
-        if not self.config.option.collectonly and (file := self._results_file()):
-            file.close()
+    def pytest_unconfigure(self) -> None:
+        if self.file:
+            self.file.close()
+
+    def pytest_sessionfinish(self) -> None:
         if self.kept:
             from tosa_harness.report.html import write_report
 
@@ -87,12 +90,21 @@ class Recorder:
             terminalreporter.write_line(self.tally.text())
 
 
-def _check_writable(path: Path) -> None:
+def _emptied(path: Path) -> TextIO:
+    """A run that ends early must not leave an earlier run's file looking like its own."""
+    if path.suffix.lower() in (*MANIFESTS, *MODELS):
+        raise pytest.UsageError(f"{path}: output is not written over a test; is a name missing?")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.open("a").close()
+        return path.open("w", encoding="utf-8", buffering=1)
     except OSError as error:
         raise pytest.UsageError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def _check_folder(path: Path) -> None:
+    there = next(one for one in (path.absolute(), *path.absolute().parents) if os.path.lexists(one))
+    if not there.is_dir() or not os.access(there, os.W_OK):
+        raise pytest.UsageError(f"{path}: {there} is no folder that can be written to")
 
 
 def _sample(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:

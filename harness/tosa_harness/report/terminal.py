@@ -37,6 +37,8 @@ class Tally:
     cells: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     totals: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     devices: dict[str, str] = field(default_factory=dict)
+    applied: dict[tuple[str, str, str], bool] = field(default_factory=dict)
+    """For each file, case and stage that has code checks, whether any target applied them."""
 
     def add(self, result: Result) -> None:
         status = "left out" if result.left_out else result.status
@@ -50,12 +52,20 @@ class Tally:
             total["unconstrained"] += result.elements > 0 and not result.constrained
         if result.device:
             self.devices[result.target] = result.device
+        for stage in result.checked:
+            self.applied[result.file, result.case, stage] = True
+        for stage in result.unchecked if status == "pass" else ():
+            self.applied.setdefault((result.file, result.case, stage), False)
 
     def text(self) -> str:
         targets = list(self.totals)
         ops = sorted({op for op, _ in self.cells})
         rows = [[op, *(_counts(self.cells.get((op, t), Counter())) for t in targets)] for op in ops]
-        return "\n".join([table([["op", *targets], *rows]), "", *map(self._summary, targets)])
+        lines = [table([["op", *targets], *rows]), "", *map(self._summary, targets)]
+        if idle := [key for key, applied in self.applied.items() if not applied]:
+            example = "{}::{} at stage {}".format(*idle[0])
+            lines.append(f"code checks that no target applied: {len(idle)}, such as {example}")
+        return "\n".join(lines)
 
     def _summary(self, target: str) -> str:
         total, device = self.totals[target], self.devices.get(target)

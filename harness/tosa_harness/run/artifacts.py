@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.run.attempt import Outcome
+from tosa_harness.run.outcome import Outcome
 from tosa_harness.run.result import Result
 from tosa_harness.tosa.types import Tensor, round_to
 

@@ -1,48 +1,20 @@
 """One trial on one backend, from its inputs to a status."""
 
-import time
-import traceback
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
-
-from tosa_harness.backend import Backend, CompileError
+from tosa_harness.backend import Backend
 from tosa_harness.case import CodeCheck
 from tosa_harness.run import checks
 from tosa_harness.run.describe import describe, label, worst_error
-from tosa_harness.run.diff import Difference, Judge, Values, Verdict, as_specified
+from tosa_harness.run.diff import Judge, Values, Verdict, as_specified
+from tosa_harness.run.guard import Guard, differ
+from tosa_harness.run.outcome import Ended, Outcome
 from tosa_harness.tosa.carry import Widening
 from tosa_harness.tosa.errors import InvalidGraph, Refused, Unpredictable, Unsupported
-from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.types import Tensor
 from tosa_harness.tosa.validate import validate
-
-T = TypeVar("T")
-
-
-@dataclass
-class Outcome:
-    status: str
-    stage: str = "diff"
-    message: str = ""
-    against: str = "oracle"
-    seconds: float = 0.0
-    elements: int = 0
-    constrained: int = 0
-    checked: list[str] = field(default_factory=list)
-    culprit: str = ""
-    reached: bool = True
-    difference: Difference | None = None
-    outputs: Values = field(default_factory=dict)
-
-
-class _Ended(Exception):
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome = outcome
 
 
 @dataclass
@@ -56,38 +28,32 @@ class Attempt:
     file: str = ""
     before_run: Callable[[], None] = lambda: None
     """Called before each further run of the backend, which then has its own time limit."""
-    _seconds: float = 0.0
-    _runs: int = 0
 
-    def confirmed(self) -> Outcome:
-        """Run the trial, and again if the backend failed it: a result that changes is flaky."""
-        first = self.once()
-        if (
-            first.status not in ("mismatch", "error")
-            or not first.reached
-            or first.against == "code"
-        ):
-            return first
-        second = self.once()
-        if second.status != first.status:
-            change = f"{first.status}, then {second.status}"
-        elif any(
-            _differ(tensor, second.outputs.get(name)) for name, tensor in first.outputs.items()
-        ):
-            # Wrong both times is what matters: stale memory, say, differs from run to run.
-            return replace(first, message=f"{first.message}\n\nA rerun gave other wrong values.")
-        else:
-            return first
-        return replace(
-            first, status="flaky", message=f"it gave {change} on a rerun\n{first.message}"
-        )
+    @cached_property
+    def _guard(self) -> Guard:
+        return Guard(self.backend, self.judge.trial.inputs, self.before_run)
+
+    def confirmed(self, reruns: int = 1) -> Outcome:
+        """Run the trial, and again if the backend failed it: a status that changes is flaky."""
+        first, note = self.once(), ""
+        repeatable = first.reached and first.against != "code"
+        for _ in range(reruns if repeatable and first.status in ("mismatch", "error") else 0):
+            again = self.once()
+            if again.status != first.status:
+                change = f"it gave {first.status}, then {again.status} on a rerun"
+                return replace(first, status="flaky", message=f"{change}\n{first.message}")
+            # Wrong each time is what matters: stale memory, say, differs from run to run.
+            if any(differ(one, again.outputs.get(name)) for name, one in first.outputs.items()):
+                note = "\n\nA rerun gave other wrong values."
+        first.message += note
+        return first
 
     def once(self) -> Outcome:
-        self._seconds = 0.0
+        self._guard.seconds = 0.0
         trial = self.judge.trial
         try:
             outcome = self._invalid() if trial.invalid else self._valid()
-        except _Ended as ended:
+        except Ended as ended:
             outcome = ended.outcome
         except Unpredictable as error:
             outcome = Outcome("unpredictable", message=f"{error}, so the case checks nothing")
@@ -95,7 +61,7 @@ class Attempt:
             outcome.against = "expect"
         elif outcome.against == "oracle" and self.backend.is_oracle:
             outcome.against = "self"
-        outcome.seconds = self._seconds
+        outcome.seconds = self._guard.seconds
         return outcome
 
     def _invalid(self) -> Outcome:
@@ -106,7 +72,7 @@ class Attempt:
         except (InvalidGraph, Unsupported) as error:
             fault = str(error)
         try:
-            self._call(
+            self._guard.call(
                 self.backend.code if self.backend.compile_only else self.backend.run, trial.graph
             )
         except Refused as refusal:
@@ -136,9 +102,9 @@ class Attempt:
 
     def _values(self) -> Outcome:
         graph, judge = self.judge.graph, self.judge
-        outputs = exposed = self._outputs(graph)
+        outputs = exposed = self._guard.outputs(graph)
         if graph.intermediates and judge.has_oracle:
-            exposed = self._outputs(graph.exposing(graph.intermediates))
+            exposed = self._guard.outputs(graph.exposing(graph.intermediates))
         verdict, whole = self._verdict(outputs, exposed, as_specified)
         status, message, difference = "pass", "", verdict.difference
         if difference and self.widening is not as_specified:
@@ -154,6 +120,14 @@ class Attempt:
             outcome.culprit = difference.node.op if difference.node else ""
             if whole and exposed is not outputs:
                 self._locate(outcome, exposed)
+        elif verdict.unbounded:
+            outcome.constrained = 0
+            outcome.message = (
+                f"as the graph stands, {verdict.unbounded} differs from the run that passed per "
+                "op, and no bound carries that far: give it `expect` with a `tolerance`"
+            )
+            if judge.trial.must_bound_outputs:
+                outcome.status = "unpredictable"
         elif not verdict.constrained and judge.trial.must_constrain:
             outcome.status = "unpredictable"
             outcome.message = (
@@ -170,7 +144,7 @@ class Attempt:
         if verdict.difference or (judge.is_one_op and judge.has_oracle):
             return verdict, False
         whole = judge.as_it_stands(outputs, widening, exposed if judge.has_oracle else None)
-        verdict.difference = whole.difference
+        verdict.difference, verdict.unbounded = whole.difference, whole.unbounded
         return (verdict if judge.has_oracle else whole), True
 
     def _locate(self, outcome: Outcome, exposed: Values) -> None:
@@ -178,7 +152,7 @@ class Attempt:
         graph, hidden = self.judge.graph, self.judge.graph.intermediates
 
         def passes(count: int) -> bool:
-            outputs = self._outputs(graph.exposing(hidden[:count]))
+            outputs = self._guard.outputs(graph.exposing(hidden[:count]))
             return self.judge.as_it_stands(outputs, self.widening, exposed).difference is None
 
         if self.judge.as_it_stands(exposed, self.widening, exposed).difference:
@@ -198,10 +172,18 @@ class Attempt:
         wanted = [check for check in self.code_checks if checks.applies(check, prefixes)]
         if not wanted and not self.backend.compile_only:
             return outcome
-        code = self._call(self.backend.code, self.judge.graph)
-        for check in (check for check in wanted if check.stage in code):
-            outcome.checked.append(check.stage)
-            if complaint := checks.failure(check, code[check.stage], prefixes, self.file):
+        code = self._guard.call(self.backend.code, self.judge.graph)
+        if self.backend.compile_only and not code:
+            return Outcome("error", "compile", "it only compiles, and gave no code", "code")
+        for check in wanted:
+            if check.stage in code:
+                outcome.checked.append(check.stage)
+                complaint = checks.failure(check, code[check.stage], prefixes, self.file)
+            elif checks.applies(check, self.prefixes):  # they are meant for this very target
+                complaint = f"there is no such stage, only: {', '.join(code) or 'none'}"
+            else:
+                continue
+            if complaint:
                 message = f"the code at stage {check.stage} is not as checked:\n{complaint}"
                 return replace(
                     outcome, status="mismatch", stage="compile", against="code", message=message
@@ -214,82 +196,3 @@ class Attempt:
             )
             outcome.message = f"nothing ran: only {checked} was checked"
         return outcome
-
-    def _outputs(self, graph: Graph) -> Values:
-        returned = self._call(self.backend.run, graph)
-        if not isinstance(returned, Mapping):
-            raise _Ended(
-                Outcome("error", "run", f"run returned {type(returned).__name__}, not a dict")
-            )
-        if set(returned) != set(graph.outputs):
-            message = (
-                f"it returned {list(returned)}, and the graph's outputs are {list(graph.outputs)}"
-            )
-            raise _Ended(Outcome("mismatch", message=message))
-        for name, tensor in returned.items():
-            held = graph.types[name]
-            if not isinstance(tensor, np.ndarray | np.generic):
-                fault = f"is a {type(tensor).__name__}, not a numpy array"
-            elif tensor.dtype != held.dtype.numpy:
-                fault = f"has type {tensor.dtype}, not {held.dtype.numpy} ({held.dtype})"
-            elif tensor.shape != held.shape:
-                fault = f"has shape {list(tensor.shape)}, not {list(held.shape)}"
-            else:
-                continue
-            raise _Ended(Outcome("mismatch", message=f"the output {name} {fault}"))
-        # Plain copies: a backend may reuse its buffers, and a masked array would hide elements.
-        return {name: np.array(tensor, order="C") for name, tensor in returned.items()}
-
-    def _call(
-        self, method: Callable[[Graph, dict[str, Tensor]], Mapping[str, T]], graph: Graph
-    ) -> Mapping[str, T]:
-        """Call the backend on copies, so that it cannot spoil what it and others are judged by."""
-        if self._runs:
-            self.before_run()
-        self._runs += 1
-        originals = {**graph.constants, **self.judge.trial.inputs}
-        copies = {name: tensor.copy() for name, tensor in originals.items()}
-        handed = replace(
-            graph,
-            nodes=tuple(replace(node, attrs=_copied(node.attrs)) for node in graph.nodes),
-            types=dict(graph.types),
-            constants={name: copies[name] for name in graph.constants},
-        )
-        start = time.perf_counter()
-        try:
-            returned = method(handed, {name: copies[name] for name in self.judge.trial.inputs})
-        except Refused:
-            raise
-        except Exception as error:
-            raise _Ended(_raised(error)) from None
-        finally:
-            self._seconds += time.perf_counter() - start
-        if changed := [name for name, tensor in originals.items() if _differ(tensor, copies[name])]:
-            raise _Ended(Outcome("error", "run", f"it changed its input {', '.join(changed)}"))
-        return returned
-
-
-def _copied(attrs: Mapping[str, object]) -> dict[str, object]:
-    return {k: deepcopy(v) if isinstance(v, np.ndarray | Graph) else v for k, v in attrs.items()}
-
-
-def _differ(first: Tensor, second: Tensor | None) -> bool:
-    return second is None or first.shape != second.shape or first.tobytes() != second.tobytes()
-
-
-def _raised(error: Exception) -> Outcome:
-    if isinstance(error, Unsupported):
-        return Outcome("unsupported", "compile", str(error))
-    if isinstance(error, CompileError):
-        return Outcome("error", "compile", f"compiling failed: {error}")
-    return Outcome("error", "run", exception_text(error))
-
-
-def exception_text(error: BaseException) -> str:
-    """Give an exception, and unless it is one of ours with its own story, where it was raised."""
-    text = f"{type(error).__name__}: {error}"
-    if type(error).__module__.startswith(("tosa_harness", "tosa_backends")):
-        return text
-    return (
-        f"{text}\n\n{''.join(traceback.format_tb(error.__traceback__)[1:][-4:]).rstrip()}".rstrip()
-    )

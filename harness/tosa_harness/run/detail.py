@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.run.attempt import Outcome
 from tosa_harness.run.describe import rows, value_text, worst_error
 from tosa_harness.run.diff import Difference
+from tosa_harness.run.outcome import Outcome
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 
 _VALUES = 48

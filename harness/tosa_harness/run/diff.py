@@ -8,11 +8,11 @@ import numpy as np
 
 from tosa_harness.case import Trial
 from tosa_harness.tosa.bounds import Bound, failed_statistic, held_to, outside
-from tosa_harness.tosa.carry import Widening, carried_bounds
+from tosa_harness.tosa.carry import Widening, bounds_before_rounding, carried_bounds
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.types import DType, Tensor, flush_subnormals
 from tosa_harness.tosa.validate import record_of, validate
 
 Values = Mapping[str, Tensor]
@@ -48,6 +48,8 @@ class Verdict:
     constrained: int = 0
     difference: Difference | None = None
     """The first one."""
+    unbounded: str = ""
+    """An output that had to be held to a bound which allows anything."""
 
     def add(self, other: "Verdict") -> None:
         self.elements += other.elements
@@ -72,7 +74,12 @@ class Judge:
 
     @cached_property
     def is_one_op(self) -> bool:
-        return len(self.graph.nodes) == 1 and self.graph.nodes[0].op not in _STRUCTURAL
+        nodes = self.graph.nodes
+        return (
+            len(nodes) == 1
+            and nodes[0].op not in _STRUCTURAL
+            and set(self.graph.outputs) <= set(nodes[0].outputs)
+        )
 
     @cached_property
     def has_oracle(self) -> bool:
@@ -96,22 +103,60 @@ class Judge:
     def per_op(self, outputs: Values, widening: Widening = as_specified) -> Verdict:
         """Judge each op on the operands that the backend gave it. `outputs` has them all."""
         verdict, values = Verdict(), {**self.given, **outputs}
+        for name in self.graph.outputs:
+            if name in self.trial.inputs or name in self.graph.constants:
+                verdict.add(self._judge([name], self._passed_on(name), values, stated=False))
+        if verdict.difference:
+            return verdict
         structural = self._structural(values, widening)
+        rounded: set[str] = set()
         for node in self.graph.nodes:
             if not any(name in outputs for name in node.outputs):
                 continue
             if node.op in _STRUCTURAL:
                 found: Iterable[list[Bound]] = [[structural[name] for name in node.outputs]]
+                inexact = False
             else:
                 operands = [values[name] for name in node.inputs]
                 evaluation = (
                     self._own if self.is_one_op else Evaluation.of(self.graph, node, operands)
                 )
                 found = self._widened(node, evaluation.alternatives(), widening)
-            verdict.add(self._judge(node.outputs, found, values, stated=self.is_one_op))
+                inexact = not self.is_one_op and any(map(_is_inexact, evaluation.bounds))
+            judged = self._judge(node.outputs, found, values, stated=self.is_one_op)
+            if (
+                judged.difference
+                and inexact
+                and self._is_fused(judged.difference, rounded, widening)
+            ):
+                judged.difference = None
+            verdict.add(judged)
             if verdict.difference:
                 break
+            if inexact or not rounded.isdisjoint(node.inputs):
+                rounded.update(node.outputs)
         return verdict
+
+    def _passed_on(self, name: str) -> list[list[Bound]]:
+        """Bound an output that is an input or a constant."""
+        given, dtype = self.given[name], self.graph.types[name].dtype
+        return [[Bound("exact", one)] for one in (given, flush_subnormals(dtype, given))]
+
+    def _is_fused(self, difference: Difference, rounded: set[str], widening: Widening) -> bool:
+        """Say whether a node is right for operands that were rounded only to be shown.
+
+        A fused multiply-add, say, may store the rounded product and add the exact one.
+        """
+        node, values = difference.node, difference.values
+        if node is None or rounded.isdisjoint(node.inputs) or difference.statistic:
+            return False
+        bounds = bounds_before_rounding(self.graph, node, values, rounded, widening)
+        dtypes = [self.graph.types[name].dtype for name in node.outputs]
+        return all(
+            dtype.is_float
+            and not (outside(bound, values[name], dtype) | bound.free & difference.wrong).any()
+            for name, bound, dtype in zip(node.outputs, bounds, dtypes, strict=True)
+        )
 
     def _structural(self, values: Values, widening: Widening) -> dict[str, Bound]:
         """Bound control flow and variables, whose insides cannot be exposed, on their operands."""
@@ -154,6 +199,10 @@ class Judge:
                 bound = self._carried[name]
             else:
                 bound = carried_bounds(self.graph, self.trial.inputs, widening)[name]
+            if stated:
+                bound = _pinned(bound, stated.values, self.graph.types[name].dtype)
+            elif _allows_anything(bound, actual):
+                verdict.unbounded = name
             verdict.add(self._judge([name], [[bound]], {**self.given, **outputs}, stated=True))
         return verdict
 
@@ -200,3 +249,30 @@ class Judge:
                 self.graph, name, bound, actual, wrong, values, statistic
             )
         return verdict
+
+
+def _is_inexact(bound: Bound) -> bool:
+    return bound.above is not None and bool(np.any(bound.above))
+
+
+def _pinned(bound: Bound, stated: Tensor, dtype: DType) -> Bound:
+    """Ask for the stated values themselves: of integers, and where no bound carries to a float."""
+    if not dtype.is_float:
+        return Bound("exact", stated)
+    if bound.above is None:
+        return bound
+    # As in `Bound.constrained`: a wider bound would take a wrong value for the stated one.
+    free = bound.free | (bound.above > np.maximum(np.abs(bound.expected), 1))
+    if not np.any(free):
+        return bound
+    return Bound(
+        f"{bound.rule}, and where none does, the stated value",
+        np.where(free, stated.astype(np.float64), bound.expected),
+        np.where(free, 0, bound.above),
+        None if bound.below is None else np.where(free, 0, bound.below),
+    )
+
+
+def _allows_anything(bound: Bound, actual: Tensor) -> bool:
+    low, high = bound.limits()
+    return not bound.constrained() or (actual.dtype == bool and bool(np.all(low != high)))

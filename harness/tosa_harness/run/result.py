@@ -40,6 +40,8 @@ class Result:
     constrained: int = 0
     checked: list[str] = field(default_factory=list)
     """The stages whose code was checked."""
+    unchecked: list[str] = field(default_factory=list)
+    """Those for which the case has lines that were not applied here."""
     culprit: str = ""
     """The first op that went wrong."""
     reached: bool = True

@@ -11,12 +11,14 @@ from typing import Any
 from tosa_harness.backend import Backend, Unavailable, load_backend
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.run import artifacts
-from tosa_harness.run.attempt import Attempt, Outcome, exception_text
+from tosa_harness.run.attempt import Attempt
 from tosa_harness.run.detail import detail_of
 from tosa_harness.run.diff import Judge, as_specified
+from tosa_harness.run.guard import Guard
+from tosa_harness.run.outcome import Outcome, exception_text
 from tosa_harness.run.result import Result
 from tosa_harness.suite.build import Target
-from tosa_harness.suite.selectors import Toleration
+from tosa_harness.suite.selectors import ExpectedFailure, Toleration
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.carry import Widening
 from tosa_harness.tosa.errors import Unsupported
@@ -25,6 +27,8 @@ from tosa_harness.tosa.needs import modes_used
 from tosa_harness.tosa.operators import OPERATORS
 
 DEFAULT_TIMEOUT = 300.0
+_FLAKY_RERUNS = 20
+"""For a case that is listed as flaky, and so may well fail twice running."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class Setup:
     constants: Sequence[str] = ()
     check_prefixes: Sequence[str] = ()
     tolerate: Sequence[Toleration] = ()
+    flaky: Sequence[ExpectedFailure] = ()
+    suites: Sequence[Path] = ()
+    """If any, the only places where those two lists hold."""
 
     @classmethod
     def of(
@@ -55,7 +62,11 @@ class Setup:
             spec.constants,
             spec.check_prefixes,
             spec.tolerate,
+            [entry for entry in spec.xfail if entry.status == "flaky"],
         )
+
+    def lists(self, case: Case) -> bool:
+        return not self.suites or any(map(case.path.is_relative_to, self.suites))
 
     def start(self) -> Backend:
         """Start the backend, or raise `Unavailable` with the cause."""
@@ -65,7 +76,7 @@ class Setup:
         try:
             with chdir(self.folder):
                 return load_backend(self.backend, **self.options)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = error if isinstance(error, Unavailable | BadInput) else exception_text(error)
             raise Unavailable(f"the backend {self.backend} cannot start: {cause}") from None
 
@@ -128,7 +139,7 @@ def with_constants(trial: Trial, operands: Sequence[str]) -> Trial:
 
 
 def _widening(setup: Setup, case: Case, device: str) -> Widening:
-    entries = [entry for entry in setup.tolerate if entry.names(case, device)]
+    entries = [entry for entry in setup.tolerate if entry.names(case, device) and setup.lists(case)]
 
     def widening(graph: Graph, node: Node) -> Tolerance | None:
         fitting = (entry for entry in entries if entry.selects_node(graph, node))
@@ -221,8 +232,9 @@ class Runner:
                 about.file,
                 lambda: self.announce("run", setup.name),
             )
+            flaky = any(e.selects(case, device) and setup.lists(case) for e in setup.flaky)
             try:
-                outcome = attempt.confirmed()
+                outcome = attempt.confirmed(_FLAKY_RERUNS if flaky else 1)
             except Exception as error:
                 outcome = Outcome(
                     "error", message=f"judging failed: {exception_text(error)}", reached=False
@@ -230,6 +242,7 @@ class Runner:
         told = {key: value for key, value in vars(outcome).items() if hasattr(about, key)}
         result = replace(about, target=setup.name, backend=setup.backend, device=device, **told)
         result.invalid = judge.trial.invalid
+        result.unchecked = [c.stage for c in case.checks if c.stage not in outcome.checked]
         if not result.is_green and outcome.reached and isinstance(backend, Backend):
             self._keep(result, judge.trial, outcome, backend)
         return result
@@ -240,7 +253,7 @@ class Runner:
         self.announce("run", result.target)
         code: Mapping[str, str] = {}
         with suppress(Exception):  # whatever stops the code is already the failure
-            code = backend.code(trial.graph, trial.inputs)
+            code = dict(Guard(backend, trial.inputs, lambda: None).call(backend.code, trial.graph))
         if self.settings.details:
             result.detail = detail_of(trial, outcome, code)
         if root := self.settings.artifacts:

@@ -5,6 +5,7 @@ import os
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from tosa_harness.suite.files import read_cases
 from tosa_harness.suite.selectors import outline_of
 
 MOST_DEFAULT_WORKERS = 8
+_resolved = cache(Path.resolve)
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Selection:
     read: dict[Path, list[Case]] = field(default_factory=dict)
     """The tests that have been expanded whole."""
     collected: dict[Path, int] = field(default_factory=dict)
+    paths_given: bool = True
 
     @classmethod
     def of(cls, arguments: Namespace) -> "Selection":
@@ -68,9 +71,20 @@ class Selection:
         return min(stated, default=min(cores or 1, MOST_DEFAULT_WORKERS, most))
 
     def targets_for(self, path: Path) -> list[Target]:
-        """A test outside the suites runs on every target, and so does any on one that is named."""
+        """A test outside the suites runs on every target, as does a given one on named targets."""
         holding = [target for target in self.targets if target.holds(path)]
-        return holding if holding and not self.asked else self.targets
+        return self.targets if not holding or (self.asked and self.paths_given) else holding
+
+    def spelt(self, path: Path) -> Path:
+        """Spell a path as the suite that it is in does. A suite may hold links to elsewhere."""
+        for outer in (*reversed(path.parents), path):
+            if (real := _resolved(outer)) in self._roots:
+                return real / path.relative_to(outer)
+        return path.resolve()
+
+    @cached_property
+    def _roots(self) -> set[Path]:
+        return set(self.suites)
 
     def cases(self, path: Path) -> list[Case]:
         if path not in self.read:

@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -37,8 +37,9 @@ class Run:
     @cached_property
     def pool(self) -> Pool:
         folder = self.arguments.tosa_artifacts
+        setups = self.selection.setups(self.arguments.tosa_case_timeout)
         settings = Settings(
-            self.selection.setups(self.arguments.tosa_case_timeout),
+            {t.name: replace(setups[t.name], suites=t.suites) for t in self.selection.targets},
             self.arguments.tosa_seed,
             Path(folder).resolve() if folder else None,
             details=bool(self.arguments.tosa_report or self.arguments.tosa_results),
@@ -48,7 +49,7 @@ class Run:
     def enforce_lists(self) -> None:
         read = set(self.selection.read)
         for target in self.selection.targets:
-            if any(map(target.holds, self.selection.collected)):
+            if not self.selection.paths_given or any(map(target.holds, self.selection.collected)):
                 enforce_glob(target, self.selection.cases, read)
 
     def excluded(self, case: Case, target: Target) -> Result | None:
@@ -63,7 +64,7 @@ class Run:
                 reason = "" if self.arguments.tosa_run_excluded else entry.reason
             elif not_included(target.spec, case, device) and not self.arguments.tosa_run_excluded:
                 reason, left_out = "left out by `include`", True
-        if not reason and (key := narrowed_by(target.spec, case)):
+        if not reason and (key := narrowed_by(target.spec, case, target.holds(case.path))):
             reason, left_out = f"left out by {key}", True
         if not reason:
             return None
@@ -125,11 +126,7 @@ def _apply_xfails(result: Result, case: Case, target: Target) -> None:
         return
     passed = result.is_green
     for _, entry in entries:
-        # What is flaky may also fail twice running, and then shows as that failure.
-        same = result.status == entry.status or (
-            entry.status == "flaky" and result.status == "mismatch"
-        )
-        if same and entry.stage in (None, result.stage):
+        if result.status == entry.status and entry.stage in (None, result.stage):
             result.message = f"{result.status}, as expected: {entry.reason}\n{result.message}"
             result.status, result.reason, result.detail = "xfail", entry.reason, {}
             return

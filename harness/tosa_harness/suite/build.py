@@ -153,6 +153,8 @@ def find_build(given: str | Path | None = None) -> Build:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / BUILD_FILE).is_file():
             return read_build(folder / BUILD_FILE)
+        if (near := folder / "BUILD.yml").is_file():
+            raise BadInput.at(near, None, f"name it {BUILD_FILE}, or give it as --build")
     suites = tuple(builtin_suites().values())
     return Build(None, {name: bare_target(name, suites) for name in DEFAULT_BACKENDS})
 

@@ -20,6 +20,8 @@ MAX_VALUES = 4_000_000
 """With every alias written out."""
 
 _TEXT_KEYS = frozenset(["name", "test", "case", "device", "reason", "issue", "file", "model"])
+_OPEN_KEYS = frozenset(["options", "matrix", "let"])
+"""Below these, keys are the user's own, and so no sign that a value is text."""
 _TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _SPECIAL_FLOATS = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
@@ -157,6 +159,7 @@ class _Reader:
         self.path, self.events = path, events
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.count = self.deepest = 0
+        self.text_keys = _TEXT_KEYS
 
     def documents(self) -> Iterator[tuple[Any, Place]]:
         for event in self.events:
@@ -221,7 +224,11 @@ class _Reader:
             key, place = self.node(event, depth + 1, as_text=True), self.place(event)
             if not isinstance(key, str):
                 raise place.error('a key must be a word; put a template in quotes: "{{ name }}"')
-            value = self.node(next(self.events), depth + 1, as_text=key in _TEXT_KEYS)
+            text_keys = self.text_keys
+            if key in _OPEN_KEYS and depth > 1:
+                self.text_keys = frozenset()
+            value = self.node(next(self.events), depth + 1, as_text=key in text_keys)
+            self.text_keys = text_keys
             if key == "<<":
                 _merge(items, value if isinstance(value, list) else [value], place)
                 continue

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from tosa_harness.case import Case
+from tosa_harness.case import BadInput, Case
 
 BUILD_FILE = "BUILD.yaml"
 MANIFESTS = (".yaml", ".yml")
@@ -28,7 +29,13 @@ def tests_in(root: Path) -> list[Path]:
     if not root.is_dir():
         return [root]
     found: list[Path] = []
-    for folder, below, files in os.walk(root):
+    seen: set[tuple[int, int]] = set()
+    for folder, below, files in os.walk(root, onerror=_unreadable, followlinks=True):
+        status = os.stat(folder)  # noqa: PTH116 - pathlib is slow
+        if (identity := (status.st_dev, status.st_ino)) in seen:
+            below.clear()
+            continue
+        seen.add(identity)
         if ARM_DESCRIPTION in files:
             found.append(Path(folder))
             below.clear()
@@ -36,6 +43,10 @@ def tests_in(root: Path) -> list[Path]:
             below[:] = sorted(name for name in below if name[0] != ".")
             found += [Path(folder, name) for name in sorted(filter(is_test_file, files))]
     return _without_data(found)
+
+
+def _unreadable(error: OSError) -> None:
+    raise BadInput.at(Path(error.filename), None, f"cannot read it: {error.strerror}")
 
 
 def _without_data(found: list[Path]) -> list[Path]:
@@ -62,6 +73,10 @@ def read_cases(
 
     With `marker`, cases that lack it may be left out.
     """
+    if path.is_symlink() and path.is_file() and (real := path.resolve()).suffix == path.suffix:
+        # It goes by the link's name, and finds the files that it names from where it really is.
+        cases = read_cases(real, inputs, marker)
+        return [replace(case, path=path, test=test_name(path)) for case in cases]
     if path.suffix.lower() in MANIFESTS:
         from tosa_harness.suite.manifest import read_manifest
 

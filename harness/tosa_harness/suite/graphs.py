@@ -1,4 +1,4 @@
-"""Building a graph from a case's operators, with the types of their results inferred."""
+"""Building a graph from a case's operators."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,15 +10,15 @@ from tosa_harness.suite.attributes import read_attributes
 from tosa_harness.suite.data import Recipe
 from tosa_harness.suite.document import Misplaced, unknown
 from tosa_harness.suite.models import NodeSpec, RegionSpec, TensorSpec, TypeSpec, parse
+from tosa_harness.suite.result_types import inferred_results, overridden, stated_results
 from tosa_harness.suite.templates import At
-from tosa_harness.suite.tensors import Source, loaded, number, read_tensor, sized
-from tosa_harness.tosa.errors import InvalidGraph
+from tosa_harness.suite.tensors import Source, loaded, number, read_tensor
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operand, Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
-from tosa_harness.tosa.validate import make_call, matching_modes, record_of, result_types
+from tosa_harness.tosa.validate import record_of
 
 _UNSIGNED_IF = {
     "input": "input_unsigned",
@@ -85,12 +85,16 @@ class GraphBuilder:
         inputs = self._operands(
             spec, listed if "input_list" in spec.inputs else record, attrs, prefix, at
         )
-        stated = self._stated_results(spec, listed, record, at)
+        stated = stated_results(spec, listed, record, at)
         own = self._finish_attributes(listed, attrs, inputs, stated, (*at, "attrs"))
         if listed.name == "variable_read" and attrs["name"] in self.variables and not stated:
             declared = self.variables[attrs["name"]]
             stated = [TypeSpec(dtype=declared.dtype, shape=list(declared.shape))]
-        results = self._result_types(record, inputs, attrs, stated, hints or {}, at)
+        types = [self.types[name] for name in inputs]
+        operands = [self.values.get(name, self.types[name].placeholder()) for name in inputs]
+        results = inferred_results(
+            record, types, operands, attrs, stated, hints or {}, self.invalid, at
+        )
         names = self._result_names(spec, record, len(results), prefix, at)
         node = Node(listed.name, tuple(inputs), tuple(names), attrs, location)
         self.nodes.append(node)
@@ -212,73 +216,11 @@ class GraphBuilder:
                     (*at, "inputs"), f"the region is given only {len(arguments)} tensors"
                 )
             fallback = arguments[index] if index < len(arguments) else TensorType(DType.BOOL, ())
-            inner.types[name] = _overridden(fallback, stated)
+            inner.types[name] = overridden(fallback, stated)
             inner.inputs.append(name)
         for index, node in enumerate(spec.graph):
             inner.add(node, (*at, "graph", index))
         return inner.finish(spec.results, at)
-
-    def _stated_results(
-        self, spec: NodeSpec, listed: Operator, record: Operator, at: At
-    ) -> list[TypeSpec]:
-        known = list(dict.fromkeys((*record.results, *listed.results)))
-        for name in spec.outputs:
-            if name not in known:
-                raise Misplaced(
-                    (*at, "outputs", name), unknown(f"result of {record.name}:", name, known)
-                )
-        if "output_list" in spec.outputs or not spec.outputs:
-            return list(spec.outputs.get("output_list", []))
-        return [(spec.outputs.get(name) or [TypeSpec()])[0] for name in record.results]
-
-    def _result_types(
-        self,
-        record: Operator,
-        inputs: list[str],
-        attrs: Mapping[str, Any],
-        stated: list[TypeSpec],
-        hints: Mapping[str, DType],
-        at: At,
-    ) -> list[TensorType]:
-        types = [self.types[name] for name in inputs]
-        operands = [
-            self.values[n] if n in self.values else self.types[n].placeholder() for n in inputs
-        ]
-        dtypes = [one.dtype for one in stated if one.dtype]
-        fitting = matching_modes(record, [held.dtype for held in types], [], attrs)
-        if not dtypes and len(fitting) > 1:
-            dtypes = [hints[name] for name in record.results if name in hints]
-        declared = [
-            TensorType(one.dtype, tuple(one.shape))
-            for one in stated
-            if one.dtype and one.shape is not None
-        ]
-        try:
-            found = result_types(make_call(record, types, operands, attrs, declared, dtypes))
-        except InvalidGraph as error:
-            if not self.invalid:
-                hint = (
-                    "`outputs` states result types; `expect: error` tests that a graph is refused"
-                )
-                raise Misplaced(at, f"invalid {record.name}: {error} ({hint})") from None
-            like = types[-1 if record.name in ("cond_if", "select") else 0] if types else None
-            dtype = fitting[0].outputs[0] if fitting and fitting[0].outputs else None
-            guess = TensorType(
-                dtype or (like.dtype if like else DType.I32), like.shape if like else ()
-            )
-            found = [guess] * max(len(stated), len(record.results))
-        if self.invalid and len(stated) > len(found):
-            found += [TensorType(DType.I32, ())] * (len(stated) - len(found))
-        results = [
-            _overridden(held, one) for held, one in zip(found, stated, strict=False)
-        ] or found
-        if results != found and not self.invalid:
-            listed = ", ".join(map(str, found))
-            raise Misplaced((*at, "outputs"), f"the result of {record.name} comes out as {listed}")
-        try:
-            return [sized(held.dtype, held.shape) for held in results]
-        except ValueError as error:
-            raise Misplaced(at, f"the result's {error}") from None
 
     def _result_names(
         self, spec: NodeSpec, record: Operator, count: int, prefix: str, at: At
@@ -295,9 +237,3 @@ class GraphBuilder:
             if name in self.types or name in self.waiting or names.count(name) > 1:
                 raise Misplaced((*at, "name"), f"the name {name!r} is taken")
         return names
-
-
-def _overridden(held: TensorType, stated: TypeSpec) -> TensorType:
-    return TensorType(
-        stated.dtype or held.dtype, held.shape if stated.shape is None else tuple(stated.shape)
-    )

@@ -44,6 +44,13 @@ def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path] | N
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
             cause = f"stale entry in `{key}` of target {target.name}: {what}"
             faults.append(target.place(key, index).error(cause))
+    if read is None or all(path in read for path in tests):
+        for index, marker in enumerate(target.spec.markers):
+            if not any(marker in case.markers for path in tests for case in cases_of(path)):
+                cause = f"no case of target {target.name} has the marker {marker!r}"
+                faults.append(target.place("markers", index).error(cause))
+    if not tests:
+        faults = [target.place("suite").error(f"the suite of target {target.name} holds no test")]
     if faults:
         raise BadInput("\n".join(map(str, faults)))
 
@@ -65,9 +72,9 @@ def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> boo
     return not any(_holds(entry, case, device) for entry in spec.include)
 
 
-def narrowed_by(spec: TargetSpec, case: Case) -> str:
+def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
     """Name the key that leaves a case out of what a target claims or can afford, if one does."""
-    if spec.markers and case.markers.isdisjoint(spec.markers):
+    if in_suite and spec.markers and case.markers.isdisjoint(spec.markers):
         return "markers"
     claims = spec.profiles is not None or spec.extensions is not None
     if not (claims or spec.max_elements or spec.level == "8K") or not (graph := outline_of(case)):

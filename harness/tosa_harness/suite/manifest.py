@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from tosa_harness.suite.models import (
 from tosa_harness.suite.templates import Variables, read_macros
 from tosa_harness.suite.tensors import NpyFile, Source, read_tensor
 from tosa_harness.tosa.bounds import Tolerance
+from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, Tensor
@@ -128,6 +130,11 @@ def _case(spec: CaseSpec, suffix: str, entry: Map, origin: Place) -> Case:
         raise Misplaced(
             (stray,), f"`{stray}` belongs to an operator; a graph's outputs are `results`"
         )
+    if spec.expect == "error" and entry.get("checks"):
+        raise Misplaced(("checks",), "a graph that is refused has no code to check")
+    for marker in filter(None, spec.markers):
+        if not re.fullmatch(r"[^\W_][\w.+-]*", marker):
+            raise Misplaced(("markers",), f"a marker is one word, not {marker!r}: list them in [ ]")
     written = {} if spec.expect == "error" else _flattened(spec.expect)
     if spec.model:
         graph, sources = _model(folder / spec.model, spec, folder)
@@ -146,6 +153,7 @@ def _case(spec: CaseSpec, suffix: str, entry: Map, origin: Place) -> Case:
         sources=sources,
         expect={name: _expected(name, value, graph, folder) for name, value in written.items()},
         invalid=spec.expect == "error",
+        is_model=bool(spec.model),
     )
 
 
@@ -188,7 +196,7 @@ def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, S
     }
     try:
         graph = read_model(path, {name: held for name, (held, _) in given.items()})
-    except BadInput as error:
+    except (BadInput, Unsupported) as error:
         raise Misplaced(("model",), str(error)) from None
     stated = {name: source for name, (_, source) in given.items()}
     return graph, {name: stated.get(name, Recipe("random")) for name in graph.inputs}
@@ -210,6 +218,12 @@ def _expected(
     return source, Tolerance(**dict(spec.tolerance)) if spec.tolerance else None
 
 
+def _is_slip(prefix: str) -> bool:
+    """Say whether a prefix is a misspelt `CHECK`, which no backend would heed."""
+    near = get_close_matches(prefix, ["CHECK"], cutoff=0.8) and not prefix.startswith("CHECK")
+    return bool(near or re.search(r"(_|CHECK)(NEXT|SAME|EMPTY|NOT|DAG|LABEL)$", prefix))
+
+
 def _checks(entry: Map) -> Iterator[CodeCheck]:
     for stage, lines in entry.get("checks", {}).items():
         at = ("checks", stage)
@@ -217,7 +231,7 @@ def _checks(entry: Map) -> Iterator[CodeCheck]:
             raise Misplaced(at, unknown("stage", stage, STAGES))
         written = [line for line in lines.splitlines() if line.strip() and line.strip()[0] != "#"]
         for line in written or [""]:
-            if not _DIRECTIVE.match(line):
+            if not (directive := _DIRECTIVE.match(line)) or _is_slip(directive[1]):
                 raise Misplaced(
                     at, f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
                 )

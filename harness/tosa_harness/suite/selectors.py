@@ -10,6 +10,7 @@ import jinja2
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from tosa_harness.case import BadInput, Case
+from tosa_harness.suite.document import Map
 from tosa_harness.suite.models import Model, Several, ToleranceSpec
 from tosa_harness.suite.templates import expression
 from tosa_harness.tosa.errors import Unsupported
@@ -45,6 +46,15 @@ class Entry(Model):
     dtype: Patterns = []
     device: Patterns = []
     where: str | None = Field(None, description="An expression over attributes and shapes")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_blank(cls, value: Any) -> Any:
+        """Deleting the last name of a list must not widen the entry to everything."""
+        for key in Entry.model_fields if isinstance(value, Map) else ():
+            if key in value and not value[key]:
+                raise ValueError(f"`{key}` is empty: give it a value, or delete it or the entry")
+        return value
 
     @field_validator("op", "dtype")
     @classmethod

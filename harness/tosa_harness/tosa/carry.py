@@ -10,14 +10,14 @@ Every tensor becomes an interval. Each operator's record says how intervals pass
 - `unknown`: any uncertainty in an operand leaves the result free.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 
 import numpy as np
 
-from tosa_harness.tosa.bounds import Bound, Tolerance
+from tosa_harness.tosa.bounds import Bound, Tolerance, ulp
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import Walker
 from tosa_harness.tosa.graph import Graph, Node
@@ -57,6 +57,28 @@ def carried_bounds(
             return {name: _bound(interval) for name, interval in outputs.items()}
     except _Undecided:
         return {n: Bound(RULE, np.zeros(graph.types[n].shape), np.inf) for n in graph.outputs}
+
+
+def bounds_before_rounding(
+    graph: Graph,
+    node: Node,
+    values: Mapping[str, Tensor],
+    rounded: Collection[str],
+    widening: Widening,
+) -> list[Bound]:
+    """Bound a node for which each operand in `rounded` was any number that rounds to its value."""
+
+    def operand(name: str) -> Interval:
+        tensor, dtype = values[name], graph.types[name].dtype
+        if name not in rounded or not dtype.is_float:
+            return _given(tensor)
+        wide = tensor.astype(np.float64)
+        half = ulp(dtype, wide) / 2
+        return _settled(tensor, wide - half, wide + half, dtype)
+
+    with np.errstate(all="ignore"):
+        results = _through(graph, node, list(map(operand, node.inputs)), widening(graph, node))
+        return list(map(_bound, results))
 
 
 def _given(tensor: Tensor) -> Interval:

@@ -1,0 +1,113 @@
+"""Every test that a command names is collected, once, under the lists that belong to it."""
+
+import pytest
+
+from tests.command import harness, write
+from tests.harness.samples import FAULTY, binary, manifest, project, run_in, unary
+
+ALL = 'include: ["*"]\n'
+CONFTEST = 'pytest_plugins = ["tosa_harness.plugin"]\n'
+BOTH = pytest.mark.parametrize("module", ["tosa_harness", "pytest"])
+
+
+def names(done):
+    return sorted(f"{r['test']}::{r['case']} {r['status']}" for r in done.results)
+
+
+@BOTH
+def test_links_and_folders_that_pytest_skips_are_part_of_a_suite(tmp_path, module):
+    root = project(tmp_path / "root", ALL + "exclude: [{test: linked, reason: why}]")
+    write(root / "conftest.py", CONFTEST)
+    write(root / "test_own.py", "def test_own():\n    assert True\n")
+    manifest(root / "suite/build/deep.yaml", unary("exp"))
+    manifest(tmp_path / "far/more/floor.yaml", unary("floor"))
+    manifest(tmp_path / "far/shared.yaml.j2", unary("ceil"))
+    write(tmp_path / "far/ceil.yaml", "cases: [{use: shared.yaml.j2}]")
+    (root / "suite/linked.yaml").symlink_to(tmp_path / "far/ceil.yaml")
+    (root / "suite/more").symlink_to(tmp_path / "far/more")
+    (root / "suite/loop").symlink_to(root / "suite")
+    done = run_in(root, "--jobs=0", "--ignore=suite/add.yaml", module=module)
+    assert (done.code, names(done)) == (
+        0,
+        ["abs::plain pass", "deep::plain pass", "floor::plain pass", "linked::plain excluded"],
+    )
+    (tmp_path / "alias").symlink_to(root)
+    done = run_in(root, "--jobs=0", tmp_path / "alias/suite/linked.yaml", module=module)
+    assert names(done) == ["linked::plain excluded"]
+
+
+@pytest.mark.parametrize("python", ["helper.py", "test_own.py"])
+def test_plain_pytest_runs_a_folder_that_is_no_suite(tmp_path, python):
+    write(project(tmp_path) / "conftest.py", CONFTEST)
+    manifest(tmp_path / "other/exp.yaml", unary("exp"))
+    write(tmp_path / "other" / python, "def test_own():\n    assert True\n")
+    if python == "test_own.py":
+        write(tmp_path / "other/compose.yaml", "services: {}\n")
+    done = run_in(tmp_path, "other", "--jobs=0", module="pytest")
+    assert (done.code, names(done)) == (0, ["exp::plain pass"])
+
+
+@BOTH
+def test_a_file_named_beside_its_folder_hides_nothing(tmp_path, module):
+    write(project(tmp_path) / "conftest.py", CONFTEST)
+    (tmp_path / "suite").rename(tmp_path / "other")
+    manifest(tmp_path / "suite/exp.yaml", unary("exp"))
+    assert len(run_in(tmp_path, "other", "other/abs.yaml", "--jobs=0", module=module).results) == 3
+
+
+def test_each_named_target_keeps_to_its_own_suite(tmp_path):
+    project(tmp_path)
+    with (tmp_path / "BUILD.yaml").open("a") as build:
+        build.write("  few: {suite: suite/abs.yaml, backend: reference, include: abs}\n")
+    done = run_in(tmp_path, "--target", "mine", "--target", "few", "--jobs", "0")
+    assert [r["test"] for r in done.results if r["target"] == "few"] == ["abs"]
+
+
+def test_a_target_whose_tests_are_gone_fails_the_run(tmp_path):
+    (project(tmp_path) / "empty").mkdir()
+    with (tmp_path / "BUILD.yaml").open("a") as build:
+        build.write('  none: {suite: empty, backend: reference, include: "*"}\n')
+    done = run_in(tmp_path, "--jobs=0")
+    assert (done.code, "BUILD.yaml:6: the suite of target none" in done.output) == (4, True)
+
+
+def test_no_list_holds_outside_the_suite(tmp_path):
+    lists = ALL + "markers: smoke\ntolerate: {op: add, ulp: 4, reason: x}"
+    project(tmp_path, lists, f"{FAULTY}:OffBy")
+    manifest(tmp_path / "t.yaml", binary("add", dtype="f32"))
+    assert run_in(tmp_path, "t.yaml", "--backend=mine", "--jobs=0").statuses == ["mismatch"]
+
+
+@BOTH
+def test_last_failed_reruns_only_failures_from_a_subfolder(tmp_path, module):
+    project(tmp_path, backend=f"{FAULTY}:OffBy")
+    write(tmp_path / "conftest.py", CONFTEST)
+    write(tmp_path / "pytest.ini", "[pytest]\n")
+    assert len(run_in(tmp_path / "suite", "--jobs=0", module=module).results) == 3
+    again = run_in(tmp_path / "suite", "--jobs=0", "--lf", module=module)
+    assert [(r["status"], r["total"]) for r in again.results] == [("mismatch", 2)] * 2
+
+
+def test_a_sweep_is_selected_by_its_name(tmp_path):
+    manifest(tmp_path / "t.yaml", binary("add", "s", more=", matrix: {n: [1, 2]}"), unary("abs"))
+    done = run_in(tmp_path, "t.yaml::s", "--backend=reference", "--jobs=0")
+    assert list(done.by_case()) == ["s[n=1]", "s[n=2]"]
+
+
+def test_a_run_that_cannot_start_leaves_no_old_results(tmp_path):
+    old = write(project(tmp_path) / "r.jsonl", "{}\n")
+    assert harness("run", "--target=none", "--results=r.jsonl", cwd=tmp_path).code == 4
+    assert old.read_text() == ""
+
+
+@pytest.mark.parametrize("option", ["--results", "--artifacts"])
+def test_an_option_without_its_value_does_not_spoil_a_test(tmp_path, option):
+    before = (project(tmp_path) / "suite/add.yaml").read_text()
+    assert harness("run", option, "suite/add.yaml", cwd=tmp_path).code == 4
+    assert (tmp_path / "suite/add.yaml").read_text() == before
+
+
+def test_a_misnamed_build_file_is_not_passed_over(tmp_path):
+    (project(tmp_path) / "BUILD.yaml").rename(tmp_path / "BUILD.yml")
+    done = run_in(tmp_path, "--jobs=0")
+    assert (done.code, "BUILD.yml: name it BUILD.yaml" in done.output) == (4, True)
