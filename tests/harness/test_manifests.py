@@ -80,6 +80,8 @@ FAULTS = [
     (case_with(GOOD, "expect: {outptu: {values: [1]}}"), "5: unknown output 'outptu'"),
     (case_with(GOOD, "expect: {output: {values: [1, 2]}}"), "5: output is expected as i32[2]"),
     (case_with(GOOD, "expect: eror"), "5: expect: "),
+    (case_with(GOOD, "where:"), "5: where: should be"),
+    (tensor("dtype: f32, shape: [1], data: random, range: [1]"), "5: range: [1] has too few"),
     (case_with(GOOD, "where: false"), "3: this entry makes no case"),
     (
         case_with(GOOD, "checks: {sprv: 'CHECK: x'}"),

@@ -11,6 +11,10 @@ import pytest
 
 from tests.command import write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
+from tosa_harness import load_backend
+from tosa_harness.run.attempt import Attempt
+from tosa_harness.run.diff import Judge
+from tosa_harness.suite.files import read_cases
 
 CHAIN = """
 cases:
@@ -34,6 +38,23 @@ def test_a_wrong_expect_is_a_mismatch_on_each_backend(tmp_path):
     done = run_in(tmp_path, "t.yaml")
     assert (done.code, done.statuses) == (1, ["mismatch"] * 9)
     assert {result["target"] for result in done.results} == {"reference", "spirv", "wgsl"}
+
+
+@pytest.mark.parametrize(
+    ("case", "right", "wrong"),
+    [
+        (binary("add", "a", "f16", "[60000, 1]", "@"), "inf, 2", "65504, 2"),
+        (unary("exp", values="[100, 0]", more="@"), "inf, 1", "3.4e38, 1"),
+        (unary("sin", values="[1e9, 0]", more="@"), "0.546, 0", "55, 0"),
+    ],
+)
+def test_a_wrong_expect_cannot_hide_behind_an_overflow_or_a_wide_bound(
+    tmp_path, case, right, wrong
+):
+    for values, status in ((right, "pass"), (wrong, "mismatch")):
+        text = case.replace("@", f", expect: {{output: {{values: [{values}]}}}}")
+        [one] = read_cases(manifest(tmp_path / "t.yaml", text))
+        assert Attempt(Judge(one.trial(0)), load_backend("reference")).once().status == status
 
 
 def test_a_failure_is_enough_to_start_from(tmp_path):

@@ -12,7 +12,7 @@ from tosa_harness.tosa.carry import Widening, bounds_before_rounding, carried_bo
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
-from tosa_harness.tosa.types import DType, Tensor, flush_subnormals
+from tosa_harness.tosa.types import DType, Tensor, flush_subnormals, round_to
 from tosa_harness.tosa.validate import record_of, validate
 
 Values = Mapping[str, Tensor]
@@ -199,8 +199,10 @@ class Judge:
                 bound = self._carried[name]
             else:
                 bound = carried_bounds(self.graph, self.trial.inputs, widening)[name]
-            if stated:
-                bound = _pinned(bound, stated.values, self.graph.types[name].dtype)
+            if stated and not self.graph.types[name].dtype.is_float:
+                bound = Bound("exact", stated.values)
+            elif stated:
+                bound = _pinned(bound, stated.values, _loose(bound))
             elif _allows_anything(bound, actual):
                 verdict.unbounded = name
             verdict.add(self._judge([name], [[bound]], {**self.given, **outputs}, stated=True))
@@ -236,6 +238,9 @@ class Judge:
             return bounds
         if stated.tolerance:
             return [stated.tolerance.bound(stated.values, dtype)] * len(bounds)
+        if dtype.is_float and bounds[0].above is not None:
+            astray = _astray(bounds[0], stated.values, dtype)
+            bounds = [_pinned(bound, stated.values, astray) for bound in bounds]
         return held_to(bounds, stated.values, dtype)
 
     def _tensor(self, name: str, bound: Bound, values: Values) -> Verdict:
@@ -255,22 +260,34 @@ def _is_inexact(bound: Bound) -> bool:
     return bound.above is not None and bool(np.any(bound.above))
 
 
-def _pinned(bound: Bound, stated: Tensor, dtype: DType) -> Bound:
-    """Ask for the stated values themselves: of integers, and where no bound carries to a float."""
-    if not dtype.is_float:
-        return Bound("exact", stated)
-    if bound.above is None:
+def _pinned(bound: Bound, stated: Tensor, where: Tensor) -> Bound:
+    """Allow only the stated values in these elements."""
+    if bound.above is None or not np.any(where):
         return bound
-    # As in `Bound.constrained`: a wider bound would take a wrong value for the stated one.
-    free = bound.free | (bound.above > np.maximum(np.abs(bound.expected), 1))
-    if not np.any(free):
-        return bound
-    return Bound(
-        f"{bound.rule}, and where none does, the stated value",
-        np.where(free, stated.astype(np.float64), bound.expected),
-        np.where(free, 0, bound.above),
-        None if bound.below is None else np.where(free, 0, bound.below),
+    return replace(
+        bound,
+        rule=f"{bound.rule}, or where that says nothing, the stated value",
+        expected=np.where(where, stated.astype(np.float64), bound.expected),
+        above=np.where(where, 0, bound.above),
+        below=None if bound.below is None else np.where(where, 0, bound.below),
     )
+
+
+def _loose(bound: Bound) -> Tensor:
+    """Mark the elements that `Bound.constrained` does not count."""
+    above = 0 if bound.above is None else bound.above
+    return bound.free | (above > np.maximum(np.abs(bound.expected), 1))
+
+
+def _astray(bound: Bound, stated: Tensor, dtype: DType) -> Tensor:
+    """Mark stated floats that are wrong, though a loose bound or an overflow would hide it."""
+    right = round_to(dtype, bound.expected).astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        written = stated.astype(np.float64)
+        near = np.isfinite(right) & (np.abs(written - right) <= np.maximum(np.abs(right), 1))
+    same = (written == right) | np.isnan(written) & np.isnan(right)
+    overflows = ~np.isfinite(right) & outside(bound, stated, dtype)
+    return overflows | _loose(bound) & ~near & ~same
 
 
 def _allows_anything(bound: Bound, actual: Tensor) -> bool:

@@ -127,13 +127,16 @@ def parse(model: type[Parsed], value: Any, at: tuple[str | int, ...] = ()) -> Pa
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         fault = faults[0]
     path = (*at, *fault["loc"])
-    keys = [step for step in path if isinstance(step, str) and "[" not in step]
+    # pydantic puts the names of a union's types in the path.
+    keys = [s for s in path if isinstance(s, str) and "[" not in s and s not in ("str", "bool")]
     key = keys[-1] if keys else "this entry"
     match fault["type"]:
         case "extra_forbidden":
             cause = unknown("key", key, _keys_at(model, fault["loc"][:-1]))
         case "missing" if isinstance(path[-1], str):
             cause = f"the key {key!r} is missing"
+        case "missing":
+            cause = f"{key}: {_brief(fault['input'])} has too few values"
         case "model_type" | "dict_type":
             cause = f"{key}: expected keys and values, not {_brief(fault['input'])}"
         case "value_error":
