@@ -55,6 +55,13 @@ def test_a_file_named_beside_its_folder_hides_nothing(tmp_path, module):
     assert len(run_in(tmp_path, "other", "other/abs.yaml", "--jobs=0", module=module).results) == 3
 
 
+def test_plain_pytest_runs_a_suite_of_another_checkout(tmp_path):
+    for name in ("mine", "theirs"):
+        write(project(tmp_path / name) / "conftest.py", CONFTEST)
+    done = run_in(tmp_path / "mine", "--build=../theirs/BUILD.yaml", "--jobs=0", module="pytest")
+    assert (done.code, done.statuses) == (0, ["pass"] * 3)
+
+
 def test_each_named_target_keeps_to_its_own_suite(tmp_path):
     project(tmp_path)
     with (tmp_path / "BUILD.yaml").open("a") as build:

@@ -67,6 +67,20 @@ def test_selectors(tmp_path, entry, excluded):
     assert len(done.results) == 3
 
 
+def test_a_device_entry_does_not_excuse_a_backend_that_cannot_start(tmp_path):
+    lists = "include: [{device: gpu*}]\nexclude: [{device: '*', reason: x}]\ntimeout: .inf"
+    assert run_in(project(tmp_path, lists, "no_such:Backend")).statuses == ["error"] * 3
+
+
+def test_shards_on_unlike_devices_still_partition_the_cases(tmp_path):
+    project(tmp_path, ALL + "exclude: [{test: abs, device: num*, reason: x}]", "${B}")
+    build, found = (tmp_path / "BUILD.yaml").read_text(), []
+    for shard, backend in (("1/2", "reference"), ("2/2", f"{FAULTY}:Wrapped")):
+        write(tmp_path / "BUILD.yaml", build.replace("${B}", backend))
+        found += statuses(run_in(tmp_path, f"--shard={shard}", "--jobs=0"))
+    assert sorted(found) == ["abs::plain", "add::floats", "add::ints"]
+
+
 def test_brackets_in_patterns_are_literal(tmp_path):
     project(tmp_path, ALL + "exclude:\n  - {case: 'sweep[n=1]', reason: why}")
     manifest(tmp_path / "suite/add.yaml", binary("add", "sweep", more=", matrix: {n: [1, 2]}"))

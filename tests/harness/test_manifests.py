@@ -119,7 +119,8 @@ FAULTS = [
     (tensor("dtype: '{{ 1 + }}', values: [1]"), "5: bad template"),
     (tensor("dtype: '{{ op.__class__.__mro__ }}', values: [1]"), "unsafe"),
     ("op: abs\ncases:\n\t- name: a\n", "3: a tab indents this line"),
-    ("op: abs\ncases: []\n", "2: cases: "),
+    ("op: abs\ncases: []\n", "2: cases: it cannot be empty"),
+    (case_with(GOOD).replace("op: ", "op:\xa0"), "no-break space"),
     ("", "1: expected `key: value` lines"),
 ]
 

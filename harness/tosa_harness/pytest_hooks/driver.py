@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import re
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import cached_property
@@ -72,10 +72,9 @@ class Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
-        suites = [str(suite) for suite in self.selection.suites]
-        if not self.paths_given:
-            own = [] if self.only_cases else self.config.args
-            self.config.args = [*own, *(s for s in suites if not _below(Path(s), own))]
+        self.selection  # noqa: B018 - here a faulty BUILD.yaml is no traceback
+        if self.only_cases and not self.paths_given:
+            self.config.args = []
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
@@ -92,7 +91,7 @@ class Driver:
     def pytest_collect_directory(
         self, path: Path, parent: pytest.Collector
     ) -> pytest.Collector | None:
-        if not parent.session.isinitpath(path):
+        if not self.paths_given or not parent.session.isinitpath(path):
             return None
         if not self.only_cases and not (path / ARM_DESCRIPTION).is_file():
             return None
@@ -102,39 +101,43 @@ class Driver:
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        """Add our tests to a folder of Python tests, by a walk that skips no part of a suite."""
+        """Add our tests beside the Python ones, by a walk that skips no part of a suite.
+
+        Suites are no arguments, or pytest would load each `conftest.py` on the way to them.
+        """
         report = yield
-        if (
-            report.passed
-            and isinstance(collector, pytest.Dir | pytest.Package)
-            and collector.session.isinitpath(collector.path)
-        ):
-            report.result.append(
-                CaseFolders.from_parent(
-                    collector,
-                    path=collector.path,
-                    selection=self.selection,
-                    find=self._ours,
-                )
+        if self.paths_given:
+            is_folder = isinstance(collector, pytest.Dir | pytest.Package)
+            wanted, find = is_folder and collector.session.isinitpath(collector.path), self._ours
+        else:
+            wanted, find = collector is collector.session, self._in_suites
+        if wanted and report.passed:
+            folders = CaseFolders.from_parent(
+                collector, path=collector.path, selection=self.selection, find=find
             )
+            report.result.append(folders)
         return report
+
+    def _in_suites(self, _: Path) -> list[Path]:
+        return list(dict.fromkeys(t for suite in self.selection.suites for t in tests_in(suite)))
 
     def _ours(self, folder: Path) -> list[Path]:
         """Where another project's files may lie too, take only those that are surely tests."""
         real, suites = self.selection.spelt(folder), self.selection.suites
         has_python = (next(folder.rglob(p), None) for p in self.config.getini("python_files"))
-        if _below(real, suites) or (self.paths_given and not any(has_python)):
+        if any(map(real.is_relative_to, suites)) or not any(has_python):
             return tests_in(folder)
         inner = [folder / s.relative_to(real) for s in suites if s.is_relative_to(real)]
         found = [path for suite in inner for path in tests_in(suite)]
-        found += filter(_has_cases, tests_in(folder) if self.paths_given else ())
+        found += filter(_has_cases, tests_in(folder))
         # pytest drops an argument that lies below another.
         named = (Path(word.partition("::")[0]).absolute() for word in self.config.args)
         found += (path for path in named if folder in path.parents and is_test_file(path.name))
         return list(dict.fromkeys(found))
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
-        if not is_test_file(file_path.name) or not parent.session.isinitpath(file_path):
+        named = self.paths_given and parent.session.isinitpath(file_path)
+        if not named or not is_test_file(file_path.name):
             return None
         return CaseFile.from_parent(parent, path=file_path, selection=self.selection)
 
@@ -218,10 +221,6 @@ class Driver:
             self.run.pool.close()
         for worker in self.spare:
             worker.close()
-
-
-def _below(path: Path, folders: Iterable[str | Path]) -> bool:
-    return any(path.is_relative_to(Path(folder).resolve()) for folder in folders)
 
 
 def _has_cases(path: Path) -> bool:

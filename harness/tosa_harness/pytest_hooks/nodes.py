@@ -28,6 +28,8 @@ class CaseItem(pytest.Item):
         self.case, self.target = case, target
         self.result: Future[Result] | None = None
         self.extra_keyword_matches.update((target.name, case.test))
+        if (folder := case.path.parent) != self.config.rootpath:
+            self.extra_keyword_matches.add(folder.name)
         for marker in case.markers:
             self.add_marker(getattr(pytest.mark, marker))
 

@@ -20,6 +20,8 @@ from tosa_harness.suite.selectors import outline_of
 START_TIMEOUT = 900.0
 """Long enough to install a driver."""
 _LARGEST_BATCH = 64
+_LONGEST_WAIT = 2e6
+"""`poll` counts milliseconds in 31 bits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,7 +191,9 @@ class _Slot:
 
     def _receive(self, limit: float) -> tuple[str, Any, str, int]:
         # The sentinel too: a child of the backend's may hold the pipe open after the worker dies.
-        ready = wait([self.worker.connection, self.worker.process.sentinel], limit)
+        ready = wait(
+            [self.worker.connection, self.worker.process.sentinel], min(limit, _LONGEST_WAIT)
+        )
         if not ready and self.worker.process.is_alive():
             raise _Lost("timeout", f"the backend gave no answer within {limit:g} s")
         try:

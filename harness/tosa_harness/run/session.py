@@ -82,8 +82,11 @@ class Run:
             return [True] * len(pairs)
         costs: dict[tuple[str, str, str], float] = {}
         keys = [(case.test, case.name, place(case.path)) for case, _ in pairs]
-        for key, (case, _), running in zip(keys, pairs, runs, strict=True):
-            costs[key] = costs.get(key, 0) + (cost(case) if running else 0.01)
+        # Shards on unlike machines must still agree, so no cost may depend on the device.
+        by_device = {t for t in self.selection.targets if any(e.device for *_, e in t.entries())}
+        for key, (case, target), running in zip(keys, pairs, runs, strict=True):
+            counts = running or target in by_device
+            costs[key] = costs.get(key, 0) + (cost(case) if counts else 0.01)
         ordered = sorted(costs)
         shards = dict(zip(ordered, partition([costs[key] for key in ordered], count), strict=True))
         return [shards[key] == index - 1 for key in keys]

@@ -134,6 +134,10 @@ def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> Bad
         cause = _TOO_DEEP
     elif re.match(rb" *\t", text):
         cause = "a tab indents this line; YAML takes only spaces"
+    elif "\N{NO-BREAK SPACE}".encode() in b"".join(
+        source.splitlines()[max(line - 1, 0) : line + 1]
+    ):
+        cause += "; this line or the last has a no-break space, which YAML takes for a letter"
     elif re.search(rb"[:\[,-] *\*", text):
         cause += "; put a pattern that starts with * in quotes"
     return BadInput.at(path, line + 1, cause)

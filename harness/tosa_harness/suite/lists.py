@@ -61,15 +61,18 @@ def _likeliest(paths: list[Path], entry: Entry) -> list[Path]:
 
 def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclusion | None:
     """Return the entry that excludes a case. `device` is asked only where an entry names one."""
-    return next((entry for entry in spec.exclude if _holds(entry, case, device)), None)
-
-
-def _holds(entry: Entry, case: Case, device: Callable[[], str]) -> bool:
-    return entry.selects(case) and (not entry.device or fits(device(), entry.device))
+    return next((e for e in spec.exclude if _holds(e, case, device, unknown=False)), None)
 
 
 def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
-    return not any(_holds(entry, case, device) for entry in spec.include)
+    return not any(_holds(entry, case, device, unknown=True) for entry in spec.include)
+
+
+def _holds(entry: Entry, case: Case, device: Callable[[], str], unknown: bool) -> bool:
+    """A backend that cannot start has no device. Its cases must run, so that they fail."""
+    if not entry.selects(case):
+        return False
+    return not entry.device or (fits(device(), entry.device) if device() else unknown)
 
 
 def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:

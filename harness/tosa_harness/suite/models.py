@@ -137,6 +137,8 @@ def parse(model: type[Parsed], value: Any, at: tuple[str | int, ...] = ()) -> Pa
             cause = f"the key {key!r} is missing"
         case "missing":
             cause = f"{key}: {_brief(fault['input'])} has too few values"
+        case "too_short":
+            cause = f"{key}: it cannot be empty"
         case "model_type" | "dict_type":
             cause = f"{key}: expected keys and values, not {_brief(fault['input'])}"
         case "value_error":
