@@ -118,7 +118,7 @@ class Driver:
             report.result.append(folders)
         return report
 
-    def _in_suites(self, _: Path) -> list[Path]:
+    def _in_suites(self, folder: Path) -> list[Path]:
         return list(dict.fromkeys(t for suite in self.selection.suites for t in tests_in(suite)))
 
     def _ours(self, folder: Path) -> list[Path]:
