@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tosa_harness import CompileError, Refused, Unsupported
 
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
-_LOCATION = re.compile(r"^<stdin>:\d+:\d+: ", re.MULTILINE)
+_LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
 _UNCLAIMED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
 )
@@ -58,7 +58,7 @@ def _kind(source: str, error: str) -> str:
 
 def _shortened(printed: str) -> str:
     """Keep the first lines, without dumps of IR, which can run to megabytes."""
-    start = found.start() if (found := _ERROR.search(printed)) else 0
+    start = found.start() if (found := re.search(r"(?m)^\S+ error: ", printed)) else 0
     first = re.split(r"\n[^\n]*note: see current operation|\nStack dump", printed[start:])[0]
     lines = _LOCATION.sub("", first).removeprefix("error: ").splitlines()
     kept = [line for line in lines if line.strip(" ^")][:_SHOWN_LINES]
