@@ -87,3 +87,26 @@ def test_a_backend_may_go_on_from_unrounded_values(tmp_path, dtype, wide):
     assert status(trial, Fuses(wide=wide)) == status(trial, Flushes()) == "pass"
     for op in ("mul", "negate", "add"):
         assert status(trial, OffBy(op, steps=2 if op == "add" else 1)) == "mismatch"
+
+
+class CeilsWholeNumbers(Wrapped):
+    def spoil(self, graph, node, operands, result):
+        return np.floor(operands[0]) + np.float32(1)
+
+
+def test_unrounded_values_excuse_no_fault_at_a_step(tmp_path):
+    nodes = "op: add, name: s, inputs: {input1: x, input2: x}", "op: ceil, inputs: {input1: s}"
+    assert status(trial_of(tmp_path, THREE, *nodes), CeilsWholeNumbers("ceil")) == "mismatch"
+
+
+class LogsUnrounded(Wrapped):
+    def run(self, graph, inputs):
+        small = np.exp(inputs["x"].astype(np.float32))
+        values = {"e": small, "y": np.log(small)}
+        return {name: values[name].astype(np.float16) for name in graph.outputs}
+
+
+def test_an_unrounded_value_may_show_as_a_subnormal(tmp_path):
+    log = "op: log, name: y, inputs: {input1: e}"
+    trial = trial_of(tmp_path, "x: {dtype: f16, values: [-16.4, 1]}", EXP, log)
+    assert status(trial, LogsUnrounded()) == "pass"

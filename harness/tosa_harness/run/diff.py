@@ -150,6 +150,8 @@ class Judge:
         node, values = difference.node, difference.values
         if node is None or rounded.isdisjoint(node.inputs) or difference.statistic:
             return False
+        if node.op in ("ceil", "floor"):  # it would excuse any fault at a whole number
+            return False
         bounds = bounds_before_rounding(self.graph, node, values, rounded, widening)
         dtypes = [self.graph.types[name].dtype for name in node.outputs]
         return all(

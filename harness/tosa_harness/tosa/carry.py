@@ -74,7 +74,7 @@ def bounds_before_rounding(
             return _given(tensor)
         wide = tensor.astype(np.float64)
         half = ulp(dtype, wide) / 2
-        return _settled(tensor, wide - half, wide + half, dtype)
+        return Interval(tensor, (wide - half, wide + half))
 
     with np.errstate(all="ignore"):
         results = _through(graph, node, list(map(operand, node.inputs)), widening(graph, node))
