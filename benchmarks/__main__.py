@@ -1,0 +1,38 @@
+"""Every benchmark, each row beside its peer or its target: `python -m benchmarks [GROUP ...]`.
+
+Each group runs in a process of its own, so that its peak memory is its own too.
+"""
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
+
+GROUPS = {
+    "small": ("arm", ["small"]),
+    "official": ("arm", ["official"]),
+    "oracle": ("arm", ["oracle"]),
+    "interpreter": ("interpreter",),
+    "commands": ("commands",),
+    "iree": ("iree",),
+}
+
+
+def run_group(module: str, *arguments: object) -> None:
+    for what, peer, ours, theirs in import_module(f"benchmarks.{module}").rows(*arguments):
+        usage = (
+            resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        )
+        peak = max(used.ru_maxrss for used in usage) / 1024
+        ratio = f"{theirs / ours:7.2f}x"
+        print(f"{what:62}{ours:9.4f}{theirs:10.4f}{ratio}{peak:7.0f}  {peer}", flush=True)
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(GROUPS):
+        sys.exit(f"no group is named {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+    print(f"{'what':62}{'ours, s':>9}{'peer, s':>10}{'faster':>8}{'MiB':>7}  peer", flush=True)
+    for name in sys.argv[1:] or GROUPS:
+        with ProcessPoolExecutor(1, mp_context=get_context("fork")) as pool:
+            pool.submit(run_group, *GROUPS[name]).result()
