@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from tests.command import SUITE, harness, write
-from tosa_backends.mutation.equivalence import RULES, Flow, rule_for
+from tosa_backends.mutation.equivalence import RULES, rule_for
 from tosa_backends.mutation.faults import KINDS, faults_in, planted
+from tosa_backends.mutation.flow import Flow
 from tosa_backends.mutation.kernels import kernels_of
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.verifier import verify
@@ -102,3 +104,12 @@ def test_no_case_kills_a_mutant_that_a_rule_calls_equivalent(kernels):
                 assert kernel.killed_by(planted(kernel.module, fault)) is None, (rule, fault.change)
                 used.add(rule)
     assert used == set(RULES)
+
+
+def test_no_sum_of_two_bf16_lies_near_a_tie():
+    """One of the rules rests on this."""
+    first = np.arange(128, 256, dtype=np.float32)
+    second = np.outer(np.concatenate([first, -first]), np.exp2(-np.arange(40, dtype=np.float32)))
+    dropped = np.add.outer(first, second).view(np.uint32) & 0xFFFF
+    distances = np.abs(dropped.astype(int) - 0x8000)
+    assert distances[distances > 0].min() >= 64

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
-from tosa_backends.mutation.equivalence import Flow, rule_for
+from tosa_backends.mutation.equivalence import rule_for
 from tosa_backends.mutation.faults import KINDS, Fault, faults_in, planted
+from tosa_backends.mutation.flow import Flow
 from tosa_backends.mutation.kernels import KILLS, Kernel, kernels_of
 from tosa_harness.case import Case
 

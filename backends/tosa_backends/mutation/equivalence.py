@@ -1,117 +1,16 @@
-"""The rules by which a fault is known to change no result, before any case runs."""
+"""The rules by which a fault is known to leave a kernel right, before any case runs."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from tosa_backends.mutation.faults import Fault
-from tosa_backends.spirv.module import Instruction, Module, Value
-from tosa_backends.spirv.types import Constant, Int, constant
+from tosa_backends.mutation.flow import CONVERSIONS, RIGHT_SHIFTS, Flow, bits_of, width_of
+from tosa_backends.spirv.module import Instruction
+from tosa_backends.spirv.types import I32, U32, Constant, constant
 
-_KEEPS_INDICES = ("OpIAdd", "OpIMul", "GLSL.UMax", "OpPhi")
-_READ_THE_FIRST = ("OpShiftRightLogical", "OpShiftRightArithmetic", "OpUDiv", "OpUMod")
-"""Their second operand is an amount or a size, and positive in any valid program."""
-_REQUIRED_POSITIVE = ("multipliers", "shifts", "indices")
-"""The buffers of operands that a REQUIRE keeps from being negative."""
-_NAN_KEY = constant(Int(32, signed=True), -0x7FFFFFFF)
-_PER_BIT = ("OpBitcast", "OpBitwiseOr", "OpBitwiseXor", "OpNot", "OpSelect", "OpCopyObject")
-_UPWARDS = ("OpIAdd", "OpISub", "OpIMul", "OpSNegate")
-_RIGHT_SHIFTS = ("OpShiftRightLogical", "OpShiftRightArithmetic")
-_CONVERSIONS = ("OpSConvert", "OpUConvert")
-
-
-class Flow:
-    """What is known of a module's integers from the instructions that make and use them."""
-
-    def __init__(self, module: Module) -> None:
-        instructions = [one for function in module.functions for one in function.instructions()]
-        self.instructions = instructions
-        self.maker = {one.result: one for one in instructions if one.result}
-        self.users: dict[Value, list[Instruction]] = defaultdict(list)
-        for one in instructions:
-            for operand in one.operands:
-                if isinstance(operand, Value):
-                    self.users[operand].append(one)
-
-    def is_positive(self, operand: Any, assumed: frozenset[Value] = frozenset()) -> bool:
-        """Say whether an integer's top bit is clear. Sizes and indices are far below 2^31."""
-        if isinstance(operand, Constant):
-            return not _bits(operand) >> (_width(operand) - 1)
-        if not isinstance(operand, Value) or operand in assumed:
-            return True  # a block of a phi, or a counter on its way round a loop
-        if not isinstance(operand.type, Int):
-            return False
-        made = self.maker[operand]
-        known = [self.is_positive(one, assumed | {operand}) for one in self._integers(made)]
-        match made.op:
-            case "OpLoad":
-                return self._loads_positive(made, operand.type)
-            case "OpCompositeExtract":
-                return True  # the invocation's number
-            case "OpBitwiseAnd" | "GLSL.UMin":
-                return any(known)
-            case "OpUMod":
-                return True  # it is below a size
-            case "OpUDiv":
-                return known[0]
-            case "OpShiftRightLogical":
-                return known[0] or isinstance(made.operands[1], Constant)
-            case "OpUConvert":
-                return _width(operand) > _width(made.operands[0])
-            case "OpBitcast" | "OpSelect":
-                return bool(known) and all(known)
-        return made.op in _KEEPS_INDICES and not operand.type.signed and all(known)
-
-    def _loads_positive(self, load: Instruction, type_: Int) -> bool:
-        buffer = self.maker[load.operands[0]].operands[0]
-        is_size = buffer.decorations.get("Binding") == (0,) and not type_.signed
-        return is_size or buffer.name in _REQUIRED_POSITIVE
-
-    @staticmethod
-    def _integers(instruction: Instruction) -> list[Any]:
-        typed = (one for one in instruction.operands if isinstance(one, Value | Constant))
-        return [one for one in typed if isinstance(one.type, Int)]
-
-    def reads_only_positives(self, instruction: Instruction) -> bool:
-        read = self._integers(instruction)[: 1 if instruction.op in _READ_THE_FIRST else None]
-        return bool(read) and all(map(self.is_positive, read))
-
-    def used_bits(self, value: Value) -> int:
-        """Return a mask of the bits that can reach a result."""
-        mask = 0
-        for user in self.users[value]:
-            mask |= self._used_by(user, value)
-        return mask & ((1 << _width(value)) - 1)
-
-    def _used_by(self, user: Instruction, value: Value) -> int:
-        if not user.result or not isinstance(user.result.type, Int) or user.op == "OpPhi":
-            return -1
-        wanted, last = self.used_bits(user.result), user.operands[-1]
-        fixed = _bits(last) if isinstance(last, Constant) else None
-        if user.op in _PER_BIT or (user.op in _CONVERSIONS and _narrows(user)):
-            return wanted
-        if user.op in _UPWARDS:
-            return (1 << wanted.bit_length()) - 1
-        if user.op == "OpBitwiseAnd":
-            return wanted if fixed is None else wanted & fixed
-        if user.op == "OpShiftLeftLogical" and fixed is not None:
-            return wanted >> fixed
-        return -1
-
-
-def _bits(constant: Constant) -> int:
-    assert isinstance(constant.value, int)
-    return constant.value
-
-
-def _width(operand: Value | Constant) -> int:
-    assert isinstance(operand.type, Int)
-    return operand.type.width
-
-
-def _narrows(conversion: Instruction) -> bool:
-    assert conversion.result
-    return _width(conversion.result) < _width(conversion.operands[0])
+_NAN_KEY = constant(I32, -0x7FFFFFFF)
+_INFINITY = constant(U32, 0x7F800000)
+_SIXTEEN = constant(U32, 16)
 
 
 def _positive_operands(flow: Flow, fault: Fault) -> bool:
@@ -122,18 +21,18 @@ def _unused_sign_bits(flow: Flow, fault: Fault) -> bool:
     site = fault.site
     if fault.kind != "signedness" or not site.result:
         return False
-    if site.op in _CONVERSIONS:
-        return not flow.used_bits(site.result) >> _width(site.operands[0])
-    if site.op not in _RIGHT_SHIFTS:
+    if site.op in CONVERSIONS:
+        return not flow.used_bits(site.result) >> width_of(site.operands[0])
+    if site.op not in RIGHT_SHIFTS:
         return False
-    width, amount = _width(site.result), site.operands[1]
-    filled = _bits(amount) if isinstance(amount, Constant) else width - 1
+    width, amount = width_of(site.result), site.operands[1]
+    filled = bits_of(amount) if isinstance(amount, Constant) else width - 1
     return not flow.used_bits(site.result) >> (width - filled)
 
 
 def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
     site = fault.site
-    if fault.kind != "signedness" or site.op not in _RIGHT_SHIFTS or not site.result:
+    if fault.kind != "signedness" or site.op not in RIGHT_SHIFTS or not site.result:
         return False
     return all(
         user.op in ("OpIEqual", "OpINotEqual") and user.operands[1] == Constant(site.result.type, 0)
@@ -143,7 +42,7 @@ def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
 
 def _shift_amount(flow: Flow, fault: Fault) -> bool:
     site = fault.site
-    if fault.kind != "signedness" or site.op not in _CONVERSIONS or not site.result:
+    if fault.kind != "signedness" or site.op not in CONVERSIONS or not site.result:
         return False
     users = flow.users[site.result]
     return all("Shift" in user.op and user.operands[0] is not site.result for user in users)
@@ -161,28 +60,58 @@ def _untested_nan_key(flow: Flow, fault: Fault) -> bool:
     )
 
 
-def _tie_breaker(flow: Flow, fault: Fault) -> bool:
-    """Rounding adds just under a half, and then one bit. Any bit there rounds to nearest."""
-    for last in flow.instructions:
-        if last.op != "OpIAdd":
-            continue
+class _Rounding(NamedTuple):
+    """`bits + (half - 1) + (bits >> dropped & 1)`, by which a float loses its low bits."""
+
+    first_sum: Instruction
+    shift: Instruction
+    tie_bit: Instruction
+    last_sum: Instruction
+
+
+def _roundings(flow: Flow) -> Iterator[_Rounding]:
+    for last in (one for one in flow.instructions if one.op == "OpIAdd"):
         first, bit = (flow.maker.get(operand) for operand in last.operands)
-        if not first or not bit or (first.op, bit.op) != ("OpIAdd", "OpBitwiseAnd"):
+        shift = flow.source(last.operands[1], "OpBitwiseAnd")
+        if not (first and bit and shift) or (first.op, shift.op) != ("OpIAdd", RIGHT_SHIFTS[0]):
             continue
-        chooser = flow.maker.get(bit.operands[0])
-        if not chooser or chooser.op != "OpShiftRightLogical" or not chooser.result:
+        if isinstance(amount := shift.operands[1], Constant):
+            added = [constant(amount.type, n) for n in ((1 << bits_of(amount) - 1) - 1, 1)]
+            if [first.operands[1], bit.operands[1]] == added:
+                yield _Rounding(first, shift, bit, last)
+
+
+def _tie_breaker(flow: Flow, fault: Fault) -> bool:
+    """With any bit added there, or none, it still rounds to nearest."""
+    return any(
+        (fault.site is one.shift and flow.users[one.tie_bit.operands[0]] == [one.tie_bit])
+        or (fault.site is one.last_sum and fault.kind == "dropped operation")
+        for one in _roundings(flow)
+    )
+
+
+def _near_tie_of_a_sum(flow: Flow, fault: Fault) -> bool:
+    """What a sum of two bf16 has below its last place is a tie, or 64 units of f32 from one."""
+    for one in _roundings(flow):
+        total = flow.source(one.first_sum.operands[0], "OpBitcast")
+        if not total or total.op not in ("OpFAdd", "OpFSub"):
             continue
-        amount = chooser.operands[1]
-        if not isinstance(amount, Constant) or (first.operands[1], bit.operands[1]) != (
-            constant(amount.type, (1 << _bits(amount) - 1) - 1),
-            constant(amount.type, 1),
-        ):
-            continue
-        if fault.site is chooser and len(flow.users[chooser.result]) == 1:
-            return True
-        if fault.site is last and fault.kind == "dropped operation":
+        terms = [flow.source(term, "OpBitcast") for term in total.operands]
+        of_bf16 = all(
+            t and t.op == "OpShiftLeftLogical" and t.operands[1] == _SIXTEEN for t in terms
+        )
+        nudged = fault.kind == "constant" and fault.site in (one.first_sum, one.tie_bit)
+        if of_bf16 and (nudged or (fault.site is one.last_sum and fault.kind == "other operation")):
             return True
     return False
+
+
+def _signalling_result(flow: Flow, fault: Fault) -> bool:
+    site = fault.site
+    if fault.kind != "constant" or site.op != "OpUGreaterThan" or site.operands[1] != _INFINITY:
+        return False
+    made = flow.source(site.operands[0], "OpBitwiseAnd", "OpBitcast")
+    return made is not None and made.op in ("OpFAdd", "OpFSub", "OpFMul", "OpFDiv")
 
 
 RULES: dict[str, Callable[[Flow, Fault], bool]] = {
@@ -196,6 +125,8 @@ RULES: dict[str, Callable[[Flow, Fault], bool]] = {
         _untested_nan_key
     ),
     "the way in which a tie between two floats rounds, which TOSA leaves open": _tie_breaker,
+    "rounding moves by two units of f32, where no sum of two bf16 lies": _near_tie_of_a_sum,
+    "a test misses one signalling NaN, which arithmetic never gives": _signalling_result,
 }
 
 
