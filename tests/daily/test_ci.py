@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -125,6 +126,31 @@ def test_junit_has_each_case_that_ran(project, whole):
     assert len(cases) == len(whole.results) - whole.statuses.count("excluded")
     failures = [failure.text for case in cases for failure in case.iter("failure")]
     assert len(failures) == 2 and all("elements differ" in text for text in failures)
+
+
+def test_xdist_over_gateways_on_loopback_gives_the_same_results(project, whole):
+    serve = (
+        "import os, execnet.script.socketserver as server\n"
+        "from execnet.gateway_base import get_execmodel\n"
+        "server.print_ = lambda *words: None\n"
+        "server.execmodel = model = get_execmodel('thread')\n"
+        "listening = server.bind_and_listen(('127.0.0.1', 0), model)\n"
+        "print(listening.getsockname()[1], flush=True)\n"
+        "server.startserver(listening)\n"
+    )
+    command = [sys.executable, "-c", serve]
+    hosts = [subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE) for _ in range(2)]
+    try:
+        ports = [int(host.stdout.readline()) for host in hosts]
+        gateways = [f"--tx=socket=127.0.0.1:{port}//chdir={project}" for port in ports]
+        spread = run("--dist=load", *gateways, "-v", cwd=project)
+    finally:
+        for host in hosts:
+            host.kill()
+            host.communicate()
+    assert spread.code == 1 and "[gw0]" in spread.output and "[gw1]" in spread.output
+    assert essence(spread.results) == essence(whole.results)
+    assert {result["total"] for result in spread.results} == {CASES}
 
 
 def test_actionlint_accepts_the_workflow():
