@@ -114,6 +114,17 @@ def test_a_compilers_complaint_is_one_cause_whatever_ir_follows(tmp_path):
     assert [entry.reason for entry in spec(build).xfail] == ["cannot lower 'tosa._' on _ (add)"]
 
 
+def test_many_rare_causes_are_each_shown_and_share_entries(tmp_path):
+    build = make(tmp_path)
+    lines = [
+        result(case.name, "error", test=case.test, message=f"fault {'abcdef'[number % 6]}")
+        for number, case in enumerate(cases_of(build))
+    ]
+    done = call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
+    [entry] = spec(build).xfail
+    assert done.output.count("8 error: fault") == 6 and entry.reason.endswith("3 rarer causes")
+
+
 def test_a_backend_that_cannot_start_is_not_listed(tmp_path):
     build = make(tmp_path)
     write(tmp_path / "faulty.py", "raise ImportError('no driver')")

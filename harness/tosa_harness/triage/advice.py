@@ -8,7 +8,7 @@ from tosa_harness.run.result import Result
 from tosa_harness.suite.edit import Written
 from tosa_harness.suite.splice import block
 from tosa_harness.suite.switch import selectors_text
-from tosa_harness.triage.causes import cause_text, ops_text
+from tosa_harness.triage.causes import by_cause, cause_text, ops_text
 from tosa_harness.triage.plan import Plan
 
 _MOST_CASES = 20
@@ -37,10 +37,11 @@ def advice(plan: Plan) -> Iterator[str]:
         yield f"\n  {where} {selectors_text(entry)}: {verdict}; {action}"
         yield from _entries(relief.replacements)
     for proposal in plan.proposals:
-        first = proposal.failures[0]
-        yield f"\n  {len(proposal.failures)} {first.status}: {cause_text(proposal.failures)}"
-        yield f"  in {ops_text(proposal.failures)}"
-        yield f"  such as: {first.rerun or name_of(first)}"
+        yield ""
+        for group in by_cause(proposal.failures):
+            yield f"  {len(group)} {group[0].status}: {cause_text(group)}"
+            yield f"    in {ops_text(group)}"
+            yield f"    such as: {group[0].rerun or name_of(group[0])}"
         if proposal.entries:
             yield f"  add to `{proposal.key}`:"
             yield from _entries(proposal.entries)

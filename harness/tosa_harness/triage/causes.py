@@ -1,21 +1,23 @@
 """Grouping failures by what their messages have in common."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tosa_harness.report.words import headline
+from tosa_harness.report.words import counted, headline
 from tosa_harness.run.result import Result
 
 _MOST_CHARACTERS = 160
 _MOST_OPS = 8
+_MOST_CAUSES = 3
 _WRONG_VALUES = re.compile(r"elements differ; the rule is|each element is within its bound")
 _ERROR_LINE = re.compile(r"\berror: (.+)")
 _DUMP = re.compile(r"(: [%\"]|, got \().*")
 """The IR or the types that MLIR's tools print after their complaint."""
 _PARTICULARS = re.compile(
     r"(?:/[\w.@+-]+){2,}(?::\d+)*|\b(?:tensor|vector|memref)<[^ ]*>|\[[-\d, ]*\]|%\w+"
-    r"|(?<=tosa\.)\w+|\b(?:[iu]\d+|b?f\d+|fp?8[eE]\w+|0x[\da-f]+)\b"
+    r"|(?<=tosa\.)\w+|\b(?:[iu]\d+|b?f\d+|fp?8[eE]\w+|\w*\dx\w+)\b"
     r"|(?<![\w.])(?<!signal )(?<!code )-?\d+(?:\.\d+)?\b(?!-bit)"
 )
 
@@ -43,6 +45,21 @@ def cause_of(result: Result) -> Cause:
     if result.status == "mismatch":  # the harness's own words, before a colon and the particulars
         line = line.partition(": ")[0]
     return Cause(result.status, _PARTICULARS.sub("_", line))
+
+
+def by_cause(results: Iterable[Result]) -> list[list[Result]]:
+    """Group results, the commonest cause first."""
+    groups = defaultdict(list)
+    for result in results:
+        groups[cause_of(result)].append(result)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def reason_for(results: Sequence[Result]) -> str:
+    groups = by_cause(results)
+    causes = [f"{cause_text(group)} ({ops_text(group)})" for group in groups[:_MOST_CAUSES]]
+    more = len(groups) - _MOST_CAUSES
+    return "; ".join(causes + [f"and {counted(more, 'rarer cause')}"] * (more > 0))
 
 
 def cause_text(results: Sequence[Result]) -> str:

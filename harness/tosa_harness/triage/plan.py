@@ -1,7 +1,7 @@
 """What one target's results mean for its lists."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from tosa_harness.suite.edit import Change, Written, written
 from tosa_harness.suite.lists import exclusion, narrowed_by, not_included
 from tosa_harness.suite.selectors import Exclusion, ExpectedFailure, fits
 from tosa_harness.suite.switch import including
-from tosa_harness.triage.causes import Cause, cause_of, cause_text, ops_text
+from tosa_harness.triage.causes import Cause, cause_of, reason_for
 from tosa_harness.triage.cover import Index, Selector, members, union
 
 _EXCLUDED = ("crash", "timeout")
 """These cost a worker or a whole time limit on every run. Other failures are worth running."""
+_RARE, _MOST_RARE_CAUSES = 20, 3
 _KEPT_KEYS = ("device", "status", "stage", "reason", "issue")
 
 
@@ -33,7 +34,7 @@ class Relief:
 
 @dataclass(frozen=True)
 class Proposal:
-    """New failures with one cause, and the entries that cover them."""
+    """New failures with one cause or several rare ones, and the entries that cover them."""
 
     key: str
     failures: list[Result]
@@ -199,26 +200,32 @@ class _Planner:
 
     def _propose(self, new: int, harmless: int) -> int:
         """Cover the new failures cause by cause. Return those that could not be covered."""
-        groups: dict[Cause, int] = defaultdict(int)
-        for index in members(new):
-            groups[cause_of(self.ran[index])] |= 1 << index
         left = new
-        for cause in sorted(
-            groups, key=lambda c: (c.status not in _EXCLUDED, -groups[c].bit_count())
-        ):
-            key = "exclude" if cause.status in _EXCLUDED else "xfail"
+        for status, group in self._groups(new):
+            key = "exclude" if status in _EXCLUDED else "xfail"
             # An xfail holds for its own status only, so other failures are safe from it.
-            others = new & ~self._with(status=cause.status) if key == "xfail" else 0
+            others = new & ~self._with(status=status) if key == "xfail" else 0
             entries = []
-            for selector in self.index.cover(groups[cause], harmless | others):
-                covered = self.index.selected(selector) & groups[cause]
-                failures = self._results(covered)
-                reason = f"{cause_text(failures)} ({ops_text(failures)})"
-                status = {"status": cause.status} if key == "xfail" else {}
-                entries.append(_entry(selector, {**status, "reason": reason}))
+            for selector in self.index.cover(group, harmless | others):
+                covered = self.index.selected(selector) & group
+                keys = {"status": status} if key == "xfail" else {}
+                reason = reason_for(self._results(covered))
+                entries.append(_entry(selector, {**keys, "reason": reason}))
                 left &= ~covered
-            self.plan.proposals.append(Proposal(key, self._results(groups[cause]), entries))
+            self.plan.proposals.append(Proposal(key, self._results(group), entries))
         return left
+
+    def _groups(self, failures: int) -> Iterator[tuple[str, int]]:
+        """Yield the failures of each cause. A long tail of rare causes comes as one group."""
+        causes: dict[str, dict[Cause, int]] = defaultdict(lambda: defaultdict(int))
+        for index in members(failures):
+            causes[self.ran[index].status][cause_of(self.ran[index])] |= 1 << index
+        for status in sorted(causes):
+            groups = sorted(causes[status].values(), key=int.bit_count, reverse=True)
+            rare = [group for group in groups if group.bit_count() < _RARE]
+            if len(rare) > _MOST_RARE_CAUSES:
+                groups[-len(rare) :] = [union(rare)]
+            yield from ((status, group) for group in groups)
 
 
 def _entry(selector: Selector, more: Mapping[str, Any]) -> Written:
