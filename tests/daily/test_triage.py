@@ -1,6 +1,8 @@
 """`triage`."""
 
 import random
+import subprocess
+import sys
 from textwrap import dedent
 
 import pytest
@@ -41,7 +43,7 @@ def test_write_makes_a_target_green_with_an_entry_for_each_cause(tmp_path):
     assert done.code == 0 and "23 new failures, in 4 entries" in done.output, done.output
     assert "# keep me" in build.read_text()
     assert listed(build, "exclude") == {"logical_left_shift::sweep[dtype=i32,size=2]"}
-    assert (spec(build).xfail[0].dtype, spec(build).xfail[0].test) == (["i16"], [])
+    assert (spec(build).xfail[-1].dtype, spec(build).xfail[-1].test) == (["i16"], [])
     after = run(cwd=tmp_path)
     assert after.code == 0 and after.statuses.count("pass") == CASES - 23
     results = save_results(tmp_path / "after.jsonl", after.results)
@@ -111,7 +113,9 @@ def test_a_compilers_complaint_is_one_cause_whatever_ir_follows(tmp_path):
         for number, case in enumerate(cases_of(build))
     ]
     call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
-    assert [entry.reason for entry in spec(build).xfail] == ["cannot lower 'tosa._' on _ (add)"]
+    assert [entry.reason for entry in spec(build).xfail] == [
+        "cannot lower 'tosa.bitwise_and' on i0, and the like (add)"
+    ]
 
 
 def test_many_rare_causes_are_each_shown_and_share_entries(tmp_path):
@@ -123,6 +127,15 @@ def test_many_rare_causes_are_each_shown_and_share_entries(tmp_path):
     done = call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
     [entry] = spec(build).xfail
     assert done.output.count("8 error: fault") == 6 and entry.reason.endswith("3 rarer causes")
+
+
+def test_write_takes_effect_though_no_one_reads_the_advice(tmp_path):
+    build = make(tmp_path)
+    results = made_up(build, lambda name: "mismatch")
+    command = [sys.executable, "-u", "-m", "tosa_harness", "triage", results, "--write"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert len(listed(build, "xfail")) == CASES
 
 
 def test_a_backend_that_cannot_start_is_not_listed(tmp_path):

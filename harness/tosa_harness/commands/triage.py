@@ -40,10 +40,14 @@ def main(arguments: argparse.Namespace) -> int:
         cases = [case for test in target.tests() for case in cases_of(test)]
         now, before = ([r for r in some if r.target == name] for some in (results, baseline))
         plans.append(plan(target, cases, now, before))
-        print(*advice(plans[-1]), sep="\n", end="\n\n")
     changes = [change for one in plans for change in one.changes()]
+    try:  # before printing, which ends the command if a reader such as `head` has gone
+        if changes and path:
+            apply(build, changes)
+    finally:
+        for one in plans:
+            print(*advice(one), sep="\n", end="\n\n")
     if changes and path:
-        apply(build, changes)
         print(f"wrote {place(path)}; put the true causes in the new entries' reasons")
     elif changes:
         print("--write makes these changes")

@@ -63,9 +63,9 @@ def reason_for(results: Sequence[Result]) -> str:
 
 
 def cause_text(results: Sequence[Result]) -> str:
-    """Word the cause of a group: as its messages do, if they all agree."""
-    complaints = {*map(_complaint, results)}
-    return complaints.pop() if len(complaints) == 1 else cause_of(results[0]).gist
+    """Word the cause of a group as its first message does."""
+    first, *others = dict.fromkeys(map(_complaint, results))
+    return f"{first}, and the like" if others else first
 
 
 def ops_text(results: Iterable[Result]) -> str:

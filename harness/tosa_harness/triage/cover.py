@@ -19,6 +19,7 @@ from tosa_harness.suite.selectors import fits, outline_of
 
 _AXIS = re.compile(r",(?=\w+=)")
 _MOST_FIXED_AXES = 3
+_MOST_NAMED_CASES = 20
 
 
 class Selector(NamedTuple):
@@ -126,19 +127,21 @@ class Index:
                     yield Selector((), *names)
 
     def _join(self, first: Selector, second: Selector, wanted: int, spared: int) -> Selector | None:
-        """Join two entries as they are, or with their tests, or failing that cases, spelt out."""
-        for level in range(3):
+        """Join two entries as they are, or with their tests, sweeps or cases spelt out."""
+        for level in range(4):
             joined = self._spelt(first, wanted, level).joined(self._spelt(second, wanted, level))
             if not self.selected(joined) & spared:
                 return joined
         return None
 
     def _spelt(self, selector: Selector, wanted: int, level: int) -> Selector:
-        if level == 0 or (selector.test and (level == 1 or selector.case)):
+        if level == 0 or (selector.test and (level == 1 or (level == 2 and selector.case))):
             return selector
         cases = [self.cases[index] for index in members(self.selected(selector) & wanted)]
         selector = selector._replace(test=tuple(sorted({case.test for case in cases})))
-        if level == 2 and not selector.case:
+        if level == 3 and (selector.op or selector.dtype) and len(cases) <= _MOST_NAMED_CASES:
+            return Selector(selector.test, case=tuple(sorted({case.name for case in cases})))
+        if level >= 2 and not selector.case:
             sweeps = {case.name.partition("[")[0] for case in cases}
             return selector._replace(case=tuple(sorted(sweeps)))
         return selector
