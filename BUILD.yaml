@@ -53,10 +53,8 @@ targets:
     include: ["*"]
     xfail:
       - test: cast
-        case: [rounds_once, "every_value[dtype=i32-bf16]"]
+        case: [rounds_once, "every_value[dtype=i32-bf16]", "values[dtype=i32-bf16,data=ties]"]
         reason: &twice CAST from an integer must be within 0.5 ULP; the model rounds twice, by way of f32
-      # Whether random data meets such a value depends on the seed.
-      - {test: cast, case: ["values[dtype=i32-bf16,*", "sizes[dtype=i32-bf16,*", "constant_splat[dtype=i32-bf16,*"], status: flaky, reason: *twice}
       - test: rfft2d
         case: values[dtype=f32,local_bound=true,data=edges]
         reason: with local_bound, a term whose twiddle is zero may add no error; the model's are not exactly zero
@@ -66,6 +64,18 @@ targets:
       - test: [table, scatter]
         case: "refused[*fault=result_shape*"
         reason: the result has the shape of the first operand; the model does not check it
+    # Whether other random data meets such a value depends on the seed, so no xfail can hold.
+    tolerate:
+      - op: cast
+        case:
+          - values[dtype=i32-bf16,data=random]
+          - values[dtype=i32-bf16,data=magnitudes]
+          - values[dtype=i32-bf16,data=powers]
+          - values[dtype=i32-bf16,data=carries]
+          - sizes[dtype=i32-bf16,*
+          - constant_splat[dtype=i32-bf16,*
+        ulp: 0.51
+        reason: *twice
 
   # IREE: see docs/iree.md. For AMD's chips nothing runs, and only the assembly is checked.
   iree_gfx90a: &iree_amdgpu
