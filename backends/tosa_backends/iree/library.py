@@ -42,6 +42,16 @@ class Source:
         return "variable" in self.graph.ops
 
     @property
+    def may_be_hoisted(self) -> bool:
+        """Whether IREE may compute a part of it from constants, as the module loads."""
+        for region, node in self.graph.walk():
+            known = region.known_values()
+            data = [name for name in node.inputs if region.types[name].dtype != "shape"]
+            if all(n in known for n in data) or any(known[n].size > 1 for n in data if n in known):
+                return True
+        return False
+
+    @property
     def family(self) -> tuple[frozenset[str], frozenset[str]]:
         """Graphs with the same operators and types tend to fail together."""
         types = (held.dtype for held in self.graph.types.values())
@@ -122,7 +132,13 @@ class Library:
         texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
         built = self._build("".join(texts), self.seconds + len(batch) - 1)
         if not isinstance(built, Failure):
-            store.add_module(built, {s.key: name for s, name in zip(batch, names, strict=True)})
+            # A module has one initializer, where one graph's faulty shader could spoil another's.
+            shared = len(batch) > 1 and any("_initializer_" in file for file in built)
+            apart = [source for source in batch if shared and source.may_be_hoisted]
+            pairs = zip(batch, names, strict=True)
+            store.add_module(built, {s.key: n for s, n in pairs if s not in apart}, len(batch) == 1)
+            for source in apart:
+                self._split(store, [source])
         elif len(batch) > 1:
             # Halving a batch that hangs would wait out the limit once for each halving.
             for part in [] if built.kind == "timeout" else _parts(batch, texts, built):

@@ -54,7 +54,9 @@ class Store:
         archive = self.folder / entry["archive"]
         return Compiled(archive, entry["function"], entry["alone"]) if archive.exists() else None
 
-    def add_module(self, files: Mapping[str, bytes], functions: Mapping[str, str]) -> None:
+    def add_module(
+        self, files: Mapping[str, bytes], functions: Mapping[str, str], alone: bool
+    ) -> None:
         """Keep a module's files. `functions` gives each function's name by its key."""
         name, contents = f"{uuid4().hex}.zip", io.BytesIO()
         with ZipFile(contents, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -62,7 +64,7 @@ class Store:
                 archive.writestr(file, data)
         save(self.folder / name, contents.getvalue())
         for key, function in functions.items():
-            self.write(key, {"archive": name, "function": function, "alone": len(functions) == 1})
+            self.write(key, {"archive": name, "function": function, "alone": alone})
 
     def add_failure(self, key: str, failure: Failure) -> None:
         self.write(key, asdict(failure))
