@@ -88,25 +88,27 @@ targets:
         - where: "rounding_mode == 'INEXACT_ROUND'"
           status: unsupported
           reason: IREE does not claim EXT-INEXACTROUND
-        - test: max_pool2d
-          case: ["constant[dtype=fp8e4m3]", "constant[dtype=fp8e5m2]",
-            "constant_splat[dtype=fp8e4m3,data=minus_ones]",
-            "constant_splat[dtype=fp8e5m2,data=lowest]", "nan_ignored[dtype=fp8e4m3,*]",
-            "nan_ignored[dtype=fp8e5m2,*]", "values[dtype=fp8e4m3,*]", "values[dtype=fp8e5m2,*]",
-            "windows[dtype=fp8e4m3,*]", "windows[dtype=fp8e5m2,layout=gaps]",
-            "windows[dtype=fp8e5m2,layout=large]", "windows[dtype=fp8e5m2,layout=one_pixel]"]
+        - op: [avg_pool2d, "*conv*", matmul]
+          dtype: [i48, f16, bf16, f32, "fp8*"]
+          case: "*constant=none*"
           status: unsupported
-          reason: &fp8_pool MAX_POOL2D has no lowering for fp8
-        - test: [blocks, cond_if]
-          op: [equal, maximum, while_loop]
+          reason: &dynamic_zp these operators are lowered only with constant zero points
+        - {test: avg_pool2d, case: "*constant=none]", status: unsupported, reason: *dynamic_zp}
+        - case: nested
+          status: unsupported
+          reason: control flow inside control flow is not lowered
+        - op: cond_if
+          where: "condition.rank > 0 and condition.size == 1"
           status: error
-          reason: a condition of rank above 0 is read with no indices
+          reason: &condition_rank a condition of rank above 0 is read with no indices
+        - {op: while_loop, test: blocks, status: error, reason: *condition_rank}
         - test: const_shape
           case: holds_its_values
           status: error
           reason: a function cannot return a shape
         - test: conv2d
-          dtype: i16
+          dtype: i48
+          where: "input_zp.const"
           status: error
           reason: &i48_lowering >-
             the lowering mixes i32 with i48, or makes i48 operators that fail TOSA's validation
@@ -127,14 +129,12 @@ targets:
           dtype: i4
           status: error
           reason: the lowering pads or reshapes i4 with operators that fail TOSA's validation
-        - test: const
-          dtype: i4
+        - test: [const, identity]
+          case: ["constant[dtype=i4]", "constant_splat[dtype=i4,data=lowest]",
+            "values[dtype=i4,layout=edges]", "values[dtype=i4,layout=large]",
+            "values[dtype=i4,layout=rank_0]", "values[dtype=i4,layout=splat]"]
           status: error
-          reason: &i4_odd an odd number of i4 elements has no size in bytes
-        - test: identity
-          case: ["constant[dtype=i4]", "constant_splat[dtype=i4,data=lowest]"]
-          status: error
-          reason: *i4_odd
+          reason: an odd number of i4 elements has no size in bytes
         - test: conv2d
           case: ["one_constant[dtype=i8-i4-i32-i32,constant=weight]",
             "splat_weights[dtype=i8-i4-i32-i32,value=ones]"]
@@ -202,37 +202,33 @@ targets:
           case: ["identities[dtype=bf16-bf16,*,value=zeros]",
             "identities[dtype=f16-f16,*,value=zeros]", "identities[dtype=f32-f32,*,value=zeros]"]
           reason: x * 0 is folded to 0, also for infinity and NaN
-        - test: blocks
-          op: reduce_max
-          dtype: f32
-          reason: >-
-            x * RECIPROCAL(y) becomes a division, so MUL is wrong on the operands that it was
-            given
         - test: [fused_producers, rescale]
           dtype: i48
           case: ["*constant=all]", convolution_rescale]
           reason: negative i48 constants are widened to i64 with zeros
+        - test: variable_write
+          case: "in_a_branch[dtype=f32,taken=true]"
+          reason: a write to a variable inside a branch is lost
+        - test: fused_producers
+          dtype: i48
+          status: error
+          reason: &wide_vulkan the emulation of 64-bit integers on Vulkan does not compile here
+        - test: transpose_conv2d
+          case: "*constant=none]"
+          status: error
+          reason: with zero points that are not constants, iree-compile fails with no diagnostic
         - test: transpose_conv2d
           case: "*inputs=specials]"
           reason: >-
             strided TRANSPOSE_CONV2D pads its kernel with zeros, which spread NaN outside the
             window
       - &iree_unsanitized
-        - op: [avg_pool2d, "*conv*", matmul]
-          dtype: [i48, f16, bf16, f32, "fp8*"]
-          case: "*constant=none*"
-          status: unsupported
-          reason: &dynamic_zp these operators are lowered only with constant zero points
-        - {test: avg_pool2d, case: "*constant=none]", status: unsupported, reason: *dynamic_zp}
-        - case: nested
-          status: unsupported
-          reason: control flow inside control flow is not lowered
         - test: [argmax, cast]
           case: ["*dtype=fp8e4m3-f32]", "constant[dtype=fp8e4m3-bf16]", "constant[dtype=fp8e4m3]",
-            "values[dtype=fp8e4m3,data=magnitudes]", "values[dtype=fp8e4m3,data=specials]",
+            "nan_ignored[dtype=fp8e4m3,data=windows]", "values[dtype=fp8e4m3,data=magnitudes]",
+            "values[dtype=fp8e4m3,data=specials]", "values[dtype=fp8e4m3,data=windows]",
             "values[dtype=fp8e4m3-f32,data=edges]", "values[dtype=fp8e4m3-f32,data=ties]"]
-          reason: &fp8_nan the fp8e4m3 NaN is read as 480
-        - {test: argmax, dtype: fp8e4m3, case: "*data=windows]", reason: *fp8_nan}
+          reason: &fp8_nan the negative NaN of fp8e4m3 is read as -480
         - test: fused_elementwise
           case: ["integer_pair[dtype=i16,pair=negate-negate,data=edges]",
             "integer_pair[dtype=i8,pair=negate-negate,*]"]
@@ -240,33 +236,31 @@ targets:
         - test: [reduce_product, resize]
           case: ["magnitudes[dtype=f16-f16,size=tiny]", "magnitudes[dtype=f32-f32,size=tiny]",
             "two_elements[dtype=f16,*]"]
-          reason: subnormal partial results become zero, which takes the result outside its bound
-        - test: variable_write
-          case: "in_a_branch[dtype=f32,taken=true]"
-          reason: a write to a variable inside a branch is lost
-        - test: transpose_conv2d
-          case: "*constant=none]"
-          status: error
-          reason: with zero points that are not constants, iree-compile fails with no diagnostic
-      - test: max_pool2d
-        case: ["padded_nan_ignored[dtype=fp8e4m3,data=specials]",
-          "padded_nan_ignored[dtype=fp8e5m2,data=specials]"]
+          reason: subnormal partial results are flushed while other subnormals are kept
+      - op: max_pool2d
+        dtype: "fp8*"
+        where: "input.shape != shape or kernel != [1, 1]"
         status: unsupported
-        reason: *fp8_pool
-      - case: ["*dtype=f16-fp8e4m3]", "*dtype=f16-fp8e5m2]", "*dtype=fp8e4m3-f16]",
-          "*dtype=fp8e4m3-fp8e4m3-f16-f16,*", "*dtype=fp8e4m3-fp8e4m3-f16-f16]",
-          "*dtype=fp8e5m2-f16]", "*dtype=fp8e5m2-fp8e5m2-f16-f16,*",
-          "*dtype=fp8e5m2-fp8e5m2-f16-f16]", "casts[dtype=f16,by=fp8e5m2,*]",
-          "constant_splat[dtype=fp8e5m2-f16,data=lowest]", "sizes[dtype=f16-fp8e4m3,*]",
-          "sizes[dtype=f16-fp8e5m2,*]", "sizes[dtype=fp8e4m3-f16,*]", "sizes[dtype=fp8e5m2-f16,*]",
-          "test_set[dtype=fp8e5m2-f16,*]", "values[dtype=f16-fp8e4m3,*]",
-          "values[dtype=f16-fp8e5m2,*]", "values[dtype=fp8e4m3-f16,*]",
-          "values[dtype=fp8e5m2-f16,*]", "windows[dtype=fp8e5m2-f16,layout=gaps]",
-          "windows[dtype=fp8e5m2-f16,layout=large]", "windows[dtype=fp8e5m2-f16,layout=one_pixel]"]
+        reason: &fp8_pool MAX_POOL2D has no lowering for fp8
+      - op: ["*conv*", matmul]
+        dtype: "fp8*"
         status: error
         reason: &fp8_f16 llvm-cpu cannot convert between fp8 and f16
-      - {test: matmul, dtype: [fp8e4m3, fp8e5m2], status: error, reason: *fp8_f16}
-      - {test: avg_pool2d, dtype: fp8e4m3, status: error, reason: *fp8_f16}
+      - op: avg_pool2d
+        dtype: "fp8*"
+        where: "input.shape != shape or kernel != [1, 1]"
+        status: error
+        reason: *fp8_f16
+      - op: cast
+        dtype: "fp8*"
+        where: "'f16' in [input.dtype, output.dtype] and not input.const"
+        status: error
+        reason: *fp8_f16
+      - test: cast
+        case: ["constant[dtype=f16-fp8e4m3]", "constant[dtype=f16-fp8e5m2]",
+          "constant[dtype=fp8e4m3-f16]", "constant[dtype=fp8e5m2-f16]"]
+        status: error
+        reason: *fp8_f16
       - test: conv2d
         case: ["extreme_zero_points[dtype=i8-i4-i32-i32,zero_points=-128x127]",
           "extreme_zero_points[dtype=i8-i4-i32-i32,zero_points=127x-128]",
@@ -300,6 +294,10 @@ targets:
       - test: fused_elementwise
         case: "casts[dtype=i16,by=bf16,*]"
         reason: a cast to bf16 and back is folded away
+      - test: fused_elementwise
+        case: "float_pair[*,pair=mul-reduce_sum,data=edges]"
+        status: unpredictable
+        reason: the fused f16 code differs from the code that passes per op, where no bound reaches
 
   iree_wgsl:
     suite: suites/tosa_ops
@@ -320,21 +318,11 @@ targets:
           case: "splat_weights[dtype=i8-i4-i32-i32,value=ones]"
           status: error
           reason: *i4_constant
-        - test: cast
-          case: ["constant[dtype=bf16-fp8e4m3]", "constant[dtype=bf16-fp8e5m2]"]
-          reason: *fp8_subnormal
-        - test: avg_pool2d
-          case: ["*constant=input_zp]", "every_divisor[dtype=i16-i32,*]",
-            "every_divisor[dtype=i8-i32,*]", ties_round_away_from_zero, "values[dtype=i16-i32,*]",
-            "values[dtype=i8-i32,*]", "windows[dtype=i16-i32,layout=large]",
-            "windows[dtype=i16-i32,layout=one_pixel]", "windows[dtype=i8-i32,layout=lopsided]",
-            "windows[dtype=i8-i32,layout=same]"]
+        - op: avg_pool2d
+          dtype: [i8, i16]
+          where: "max(pad) > 0 and not input.const"
           status: error
           reason: the default Vulkan target cannot lower the 64-bit division in integer AVG_POOL2D
-        - test: fused_producers
-          dtype: i48
-          status: error
-          reason: &wide_vulkan the emulation of 64-bit integers on Vulkan does not compile here
         - test: [matmul, negate]
           case: ["*constant=none]", "sizes[dtype=i16-i48,size=1x64x32x128]"]
           status: error
@@ -343,45 +331,82 @@ targets:
           case: "sizes[dtype=i48-i16,shape=16x32]"
           status: error
           reason: *wide_vulkan
-        - test: [fft2d, rfft2d]
-          case: ["*constant=input_imag]", "*local_bound=false,*", "*local_bound=true,*",
-            "*shape=1x16x4]", "*shape=1x2x128]", "*shape=1x32x32]", "*shape=2x1x8]",
-            "*shape=2x8x1]", "*shape=3x2x2]", a_shifted_impulse, half_of_the_spectrum,
-            inverse_test_set, test_set, the_inverse_is_not_scaled]
+        - op: "*fft2d"
+          case: ["*values*", "*test_set*", "*sizes*"]
+          where: "size > 1"
           status: error
           reason: &fft_index "`index.mul` in the Fourier transforms has no lowering to SPIR-V"
-        - {test: fft2d, case: "*constant=input_real]", status: error, reason: *fft_index}
-        - test: [argmax, cast, gather, scatter]
-          dtype: [bf16, i32]
-          case: ["*dtype=fp8e4m3]", "*dtype=fp8e5m2]", "*shape=64]"]
+        - test: fft2d
+          case: ["*constant=input_imag]", "*constant=input_real]", a_shifted_impulse,
+            the_inverse_is_not_scaled]
           status: error
-          reason: &fp8_vulkan fp8 constants and vectors have no lowering to SPIR-V
-        - test: [cast, concat, pad, reverse, slice, tile, transpose]
+          reason: *fft_index
+        - {test: rfft2d, case: half_of_the_spectrum, status: error, reason: *fft_index}
+        - test: [argmax, cast, concat, gather, pad, reverse, scatter, slice, tile, transpose]
           case: ["constant[dtype=fp8e4m3-bf16]", "constant[dtype=fp8e4m3-f32]",
             "constant[dtype=fp8e4m3]", "constant[dtype=fp8e5m2-bf16]",
             "constant[dtype=fp8e5m2-f32]", "constant[dtype=fp8e5m2]",
             "every_value[dtype=bf16-fp8e4m3]", "every_value[dtype=bf16-fp8e5m2]",
-            "sizes[dtype=fp8e4m3-bf16,shape=16x32]", "values[dtype=fp8e4m3,data=edges,constants=1]",
+            "sizes[dtype=bf16-fp8e5m2,shape=64]", "sizes[dtype=fp8e4m3-bf16,shape=16x32]",
+            "sizes[dtype=fp8e5m2-bf16,shape=64]", "values[dtype=fp8e4m3,data=edges,constants=1]",
             "values[dtype=fp8e4m3,data=edges,constants=3]",
             "values[dtype=fp8e5m2,data=edges,constants=1]",
             "values[dtype=fp8e5m2,data=edges,constants=3]"]
           status: error
-          reason: *fp8_vulkan
+          reason: fp8 constants and vectors have no lowering to SPIR-V
         - test: matmul
           case: "sizes[dtype=bf16-f32,size=1x16x16x16]"
           status: error
           reason: a bitcast of bf16 vectors has no lowering to SPIR-V
-        - test: [fused_elementwise, logical_right_shift_16]
+        - test: [abs, arithmetic_right_shift, blocks, cast, ceil, clamp, cos, equal, erf, exp,
+            floor, greater_equal, log, logical_and, logical_left_shift, logical_or,
+            logical_right_shift, logical_right_shift_16, logical_xor, mul, negate, reciprocal,
+            reduce_sum, rescale, rsqrt, sigmoid, sin, table, tanh, transpose]
+          case: [every_pair, "every_value[dtype=bf16-f32]", "every_value[dtype=bf16-i16]",
+            "every_value[dtype=bf16-i32]", "every_value[dtype=bf16-i8]", "every_value[dtype=bf16]",
+            "every_value[dtype=f32-bf16]", "every_value[dtype=f32-fp8e4m3]",
+            "every_value[dtype=f32-fp8e5m2]", "every_value[dtype=f32-i16]",
+            "every_value[dtype=f32-i8]", "every_value[dtype=i16-bf16]",
+            "every_value[dtype=i16-bool]", "every_value[dtype=i16-f32]",
+            "every_value[dtype=i16-i32,*,constant=table]", "every_value[dtype=i16-i32]",
+            "every_value[dtype=i16-i8]", "every_value[dtype=i16]", "every_value[dtype=i32-bf16]",
+            "every_value[dtype=i32-bool]", "every_value[dtype=i32-i16]",
+            "every_value[dtype=i32-i8]", "layouts[dtype=bool,layout=tiles]",
+            "layouts[dtype=i8,layout=tiles]", quantised_conv, "test_set[dtype=bf16-f32,*]",
+            "zero_points[dtype=i16-i16,*,end=1]",
+            "zero_points[dtype=i16-i16,unsigned=output,end=0]", "zero_points[dtype=i16-i8,*,end=1]",
+            "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
+            "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
+          status: error
+          reason: &vectors >-
+            vectors of narrow elements are read and written as if each element had 32 bits
+        - test: [fused_elementwise, fused_producers, logical_right_shift_16]
           case: ["*op=clamp]", "*op=logical_right_shift]", broadcast,
             "identities[dtype=i16,constant=input2,value=highest]",
             "identities[dtype=i16,constant=input2,value=ones]",
             "identities[dtype=i16,constant=input2,value=splat]",
+            "integer_pair[dtype=i16,pair=arithmetic_right_shift-logical_right_shift,data=edges]",
+            "integer_pair[dtype=i16,pair=arithmetic_right_shift-logical_right_shift,data=random]",
+            "integer_pair[dtype=i16,pair=bitwise_not-logical_right_shift,data=edges]",
+            "integer_pair[dtype=i16,pair=bitwise_not-logical_right_shift,data=random]",
+            "integer_pair[dtype=i16,pair=logical_left_shift-arithmetic_right_shift,data=edges]",
+            "integer_pair[dtype=i16,pair=logical_left_shift-arithmetic_right_shift,data=random]",
             "integer_pair[dtype=i16,pair=logical_left_shift-logical_right_shift,*]",
+            "integer_pair[dtype=i16,pair=logical_left_shift-reduce_max,data=edges]",
+            "integer_pair[dtype=i16,pair=logical_left_shift-reduce_max,data=random]",
             "integer_pair[dtype=i16,pair=logical_right_shift-logical_left_shift,*]",
+            "integer_pair[dtype=i8,pair=arithmetic_right_shift-logical_right_shift,data=edges]",
+            "integer_pair[dtype=i8,pair=arithmetic_right_shift-logical_right_shift,data=random]",
+            "integer_pair[dtype=i8,pair=bitwise_not-logical_right_shift,data=edges]",
+            "integer_pair[dtype=i8,pair=bitwise_not-logical_right_shift,data=random]",
+            "integer_pair[dtype=i8,pair=logical_left_shift-arithmetic_right_shift,data=edges]",
+            "integer_pair[dtype=i8,pair=logical_left_shift-arithmetic_right_shift,data=random]",
             "integer_pair[dtype=i8,pair=logical_left_shift-logical_right_shift,*]",
+            "integer_pair[dtype=i8,pair=logical_left_shift-reduce_max,data=edges]",
+            "integer_pair[dtype=i8,pair=logical_left_shift-reduce_max,data=random]",
             "integer_pair[dtype=i8,pair=logical_right_shift-logical_left_shift,*]", negative_inputs,
-            one_constant, "sizes[dtype=i16,shape=2x3x5x7]", "sizes[dtype=i16,shape=5]",
-            "sizes[dtype=i16,shape=65]", values]
+            one_constant, "rescale_table[dtype=i8]", "sizes[dtype=i16,shape=2x3x5x7]",
+            "sizes[dtype=i16,shape=5]", "sizes[dtype=i16,shape=65]", values]
           reason: &unwrapped >-
             i8 and i16 are computed in 32 bits, and the bits above them are not cleared
         - test: logical_right_shift
@@ -389,33 +414,28 @@ targets:
             "identities[dtype=i8,constant=input2,value=ones]", ignores_the_bits_above_an_i8,
             "one_constant[dtype=i8,*]", "sizes[dtype=i8,*]", "values[dtype=i8,*]"]
           reason: *unwrapped
-        - test: fused_elementwise
-          op: arithmetic_right_shift
-          case: ["integer_pair[dtype=i16,*]", "integer_pair[dtype=i8,*]"]
-          reason: *unwrapped
-        - test: fused_elementwise
-          op: [bitwise_not, reduce_max]
-          dtype: [i16, i8]
-          reason: *unwrapped
-        - {test: fused_producers, op: table, dtype: i8, reason: *unwrapped}
         - test: [cast, concat, conv2d, conv3d, depthwise_conv2d, fused_elementwise, scatter,
             transpose_conv2d]
-          case: ["*constant=bias]", "casts[dtype=i16,by=bf16,*]", "constant[dtype=bf16]",
+          case: ["*constant=bias]", "casts[dtype=i16,by=bf16,*]", "constant[dtype=bf16-fp8e4m3]",
+            "constant[dtype=bf16-fp8e5m2]", "constant[dtype=bf16]",
             "every_value[dtype=fp8e4m3-bf16]", "every_value[dtype=fp8e5m2-bf16]",
             "every_value[dtype=i8-bf16]", rounds_once, "sizes[dtype=bf16-fp8e4m3,*]",
-            "sizes[dtype=fp8e4m3-bf16,shape=2]", "values[dtype=bf16,data=edges,constants=1]",
+            "sizes[dtype=bf16-fp8e5m2,shape=130x259]", "sizes[dtype=fp8e4m3-bf16,shape=2]",
+            "sizes[dtype=fp8e5m2-bf16,shape=130x259]", "sizes[dtype=i16-bf16,shape=130x259]",
+            "sizes[dtype=i16-bf16,shape=64]", "sizes[dtype=i32-bf16,shape=130x259]",
+            "sizes[dtype=i32-bf16,shape=64]", "sizes[dtype=i8-bf16,shape=130x259]",
+            "sizes[dtype=i8-bf16,shape=64]", "values[dtype=bf16,data=edges,constants=1]",
             "values[dtype=bf16-fp8e4m3,*]", "values[dtype=bf16-fp8e5m2,*]",
             "values[dtype=fp8e4m3-bf16,*]", "values[dtype=fp8e5m2-bf16,*]",
             "values[dtype=i16-bf16,*]", "values[dtype=i32-bf16,*]", "values[dtype=i8-bf16,*]"]
           reason: &bf16_bits casts and inlined constants of bf16 use the wrong bits of a word
-        - {test: cast, dtype: bf16, case: ["*shape=130x259]", "*shape=64]"], reason: *bf16_bits}
         - test: [depthwise_conv2d, pow]
           case: ["identities[dtype=bf16,constant=input1,value=zeros]",
             "one_constant[dtype=bf16-bf16-bf16-f32,constant=weight]"]
           reason: *bf16_bits
         - test: [fused_producers, matmul]
           case: ["*size=32,*", "sizes[dtype=i8-i32,size=1x16x16x16]"]
-          reason: vectorised i8 MATMUL gives wrong sums
+          reason: vectorised i8 MATMUL extends negative operands with zeros
         - test: rescale
           case: ["zero_points[dtype=i16-i16,unsigned=input,end=0]",
             "zero_points[dtype=i8-i16,*,end=0]", "zero_points[dtype=i8-i32,unsigned=neither,end=0]",
@@ -446,13 +466,12 @@ targets:
             "zero_points[dtype=i16-i16,*]", "zero_points[dtype=i16-i8,*,end=1]",
             "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
             "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
-          reason: &vectors >-
-            vectors of narrow elements are read and written as if each element had 32 bits
+          reason: *vectors
         - test: [fused_elementwise, sub]
-          case: ["float_pair[dtype=f32,pair=add-sub,*]",
+          case: ["float_pair[dtype=f32,pair=add-sub,data=edges]",
             "float_pair[dtype=f32,pair=reciprocal-reciprocal,data=edges]",
             "with_itself[dtype=bf16]", "with_itself[dtype=f32]"]
-          reason: >-
+          reason: &reassociated >-
             lavapipe simplifies x - x, (x + y) - y and 1 / (1 / x), as IREE's SPIR-V allows it to
         - test: conv2d
           case: "layouts[dtype=i8-i8-i32-i32,layout=only_padding]"
@@ -467,7 +486,11 @@ targets:
           reason: &unwritten >-
             strided i8 TRANSPOSE_CONV2D reads parts of an intermediate that nothing wrote
       - *iree_unsanitized
-      - {test: blocks, op: conv2d, status: error, reason: *vectors}
+      - op: max_pool2d
+        dtype: "fp8*"
+        where: "input.shape != shape or kernel != [1, 1]"
+        status: unsupported
+        reason: *fp8_pool
 
   iree_spirv:
     suite: suites/tosa_ops
@@ -475,19 +498,15 @@ targets:
     options: {executor: spirv}
     default: false
     include: ["*"]
-    # BITWISE_NOT runs, and shows the second fault. iree_wgsl pads bindings, and runs them all.
-    exclude: &iree_out_of_bounds
-      - *iree_half
-      - dtype: [bool, i8, i16, bf16, "fp8*"]
-        where: >-
-          op not in ['bitwise_not', 'identity', 'reshape'] and tensors | rejectattr('const') |
-          list | length > 1 and tensors | rejectattr('const') | rejectattr('bytes', 'divisibleby',
-          4) | list | length
-        reason: &odd >-
-          shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
+    exclude: *iree_half
     xfail:
       - *iree_everywhere
       - *iree_in_spirv
+      - op: max_pool2d
+        dtype: "fp8*"
+        where: "input.shape != shape or kernel != [1, 1]"
+        status: unsupported
+        reason: *fp8_pool
       - test: [log, pow]
         case: ["every_value[dtype=f32]", "one_constant[dtype=f32,*]",
           "values[dtype=f32,data=edges]", "values[dtype=f32,data=magnitudes]"]
@@ -496,97 +515,200 @@ targets:
         case: ["every_value[dtype=f16]", "sizes[dtype=f16,*]", "values[dtype=f16,*]"]
         status: error
         reason: *half
-      - test: [concat, conv2d, logical_not, reduce_all, reduce_any, select]
-        case: [constant, constant_splat, "strided_and_dilated[dtype=i8-i4-i32-i32]",
-          "values[dtype=bool,*,constant=all]", "values[dtype=bool,data=edges,constants=3]"]
+      - test: [add, arithmetic_right_shift, bitwise_and, bitwise_not, bitwise_or, bitwise_xor,
+          blocks, cast, ceil, clamp, conv3d, cos, equal, erf, exp, floor, fused_elementwise,
+          fused_producers, gather, greater, greater_equal, log, logical_left_shift, logical_not,
+          logical_right_shift, logical_right_shift_16, matmul, max_pool2d, maximum, minimum, mul,
+          mul_shift, negate, pow, reciprocal, reduce_max, reduce_min, reduce_product, reduce_sum,
+          rescale, resize, rsqrt, scatter, sigmoid, sin, sub, table, tanh, tile, variable_read]
+        case: ["*constant=none,*", "*dtype=bool,*", "*limits=-9x-2]", "*limits=0x6]",
+          "*multipliers=edges]", "*multipliers=powers]", "*op=arithmetic_right_shift]",
+          "*op=logical_right_shift]", "*op=mul]", "*shape=1]", "*shape=3]", "*shape=5]",
+          "*value=splat]", along_the_depth, any_bit_is_true, "axes[dtype=i8,along=35x17-1]",
+          bf16_adds_up_in_f32, "casts[dtype=i16,*]", "casts[dtype=i8,*]",
+          "compare_and_select[dtype=i32,test=equal,negated=false,data=edges]",
+          "constant[dtype=bf16-fp8e4m3]", "constant[dtype=bool]", "constant[dtype=f32-fp8e4m3]",
+          "constant[dtype=i16-bool]", "constant[dtype=i32-bool]", "constant[dtype=i8-bool]",
+          "constant_splat[dtype=bool,data=splat]", every_value, "every_value[dtype=i8]",
+          "extreme_zero_points[dtype=i8-i32,zero_points=-128x127]",
+          "extreme_zero_points[dtype=i8-i32,zero_points=127x-128]",
+          "float_pair[dtype=f32,pair=sub-greater,*]", i48_holds_the_sum,
+          "identities[dtype=bf16,*,value=ones]", "identities[dtype=i16,constant=input1,value=ones]",
+          "identities[dtype=i16,constant=input2,value=highest]",
+          "identities[dtype=i16,constant=input2,value=ones]",
+          "identities[dtype=i16-i32,constant=input1,value=ones]",
+          "identities[dtype=i16-i32,constant=input2,value=lowest]",
+          "identities[dtype=i16-i32,constant=input2,value=ones]",
+          "identities[dtype=i8,*,value=ones]", "identities[dtype=i8-i32,*,value=ones]",
+          ignores_the_bits_above_an_i8, integer_pair, "layouts[dtype=bool,layout=one_element]",
+          "layouts[dtype=i16-i8-i48-i48,layout=only_padding]",
+          "layouts[dtype=i8,layout=beyond_16_bits]", "layouts[dtype=i8,layout=one_channel]",
+          "layouts[dtype=i8-i32,mode=BILINEAR,layout=one_pixel]",
+          "layouts[dtype=i8-i32,mode=BILINEAR,layout=shrink]", "layouts[dtype=i8-i8,*]",
+          "layouts[dtype=i8-i8-i32-i32,layout=dilated]",
+          "layouts[dtype=i8-i8-i32-i32,layout=only_padding]",
+          "limits[dtype=bf16,limits=-65280x65280]", "limits[dtype=bf16,limits=-inf-0]",
+          "limits[dtype=bf16,limits=0-inf]", "limits[dtype=bf16,limits=5x5]",
+          "limits[dtype=i16,limits=-200x32767]", "limits[dtype=i16,limits=128x256]",
+          "limits[dtype=i8,limits=-128x0]", long, "nan_ignored_limits[dtype=bf16,limits=-inf-inf]",
+          narrow_types_wrap, "narrowed_then_used[dtype=i16,op=clamp]",
+          "narrowed_then_used[dtype=i16,op=reduce_min]", "narrowed_then_used[dtype=i8,op=clamp]",
+          "narrowed_then_used[dtype=i8,op=reduce_min]", narrowing_drops_high_bits, negative_offsets,
+          "one_constant[dtype=i8,constant=indices]", "one_constant[dtype=i8,constant=values_in]",
+          "one_constant[dtype=i8-i32,*]", outer_product, pad_max_pool, quantised_add,
+          read_change_write, rounds_half_up_and_saturates, "simple_exponents[dtype=bf16,*]", sizes,
+          "sizes[dtype=bf16,shape=65]", "sizes[dtype=i8,shape=scalar]", "sizes[dtype=i8-i8,*]",
+          "splat_weights[dtype=i8-i32,value=zeros]", ties_go_to_even, true_is_one, truth_table,
+          "two_clamps[dtype=i8,limits=-5x9x-2x20,nan_modes=PROPAGATE-PROPAGATE]",
+          "two_clamps[dtype=i8,limits=-9x-5x2x7,nan_modes=PROPAGATE-PROPAGATE]",
+          "two_clamps[dtype=i8,limits=3x9x-7x1,nan_modes=PROPAGATE-PROPAGATE]", two_elements,
+          two_rescales, values, "values[dtype=bf16,*]", "values[dtype=bf16-f32,*]",
+          "values[dtype=bool,data=random]", "values[dtype=i8-i32,*]", widens,
+          "windows[dtype=i8,layout=same]", "with_itself[dtype=f32]", zeros_and_nans]
+        where: &partial_word >-
+          tensors | rejectattr('const') | rejectattr('bytes', 'divisibleby', 4) | list | length
+        status: error
+        reason: &odd >-
+          shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
+      - test: [add, argmax, arithmetic_right_shift, avg_pool2d, bitwise_and, bitwise_not,
+          bitwise_or, bitwise_xor, cast, clamp, concat, conv2d, conv3d, depthwise_conv2d, equal,
+          gather, greater, greater_equal, logical_and, logical_left_shift, logical_not, logical_or,
+          logical_right_shift, logical_right_shift_16, logical_xor, matmul, max_pool2d, maximum,
+          minimum, mul, pow, reduce_all, reduce_any, reduce_max, reduce_min, reduce_product,
+          rescale, reverse, select, sub, table, transpose, transpose_conv2d]
+        case: ["*along=7-0]", "*constant=input1]", "*constant=input2]", "*constant=input3,*",
+          "*constants=0]", "*dtype=bf16-bf16-bf16-f32,*", "*dtype=bf16-bf16-bf16-f32]",
+          "*dtype=i8-i8-i32-i32,*", "*layout=global]", "*layout=last]", "*layout=many]",
+          "*layout=ragged_tiles]", "*shape=130x259]", "*shape=1]", "*shape=2]", "*shape=2x3x5x7]",
+          "*shape=5]", "*shape=65]", "axes[dtype=bool,along=35x17-1]", broadcast, broadcasts,
+          "constant[dtype=bool]", "long[dtype=bool,along=257x9-0]", "long[dtype=bool,along=9x64-1]",
+          "one_constant[dtype=i8,*]", rows, sizes, "uneven_strides[dtype=i8-i8-i32-i32]",
+          "values[dtype=bf16,data=edges,constants=1]", "values[dtype=bf16-f32,*]",
+          "values[dtype=bool,*]", "values[dtype=i16,data=edges,constants=1]",
+          "values[dtype=i8,data=edges,constants=1]", "windows[dtype=i16-i32,layout=unchanged]"]
+        where: *partial_word
         status: error
         reason: *odd
-      - test: [bitwise_not, cast, reverse, tile, transpose]
-        case: ["constant[dtype=bf16-fp8e4m3]", "constant[dtype=bool]",
-          "constant[dtype=f32-fp8e4m3]", "constant[dtype=i16-bool]", "constant[dtype=i32-bool]",
-          "constant[dtype=i8-bool]", "every_value[dtype=i8]", "sizes[dtype=i16,shape=1]",
-          "sizes[dtype=i16,shape=5]", "sizes[dtype=i16,shape=65]", "sizes[dtype=i8,shape=130x259]",
-          "sizes[dtype=i8,shape=3]", "sizes[dtype=i8,shape=scalar]", "values[dtype=i16,*]",
-          "values[dtype=i8,*]"]
+      - test: [cast, equal, fused_producers, greater, greater_equal, rescale, select, table]
+        dtype: [f32, i32]
+        case: ["*constant=none]", "*dtype=i8,*", identities, values]
+        where: *partial_word
         status: error
         reason: *odd
-      - test: [equal, greater, greater_equal, logical_and, logical_or, logical_xor]
-        case: [constant, "constant_splat[dtype=bool,data=splat]"]
+      - test: [clamp, equal, greater, greater_equal, max_pool2d, maximum, pad, pow, reduce_all,
+          reduce_any, rescale, reverse, transpose]
+        case: ["*constant=none]", identities, "identities[dtype=bf16,*]",
+          "nan_ignored[dtype=bf16,*]", values]
+        where: *partial_word
         status: error
         reason: *odd
-      - test: scatter
-        case: ["constant[dtype=i8]", "constant_splat[dtype=fp8e4m3,data=lowest]",
-          "constant_splat[dtype=fp8e5m2,data=highest]", "constant_splat[dtype=i8,data=zeros]"]
+      - test: [conv2d, fused_layout, logical_not, reduce_all, reduce_any]
+        case: ["*dtype=i8,*", "*dtype=i8-i4-i32-i32,*", constant, constant_splat]
+        where: *partial_word
         status: error
         reason: *odd
-      - test: tile
-        case: ["constant_splat[dtype=bool,data=splat]", "constant_splat[dtype=fp8e4m3,data=lowest]",
-          "constant_splat[dtype=fp8e5m2,data=highest]"]
+      - test: [arithmetic_right_shift, equal, greater, greater_equal, logical_and, logical_or,
+          logical_xor, scatter, select, tile]
+        case: ["*constant=none]", "*dtype=bf16]", "constant_splat[dtype=bool,data=splat]",
+          "constant_splat[dtype=fp8e4m3,data=lowest]", "constant_splat[dtype=fp8e5m2,data=highest]",
+          "layouts[dtype=i8,*]", "layouts[dtype=i8,layout=one_element]"]
+        where: *partial_word
         status: error
         reason: *odd
-      - test: [arithmetic_right_shift, bitwise_and, bitwise_or, bitwise_xor, cast, equal, greater,
-          greater_equal, logical_and, logical_left_shift, logical_or, logical_right_shift,
-          logical_right_shift_16, logical_xor, mul]
-        dtype: [bool, i16, i8]
-        case: [every_pair, every_value]
+      - test: [abs, logical_or, logical_xor, minimum, scatter]
+        case: ["*value=ones]", "constant[dtype=i8]", "identities[dtype=bf16,*,value=zeros]",
+          "nan_ignored[dtype=bf16,*]", "sizes[dtype=bf16,shape=65]", "values[dtype=bf16,*]"]
+        where: *partial_word
         status: error
-        reason: *vectors
-      - test: [abs, bitwise_not, blocks, cast, ceil, clamp, cos, erf, exp, floor, log, negate,
-          reciprocal, reduce_sum, rescale, rsqrt, sigmoid, sin, table, tanh, transpose]
-        case: ["every_value[dtype=bf16-f32]", "every_value[dtype=bf16-i32]",
-          "every_value[dtype=bf16]", "every_value[dtype=f32-bf16]",
-          "every_value[dtype=f32-fp8e4m3]", "every_value[dtype=f32-fp8e5m2]",
-          "every_value[dtype=i16-i32,*,constant=table]", "every_value[dtype=i16]",
-          "every_value[dtype=i32-bf16]", "every_value[dtype=i32-bool]",
-          "layouts[dtype=bool,layout=tiles]", "layouts[dtype=i8,layout=tiles]", quantised_conv,
-          "test_set[dtype=bf16-f32,*]", "zero_points[dtype=i16-i16,*,end=1]",
-          "zero_points[dtype=i16-i16,unsigned=output,end=0]", "zero_points[dtype=i16-i8,*,end=1]",
-          "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
-          "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
+        reason: *odd
+      - test: [scatter, select]
+        case: ["*constant=input2,*", constant_splat]
+        where: *partial_word
         status: error
-        reason: *vectors
-      - test: avg_pool2d
+        reason: *odd
+      - test: [add, bitwise_xor, logical_and, logical_or, logical_xor, mul, sub]
+        case: ["*value=minus_ones]", "identities[dtype=bf16,constant=input2,value=highest]",
+          "identities[dtype=i8,constant=input2,value=lowest]",
+          "identities[dtype=i8,constant=input2,value=minus_ones]", values,
+          "with_itself[dtype=bf16]"]
+        where: *partial_word
+        status: error
+        reason: *odd
+      - test: [mul, sub]
+        case: ["identities[dtype=bf16,constant=input1,value=zeros]", with_itself]
+        where: *partial_word
+        status: error
+        reason: *odd
+      - test: [equal, greater, greater_equal, logical_and]
+        case: ["*value=zeros]", constant]
+        where: *partial_word
+        status: error
+        reason: *odd
+      - test: [bitwise_and, bitwise_or]
+        case: "identities[dtype=i8,constant=input2,value=lowest]"
+        where: *partial_word
+        status: error
+        reason: *odd
+      - test: conv2d
+        case: "strided_and_dilated[dtype=i8-i4-i32-i32]"
+        status: error
+        reason: *odd
+      - test: [avg_pool2d, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, greater]
         case: ["constant[dtype=i16-i32]", "constant[dtype=i8-i32]",
-          "constant_splat[dtype=i16-i32,data=ones]", "constant_splat[dtype=i8-i32,data=zeros]"]
+          "constant_splat[dtype=i16-i32,data=ones]", "constant_splat[dtype=i8-i32,data=zeros]",
+          every_pair, "every_value[dtype=i16]"]
         status: error
         reason: *vectors
-      - test: [argmax, reduce_all, reduce_any, reduce_max, reduce_min, reduce_product]
-        case: ["*along=2x3x1x2x3x2-4]", "*dtype=fp8e4m3,*", "*dtype=fp8e5m2,*",
-          "axes[dtype=bf16,along=2x3x4x5-3]", "axes[dtype=bf16,along=32x16-0]",
-          "long[dtype=bf16,along=16x1030-1]", "long[dtype=i8,along=9x64-1]", only_nans_give_nan]
+      - {test: fused_producers, op: table, dtype: i8, status: error, reason: *unwrapped}
+      - test: [argmax, blocks, fused_elementwise, fused_layout, reduce_all, reduce_any, reduce_max,
+          reduce_min, reduce_product]
+        case: ["*along=2x3x1x2x3x2-4]", "*op=argmax]", "argmax_gather[dtype=i8]",
+          "axes[dtype=bf16,along=32x16-0]", "axes[dtype=bool,along=2x3x4x5-3]",
+          "axes[dtype=bool,along=32x16-0]", "axes[dtype=bool,along=3x4x7-0]",
+          "axes[dtype=fp8e4m3,along=32x16-0]", "axes[dtype=fp8e5m2,along=35x17-1]",
+          "axes[dtype=i8,along=3x4x7-0]", "constant_splat[dtype=fp8e4m3,data=minus_ones]",
+          "constant_splat[dtype=fp8e5m2,data=lowest]", "long[dtype=bool,along=16x1030-1]",
+          "long[dtype=fp8e5m2,along=9x64-1]", long_inner_axis, "nan_ignored[dtype=bf16,*]",
+          "nan_ignored[dtype=fp8e4m3,*]", "nan_ignored[dtype=fp8e5m2,*]", only_nans_give_nan,
+          "pair[dtype=i8,pair=pad-reduce_min]", "pair[dtype=i8,pair=transpose-reduce_max]",
+          "softmax[dtype=bf16,shape=17x24]", "softmax[dtype=bf16,shape=3x10]"]
         status: error
         reason: &race_word a word is read while other invocations update its other bytes
-      - dtype: [bool, i8]
-        case: ["*along=16x1030-1]", "*along=3x4x7-0]", axes]
+      - test: argmax
+        case: ["*along=16x1030-1]", "*along=2x3x4x5-3]", "*along=3x4x7-0]", "*data=windows]",
+          "axes[dtype=i8,along=35x17-1]", "long[dtype=i16,along=257x9-0]",
+          "long[dtype=i8,along=9x64-1]", "values[dtype=bf16,*]", "values[dtype=fp8e4m3,*]",
+          "values[dtype=fp8e5m2,*]", "values[dtype=i16,*]", "values[dtype=i8,*]"]
         status: error
         reason: *race_word
-      - test: [argmax, max_pool2d]
-        case: ["*along=3x4x7-0]", "*layout=gaps]", "*layout=large]", "windows[dtype=i8,*]"]
+      - {test: [reduce_max, reduce_min], case: nan_ignored, status: error, reason: *race_word}
+      - test: max_pool2d
+        case: ["*layout=gaps]", "*layout=large]", "*layout=one_pixel]",
+          "padded_nan_ignored[dtype=bf16,data=specials]", "windows[dtype=i8,layout=halving]",
+          "windows[dtype=i8,layout=lopsided]"]
         status: error
         reason: *race_word
-      - test: [reduce_max, reduce_min]
-        case: "nan_ignored[dtype=f32,*]"
-        status: error
-        reason: *race_word
-      - test: fused_layout
-        op: [reduce_max, reduce_min]
-        dtype: i8
-        status: error
-        reason: *race_word
-      - test: matmul
-        case: ["*constant=B]", "one_constant[dtype=bf16-f32,constant=A]", special_values,
-          splat_weights, test_set, values]
+      - test: [fused_producers, matmul]
+        case: ["convolution_activation[dtype=f32,op=transpose_conv2d,then=add]",
+          "convolution_activation[dtype=f32,op=transpose_conv2d,then=clamp]",
+          "convolution_rescale[dtype=i8,op=transpose_conv2d,channels=1,rounding=DOUBLE_ROUND]",
+          "convolution_rescale[dtype=i8,op=transpose_conv2d,channels=1,rounding=SINGLE_ROUND]",
+          "convolution_rescale[dtype=i8,op=transpose_conv2d,channels=6,rounding=DOUBLE_ROUND]",
+          "convolution_rescale[dtype=i8,op=transpose_conv2d,channels=6,rounding=SINGLE_ROUND]",
+          "extreme_zero_points[dtype=i8-i32,zero_points=0x0]", "one_constant[dtype=bf16-f32,*]",
+          "one_constant[dtype=f32-f32,constant=B]", "one_constant[dtype=i16-i48,constant=B]",
+          pad_avg_pool, "pad_max_pool[dtype=f32,value=-128]", "pad_max_pool[dtype=f32,value=0]",
+          special_values, "splat_weights[dtype=bf16-f32,value=zeros]",
+          "splat_weights[dtype=f32-f32,value=ones]", "splat_weights[dtype=i16-i48,value=ones]",
+          test_set, "values[dtype=bf16-f32,data=edges]", "values[dtype=bf16-f32,data=random]",
+          "values[dtype=f32-f32,data=edges]", "values[dtype=f32-f32,data=random]",
+          "values[dtype=i16-i48,*]"]
         status: error
         reason: &race_write several invocations write the same element, with nothing to order them
       - test: [depthwise_conv2d, resize]
         case: ["extreme_zero_points[dtype=i8-i4-i32-i32,*]",
           "layouts[dtype=f32-f32,*,layout=one_pixel]", "strided_and_dilated[dtype=i8-i4-i32-i32]",
           "values[dtype=i8-i4-i32-i32,*]"]
-        status: error
-        reason: *race_write
-      - test: fused_producers
-        op: [avg_pool2d, max_pool2d, transpose_conv2d]
-        dtype: [f32, i32]
         status: error
         reason: *race_write
       - test: conv3d
@@ -602,15 +724,14 @@ targets:
         case: "layouts[dtype=i8-i8-i32-i32,layout=large]"
         status: error
         reason: *unwritten
-      - op: [exp, sigmoid]
-        dtype: f32
-        case: "*data=edges]"
+      - test: [cos, exp, fused_elementwise, sigmoid, sin]
+        case: ["every_value[dtype=f32]", "float_pair[dtype=f32,pair=exp-log,data=edges]",
+          "float_pair[dtype=f32,pair=log-exp,data=edges]",
+          "float_pair[dtype=f32,pair=sigmoid-mul,data=edges]",
+          "float_pair[dtype=f32,pair=sub-exp,data=edges]", known_angles,
+          "values[dtype=f32,data=edges]"]
         status: error
         reason: &to_integer polynomial approximations convert NaN or a huge float to an integer
-      - test: [cos, exp, sigmoid, sin]
-        case: ["every_value[dtype=f32]", known_angles, "values[dtype=f32,data=edges]"]
-        status: error
-        reason: *to_integer
       - test: [cos, sin]
         case: ["values[dtype=f32,data=magnitudes]", "values[dtype=f32,data=powers]"]
         status: error
@@ -622,8 +743,15 @@ targets:
     options: {device: vulkan}
     default: false
     include: ["*"]
+    # Stale memory decides these too. iree_spirv shows the fault, and iree_wgsl checks the values.
     exclude:
-      - *iree_out_of_bounds
+      - *iree_half
+      - dtype: [bool, i8, i16, "*f16", "fp8*"]
+        where: >-
+          op not in ['identity', 'reshape'] and tensors | rejectattr('const') | list | length > 1
+          and tensors | rejectattr('const') | rejectattr('bytes', 'divisibleby', 4) | list |
+          length
+        reason: *odd
       - test: [concat, conv2d, depthwise_conv2d, equal, greater, greater_equal, logical_and,
           logical_xor, reduce_all, reduce_any, select]
         case: [constant, "constant_splat[dtype=bool,data=splat]",
@@ -633,13 +761,10 @@ targets:
         reason: *odd
       - {test: [logical_not, reduce_all, reduce_any], case: constant_splat, reason: *odd}
       - test: [cast, scatter]
-        case: ["constant[dtype=i16-bool]", "constant[dtype=i32-bool]", "constant[dtype=i8-bool]",
-          "constant[dtype=i8]"]
+        case: ["constant[dtype=f32-fp8e4m3]", "constant[dtype=i16-bool]",
+          "constant[dtype=i32-bool]", "constant[dtype=i8-bool]", "constant[dtype=i8]"]
         reason: *odd
-      - test: [bitwise_not, reverse, tile, transpose]
-        case: ["constant[dtype=bool]", "sizes[dtype=i16,shape=5]", "sizes[dtype=i16,shape=65]",
-          "sizes[dtype=i8,shape=130x259]", "sizes[dtype=i8,shape=3]"]
-        reason: *odd
+      - {test: [reverse, tile, transpose], case: "constant[dtype=bool]", reason: *odd}
       - test: tile
         case: ["constant_splat[dtype=bool,data=splat]", "constant_splat[dtype=fp8e4m3,data=lowest]",
           "constant_splat[dtype=fp8e5m2,data=highest]"]
@@ -649,10 +774,16 @@ targets:
       - *iree_in_spirv
       - *iree_on_drivers
       - *iree_unsanitized
-      - {test: abs, case: "values[dtype=f16,data=edges]", reason: *half}
-      - test: bitwise_not
-        case: ["every_value[dtype=i8]", "values[dtype=i16,*]", "values[dtype=i8,*]"]
-        reason: *odd
+      - test: max_pool2d
+        case: ["constant[dtype=fp8e4m3]", "constant[dtype=fp8e5m2]",
+          "constant_splat[dtype=fp8e4m3,data=minus_ones]",
+          "constant_splat[dtype=fp8e5m2,data=lowest]", "windows[dtype=fp8e4m3,*]",
+          "windows[dtype=fp8e5m2,layout=large]"]
+        status: unsupported
+        reason: *fp8_pool
+      - test: fused_elementwise
+        case: "float_pair[dtype=f32,pair=add-sub,data=random]"
+        reason: *reassociated
 
   # For AMD's chips nothing runs, and only the assembly is checked.
   iree_gfx90a: &iree_amdgpu

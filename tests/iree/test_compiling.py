@@ -18,10 +18,10 @@ UNKNOWN_ZERO_POINTS = """
     cases:
       - name: wide
         inputs:
-          A: {dtype: i16, shape: [1, 2, 2], data: random}
-          B: {dtype: i16, shape: [1, 2, 2], data: random}
-          A_zp: {dtype: i16, values: [0], const: false}
-          B_zp: {dtype: i16, values: [0], const: false}
+          A: {dtype: i8, shape: [1, 2, 2], data: random}
+          B: {dtype: i8, shape: [1, 2, 2], data: random}
+          A_zp: {dtype: i8, values: [0], const: false}
+          B_zp: {dtype: i8, values: [0], const: false}
 """
 
 
@@ -127,6 +127,20 @@ def test_a_module_that_does_not_load_is_compiled_apart(tmp_path, adds):
     archive.with_suffix(".loading").touch()  # as a crash while loading leaves it
     assert statuses(wrapper.backend(), adds[:2]) == ["pass"] * 2
     assert wrapper.calls() == [2, 1, 1]
+
+
+def test_shaders_that_run_at_load_time_share_no_module(tmp_path, adds):
+    folded = """
+        op: cast
+        cases:
+          - name: folded
+            inputs: {input: {dtype: i32, shape: [4, 9], data: random, const: true}}
+            outputs: {output: {dtype: bool}}
+    """
+    wrapper = Wrapper(tmp_path)
+    cases = [*adds[:2], *trials(tmp_path, folded)]
+    assert statuses(wrapper.backend(executor="spirv"), cases) == ["pass"] * 3
+    assert wrapper.calls() == [3, 1]
 
 
 def test_only_the_verifier_refuses(tmp_path):

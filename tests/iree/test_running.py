@@ -82,6 +82,15 @@ def test_code_runs_from_mlir_to_wgsl_with_opaque_inputs(tmp_path):
     assert "OpBitwiseXor" in code["spirv"] and "@compute" in code["wgsl"]
 
 
+def test_the_lists_name_the_known_faults():
+    cases = ["logical_right_shift_16.yaml::negative_inputs", "reduce_max.yaml::rows"]
+    targets = [f"--target=iree_{name}" for name in ("cpu", "vulkan", "spirv", "wgsl")]
+    done = run(*targets, "--jobs=1", *(f"{SUITE}/{case}" for case in cases))
+    assert done.code == 0, done.output
+    passed = [(r["target"], r["case"]) for r in done.results if r["status"] != "xfail"]
+    assert (len(done.results), passed) == (8, [("iree_cpu", "negative_inputs")])
+
+
 @pytest.mark.parametrize("chip", ["gfx90a", "gfx942", "gfx1100"])
 def test_amd_targets_check_only_the_assembly(chip):
     done = run(f"--target=iree_{chip}", "--jobs=0", f"{SUITE}/mul_shift.yaml::rounds_half_up")
