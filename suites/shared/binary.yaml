@@ -8,7 +8,10 @@ cases:
   - name: every_pair
     use: case.yaml
     matrix: {dtype: "{{ only(modes, ['bool', 'i8', 'i16']) or one(modes) }}"}
-    let: {data: exhaustive, shapes: [[256, 256], [256, 256]]}
+    let:
+      shapes: [[256, 256], [256, 256]]
+      # Wider types have too many pairs: each value would meet only itself.
+      data: [exhaustive, "{{ 'exhaustive' if first(dtype) in ['bool', 'i8'] else 'random' }}"]
 
   - name: sizes
     use: case.yaml

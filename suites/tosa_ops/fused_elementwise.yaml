@@ -10,8 +10,9 @@ cases:
          [reciprocal, mul], [reciprocal, reciprocal], [maximum, minimum], [sigmoid, mul],
          [sub, greater], [mul, floor], [mul, reduce_sum], [abs, reduce_max], [add, argmax]]
       data: [random, edges]
-    inputs: >-
-      {{ dict(x=tensor(dtype, SQUARE, data), **({'y': tensor(dtype, SQUARE, data)} if pair | reject('in', UNARY) | list else {})) }}
+    # A huge value in each row would leave every sum without a bound.
+    let: {operand: "{{ dict(tensor(dtype, SQUARE, data), range=[-4, 4] if 'reduce_sum' in pair else none) }}"}
+    inputs: "{{ dict(x=operand, **({'y': operand} if pair | reject('in', UNARY) | list else {})) }}"
     graph: &pair
       - "{{ step(pair[0], 'between', dtype, 'x', 'y') }}"
       - "{{ step(pair[1], 'z', dtype, 'between', 'y') }}"
