@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_backends.processes import crashed, ending
 from tosa_harness.backend import Backend, CompileError, Unavailable
 from tosa_harness.formats.arm_folder import with_constant_shapes
 from tosa_harness.formats.arm_tools import save_tensor
@@ -133,17 +133,15 @@ class CommandBackend(Backend):
         stdout, stderr = (
             data.decode(errors="replace").strip() for data in (done.stdout, done.stderr)
         )
-        job.log += filter(
-            None, [f"$ {shlex.join(words)}", stdout, stderr, _ending(done.returncode)]
-        )
+        job.log += filter(None, [f"$ {shlex.join(words)}", stdout, stderr, ending(done.returncode)])
         if not done.returncode:
             return
         said = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
-        message = f"the {step} command {_ending(done.returncode)}" + (said and f":\n{said}")
+        message = f"the {step} command {ending(done.returncode)}" + (said and f":\n{said}")
         for verdict, code, pattern in self.signals:
             # A crash is no verdict, whatever was printed before it.
             if done.returncode == code or (
-                done.returncode > 0 and pattern and pattern.search(stderr)
+                not crashed(done.returncode) and pattern and pattern.search(stderr)
             ):
                 raise verdict(message)
         raise failure(message)
@@ -172,12 +170,6 @@ def _pattern(option: str, text: str | None) -> re.Pattern[str] | None:
         return re.compile(text, re.MULTILINE) if text else None
     except re.error as error:
         raise Unavailable(f"{option} is no regular expression: {error}") from None
-
-
-def _ending(code: int) -> str:
-    if code >= 0:
-        return f"exited with {code}"
-    return f"was killed by signal {-code} ({signal.strsignal(-code)})"
 
 
 def _shortened(text: str) -> str:

@@ -90,6 +90,7 @@ def test_a_failure_says_which_step_and_why(step, code, status, stage, words):
         ("sys.exit('error: bad operand')", "pass"),
         ("sys.exit('out of memory')", "error"),
         ("print('error: bad operand', file=sys.stderr); os.kill(os.getpid(), 9)", "error"),
+        ("print('error: bad operand', file=sys.stderr); sys.exit(128 + 11)", "error"),
     ],
 )
 def test_only_a_stated_signal_is_a_refusal(code, status):
