@@ -3,6 +3,7 @@
 One upload and one read-back cost far less than one of each per buffer.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -19,8 +20,20 @@ WORD = 4
 ALIGNMENT = 256
 """The most that Vulkan or WebGPU may ask of a binding's offset."""
 
+KEPT_MEMORY = 1 << 22
+"""One allocation of this size serves every small program. A larger program gets its own."""
+
 POISONS = (0x7B, 0xD6)
 """Bytes that fill undefined memory. Repeated, each is a large finite number in every float type."""
+
+
+@dataclass(frozen=True)
+class BindingLimits:
+    """For one kind of buffer. Real GPUs allow far less for uniform buffers than for storage."""
+
+    count: int
+    size: int
+    alignment: int
 
 
 @dataclass(frozen=True)
@@ -28,13 +41,30 @@ class Limits:
     """What a device can take. Sizes are in bytes."""
 
     memory: int
-    binding_size: int
-    binding_alignment: int
+    storage: BindingLimits
+    uniform: BindingLimits
     groups: tuple[int, int, int]
+    workgroup_size: tuple[int, int, int]
+    invocations: int
     workgroup_memory: int
 
-    def check_module(self, module: Module) -> None:
+    def of_kind(self, kind: str) -> BindingLimits:
+        return self.uniform if kind == "uniform" else self.storage
+
+    def check_bindings(self, kinds: Mapping[int, str]) -> None:
+        uniform = list(kinds.values()).count("uniform")
+        for kind, count in (("uniform", uniform), ("storage", len(kinds) - uniform)):
+            if count > (most := self.of_kind(kind).count):
+                raise Unsupported(f"{count} {kind} bindings exceed the device's {most}")
+
+    def check_module(self, module: Module, entry_point: str) -> None:
         """Drivers need not check this, and lavapipe does not."""
+        shape = module.entry_point(entry_point).local_size
+        if math.prod(shape) > self.invocations or _exceeds(shape, self.workgroup_size):
+            raise Unsupported(
+                f"the workgroup size {shape} exceeds the device's {self.workgroup_size}, "
+                f"or its {self.invocations} invocations in all"
+            )
         variables = (
             result_of(each) for each in module.variables if each.operands[0] == "Workgroup"
         )
@@ -45,8 +75,12 @@ class Limits:
             )
 
     def check_groups(self, dispatch: Dispatch) -> None:
-        if any(count > most for count, most in zip(dispatch.groups, self.groups, strict=True)):
+        if _exceeds(dispatch.groups, self.groups):
             raise Unsupported(f"{dispatch.groups} workgroups exceed the device's {self.groups}")
+
+
+def _exceeds(counts: Iterable[int], limits: Iterable[int]) -> bool:
+    return any(count > most for count, most in zip(counts, limits, strict=True))
 
 
 @dataclass(frozen=True)
@@ -72,20 +106,19 @@ class Arena:
             raise Unsupported(f"buffers of {end} bytes in all exceed the device's {limits.memory}")
         return cls(program, limits, offsets, max(end, ALIGNMENT), max(output_size, ALIGNMENT))
 
-    def locate(self, binding: Binding) -> tuple[int, int]:
+    def locate(self, binding: Binding, kind: str) -> tuple[int, int]:
         """Return a binding's offset in the arena and its size, padded to whole words."""
         whole = self.program.buffers[binding.buffer].size
         size = whole - binding.offset if binding.size is None else binding.size
         if min(size, binding.offset) < 0 or binding.offset + size > round_up(whole, WORD):
             raise ValueError(f"{binding} reaches outside its buffer of {whole} bytes")
-        if size > self.limits.binding_size:
-            raise Unsupported(
-                f"a binding of {size} bytes exceeds the device's {self.limits.binding_size}"
-            )
-        if binding.offset % self.limits.binding_alignment:
+        limits = self.limits.of_kind(kind)
+        if size > limits.size:
+            raise Unsupported(f"a binding of {size} bytes exceeds the device's {limits.size}")
+        if binding.offset % limits.alignment:
             raise Unsupported(
                 f"a binding starts at byte {binding.offset}, and the device needs a multiple "
-                f"of {self.limits.binding_alignment}"
+                f"of {limits.alignment}"
             )
         return self.offsets[binding.buffer] + binding.offset, round_up(size, WORD)
 
@@ -136,12 +169,3 @@ def bindings_for(dispatch: Dispatch, numbers: Iterable[int]) -> list[Binding]:
         raise ValueError(
             f"the shader uses binding {error}, and the dispatch has {sorted(dispatch.bindings)}"
         ) from None
-
-
-def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:
-    """Put several shaders' texts together, stage by stage."""
-    texts: dict[str, list[str]] = {}
-    for stages in shaders:
-        for stage, text in stages.items():
-            texts.setdefault(stage, []).append(text)
-    return {stage: "\n".join(parts) for stage, parts in texts.items()}

@@ -6,14 +6,18 @@ import os
 import re
 import struct
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 
+from tosa_backends.processes import silenced
 from tosa_backends.toolchain import Bundle, install
 from tosa_harness import Unavailable
 
 REMEDY = "sudo apt install libvulkan1 mesa-vulkan-drivers"
+ADVICE = {
+    "linux": f"On Debian: {REMEDY}",
+    "darwin": "Vulkan on macOS takes MoltenVK and a loader, which come with LunarG's Vulkan SDK",
+}.get(sys.platform, "Install the driver from your GPU's maker")
+"""What to do where no device is found."""
 
 _LAVAPIPE = Bundle("lavapipe", ("mesa-lavapipe", "libvulkan-loader"), REMEDY)
 _LOADER = "libvulkan.so.1"
@@ -58,21 +62,9 @@ def _has_device() -> bool:
     return count.value > 0
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
+def quiet() -> AbstractContextManager[None]:
     """Drop what drivers print as they start, unless the user is debugging the loader."""
-    if os.environ.get("VK_LOADER_DEBUG"):
-        yield
-        return
-    sys.stderr.flush()
-    saved = os.dup(2)
-    with tempfile.TemporaryFile() as sink:
-        os.dup2(sink.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(saved, 2)
-            os.close(saved)
+    return nullcontext() if os.environ.get("VK_LOADER_DEBUG") else silenced()
 
 
 def describe(device: str, driver: str) -> str:

@@ -1,9 +1,10 @@
 """Buffers and dispatches. Whatever makes a `Program` can be paired with whatever runs one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.types import Tensor
 
 
@@ -35,6 +36,13 @@ class Dispatch:
     entry_point: str = "main"
     push_constants: bytes = b""
 
+    @property
+    def binary(self) -> bytes:
+        """The shader, for an executor that takes only SPIR-V."""
+        if isinstance(self.shader, str):
+            raise Unsupported("this kernel is WGSL, which only the backend wgsl runs")
+        return self.shader
+
 
 @dataclass(frozen=True)
 class Program:
@@ -54,3 +62,12 @@ class Executor(Protocol):
 
     def code(self, program: Program) -> dict[str, str]:
         """Return the shaders' text by stage (`spirv`, each pass, `wgsl`), as far as it gets."""
+
+
+def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """Put several shaders' texts together, stage by stage, with each text once."""
+    texts: dict[str, dict[str, None]] = {}
+    for stages in shaders:
+        for stage, text in stages.items():
+            texts.setdefault(stage, {})[text] = None
+    return {stage: "\n".join(parts) for stage, parts in texts.items()}

@@ -1,5 +1,8 @@
 """What WebGPU and Vulkan both promise about a `Program`, and what only WebGPU takes."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +10,10 @@ import pytest
 
 from tosa_backends.arena import POISONS
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.spirv import assemble
 from tosa_backends.spirv.passes import PASSES
 from tosa_backends.vulkan import Vulkan
+from tosa_backends.vulkan.device import DeviceLost
 from tosa_backends.wgsl.executor import WebGpu
 from tosa_harness import CompileError, Unsupported
 
@@ -153,3 +158,80 @@ def test_faulty_wgsl(old, new, error, words):
     with pytest.raises(error, match=words):
         WebGpu().run(wgsl_program(WGSL.replace(old, new)))
     assert WebGpu().run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
+
+
+@pytest.mark.parametrize("shape", ["2048 1 1", "64 64 1"])
+def test_too_large_a_workgroup_is_unsupported(executor, shape):
+    with pytest.raises(Unsupported, match="workgroup size"):
+        executor.run(idle_program(shape=shape))
+
+
+def idle_program(capability="Shader", shape="1 1 1", mode=""):
+    text = f"""
+        OpCapability Shader
+        OpCapability {capability}
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize {shape}
+        {mode and "OpExecutionMode %main " + mode}
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd
+    """
+    return Program({}, (Dispatch(assemble(text), {}, (1, 1, 1)),), ())
+
+
+@pytest.mark.parametrize(
+    ("capability", "mode", "words"),
+    [
+        ("TensorsARM", "", "lacks TensorsARM"),
+        ("DenormPreserve", "DenormPreserve 8", "lacks shaderDenormPreserveFloat8"),
+    ],
+)
+def test_what_a_vulkan_device_lacks_never_reaches_its_driver(capability, mode, words):
+    assert Vulkan().run(idle_program("GroupNonUniform")) == {}
+    with pytest.raises(Unsupported, match=words):
+        Vulkan().run(idle_program(capability, mode=mode))
+
+
+def test_a_uniform_buffer_has_limits_of_its_own():
+    source = """
+        layout(binding = 0) uniform Source { uint source; };
+        layout(binding = 1) buffer Target { uint target; };
+        void main() { target = source + 7u; }
+    """
+    for executor, dispatch in (
+        (Vulkan(), Dispatch(compile_glsl(source), {0: A, 1: B}, (1, 1, 1))),
+        (WebGpu(), wgsl_program(WGSL).dispatches[0]),
+    ):
+        assert executor.run(one_step(dispatch, size=16))["b"].view("u4")[0] == 7
+        with pytest.raises(Unsupported, match="a binding of 1048576 bytes exceeds"):
+            executor.run(one_step(dispatch, size=1 << 20))
+
+
+def test_a_lost_vulkan_device_costs_one_program(add, monkeypatch):
+    executor, program = Vulkan(), one_step(add(A, B, 5, 1))
+    import vulkan  # only now is there sure to be a loader
+
+    submit, queues = vulkan.vkQueueSubmit, []
+
+    def submit_unless_lost(queue, *arguments):
+        queues.append(queue)
+        if queue == queues[0]:
+            raise vulkan.VkErrorDeviceLost
+        submit(queue, *arguments)
+
+    monkeypatch.setattr(vulkan, "vkQueueSubmit", submit_unless_lost)
+    with pytest.raises(DeviceLost):
+        executor.run(program)
+    assert executor.run(program)["b"].tolist() == [1] * 5
+
+
+def test_no_adapter_stands_in_for_the_one_that_is_named():
+    start = [sys.executable, "-c", "from tosa_backends.wgsl.executor import WebGpu; WebGpu()"]
+    named = os.environ | {"WGPUPY_WGPU_ADAPTER_NAME": "Voodoo"}
+    done = subprocess.run(start, env=named, capture_output=True, text=True)
+    assert "Voodoo is part of no adapter's name" in done.stderr

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from tosa_backends.kernels.shipped import Launch, shipped_launch
-from tosa_backends.program import Executor, Program
+from tosa_backends.program import Executor, Program, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_harness import Backend, CompileError, Unsupported
 from tosa_harness.tosa.errors import Unpredictable
@@ -51,13 +51,12 @@ class KernelBackend(Backend):
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         validate(graph, inputs)
-        stages: dict[str, dict[str, None]] = {"kernel": {}}
+        shaders: list[Mapping[str, str]] = []
 
         def compute(region: Graph, node: Node, operands: list[Tensor]) -> list[Tensor]:
             program, sources = self.launch(region, node, operands)
-            stages["kernel"] |= dict.fromkeys(sources)
-            for stage, text in self.executor.code(program).items():
-                stages.setdefault(stage, {})[text] = None
+            shaders.extend({"kernel": source} for source in sources)
+            shaders.append(self.executor.code(program))
             # Results can decide which kernels come next: through a shift, a shape or a condition.
             if len(graph.nodes) > 1 or region is not graph:
                 with suppress(Unsupported, CompileError, UndefinedBehavior):
@@ -68,7 +67,7 @@ class KernelBackend(Backend):
 
         with suppress(Unpredictable):
             execute(graph, inputs, compute)
-        return {stage: "\n".join(texts) for stage, texts in stages.items() if texts}
+        return join_stages(shaders)
 
     def _results(self, graph: Graph, node: Node, program: Program) -> list[Tensor]:
         types = [graph.types[name] for name in node.outputs]

@@ -32,10 +32,6 @@ class Builder:
         self.function.blocks.append(block)
         self.block = block
 
-    @property
-    def terminated(self) -> bool:
-        return bool(self.block.instructions) and self.block.instructions[-1].op in TERMINATORS
-
     def value(self, op: str, type_: Type, *operands: Any) -> Value:
         """Add an instruction that has a result."""
         result = Value(type_)

@@ -23,7 +23,7 @@ _BY_OP = {
     "[ISUF](Add|Mul|Min|Max)|(Bitwise|Logical).*": "GroupNonUniformArithmetic",
     "Quad(Broadcast|Swap)": "GroupNonUniformQuad",
 }
-_FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve"} | {
+FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve"} | {
     "RoundingModeRTE",
     "RoundingModeRTZ",
 }
@@ -39,7 +39,7 @@ def scalar_capability(type_: Type) -> str | None:
 
 
 def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]) -> set[str]:
-    needed = {"Shader", *_FLOAT_CONTROLS.intersection(modes)}
+    needed = {"Shader", *FLOAT_CONTROLS.intersection(modes)}
     for type_ in types:
         needed.add(scalar_capability(type_) or "Shader")
         if isinstance(type_, Pointer) and isinstance(type_.pointee, Struct):
@@ -61,6 +61,6 @@ def extensions(needed: set[str], types: Iterable[Type], version: tuple[int, int]
         "SPV_KHR_8bit_storage": (8 in narrow, (1, 5)),
         "SPV_KHR_16bit_storage": (16 in narrow, (1, 3)),
         "SPV_KHR_storage_buffer_storage_class": (buffers, (1, 3)),
-        "SPV_KHR_float_controls": (bool(needed & _FLOAT_CONTROLS), (1, 4)),
+        "SPV_KHR_float_controls": (bool(needed & FLOAT_CONTROLS), (1, 4)),
     }
     return {name for name, (used, since) in core_since.items() if used and version < since}

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.program import Binding, Buffer, Program, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_backends.spirv.interpreter.dispatch import (
     STEP_LIMIT,
@@ -15,7 +15,6 @@ from tosa_backends.spirv.interpreter.dispatch import (
     dispatch,
 )
 from tosa_backends.spirv.interpreter.memory import Allocation
-from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.types import Tensor
 
 
@@ -41,7 +40,7 @@ class Interpreter:
     def run(self, program: Program) -> dict[str, Tensor]:
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
         for step in program.dispatches:
-            kernel = compile_kernel(_prepare(_binary(step), self.passes), step.entry_point)
+            kernel = compile_kernel(_prepare(step.binary, self.passes), step.entry_point)
             ranges = {
                 (0, number): self._range(binding, allocations[binding.buffer])
                 for number, binding in step.bindings.items()
@@ -62,10 +61,9 @@ class Interpreter:
         }
 
     def code(self, program: Program) -> dict[str, str]:
-        from tosa_backends.arena import join_stages
         from tosa_backends.spirv.passes import stages
 
-        binaries = dict.fromkeys(map(_binary, program.dispatches))
+        binaries = dict.fromkeys(step.binary for step in program.dispatches)
         return join_stages(stages(binary, self.passes) for binary in binaries)
 
     def _padded(self, size: int) -> int:
@@ -91,12 +89,6 @@ class Interpreter:
             )
         size = room if binding.size is None else min(room, self._padded(binding.size))
         return Range(allocation, binding.offset, size)
-
-
-def _binary(step: Dispatch) -> bytes:
-    if isinstance(step.shader, str):
-        raise Unsupported("the interpreter runs SPIR-V, and this kernel is WGSL")
-    return step.shader
 
 
 @lru_cache(maxsize=512)

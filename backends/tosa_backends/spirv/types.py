@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -164,11 +164,6 @@ def struct_of(*types: Type) -> Struct:
 def scalar_of(type_: Type) -> Type:
     """Return the component type of a vector or matrix, and any other type as it is."""
     return scalar_of(type_.element) if isinstance(type_, Vector | Matrix) else type_
-
-
-def with_scalar(type_: Type, scalar: Type) -> Type:
-    """Return a scalar or vector with the shape of `type_` and other components."""
-    return replace(type_, element=scalar) if isinstance(type_, Vector) else scalar
 
 
 def part_count(type_: Type) -> int | None:

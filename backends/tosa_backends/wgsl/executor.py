@@ -1,8 +1,9 @@
 """Runs programs through WebGPU, on a device with no optional feature."""
 
 import functools
+import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,9 +12,17 @@ import numpy as np
 import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
-from tosa_backends.arena import WORD, Arena, Limits, bindings_for, join_stages, round_up
-from tosa_backends.driver import REMEDY, describe, prepare_driver, quiet
-from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.arena import (
+    KEPT_MEMORY,
+    WORD,
+    Arena,
+    BindingLimits,
+    Limits,
+    bindings_for,
+    round_up,
+)
+from tosa_backends.driver import ADVICE, describe, prepare_driver, quiet
+from tosa_backends.program import Binding, Buffer, Dispatch, Program, join_stages
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import PASSES, check_names, each_stage
 from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
@@ -21,9 +30,7 @@ from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.tosa.types import Tensor
 
 _CACHED = 2048
-_KEPT_MEMORY = 1 << 22
-"""Allocations up to this size serve every program. Larger ones go back when their program ends."""
-
+_ADAPTER_NAME = "WGPUPY_WGPU_ADAPTER_NAME"
 _ADAPTER_ORDER = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _RESOURCE = re.compile(r"((?:@\s*\w+\s*\([^)]*\)\s*)+)var\s*<\s*(storage|uniform)\b([^>]*)>")
@@ -55,15 +62,8 @@ class WebGpu:
         self.passes = check_names(passes)
         self._gpu = _open_device()
         self.device = describe(*(self._gpu.adapter.info[key] for key in ("device", "description")))
-        limits = self._gpu.limits
-        self._limits = Limits(
-            memory=limits["max-buffer-size"],
-            binding_size=limits["max-storage-buffer-binding-size"],
-            binding_alignment=limits["min-storage-buffer-offset-alignment"],
-            groups=(limits["max-compute-workgroups-per-dimension"],) * 3,
-            workgroup_memory=limits["max-compute-workgroup-storage-size"],
-        )
-        self._kept = self._allocate(_KEPT_MEMORY, _KEPT_MEMORY)
+        self._limits = _limits(self._gpu.limits)
+        self._kept = self._allocate(KEPT_MEMORY, KEPT_MEMORY)
         self._pipeline = functools.lru_cache(_CACHED)(self._compile)
 
     def run(self, program: Program) -> dict[str, Tensor]:
@@ -86,9 +86,7 @@ class WebGpu:
         if isinstance(shader, bytes):
             shader, entry_point = self._translate(shader, entry_point), "main"
         kinds = _binding_kinds(shader)
-        most = self._gpu.limits["max-storage-buffers-per-shader-stage"]
-        if len(kinds) > most:
-            raise Unsupported(f"{len(kinds)} bindings exceed the device's {most}")
+        self._limits.check_bindings(kinds)
         try:
             module = self._gpu.create_shader_module(code=shader)
             layout = self._gpu.create_bind_group_layout(
@@ -109,7 +107,7 @@ class WebGpu:
     def _translate(self, binary: bytes, entry_point: str) -> str:
         try:
             *_, (_, module) = each_stage(binary, self.passes)
-            self._limits.check_module(module)
+            self._limits.check_module(module, entry_point)
             return write_wgsl(module, entry_point)
         except InvalidModule as error:
             raise CompileError(str(error)) from None
@@ -123,7 +121,7 @@ class WebGpu:
         )
 
     def _execute(self, arena: Arena, pipelines: Sequence[_Pipeline], image: Tensor) -> Tensor:
-        small = arena.size <= _KEPT_MEMORY
+        small = arena.size <= KEPT_MEMORY
         memory = self._kept if small else self._allocate(arena.size, arena.output_size)
         encoder = self._gpu.create_command_encoder()
         encoder.copy_buffer_to_buffer(memory.arena, 0, memory.mirror, 0, arena.size)
@@ -133,6 +131,7 @@ class WebGpu:
         encoder.copy_buffer_to_buffer(memory.arena, 0, memory.readback, 0, arena.output_size)
         self._gpu.queue.write_buffer(memory.arena, 0, image)
         self._gpu.queue.submit([encoder.finish()])
+        # A mode of wgpu's own, which leaves out the empty submit that it makes before each map.
         memory.readback.map_sync("READ_NOSYNC", 0, arena.output_size)
         try:
             return np.frombuffer(memory.readback.read_mapped(), np.uint8)
@@ -160,7 +159,7 @@ class WebGpu:
                 stale.remove(name)
                 start, size = arena.offsets[name], round_up(arena.program.buffers[name].size, WORD)
                 encoder.copy_buffer_to_buffer(memory.arena, start, memory.mirror, start, size)
-            offset, size = arena.locate(binding)
+            offset, size = arena.locate(binding, kind)
             buffer = memory.arena if kind == _WRITABLE else memory.mirror
             resource = {"buffer": buffer, "offset": offset, "size": size}
             entries.append({"binding": number, "resource": resource})
@@ -183,9 +182,40 @@ def _open_device() -> Any:
         found = wgpu.gpu.enumerate_adapters_sync()
         adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
         if not adapters:
-            raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. On Debian: {REMEDY}")
-        adapter = min(adapters, key=lambda each: _ADAPTER_ORDER.index(each.info["adapter_type"]))
+            raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. {ADVICE}")
+        adapter = _choose(adapters)
         return adapter.request_device_sync(required_features=[], required_limits=adapter.limits)
+
+
+def _choose(adapters: Sequence[Any]) -> Any:
+    """wgpu heeds its variable only where it chooses the adapter itself."""
+    wanted = os.environ.get(_ADAPTER_NAME, "")
+    named = [each for each in adapters if wanted in each.summary]
+    if not named:
+        found = "; ".join(each.summary for each in adapters)
+        raise Unavailable(f"{_ADAPTER_NAME}={wanted} is part of no adapter's name: {found}")
+    return min(named, key=lambda each: _ADAPTER_ORDER.index(each.info["adapter_type"]))
+
+
+def _limits(limits: Mapping[str, int]) -> Limits:
+    storage, uniform = (
+        BindingLimits(
+            count=limits[f"max-{kind}-buffers-per-shader-stage"],
+            size=limits[f"max-{kind}-buffer-binding-size"],
+            alignment=limits[f"min-{kind}-buffer-offset-alignment"],
+        )
+        for kind in ("storage", "uniform")
+    )
+    x, y, z = (limits[f"max-compute-workgroup-size-{axis}"] for axis in "xyz")
+    return Limits(
+        memory=limits["max-buffer-size"],
+        storage=storage,
+        uniform=uniform,
+        groups=(limits["max-compute-workgroups-per-dimension"],) * 3,
+        workgroup_size=(x, y, z),
+        invocations=limits["max-compute-invocations-per-workgroup"],
+        workgroup_memory=limits["max-compute-workgroup-storage-size"],
+    )
 
 
 def _binding_kinds(text: str) -> dict[int, str]:

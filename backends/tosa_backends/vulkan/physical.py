@@ -1,0 +1,168 @@
+"""Choosing a physical device, and what it can take. A driver need not refuse the rest itself."""
+
+from typing import Any
+
+from tosa_backends.arena import BindingLimits, Limits
+from tosa_backends.driver import ADVICE, describe
+from tosa_backends.spirv.binary import decode
+from tosa_backends.spirv.capabilities import FLOAT_CONTROLS
+from tosa_backends.spirv.module import EntryPoint
+from tosa_harness import Unavailable, Unsupported
+
+_DEVICE_ORDER = (2, 1, 3, 0, 4)
+"""Values of VkPhysicalDeviceType: discrete, integrated, virtual, other, CPU."""
+
+_SPIRV_VERSIONS = {2: (1, 5), 3: (1, 6)}
+"""The newest that each minor version of Vulkan takes."""
+
+_EXTENSIONS = {
+    "VK_EXT_shader_atomic_float": "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
+    "VK_KHR_portability_subset": None,  # whoever offers it, as MoltenVK does, demands it
+}
+"""Those that are turned on where they are offered, with the structure of their features."""
+
+_FEATURES = {
+    "Int64": "shaderInt64",
+    "Int16": "shaderInt16",
+    "Int8": "shaderInt8",
+    "Float64": "shaderFloat64",
+    "Float16": "shaderFloat16",
+    "Int64Atomics": "shaderBufferInt64Atomics",
+    "AtomicFloat32AddEXT": "shaderBufferFloat32AtomicAdd",
+    "AtomicFloat64AddEXT": "shaderBufferFloat64AtomicAdd",
+    "StorageBuffer16BitAccess": "storageBuffer16BitAccess",
+    "StorageBuffer8BitAccess": "storageBuffer8BitAccess",
+    "UniformAndStorageBuffer16BitAccess": "uniformAndStorageBuffer16BitAccess",
+    "UniformAndStorageBuffer8BitAccess": "uniformAndStorageBuffer8BitAccess",
+    "StoragePushConstant16": "storagePushConstant16",
+    "StoragePushConstant8": "storagePushConstant8",
+    "VariablePointers": "variablePointers",
+    "VariablePointersStorageBuffer": "variablePointersStorageBuffer",
+    "VulkanMemoryModel": "vulkanMemoryModel",
+    "VulkanMemoryModelDeviceScope": "vulkanMemoryModelDeviceScope",
+    "PhysicalStorageBufferAddresses": "bufferDeviceAddress",
+    **{
+        f"DotProduct{inputs}": "shaderIntegerDotProduct"
+        for inputs in ("", "InputAll", "Input4x8Bit", "Input4x8BitPacked")
+    },
+}
+"""The feature that a device needs for each optional capability."""
+
+_SUBGROUP_OPERATIONS = (
+    *("", "Vote", "Arithmetic", "Ballot"),
+    *("Shuffle", "ShuffleRelative", "Clustered", "Quad"),
+)
+"""The endings of their capabilities, in the order of VkSubgroupFeatureFlagBits."""
+
+
+class Physical:
+    """The best device with Vulkan 1.2. `features` and `extensions` turn on all that it has."""
+
+    def __init__(self, vk: Any) -> None:
+        self._vk = vk
+        self.handle, minor = _choose(vk)
+        self._newest_spirv = _SPIRV_VERSIONS[minor]
+        offered = vk.vkEnumerateDeviceExtensionProperties(self.handle, None)
+        self.extensions = sorted(_EXTENSIONS.keys() & {each.extensionName for each in offered})
+
+        self._since_1_2 = vk.VkPhysicalDeviceVulkan12Properties()
+        since_1_1 = vk.VkPhysicalDeviceVulkan11Properties(pNext=self._since_1_2)
+        query = vk.VkPhysicalDeviceProperties2(pNext=since_1_1)
+        vk.vkGetPhysicalDeviceProperties2(self.handle, vk.ffi.addressof(query))
+        names = (query.properties.deviceName, self._since_1_2.driverInfo)
+        self.name = describe(*(vk.ffi.string(name).decode() for name in names))
+        self.push_size: int = query.properties.limits.maxPushConstantsSize
+        self.limits = _limits(query.properties.limits, since_1_1.maxMemoryAllocationSize)
+        self._capabilities = {"Shader", "Matrix", *FLOAT_CONTROLS, *self._find_features(minor)} | {
+            f"GroupNonUniform{ending}"
+            for bit, ending in enumerate(_SUBGROUP_OPERATIONS)
+            if since_1_1.subgroupSupportedOperations >> bit & 1
+        }
+
+    def _find_features(self, minor: int) -> set[str]:
+        """Fill in `features`, and return the capabilities that they give."""
+        vk = self._vk
+        kinds = [f"VkPhysicalDeviceVulkan1{since}Features" for since in range(1, minor + 1)]
+        kinds += filter(None, map(_EXTENSIONS.get, self.extensions))
+        chain: list[Any] = []
+        for kind in (*kinds, "VkPhysicalDeviceFeatures2"):
+            chain.append(getattr(vk, kind)(pNext=chain[-1] if chain else None))
+        self.features = chain[-1]
+        vk.vkGetPhysicalDeviceFeatures2(self.handle, vk.ffi.addressof(self.features))
+        return {
+            capability
+            for capability, name in _FEATURES.items()
+            if any(getattr(each, name, 0) for each in (self.features.features, *chain))
+        }
+
+    def memory_type(self, allowed: int) -> int:
+        """Choose coherent host memory, cached if it can be: reading the other kind is very slow."""
+        vk = self._vk
+        memory = vk.vkGetPhysicalDeviceMemoryProperties(self.handle)
+        shared = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+        return next(
+            index
+            for wanted in (shared | vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT, shared)
+            for index in range(memory.memoryTypeCount)
+            if allowed >> index & 1 and memory.memoryTypes[index].propertyFlags & wanted == wanted
+        )
+
+    def check(self, binary: bytes, entry: EntryPoint) -> None:
+        """Refuse a module that needs a version, capability or float control that is missing."""
+        decoded = decode(binary)
+        if decoded.version > self._newest_spirv:
+            raise Unsupported("the device lacks SPIR-V {}.{}".format(*decoded.version))
+        for statement in decoded.statements:
+            if statement.op == "OpCapability" and statement.operands[0] not in self._capabilities:
+                name = statement.operands[0]
+                raise Unsupported(f"the device lacks {_FEATURES.get(name, name)}")
+        for mode, *widths in entry.modes:
+            if mode in FLOAT_CONTROLS:
+                name = f"shader{mode}Float{widths[0]}"
+                if not getattr(self._since_1_2, name, 0):
+                    raise Unsupported(f"the device lacks {name}")
+
+
+def _choose(vk: Any) -> tuple[Any, int]:
+    """Return a device, and the minor version of Vulkan to use on it."""
+    newest = max(_SPIRV_VERSIONS)
+    # Without this extension the loader hides MoltenVK, and so every device of a Mac.
+    portable = [
+        each.extensionName
+        for each in vk.vkEnumerateInstanceExtensionProperties(None)
+        if each.extensionName == vk.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME
+    ]
+    request = vk.VkInstanceCreateInfo(
+        flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if portable else 0,
+        pApplicationInfo=vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, newest, 0)),
+        ppEnabledExtensionNames=portable or None,
+    )
+    ranks = {}
+    for physical in vk.vkEnumeratePhysicalDevices(vk.vkCreateInstance(request, None)):
+        properties = vk.vkGetPhysicalDeviceProperties(physical)
+        minor = min(vk.VK_VERSION_MINOR(properties.apiVersion), newest)
+        if minor in _SPIRV_VERSIONS:
+            ranks[physical, minor] = _DEVICE_ORDER.index(properties.deviceType)
+    if not ranks:
+        raise Unavailable(f"no device has Vulkan 1.2. {ADVICE}")
+    return min(ranks, key=ranks.__getitem__)
+
+
+def _limits(limits: Any, largest_allocation: int) -> Limits:
+    return Limits(
+        memory=largest_allocation,
+        storage=BindingLimits(
+            count=limits.maxPerStageDescriptorStorageBuffers,
+            size=limits.maxStorageBufferRange,
+            alignment=limits.minStorageBufferOffsetAlignment,
+        ),
+        uniform=BindingLimits(
+            count=limits.maxPerStageDescriptorUniformBuffers,
+            size=limits.maxUniformBufferRange,
+            alignment=limits.minUniformBufferOffsetAlignment,
+        ),
+        groups=tuple(limits.maxComputeWorkGroupCount),
+        workgroup_size=tuple(limits.maxComputeWorkGroupSize),
+        invocations=limits.maxComputeWorkGroupInvocations,
+        workgroup_memory=limits.maxComputeSharedMemorySize,
+    )
