@@ -38,6 +38,6 @@ cases:
     let: {shapes: [[2, 3]]}
     matrix:
       fault: >-
-        {{ {'axis_negative': {'attrs': {'axis': -1}, 'result': [2] if op == 'argmax' else [2, 1]},
-            'axis_too_large': {'attrs': {'axis': 2}, 'result': [2] if op == 'argmax' else [2, 3]},
-            'result_shape': {'attrs': {'axis': 1}, 'result': [3] if op == 'argmax' else [2, 3]} } }}
+        {{ {'axis_negative': {'attrs': {'axis': -1}, 'result': [2, 1] if op.startswith('reduce') else [2]},
+            'axis_too_large': {'attrs': {'axis': 2}, 'result': [2, 3] if op.startswith('reduce') else [2]},
+            'result_shape': {'attrs': {'axis': 1}, 'result': [2, 3] if op.startswith('reduce') else [3]} } }}

@@ -1,12 +1,20 @@
 """`fuzz` and `reduce`."""
 
 import random
+from dataclasses import replace
+
+import pytest
 
 from tests.command import harness, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in
+from tosa_harness.case import BadInput
 from tosa_harness.hunt.sample import FUZZED, random_trial
 from tosa_harness.run.diff import Judge
 from tosa_harness.suite.files import read_cases
+from tosa_harness.tosa.modes import modes
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.precision import exact
+from tosa_harness.tosa.record import ConstScalar, Rank1, error_if, operator, require_within
 
 
 def test_every_operator_can_be_drawn_valid_and_defined():
@@ -14,6 +22,30 @@ def test_every_operator_can_be_drawn_valid_and_defined():
         trial = random_trial(random.Random(op), 1, [op])
         assert trial.graph.ops == [op]
         Judge(trial).prepare()
+
+
+def test_a_new_operator_with_indices_and_a_count_is_drawn_from_its_record(monkeypatch):
+    def shape(call):
+        error_if(call.count[0] < 1, "the count is below 1")
+        return (call.indices.size * int(call.count[0]),)
+
+    monkeypatch.setitem(OPERATORS, "pick", None)
+
+    @operator(modes=modes("T, i32, i32 -> T", "i8"), shape=shape, precision=exact)
+    def pick(values: Rank1, indices: Rank1, count: ConstScalar):
+        require_within(indices, 0, len(values) - 1, "an index is outside the values")
+        return values[indices].repeat(count[0])
+
+    for seed in range(5):
+        assert random_trial(random.Random(seed), 1, ["pick"]).graph.ops == ["pick"]
+
+
+def test_an_operator_that_cannot_be_drawn_is_no_empty_graph_that_passes(monkeypatch):
+    never = replace(OPERATORS["abs"], shape=lambda call: error_if(True, "never valid"))
+    monkeypatch.setitem(OPERATORS, "abs", never)
+    monkeypatch.setattr("tosa_harness.hunt.sample._PROPOSALS", 5)
+    with pytest.raises(BadInput, match="no valid use of abs"):
+        random_trial(random.Random(0), 1, ["abs"])
 
 
 def test_fuzz_groups_and_reduces_what_it_finds(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from tests.kernels.nodes import one_node
 from tosa_harness import Refused, load_backend
+from tosa_harness.formats.flatbuffer.schema import OPS
 from tosa_harness.tosa.bounds import outside
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
@@ -43,9 +44,10 @@ def rescale(input, multiplier, shift, output_zp, rounding_mode="SINGLE_ROUND", *
     return "rescale", [input, multiplier, i8(shift), (input[0], [0]), output_zp], attrs
 
 
-def test_there_are_75_operators_in_389_type_modes():
-    modes = [mode for record in OPERATORS.values() for mode in record.modes]
-    assert (len(OPERATORS), len(modes)) == (75, 389)
+def test_tosa_1_0_has_75_operators_in_389_type_modes():
+    released = OPS.names[1 : OPS.names.index("CONST_SHAPE") + 1]
+    modes = [mode for name in released for mode in OPERATORS[name.lower()].modes]
+    assert (len(released), len(modes)) == (75, 389)
     needed = {name for mode in modes for needs in mode.needs for name in needs}
     by_attribute = {"EXT-DOUBLEROUND", "EXT-INEXACTROUND", "EXT-DYNAMIC"}
     assert needed == {*PROFILES, *EXTENSIONS} - by_attribute

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tosa_harness.case import Case, Trial
+from tosa_harness.case import BadInput, Case, Trial
 from tosa_harness.suite.data import Recipe, generate
 from tosa_harness.suite.graphs import takes_unsigned
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
@@ -33,6 +33,9 @@ _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 16, 17, 31, 32, 33, 64, 65, 129)
 _TABLE_LENGTHS = (256, 513)
 _MOST_ELEMENTS = 20_000
 _PROPOSALS = 1500
+_FILLINGS = 12
+_PLAIN_FILLINGS = 8
+"""After so many that break a REQUIRE, integers after the first operand are drawn as 0 or 1."""
 _ENUM_OF_TYPE = {dtype: name for name, dtype in SPEC_TYPES.items()}
 
 
@@ -81,6 +84,8 @@ def random_trial(
             op = chance.choice(fitting)
             mode = chance.choice([m for m in modes[op] if not dtype or m.inputs[0] == dtype])
             grower.grow(OPERATORS[op], mode, source)
+    if not grower.nodes:
+        raise BadInput(f"no valid use of {', '.join(modes)} could be drawn")
     taken = {name for node in grower.nodes for name in node.inputs}
     outputs = tuple(name for node in grower.nodes for name in node.outputs if name not in taken)
     graph = Graph(
@@ -125,7 +130,8 @@ class _Grower:
                 continue
             if all(held.size <= _MOST_ELEMENTS for held in (*results, *(s.type for s in slots))):
                 fillings += 1
-                if self._fill(record, slots, attrs, results) or fillings == 12:
+                small = fillings > _PLAIN_FILLINGS
+                if self._fill(record, slots, attrs, results, small) or fillings == _FILLINGS:
                     return
 
     def _slots(self, record: Operator, mode: Mode, source: str | None) -> list[_Slot]:
@@ -146,6 +152,11 @@ class _Grower:
             )
             if operand.is_shape:
                 values = np.array(self._shape_values(base), np.int64)
+                slots.append(_Slot(operand, TensorType(dtype, values.shape), values=values))
+                continue
+            if operand.single and dtype == "i32" and chance.random() < 0.2:
+                # It may be a count, on which the result's shape depends.
+                values = np.array([chance.randint(1, 4)], np.int32)
                 slots.append(_Slot(operand, TensorType(dtype, values.shape), values=values))
                 continue
             held = TensorType(dtype, self._shape(operand, base, slots[-1].type.shape))
@@ -224,7 +235,12 @@ class _Grower:
         )
 
     def _fill(
-        self, record: Operator, slots: list[_Slot], attrs: dict[str, Any], results: list[TensorType]
+        self,
+        record: Operator,
+        slots: list[_Slot],
+        attrs: dict[str, Any],
+        results: list[TensorType],
+        small: bool,
     ) -> bool:
         """Generate the new operands, and add the node if its result is defined on them."""
         chance, number = self.chance, len(self.nodes)
@@ -243,7 +259,11 @@ class _Grower:
         values = {name: tensor for name, tensor in given.items() if tensor is not None}
         kind = chance.choice(("random", "random", "edges"))
         recipes = {
-            name: Recipe(kind, unsigned=takes_unsigned(slot.operand, attrs))
+            name: Recipe(
+                kind,
+                (0, 1) if small and slot is not slots[0] and not slot.type.dtype.is_float else None,
+                takes_unsigned(slot.operand, attrs),
+            )
             for name, slot in by_name.items()
             if name not in values
         }
