@@ -262,7 +262,7 @@ def gather_holds_indices_in_16_bits(s):
     return s.right(indices=s.indices.astype(np.int16).clip(0).astype(np.int32))
 
 
-@fault("resize", lambda s: s.mode == "NEAREST" and s.dtype.is_float)
+@fault("resize", lambda s: s.mode == "NEAREST_NEIGHBOR" and s.dtype.is_float)
 def nearest_resize_rounds_ties_to_even(s):
     result = s.input
     for axis, (n, d), offset in zip((1, 2), s.scale.reshape(2, 2), s.offset, strict=True):
