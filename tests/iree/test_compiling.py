@@ -131,11 +131,12 @@ def test_a_module_that_does_not_load_is_compiled_apart(tmp_path, adds):
 
 def test_shaders_that_run_at_load_time_share_no_module(tmp_path, adds):
     folded = """
-        op: cast
+        op: bitwise_and
         cases:
           - name: folded
-            inputs: {input: {dtype: i32, shape: [4, 9], data: random, const: true}}
-            outputs: {output: {dtype: bool}}
+            inputs:
+              input1: {dtype: i32, shape: [33], data: random}
+              input2: {dtype: i32, shape: [33], data: zeros, const: true}
     """
     wrapper = Wrapper(tmp_path)
     cases = [*adds[:2], *trials(tmp_path, folded)]
