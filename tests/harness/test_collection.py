@@ -1,9 +1,11 @@
 """Every test that a command names is collected, once, under the lists that belong to it."""
 
+import shlex
+
 import pytest
 
-from tests.command import harness, write
-from tests.harness.samples import FAULTY, binary, manifest, project, run_in, unary
+from tests.command import harness, run, write
+from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
 
 ALL = 'include: ["*"]\n'
 CONFTEST = 'pytest_plugins = ["tosa_harness.plugin"]\n'
@@ -118,3 +120,24 @@ def test_a_misnamed_build_file_is_not_passed_over(tmp_path):
     (project(tmp_path) / "BUILD.yaml").rename(tmp_path / "BUILD.yml")
     done = run_in(tmp_path, "--jobs=0")
     assert (done.code, "BUILD.yml: name it BUILD.yaml" in done.output) == (4, True)
+
+
+@pytest.mark.parametrize("test", ["abs", "builtin:tosa_ops/abs.yaml"])
+def test_a_packaged_test_is_run_without_its_path(tmp_path, test):
+    done = run(f"{test}::drops_the_sign", "--backend=reference", "--jobs=0", cwd=tmp_path)
+    assert (done.code, list(done.by_case())) == (0, ["drops_the_sign"])
+
+
+def test_a_misspelt_test_is_named_with_the_nearest(tmp_path):
+    done = run("reciprocl", "--backend=reference", "--jobs=0", cwd=tmp_path)
+    assert (done.code, "reciprocal" in done.output) == (4, True)
+
+
+def test_the_rerun_of_a_packaged_test_holds_no_path_of_this_machine(tmp_path):
+    words = [f"--backend={FAULTY}:WrongOnNegatives", "--jobs=0"]
+    done = run("add", "-x", *words, cwd=tmp_path, env=WITH_FAULTY)
+    failure = done.results[-1]
+    rerun = shlex.split(failure["rerun"])
+    assert rerun[-1] == f"builtin:tosa_ops/add.yaml::{failure['case']}"
+    again = run(*rerun[2:], "--jobs=0", cwd=tmp_path, env=WITH_FAULTY)
+    assert [(r["case"], r["status"]) for r in again.results] == [(failure["case"], "mismatch")]

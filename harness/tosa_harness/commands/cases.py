@@ -9,7 +9,7 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.options import add_selection
 from tosa_harness.run.selection import Selection
 from tosa_harness.suite.document import unknown
-from tosa_harness.suite.files import test_name, tests_in
+from tosa_harness.suite.files import tests_in
 
 
 def declare(parser: argparse.ArgumentParser, count: str = "*") -> None:
@@ -42,9 +42,7 @@ def _named(word: str, selection: Selection) -> list[Case]:
     if Path(where).exists():
         paths = tests_in(selection.spelt(Path(os.path.abspath(where))))  # noqa: PTH100 - keeps links
     else:
-        known = [path for suite in selection.suites for path in tests_in(suite)]
-        if not (paths := [path for path in known if test_name(path) == where]):
-            raise BadInput(f"no such file, and {unknown('test', where, map(test_name, known))}")
+        paths = [path for found in selection.named(where) for path in tests_in(found)]
     cases = [case for path in paths for case in selection.cases(path)]
     if not name:
         return cases

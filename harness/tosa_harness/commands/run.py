@@ -17,7 +17,10 @@ def run(words: Sequence[str]) -> int:
             description="Run tests. pytest's arguments work too: -k, -m, -x, -v, --junitxml, -n.",
         )
         parser.add_argument(
-            "paths", nargs="*", help="manifests, .mlir and .tosa files, Arm test folders"
+            "paths",
+            nargs="*",
+            metavar="TEST[::CASE]",
+            help="manifests, .mlir and .tosa files, Arm test folders, or a test's name",
         )
         add_run(parser.add_argument)
         parser.print_help()

@@ -75,6 +75,17 @@ class Driver:
         self.selection  # noqa: B018 - here a faulty BUILD.yaml is no traceback
         if self.only_cases and not self.paths_given:
             self.config.args = []
+        elif self.only_cases:
+            self.config.args = [path for word in self.config.args for path in self._paths(word)]
+
+    def _paths(self, word: str) -> list[str]:
+        where, colons, case = word.partition("::")
+        if Path(where).exists():
+            return [word]
+        try:
+            return [f"{path}{colons}{case}" for path in self.selection.named(where)]
+        except BadInput as error:
+            raise pytest.UsageError(str(error)) from None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:

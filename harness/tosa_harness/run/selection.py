@@ -11,8 +11,9 @@ from typing import Any
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.run.runner import Setup
-from tosa_harness.suite.build import Build, Target, bare_target, find_build
-from tosa_harness.suite.files import read_cases
+from tosa_harness.suite.build import Build, Target, bare_target, find_build, suites_at
+from tosa_harness.suite.document import unknown
+from tosa_harness.suite.files import BUILTIN, read_cases, test_name, tests_in
 from tosa_harness.suite.selectors import outline_of
 
 MOST_DEFAULT_WORKERS = 8
@@ -74,6 +75,15 @@ class Selection:
         """A test outside the suites runs on every target, as does a given one on named targets."""
         holding = [target for target in self.targets if target.holds(path)]
         return self.targets if not holding or (self.asked and self.paths_given) else holding
+
+    def named(self, word: str) -> list[Path]:
+        """Find what is no path: `builtin:NAME[/FILE]`, or the name of a test in the suites."""
+        if word.startswith(BUILTIN):
+            return suites_at(word, Path())
+        known = [path for suite in self.suites for path in tests_in(suite)]
+        if not (paths := [path for path in known if test_name(path) == word]):
+            raise BadInput(f"no such file, and {unknown('test', word, map(test_name, known))}")
+        return paths
 
     def spelt(self, path: Path) -> Path:
         """Spell a path as the suite that it is in does. A suite may hold links to elsewhere."""

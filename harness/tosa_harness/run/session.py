@@ -16,6 +16,7 @@ from tosa_harness.run.runner import Settings, blank_result
 from tosa_harness.run.selection import Selection, cost, partition
 from tosa_harness.run.worker import Worker
 from tosa_harness.suite.build import Target
+from tosa_harness.suite.files import portable
 from tosa_harness.suite.lists import enforce_glob, exclusion, narrowed_by, not_included
 from tosa_harness.suite.selectors import outline_of
 
@@ -119,7 +120,7 @@ class Run:
                 words.append(
                     word if "=" in word or word == "--run-excluded" else f"{word}={following}"
                 )
-        where = place(case.path) if case.path.is_dir() else f"{place(case.path)}::{case.name}"
+        where = place(case.path) if case.path.is_dir() else f"{portable(case.path)}::{case.name}"
         return f"{self.command} {shlex.join([*words, where])}"
 
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_v
 
 from tosa_harness.case import BadInput
 from tosa_harness.suite.document import Map, Misplaced, Place, Seq, locate, read_document, unknown
-from tosa_harness.suite.files import BUILD_FILE, builtin_suites, tests_in
+from tosa_harness.suite.files import BUILD_FILE, BUILTIN, builtin_suites, tests_in
 from tosa_harness.suite.models import Model, Several, parse
 from tosa_harness.suite.selectors import Entry, Exclusion, ExpectedFailure, Inclusion, Toleration
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
@@ -176,19 +176,26 @@ def build_of(document: Map, path: Path) -> Build:
     return Build(path, targets)
 
 
+def suites_at(written: str, folder: Path) -> list[Path]:
+    """Find a path, or `builtin:NAME[/FILE]`. Its last part may be a pattern."""
+    below = written
+    if written.startswith(BUILTIN):
+        name, _, below = written.removeprefix(BUILTIN).partition("/")
+        if name not in (known := builtin_suites()):
+            raise BadInput(unknown("packaged suite", name, known))
+        folder = known[name]
+    path = folder / below
+    found = [path] if path.exists() else sorted(path.parent.glob(path.name))
+    if not found:
+        raise BadInput(f"there is no suite at {written!r}")
+    return [path.resolve() for path in found]
+
+
 def _suites(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]:
     suites = []
     for index, written in enumerate(spec.suite):
-        at = ("targets", target, "suite", index)
-        base, below = folder, written
-        if written.startswith("builtin:"):
-            name, _, below = written.removeprefix("builtin:").partition("/")
-            if name not in (known := builtin_suites()):
-                raise Misplaced(at, unknown("packaged suite", name, known))
-            base = known[name]
-        path = base / below
-        found = [path] if path.exists() else sorted(path.parent.glob(path.name))
-        if not found:
-            raise Misplaced(at, f"there is no suite at {written!r}")
-        suites += [path.resolve() for path in found]
+        try:
+            suites += suites_at(written, folder)
+        except BadInput as error:
+            raise Misplaced(("targets", target, "suite", index), str(error)) from None
     return tuple(dict.fromkeys(suites))

@@ -3,21 +3,32 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from tosa_harness.case import BadInput, Case
+from tosa_harness.case import BadInput, Case, place
 
 BUILD_FILE = "BUILD.yaml"
 MANIFESTS = (".yaml", ".yml")
 MODELS = (".mlir", ".mlirbc", ".tosa")
 ARM_DESCRIPTION = "desc.json"
+BUILTIN = "builtin:"
 
 
+@cache
 def builtin_suites() -> dict[str, Path]:
     package = Path(__file__).resolve().parents[1]
     folder = package / "suites"  # in a wheel; a checkout keeps them at its top
     folder = folder if folder.is_dir() else package.parents[1] / "suites"
     return {path.name: path for path in sorted(folder.iterdir()) if path.name.endswith("_ops")}
+
+
+def portable(path: Path) -> str:
+    """Name a test so that another machine finds it, wherever the package is installed there."""
+    for name, folder in builtin_suites().items():
+        if path.is_relative_to(folder) and not place(folder).startswith("suites"):
+            return f"{BUILTIN}{name}/{path.relative_to(folder).as_posix()}"
+    return place(path)
 
 
 def is_test_file(name: str) -> bool:
