@@ -43,7 +43,7 @@ def program(name: str) -> Path:
 
 def install(bundle: Bundle, why: str) -> Path:
     """Return the folder that holds a bundle, installing it on first use."""
-    home = cache_folder("tools").absolute()
+    home = cache_folder("tools")
     prefix = home / bundle.name
     # Packages record their own path, so the folder cannot be built elsewhere and renamed. The
     # marker comes last instead, and a folder without it is what a killed install left behind.

@@ -1,5 +1,6 @@
 """From the text of a user's kernel to a shader that an executor takes."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -25,6 +26,8 @@ def _assembly(name: str, text: str) -> bytes:
 @lru_cache(maxsize=1024)
 def _glsl(name: str, text: str) -> bytes:
     glslang = toolchain.program("glslang")
+    if re.search(r"#\s*include", text):  # The other file may have changed.
+        return _run_glslang(glslang, name, text)
     inputs = glslang, glslang.stat().st_mtime_ns, name, text
     return remembered("glsl", inputs, partial(_run_glslang, glslang, name, text))
 

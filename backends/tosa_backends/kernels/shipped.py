@@ -1,5 +1,6 @@
 """Finds an operator's template by name, and renders it to the program of one node."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
@@ -14,7 +15,7 @@ from tosa_backends.kernels.language.link import functions_of, link
 from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
 from tosa_backends.memo import remembered
 from tosa_backends.program import Program
-from tosa_harness.cache import cache_folder
+from tosa_harness.cache import cache_folder, sweep
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import Tensor
@@ -66,7 +67,7 @@ def _template(name: str) -> jinja2.Template:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES / "families"]),
-        bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache_folder("templates"))),
+        bytecode_cache=_bytecode_cache(),
         extensions=["jinja2.ext.do"],
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
@@ -83,6 +84,13 @@ def _environment() -> jinja2.Environment:
         unsupported=_unsupported,
     )
     return environment
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache:
+    """jinja2 notices a changed template, but neither other settings nor another jinja2."""
+    settings = hashlib.sha256(Path(__file__).read_bytes() + jinja2.__version__.encode())
+    sweep(folder := cache_folder("templates"))
+    return jinja2.FileSystemBytecodeCache(str(folder), pattern=f"{settings.hexdigest()[:8]}%s")
 
 
 @cache

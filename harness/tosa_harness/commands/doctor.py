@@ -4,10 +4,12 @@ import argparse
 import os
 import platform
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.metadata import version
 from textwrap import indent
 
-from tosa_harness.cache import cache_folder
+from tosa_harness.backend import Unavailable
+from tosa_harness.cache import REMEDY, cache_folder
 from tosa_harness.case import BadInput
 from tosa_harness.options import add_build
 from tosa_harness.run.health import DISTRIBUTION, Finding, packages, starts
@@ -50,15 +52,17 @@ def _show(heading: str, findings: Iterable[Finding], unwell: str) -> int:
 
 
 def _cache() -> Finding:
-    remedy = "export TOSA_HARNESS_CACHE=FOLDER"
     try:
         folder = cache_folder("")
-    except OSError as error:
-        return Finding("cache", False, f"{error.filename}: {error.strerror}: {remedy}")
-    writable = os.access(folder, os.W_OK)
-    return Finding(
-        "cache", writable, f"{folder}" if writable else f"{folder} is read-only: {remedy}"
-    )
+    except Unavailable as error:
+        return Finding("cache", False, str(error))
+    if not os.access(folder, os.W_OK):
+        return Finding("cache", False, f"{folder} is read-only: {REMEDY}")
+    size = 0
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError):  # a run may be under way
+            size += path.lstat().st_size
+    return Finding("cache", True, f"{folder} ({size / 1e6:,.0f} MB)")
 
 
 def _target(target: Target) -> Finding:
