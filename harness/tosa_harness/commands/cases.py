@@ -65,11 +65,3 @@ def _where(cases: Iterable[Case], source: str, holds: Callable[[Case, str], bool
         return expression.evaluate(lambda word, /, **_: holds(case, word))
 
     return list(filter(is_wanted, cases))
-
-
-def only_case(arguments: argparse.Namespace, selection: Selection) -> Case:
-    cases = selected(arguments, selection)
-    if len(cases) > 1:
-        listed = "".join(f"\n  {case.test}::{case.name}" for case in cases[:10])
-        raise BadInput(f"{len(cases)} cases are selected; name one, such as:{listed}")
-    return cases[0]

@@ -10,10 +10,9 @@ from tosa_harness.suite.models import element_type
 from tosa_harness.suite.templates import At
 from tosa_harness.suite.tensors import number
 from tosa_harness.tosa.record import REQUIRED, Attribute, Operator
-from tosa_harness.tosa.types import SPEC_TYPES, DType
+from tosa_harness.tosa.types import SPEC_NAMES, DType
 
 _FLAG = TypeAdapter(bool)
-_ENUM_OF_TYPE = {dtype: name for name, dtype in SPEC_TYPES.items()}
 
 
 def read_attributes(record: Operator, written: Mapping[str, Any], at: At) -> dict[str, Any]:
@@ -67,7 +66,7 @@ def _choice(attribute: Attribute, word: str, at: At) -> str:
     name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
     if name not in attribute.choices:
         try:
-            name = _ENUM_OF_TYPE.get(element_type(word), name)
+            name = SPEC_NAMES.get(element_type(word), name)
         except ValueError:
             name = word
     if name not in attribute.choices:

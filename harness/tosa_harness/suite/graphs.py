@@ -38,6 +38,10 @@ def takes_unsigned(operand: Operand, attrs: Mapping[str, Any]) -> bool:
     return bool(attrs.get(_UNSIGNED_IF.get(operand.name, "")))
 
 
+def gives_unsigned(graph: Graph, name: str) -> bool:
+    return any(name in node.outputs and node.attrs.get("output_unsigned") for node in graph.nodes)
+
+
 def as_tensor_spec(written: Any, is_shape: bool) -> Any:
     """A shape may be a plain list."""
     return (

@@ -10,7 +10,7 @@ from tosa_harness.case import BadInput, Case, CodeCheck, place
 from tosa_harness.suite.data import Recipe
 from tosa_harness.suite.document import Map, Misplaced, Place, locate, read_document, unknown
 from tosa_harness.suite.graph_case import GraphCase
-from tosa_harness.suite.graphs import GraphBuilder, as_tensor_spec, operator_named
+from tosa_harness.suite.graphs import GraphBuilder, as_tensor_spec, gives_unsigned, operator_named
 from tosa_harness.suite.matrix import entries, expand
 from tosa_harness.suite.models import (
     CaseSpec,
@@ -210,8 +210,7 @@ def _expected(
         raise Misplaced(at, unknown("output", name, graph.outputs))
     wanted = graph.types[name]
     spec = parse(ExpectedSpec, as_tensor_spec(written, wanted.dtype == "shape"), at)
-    unsigned = any(name in n.outputs and n.attrs.get("output_unsigned") for n in graph.nodes)
-    held, source = read_tensor(spec, at, folder, wanted.dtype, unsigned)
+    held, source = read_tensor(spec, at, folder, wanted.dtype, gives_unsigned(graph, name))
     if held != wanted:
         raise Misplaced(at, f"{name} is expected as {held}, but the graph gives {wanted}")
     assert not isinstance(source, Recipe)

@@ -49,7 +49,7 @@ class NpyFile:
         if dtype.is_float:
             lost = np.isfinite(stored) & ~np.isfinite(converted)
         else:
-            low, high = _limits(dtype, self.unsigned)
+            low, high = dtype.limits(self.unsigned)
             lost = ~((low <= stored) & (stored <= high) & (stored == np.trunc(stored)))
         if lost.any():
             raise BadInput.at(self.path, None, f"its value {stored[lost][0]} is outside {dtype}")
@@ -150,10 +150,6 @@ def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
     )
 
 
-def _limits(dtype: DType, unsigned: bool) -> tuple[int, int]:
-    return (0, (1 << dtype.bits) - 1) if unsigned else (dtype.min, dtype.max)
-
-
 def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
     """Return a written value as a Python number, if the element type holds it."""
     if isinstance(value, str):
@@ -173,10 +169,10 @@ def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
             abs(value) > 2 * dtype.max or not np.isfinite(round_to(dtype, value * 1.0))
         ):
             raise Misplaced(at, f"{value} is outside {dtype}, which reaches {dtype.max:g}")
-        if dtype == "fp8e4m3" and math.isinf(value):
-            raise Misplaced(at, "fp8e4m3 has no infinity")
+        if math.isinf(value) and not dtype.has_infinity:
+            raise Misplaced(at, f"{dtype} has no infinity")
         return float(value)
-    low, high = _limits(dtype, unsigned)
+    low, high = dtype.limits(unsigned)
     if not low <= value <= high or value != int(value):
         name = f"unsigned {dtype}" if unsigned else dtype
         raise Misplaced(at, f"{value} is outside {name}, the whole numbers from {low} to {high}")

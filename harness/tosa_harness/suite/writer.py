@@ -8,7 +8,7 @@ import yaml
 
 from tosa_harness.case import Trial
 from tosa_harness.suite.document import scalar
-from tosa_harness.suite.graphs import takes_unsigned
+from tosa_harness.suite.graphs import gives_unsigned, takes_unsigned
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
@@ -123,12 +123,8 @@ def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _Flow:
 
 def _expected(trial: Trial, name: str) -> _Flow:
     stated = trial.expect[name]
-    is_unsigned = any(
-        name in n.outputs and n.attrs.get("output_unsigned") for n in trial.graph.nodes
-    )
-    spec = _tensor(
-        trial.graph.types[name], unsigned(stated.values) if is_unsigned else stated.values
-    )
+    values = unsigned(stated.values) if gives_unsigned(trial.graph, name) else stated.values
+    spec = _tensor(trial.graph.types[name], values)
     if stated.tolerance:
         spec["tolerance"] = vars(stated.tolerance)
     return spec

@@ -38,6 +38,7 @@ class DType(StrEnum):
     max: Any
     fraction_bits: int
     normal_min: float
+    has_infinity: bool
     may_flush: bool
     """Whether an implementation may treat subnormals as zero."""
 
@@ -46,6 +47,7 @@ class DType(StrEnum):
         self._value_ = name
         self.numpy, self.bits = np.dtype(holder), bits
         self.is_float = self.numpy.kind not in "bi"
+        self.has_infinity = self.is_float and name != "fp8e4m3"
         self.may_flush = self.is_float and bits > 8
         if self.is_float:
             info = ml_dtypes.finfo(holder)
@@ -57,6 +59,10 @@ class DType(StrEnum):
             self.max = (1 << (bits - 1)) - 1
             self.min = -self.max - (name != "i4")  # i4 is symmetric: it has no -8
         return self
+
+    def limits(self, unsigned: bool = False) -> tuple[Any, Any]:
+        """Return the lowest and highest value, or those of the same bits read as unsigned."""
+        return (0, (1 << self.bits) - 1) if unsigned else (self.min, self.max)
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -73,6 +79,7 @@ SPEC_TYPES = {
     "FP32": DType.F32,
 }
 """The element types by their names in the enums `acc_type_t` and `var_t`."""
+SPEC_NAMES = {dtype: name for name, dtype in SPEC_TYPES.items()}
 
 
 @dataclass(frozen=True, slots=True)

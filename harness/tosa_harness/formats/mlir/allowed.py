@@ -112,10 +112,7 @@ def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
 
 
 def _extremes(dtype: DType) -> Tensor:
-    has_infinities = dtype.is_float and dtype != "fp8e4m3"
-    return round_to(
-        dtype, np.array([-np.inf, np.inf] if has_infinities else [dtype.min, dtype.max])
-    )
+    return round_to(dtype, np.array([-np.inf, np.inf] if dtype.has_infinity else dtype.limits()))
 
 
 def _neighbours(values: Tensor) -> Iterator[Tensor]:

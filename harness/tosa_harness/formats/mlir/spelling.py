@@ -13,6 +13,7 @@ ELEMENT_TYPES = {dtype: str(dtype) for dtype in DType} | {
     DType.FP8E5M2: "f8E5M2",
     DType.SHAPE: "index",
 }
+DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()}
 NAME_ATTRIBUTE = "ml_program.identifier"
 """Carries the name of a function's argument or result."""
 

@@ -9,12 +9,11 @@ import numpy as np
 
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Elements, Number
-from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
+from tosa_harness.formats.mlir.spelling import DTYPES, ELEMENT_TYPES
 from tosa_harness.suite.tensors import sized
 from tosa_harness.tosa.record import Attribute
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
 
-_DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()}
 _ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
 _TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
@@ -60,7 +59,7 @@ def declared(module: Module, text: str) -> Declared:
 @lru_cache(maxsize=1024)
 def _declared(sizes: str, element: str) -> Declared:
     integer = _INTEGER.match(element)
-    dtype = _DTYPES.get(f"i{integer[2]}" if integer else element)
+    dtype = DTYPES.get(f"i{integer[2]}" if integer else element)
     if dtype is None:
         raise ValueError(f"TOSA 1.0 has no type {element[:60]}")
     listed = sizes.replace("x", " ").split()

@@ -49,7 +49,7 @@ class Draft:
     def bounds(self) -> tuple[Any, Any]:
         """The stated range, or else the type's."""
         dtype = self.dtype
-        whole = (0, (1 << dtype.bits) - 1) if self.is_unsigned else (dtype.min, dtype.max)
+        whole = dtype.limits(self.is_unsigned)
         stated = self.recipe.range if self.recipe else None
         return self._inside(whole, stated) if stated else whole
 
@@ -87,7 +87,7 @@ class Draft:
             self.shape,
             within,
             (low, high) if dtype.is_float else (low.astype(np.int64), high.astype(np.int64)),
-            infinities and free and dtype != "fp8e4m3",
+            infinities and free and dtype.has_infinity,
             nans and free,
             self.window,
             self.crossing,

@@ -130,10 +130,6 @@ def _rescale_shape(call: Call) -> Shape:
     return source.shape
 
 
-def _output_range(dtype: DType, is_unsigned: bool) -> tuple[int, int]:
-    return (0, (1 << dtype.bits) - 1) if is_unsigned else (dtype.min, dtype.max)
-
-
 def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
     [result] = results
     if call.rounding_mode != "INEXACT_ROUND":
@@ -143,7 +139,7 @@ def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
     scaled = (value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)).reshape(result.shape)
     shifted = scaled + _read(call.output_zp, call.output_unsigned)[0]
     error = 0.5 + (3 * np.abs(scaled) + np.abs(shifted)) * 2.0**-24
-    limits = _output_range(call.types.output, call.output_unsigned)
+    limits = call.types.output.limits(call.output_unsigned)
     low, high = (
         np.clip(np.ceil(shifted - error), *limits),
         np.clip(np.floor(shifted + error), *limits),
@@ -182,5 +178,5 @@ def rescale(
     if zero_point := int(_read(output_zp, output_unsigned)[0]):
         result += zero_point
         require_within(result, DType.I32.min, DType.I32.max, "adding output_zp overflows i32")
-    np.clip(result, *_output_range(types.output, output_unsigned), out=result)
+    np.clip(result, *types.output.limits(output_unsigned), out=result)
     return result.astype(types.output.numpy).reshape(input.shape)
