@@ -42,6 +42,17 @@ cases:
       shapes: [[33], [33]]
       data: "{{ [value, 'edges'] if constant == 'input1' else ['edges', value] }}"
 
+  # Compilers turn these into shifts, additions, or a product with a reciprocal.
+  - name: by_a_constant
+    use: case.yaml
+    matrix: {dtype: "{{ modes }}", value: "{{ [4, -8, 7, 2 ** 30] if op == 'intdiv' else [4] }}"}
+    where: op in ['intdiv', 'mul'] or op.endswith('shift')
+    let:
+      shapes: [[33], [33]]
+      data: edges
+      constant: input2
+      stated: {input2: {shape: [33], values: "{{ value }}"}}
+
   - use: refused.yaml
     matrix:
       fault:

@@ -25,6 +25,13 @@ cases:
     where: first(dtype) not in ['f16', 'bf16'] or op not in ['reduce_sum', 'reduce_product']
     let: {shapes: ["{{ along[0] }}"], attrs: {axis: "{{ along[1] }}"}}
 
+  # A count of true or of false elements, held in a byte, comes back to 0.
+  - name: long_and_equal
+    use: case.yaml
+    matrix: {dtype: "{{ modes }}", data: [zeros, ones]}
+    where: first(dtype) == 'bool'
+    let: {shapes: [[4, 512]], attrs: {axis: 1}}
+
   - name: two_elements
     use: case.yaml
     matrix: {dtype: "{{ modes }}", data: [windows, magnitudes]}

@@ -57,6 +57,15 @@ cases:
       shapes: [[1, 9, 9, 16]]
       attrs: {kernel: [9, 9], stride: [1, 1], pad: [8, 8, 8, 8]}
 
+  # The sum outgrows 16 bits for i8, and the 24 of an f32 for i16.
+  - name: deep
+    use: ../shared/case.yaml
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
+    let:
+      shapes: [[1, 24, 24, 4]]
+      data: lowest
+      attrs: {kernel: [24, 24], stride: [1, 1], pad: [0, 0, 0, 0]}
+
   - name: zero_point
     use: ../shared/refused.yaml
     matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input_zp, output_zp]}

@@ -30,6 +30,7 @@ cases:
     let:
       shapes: [[2, 9, 12, 3], [7, 3, 2, 3], [7]]
       attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
+      deep: {shapes: [[1, 3, 5, 128], [2, 3, 3, 128], [2]]}
 
   - name: layouts
     use: ../shared/case.yaml

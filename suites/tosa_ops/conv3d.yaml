@@ -30,6 +30,7 @@ cases:
     let:
       shapes: [[2, 4, 5, 7, 2], [5, 2, 3, 2, 2], [5]]
       attrs: {pad: [1, 0, 1, 1, 0, 2], stride: [1, 1, 1], dilation: [1, 1, 2]}
+      deep: {shapes: [[1, 2, 3, 3, 96], [2, 2, 3, 2, 96], [2]]}
 
   - name: layouts
     use: ../shared/case.yaml

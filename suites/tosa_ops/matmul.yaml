@@ -55,7 +55,8 @@ cases:
 
   - name: deep
     use: ../shared/case.yaml
-    matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}", data: [random, highest]}
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}", data: [random, highest, lowest]}
+    where: data != 'lowest' or first(dtype) not in FLOATS
     let: {shapes: [[1, 4, 600], [1, 600, 5]]}
 
   - use: ../shared/refused.yaml

@@ -30,6 +30,7 @@ cases:
     let:
       shapes: [[2, 5, 9, 3], [5, 3, 2, 3], [5]]
       attrs: {out_pad: [1, -1, 0, 2], stride: [2, 1]}
+      deep: {shapes: [[1, 2, 2, 288], [2, 3, 2, 288], [2]]}
 
   - name: layouts
     use: ../shared/case.yaml
