@@ -15,7 +15,9 @@ from tosa_backends.spirv.passes import PASSES
 from tosa_backends.vulkan import Vulkan
 from tosa_backends.vulkan.device import DeviceLost
 from tosa_backends.wgsl.executor import WebGpu
-from tosa_harness import CompileError, Unsupported
+from tosa_harness import CompileError, Unsupported, load_backend
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import DType, TensorType
 
 from ..wgsl.shaders import compile_glsl
 
@@ -235,3 +237,11 @@ def test_no_adapter_stands_in_for_the_one_that_is_named():
     named = os.environ | {"WGPUPY_WGPU_ADAPTER_NAME": "Voodoo"}
     done = subprocess.run(start, env=named, capture_output=True, text=True)
     assert "Voodoo is part of no adapter's name" in done.stderr
+
+
+def test_shipped_kernels_ask_vulkan_for_ieee_behaviour():
+    held = TensorType(DType.F32, (2,))
+    graph = Graph((Node("add", ("a", "a"), ("sum",)),), {"a": held, "sum": held}, ("a",), ("sum",))
+    inputs, backend = {"a": np.array([-0.0, np.inf], "f4")}, load_backend("vulkan")
+    assert "SignedZeroInfNanPreserve 32" in backend.code(graph, inputs)["spirv"]
+    assert backend.run(graph, inputs)["sum"].tobytes() == inputs["a"].tobytes()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from tosa_backends.kernels.language.emit import Modes
 from tosa_backends.kernels.shipped import Launch, shipped_launch
 from tosa_backends.program import Executor, Program, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
@@ -17,6 +18,9 @@ from tosa_harness.tosa.validate import validate
 
 class KernelBackend(Backend):
     """Runs kernels on any executor. `kernels` replaces some of ours with the user's own."""
+
+    modes: Modes = ()
+    """What the shipped kernels declare."""
 
     def __init__(self, executor: Executor, kernels: Mapping[str, Any] | None = None) -> None:
         self.executor = executor
@@ -34,7 +38,7 @@ class KernelBackend(Backend):
         """Return the program of one node of a valid graph, and the text of its kernels."""
         if self.own and self.own.replaces(node):
             return self.own.launch(graph, node, operands)
-        return shipped_launch(graph, node, operands)
+        return shipped_launch(graph, node, operands, self.modes)
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         validate(graph, inputs)
@@ -111,4 +115,6 @@ class VulkanBackend(KernelBackend):
     def __init__(self, kernels: Mapping[str, Any] | None = None) -> None:
         from tosa_backends.vulkan import Vulkan
 
-        super().__init__(Vulkan(), kernels)
+        super().__init__(vulkan := Vulkan(), kernels)
+        # Unasked, a driver may round towards zero, and assume that no infinity or NaN occurs.
+        self.modes = vulkan.ieee_modes

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 import jinja2
 
 from tosa_backends.kernels import geometry
-from tosa_backends.kernels.language.emit import compile_kernel
+from tosa_backends.kernels.language.emit import Modes, compile_kernel
 from tosa_backends.kernels.language.link import functions_of, link
 from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
 from tosa_backends.memo import remembered
@@ -30,7 +30,9 @@ class Launch(NamedTuple):
     """The text of its kernels."""
 
 
-def shipped_launch(graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
+def shipped_launch(
+    graph: Graph, node: Node, operands: Sequence[Tensor], modes: Modes = ()
+) -> Launch:
     """Return the program that computes a valid node from these operands."""
     name = f"custom/{node.attrs['domain_name']}" if node.op == "custom" else f"operators/{node.op}"
     template = _template(name)
@@ -47,7 +49,7 @@ def shipped_launch(graph: Graph, node: Node, operands: Sequence[Tensor]) -> Laun
         parameters=plan.parameters,
         read=plan.read,
         write=plan.write,
-        dispatch=partial(plan.dispatch, partial(_compile, f"{node.op}.kernel")),
+        dispatch=partial(plan.dispatch, partial(_compile, f"{node.op}.kernel", modes)),
     )
     return Launch(plan.program(outputs), plan.sources)
 
@@ -102,8 +104,7 @@ def _library() -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _compile(file: str, text: str) -> tuple[str, bytes]:
+def _compile(file: str, modes: Modes, text: str) -> tuple[str, bytes]:
     source = link(text, _library())
-    return source, remembered(
-        "kernels", (source, file), partial(compile_kernel, source, file, WORKGROUP_SIZE)
-    )
+    inputs = source, file, WORKGROUP_SIZE, modes
+    return source, remembered("kernels", inputs, partial(compile_kernel, *inputs))

@@ -15,7 +15,8 @@ class Vulkan:
     """An `Executor` for SPIR-V at every width that the driver has."""
 
     def __init__(self) -> None:
-        self.device = _open_device().physical.name
+        physical = _open_device().physical
+        self.device, self.ieee_modes = physical.name, physical.ieee_modes()
 
     def run(self, program: Program) -> dict[str, Tensor]:
         gpu = _open_device()

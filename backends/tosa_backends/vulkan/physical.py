@@ -95,6 +95,20 @@ class Physical:
             if any(getattr(each, name, 0) for each in (self.features.features, *chain))
         }
 
+    def ieee_modes(self) -> tuple[tuple[str, int], ...]:
+        """Return those of the execution modes for IEEE 754's behaviour that the device offers."""
+        widths = (16, 32, 64)
+        keeping, rounding = (
+            [(mode, width) for width in widths if self._offers(mode, width)]
+            for mode in ("SignedZeroInfNanPreserve", "RoundingModeRTE")
+        )
+        independence = self._since_1_2.roundingModeIndependence
+        apart = independence == self._vk.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL
+        return (*keeping, *(rounding if apart or len(rounding) == len(widths) else ()))
+
+    def _offers(self, mode: str, width: int) -> bool:
+        return bool(getattr(self._since_1_2, f"shader{mode}Float{width}", False))
+
     def memory_type(self, allowed: int) -> int:
         """Choose coherent host memory, cached if it can be: reading the other kind is very slow."""
         vk = self._vk
@@ -117,10 +131,8 @@ class Physical:
                 name = statement.operands[0]
                 raise Unsupported(f"the device lacks {_FEATURES.get(name, name)}")
         for mode, *widths in entry.modes:
-            if mode in FLOAT_CONTROLS:
-                name = f"shader{mode}Float{widths[0]}"
-                if not getattr(self._since_1_2, name, 0):
-                    raise Unsupported(f"the device lacks {name}")
+            if mode in FLOAT_CONTROLS and not self._offers(mode, widths[0]):
+                raise Unsupported(f"the device lacks shader{mode}Float{widths[0]}")
 
 
 def _choose(vk: Any) -> tuple[Any, int]:

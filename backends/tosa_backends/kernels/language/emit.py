@@ -13,6 +13,9 @@ from tosa_backends.spirv.builder import Builder
 from tosa_backends.spirv.module import Block, EntryPoint, Line, Value
 from tosa_backends.spirv.writer import write
 
+Modes = tuple[tuple[str, int], ...]
+"""Float controls: each an execution mode, with the width that it is for."""
+
 _GLSL = frozenset(
     {kind + name for kind in "SUF" for name in ("Abs", "Min", "Max", "Clamp")}
     | {"Floor", "Ceil", "RoundEven", "InverseSqrt", "FindUMsb"}
@@ -21,7 +24,7 @@ _PAIRED = frozenset(op for operation in EXTENDED.values() for op in (operation.i
 _READ_ONLY = (("NonWritable",),)
 
 
-def compile_kernel(source: str, file: str, workgroup_size: int) -> bytes:
+def compile_kernel(source: str, file: str, workgroup_size: int, modes: Modes = ()) -> bytes:
     """Return a module whose binding 0 holds the parameters, and 1 onwards the buffers declared."""
     kernel = lower(source, file)
     emitter = _Emitter(kernel.parameters)
@@ -29,7 +32,8 @@ def compile_kernel(source: str, file: str, workgroup_size: int) -> bytes:
     for step in kernel.steps[1:]:
         emitter.line = Line(file, step.line)
         emitter.add(step)
-    emitter.module.entry_points.append(EntryPoint("main", function, (workgroup_size, 1, 1)))
+    entry = EntryPoint("main", function, (workgroup_size, 1, 1), list(modes))
+    emitter.module.entry_points.append(entry)
     emitter.module.sources[file] = source
     emitter.link(kernel.steps[0], function.blocks[0])
     return write(emitter.module)
