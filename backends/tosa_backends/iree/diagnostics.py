@@ -4,6 +4,7 @@ import re
 import signal
 from dataclasses import dataclass
 
+from tosa_backends.processes import crashed
 from tosa_harness import CompileError, Refused, Unsupported
 
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
@@ -42,7 +43,7 @@ def failure_of(source: str, code: int, printed: str) -> Failure:
     if code < 0:
         message = f"iree-compile died of signal {-code} ({signal.strsignal(-code)})\n{shown}"
         return Failure("error", message.strip(), lines, repeatable and -code in _FAULTS)
-    if not errors:
+    if crashed(code) or not errors:
         return Failure("error", shown or f"iree-compile exited with {code}", repeatable=False)
     return Failure(_kind(source, errors[0][1]), shown, lines, repeatable)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tosa_harness import Unsupported
 from tosa_harness.formats.flatbuffer.packing import pack
-from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
+from tosa_harness.formats.mlir.spelling import DTYPES
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 _FUNCTION = re.compile(r'^  "util\.(func|initializer)"(.*)\n((?:    .*\n|  \^.*\n)*)', re.MULTILINE)
@@ -18,7 +18,6 @@ _OPERATION = re.compile(
     r'\s*(?:(%\w+)(?::(\d+))? = )?"([\w.]+)"\(([^)]*)\)(?:\[([^]]*)\])?(.*) : \((.*)\) -> (.*)'
 )
 _DENSE = re.compile(r"dense<(.*)> : \w+<((?:\d+x)*)(\w+)>")
-_DTYPES = {spelled: dtype for dtype, spelled in ELEMENT_TYPES.items()}
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def bits_of(literal: str, type_: str) -> int:
     if literal in ("true", "false"):
         return int(literal == "true")
     if "." in literal:
-        return int(unsigned(round_to(_DTYPES[type_], np.asarray(float(literal)))))
+        return int(unsigned(round_to(DTYPES[type_], np.asarray(float(literal)))))
     return int(literal, 0) % (1 << width(type_))
 
 

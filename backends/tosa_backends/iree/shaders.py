@@ -11,7 +11,7 @@ from tosa_backends.iree.layout import from_bytes, to_bytes
 from tosa_backends.iree.library import HOST_CODE
 from tosa_backends.iree.queue import Queue
 from tosa_backends.iree.store import Compiled, read_archive
-from tosa_backends.program import Executor, Program
+from tosa_backends.program import Executor, Program, join_stages
 from tosa_harness import Unavailable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
@@ -42,15 +42,16 @@ class Shaders:
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], stages: dict[str, str]
     ) -> None:
         """Add the executor's stages of all that runs. Results can decide what runs next."""
-        seen: dict[str, dict[str, None]] = {}
+        shaders: list[dict[str, str]] = []
 
         def execute(program: Program) -> dict[str, Tensor]:
-            for stage, text in self._executor.code(program).items():
-                seen.setdefault(stage, {})[text] = None
-                stages[stage] = "\n".join(seen[stage])
+            shaders.append(self._executor.code(program))
             return self._executor.run(program)
 
-        _play(compiled, graph, inputs, execute)
+        try:
+            _play(compiled, graph, inputs, execute)
+        finally:
+            stages |= join_stages(shaders)
 
 
 def _play(

@@ -2,10 +2,7 @@
 
 import io
 import json
-import shutil
-import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +10,8 @@ from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from tosa_backends.iree.diagnostics import Failure
-from tosa_harness.cache import cache_folder
+from tosa_harness.cache import cache_folder, sweep
 from tosa_harness.saving import save
-
-_KEPT_SECONDS = 14 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -39,11 +34,7 @@ class Store:
     def __init__(self, identity: str) -> None:
         self.folder = cache_folder(f"iree/code/{identity}")
         self.folder.touch()
-        # Each rebuild of a compiler leaves a folder behind.
-        for other in self.folder.parent.iterdir():
-            with suppress(OSError):
-                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    shutil.rmtree(other)
+        sweep(self.folder.parent)  # each rebuild of a compiler leaves a folder behind
 
     def find(self, key: str) -> Compiled | Failure | None:
         entry = self.read(key)
