@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tosa_backends.spirv.module import Block, Function, Instruction, Line, Module, Operand, Value
+from tosa_backends.spirv.module import (
+    Block,
+    Function,
+    Instruction,
+    Line,
+    Module,
+    Operand,
+    Value,
+    pointee,
+    storage_of,
+)
 from tosa_backends.spirv.types import Constant, Pointer, Type, part_type
 
 TERMINATORS = frozenset(
@@ -56,15 +66,13 @@ class Builder:
         return result
 
     def access(self, base: Value, *indices: Operand) -> Value:
-        assert isinstance(base.type, Pointer)
-        type_ = base.type.pointee
+        type_ = pointee(base)
         for index in indices:
             type_ = part_type(type_, index.number if isinstance(index, Constant) else 0)
-        return self.value("OpAccessChain", Pointer(base.type.storage, type_), base, *indices)
+        return self.value("OpAccessChain", Pointer(storage_of(base), type_), base, *indices)
 
     def load(self, pointer: Value) -> Value:
-        assert isinstance(pointer.type, Pointer)
-        return self.value("OpLoad", pointer.type.pointee, pointer)
+        return self.value("OpLoad", pointee(pointer), pointer)
 
     def extract(self, composite: Operand, index: int) -> Value:
         return self.value("OpCompositeExtract", part_type(composite.type, index), composite, index)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.types import Constant, FunctionType, Type
+from tosa_backends.spirv.types import Constant, FunctionType, Pointer, Type
 
 
 @dataclass(eq=False, slots=True)
@@ -103,6 +103,21 @@ class Module:
                 return entry
         names = ", ".join(repr(entry.name) for entry in self.entry_points) or "none"
         raise InvalidModule(f"no compute entry point is named {name or 'main'!r}; it has {names}")
+
+
+def result_of(instruction: Instruction) -> Value:
+    assert instruction.result is not None
+    return instruction.result
+
+
+def pointee(pointer: Operand) -> Type:
+    assert isinstance(pointer.type, Pointer)
+    return pointer.type.pointee
+
+
+def storage_of(pointer: Operand) -> str:
+    assert isinstance(pointer.type, Pointer)
+    return pointer.type.storage
 
 
 def _spell(operand: object) -> str:

@@ -11,9 +11,8 @@ import numpy as np
 from tosa_backends.arena import KEPT_MEMORY, Arena, bindings_for
 from tosa_backends.program import Dispatch
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.module import Module
-from tosa_backends.spirv.passes.flatten import accesses, storage_of
-from tosa_backends.spirv.passes.rewrite import pointee
+from tosa_backends.spirv.module import Module, pointee, storage_of
+from tosa_backends.spirv.passes.flatten import accesses
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.types import Struct
 from tosa_backends.spirv.verifier import verify

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tosa_backends.spirv.module import Function, Instruction, Operand, Value
-from tosa_backends.spirv.passes.rewrite import result_of
+from tosa_backends.spirv.module import Function, Instruction, Operand, Value, result_of
 from tosa_backends.spirv.structure import (
     Break,
     Continue,

@@ -4,9 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tosa_backends.spirv.module import Function, Instruction, Operand, Value
-from tosa_backends.spirv.passes.flatten import BUFFERS, storage_of
-from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, pattern, pointee, result_of
+from tosa_backends.spirv.module import (
+    Function,
+    Instruction,
+    Operand,
+    Value,
+    pointee,
+    result_of,
+    storage_of,
+)
+from tosa_backends.spirv.passes.flatten import BUFFERS
+from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, pattern
 from tosa_backends.spirv.types import (
     VOID,
     Constant,

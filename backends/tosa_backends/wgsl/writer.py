@@ -5,10 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value
+from tosa_backends.spirv.module import (
+    EntryPoint,
+    Function,
+    Instruction,
+    Module,
+    Value,
+    pointee,
+    result_of,
+    storage_of,
+)
 from tosa_backends.spirv.passes import PASSES
-from tosa_backends.spirv.passes.flatten import BUFFERS, accesses, flatten, storage_of, writes
-from tosa_backends.spirv.passes.rewrite import MOVES, instructions, involves, pointee, result_of
+from tosa_backends.spirv.passes.flatten import BUFFERS, accesses, flatten, writes
+from tosa_backends.spirv.passes.rewrite import MOVES, instructions, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.types import F64, VOID, Pointer, part_count
 from tosa_backends.wgsl.flow import indent, write_body

@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from tosa_backends.spirv.module import Instruction, Module, Operand
+from tosa_backends.spirv.module import Instruction, Module, Operand, storage_of
 from tosa_backends.spirv.passes.extended import expand_extended
-from tosa_backends.spirv.passes.flatten import BUFFERS, flatten, storage_of
+from tosa_backends.spirv.passes.flatten import BUFFERS, flatten
 from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, MOVES, Rewriter, contains, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.passes.words import Word

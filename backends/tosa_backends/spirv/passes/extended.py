@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from tosa_backends.spirv.module import Instruction, Module, Operand
-from tosa_backends.spirv.passes.rewrite import Rewriter, Selector, instructions, result_of
+from tosa_backends.spirv.module import Instruction, Module, Operand, result_of
+from tosa_backends.spirv.passes.rewrite import Rewriter, Selector, instructions
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import part_type

@@ -4,15 +4,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tosa_backends.spirv.module import Instruction, Module, Operand, Value
+from tosa_backends.spirv.module import (
+    Instruction,
+    Module,
+    Operand,
+    Value,
+    pointee,
+    result_of,
+    storage_of,
+)
 from tosa_backends.spirv.passes.rewrite import (
     ACCESS_CHAINS,
     Rewriter,
     instructions,
     part_types,
     pattern,
-    pointee,
-    result_of,
 )
 from tosa_backends.spirv.passes.words import Word, width_of
 from tosa_backends.spirv.types import (
@@ -22,7 +28,6 @@ from tosa_backends.spirv.types import (
     Constant,
     Matrix,
     Member,
-    Pointer,
     Struct,
     Type,
     Vector,
@@ -64,11 +69,6 @@ def accesses(module: Module) -> dict[Value, set[str]]:
 
 def writes(ops: set[str]) -> bool:
     return not ops <= {"OpLoad", "OpArrayLength"}
-
-
-def storage_of(variable: Value) -> str:
-    assert isinstance(variable.type, Pointer)
-    return variable.type.storage
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ The bits above a value mean nothing. Only an instruction that could see them cle
 from collections.abc import Callable
 from dataclasses import replace
 
-from tosa_backends.spirv.module import Instruction, Operand
+from tosa_backends.spirv.module import Instruction, Operand, result_of
 from tosa_backends.spirv.passes import half
 from tosa_backends.spirv.passes.emulation import Emulation
-from tosa_backends.spirv.passes.rewrite import contains, part_types, pattern, result_of
+from tosa_backends.spirv.passes.rewrite import contains, part_types, pattern
 from tosa_backends.spirv.passes.words import Word, width_of
 from tosa_backends.spirv.types import (
     F16,

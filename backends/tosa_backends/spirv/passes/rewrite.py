@@ -55,16 +55,6 @@ def pattern(op: str, operands: Sequence[Any]) -> tuple[Any, ...]:
     return op, *operands
 
 
-def result_of(instruction: Instruction) -> Value:
-    assert instruction.result is not None
-    return instruction.result
-
-
-def pointee(pointer: Operand) -> Type:
-    assert isinstance(pointer.type, Pointer)
-    return pointer.type.pointee
-
-
 def part_types(composite: Type) -> list[Type]:
     return [part_type(composite, index) for index in range(part_count(composite) or 0)]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from tosa_backends.spirv.module import Instruction, Module, Operand, Value
+from tosa_backends.spirv.module import Instruction, Module, Operand, Value, pointee, result_of
 from tosa_backends.spirv.passes.rewrite import (
     MOVES,
     Rewriter,
@@ -12,8 +12,6 @@ from tosa_backends.spirv.passes.rewrite import (
     instructions,
     part_types,
     pattern,
-    pointee,
-    result_of,
 )
 from tosa_backends.spirv.passes.words import Word, width_of
 from tosa_backends.spirv.types import BOOL, Constant, Struct, Type, Vector, scalar_of, struct_of

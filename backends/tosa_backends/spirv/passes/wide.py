@@ -4,10 +4,10 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from tosa_backends.spirv.module import Instruction, Module, Operand
+from tosa_backends.spirv.module import Instruction, Module, Operand, result_of
 from tosa_backends.spirv.passes.emulation import Emulation
 from tosa_backends.spirv.passes.pairs import Pair, divide, from_float, to_float, where
-from tosa_backends.spirv.passes.rewrite import pattern, result_of
+from tosa_backends.spirv.passes.rewrite import pattern
 from tosa_backends.spirv.passes.words import Flag, Word, width_of
 from tosa_backends.spirv.types import I64, U32, U64, Constant, Type, Vector, constant
 
