@@ -137,7 +137,7 @@ class CommandBackend(Backend):
         if not done.returncode:
             return
         said = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
-        message = f"the {step} command {ending(done.returncode)}" + (said and f":\n{said}")
+        message = f"the {step} command {ending(done.returncode)}" + (said and f": {_led(said)}")
         for verdict, code, pattern in self.signals:
             # A crash is no verdict, whatever was printed before it.
             if done.returncode == code or (
@@ -145,6 +145,13 @@ class CommandBackend(Backend):
             ):
                 raise verdict(message)
         raise failure(message)
+
+
+def _led(said: str) -> str:
+    """Lead with the telling line, by which `triage`, `fuzz` and `reduce` tell causes apart."""
+    lines = said.splitlines()
+    telling = next((line for line in lines if "error:" in line.lower()), lines[-1])
+    return said if telling == lines[0] else f"{telling.strip()}\n{said}"
 
 
 def _words(step: str, command: Any) -> list[str]:
