@@ -1,73 +1,140 @@
-"""The manual's examples run as they are written.
+"""The manual's examples run as they are written, each page in a folder of its own.
 
-A `yaml` or `python` block whose first line is `# FILE` is saved under that name, and each `sh`
-block is then run, in a folder of the page's own. A `console` block only shows a command: it is
-checked against that command's options.
+| Block | What happens to it |
+|---|---|
+| `sh` | It runs, and must succeed |
+| `python` | A page's blocks run as one script |
+| `yaml` that starts with `# FILE` | It is saved. A manifest that no later `sh` block names is run |
+| Other `yaml` | It must parse, and with `targets`, be a valid BUILD.yaml |
+| `console` | It is too slow, or needs the user's files: its options, targets and tests must exist |
 """
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.command import ROOT, harness, write
+from tests.command import ROOT, harness, run, write
+from tosa_harness.suite.build import read_build
+from tosa_harness.suite.files import read_cases
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
 
 
 def blocks(page, *languages):
-    found = re.findall(
-        r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-    )
+    found = re.findall(r"^```(\w+)\n(.*?)^```", text_of(page), re.DOTALL | re.MULTILINE)
     return [(language, text) for language, text in found if language in languages]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path):
+def pages_with(*languages):
+    pages = [page for page in PAGES if blocks(page, *languages)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def checkout(tmp_path):
     for name in ("examples", "suites"):
-        (tmp_path / name).symlink_to(ROOT / name)
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "BUILD.yaml", tmp_path)
+    return tmp_path
+
+
+def succeed(*words, cwd):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for language, text in blocks(page, "yaml", "python", "sh"):
-        named = re.match(r"# (\S+\.\w+)\n", text)
+    env = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": os.devnull}
+    done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, f"{words[-1]}\n{done.stdout[-3000:]}{done.stderr}"
+
+
+@pages_with("yaml", "sh")
+def test_examples_run(page, checkout):
+    commands = "".join(text for _, text in blocks(page, "sh"))
+    if "tosa-harness init" in commands:  # the page is about a repository of the user's own
+        (checkout / "BUILD.yaml").unlink()
+    not_run = []
+    for language, text in blocks(page, "yaml", "sh"):
         if language == "sh":
-            done = subprocess.run(
-                ["sh", "-ec", text],
-                cwd=tmp_path,
-                env=os.environ | {"PATH": path},
-                capture_output=True,
-                text=True,
-            )
-            assert done.returncode == 0, f"{text}\n{done.stdout[-3000:]}{done.stderr}"
-        elif named:
-            write(tmp_path / named[1], text)
-            if "\ncases:" in text:
-                done = harness("run", named[1], "--backend=wgsl", "--jobs=0", cwd=tmp_path)
-                assert done.code == 0, done.output
-        elif language == "yaml":
-            assert yaml.safe_load(text)
-        else:
-            compile(text, page.name, "exec")
+            succeed("sh", "-exc", text, cwd=checkout)
+            continue
+        keys, named = yaml.safe_load(text), re.match(r"# (\S+\.yaml)\n", text)
+        file = write(checkout / (named[1] if named else "example.yaml"), text)
+        if "targets" in keys:
+            assert read_build(file).targets
+        elif "cases" in keys:
+            assert named, "a manifest needs its `# FILE` line"
+            not_run += [] if f"run {named[1]}" in commands else [file]
+    if not_run:
+        done = run(*not_run, "--backend=wgsl", "--jobs=0", cwd=checkout)
+        assert (done.code, set(done.statuses)) == (0, {"pass"}), done.output
 
 
-def test_shown_commands_and_options_exist():
-    used = {}
-    for page in PAGES:
-        for command, rest in re.findall(
-            r"tosa-harness ([a-z]+)( [^`|\n]*)", page.read_text(encoding="utf-8")
-        ):
-            used.setdefault(command, set()).update(re.findall(r" (--[a-z-]+)", rest))
-    assert "run" in used
-    for command, options in used.items():
-        if options:
-            text = harness(command, "--help").output
-            assert {option for option in options if option not in text} == set(), command
+@pages_with("python")
+def test_python_examples_run(page):
+    succeed(sys.executable, "-c", "".join(text for _, text in blocks(page, "python")), cwd=ROOT)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_enabling_a_test_goes_as_the_readme_says(checkout):
+    story = text_of(ROOT / "README.md").split("## Enabling a test")[1].split("\n## ")[0]
+    why, *steps = re.findall(r"\$ (.*)", story)
+    before = run(*why.split()[2:], "-x", "--jobs=0", cwd=checkout)
+    assert (before.code, before.statuses) == (1, ["unsupported"])
+    assert "add the pass emulate-wide-integers" in before.output
+
+    build = checkout / "BUILD.yaml"
+    write(build, text_of(build).replace("    options: {passes: []}\n", "", 1))
+    succeed("bash", "-ec", "\n".join(steps) + " --jobs=0 --results=after.jsonl", cwd=checkout)
+    after = map(json.loads, text_of(checkout / "after.jsonl").splitlines())
+    assert {(result["test"], result["status"]) for result in after} == {
+        ("mul_shift", "pass"),
+        ("logical_right_shift_16", "pass"),
+    }
+
+
+@cache
+def options_of(command):
+    """`run` takes the options of pytest and xdist too."""
+    done = harness("--help", module="pytest") if command == "run" else harness(command, "--help")
+    assert done.code == 0, done.output
+    return set(re.findall(r"--[a-z-]+", done.output))
+
+
+@pages_with("console")
+def test_what_shown_commands_name_exists(page):
+    shown = "".join(text for _, text in blocks(page, "console"))
+    for command, rest in re.findall(r"\$ tosa-harness ([a-z]+)([^#\n]*)", shown):
+        if options := set(re.findall(r" (--[a-z-]+)", rest)):
+            assert options <= options_of(command), command
+    targets = set(read_build(ROOT / "BUILD.yaml").targets)
+    for _, text in blocks(page, "yaml"):
+        targets |= set(yaml.safe_load(text).get("targets", ()))
+    assert set(re.findall(r"--target=(\w+)", shown)) <= targets
+    for path in re.findall(r" ((?:suites|examples|scripts|benchmarks)/[\w/.]*)", shown):
+        assert (ROOT / path).exists(), path
+    for test, name in re.findall(r" (\w+)::(\w+)", shown):
+        [path] = ROOT.glob(f"suites/*/{test}.yaml")
+        assert name in {case.name.partition("[")[0] for case in read_cases(path)}
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@each_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
