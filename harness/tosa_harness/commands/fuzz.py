@@ -23,7 +23,8 @@ from tosa_harness.tosa.types import DType
 
 _NO_FINDING = ("pass", "tolerated", "unpredictable")
 """A backend's own rounding can lead a later op into a REQUIRE that the oracle's values meet."""
-_SECONDS_A_ROUND = 5
+_SECONDS_A_LINE = 3
+_FIRST_ROUND, _LARGEST_ROUND = 8, 512
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -62,27 +63,21 @@ class _Search:
     findings: dict[tuple[str, ...], _Finding] = field(default_factory=dict)
 
     def run(self, cases: Iterator[Case], seconds: float) -> None:
-        start, size, shown = time.monotonic(), 4, 0.0
-        while (before := time.monotonic() - start) < seconds and (
-            batch := list(islice(cases, size))
-        ):
-            self._round(batch)
+        """Work in rounds that grow, since a compiler is cheaper on many graphs at once."""
+        start, size, shown = time.monotonic(), _FIRST_ROUND, 0.0
+        while (before := time.monotonic() - start) < seconds:
+            if not (batch := list(islice(cases, size))):
+                return
+            targets = self.selection.targets
+            pairs = [(c, t.name) for c in batch for t in targets if not narrowed_by(t.spec, c)]
+            for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
+                self._note(case, future.result())
+                if (now := time.monotonic() - start) - shown >= _SECONDS_A_LINE:
+                    shown = now
+                    print(f"{now:5.0f} s: {self.summary()}", file=sys.stderr, flush=True)
             now = time.monotonic() - start
-            wanted = min(_SECONDS_A_ROUND, seconds - now) / max(now - before, 1e-3)
-            size = max(4, int(size * min(wanted, 4)))
-            if now - shown >= (0 if sys.stderr.isatty() else _SECONDS_A_ROUND):
-                shown = now
-                print(f"{now:5.0f} s: {self.summary()}", file=sys.stderr, flush=True)
-
-    def _round(self, cases: list[Case]) -> None:
-        pairs = [
-            (c, t.name)
-            for c in cases
-            for t in self.selection.targets
-            if not narrowed_by(t.spec, c, in_suite=False)
-        ]
-        for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
-            self._note(case, future.result())
+            growth = min(2, (seconds - now) / max(now - before, 1e-3))
+            size = max(_FIRST_ROUND, min(int(size * growth), _LARGEST_ROUND))
 
     def _note(self, case: Case, result: Result) -> None:
         if not result.reached:

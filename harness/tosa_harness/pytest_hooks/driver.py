@@ -36,7 +36,7 @@ class Driver:
         self.spare: list[Worker] = []
         self.had_cases = False
         if self.only_cases and self._runs_cases and self.option.tosa_jobs != 0:
-            self.spare.append(Worker(alone=self.option.tosa_jobs == 1))
+            self.spare.append(Worker())
 
     @property
     def _runs_cases(self) -> bool:
@@ -66,7 +66,7 @@ class Driver:
         count = self.selection.workers(self.option.tosa_jobs, most=1 + cases // 16)
         if self.recorder is None or not self._runs_cases:
             count = min(count, 1)  # xdist hands out one item at a time
-        self.spare += [Worker(alone=count == 1) for _ in range(count - len(self.spare))]
+        self.spare += [Worker() for _ in range(count - len(self.spare))]
         taken, self.spare = self.spare[:count], self.spare[count:]
         return taken
 

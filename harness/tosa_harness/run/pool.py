@@ -95,7 +95,7 @@ def open_pool(
     """Start a pool for a command that has the options of `add_workers`."""
     settings = Settings(selection.setups(arguments.tosa_case_timeout), arguments.tosa_seed)
     count = selection.workers(arguments.tosa_jobs, most_workers)
-    return Pool(settings, [Worker(alone=count == 1) for _ in range(count)])
+    return Pool(settings, [Worker() for _ in range(count)])
 
 
 def _jobs(tasks: Iterable[Task]) -> list[Job]:

@@ -16,15 +16,14 @@ from typing import Any
 _KEPT_OUTPUT = 4000
 
 
-def _serve(connection: Connection, log: str, alone: bool) -> None:
+def _serve(connection: Connection, log: str) -> None:
     if hasattr(os, "setpgrp"):
         os.setpgrp()  # Ctrl-C goes to the parent alone, which can then end all that a backend began
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with Path(log).open("ab") as output:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
-    if not alone:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin when cores are busy
     _keep_freed_memory()
     import faulthandler
 
@@ -70,12 +69,12 @@ def _end_with_parent() -> None:
 class Worker:
     """Starts at once, so that its imports overlap with the parent's own work."""
 
-    def __init__(self, alone: bool = False) -> None:
+    def __init__(self) -> None:
         descriptor, self.log_path = tempfile.mkstemp(prefix="tosa-harness-", suffix=".log")
         self.log = os.fdopen(descriptor, "rb")
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.log_path, alone))
+        self.process = context.Process(target=_serve, args=(theirs, self.log_path))
         self.process.start()
         theirs.close()
         self.briefed, self.read_to = False, 0
