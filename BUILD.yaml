@@ -94,6 +94,11 @@ targets:
           status: unsupported
           reason: &dynamic_zp these operators are lowered only with constant zero points
         - {test: avg_pool2d, case: "*constant=none]", status: unsupported, reason: *dynamic_zp}
+        - op: max_pool2d
+          dtype: "fp8*"
+          where: "input.shape != shape or kernel != [1, 1]"
+          status: unsupported
+          reason: MAX_POOL2D has no lowering for fp8
         - case: nested
           status: unsupported
           reason: control flow inside control flow is not lowered
@@ -113,14 +118,13 @@ targets:
           reason: &i48_lowering >-
             the lowering mixes i32 with i48, or makes i48 operators that fail TOSA's validation
         - test: [resize, transpose_conv2d]
-          case: ["layouts[dtype=i16-i48,mode=BILINEAR,layout=one_pixel]",
+          case: ["*dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i48,mode=BILINEAR,layout=one_pixel]",
             "layouts[dtype=i16-i8-i48-i48,*]", "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
-            "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
-            "uneven_strides[dtype=i16-i8-i48-i48]", "values[dtype=i16-i8-i48-i48,*]"]
+            "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "values[dtype=i16-i8-i48-i48,*]"]
           status: error
           reason: *i48_lowering
         - test: depthwise_conv2d
-          case: ["layouts[dtype=i16-i8-i48-i48,layout=dilated]",
+          case: ["deep[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,layout=dilated]",
             "layouts[dtype=i16-i8-i48-i48,layout=large]",
             "layouts[dtype=i16-i8-i48-i48,layout=pointwise]"]
           status: error
@@ -237,11 +241,6 @@ targets:
           case: ["magnitudes[dtype=f16-f16,size=tiny]", "magnitudes[dtype=f32-f32,size=tiny]",
             "two_elements[dtype=f16,*]"]
           reason: subnormal partial results are flushed while other subnormals are kept
-      - op: max_pool2d
-        dtype: "fp8*"
-        where: "input.shape != shape or kernel != [1, 1]"
-        status: unsupported
-        reason: &fp8_pool MAX_POOL2D has no lowering for fp8
       - op: ["*conv*", matmul]
         dtype: "fp8*"
         status: error
@@ -294,10 +293,6 @@ targets:
       - test: fused_elementwise
         case: "casts[dtype=i16,by=bf16,*]"
         reason: a cast to bf16 and back is folded away
-      - test: fused_elementwise
-        case: "float_pair[*,pair=mul-reduce_sum,data=edges]"
-        status: unpredictable
-        reason: the fused f16 code differs from the code that passes per op, where no bound reaches
 
   iree_wgsl:
     suite: suites/tosa_ops
@@ -358,30 +353,8 @@ targets:
           case: "sizes[dtype=bf16-f32,size=1x16x16x16]"
           status: error
           reason: a bitcast of bf16 vectors has no lowering to SPIR-V
-        - test: [abs, arithmetic_right_shift, blocks, cast, ceil, clamp, cos, equal, erf, exp,
-            floor, greater_equal, log, logical_and, logical_left_shift, logical_or,
-            logical_right_shift, logical_right_shift_16, logical_xor, mul, negate, reciprocal,
-            reduce_sum, rescale, rsqrt, sigmoid, sin, table, tanh, transpose]
-          case: [every_pair, "every_value[dtype=bf16-f32]", "every_value[dtype=bf16-i16]",
-            "every_value[dtype=bf16-i32]", "every_value[dtype=bf16-i8]", "every_value[dtype=bf16]",
-            "every_value[dtype=f32-bf16]", "every_value[dtype=f32-fp8e4m3]",
-            "every_value[dtype=f32-fp8e5m2]", "every_value[dtype=f32-i16]",
-            "every_value[dtype=f32-i8]", "every_value[dtype=i16-bf16]",
-            "every_value[dtype=i16-bool]", "every_value[dtype=i16-f32]",
-            "every_value[dtype=i16-i32,*,constant=table]", "every_value[dtype=i16-i32]",
-            "every_value[dtype=i16-i8]", "every_value[dtype=i16]", "every_value[dtype=i32-bf16]",
-            "every_value[dtype=i32-bool]", "every_value[dtype=i32-i16]",
-            "every_value[dtype=i32-i8]", "layouts[dtype=bool,layout=tiles]",
-            "layouts[dtype=i8,layout=tiles]", quantised_conv, "test_set[dtype=bf16-f32,*]",
-            "zero_points[dtype=i16-i16,*,end=1]",
-            "zero_points[dtype=i16-i16,unsigned=output,end=0]", "zero_points[dtype=i16-i8,*,end=1]",
-            "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
-            "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
-          status: error
-          reason: &vectors >-
-            vectors of narrow elements are read and written as if each element had 32 bits
         - test: [fused_elementwise, fused_producers, logical_right_shift_16]
-          case: ["*op=clamp]", "*op=logical_right_shift]", broadcast,
+          case: ["*op=clamp]", "*op=logical_right_shift]", broadcast, by_a_constant,
             "identities[dtype=i16,constant=input2,value=highest]",
             "identities[dtype=i16,constant=input2,value=ones]",
             "identities[dtype=i16,constant=input2,value=splat]",
@@ -411,8 +384,9 @@ targets:
             i8 and i16 are computed in 32 bits, and the bits above them are not cleared
         - test: logical_right_shift
           case: ["broadcast[dtype=i8,shapes=5x1-5x7]", "broadcast[dtype=i8,shapes=5x7-1x7]",
-            "identities[dtype=i8,constant=input2,value=ones]", ignores_the_bits_above_an_i8,
-            "one_constant[dtype=i8,*]", "sizes[dtype=i8,*]", "values[dtype=i8,*]"]
+            "by_a_constant[dtype=i8,value=4]", "identities[dtype=i8,constant=input2,value=ones]",
+            ignores_the_bits_above_an_i8, "one_constant[dtype=i8,*]", "sizes[dtype=i8,*]",
+            "values[dtype=i8,*]"]
           reason: *unwrapped
         - test: [cast, concat, conv2d, conv3d, depthwise_conv2d, fused_elementwise, scatter,
             transpose_conv2d]
@@ -449,7 +423,7 @@ targets:
             "values[dtype=f16,data=random]", "values[dtype=f16,data=ties]"]
           reason: *half
         - test: [abs, arithmetic_right_shift, blocks, cast, ceil, clamp, cos, equal, erf, exp,
-            floor, greater_equal, log, logical_and, logical_left_shift, logical_or,
+            floor, greater, greater_equal, log, logical_and, logical_left_shift, logical_or,
             logical_right_shift, logical_right_shift_16, logical_xor, mul, negate, reciprocal,
             reduce_sum, rescale, rsqrt, sigmoid, sin, table, tanh, transpose]
           case: [every_pair, "every_value[dtype=bf16-f32]", "every_value[dtype=bf16-i16]",
@@ -466,12 +440,13 @@ targets:
             "zero_points[dtype=i16-i16,*]", "zero_points[dtype=i16-i8,*,end=1]",
             "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
             "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
-          reason: *vectors
+          reason: &vectors >-
+            vectors of narrow elements are read and written as if each element had 32 bits
         - test: [fused_elementwise, sub]
           case: ["float_pair[dtype=f32,pair=add-sub,data=edges]",
             "float_pair[dtype=f32,pair=reciprocal-reciprocal,data=edges]",
             "with_itself[dtype=bf16]", "with_itself[dtype=f32]"]
-          reason: &reassociated >-
+          reason: >-
             lavapipe simplifies x - x, (x + y) - y and 1 / (1 / x), as IREE's SPIR-V allows it to
         - test: conv2d
           case: "layouts[dtype=i8-i8-i32-i32,layout=only_padding]"
@@ -486,11 +461,7 @@ targets:
           reason: &unwritten >-
             strided i8 TRANSPOSE_CONV2D reads parts of an intermediate that nothing wrote
       - *iree_unsanitized
-      - op: max_pool2d
-        dtype: "fp8*"
-        where: "input.shape != shape or kernel != [1, 1]"
-        status: unsupported
-        reason: *fp8_pool
+      - {test: blocks, op: conv2d, status: error, reason: *vectors}
 
   iree_spirv:
     suite: suites/tosa_ops
@@ -502,13 +473,8 @@ targets:
     xfail:
       - *iree_everywhere
       - *iree_in_spirv
-      - op: max_pool2d
-        dtype: "fp8*"
-        where: "input.shape != shape or kernel != [1, 1]"
-        status: unsupported
-        reason: *fp8_pool
       - test: [log, pow]
-        case: ["every_value[dtype=f32]", "one_constant[dtype=f32,*]",
+        case: [every_pair, "every_value[dtype=f32]", "one_constant[dtype=f32,*]",
           "values[dtype=f32,data=edges]", "values[dtype=f32,data=magnitudes]"]
         reason: LOG and POW take a subnormal for the smallest normal number
       - test: abs
@@ -522,13 +488,14 @@ targets:
           mul_shift, negate, pow, reciprocal, reduce_max, reduce_min, reduce_product, reduce_sum,
           rescale, resize, rsqrt, scatter, sigmoid, sin, sub, table, tanh, tile, variable_read]
         case: ["*constant=none,*", "*dtype=bool,*", "*limits=-9x-2]", "*limits=0x6]",
-          "*multipliers=edges]", "*multipliers=powers]", "*op=arithmetic_right_shift]",
-          "*op=logical_right_shift]", "*op=mul]", "*shape=1]", "*shape=3]", "*shape=5]",
-          "*value=splat]", along_the_depth, any_bit_is_true, "axes[dtype=i8,along=35x17-1]",
-          bf16_adds_up_in_f32, "casts[dtype=i16,*]", "casts[dtype=i8,*]",
-          "compare_and_select[dtype=i32,test=equal,negated=false,data=edges]",
-          "constant[dtype=bf16-fp8e4m3]", "constant[dtype=bool]", "constant[dtype=f32-fp8e4m3]",
-          "constant[dtype=i16-bool]", "constant[dtype=i32-bool]", "constant[dtype=i8-bool]",
+          "*op=arithmetic_right_shift]", "*op=logical_right_shift]", "*op=mul]",
+          "*rounding=DOUBLE_ROUND,*", "*rounding=SINGLE_ROUND,*", "*shape=1]", "*shape=3]",
+          "*shape=5]", "*value=4]", "*value=splat]", along_the_depth, any_bit_is_true,
+          "axes[dtype=i8,along=35x17-1]", bf16_adds_up_in_f32, "casts[dtype=i16,*]",
+          "casts[dtype=i8,*]", "compare_and_select[dtype=i32,test=equal,negated=false,data=edges]",
+          "constant[dtype=bf16-fp8e4m3]", "constant[dtype=bf16-fp8e5m2]", "constant[dtype=bool]",
+          "constant[dtype=f32-fp8e4m3]", "constant[dtype=f32-fp8e5m2]", "constant[dtype=i16-bool]",
+          "constant[dtype=i32-bool]", "constant[dtype=i8-bool]",
           "constant_splat[dtype=bool,data=splat]", every_value, "every_value[dtype=i8]",
           "extreme_zero_points[dtype=i8-i32,zero_points=-128x127]",
           "extreme_zero_points[dtype=i8-i32,zero_points=127x-128]",
@@ -539,8 +506,9 @@ targets:
           "identities[dtype=i16-i32,constant=input1,value=ones]",
           "identities[dtype=i16-i32,constant=input2,value=lowest]",
           "identities[dtype=i16-i32,constant=input2,value=ones]",
-          "identities[dtype=i8,*,value=ones]", "identities[dtype=i8-i32,*,value=ones]",
-          ignores_the_bits_above_an_i8, integer_pair, "layouts[dtype=bool,layout=one_element]",
+          "identities[dtype=i8,*,value=ones]", "identities[dtype=i8,constant=input2,value=ones]",
+          "identities[dtype=i8-i32,*,value=ones]", ignores_the_bits_above_an_i8, integer_pair,
+          "layouts[dtype=bool,layout=one_element]",
           "layouts[dtype=i16-i8-i48-i48,layout=only_padding]",
           "layouts[dtype=i8,layout=beyond_16_bits]", "layouts[dtype=i8,layout=one_channel]",
           "layouts[dtype=i8-i32,mode=BILINEAR,layout=one_pixel]",
@@ -578,11 +546,11 @@ targets:
           rescale, reverse, select, sub, table, transpose, transpose_conv2d]
         case: ["*along=7-0]", "*constant=input1]", "*constant=input2]", "*constant=input3,*",
           "*constants=0]", "*dtype=bf16-bf16-bf16-f32,*", "*dtype=bf16-bf16-bf16-f32]",
-          "*dtype=i8-i8-i32-i32,*", "*layout=global]", "*layout=last]", "*layout=many]",
-          "*layout=ragged_tiles]", "*shape=130x259]", "*shape=1]", "*shape=2]", "*shape=2x3x5x7]",
-          "*shape=5]", "*shape=65]", "axes[dtype=bool,along=35x17-1]", broadcast, broadcasts,
-          "constant[dtype=bool]", "long[dtype=bool,along=257x9-0]", "long[dtype=bool,along=9x64-1]",
-          "one_constant[dtype=i8,*]", rows, sizes, "uneven_strides[dtype=i8-i8-i32-i32]",
+          "*dtype=i8-i8-i32-i32,*", "*dtype=i8-i8-i32-i32]", "*layout=global]", "*layout=last]",
+          "*layout=many]", "*layout=ragged_tiles]", "*shape=130x259]", "*shape=1]", "*shape=2]",
+          "*shape=2x3x5x7]", "*shape=5]", "*shape=65]", "axes[dtype=bool,along=35x17-1]", broadcast,
+          broadcasts, "constant[dtype=bool]", "long[dtype=bool,along=257x9-0]",
+          "long[dtype=bool,along=9x64-1]", "one_constant[dtype=i8,*]", rows, sizes,
           "values[dtype=bf16,data=edges,constants=1]", "values[dtype=bf16-f32,*]",
           "values[dtype=bool,*]", "values[dtype=i16,data=edges,constants=1]",
           "values[dtype=i8,data=edges,constants=1]", "windows[dtype=i16-i32,layout=unchanged]"]
@@ -615,37 +583,46 @@ targets:
         where: *partial_word
         status: error
         reason: *odd
-      - test: [abs, logical_or, logical_xor, minimum, scatter]
-        case: ["*value=ones]", "constant[dtype=i8]", "identities[dtype=bf16,*,value=zeros]",
-          "nan_ignored[dtype=bf16,*]", "sizes[dtype=bf16,shape=65]", "values[dtype=bf16,*]"]
+      - test: [abs, bitwise_and, logical_and, minimum]
+        case: ["*value=zeros]", "identities[dtype=bf16,*,value=zeros]",
+          "identities[dtype=i8,constant=input2,value=lowest]", "nan_ignored[dtype=bf16,*]",
+          "sizes[dtype=bf16,shape=65]", "values[dtype=bf16,*]"]
         where: *partial_word
         status: error
         reason: *odd
       - test: [scatter, select]
-        case: ["*constant=input2,*", constant_splat]
+        case: ["*constant=input2,*", "constant[dtype=i8]", constant_splat]
         where: *partial_word
         status: error
         reason: *odd
-      - test: [add, bitwise_xor, logical_and, logical_or, logical_xor, mul, sub]
-        case: ["*value=minus_ones]", "identities[dtype=bf16,constant=input2,value=highest]",
-          "identities[dtype=i8,constant=input2,value=lowest]",
-          "identities[dtype=i8,constant=input2,value=minus_ones]", values,
-          "with_itself[dtype=bf16]"]
+      - test: [add, logical_and, logical_or, logical_right_shift, logical_right_shift_16,
+          logical_xor, sub]
+        case: ["identities[dtype=bf16,constant=input2,value=highest]",
+          "identities[dtype=i16,constant=input1,value=ones]",
+          "identities[dtype=i16,constant=input1,value=zeros]",
+          "identities[dtype=i8,constant=input1,value=ones]",
+          "identities[dtype=i8,constant=input1,value=zeros]", values, "with_itself[dtype=bf16]"]
         where: *partial_word
         status: error
         reason: *odd
-      - test: [mul, sub]
-        case: ["identities[dtype=bf16,constant=input1,value=zeros]", with_itself]
+      - test: [arithmetic_right_shift, logical_left_shift, sub]
+        case: ["*constant=input1,*", "identities[dtype=bf16,constant=input1,value=zeros]"]
         where: *partial_word
         status: error
         reason: *odd
-      - test: [equal, greater, greater_equal, logical_and]
-        case: ["*value=zeros]", constant]
+      - test: mul
+        case: ["*value=minus_ones]", with_itself]
         where: *partial_word
         status: error
         reason: *odd
-      - test: [bitwise_and, bitwise_or]
-        case: "identities[dtype=i8,constant=input2,value=lowest]"
+      - test: [equal, greater, greater_equal, logical_or, logical_xor]
+        case: ["*value=ones]", constant]
+        where: *partial_word
+        status: error
+        reason: *odd
+      - test: [bitwise_or, bitwise_xor]
+        case: ["identities[dtype=i8,constant=input2,value=lowest]",
+          "identities[dtype=i8,constant=input2,value=minus_ones]"]
         where: *partial_word
         status: error
         reason: *odd
@@ -653,10 +630,25 @@ targets:
         case: "strided_and_dilated[dtype=i8-i4-i32-i32]"
         status: error
         reason: *odd
-      - test: [avg_pool2d, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, greater]
-        case: ["constant[dtype=i16-i32]", "constant[dtype=i8-i32]",
-          "constant_splat[dtype=i16-i32,data=ones]", "constant_splat[dtype=i8-i32,data=zeros]",
-          every_pair, "every_value[dtype=i16]"]
+      - test: [abs, arithmetic_right_shift, bitwise_and, bitwise_not, bitwise_or, bitwise_xor,
+          blocks, cast, ceil, clamp, cos, equal, erf, exp, floor, greater, greater_equal, log,
+          logical_and, logical_left_shift, logical_or, logical_right_shift, logical_right_shift_16,
+          logical_xor, mul, negate, reciprocal, reduce_sum, rescale, rsqrt, sigmoid, sin, table,
+          tanh, transpose]
+        case: [every_pair, "every_value[dtype=bf16-f32]", "every_value[dtype=bf16-i16]",
+          "every_value[dtype=bf16-i32]", "every_value[dtype=bf16-i8]", "every_value[dtype=bf16]",
+          "every_value[dtype=f32-bf16]", "every_value[dtype=f32-fp8e4m3]",
+          "every_value[dtype=f32-fp8e5m2]", "every_value[dtype=f32-i16]",
+          "every_value[dtype=f32-i8]", "every_value[dtype=i16-bf16]", "every_value[dtype=i16-bool]",
+          "every_value[dtype=i16-f32]", "every_value[dtype=i16-i32,*,constant=table]",
+          "every_value[dtype=i16-i32]", "every_value[dtype=i16-i8]", "every_value[dtype=i16]",
+          "every_value[dtype=i32-bf16]", "every_value[dtype=i32-bool]",
+          "every_value[dtype=i32-i16]", "every_value[dtype=i32-i8]",
+          "layouts[dtype=bool,layout=tiles]", "layouts[dtype=i8,layout=tiles]", quantised_conv,
+          "test_set[dtype=bf16-f32,*]", "zero_points[dtype=i16-i16,*,end=1]",
+          "zero_points[dtype=i16-i16,unsigned=output,end=0]", "zero_points[dtype=i16-i8,*,end=1]",
+          "zero_points[dtype=i16-i8,unsigned=neither,end=0]",
+          "zero_points[dtype=i16-i8,unsigned=output,end=0]"]
         status: error
         reason: *vectors
       - {test: fused_producers, op: table, dtype: i8, status: error, reason: *unwrapped}
@@ -668,10 +660,11 @@ targets:
           "axes[dtype=fp8e4m3,along=32x16-0]", "axes[dtype=fp8e5m2,along=35x17-1]",
           "axes[dtype=i8,along=3x4x7-0]", "constant_splat[dtype=fp8e4m3,data=minus_ones]",
           "constant_splat[dtype=fp8e5m2,data=lowest]", "long[dtype=bool,along=16x1030-1]",
-          "long[dtype=fp8e5m2,along=9x64-1]", long_inner_axis, "nan_ignored[dtype=bf16,*]",
-          "nan_ignored[dtype=fp8e4m3,*]", "nan_ignored[dtype=fp8e5m2,*]", only_nans_give_nan,
-          "pair[dtype=i8,pair=pad-reduce_min]", "pair[dtype=i8,pair=transpose-reduce_max]",
-          "softmax[dtype=bf16,shape=17x24]", "softmax[dtype=bf16,shape=3x10]"]
+          "long[dtype=fp8e5m2,along=9x64-1]", long_and_equal, long_inner_axis,
+          "nan_ignored[dtype=bf16,*]", "nan_ignored[dtype=fp8e4m3,*]",
+          "nan_ignored[dtype=fp8e5m2,*]", only_nans_give_nan, "pair[dtype=i8,pair=pad-reduce_min]",
+          "pair[dtype=i8,pair=transpose-reduce_max]", "softmax[dtype=bf16,shape=17x24]",
+          "softmax[dtype=bf16,shape=3x10]"]
         status: error
         reason: &race_word a word is read while other invocations update its other bytes
       - test: argmax
@@ -720,6 +713,7 @@ targets:
         case: ["layouts[dtype=i8-i8-i32-i32,layout=only_padding]", padding_is_the_zero_point]
         status: error
         reason: *barrier
+      - {test: transpose_conv2d, case: "deep[dtype=i8-i8-i32-i32]", status: error, reason: *barrier}
       - test: transpose_conv2d
         case: "layouts[dtype=i8-i8-i32-i32,layout=large]"
         status: error
@@ -774,16 +768,6 @@ targets:
       - *iree_in_spirv
       - *iree_on_drivers
       - *iree_unsanitized
-      - test: max_pool2d
-        case: ["constant[dtype=fp8e4m3]", "constant[dtype=fp8e5m2]",
-          "constant_splat[dtype=fp8e4m3,data=minus_ones]",
-          "constant_splat[dtype=fp8e5m2,data=lowest]", "windows[dtype=fp8e4m3,*]",
-          "windows[dtype=fp8e5m2,layout=large]"]
-        status: unsupported
-        reason: *fp8_pool
-      - test: fused_elementwise
-        case: "float_pair[dtype=f32,pair=add-sub,data=random]"
-        reason: *reassociated
 
   # For AMD's chips nothing runs, and only the assembly is checked.
   iree_gfx90a: &iree_amdgpu
