@@ -775,6 +775,7 @@ targets:
     backend: iree
     options: {device: gfx90a}
     default: false
+    markers: smoke  # the case with checks
     include: ["*"]
 
   iree_gfx942: {<<: *iree_amdgpu, options: {device: gfx942}}
