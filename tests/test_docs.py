@@ -61,6 +61,7 @@ def succeed(*words, cwd):
 @pages_with("yaml", "sh")
 def test_examples_run(page, checkout):
     commands = "".join(text for _, text in blocks(page, "sh"))
+    assert not re.search(r"pip install|^make ", commands, re.MULTILINE), "use a console block"
     if "tosa-harness init" in commands:  # the page is about a repository of the user's own
         (checkout / "BUILD.yaml").unlink()
     not_run = []
