@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from scripts.conformance import official_suite, sample
 from tests.kernels.nodes import one_node
-from tosa_backends.arm import ArmBackend, silenced
+from tosa_backends.arm import ArmBackend
+from tosa_backends.processes import silenced
 from tosa_harness import load_backend
 from tosa_harness.formats.arm_folder import with_constant_shapes
 from tosa_harness.suite.files import tests_in

@@ -4,13 +4,12 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
+from tosa_backends.processes import ending, silenced
 from tosa_harness import Backend, Refused, Unsupported
 from tosa_harness.formats.arm_folder import (
     DESCRIPTION,
@@ -48,7 +47,7 @@ class ArmBackend(Backend):
         # As bits, since no buffer can hold bf16 or fp8.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
         data = graph.to_flatbuffer()
-        with silenced():
+        with silenced():  # it warns about each file's version
             try:
                 results, status = self.model.run(data, given, tosa_level=_level(graph))
             except (ValueError, RuntimeError):
@@ -115,19 +114,4 @@ def _failure(status: int, log: str) -> Exception:
         return Refused(f"Arm's model refuses the graph: {said}")
     if status == _UNPREDICTABLE:
         return RuntimeError(f"Arm's model calls the result unpredictable: {said}")
-    return RuntimeError(f"Arm's model ended with status {status}: {said}")
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """The library warns about each file's version, straight to the file descriptors."""
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            for descriptor in saved:
-                os.dup2(nowhere.fileno(), descriptor)
-        yield
-    finally:
-        for descriptor, copy in saved.items():
-            os.dup2(copy, descriptor)
-            os.close(copy)
+    return RuntimeError(f"Arm's model {ending(status)}: {said}")
