@@ -300,12 +300,18 @@ targets:
     options: {executor: wgsl}
     default: false
     include: ["*"]
-    # What undefined behaviour decides cannot be an xfail. ABS runs, and shows this fault.
-    exclude: &iree_half
-      - dtype: f16
-        where: "op not in ['abs', 'const', 'identity', 'reshape']"
-        reason: &half without f16 on the target, f16 buffers are read and written as f32
-      - {op: avg_pool2d, where: "acc_type == 'FP16'", reason: *half}
+    # What undefined behaviour decides cannot be an xfail. ABS still shows the f16 fault.
+    exclude: &iree_undefined
+      - &iree_half
+        - dtype: f16
+          where: "op not in ['abs', 'const', 'identity', 'reshape']"
+          reason: &half without f16 on the target, f16 buffers are read and written as f32
+        - {op: avg_pool2d, where: "acc_type == 'FP16'", reason: *half}
+      - test: conv2d
+        case: ["layouts[dtype=i8-i8-i32-i32,layout=only_padding]", padding_is_the_zero_point]
+        reason: &barrier >-
+          workgroup memory is read with no barrier after the writes of other invocations
+      - {test: transpose_conv2d, case: "deep[dtype=i8-i8-i32-i32]", reason: *barrier}
     xfail:
       - *iree_everywhere
       - &iree_in_spirv
@@ -448,10 +454,6 @@ targets:
             "with_itself[dtype=bf16]", "with_itself[dtype=f32]"]
           reason: >-
             lavapipe simplifies x - x, (x + y) - y and 1 / (1 / x), as IREE's SPIR-V allows it to
-        - test: conv2d
-          case: "layouts[dtype=i8-i8-i32-i32,layout=only_padding]"
-          reason: &barrier >-
-            workgroup memory is read with no barrier after the writes of other invocations
         - test: transpose_conv2d
           case: ["extreme_zero_points[dtype=i8-i8-i32-i32,zero_points=-128x127]",
             "extreme_zero_points[dtype=i8-i8-i32-i32,zero_points=127x-128]",
@@ -739,7 +741,7 @@ targets:
     include: ["*"]
     # Stale memory decides these too. iree_spirv shows the fault, and iree_wgsl checks the values.
     exclude:
-      - *iree_half
+      - *iree_undefined
       - dtype: [bool, i8, i16, "*f16", "fp8*"]
         where: >-
           op not in ['identity', 'reshape'] and tensors | rejectattr('const') | list | length > 1
