@@ -69,9 +69,11 @@ def add_without_carry(a, b):
     ],
     ids=list(PASSES),
 )
-def test_the_suite_catches_a_broken_pass(test, table, op, fault, monkeypatch):
+def test_the_suite_catches_a_broken_pass(test, table, op, fault, monkeypatch, tmp_path):
     assert statuses(test) == {"pass"}
     monkeypatch.setitem(table, op, fault)
+    # The cache knows a pass by its source, which this fault leaves as it is.
+    monkeypatch.setenv("TOSA_HARNESS_CACHE", str(tmp_path))
     assert "mismatch" in statuses(test)
 
 

@@ -22,6 +22,7 @@ from tosa_backends.arena import (
     round_up,
 )
 from tosa_backends.driver import ADVICE, describe, prepare_driver, quiet
+from tosa_backends.memo import remembered
 from tosa_backends.program import Binding, Buffer, Dispatch, Program, join_stages
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import PASSES, check_names, each_stage
@@ -105,10 +106,14 @@ class WebGpu:
         return _Pipeline(handle, layout, kinds)
 
     def _translate(self, binary: bytes, entry_point: str) -> str:
-        try:
+        def translate() -> bytes:
             *_, (_, module) = each_stage(binary, self.passes)
             self._limits.check_module(module, entry_point)
-            return write_wgsl(module, entry_point)
+            return write_wgsl(module, entry_point).encode()
+
+        try:
+            inputs = (binary, entry_point, self.passes, self._limits)
+            return remembered("wgsl", inputs, translate).decode()
         except InvalidModule as error:
             raise CompileError(str(error)) from None
 

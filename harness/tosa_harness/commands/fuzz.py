@@ -69,7 +69,12 @@ class _Search:
             if not (batch := list(islice(cases, size))):
                 return
             targets = self.selection.targets
-            pairs = [(c, t.name) for c in batch for t in targets if not narrowed_by(t.spec, c)]
+            pairs = [
+                (c, t.name)
+                for c in batch
+                for t in targets
+                if not narrowed_by(t.spec, c, in_suite=False)
+            ]
             for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
                 self._note(case, future.result())
                 if (now := time.monotonic() - start) - shown >= _SECONDS_A_LINE:

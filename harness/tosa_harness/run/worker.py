@@ -94,7 +94,7 @@ class Worker:
         if code is None or code >= 0:
             return f"exited with code {code}"
         name = signal.strsignal(-code)
-        hint = ", perhaps for want of memory" if -code == signal.SIGKILL else ""
+        hint = ", perhaps for want of memory" if name == "Killed" else ""
         return f"died of signal {-code} ({name}){hint}"
 
     def kill(self) -> None:
