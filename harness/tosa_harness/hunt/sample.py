@@ -21,7 +21,7 @@ from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.record import Attribute, Operand, Operator
-from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
+from tosa_harness.tosa.types import SPEC_NAMES, DType, Shape, Tensor, TensorType, round_to
 from tosa_harness.tosa.validate import make_call, result_types, validate
 
 FUZZED = tuple(
@@ -36,7 +36,6 @@ _PROPOSALS = 1500
 _FILLINGS = 12
 _PLAIN_FILLINGS = 8
 """After so many that break a REQUIRE, integers after the first operand are drawn as 0 or 1."""
-_ENUM_OF_TYPE = {dtype: name for name, dtype in SPEC_TYPES.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -218,7 +217,7 @@ class _Grower:
             case "int":
                 return chance.randrange(max(rank, 1))
             case "enum" if attribute.name == "acc_type" and mode.acc:
-                return _ENUM_OF_TYPE[mode.acc]
+                return SPEC_NAMES[mode.acc]
             case "enum":
                 return chance.choice(attribute.choices)
             case "element":
