@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,20 +16,26 @@ TESTS = [SUITE / f"{name}.yaml" for name in ("add", "clamp", "max_pool2d", "redu
 PEER = "one iree-compile process a case"
 
 
+def _spent() -> float:
+    """Return the CPU time of all the processes that this one has run."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def rows() -> Iterator[tuple[str, str, float, float]]:
-    """Yield what was timed, the peer, our seconds and the peer's.
+    """Yield what was timed, the peer, our seconds of CPU and the peer's.
 
     We run a whole command on one worker. The peer only compiles, with the bare binary.
     """
     modules = [case.trial(0).graph.to_mlir() for test in TESTS for case in read_cases(test)]
     command = [find_compiler(None), "-", *target_flags("cpu"), f"-o={os.devnull}"]
-    start = time.perf_counter()
+    start = _spent()
     for module in modules:
         subprocess.run(command, input=module.encode(), capture_output=True)
-    theirs = time.perf_counter() - start
+    theirs = _spent() - start
     with tempfile.TemporaryDirectory() as cache:
         for state in ("cold", "warm"):
-            start = time.perf_counter()
+            start = _spent()
             subprocess.run(
                 [
                     sys.executable,
@@ -46,7 +51,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
                 capture_output=True,
                 check=True,
             )
-            ours = time.perf_counter() - start
+            ours = _spent() - start
             yield f"{len(modules)} cases on iree_cpu, {state}", PEER, ours, theirs
 
 
