@@ -3,11 +3,13 @@
 Each group runs in a process of its own, so that its peak memory is its own too.
 """
 
+import compileall
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
+from pathlib import Path
 
 GROUPS = {
     "small": ("arm", ["small"]),
@@ -32,6 +34,9 @@ def run_group(module: str, *arguments: object) -> None:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(GROUPS):
         sys.exit(f"no group is named {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+    # The peers' bytecode was compiled when they were installed; a checkout's may never be.
+    for root in ("harness", "backends"):
+        compileall.compile_dir(Path(__file__).parents[1] / root, quiet=1)
     print(f"{'what':62}{'ours, s':>9}{'peer, s':>10}{'faster':>8}{'MiB':>7}  peer", flush=True)
     for name in sys.argv[1:] or GROUPS:
         with ProcessPoolExecutor(1, mp_context=get_context("fork")) as pool:

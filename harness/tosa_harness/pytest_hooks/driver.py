@@ -36,7 +36,7 @@ class Driver:
         self.spare: list[Worker] = []
         self.had_cases = False
         if self.only_cases and self._runs_cases and self.option.tosa_jobs != 0:
-            self.spare.append(Worker())
+            self.spare = [Worker() for _ in range(self.option.tosa_jobs or 1)]
 
     @property
     def _runs_cases(self) -> bool:
