@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: i32, values: [5, 0, 7, 2147483647]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

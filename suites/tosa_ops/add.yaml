@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: i32, values: [[11, 0, 2147483647], [10, 7, -2147483647]]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

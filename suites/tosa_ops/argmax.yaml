@@ -23,9 +23,9 @@ cases:
     expect:
       output: {dtype: i32, values: [3, 0]}
 
-  - use: ../shared/reduction.yaml
+  - use: ../shared/reduction.yaml.j2
 
-  - use: ../shared/nan_ignored.yaml
+  - use: ../shared/nan_ignored.yaml.j2
     let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
 
   # The place needs more than 16 bits, and some drivers end a loop after 65,535 turns.

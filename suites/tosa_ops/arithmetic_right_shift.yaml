@@ -18,10 +18,10 @@ cases:
     expect:
       output: {dtype: i8, values: [2, -3, -1, 0]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
     let: {attrs: {round: true}}
 
   - name: unrounded
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", data: [random, edges, exhaustive], constant: [none, input2]}
     let: {shapes: [[63, 33], [63, 33]], attrs: {round: false}}

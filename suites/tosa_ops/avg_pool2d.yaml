@@ -31,15 +31,15 @@ cases:
     expect:
       output: {dtype: f16, values: [[[[60000]]]]}
 
-  - use: ../shared/pool.yaml
+  - use: ../shared/pool.yaml.j2
 
-  - use: ../shared/test_sets.yaml
+  - use: ../shared/test_sets.yaml.j2
     let:
       shapes: [[1, 17, 17, 4]]
       attrs: {kernel: [3, 3], stride: [1, 1], pad: [1, 1, 0, 1]}
 
   - name: extreme_zero_points
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8']) }}"
       zero_points: [[0, 0], [-128, -128], [127, 127], [-128, 127], [127, -128]]
@@ -51,7 +51,7 @@ cases:
 
   # Every count up to 9 by 9 has its own reciprocal.
   - name: every_divisor
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'f32']) }}", data: [random, lowest, highest, repeats]}
     let:
       shapes: [[1, 9, 9, 16]]
@@ -59,7 +59,7 @@ cases:
 
   # The sum outgrows 16 bits for i8, and the 24 of an f32 for i16.
   - name: deep
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
     let:
       shapes: [[1, 24, 24, 4]]
@@ -67,7 +67,7 @@ cases:
       attrs: {kernel: [24, 24], stride: [1, 1], pad: [0, 0, 0, 0]}
 
   - name: zero_point
-    use: ../shared/refused.yaml
+    use: ../shared/refused.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input_zp, output_zp]}
     let:
       shapes: [[1, 2, 2, 1]]

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: i32, values: [-1, 0, -6, 0x7fffffff]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

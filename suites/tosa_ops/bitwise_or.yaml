@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: i32, values: [14, -1, 0x80000001]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

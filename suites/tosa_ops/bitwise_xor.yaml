@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: i32, values: [6, -6, 1]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

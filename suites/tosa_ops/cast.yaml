@@ -47,4 +47,4 @@ cases:
     expect:
       output: {dtype: bf16, values: [16908288, -16908288]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -16,14 +16,14 @@ cases:
     expect:
       output: {dtype: f32, values: [-1, 1]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2
     let: {attrs: "{{ dict(min_val=-1.5, max_val=2.25) if dtype.input in FLOATS else dict(min_val=-37, max_val=90) }}"}
 
-  - use: ../shared/nan_ignored.yaml
+  - use: ../shared/nan_ignored.yaml.j2
     let: {shapes: [[33]], attrs: {min_val: -1.5, max_val: 2.25}}
 
   - name: limits
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       limits: >-
@@ -33,7 +33,7 @@ cases:
     let: {shapes: [[33]], data: edges, attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}"}}
 
   - name: limits
-    use: ../shared/refused.yaml
+    use: ../shared/refused.yaml.j2
     let: {shapes: [[3]]}
     matrix:
       fault:
@@ -43,7 +43,7 @@ cases:
 
   # With a negative lower limit alone, a NaN and a negative number have the same result.
   - name: nan_ignored_limits
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, FLOATS) }}", limits: [[0, 6], [-inf, inf]]}
     let:
       shapes: [[33]]

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: i32, values: [32, 31, 24, 15, 1, 0]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -26,14 +26,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml
+  - use: ../shared/convolution.yaml.j2
     let:
       shapes: [[2, 9, 12, 3], [7, 3, 2, 3], [7]]
       attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
       deep: {shapes: [[1, 3, 5, 128], [2, 3, 3, 128], [2]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     let: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
@@ -47,7 +47,7 @@ cases:
         large: {shapes: [[1, 18, 18, 16], [32, 3, 3, 16], [32]]}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
@@ -61,7 +61,7 @@ cases:
         channels_differ: {shapes: [[1, 4, 4, 2], [3, 2, 2, 1], [3]], result: [1, 3, 3, 3]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
     let:
       shapes: [[2, 9, 8, 2], [3, 2, 3, 2], [3]]

@@ -26,14 +26,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml
+  - use: ../shared/convolution.yaml.j2
     let:
       shapes: [[2, 4, 5, 7, 2], [5, 2, 3, 2, 2], [5]]
       attrs: {pad: [1, 0, 1, 1, 0, 2], stride: [1, 1, 1], dilation: [1, 1, 2]}
       deep: {shapes: [[1, 2, 3, 3, 96], [2, 2, 3, 2, 96], [2]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     let: {attrs: &plain {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
@@ -46,7 +46,7 @@ cases:
         large: {shapes: [[1, 6, 10, 10, 8], [16, 3, 3, 3, 8], [16]]}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
@@ -60,7 +60,7 @@ cases:
         bias_length: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [2]], result: [1, 3, 3, 3, 3]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
     let:
       shapes: [[2, 5, 9, 8, 2], [2, 2, 2, 3, 2], [2]]

@@ -26,14 +26,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml
+  - use: ../shared/convolution.yaml.j2
     let:
       shapes: [[2, 9, 12, 3], [3, 2, 3, 2], [6]]
       attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
       deep: {shapes: [[1, 32, 65, 2], [33, 33, 2, 1], [2]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     let: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
@@ -46,7 +46,7 @@ cases:
         large: {shapes: [[1, 32, 32, 32], [3, 3, 32, 1], [32]], attrs: {pad: [1, 1, 1, 1]}}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [6]], attrs: *plain}
     matrix:
       fault:
@@ -59,7 +59,7 @@ cases:
         bias_length: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [2]], result: [1, 3, 3, 6]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
     let:
       shapes: [[2, 9, 8, 2], [2, 3, 2, 3], [6]]

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0, 0.52049988, 0.84270079, -0.99532227, 1]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

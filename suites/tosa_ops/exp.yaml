@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [1, 2.71828183, 0.36787944, 0, inf]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

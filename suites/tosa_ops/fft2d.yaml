@@ -20,10 +20,10 @@ cases:
       output_real: {dtype: f32, values: [[[0, 4, 0, 0]]]}
       output_imag: {dtype: f32, values: [[[0, 0, 0, 0]]]}
 
-  - use: ../shared/fourier.yaml
+  - use: ../shared/fourier.yaml.j2
     let: {attrs: {inverse: false}}
 
   - name: inverse
-    use: ../shared/fourier.yaml
+    use: ../shared/fourier.yaml.j2
     let: {attrs: {inverse: true}}
     where: fault is not defined

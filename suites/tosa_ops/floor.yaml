@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [1, -2, 3, -0.0, -8388608]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

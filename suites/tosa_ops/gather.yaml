@@ -9,16 +9,16 @@ cases:
     expect:
       output: {dtype: i32, values: [[[5, 6], [5, 6]], [[9, 10], [7, 8]]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[2, 7, 5], [2, 11]]}
 
   - name: one_constant
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'f32']) }}", constant: "{{ operands }}"}
     let: {shapes: [[2, 7, 5], [2, 11]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8', 'f16', 'i32']) }}"
       layout:
@@ -27,7 +27,7 @@ cases:
         embedding: {shapes: [[1, 100, 64], [1, 33]]}
         beyond_16_bits: {shapes: [[1, 70000, 1], [1, 65]]}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 5]], result: [2, 5, 4]}

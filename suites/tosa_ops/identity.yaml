@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, -2], [2147483647, -2147483648]]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0, 0.69314718, -2.30258509, -inf, inf, nan]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: i32, values: [0x80000000, -16, 0x80000000, 5]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   - name: narrow_types_wrap
     inputs:

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: bool, values: [true, false]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

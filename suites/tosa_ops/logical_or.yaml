@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: bool, values: [false, true, true, true]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -17,5 +17,5 @@ cases:
     expect:
       output: {dtype: i8, values: [127, 1, 15]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
     where: dtype.input1 != 'i16'

@@ -10,5 +10,5 @@ cases:
     expect:
       output: {dtype: i16, values: [32767, 1, 5, 1]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
     where: dtype.input1 == 'i16'

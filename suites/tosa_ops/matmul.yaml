@@ -30,22 +30,22 @@ cases:
     expect:
       output: {dtype: f32, values: [[[131075]]]}
 
-  - use: ../shared/dot_product.yaml
+  - use: ../shared/dot_product.yaml.j2
     let: {shapes: [[2, 23, 19], [2, 19, 25]]}
 
   # Each edge value meets each other one.
   - name: outer_product
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", data: [windows, magnitudes]}
     let: {shapes: [[1, 33, 1], [1, 1, 33]]}
 
   - name: special_values
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, FLOATS) }}"}
     let: {shapes: [[2, 23, 19], [2, 19, 25]], data: specials}
 
   - name: sizes
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       size: >-
@@ -54,12 +54,12 @@ cases:
     let: {shapes: "{{ [size[:3], [size[0], size[2], size[3]]] }}"}
 
   - name: deep
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}", data: [random, highest, lowest]}
     where: data != 'lowest' or first(dtype) not in FLOATS
     let: {shapes: [[1, 4, 600], [1, 600, 5]]}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 4, 5]], result: [2, 3, 5]}

@@ -9,7 +9,7 @@ cases:
     expect:
       output: {dtype: f32, values: [1, -3, nan, nan, -inf]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   - name: nan_is_ignored
     inputs:
@@ -19,7 +19,7 @@ cases:
     expect:
       output: {dtype: f32, values: [1, -3, 0, 3, -inf]}
 
-  - use: ../shared/nan_ignored.yaml
+  - use: ../shared/nan_ignored.yaml.j2
     let: {shapes: "{{ [SQUARE] * 2 }}"}
 
   # Compilers simplify an op whose operands are one tensor.

@@ -19,7 +19,7 @@ cases:
     expect:
       output: {dtype: i32, values: [16384, -16256, 16129]}
 
-  - use: ../shared/binary.yaml
+  - use: ../shared/binary.yaml.j2
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -47,7 +47,7 @@ cases:
       output: {dtype: i32, values: [-2147483648]}
 
   - name: sweep
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: &i32 "{{ only(modes, ['i32']) }}"
       shift: [1, 2, 15, 16, 30, 31, 32, 33, 47, 61, 62]
@@ -55,12 +55,12 @@ cases:
     let: {shapes: "{{ [SQUARE] * 2 }}", stated: &shift {shift: ["{{ shift }}"]}}
 
   - name: constant
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [1, 31, 40], constant: [input1, input2, all, none], data: [ties, splat]}
     let: {shapes: [[65], [65]], stated: *shift}
 
   - name: identities
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [4], constant: [input1, input2], value: [0, 1, 16, -16]}
     let:
       shapes: [[33], [33]]
@@ -68,7 +68,7 @@ cases:
       stated: "{{ {'shift': [shift], constant: [value]} }}"
 
   - name: broadcast
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [24], shapes: "{{ BROADCASTS[:4] + [[[], []]] }}"}
     let: {stated: *shift}
 

@@ -11,10 +11,10 @@ cases:
     expect:
       output: {dtype: i8, values: [-20, -10, 118, -128]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2
 
   - name: extreme_zero_points
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8']) }}"
       zero_points: [[0, 0], [-128, -128], [127, 127], [-128, 127]]
@@ -25,6 +25,6 @@ cases:
       stated: {input1_zp: "{{ zero_points[:1] }}", output_zp: "{{ zero_points[1:] }}"}
 
   - name: zero_point
-    use: ../shared/refused.yaml
+    use: ../shared/refused.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input1_zp, output_zp]}
     let: {shapes: [[3]], stated: "{{ {operand: [1]} }}"}

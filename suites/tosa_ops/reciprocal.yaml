@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, -8, 0.33333333, inf, -inf, -0.0]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -9,4 +9,4 @@ cases:
     expect:
       output: {dtype: bool, values: [[true], [true], [false]]}
 
-  - use: ../shared/reduction.yaml
+  - use: ../shared/reduction.yaml.j2

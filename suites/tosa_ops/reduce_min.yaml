@@ -16,7 +16,7 @@ cases:
     expect:
       output: {dtype: f32, values: [[1], [nan]]}
 
-  - use: ../shared/reduction.yaml
+  - use: ../shared/reduction.yaml.j2
 
-  - use: ../shared/nan_ignored.yaml
+  - use: ../shared/nan_ignored.yaml.j2
     let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}

@@ -9,4 +9,4 @@ cases:
     expect:
       output: {dtype: f32, values: [[24, -4, nan]]}
 
-  - use: ../shared/reduction.yaml
+  - use: ../shared/reduction.yaml.j2

@@ -50,7 +50,7 @@ cases:
       output: {dtype: i32, values: [1, 1, -1, 0, 2]}
 
   - name: values
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       scale32: [true, false]
@@ -61,7 +61,7 @@ cases:
 
   # Powers of two make exact ties, and the shifts cross from one 32-bit half to the other.
   - name: scales
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       scale32: [true, false]
@@ -75,7 +75,7 @@ cases:
       shifts: exhaustive
 
   - name: zero_points
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16']) }}"
       unsigned: [neither, input, output]
@@ -90,16 +90,16 @@ cases:
       shape: "{{ [256] if dtype.input == 'i8' else [256, 256] }}"
 
   - name: constants
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix: {dtype: "{{ modes }}", constant: [all, none]}
     let: {shape: [5, 7], per_channel: true}
 
   - name: sizes
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
 
   - name: refused
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix:
       fault:  # the mode, then what differs from a valid case
         i32_input_zp: [i32-i8, {zero_points: [1, 0]}]
@@ -129,7 +129,7 @@ cases:
     expect: error
 
   - name: unsigned_scales
-    use: ../shared/rescale.yaml
+    use: ../shared/rescale.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16']) }}"
       unsigned: [input, output]

@@ -9,11 +9,11 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, 2], [3, 4], [5, 6]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[3, 5, 7], [7, 15]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -23,7 +23,7 @@ cases:
         rank_6: {shapes: [[6, 10], [1, 2, 3, 1, 5, 2]]}
         flatten: {shapes: [[4, 33, 65], [8580]]}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     matrix:
       fault:
         size: {shapes: [[2, 3], [7]], result: [7]}

@@ -24,7 +24,7 @@ cases:
       output: {dtype: f32, values: [[[[1], [1], [2], [2], [3], [3], [3]]]]}
 
   - name: values
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", mode: &modes [NEAREST_NEIGHBOR, BILINEAR], data: [random, edges], constant: [none, all]}
     where: &fits dtype.output in FLOATS or (dtype.output != dtype.input) == (mode == 'BILINEAR')
     let:
@@ -32,7 +32,7 @@ cases:
       attrs: &attrs {mode: "{{ mode }}"}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       mode: *modes
@@ -48,7 +48,7 @@ cases:
     where: *fits
     let: {attrs: *attrs}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {attrs: {mode: BILINEAR}}
     matrix:
       fault:
@@ -65,7 +65,7 @@ cases:
         result_width: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 3, 4, 1]}
 
   - name: magnitudes
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['f16', 'bf16', 'f32']) }}", size: [tiny, huge]}
     let:
       reach: "{{ {'tiny': [1e-36, 0.001], 'huge': [1e38, 60000]}[size][(dtype.input == 'f16') | int] }}"

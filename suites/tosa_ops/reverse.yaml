@@ -9,11 +9,11 @@ cases:
     expect:
       output: {dtype: i32, values: [[3, 2, 1], [6, 5, 4]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[3, 5, 7]], attrs: {axis: 1}}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -23,7 +23,7 @@ cases:
         rank_6: {shapes: [[2, 1, 3, 2, 3, 2]], attrs: {axis: 4}}
         large: {shapes: [[65, 128]], attrs: {axis: 1}}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[2, 3]]}
     matrix:
       fault:

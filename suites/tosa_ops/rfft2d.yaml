@@ -9,4 +9,4 @@ cases:
       output_real: {dtype: f32, values: [[[10, -2, -2]]]}
       output_imag: {dtype: f32, values: [[[0, 2, 0]]]}
 
-  - use: ../shared/fourier.yaml
+  - use: ../shared/fourier.yaml.j2

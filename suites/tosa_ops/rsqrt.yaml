@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, 4, 0.70710678, inf, 0, nan]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, 0.73105858, 0.11920292, 0, 1]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

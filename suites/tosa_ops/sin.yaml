@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [-0.0, 0.5, -1, nan]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -10,11 +10,11 @@ cases:
     expect:
       output: {dtype: i32, values: [[5, 6]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[4, 7, 9], [1, 2, 1], [3, 4, 7]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -24,7 +24,7 @@ cases:
         rank_6: {shapes: [[2, 3, 2, 3, 2, 3], [1, 0, 0, 1, 0, 1], [1, 2, 2, 2, 1, 2]]}
         large: {shapes: [[66, 130], [1, 2], [64, 128]]}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     matrix:
       fault:
         start_negative: {shapes: [[4, 4], [-1, 0], [2, 2]], result: [2, 2]}

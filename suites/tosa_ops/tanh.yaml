@@ -8,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [-0.0, 0.46211716, -0.76159416, 1]}
 
-  - use: ../shared/unary.yaml
+  - use: ../shared/unary.yaml.j2

@@ -9,11 +9,11 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, 2, 1, 2], [3, 4, 3, 4], [1, 2, 1, 2], [3, 4, 3, 4]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[3, 5, 3], [2, 1, 3]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -22,7 +22,7 @@ cases:
         rank_6: {shapes: [[2, 1, 2, 1, 3, 2], [1, 2, 2, 1, 1, 3]]}
         large: {shapes: [[9, 16], [7, 8]]}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     matrix:
       fault:
         too_few_multiples: {shapes: [[2, 3], [2]], result: [4, 3]}

@@ -9,11 +9,11 @@ cases:
     expect:
       output: {dtype: i32, values: [[[1, 4]], [[2, 5]], [[3, 6]]]}
 
-  - use: ../shared/movement.yaml
+  - use: ../shared/movement.yaml.j2
     let: {shapes: [[3, 5, 7]], attrs: {perms: [1, 2, 0]}}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -25,7 +25,7 @@ cases:
         tiles: {shapes: [[64, 96]], attrs: {perms: [1, 0]}}
         ragged_tiles: {shapes: [[67, 33]], attrs: {perms: [1, 0]}}
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[2, 3]], attrs: {perms: [1, 0]}}
     matrix:
       fault:

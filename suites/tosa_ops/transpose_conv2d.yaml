@@ -26,14 +26,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml
+  - use: ../shared/convolution.yaml.j2
     let:
       shapes: [[2, 5, 9, 3], [5, 3, 2, 3], [5]]
       attrs: {out_pad: [1, -1, 0, 2], stride: [2, 1]}
       deep: {shapes: [[1, 2, 2, 288], [2, 3, 2, 288], [2]]}
 
   - name: layouts
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     let: {attrs: &plain {out_pad: [0, 0, 0, 0], stride: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
@@ -46,7 +46,7 @@ cases:
         large: {shapes: [[1, 16, 16, 8], [16, 4, 4, 8], [16]], attrs: {stride: [2, 2], out_pad: [-1, -1, -1, -1]}}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml
+  - use: ../shared/refused.yaml.j2
     let: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
@@ -59,7 +59,7 @@ cases:
 
   # Neither side of the kernel is a multiple of its stride, and all four edges move.
   - name: uneven_strides
-    use: ../shared/case.yaml
+    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
     let:
       shapes: [[2, 3, 4, 2], [3, 3, 5, 2], [3]]

@@ -243,3 +243,7 @@ def test_a_written_manifest_reads_back_as_the_same_trial(tmp_path):
 def test_show_prints_each_stage(stage, words):
     done = harness("show", "mul_shift::rounds_half_up", f"--stage={stage}")
     assert (done.code, words in done.output) == (0, True)
+
+
+def test_shared_files_are_not_taken_for_tests():
+    assert {path.parent.name for path in files_in(SUITE.parent)} == {"spirv_ops", "tosa_ops"}
