@@ -1,6 +1,7 @@
 """A worker process, and its handle in the parent. Importing this module loads nothing heavy."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import platform
@@ -25,6 +26,7 @@ def _serve(connection: Connection, log: str) -> None:
         os.dup2(output.fileno(), 2)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin when cores are busy
     _keep_freed_memory()
+    gc.set_threshold(20_000)  # parsers and compilers make many objects, and few cycles
     import faulthandler
 
     from tosa_harness.run.runner import Runner
