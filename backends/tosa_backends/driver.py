@@ -33,19 +33,24 @@ def prepare_driver() -> None:
     """
     if sys.platform != "linux" or _has_device():
         return
-    prefix = install(_LAVAPIPE, "no Vulkan driver was found")
-    # Once it is in the process, whoever asks for the loader by its bare name gets this one.
-    ctypes.CDLL(str(prefix / "lib" / _LOADER))
-    # A driver that the user named is never replaced, or the wrong one would be tested.
-    if not any(os.environ.get(name) for name in _DRIVER_VARIABLES):
-        manifests = os.pathsep.join(map(str, prefix.glob("share/vulkan/icd.d/*.json")))
-        os.environ.update(dict.fromkeys(_DRIVER_VARIABLES, manifests))
+    use_lavapipe("no Vulkan driver was found")
     if not _has_device():
         name = next(name for name in _DRIVER_VARIABLES if os.environ.get(name))
         raise Unavailable(
             f"the Vulkan driver in {name}={os.environ[name]} does not start "
             f"(VK_LOADER_DEBUG=error says why). Name another, or unset it and run: {REMEDY}"
         )
+
+
+def use_lavapipe(why: str) -> None:
+    """Point this process and its children at conda-forge's lavapipe, installed on first use."""
+    prefix = install(_LAVAPIPE, why)
+    # Once it is in the process, whoever asks for the loader by its bare name gets this one.
+    ctypes.CDLL(str(prefix / "lib" / _LOADER))
+    # A driver that the user named is never replaced, or the wrong one would be tested.
+    if not any(os.environ.get(name) for name in _DRIVER_VARIABLES):
+        manifests = os.pathsep.join(map(str, prefix.glob("share/vulkan/icd.d/*.json")))
+        os.environ.update(dict.fromkeys(_DRIVER_VARIABLES, manifests))
 
 
 def _has_device() -> bool:
