@@ -11,12 +11,14 @@ import numpy as np
 
 from tosa_backends.processes import ending, silenced
 from tosa_harness import Backend, Refused, Unsupported
+from tosa_harness.formats import npy
 from tosa_harness.formats.arm_folder import (
     DESCRIPTION,
+    as_declared,
     with_constant_shapes,
     write_graph_and_inputs,
 )
-from tosa_harness.formats.arm_tools import as_type, installed_file
+from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.types import Tensor, unsigned
@@ -81,7 +83,9 @@ class ArmBackend(Backend):
             if done.returncode:
                 raise _failure(done.returncode, done.stderr + done.stdout)
             return {
-                name: as_type(np.load(folder / file), graph.types[name])
+                name: as_declared(
+                    npy.load(folder / file, graph.types[name].dtype), graph.types[name]
+                )
                 for name, file in zip(graph.outputs, description["ofm_file"], strict=True)
             }
 

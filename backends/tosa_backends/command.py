@@ -13,12 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
 from tosa_backends.processes import crashed, ending
 from tosa_harness.backend import Backend, CompileError, Unavailable
+from tosa_harness.formats import npy
 from tosa_harness.formats.arm_folder import with_constant_shapes
-from tosa_harness.formats.arm_tools import save_tensor
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor
@@ -113,7 +111,7 @@ class CommandBackend(Backend):
             paths["signature"].write_text(json.dumps(_signature(handed)), encoding="utf-8")
             for name in graph.inputs:
                 if (values := inputs.get(name)) is not None:
-                    save_tensor(paths["inputs"] / f"{names[name]}.npy", values)
+                    npy.save(paths["inputs"] / f"{names[name]}.npy", values)
             places = {key: str(path) for key, path in paths.items()} | {"python": sys.executable}
             yield _Job(folder, graph, names, places)
 
@@ -228,19 +226,13 @@ def _signature(graph: Graph) -> dict[str, Any]:
 
 def _output(job: _Job, name: str) -> Tensor:
     path = job.folder / "outputs" / f"{job.names[name]}.npy"
+    dtype = job.graph.types[name].dtype if name in job.graph.types else DType.F32
     try:
-        values = np.array(np.lib.format.open_memmap(path, mode="r"))
+        return npy.load(path, dtype)
     except FileNotFoundError:
         found = ", ".join(sorted(other.name for other in path.parent.glob("*"))) or "nothing"
         raise RunError(
             f"the run command exited with 0, but wrote {found} to {{outputs}}, and no {path.name}"
         ) from None
     except (OSError, ValueError) as error:
-        raise RunError(
-            f"the run command wrote {path.name}, which is no .npy file: {error}"
-        ) from None
-    dtype = job.graph.types[name].dtype if name in job.graph.types else DType.F32
-    is_bits = values.dtype.kind in "Vu" and dtype.numpy.isbuiltin != 1
-    return (
-        values.view(dtype.numpy) if is_bits and values.itemsize == dtype.numpy.itemsize else values
-    )
+        raise RunError(f"the run command wrote {path.name}, but {error}") from None

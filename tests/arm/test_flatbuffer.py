@@ -13,7 +13,7 @@ from tests.tosa.builder import Builder
 from tosa_harness import Refused, Unsupported, load_backend
 from tosa_harness.case import BadInput
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.flatbuffer import read_document, read_graph, write_graph
+from tosa_harness.formats.flatbuffer import read_graph, write_graph
 from tosa_harness.formats.flatbuffer.binary import decode, encode
 from tosa_harness.formats.flatbuffer.reader import graph_of
 from tosa_harness.formats.flatbuffer.writer import document_of
@@ -64,7 +64,7 @@ def test_flatc_reads_our_file_and_we_read_its_json(tmp_path):
     (tmp_path / "graph.tosa").write_bytes(graph.to_flatbuffer())
     flatc = [installed_file("bin/flatc"), "--json", "--strict-json", installed_file("bin/tosa.fbs")]
     subprocess.run([*flatc, "--", "graph.tosa"], cwd=tmp_path, check=True)
-    again = graph_of(read_document(tmp_path / "graph.json"))
+    again = graph_of(json.loads((tmp_path / "graph.json").read_text()))
     assert outputs_of("reference", again, inputs) == outputs_of("arm", graph, inputs)
 
 

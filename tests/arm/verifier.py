@@ -5,8 +5,9 @@ import subprocess
 import numpy as np
 
 from tosa_harness.case import Trial
+from tosa_harness.formats import npy
 from tosa_harness.formats.arm_folder import write_folder
-from tosa_harness.formats.arm_tools import installed_file, save_tensor
+from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.run.diff import Judge
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import round_to, unsigned
@@ -32,7 +33,7 @@ class Verdicts:
     def on(self, actual):
         """Return whether we accept this first output, and whether Arm does."""
         ours = self.judge.per_op(self.outputs | {self.name: actual}).difference is None
-        save_tensor(self.folder / "actual.npy", actual)
+        npy.save(self.folder / "actual.npy", actual)
         command = [installed_file("bin/tosa_verify"), "--test_desc=desc.json"]
         command += [f"--ofm_name={self.name}", "--imp_result_file=actual.npy"]
         command += ["--ref_result_file=result-0.npy"]

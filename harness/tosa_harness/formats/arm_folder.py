@@ -2,10 +2,10 @@
 
 import ctypes
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
 from dataclasses import dataclass, replace
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ import numpy as np
 
 from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput, Case, Trial, place
-from tosa_harness.formats.arm_tools import as_type, installed_file, save_tensor
-from tosa_harness.formats.flatbuffer import read_document, write_graph
+from tosa_harness.formats import npy
+from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.formats.flatbuffer import write_graph
+from tosa_harness.formats.flatbuffer.binary import decode
 from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
 from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
 from tosa_harness.formats.flatbuffer.schema import Document
@@ -26,41 +28,57 @@ from tosa_harness.tosa.validate import validate
 
 DESCRIPTION = "desc.json"
 GENERATOR = "tosa_reference_model/libtosa_reference_generate_lib.so"
+_FAULTS_OF_A_FILE = (BadInput, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def read_cases(folder: Path) -> list[Case]:
     return [ArmCase(test=folder.name, name=folder.name, path=folder / DESCRIPTION)]
 
 
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    """Name the file in whatever goes wrong while it is read, unless a file is named already."""
-    try:
-        yield
-    except _Blamed:
-        raise
-    except OSError as error:
-        raise _Blamed(f"{place(path)}: {error.strerror}") from None
-    except KeyError as error:
-        raise _Blamed(f"{place(path)}: {error} is missing") from None
-    except (BadInput, ValueError, TypeError, AttributeError, EOFError, RecursionError) as error:
-        raise _Blamed(f"{place(path, getattr(error, 'lineno', None))}: {error}") from None
-
-
 class _Blamed(BadInput):
     pass
+
+
+@dataclass(slots=True)
+class _Blaming:
+    """Name the file in whatever goes wrong while it is read, unless a file is named already."""
+
+    path: Path | str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if error is None or isinstance(error, _Blamed):
+            return
+        if isinstance(error, OSError):
+            cause = error.strerror
+        elif isinstance(error, KeyError):
+            cause = f"{error} is missing"
+        elif isinstance(error, _FAULTS_OF_A_FILE):
+            cause = str(error)
+        else:
+            return
+        raise _Blamed(
+            f"{place(Path(self.path), getattr(error, 'lineno', None))}: {cause}"
+        ) from None
+
+
+def _contents(path: Path | str) -> bytes:
+    with FileIO(path) as file:
+        return file.readall()
 
 
 @dataclass(frozen=True, kw_only=True)
 class ArmCase(Case):
     def outline(self) -> Graph:
-        with _blaming(self.path):
-            description = json.loads(self.path.read_bytes())
+        with _Blaming(self.path):
+            description = json.loads(_contents(self.path))
             return self._graph(description, lambda _, held: held.placeholder())[0]
 
     def trial(self, seed: int) -> Trial:
-        with _blaming(self.path):
-            description = json.loads(self.path.read_bytes())
+        with _Blaming(self.path):
+            description = json.loads(_contents(self.path))
             invalid = bool(description.get("expected_failure"))
 
             def supply(name: str, held: TensorType) -> Tensor:
@@ -82,10 +100,13 @@ class ArmCase(Case):
             test_set = _test_set(description)
         return Trial(graph, inputs, invalid=invalid, test_set=test_set, must_constrain=False)
 
+    def _beside(self, name: str) -> str:
+        return os.path.join(os.path.dirname(self.path), name)  # noqa: PTH118, PTH120 - pathlib is slow
+
     def _graph(self, description: Document, supply: Supply) -> tuple[Graph, bool]:
-        path = self.path.parent / description["tosa_file"]
-        with _blaming(path):
-            document = read_document(path)
+        path = self._beside(description["tosa_file"])
+        with _Blaming(path):
+            document = (json.loads if path.endswith(".json") else decode)(_contents(path))
             return graph_of(document, supply), document["version"].get("_minor", 0) > 0
 
     def _input(self, description: Document, name: str, held: TensorType) -> Tensor:
@@ -93,18 +114,37 @@ class ArmCase(Case):
         recipes = description.get("meta", {}).get("data_gen", {"tensors": {}})
         if name not in files and name not in recipes["tensors"]:
             raise _Blamed(f"{place(self.path)}: it gives no data for {name!r}")
-        path = self.path.parent / files.get(name, f"{name}.npy")
-        with _blaming(path):
-            if path.exists():
-                return as_type(np.load(path), held)
-            if (as_text := path.with_suffix(".json")).exists():
-                with _blaming(as_text):
-                    stated = json.loads(as_text.read_bytes())
-                    return as_type(np.array(stated["data"]).astype(stated["type"]), held)
+        path = self._beside(files.get(name, f"{name}.npy"))
+        with _Blaming(path):
+            try:
+                return as_declared(npy.load(path, held.dtype), held)
+            except FileNotFoundError:
+                as_text = Path(path).with_suffix(".json")
+            if as_text.exists():
+                with _Blaming(as_text):
+                    stated = json.loads(_contents(as_text))
+                    values = np.array(stated["data"]).astype(stated["type"])
+                    return as_declared(npy.from_bits(values, held.dtype), held)
             if name not in recipes["tensors"]:
                 raise ValueError("there is no such file")
-        with _blaming(self.path):
+        with _Blaming(self.path):
             return _generated(recipes, name, held)
+
+
+def as_declared(stored: Tensor, held: TensorType) -> Tensor:
+    """Take an array that Arm's tools saved as the type that the graph gives it, losing nothing."""
+    dtype, values = held.dtype, stored
+    if stored.shape != held.shape:
+        if stored.size != held.size or held.size > 1:
+            raise ValueError(f"it has shape {list(stored.shape)}, and the graph needs {held}")
+        values = stored = stored.reshape(held.shape)
+    if stored.dtype.kind == "u" and stored.itemsize == dtype.numpy.itemsize and dtype != "bool":
+        return stored.view(dtype.numpy)  # as for a RESCALE of unsigned values
+    if stored.dtype != dtype.numpy:
+        values = npy.converted(stored, dtype)
+        if not np.array_equal(values.astype(stored.dtype), stored, equal_nan=dtype.is_float):
+            raise ValueError(f"it holds {stored.dtype} values that do not fit {dtype}")
+    return values
 
 
 def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
@@ -163,7 +203,7 @@ def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path
     }
     (folder / "test.tosa").write_bytes(write_graph(graph))
     for name, file in zip(given, description["ifm_file"], strict=True):
-        save_tensor(folder / file, inputs[name])
+        npy.save(folder / file, inputs[name])
     return description
 
 

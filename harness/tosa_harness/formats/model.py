@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
 from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.formats import npy
 from tosa_harness.formats.flatbuffer import read_graph
 from tosa_harness.formats.mlir.files import open_module
 from tosa_harness.formats.mlir.module import Function, Module
@@ -143,7 +142,7 @@ def _source(graph: Graph, name: str, file: NpyFile | None) -> Source:
         return Recipe("random")
     # A signless input is unsigned if a RESCALE says so. A signed array then gives its bits.
     if any(n.attrs.get("input_unsigned") and n.inputs[0] == name for n in graph.nodes):
-        is_signed = np.load(file.path, mmap_mode="r").dtype == file.type.dtype.numpy
+        is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
         return replace(file, unsigned=file.unsigned or not is_signed)
     return file
 

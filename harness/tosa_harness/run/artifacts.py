@@ -7,9 +7,8 @@ import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import numpy as np
-
 from tosa_harness.case import Trial
+from tosa_harness.formats import npy
 from tosa_harness.run.outcome import Outcome
 from tosa_harness.run.result import Result
 from tosa_harness.tosa.types import Tensor, round_to
@@ -49,12 +48,7 @@ def save_data(folder: Path, trial: Trial, outcome: Outcome | None, code: Mapping
 def _save_tensors(folder: Path, tensors: Mapping[str, Tensor]) -> None:
     folder.mkdir()
     for name, tensor in tensors.items():
-        # numpy cannot name bf16 and fp8 in a header, so those are saved as plain bytes.
-        native = tensor.dtype.type.__module__ == "numpy"
-        np.save(
-            folder / f"{_file_name(name)}.npy",
-            tensor if native else tensor.view(f"V{tensor.itemsize}"),
-        )
+        npy.save(folder / f"{_file_name(name)}.npy", tensor)
 
 
 def save_log(folder: Path, result: Result) -> None:

@@ -1,6 +1,8 @@
 """Tensors as a manifest gives them: written out, in a `.npy` file, or to be generated."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import BadInput
+from tosa_harness.formats import npy
 from tosa_harness.suite.data import KINDS, Recipe
 from tosa_harness.suite.document import Hex, Misplaced, scalar, unknown
 from tosa_harness.suite.models import StatedTensor, TensorSpec, element_type
@@ -27,40 +30,28 @@ class NpyFile:
     @classmethod
     def open(cls, path: Path, dtype: DType | None = None, unsigned: bool = False) -> "NpyFile":
         """Read only the header. With no `dtype`, the file's own must be an element type."""
-        stored = _map(path)
-        try:
-            return cls(
-                path, sized(dtype or element_type(stored.dtype.name), stored.shape), unsigned
-            )
-        except ValueError as error:
-            raise BadInput.at(
-                path, None, f"{error}; state its dtype, or save it as another"
-            ) from None
+        with _blaming(path):
+            stored = npy.header_of(path)
+            try:
+                held = sized(dtype or element_type(stored.dtype.name), stored.shape)
+            except ValueError as error:
+                raise ValueError(f"{error}; state its dtype, or save it as another") from None
+        return cls(path, held, unsigned)
 
     def load(self) -> Tensor:
-        stored, dtype = np.array(_map(self.path), order="C"), self.type.dtype
-        # numpy saves bf16 and fp8 as plain bytes.
-        as_bits = stored.dtype.kind == "V" or (stored.dtype == np.uint8 and dtype.is_float)
-        if as_bits and stored.itemsize == dtype.numpy.itemsize:
-            return stored.view(dtype.numpy)
-        if stored.dtype.kind not in "biuf":
-            raise BadInput.at(self.path, None, f"it holds {stored.dtype}, which is not {dtype}")
-        converted = round_to(dtype, stored)
-        if dtype.is_float:
-            lost = np.isfinite(stored) & ~np.isfinite(converted)
-        else:
-            low, high = dtype.limits(self.unsigned)
-            lost = ~((low <= stored) & (stored <= high) & (stored == np.trunc(stored)))
-        if lost.any():
-            raise BadInput.at(self.path, None, f"its value {stored[lost][0]} is outside {dtype}")
-        return converted
+        dtype = self.type.dtype
+        with _blaming(self.path):
+            return npy.converted(npy.load(self.path, dtype), dtype, self.unsigned)
 
 
-def _map(path: Path) -> Tensor:
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        return np.lib.format.open_memmap(path, mode="r")
-    except (OSError, ValueError) as error:
-        raise BadInput.at(path, None, f"cannot read it as .npy: {error}") from None
+        yield
+    except OSError as error:
+        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
+    except ValueError as error:
+        raise BadInput.at(path, None, str(error)) from None
 
 
 Source = Tensor | NpyFile | Recipe

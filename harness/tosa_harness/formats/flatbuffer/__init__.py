@@ -4,17 +4,12 @@ Both forms meet in a *document*, the nested dicts of that JSON. `binary` turns b
 and back by the tables of `schema`, and `reader` and `writer` turn a document into a graph and back.
 """
 
-import json
-from pathlib import Path
-
-from tosa_harness.case import BadInput
 from tosa_harness.formats.flatbuffer.binary import decode, encode
 from tosa_harness.formats.flatbuffer.reader import graph_of
-from tosa_harness.formats.flatbuffer.schema import Document
 from tosa_harness.formats.flatbuffer.writer import document_of
 from tosa_harness.tosa.graph import Graph
 
-__all__ = ["read_document", "read_graph", "write_graph"]
+__all__ = ["read_graph", "write_graph"]
 
 
 def read_graph(data: bytes) -> Graph:
@@ -28,13 +23,3 @@ def read_graph(data: bytes) -> Graph:
 
 def write_graph(graph: Graph) -> bytes:
     return encode(document_of(graph))
-
-
-def read_document(path: Path) -> Document:
-    data = path.read_bytes()
-    if path.suffix != ".json":
-        return decode(data)
-    try:
-        return json.loads(data)
-    except ValueError as error:
-        raise BadInput(f"it is not JSON: {error}") from None

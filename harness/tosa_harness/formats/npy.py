@@ -1,0 +1,119 @@
+"""Tensors as `.npy` files, wherever they are read or written.
+
+numpy's header cannot name bf16 or fp8, so files hold their bits. Reading raises `OSError`, or a
+`ValueError` that names no file.
+"""
+
+import io
+import math
+import os
+import re
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
+
+_UNNAMED = frozenset(dtype.numpy for dtype in (DType.BF16, DType.FP8E4M3, DType.FP8E5M2))
+
+_USUAL_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00(..)\{'descr': '([<|](?:b1|[iuf][1248]|V[12]))', 'fortran_order': False, "
+    rb"'shape': \(([\d, ]*)\), \}",
+    re.DOTALL,
+)
+"""numpy's own parser takes longer than a small test's operator does."""
+
+
+class Header(NamedTuple):
+    dtype: np.dtype[Any]
+    shape: Shape
+    fortran_order: bool = False
+
+
+def _read_header(file: io.FileIO) -> Header:
+    """Leave the file at its data, which is known to be all there."""
+    if usual := _USUAL_HEADER.match(file.read(256)):
+        # `np.save` writes fp8e5m2 as f1, which `np.load` does not know.
+        dtype = np.dtype(usual[2].replace(b"f1", b"V1").decode())
+        header = Header(dtype, tuple(map(int, usual[3].replace(b",", b" ").split())))
+        start = file.seek(usual.end(1) + int.from_bytes(usual[1], "little"))
+    else:
+        file.seek(0)
+        npy: Any = np.lib.format
+        try:
+            is_first = npy.read_magic(file) == (1, 0)
+            read = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+            shape, fortran_order, dtype = read(file)
+        except (ValueError, TypeError, TokenError) as error:
+            raise ValueError(f"it is no .npy file: {error}") from None
+        header, start = Header(dtype, shape, fortran_order), file.tell()
+    if dtype.kind not in "biufV" or dtype.fields or dtype.subdtype:
+        raise ValueError(f"it holds {dtype}, which is no element type")
+    size = math.prod(header.shape) * dtype.itemsize
+    if min(header.shape, default=0) < 0 or start + size > os.fstat(file.fileno()).st_size:
+        raise ValueError(f"it is cut short: its header gives {dtype}{list(header.shape)}")
+    return header
+
+
+def header_of(path: Path | str) -> Header:
+    with io.FileIO(path) as file:
+        return _read_header(file)
+
+
+def load(path: Path | str, dtype: DType) -> Tensor:
+    """Return an array of `dtype` if the file holds that or its bits, or else as it was saved."""
+    with io.FileIO(path) as file:
+        header = _read_header(file)
+        flat = np.empty(math.prod(header.shape), header.dtype)
+        unread = flat.view(np.uint8).data
+        while unread:  # one read gives 2 GiB at most
+            if not (count := file.readinto(unread)):
+                raise ValueError("it was cut short while it was read")
+            unread = unread[count:]
+    if not flat.dtype.isnative:
+        flat = flat.astype(flat.dtype.newbyteorder())
+    flat = from_bits(flat, dtype)
+    if header.fortran_order:
+        return np.asarray(flat.reshape(header.shape, order="F"), order="C")
+    return flat.reshape(header.shape)
+
+
+def from_bits(stored: Tensor, dtype: DType) -> Tensor:
+    """Raw bytes are the bits of any type as wide, and unsigned integers those of bf16 and fp8."""
+    kind = stored.dtype.kind
+    is_bits = kind == "V" or (kind == "u" and dtype.numpy in _UNNAMED)
+    fits = stored.itemsize == dtype.numpy.itemsize
+    return stored.view(dtype.numpy) if is_bits and fits else stored
+
+
+def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
+    """Give loaded numbers an element type. Floats are rounded, and none may leave its range."""
+    if stored.dtype == dtype.numpy and dtype.is_float:
+        return stored
+    if stored.dtype.kind not in "biuf":
+        raise ValueError(f"it holds {stored.dtype}, which is not {dtype}")
+    values = round_to(dtype, stored)
+    if dtype.is_float:
+        lost = np.isfinite(stored) & ~np.isfinite(values)
+        if not dtype.has_infinity:
+            lost |= np.isinf(stored)
+    elif stored.dtype.kind == "f":
+        (low, high), wide = (
+            dtype.limits(unsigned),
+            stored.astype(np.float64),
+        )  # or a limit is rounded
+        lost = ~((low <= wide) & (wide < high + 1) & (wide == np.trunc(wide)))
+    else:
+        low, high = dtype.limits(unsigned)
+        lost = (stored < low) | (stored > high)
+    if lost.any():
+        raise ValueError(f"its value {stored[lost][0]} is outside {dtype}")
+    return values
+
+
+def save(path: Path, values: Tensor) -> None:
+    """Write bf16 and fp8 as Arm's tools insist on: as raw bytes, but fp8e5m2 as uint8."""
+    values = np.asarray(values, order="C")
+    np.save(path, values.view(np.uint8) if values.dtype == DType.FP8E5M2.numpy else values)
