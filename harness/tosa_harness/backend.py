@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tosa_harness.tosa.graph import Graph
     from tosa_harness.tosa.types import Tensor
 
+DISTRIBUTION = "tosa-harness"
 ENTRY_POINTS = "tosa_harness.backends"
 
 
