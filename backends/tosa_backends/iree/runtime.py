@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from tosa_backends.arena import ALIGNMENT, POISONS, round_up
 from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
 from tosa_backends.iree.layout import from_bytes, to_bytes
@@ -20,6 +21,10 @@ from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 _LOADED_MODULES = 128
+_SLAB = 64 << 20
+"""IREE's Vulkan driver cuts results and temporaries from a slab of this size, and reuses it."""
+_GROWTH = 16
+"""How much more than the graph's own tensors is poisoned, for padding and wider temporaries."""
 _INTEGER = 0x10 << 24
 """A signless integer's `iree_hal_element_type_t`, less its width."""
 _ELEMENT_TYPES = {
@@ -47,7 +52,7 @@ class Runtime:
             raise Unavailable(f"IREE's runtime is not installed. Run: {INSTALL}") from None
         if driver == "vulkan":
             prepare_driver()
-        self._iree, self._polls = runtime, driver == "vulkan"
+        self._iree, self._vulkan = runtime, driver == "vulkan"
         self._open: _Device | None = None
         # IREE's bindings complain at length about whatever is still alive when Python ends.
         atexit.register(_release, weakref.ref(self))
@@ -60,11 +65,11 @@ class Runtime:
             raise Unavailable(f"IREE's {driver} driver does not start: {error}") from None
         # lavapipe calls itself "llvmpipe (LLVM ...) (llvmpipe Mesa 26.2.3 (LLVM ...))".
         mesa = re.fullmatch(r"(.*) \(\w+ (Mesa .*)\)", name)
-        self.device = describe(*mesa.groups()) if mesa else name if self._polls else "llvm-cpu"
+        self.device = describe(*mesa.groups()) if mesa else name if self._vulkan else "llvm-cpu"
 
     def rest(self) -> None:
         """Close a Vulkan device. On lavapipe, IREE's idle queues keep two cores busy."""
-        if self._polls:
+        if self._vulkan:
             self._open = None
 
     def loads(self, compiled: Compiled) -> bool:
@@ -76,13 +81,36 @@ class Runtime:
         return True
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        return self._device().run(compiled, graph, inputs)
+        """Run on poisoned memory, so that what an earlier case left there decides nothing."""
+        device = self._device()
+        if not self._vulkan:
+            return device.run(compiled, graph, inputs)
+        used = sum(round_up(held.size * held.dtype.numpy.itemsize, ALIGNMENT) for held in graph.types.values())
+        runs = []
+        for poison in POISONS:
+            device.load(compiled)
+            device.poison(min(_GROWTH * used, _SLAB), poison)
+            runs.append(device.run(compiled, graph, inputs))
+        for name in graph.outputs:
+            _check_written(name, *(outputs[name] for outputs in runs))
+        return runs[0]
 
     def _device(self) -> "_Device":
         if self._open is None:
+            # `debug` poisons each allocation. Vulkan's queues go around it.
+            allocators = [] if self._vulkan else ["debug"]
             with quiet():
-                self._open = _Device(self._iree, self._driver.create_default_device())
+                self._open = _Device(self._iree, self._driver.create_default_device(allocators))
         return self._open
+
+
+def _check_written(name: str, first: Tensor, second: Tensor) -> None:
+    bits = f"u{first.itemsize}"
+    if len(changed := np.argwhere(first.view(bits) != second.view(bits))):
+        raise RuntimeFailure(
+            f"memory that nothing wrote decides the result: {len(changed)} of {first.size} "
+            f"elements of {name}, first {changed[0].tolist()}"
+        )
 
 
 def _release(reference: Callable[[], Runtime | None]) -> None:
@@ -113,6 +141,18 @@ class _Device:
             }
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(str(error)) from None
+
+    def poison(self, size: int, poison: int) -> None:
+        """Fill the memory that the queue hands out next."""
+        iree, device = self._iree, self._device
+        semaphore = device.create_semaphore(0)
+        buffer = device.queue_alloca(size, [(semaphore, 0)], [(semaphore, 1)])
+        iree.HalFence.create_at(semaphore, 1).wait()
+        commands = iree.HalCommandBuffer(device)
+        commands.fill(buffer, bytes([poison] * 4), 0, size, end=True)
+        device.queue_execute(commands, [(semaphore, 1)], [(semaphore, 2)])
+        device.queue_dealloca(buffer, [(semaphore, 2)], [(semaphore, 3)])
+        iree.HalFence.create_at(semaphore, 3).wait()
 
     def load(self, compiled: Compiled) -> tuple[Any, Any]:
         """Return a module and its context."""
