@@ -10,6 +10,8 @@ from tests.harness.faulty import Flushes, OffBy, Wrapped, WrongWhenFused
 from tosa_harness.run.attempt import Attempt
 from tosa_harness.run.diff import Judge
 from tosa_harness.suite.files import read_cases
+from tosa_harness.tosa.bounds import Tolerance
+from tosa_harness.tosa.types import unsigned
 
 
 def trial_of(folder, inputs, *nodes, more=""):
@@ -63,6 +65,46 @@ def test_a_fused_output_that_no_bound_reaches_is_not_taken_as_checked(tmp_path):
     assert [status(trial, Wrapped()), status(trial, backend)] == ["pass", "unpredictable"]
     as_model = Attempt(Judge(replace(trial, must_bound_outputs=False)), backend).once()
     assert (as_model.status, as_model.constrained) == ("pass", 0)
+
+
+def test_a_bound_that_spans_an_integer_type_checks_nothing(tmp_path):
+    cast = "op: cast, name: c, inputs: {input: e}, outputs: {output: {dtype: i8}}"
+    xor = "op: bitwise_xor, inputs: {input1: c, input2: {dtype: i8, values: [100]}}"
+    trial = trial_of(tmp_path, "x: {dtype: f16, values: [0.9165, 1]}", EXP, cast, xor)
+    assert status(trial, WrongWhenFused("bitwise_xor", source="cast")) == "unpredictable"
+
+
+def test_a_zero_point_that_an_op_computes_is_held_to_its_error_if(tmp_path):
+    negate = "op: negate, inputs: {input1: x, input1_zp: e, output_zp: x}"
+    trial = trial_of(tmp_path, "x: {dtype: f32, values: [0]}", EXP, negate)
+    assert "input1_zp must be 0 for f32" in Attempt(Judge(trial), Wrapped()).once().message
+
+
+class Wraps(Wrapped):
+    def spoil(self, graph, node, operands, result):
+        return result - np.int8(1)
+
+
+@pytest.mark.parametrize(("value", "wanted"), [(128, "pass"), (0, "mismatch")])
+def test_a_tolerance_on_an_unsigned_result_counts_unsigned_steps(tmp_path, value, wanted):
+    rescale = """op: rescale, name: y, outputs: {output: {dtype: i8}},
+        attrs: {scale32: false, rounding_mode: SINGLE_ROUND, per_channel: false,
+                input_unsigned: false, output_unsigned: true},
+        inputs: {input: x, multiplier: {dtype: i16, values: [4]}, shift: {dtype: i8, values: [2]},
+                 input_zp: {dtype: i16, values: [0]}, output_zp: {dtype: i8, values: [0]}}"""
+    expect = f"expect: {{y: {{values: [{value}], tolerance: {{abs: 1}}}}}}"
+    trial = trial_of(tmp_path, f"x: {{dtype: i16, values: [{value}]}}", rescale, more=expect)
+    assert status(trial, Wraps("rescale")) == wanted
+    lenient = Attempt(Judge(replace(trial, expect={})), Wraps("rescale"), lambda *_: Tolerance(1))
+    assert lenient.once().status == wanted.replace("pass", "tolerated")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "bits"), [("f32", 0x7F800001), ("bf16", 0xFF81), ("f16", 0x7C01)]
+)
+def test_a_nan_written_in_hex_keeps_its_bits(tmp_path, dtype, bits):
+    trial = trial_of(tmp_path, f"x: {{dtype: {dtype}, values: [0, {bits:#x}]}}", EXP)
+    assert unsigned(trial.inputs["x"]).tolist() == [0, bits]
 
 
 class Fuses(Wrapped):

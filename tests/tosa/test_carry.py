@@ -112,6 +112,18 @@ def test_softmax_is_held_to_a_few_units_in_the_last_place():
     assert outside(bound, right * np.float32(1 + 2.0**-17), DType.F32).all()
 
 
+def test_a_result_that_may_overflow_is_still_bounded_below():
+    builder = Builder(x=("f16", [65000, 32752, -65000]))
+    name = builder.add("identity", builder.add("add", "x", "x"))
+    bound = carried_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
+    for values, wrong in [
+        ([np.inf, np.inf, -np.inf], [False] * 3),
+        ([65504, 65504, -65504], [True, False, True]),
+        ([0, -np.inf, np.nan], [True] * 3),
+    ]:
+        assert outside(bound, np.float16(values), DType.F16).tolist() == wrong
+
+
 def test_a_graph_of_exact_ops_is_exact():
     builder = Builder(x=("i32", [[1, -5, 7]]))
     name = builder.add("reduce_sum", builder.add("abs", "x"), axis=1)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.kernels.nodes import one_node
+from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.oracle import Evaluation
 
 
@@ -45,6 +46,67 @@ def test_convolutions(seed):
     [result] = evaluate("depthwise_conv2d" if depthwise else "conv2d", operands, **attrs).results
     wanted = plain_convolution(input, weight, result.shape, pad, stride, dilation, depthwise)
     np.testing.assert_array_equal(result, wanted)
+
+
+def overflows(terms, most):
+    running = np.cumsum(terms)
+    return running.size and not -most - 1 <= running.min() <= running.max() <= most
+
+
+def conv_terms(op, input, weight, shape, pad, stride):
+    """Yield each result's terms, in the order of the pseudocode."""
+    depthwise = op == "depthwise_conv2d"
+    for oy, ox, oc in np.ndindex(*shape[1:]):
+        terms = []
+        for ky, kx in np.ndindex(2, 3):
+            y, x = oy * stride[0] - pad[0] + ky, ox * stride[1] - pad[2] + kx
+            if op == "transpose_conv2d":
+                y, x = (oy - pad[0] - ky) / stride[0], (ox - pad[2] - kx) / stride[1]
+            if y in range(input.shape[1]) and x in range(input.shape[2]):
+                pixel = input[0, int(y), int(x)]
+                taken = weight[ky, kx, oc // 2, oc % 2] if depthwise else weight[oc, ky, kx]
+                terms += np.ravel((pixel[oc // 2] if depthwise else pixel) * taken).tolist()
+        yield terms
+
+
+@pytest.mark.parametrize("op", ["conv2d", "depthwise_conv2d", "transpose_conv2d"])
+def test_a_sum_must_fit_after_every_term(op):
+    """An i8 result is outside the profiles, but overflows within a few terms."""
+    returning = fitting = 0
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        most = random.integers(6, 11)
+        input, weight = (random.integers(-most, most + 1, s) for s in [(1, 3, 3, 2), (2, 2, 3, 2)])
+        weight = weight.swapaxes(1, 2) if op == "depthwise_conv2d" else weight
+        pad, stride = (1, 0, 1, 1), (2, 1)
+        attrs = {"out_pad": pad} if "transpose" in op else {"pad": pad, "dilation": (1, 1)}
+        attrs |= {"stride": stride, "acc_type": "INT32", "results": ["i8"], "beyond_profiles": True}
+        operands = [("i8", values) for values in (input + 3, weight, [0], [3], [0])]
+        shape = one_node(op, operands, **attrs)[0].types["out0"].shape
+        sums = list(conv_terms(op, input, weight, shape, pad, stride))
+        if any(overflows(terms, 127) for terms in sums):
+            returning += not any(overflows([sum(terms)], 127) for terms in sums)
+            with pytest.raises(Unpredictable, match="accumulator overflows"):
+                evaluate(op, operands, **attrs)
+        else:
+            fitting += 1
+            assert evaluate(op, operands, **attrs).results[0].ravel().tolist() == [*map(sum, sums)]
+    assert min(returning, fitting) > 2
+
+
+def test_a_pool_sums_row_by_row():
+    halves = np.repeat([[32767, -32767]], 200, 1).repeat(400, 0)[None, :, :, None]
+    window = {"kernel": (400, 400), "stride": (1, 1), "pad": (0, 0, 0, 0), "acc_type": "INT32"}
+    zeros = [("i16", [0])] * 2
+    assert evaluate("avg_pool2d", [("i16", halves), *zeros], **window).results[0].item() == 0
+    with pytest.raises(Unpredictable, match="accumulator overflows"):
+        evaluate("avg_pool2d", [("i16", halves.swapaxes(1, 2)), *zeros], **window)
+
+
+def test_an_infinity_meets_the_zero_sine_of_a_plane_of_one():
+    parts = [("f32", [[[np.inf]]]), ("f32", [[[1]]])]
+    results = evaluate("fft2d", parts, inverse=False).results
+    np.testing.assert_array_equal(np.ravel(results), [np.inf, np.nan])
 
 
 @pytest.mark.parametrize("op", ["fft2d", "rfft2d"])

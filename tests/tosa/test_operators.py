@@ -98,6 +98,12 @@ VALUES = {
         {**WINDOW, "acc_type": "INT32"},
         [-7, -3],
     ),
+    "a NaN times the only weight": (
+        "transpose_conv2d",
+        [f32([[[NAN], [INF]]]), f32([[[0]]]), *[f32(0)] * 3],
+        {"out_pad": (0, 0, 0, 0), "stride": (1, 1), "acc_type": "FP32"},
+        [NAN, NAN],
+    ),
     "single rounding": (*rescale(i32(1, -1, -2), i32(MAX), 32, i32(0)), [0, 0, -1]),
     "double rounding": (*rescale(i32(1, -1), i32(MAX), 32, i32(0), "DOUBLE_ROUND"), [1, -1]),
     "an unsigned result clips at both ends": (
@@ -120,6 +126,7 @@ def test_values(name):
 
 
 WIDE = [("i8", np.full((1, 1, 140_000), -128)), ("i8", np.full((1, 140_000, 1), -128))]
+RETURNING = np.repeat([127, -127], 140_000)
 REQUIRES = {
     r"overflows i32 at index \[1\]": ("add", [i32(0, MAX), i32(0, 1)], {}),
     "divisor is zero": ("intdiv", [i32(1), i32(0)], {}),
@@ -132,6 +139,11 @@ REQUIRES = {
     "a NaN is cast": ("cast", [f32(NAN)], {"results": ["i32"]}),
     "running sum overflows": ("reduce_sum", [i32(MAX, 1, -1)], {"axis": 0}),
     "accumulator overflows": ("matmul", [*WIDE, i8(0), i8(0)], {}),
+    r"accumulator overflows i32 at index \[0, 1, 0\]": (
+        "matmul",
+        [("i8", [[RETURNING * 0, RETURNING]]), ("i8", np.full((1, 280_000, 1), 127)), i8(0), i8(0)],
+        {},
+    ),
     "outside the values": ("gather", [i8([[1]]), i32([1])], {}),
     "index is repeated": ("scatter", [i8([[1], [2]]), i32([0, 0]), i8([[3], [4]])], {}),
     "too large for its shift": rescale(i32(2), i32(1), 2, i8(0)),
@@ -162,6 +174,48 @@ ERRORS = {
 def test_an_error_if_is_refused(cause):
     with pytest.raises(Refused, match=cause):
         run(*ERRORS[cause])
+
+
+def beyond(op, operands, result, **attrs):
+    return run(op, operands, {"results": [result], "beyond_profiles": True, **attrs}).tolist()
+
+
+def test_i64_is_computed_at_its_own_width():
+    assert beyond("negate", [("i64", [1 << 40]), *[("i64", [0])] * 2], "i64") == [-(1 << 40)]
+    assert beyond("clz", [("i64", [(1 << 62) - 1, -1, 0])], "i64") == [2, 0, 64]
+    assert beyond("cast", [f32(1e30, -INF, 2.5)], "i64") == [(1 << 63) - 1, -(1 << 63), 2]
+
+
+@pytest.mark.parametrize(
+    ("op", "operands", "result", "attrs"),
+    [
+        ("logical_not", [i8(1)], "i8", {}),
+        ("sub", [("bool", [1])] * 2, "bool", {}),
+        ("clz", [("i48", [1])], "i48", {}),
+        ("mul", [i8(100), i8(100), i8(0)], "f32", {}),
+        ("matmul", [f32([[1.5]]), f32([[1.5]]), f32(0), f32(0)], "i32", {}),
+        ("table", [i32(1 << 20), ("i32", [0] * 513)], "i32", {}),
+        ("concat", [("i64", [1]), f32(1)], "i64", {"axis": 0}),
+        (
+            "avg_pool2d",
+            [f32([[[1], [2]]]), f32(0), f32(0)],
+            "f32",
+            {**WINDOW, "acc_type": "INT32"},
+        ),
+    ],
+)
+def test_types_with_no_plain_meaning_are_refused(op, operands, result, attrs):
+    with pytest.raises(Refused):
+        beyond(op, operands, result, **attrs)
+
+
+@pytest.mark.parametrize("dtype", [DType.F16, DType.BF16])
+def test_a_cast_may_flush_only_what_is_below_the_normal_range(dtype):
+    values = np.array([0.999, 1, -1, 1.0001]) * dtype.normal_min
+    graph, inputs = one_node("cast", [("f32", values)], [dtype])
+    [bound] = Evaluation.of(graph, graph.nodes[0], list(inputs.values())).bounds
+    zeros = (values * 0).astype(dtype.numpy)
+    assert outside(bound, zeros, dtype).tolist() == [False, True, True, True]
 
 
 def test_flushing_a_base_to_zero_frees_only_that_power():

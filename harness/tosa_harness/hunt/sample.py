@@ -14,12 +14,11 @@ import numpy as np
 
 from tosa_harness.case import BadInput, Case, Trial
 from tosa_harness.suite.data import Recipe, generate
-from tosa_harness.suite.graphs import takes_unsigned
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.record import Attribute, Operand, Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType, Shape, Tensor, TensorType, round_to
 from tosa_harness.tosa.validate import make_call, result_types, validate
@@ -261,7 +260,7 @@ class _Grower:
             name: Recipe(
                 kind,
                 (0, 1) if small and slot is not slots[0] and not slot.type.dtype.is_float else None,
-                takes_unsigned(slot.operand, attrs),
+                record.is_unsigned(slot.operand.name, attrs),
             )
             for name, slot in by_name.items()
             if name not in values
@@ -272,7 +271,7 @@ class _Grower:
                 alone, recipes, values, np.random.default_rng(chance.getrandbits(64))
             )
             validate(alone, values)
-            computed = Evaluation.of(alone, node, [values[name] for name in names]).results
+            computed = results_of(alone, node, [values[name] for name in names])
         except (InvalidGraph, Unpredictable):
             return False
         for name, slot in by_name.items():

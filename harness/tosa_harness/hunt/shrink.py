@@ -11,7 +11,7 @@ from tosa_harness.case import Trial
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import make_call, record_of, result_types
 
@@ -54,7 +54,7 @@ def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
         turns[node] += 1
         if turns[node] <= _TURNS_OF_A_LOOP:
             executed.append((region, node, operands))
-        return Evaluation.of(region, node, operands).results
+        return results_of(region, node, operands)
 
     results = [name for node in graph.nodes for name in node.outputs if name not in graph.outputs]
     try:

@@ -70,13 +70,12 @@ def _operands(difference: Difference) -> list[tuple[str, Tensor, DType, bool]]:
 
 def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
     """Tabulate the first wrong elements, under a header."""
-    bound, actual = difference.bound, difference.actual
-    dtype = difference.graph.types[difference.name].dtype
+    bound, actual, dtype = difference.bound, difference.actual, difference.dtype
     columns = [
         (name, tensor, held) for name, tensor, held, aligned in _operands(difference) if aligned
     ]
     columns += [("expected", round_to(dtype, bound.expected), dtype), ("actual", actual, dtype)]
-    inexact = bound.above is not None and bool(np.any(bound.above))
+    inexact = bound.is_inexact
     ends = [np.broadcast_to(end, actual.shape) for end in bound.limits()]
     lines = [["index", *(name for name, _, _ in columns), *(["allowed"] if inexact else [])]]
     for flat in np.flatnonzero(difference.wrong)[:most]:
@@ -123,12 +122,10 @@ def describe(difference: Difference, whole_graph: bool = False) -> str:
 
 def worst_error(difference: Difference) -> str:
     """State the largest error among the elements that differ."""
-    dtype = difference.graph.types[difference.name].dtype
+    bound, dtype = difference.bound, difference.dtype
     picked = difference.wrong if difference.wrong.any() else np.ones_like(difference.wrong)
     with np.errstate(all="ignore"):
-        expected = np.broadcast_to(difference.bound.expected, picked.shape)[picked].astype(
-            np.float64
-        )
-        errors = np.abs(difference.actual[picked].astype(np.float64) - expected)
+        expected = bound.numbers(np.broadcast_to(bound.expected, picked.shape)[picked])
+        errors = np.abs(bound.numbers(difference.actual[picked]) - expected)
         steps = errors / ulp(dtype, expected) if dtype.is_float else errors
     return f"worst error {np.fmax.reduce(errors):.4g} ({np.fmax.reduce(steps):.3g} ULP)"

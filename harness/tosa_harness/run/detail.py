@@ -10,7 +10,7 @@ from tosa_harness.case import Trial
 from tosa_harness.run.describe import rows, value_text, worst_error
 from tosa_harness.run.diff import Difference
 from tosa_harness.run.outcome import Outcome
-from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.types import Tensor, TensorType, round_to
 
 _VALUES = 48
 _TENSORS = 8
@@ -107,14 +107,13 @@ def _picture(wrong: Tensor) -> dict[str, Any]:
 def _error(difference: Difference) -> dict[str, Any]:
     bound, wrong = difference.bound, difference.wrong
     error: dict[str, Any] = {"rule": bound.rule, "worst": worst_error(difference)}
-    if not difference.graph.types[difference.name].dtype.is_float:
+    if not difference.dtype.is_float:
         error["worst"] = error["worst"].partition(" (")[0]  # an integer has no ULP
-    if bound.above is None or not np.any(bound.above):
+    if bound.above is None or not bound.is_inexact:
         right = wrong.size - int(np.count_nonzero(wrong))
         return error | {"bands": [["equal", right, True], ["different", wrong.size - right, False]]}
     with np.errstate(all="ignore"):
-        actual = unsigned(difference.actual) if bound.unsigned else difference.actual
-        errors = actual.astype(np.float64) - bound.expected
+        errors = bound.numbers(difference.actual) - bound.expected
         below = bound.above if bound.below is None else bound.below
         ratios = np.abs(errors) / np.where(errors < 0, below, bound.above)
     # The rules allow some elements beyond the bound, such as a flushed zero, and refuse some in it.

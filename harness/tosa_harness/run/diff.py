@@ -1,19 +1,20 @@
 """Holding a backend's outputs to what the specification allows."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.tosa.bounds import Bound, failed_statistic, held_to, outside
+from tosa_harness.run import stated
+from tosa_harness.tosa.bounds import Bound, failed_statistic, outside
 from tosa_harness.tosa.carry import Widening, bounds_before_rounding, carried_bounds
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
-from tosa_harness.tosa.types import DType, Tensor, flush_subnormals, round_to
-from tosa_harness.tosa.validate import record_of, validate
+from tosa_harness.tosa.types import DType, Tensor, flush_subnormals, unsigned
+from tosa_harness.tosa.validate import call_of, gives_unsigned, record_of, result_types, validate
 
 Values = Mapping[str, Tensor]
 _STRUCTURAL = ("cond_if", "while_loop", "variable", "variable_read", "variable_write")
@@ -41,6 +42,10 @@ class Difference:
     def node(self) -> Node | None:
         return next((node for node in self.graph.nodes if self.name in node.outputs), None)
 
+    @property
+    def dtype(self) -> DType:
+        return self.graph.types[self.name].dtype
+
 
 @dataclass
 class Verdict:
@@ -49,12 +54,13 @@ class Verdict:
     difference: Difference | None = None
     """The first one."""
     unbounded: str = ""
-    """An output that had to be held to a bound which allows anything."""
+    """A tensor that had to be held to a bound which allows anything."""
 
     def add(self, other: "Verdict") -> None:
         self.elements += other.elements
         self.constrained += other.constrained
         self.difference = self.difference or other.difference
+        self.unbounded = self.unbounded or other.unbounded
 
 
 @dataclass
@@ -62,7 +68,6 @@ class Judge:
     """Judges outputs for one trial. The oracle's values are made once, for all backends."""
 
     trial: Trial
-    _carried: dict[str, Bound] = field(default_factory=dict)
 
     @property
     def graph(self) -> Graph:
@@ -90,6 +95,10 @@ class Judge:
         [node] = self.graph.nodes
         return Evaluation.of(self.graph, node, [self.given[name] for name in node.inputs])
 
+    @cached_property
+    def _carried(self) -> dict[str, Bound]:
+        return carried_bounds(self.graph, self.trial.inputs, as_specified)
+
     def prepare(self) -> None:
         """Raise `InvalidGraph`, `Unpredictable` or `Unsupported` if no answer is right."""
         validate(self.graph, self.trial.inputs)
@@ -98,14 +107,32 @@ class Judge:
         if self.is_one_op:
             _ = self._own
         else:
-            execute(self.graph, self.trial.inputs, lambda *call: Evaluation.of(*call).results)
+            execute(self.graph, self.trial.inputs, _checked_results)
+
+    def verdict(
+        self, outputs: Values, exposed: Values, widening: Widening = as_specified
+    ) -> tuple[Verdict, bool]:
+        """Judge per op, then as the graph stands. Also say whether only the second can have failed.
+
+        `exposed` comes from a run in which the intermediates were outputs too.
+        """
+        if not self.has_oracle:
+            return self.as_it_stands(outputs, widening), True
+        verdict = self.per_op(exposed, widening)
+        if verdict.difference or self.is_one_op:
+            return verdict, False
+        whole = self.as_it_stands(outputs, widening, exposed)
+        if verdict.unbounded and self.trial.expect.keys() >= set(self.graph.outputs):
+            return whole, True
+        verdict.add(replace(whole, elements=0, constrained=0))
+        return verdict, True
 
     def per_op(self, outputs: Values, widening: Widening = as_specified) -> Verdict:
         """Judge each op on the operands that the backend gave it. `outputs` has them all."""
         verdict, values = Verdict(), {**self.given, **outputs}
         for name in self.graph.outputs:
             if name in self.trial.inputs or name in self.graph.constants:
-                verdict.add(self._judge([name], self._passed_on(name), values, stated=False))
+                verdict.add(self._judge([name], self._passed_on(name), values))
         if verdict.difference:
             return verdict
         structural = self._structural(values, widening)
@@ -114,27 +141,27 @@ class Judge:
             if not any(name in outputs for name in node.outputs):
                 continue
             if node.op in _STRUCTURAL:
-                found: Iterable[list[Bound]] = [[structural[name] for name in node.outputs]]
-                inexact = False
+                for name in (name for name in node.outputs if name in outputs):
+                    verdict.add(self._whole(name, [structural[name]], values))
+            elif self.is_one_op:
+                verdict.add(self._judge(node.outputs, self._alternatives(widening), values))
             else:
-                operands = [values[name] for name in node.inputs]
-                evaluation = (
-                    self._own if self.is_one_op else Evaluation.of(self.graph, node, operands)
-                )
-                found = self._widened(node, evaluation.alternatives(), widening)
-                inexact = not self.is_one_op and any(map(_is_inexact, evaluation.bounds))
-            judged = self._judge(node.outputs, found, values, stated=self.is_one_op)
-            if (
-                judged.difference
-                and inexact
-                and self._is_fused(judged.difference, rounded, widening)
-            ):
-                judged.difference = None
-            verdict.add(judged)
+                verdict.add(self._among_others(node, values, rounded, widening))
             if verdict.difference:
                 break
-            if inexact or not rounded.isdisjoint(node.inputs):
-                rounded.update(node.outputs)
+        return verdict
+
+    def _among_others(
+        self, node: Node, values: Values, rounded: set[str], widening: Widening
+    ) -> Verdict:
+        """Judge one op of a graph. Add its results to `rounded` if they may stand for others."""
+        evaluation = Evaluation.of(self.graph, node, [values[name] for name in node.inputs])
+        verdict = self._judge(node.outputs, self._widened(node, evaluation, widening), values)
+        inexact = any(bound.is_inexact for bound in evaluation.bounds)
+        if verdict.difference and inexact and self._is_fused(verdict.difference, rounded, widening):
+            verdict.difference = None
+        if inexact or not rounded.isdisjoint(node.inputs):
+            rounded.update(node.outputs)
         return verdict
 
     def _passed_on(self, name: str) -> list[list[Bound]]:
@@ -173,12 +200,52 @@ class Judge:
         return carried_bounds(part, operands, widening)
 
     def _widened(
-        self, node: Node, alternatives: Iterable[list[Bound]], widening: Widening
-    ) -> Iterator[list[Bound]]:
+        self, node: Node, evaluation: Evaluation, widening: Widening
+    ) -> Iterator[Sequence[Bound]]:
         tolerance = widening(self.graph, node)
         dtypes = [self.graph.types[name].dtype for name in node.outputs]
-        for bounds in alternatives:
+        for bounds in evaluation.alternatives():
             yield list(map(tolerance.widen, bounds, dtypes)) if tolerance else bounds
+
+    def _alternatives(self, widening: Widening) -> Iterable[Sequence[Bound]]:
+        """Give the sets of bounds for the results of a graph of one op, with the stated values."""
+        [node] = self.graph.nodes
+        found = self._widened(node, self._own, widening)
+        if not self.trial.expect:
+            return found
+        columns = []
+        for name, bounds in zip(node.outputs, map(list, zip(*found, strict=True)), strict=True):
+            if own := self._by_its_tolerance(name):
+                bounds = [own] * len(bounds)
+            elif expected := self.trial.expect.get(name):
+                bounds = stated.for_one_op(bounds, expected.values, self.graph.types[name].dtype)
+            columns.append(bounds)
+        return zip(*columns, strict=True)
+
+    def _by_its_tolerance(self, name: str) -> Bound | None:
+        expected = self.trial.expect.get(name)
+        if expected is None or expected.tolerance is None:
+            return None
+        values = unsigned(expected.values) if gives_unsigned(self.graph, name) else expected.values
+        return expected.tolerance.bound(values, self.graph.types[name].dtype)
+
+    def allowed(self, name: str, widening: Widening = as_specified) -> list[Bound]:
+        """Bound an output of the graph as it stands. Meeting any one of the bounds is enough."""
+        expected = self.trial.expect.get(name)
+        if own := self._by_its_tolerance(name):
+            return [own]
+        if expected and not self.has_oracle:
+            return [Bound("exact", expected.values)]
+        if self.is_one_op:
+            index = self.graph.nodes[0].outputs.index(name)
+            return [bounds[index] for bounds in self._alternatives(widening)]
+        if widening is as_specified:
+            bound = self._carried[name]
+        else:
+            bound = carried_bounds(self.graph, self.trial.inputs, widening)[name]
+        if expected:
+            return stated.for_a_graph(bound, expected.values, self.graph.types[name].dtype)
+        return [bound]
 
     def as_it_stands(
         self, outputs: Values, widening: Widening = as_specified, witness: Values | None = None
@@ -187,42 +254,27 @@ class Judge:
 
         An output needs no bound if it equals its `witness`, from a run that passed per op.
         """
-        verdict = Verdict()
+        verdict, values = Verdict(), {**self.given, **outputs}
         for name in self.graph.outputs:
-            actual, stated = outputs[name], self.trial.expect.get(name)
-            if not stated and witness and witness[name].tobytes() == actual.tobytes():
-                continue
-            if stated and (stated.tolerance or not self.has_oracle):
-                bound = Bound("exact", stated.values)
-            elif widening is as_specified:
-                self._carried = self._carried or carried_bounds(
-                    self.graph, self.trial.inputs, widening
-                )
-                bound = self._carried[name]
-            else:
-                bound = carried_bounds(self.graph, self.trial.inputs, widening)[name]
-            if stated and not self.graph.types[name].dtype.is_float:
-                bound = Bound("exact", stated.values)
-            elif stated:
-                bound = _pinned(bound, stated.values, _loose(bound))
-            elif _allows_anything(bound, actual):
-                verdict.unbounded = name
-            verdict.add(self._judge([name], [[bound]], {**self.given, **outputs}, stated=True))
+            if name in self.trial.expect:
+                alternatives = [[bound] for bound in self.allowed(name, widening)]
+                verdict.add(self._judge([name], alternatives, values))
+            elif not witness or witness[name].tobytes() != outputs[name].tobytes():
+                verdict.add(self._whole(name, self.allowed(name, widening), values))
+        return verdict
+
+    def _whole(self, name: str, bounds: list[Bound], values: Values) -> Verdict:
+        """Judge a tensor by bounds that were carried through several ops."""
+        verdict = self._judge([name], [[bound] for bound in bounds], values)
+        low, high = bounds[0].limits()
+        if not verdict.constrained or (values[name].dtype == bool and np.all(low != high)):
+            verdict.unbounded = name
         return verdict
 
     def _judge(
-        self,
-        names: Sequence[str],
-        alternatives: Iterable[list[Bound]],
-        values: Values,
-        stated: bool,
+        self, names: Sequence[str], alternatives: Iterable[Sequence[Bound]], values: Values
     ) -> Verdict:
         """Accept the first set of bounds that all the tensors meet; else report the closest."""
-        if stated and self.trial.expect:
-            columns = zip(names, zip(*alternatives, strict=True), strict=True)
-            alternatives = map(
-                list, zip(*(self._stated(n, list(b)) for n, b in columns), strict=True)
-            )
         failures = []
         for bounds in alternatives:
             verdict = Verdict()
@@ -233,17 +285,6 @@ class Judge:
                 return verdict
             failures.append((np.count_nonzero(verdict.difference.wrong), verdict))
         return min(failures, key=lambda failure: failure[0])[1]
-
-    def _stated(self, name: str, bounds: list[Bound]) -> list[Bound]:
-        stated, dtype = self.trial.expect.get(name), self.graph.types[name].dtype
-        if stated is None:
-            return bounds
-        if stated.tolerance:
-            return [stated.tolerance.bound(stated.values, dtype)] * len(bounds)
-        if dtype.is_float and bounds[0].above is not None:
-            astray = _astray(bounds[0], stated.values, dtype)
-            bounds = [_pinned(bound, stated.values, astray) for bound in bounds]
-        return held_to(bounds, stated.values, dtype)
 
     def _tensor(self, name: str, bound: Bound, values: Values) -> Verdict:
         actual = values[name]
@@ -258,40 +299,8 @@ class Judge:
         return verdict
 
 
-def _is_inexact(bound: Bound) -> bool:
-    return bound.above is not None and bool(np.any(bound.above))
-
-
-def _pinned(bound: Bound, stated: Tensor, where: Tensor) -> Bound:
-    """Allow only the stated values in these elements."""
-    if bound.above is None or not np.any(where):
-        return bound
-    return replace(
-        bound,
-        rule=f"{bound.rule}, or where that says nothing, the stated value",
-        expected=np.where(where, stated.astype(np.float64), bound.expected),
-        above=np.where(where, 0, bound.above),
-        below=None if bound.below is None else np.where(where, 0, bound.below),
-    )
-
-
-def _loose(bound: Bound) -> Tensor:
-    """Mark the elements that `Bound.constrained` does not count."""
-    above = 0 if bound.above is None else bound.above
-    return bound.free | (above > np.maximum(np.abs(bound.expected), 1))
-
-
-def _astray(bound: Bound, stated: Tensor, dtype: DType) -> Tensor:
-    """Mark stated floats that are wrong, though a loose bound or an overflow would hide it."""
-    right = round_to(dtype, bound.expected).astype(np.float64)
-    with np.errstate(invalid="ignore"):
-        written = stated.astype(np.float64)
-        near = np.isfinite(right) & (np.abs(written - right) <= np.maximum(np.abs(right), 1))
-    same = (written == right) | np.isnan(written) & np.isnan(right)
-    overflows = ~np.isfinite(right) & outside(bound, stated, dtype)
-    return overflows | _loose(bound) & ~near & ~same
-
-
-def _allows_anything(bound: Bound, actual: Tensor) -> bool:
-    low, high = bound.limits()
-    return not bound.constrained() or (actual.dtype == bool and bool(np.all(low != high)))
+def _checked_results(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
+    """Some ERROR_IFs are on values, such as a zero point's, which another op may compute."""
+    call = call_of(graph, node, operands)
+    result_types(call)
+    return Evaluation(call).results

@@ -18,13 +18,8 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operand, Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
+from tosa_harness.tosa.validate import gives_unsigned as gives_unsigned
 from tosa_harness.tosa.validate import record_of
-
-_UNSIGNED_IF = {
-    "input": "input_unsigned",
-    "input_zp": "input_unsigned",
-    "output_zp": "output_unsigned",
-}
 
 
 def operator_named(name: str, at: At) -> Operator:
@@ -35,11 +30,7 @@ def operator_named(name: str, at: At) -> Operator:
 
 
 def takes_unsigned(operand: Operand, attrs: Mapping[str, Any]) -> bool:
-    return bool(attrs.get(_UNSIGNED_IF.get(operand.name, "")))
-
-
-def gives_unsigned(graph: Graph, name: str) -> bool:
-    return any(name in node.outputs and node.attrs.get("output_unsigned") for node in graph.nodes)
+    return "input_unsigned" in attrs and OPERATORS["rescale"].is_unsigned(operand.name, attrs)
 
 
 def as_tensor_spec(written: Any, is_shape: bool) -> Any:
@@ -128,7 +119,7 @@ class GraphBuilder:
             if operand.name not in spec.inputs and not operand.is_list:
                 raise Misplaced(where, f"{record.name} needs the operand {operand.name!r}")
             written, name = spec.inputs.get(operand.name, []), prefix + operand.name
-            unsigned = takes_unsigned(operand, attrs)
+            unsigned = record.is_unsigned(operand.name, attrs)
             if not operand.is_list:
                 names.append(self._operand(written, name, operand, unsigned, where))
                 continue

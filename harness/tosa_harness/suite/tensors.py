@@ -125,9 +125,12 @@ def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
         shape.append(len(inner))
         inner = inner[0] if inner else None
     flat: list[Any] = []
+    patterns: dict[int, int] = {}  # as floats, NaNs would lose their bits
 
     def gather(items: Any, where: At, sizes: list[int]) -> None:
         if not sizes and not isinstance(items, list):
+            if isinstance(items := _number_in(items), Hex) and dtype.is_float:
+                patterns[len(flat)] = items
             flat.append(number(items, where, dtype, unsigned))
         elif not sizes or not isinstance(items, list) or len(items) != sizes[0]:
             raise Misplaced(where, f"the list is ragged: its first entries have shape {shape}")
@@ -136,15 +139,14 @@ def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
                 gather(item, (*where, index), sizes[1:])
 
     gather(values, at, shape)
-    return round_to(dtype, np.array(flat, np.float64 if dtype.is_float else np.int64)).reshape(
-        shape
-    )
+    held = round_to(dtype, np.array(flat, np.float64 if dtype.is_float else np.int64))
+    held.view(f"u{held.itemsize}")[list(patterns)] = list(patterns.values())
+    return held.reshape(shape)
 
 
 def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
     """Return a written value as a Python number, if the element type holds it."""
-    if isinstance(value, str):
-        value = _number_in(value)
+    value = _number_in(value)
     if not isinstance(value, int | float) or (isinstance(value, bool) and dtype != "bool"):
         raise Misplaced(at, f"{value!r} is not a value of {dtype}")
     if isinstance(value, Hex):
@@ -170,7 +172,9 @@ def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
     return int(value)
 
 
-def _number_in(text: str) -> Any:
+def _number_in(text: Any) -> Any:
+    if not isinstance(text, str):
+        return text
     value = scalar(text.strip().replace("\N{MINUS SIGN}", "-"))
     special = isinstance(value, str) and value.lower().lstrip("+-") in ("inf", "infinity", "nan")
     return float(value) if special else value

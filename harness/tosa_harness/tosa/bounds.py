@@ -38,16 +38,28 @@ class Bound:
         """The elements that may be anything at all."""
         return False if self.above is None else ~np.isfinite(self.above) & ~np.isnan(self.expected)
 
-    def constrained(self) -> int:
-        """Count the elements whose bound is below their own magnitude, or below 1.
+    @property
+    def loose(self) -> Any:
+        """The elements whose bound is above their own magnitude, and above 1.
 
-        A wider one accepts zero or the wrong sign as readily as the right value.
+        Such a bound accepts zero or the wrong sign as readily as the right value.
         """
         if self.above is None:
-            return self.expected.size
-        return int(
-            np.count_nonzero(~(self.above > np.maximum(np.abs(self.expected), 1)) & ~self.free)
-        )
+            return False
+        reach = self.above if self.below is None else np.maximum(self.above, self.below)
+        return self.free | (reach > np.maximum(np.abs(self.expected), 1))
+
+    def constrained(self) -> int:
+        return self.expected.size - int(np.count_nonzero(self.loose))
+
+    @property
+    def is_inexact(self) -> bool:
+        return any(error is not None and np.any(error) for error in (self.above, self.below))
+
+    def numbers(self, tensor: Tensor) -> Tensor:
+        """Read expected or actual values in fp64, as the limits are meant."""
+        as_bits = self.unsigned and tensor.dtype.kind == "i"
+        return (unsigned(tensor) if as_bits else tensor).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -67,11 +79,12 @@ class Tolerance:
         return self.abs + self.rel * magnitude + self.ulp * step
 
     def bound(self, expected: Tensor, dtype: DType) -> Bound:
-        expected = expected.astype(np.float64)
-        return Bound(f"the stated tolerance, {self}", expected, self.around(expected, dtype))
+        """An unsigned array stands for a tensor whose bits are read so."""
+        exact = Bound("exact", expected, unsigned=expected.dtype.kind == "u")
+        return replace(self.widen(exact, dtype), rule=f"the stated tolerance, {self}")
 
     def widen(self, bound: Bound, dtype: DType) -> Bound:
-        expected = bound.expected.astype(np.float64)
+        expected = bound.numbers(bound.expected)
         error = self.around(expected, dtype)
         above = error if bound.above is None else np.maximum(error, bound.above)
         below = None if bound.below is None else np.maximum(error, bound.below)
@@ -92,7 +105,7 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
     with np.errstate(all="ignore"):
         if bound.above is None:
             return _differs(round_to(dtype, bound.expected), actual, dtype)
-        values = (unsigned(actual) if bound.unsigned else actual).astype(np.float64)
+        values = bound.numbers(actual)
         low, high = bound.limits()
         wrong = np.asarray(~((low <= values) & (values <= high)))
         if wrong.any():

@@ -28,6 +28,8 @@ from tosa_harness.tosa.validate import call_of
 
 Widening = Callable[[Graph, Node], Tolerance | None]
 RULE = "each op's bound, carried through the graph"
+_FAR = 1e300
+"""Stands for an interval's one infinite end, so that the bound still holds at the other."""
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,18 @@ def _bound(interval: Interval) -> Bound:
         return Bound("exact", interval.value)
     value = interval.value.astype(np.float64)
     low, high = (end.astype(np.float64) for end in interval.ends)
-    above = np.where(high == value, 0, high - value)
-    below = np.where(low == value, 0, value - low)
-    free = np.isinf(above) | np.isinf(below) | np.isinf(low) & (low == -high)
-    return Bound(
-        RULE, np.where(free & np.isnan(value), 0, value), np.where(free, np.inf, above), below
-    )
+    free = _is_free(low, high)
+    value = np.where((value == np.inf) & (low < high), low, value)
+    value = np.where((value == -np.inf) & (low < high), high, value)
+    above = np.where(high == value, 0, np.minimum(high - value, _FAR))
+    below = np.where(low == value, 0, np.minimum(value - low, _FAR))
+    expected = np.where(free & ~np.isfinite(value), 0, value)
+    return Bound(RULE, expected, np.where(free, np.inf, above), np.where(free, np.inf, below))
+
+
+def _is_free(low: Tensor, high: Tensor) -> Tensor:
+    """Mark the intervals that are infinite at both ends. They hold NaN too."""
+    return (low == -np.inf) & (high == np.inf)
 
 
 def _through(
@@ -136,7 +144,9 @@ def _limits(evaluation: Evaluation, tolerance: Tolerance | None) -> Spans:
     for bound, held in zip(evaluation.bounds, evaluation.call.declared, strict=True):
         bound = tolerance.widen(bound, held.dtype) if tolerance else bound
         low, high = (np.asarray(end, np.float64) for end in bound.limits())
-        if bound.unsigned:  # held as signed bits, which keep their order within each half
+        if (
+            bound.unsigned and bound.above is not None
+        ):  # held as signed bits, which keep their order within each half
             straddles = (low <= held.dtype.max) != (high <= held.dtype.max)
             wrap = np.where(low > held.dtype.max, 1 << held.dtype.bits, 0)
             low, high = (
@@ -180,13 +190,13 @@ def _extremes(operand: Interval, held: TensorType, alone: bool) -> list[Tensor]:
         return list(operand.ends or [operand.value])
     low, high = operand.ends
     found = [low, high]
-    if (free := np.isinf(low) & (low == -high)).any():
+    if (free := _is_free(low, high)).any():
         found.append(np.where(free, np.nan, low))
     if alone:  # a table may make zeros and infinities exact, but not their neighbours
         for end, other in ((low, high), (high, low)):
             if (tabled := ((end == 0) | np.isinf(end)) & (low != high)).any():
                 inner = np.clip(np.nextafter(end, other), held.dtype.min, held.dtype.max)
-                found.append(np.where(tabled, inner, end))
+                found.append(np.where(tabled, np.clip(inner, low, high), end))
     return found
 
 
@@ -200,8 +210,8 @@ def _keeps_order(call: Call, operands: list[Interval]) -> bool:
     if call.op.precision.carry != "narrowing":
         return True
     source, target = call.operand_types[0].dtype, call.types.output
-    if call.op.name == "rescale":
-        return not (call.input_unsigned or call.output_unsigned)
+    if call.op.unsigned_if:  # it saturates, but unsigned values are held as signed bits
+        return not any(call.attrs[name] for name in call.op.unsigned_if.values())
     return target != "bool" and (source.is_float or target.is_float or target.bits >= source.bits)
 
 
@@ -264,6 +274,10 @@ def _settled(value: Tensor, low: Tensor, high: Tensor, dtype: DType) -> Interval
         return Interval(value, (round_to(dtype, low), round_to(dtype, high)))
     wide = value.astype(np.float64)
     lost = np.isnan(low + high) & ~np.isnan(wide) & (low != -high)
+    if not dtype.has_infinity:  # it overflows to NaN
+        beyond = (low > dtype.max) | (high < dtype.min)
+        lost |= ~beyond & ((high > dtype.max) | (low < dtype.min))
+        low, high = np.where(beyond, np.nan, low), np.where(beyond, np.nan, high)
     low = np.where(lost | (low < dtype.min), -np.inf, np.fmin(low, wide))
     high = np.where(lost | (high > dtype.max), np.inf, np.fmax(high, wide))
     if dtype.may_flush:

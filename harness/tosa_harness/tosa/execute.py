@@ -75,8 +75,12 @@ def variable_type(node: Node) -> TensorType:
     return TensorType(SPEC_TYPES[node.attrs["type"]], tuple(node.attrs["var_shape"]))
 
 
+def array_walker(compute: RunNode[Tensor]) -> Walker[Tensor]:
+    return Walker(compute, lambda tensor: tensor, lambda flag: bool(flag.item()))
+
+
 def execute(
     graph: Graph, inputs: Mapping[str, Tensor], compute: RunNode[Tensor]
 ) -> dict[str, Tensor]:
     """Run a graph on arrays. `compute(graph, node, operands)` gives one operator's results."""
-    return Walker(compute, lambda tensor: tensor, lambda flag: bool(flag.item())).run(graph, inputs)
+    return array_walker(compute).run(graph, inputs)

@@ -51,23 +51,25 @@ class ModeTable:
     """A signature such as `in, in, i8 -> out by acc`, and rows that fill its parameters in order.
 
     `*` is any type. A row's profile follows from its types, unless it ends in `@both` (either
-    profile) or `@A+B` (all of these).
+    profile) or `@A+B` (all of these). A row that ends in `@none` is no mode of the specification,
+    but shows other kinds of type on which the operator has a plain meaning.
     """
 
     signature: str
     rows: tuple[str, ...]
 
     def expand(self) -> tuple[Mode, ...]:
-        return tuple(self._mode(row) for row in self.rows)
+        return tuple(self._mode(row) for row in self.rows if not row.endswith("@none"))
 
-    def fits(self, inputs: list[DType], outputs: list[DType]) -> bool:
-        """Say whether the types follow the signature, be they in the table or not."""
+    def resembles(self, mode: Mode) -> bool:
+        """Say whether a mode follows the signature, and is one of the rows at other widths."""
         left, right, _ = self._slots()
-        bound: dict[str, str] = {name: name for name in DType}
-        return all(
-            (slot == "shape") == (dtype == "shape") and bound.setdefault(slot, dtype) == dtype
-            for slot, dtype in zip(left + right, inputs + outputs, strict=True)
-            if slot != "*"
+        dtypes = mode.inputs + mode.outputs
+        bound: dict[str, str | None] = {name: name for name in DType}
+        slots = zip(left + right, dtypes, strict=True)
+        return all(s == "*" or bound.setdefault(s, dtype) == dtype for s, dtype in slots) and any(
+            all(map(_alike, (*row.inputs, *row.outputs, row.acc), (*dtypes, mode.acc)))
+            for row in map(self._mode, self.rows)
         )
 
     def _slots(self) -> tuple[list[str], list[str], list[str]]:
@@ -89,6 +91,17 @@ class ModeTable:
             bound[acc[0]] if acc else None,
             _needs(dtypes, profile),
         )
+
+
+def _alike(first: DType | None, second: DType | None) -> bool:
+    return first is None or second is None or _kind(first) == _kind(second)
+
+
+def _kind(dtype: DType) -> str:
+    if dtype in ("bool", "shape"):
+        return dtype
+    # i4 and i48 do not fill their holders, so numpy's arithmetic on them has the wrong width.
+    return "float" if dtype.is_float else "packed" if dtype in ("i4", "i48") else "integer"
 
 
 def _needs(dtypes: list[DType], profile: str) -> tuple[frozenset[str], ...]:

@@ -9,7 +9,7 @@ from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
 from tosa_harness.tosa.validate import call_of, record_of
 
 MAX_RANK_8K = 6
-_ROUNDING = {"DOUBLE_ROUND": "EXT-DOUBLEROUND", "INEXACT_ROUND": "EXT-INEXACTROUND"}
+_ROUNDING = {"DOUBLE_ROUND": ["EXT-DOUBLEROUND"], "INEXACT_ROUND": ["EXT-INEXACTROUND"]}
 
 
 def modes_used(graph: Graph) -> Iterator[tuple[Graph, Node, Mode]]:
@@ -26,7 +26,7 @@ def _needs(graph: Graph) -> Iterator[list[frozenset[str]]]:
     known_values = cache(Graph.known_values)
     for region, node, mode in modes_used(graph):
         record, known = record_of(node.op, node.attrs), known_values(region)
-        extra = {_ROUNDING[mode] for mode in _ROUNDING if node.attrs.get("rounding_mode") == mode}
+        extra = set(_ROUNDING.get(node.attrs.get("rounding_mode", ""), ()))
         if any(record.operand_at(i).constant and n not in known for i, n in enumerate(node.inputs)):
             extra.add("EXT-DYNAMIC")
         yield [needs | extra for needs in mode.needs]
@@ -45,7 +45,7 @@ def claims_needed(graph: Graph) -> tuple[list[str], list[str]]:
 
 
 def within_level_8k(graph: Graph, depth: int = 0) -> bool:
-    """Say whether the graph keeps to level 8K. Level `none` has no limit that a test can reach."""
+    """Say whether the graph keeps to level 8K."""
     small = all(
         len(held.shape) <= MAX_RANK_8K and held.size * max(held.dtype.bits // 8, 1) < 1 << 31
         for held in graph.types.values()

@@ -47,10 +47,8 @@ class Evaluation:
 
     @cached_property
     def bounds(self) -> list[Bound]:
-        triples = zip(self.unrounded, self.call.types.outputs, strict=True)
-        results = [
-            one if not dtype or dtype.is_float else round_to(dtype, one) for one, dtype in triples
-        ]
+        pairs = zip(self.unrounded, self.call.types.outputs, strict=True)
+        results = [one if not t or t.is_float else round_to(t, one) for one, t in pairs]
         with np.errstate(all="ignore"):
             return self.call.op.precision.bounds(self.call, results)
 
@@ -80,6 +78,11 @@ class Evaluation:
             return Evaluation(call.on(operands), flushed=True)
         except Unpredictable:
             return None
+
+
+def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
+    """Compute one operator, as `execute` asks for it."""
+    return Evaluation.of(graph, node, operands).results
 
 
 def _quiet(values: Tensor) -> Tensor:

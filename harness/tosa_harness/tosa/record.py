@@ -122,10 +122,12 @@ class Operator:
     semantics: Callable[..., Any]
     takes_types: bool
     precision: Precision
-    admits: Callable[[Mode, Mapping[str, Any]], bool] | None = None
+    admits: Callable[[Mode, Mapping[str, Any]], bool] = lambda *_: True
     """Narrows the type modes by the attributes."""
     requires: Callable[[Call], None] | None = None
     """The REQUIREs that flushing can break. There the precision rule must leave the result free."""
+    unsigned_if: Mapping[str, str] = field(default_factory=dict)
+    """For operands and results that can be unsigned, the attribute that makes them so."""
     domain: str = field(default="", kw_only=True)
 
     @cached_property
@@ -145,6 +147,10 @@ class Operator:
 
     def operand_at(self, index: int) -> Operand:
         return self.operands[min(index, len(self.operands) - 1)]
+
+    def is_unsigned(self, name: str, attrs: Mapping[str, Any]) -> bool:
+        """Say whether the operand or result of this name stands for its bits as unsigned."""
+        return name in self.unsigned_if and bool(attrs[self.unsigned_if[name]])
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -222,7 +228,7 @@ def require(holds: Any, otherwise: str) -> None:
     if np.all(holds):
         return
     index = [int(i) for i in np.unravel_index(np.argmin(holds), np.shape(holds))]
-    raise Unpredictable(f"{otherwise} at index {index}")
+    raise Unpredictable(f"{otherwise} at index {index}" if index else otherwise)
 
 
 def require_within(values: Tensor, low: int, high: int, otherwise: str) -> None:

@@ -24,13 +24,36 @@ def record_of(op: str, attrs: Mapping[str, Any]) -> Operator:
     return OPERATORS[op]
 
 
+def takes_unsigned(graph: Graph, name: str) -> bool:
+    """Say whether an operator reads this tensor as unsigned."""
+    return any(
+        record.is_unsigned(operand.name, node.attrs)
+        for node in graph.nodes
+        if name in node.inputs and (record := OPERATORS.get(node.op))
+        for operand, taken in zip(record.operands, node.inputs, strict=False)
+        if taken == name
+    )
+
+
+def gives_unsigned(graph: Graph, name: str) -> bool:
+    """Say whether the operator that computes this tensor writes it as unsigned."""
+    return any(
+        record.is_unsigned(record.results[0], node.attrs)
+        for node in graph.nodes
+        if name in node.outputs and (record := OPERATORS.get(node.op)) and record.results
+    )
+
+
 def matching_modes(
     record: Operator, inputs: Sequence[DType], outputs: Sequence[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
     """List the type modes that fit. With no `outputs`, any result type does."""
-    acc = SPEC_TYPES.get(attrs.get("acc_type") or attrs.get("type", ""))
-    fitting = _fitting(record, tuple(inputs), tuple(outputs), acc)
-    return [mode for mode in fitting if record.admits is None or record.admits(mode, attrs)]
+    fitting = _fitting(record, tuple(inputs), tuple(outputs), _accumulator(attrs))
+    return [mode for mode in fitting if record.admits(mode, attrs)]
+
+
+def _accumulator(attrs: Mapping[str, Any]) -> DType | None:
+    return SPEC_TYPES.get(attrs.get("acc_type") or attrs.get("type", ""))
 
 
 @lru_cache(4096)
@@ -96,17 +119,14 @@ def _why_no_mode(
 def _plain_mode(
     record: Operator, inputs: list[DType], outputs: list[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
-    """Make up a mode that is a listed one at other widths, or with integers for floats."""
-    inputs = inputs[: len(record.operands)]
-    complete = (len(inputs), len(outputs)) == (len(record.operands), len(record.results))
-    if not complete or not record.table.fits(inputs, outputs):
+    """Make up a mode that is outside the profiles, if its meaning is plain."""
+    slots = tuple(inputs[: len(record.operands)])
+    complete = (len(slots), len(outputs)) == (len(record.operands), len(record.results))
+    if not complete or not _fit(slots, inputs):
         return []
-    dtypes = [dtype for dtype in (*inputs, *outputs) if dtype != "shape"]
-    listed = {dtype.is_float for mode in record.modes for dtype in mode.outputs if dtype}
-    if outputs and outputs[0].is_float not in listed and record.name != "reduce_product":
-        return []
-    acc = SPEC_TYPES.get(attrs.get("acc_type") or attrs.get("type", ""))
-    return [Mode(",".join(dict.fromkeys(dtypes)), tuple(inputs), tuple(outputs), acc)]
+    name = ",".join(dict.fromkeys(dtype for dtype in (*inputs, *outputs) if dtype != "shape"))
+    mode = Mode(name, slots, tuple(outputs), _accumulator(attrs))
+    return [mode] if record.table.resembles(mode) and record.admits(mode, attrs) else []
 
 
 def _check_operands(record: Operator, types: Sequence[TensorType]) -> None:

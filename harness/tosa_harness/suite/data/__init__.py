@@ -13,10 +13,11 @@ from tosa_harness.suite.data.needs import NEEDS
 from tosa_harness.suite.data.recipe import Crossing, Recipe, Span
 from tosa_harness.suite.data.test_sets import TEST_SETS
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
-from tosa_harness.tosa.execute import Walker
+from tosa_harness.tosa.execute import array_walker
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import results_of
+from tosa_harness.tosa.record import Operand
 from tosa_harness.tosa.types import Tensor
 from tosa_harness.tosa.validate import call_of, result_types
 
@@ -76,9 +77,7 @@ class _Attempt:
 
     def run(self) -> dict[str, Tensor]:
         nodes = self.graph.nodes
-        walker: Walker[Tensor] = Walker(
-            lambda *call: Evaluation.of(*call).results, lambda x: x, lambda flag: bool(flag.item())
-        )
+        walker = array_walker(results_of)
         computes = len(nodes) > 1 or any(map(_is_opaque, nodes))
         for node in nodes:
             if any(name in self.recipes for name in node.outputs):
@@ -100,15 +99,12 @@ class _Attempt:
         for index, name in enumerate(node.inputs):
             draft = drafts[name] = self._draft(name, drafts)
             draft.crossing, draft.window = crossing, _window(node, len(draft.shape))
-            operand = record.operand_at(index) if record.operands else None
-            if operand and operand.constant:
+            operand = record.operand_at(index) if record.operands else Operand()
+            if operand.constant:
                 draft.preferred = None
-            if operand and node.op == "rescale":
-                draft.is_unsigned = operand.name.startswith(("input", "output")) and bool(
-                    node.attrs[f"{operand.name.removesuffix('_zp')}_unsigned"]
-                )
-            offsets = draft.dtype == "i8" or draft.is_unsigned
-            if operand and operand.name.endswith("_zp") and not offsets:
+            if record.unsigned_if:
+                draft.is_unsigned = record.is_unsigned(operand.name, node.attrs)
+            if operand.name.endswith("_zp") and not (draft.dtype == "i8" or draft.is_unsigned):
                 draft.draw((0, 0))
                 draft.put(0)
         if node.op in NEEDS and any(draft.open for draft in drafts.values()):

@@ -19,19 +19,21 @@ from tosa_harness.tosa.record import (
     ConstScalar,
     ConstVector,
     NanMode,
+    error_if,
     operator,
     require,
     require_within,
 )
-from tosa_harness.tosa.shapes import broadcast, unchanged
-from tosa_harness.tosa.types import DType, Tensor, unsigned
+from tosa_harness.tosa.shapes import broadcast
+from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
 
 _ARITHMETIC = same_type("i32@both", *FLOATS)
+_BITWISE = same_type(*INTEGERS, "bool@none")
 _LOGICAL = same_type("bool@both")
 _SHIFTS = same_type("i8@both", "i16@both", "i32@both")
 
 
-def _without_overflow(ufunc: Callable[..., Tensor], a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+def without_overflow(ufunc: Callable[..., Tensor], a: Tensor, b: Tensor, dtype: DType) -> Tensor:
     if dtype.is_float:
         return ufunc(a, b)
     ends = [ufunc(int(x), int(y)) for x in (a.min(), a.max()) for y in (b.min(), b.max())]
@@ -47,12 +49,12 @@ def _require_shift(amount: Tensor) -> None:
 
 @operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
 def add(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
-    return _without_overflow(np.add, input1, input2, types.output)
+    return without_overflow(np.add, input1, input2, types.output)
 
 
 @operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
 def sub(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
-    return _without_overflow(np.subtract, input1, input2, types.output)
+    return without_overflow(np.subtract, input1, input2, types.output)
 
 
 @operator(modes=same_type(*INTEGERS), shape=broadcast, precision=exact)
@@ -64,17 +66,17 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Te
     return result
 
 
-@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_and(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 & input2
 
 
-@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_or(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 | input2
 
 
-@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=bitwise)
+@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 ^ input2
 
@@ -180,12 +182,19 @@ def pow_(input1: Tensor, input2: Tensor) -> Tensor:
     return np.power(np.abs(input1), input2)
 
 
+def _table_shape(call: Call) -> Shape:
+    error_if(call.types not in call.op.modes, "it has a meaning only for i8 and i16")
+    return call.input1.shape
+
+
 @operator(
-    modes=modes("in, in -> out", "i8,i8", "i16,i32@EXT-INT16"), shape=unchanged, precision=bitwise
+    modes=modes("in, in -> out", "i8,i8", "i16,i32@EXT-INT16"),
+    shape=_table_shape,
+    precision=bitwise,
 )
 def table(input1: Tensor, table: ConstVector) -> Tensor:
     length = 256 if input1.dtype == np.int8 else 513
-    require([len(table) == length], f"the table does not have {length} entries")
+    require(len(table) == length, f"the table does not have {length} entries")
     if input1.dtype == np.int8:
         return np.roll(table, 128).take(unsigned(input1))
     points = table.astype(np.int32)

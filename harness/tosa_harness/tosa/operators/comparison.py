@@ -8,7 +8,7 @@ from tosa_harness.tosa.record import operator
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import Tensor
 
-_COMPARED = modes("T, T -> bool", "i32", *FLOATS)
+_COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none")
 
 
 @operator(modes=_COMPARED, shape=broadcast, precision=ordering.carried("unknown"))
@@ -27,7 +27,7 @@ def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
 
 
 @operator(
-    modes=modes("bool, T, T -> T", "bool@both", *INTEGERS, *FLOATS),
+    modes=modes("bool, T, T -> T", "bool@both", *INTEGERS, *FLOATS, "i48@none"),
     shape=broadcast,
     precision=exact,
 )

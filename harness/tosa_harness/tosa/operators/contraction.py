@@ -1,15 +1,19 @@
 """MATMUL and the convolutions.
 
 Integers are multiplied in floating point, through BLAS, in a type that holds every sum exactly.
+Products go through `@`, never `np.dot`, which makes 0 of a NaN times a matrix of one zero.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from tosa_harness.tosa.accumulator import products, require_running_sums
 from tosa_harness.tosa.modes import Mode, modes
+from tosa_harness.tosa.operators.binary import without_overflow
 from tosa_harness.tosa.precision import dot_product
 from tosa_harness.tosa.record import (
     AccType,
@@ -25,7 +29,6 @@ from tosa_harness.tosa.record import (
     Triple,
     error_if,
     operator,
-    require_within,
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
@@ -39,29 +42,34 @@ _CONV_MODES = modes(
 )
 
 
-def _centred(a: Tensor, a_zp: Tensor, b: Tensor, b_zp: Tensor, terms: int) -> list[Tensor]:
-    """Subtract the zero points, in the cheapest type that sums `terms` products exactly."""
-    if a.dtype.kind == "f":
-        return [a, b]
-    pairs = [(a, int(a_zp[0])), (b, int(b_zp[0]))]
-    largest = terms * math.prod(max(int(x.max()) - zp, zp - int(x.min()), 1) for x, zp in pairs)
-    holder: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
-    return [np.subtract(x, zp, dtype=holder) for x, zp in pairs]
+def _dot_products(
+    factors: Sequence[tuple[Tensor, Tensor]],
+    length: int,
+    sums: Callable[[Tensor, Tensor], Tensor],
+    terms: Callable[..., Tensor],
+    dtype: DType,
+) -> Tensor:
+    """Apply `sums` to two factors less their zero points. Each sum has at most `length` terms.
 
-
-def _finish(total: Tensor, bias: Tensor | None, dtype: DType) -> Tensor:
+    `terms` takes the factors and a result's index, and lists its terms in the pseudocode's order.
+    """
     if dtype.is_float:
-        return total if bias is None else np.add(total, bias, out=total)
-    low, high = int(total.min()), int(total.max())
-    if low < dtype.min or high > dtype.max:
-        require_within(total, dtype.min, dtype.max, f"the accumulator overflows {dtype}")
-    result = total.astype(dtype.numpy)
-    if bias is None:
-        return result
-    if low + int(bias.min()) < dtype.min or high + int(bias.max()) > dtype.max:
-        wide = np.add(result, bias, dtype=np.int64)
-        require_within(wide, dtype.min, dtype.max, f"adding the bias overflows {dtype}")
-    return np.add(result, bias, out=result)
+        return sums(*(factor for factor, _ in factors))
+    pairs = [(factor, int(zero_point[0])) for factor, zero_point in factors]
+    largest = length * math.prod(max(int(x.max()) - zp, zp - int(x.min()), 1) for x, zp in pairs)
+    holder: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
+    a, b = (np.subtract(x, zp, dtype=holder) for x, zp in pairs)
+    totals = sums(a, b)
+    if largest > dtype.max:
+        magnitudes = sums(np.abs(a, dtype=np.float64), np.abs(b, dtype=np.float64))
+        require_running_sums(totals, magnitudes, partial(terms, a, b), dtype)
+    return totals.astype(dtype.numpy)
+
+
+def _biased(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
+    if dtype.is_float:
+        return np.add(totals, bias, out=totals)
+    return without_overflow(np.add, totals, bias, dtype)
 
 
 def _matmul_shape(call: Call) -> Shape:
@@ -81,8 +89,10 @@ def _matmul_shape(call: Call) -> Shape:
     precision=dot_product(lambda call: call.A.shape[2]),
 )
 def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
-    left, right = _centred(A, A_zp, B, B_zp, A.shape[2])
-    return _finish(left @ right, None, types.output)
+    def terms(a: Tensor, b: Tensor, batch: int, row: int, column: int) -> Tensor:
+        return a[batch, row] * b[batch, :, column]
+
+    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[2], np.matmul, terms, types.output)
 
 
 def _check_channels(call: Call, inputs: int, outputs: int) -> None:
@@ -156,6 +166,27 @@ def _convolve(
     return total.reshape(len(input), *counts, -1)
 
 
+def _convolution(
+    factors: Sequence[tuple[Tensor, Tensor]],
+    pad: Sequence[int],
+    stride: Shape,
+    dilation: Shape,
+    dtype: DType,
+) -> Tensor:
+    """The factors are the input and a weight as `_convolve` takes it, with their zero points."""
+    *kernel, _, inputs, outputs = factors[1][0].shape
+
+    def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
+        group, output = divmod(index[-1], outputs)
+        along = zip(index[:-1], stride, pad[::2], kernel, dilation, strict=True)
+        places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]
+        image = input[batch, ..., group * inputs : (group + 1) * inputs]
+        return products(image, weight[..., group, :, output], places)
+
+    sums = partial(_convolve, pad=pad, stride=stride, dilation=dilation)
+    return _dot_products(factors, math.prod(kernel) * inputs, sums, terms, dtype)
+
+
 def _one_group(weight: Tensor) -> Tensor:
     return np.moveaxis(weight, 0, -1)[..., None, :, :]
 
@@ -175,8 +206,8 @@ def conv2d(
     local_bound: bool = False,
     types: Mode,
 ) -> Tensor:
-    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
-    return _finish(_convolve(input, _one_group(weight), pad, stride, dilation), bias, types.output)
+    factors = [(input, input_zp), (_one_group(weight), weight_zp)]
+    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
 
 
 @operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
@@ -194,8 +225,8 @@ def conv3d(
     local_bound: bool = False,
     types: Mode,
 ) -> Tensor:
-    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
-    return _finish(_convolve(input, _one_group(weight), pad, stride, dilation), bias, types.output)
+    factors = [(input, input_zp), (_one_group(weight), weight_zp)]
+    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
 
 
 def _depthwise_shape(call: Call) -> Shape:
@@ -224,9 +255,8 @@ def depthwise_conv2d(
     local_bound: bool = False,
     types: Mode,
 ) -> Tensor:
-    input, weight = _centred(input, input_zp, weight, weight_zp, math.prod(weight.shape[:2]))
-    total = _convolve(input, weight[:, :, :, None], pad, stride, dilation)
-    return _finish(total, bias, types.output)
+    factors = [(input, input_zp), (weight[:, :, :, None], weight_zp)]
+    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
 
 
 def _spread(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
@@ -265,9 +295,23 @@ def transpose_conv2d(
 ) -> Tensor:
     kernel, before = weight.shape[1:3], [-pad for pad in out_pad[::2]]
     sizes = _spread(input, kernel, out_pad, stride)
-    input, weight = _centred(input, input_zp, weight, weight_zp, weight[0].size)
-    total = np.zeros((len(input), *sizes, len(weight)), input.dtype)
-    # Each input is a window onto the output: a convolution with the roles exchanged.
-    for position, written, source in taps(sizes, input.shape[1:3], kernel, before, stride, (1, 1)):
-        total[written] += np.tensordot(input[source], weight[:, *position], (3, 1))
-    return _finish(total, bias, types.output)
+
+    def sums(input: Tensor, weight: Tensor) -> Tensor:
+        total = np.zeros((len(input), *sizes, len(weight)), input.dtype)
+        # Each input is a window onto the output: a convolution with the roles exchanged.
+        for position, written, read in taps(
+            sizes, input.shape[1:3], kernel, before, stride, (1, 1)
+        ):
+            values = input[read].reshape(-1, input.shape[3])
+            total[written] += (values @ weight[:, *position].T).reshape(total[written].shape)
+        return total
+
+    def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
+        along = zip(index[:-1], before, kernel, stride, strict=True)
+        steps = [np.divmod(at + shift - np.arange(k), step) for at, shift, k, step in along]
+        places = [np.where(rest == 0, whole, -1) for whole, rest in steps]
+        return products(input[batch], weight[index[-1]], places)
+
+    factors = [(input, input_zp), (weight, weight_zp)]
+    totals = _dot_products(factors, weight[0].size, sums, terms, types.output)
+    return _biased(totals, bias, types.output)

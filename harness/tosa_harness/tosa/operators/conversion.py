@@ -30,6 +30,7 @@ _CASTS = {
     "bf16": (*INTEGERS, *FP8, "f32"),
     "f32": (*INTEGERS, *FP8, "f16", "bf16"),
 }
+_PLAIN_CASTS = ("bool,bool", "bool,f32", "f32,bool", "i48,i32", "i48,f32")
 
 
 def _cast_rule(call: Call, result: Tensor) -> Bound:
@@ -38,7 +39,9 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
     if not call.operand_types[0].dtype.is_float:
         return Bound("0.5 ULP", result, step / 2)
     size, negative = np.abs(result), np.signbit(result)
-    outwards, inwards = step / 2, np.minimum(step, size)
+    # No rounding takes a normal value below the normal range, where it could be flushed.
+    least = np.where(size >= dtype.normal_min, dtype.normal_min, 0.0)
+    outwards, inwards = step / 2, np.minimum(step, size - least)
     if not size.max() < dtype.max / 2:
         # The mantissa is rounded first, and only then can the value overflow.
         last_step = ulp(dtype, np.array(dtype.max))
@@ -55,7 +58,11 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
 
 
 @operator(
-    modes=modes("in -> out", *(f"{a},{b}" for a, targets in _CASTS.items() for b in targets)),
+    modes=modes(
+        "in -> out",
+        *(f"{a},{b}" for a, targets in _CASTS.items() for b in targets),
+        *(f"{row}@none" for row in _PLAIN_CASTS),
+    ),
     shape=unchanged,
     precision=each(_cast_rule, carry="narrowing"),
 )
@@ -65,7 +72,8 @@ def cast(input: Tensor, *, types: Mode) -> Tensor:
         return input.astype(np.float64, copy=False)
     if input.dtype.kind == "f" and dtype != "bool":
         require(~np.isnan(input), "a NaN is cast to an integer")
-        input = np.clip(np.rint(input), dtype.min, dtype.max)
+        whole = np.maximum(np.rint(input), dtype.min)
+        return np.where(whole < dtype.max, round_to(dtype, whole), dtype.max)
     return round_to(dtype, input)
 
 
@@ -133,7 +141,7 @@ def _rescale_shape(call: Call) -> Shape:
 def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
     [result] = results
     if call.rounding_mode != "INEXACT_ROUND":
-        return [Bound("exact", result)]
+        return [Bound("exact", result, unsigned=call.output_unsigned)]
     value = _read(call.input, call.input_unsigned).astype(np.float64)
     value = value - _read(call.input_zp, call.input_unsigned)[0]
     scaled = (value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)).reshape(result.shape)
@@ -156,6 +164,10 @@ def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
     ),
     shape=_rescale_shape,
     precision=Precision(_rescale_bounds, carry="narrowing"),
+    unsigned_if={
+        **dict.fromkeys(("input", "input_zp"), "input_unsigned"),
+        **dict.fromkeys(("output", "output_zp"), "output_unsigned"),
+    },
 )
 def rescale(
     input: Tensor,

@@ -50,8 +50,9 @@ def _redo(
         down = np.outer(np.arange(height) * (turn // height), oy)
         across = np.outer(np.arange(width) * (turn // width), ox)
         phases = (down[:, None] + across) & (turn - 1)
-        terms = (np.tensordot(part, t[phases]) for part, t in zip(parts, tables, strict=False))
-        results[:, oy, ox] = sum(terms)
+        phases = phases.reshape(height * width, -1)
+        pairs = zip(parts, tables, strict=False)
+        results[:, oy, ox] = sum(part.reshape(len(part), -1) @ t[phases] for part, t in pairs)
     return results
 
 

@@ -22,7 +22,8 @@ from tosa_harness.tosa.record import (
 from tosa_harness.tosa.shapes import check_at_least, check_axis
 from tosa_harness.tosa.types import Shape, Tensor
 
-_NUMBERS = (*INTEGERS, *FP8, *FLOATS)
+_NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
+_INDEXED = (*_NUMBERS, "bool@none")
 _MOVED = same_type("bool@both", *_NUMBERS)
 _STRIP = 64
 """How many of an input's rows a transposition reads at a time, so that they stay in the cache."""
@@ -50,7 +51,7 @@ def _concat_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS),
+    modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS, "i48@none"),
     shape=_concat_shape,
     precision=exact,
 )
@@ -148,7 +149,7 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @operator(
-    modes=modes("T, i32 -> T", *_NUMBERS), shape=_indexed_shape, precision=exact.carried("indexed")
+    modes=modes("T, i32 -> T", *_INDEXED), shape=_indexed_shape, precision=exact.carried("indexed")
 )
 def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
@@ -161,7 +162,7 @@ def _scatter_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=modes("T, i32, T -> T", *_NUMBERS),
+    modes=modes("T, i32, T -> T", *_INDEXED),
     shape=_scatter_shape,
     precision=exact.carried("indexed"),
     results=("values_out",),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.tosa.accumulator import products, require_running_sums
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
 from tosa_harness.tosa.operators.conversion import apply_scale
@@ -20,7 +21,6 @@ from tosa_harness.tosa.record import (
     Rank4,
     error_if,
     operator,
-    require_within,
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
@@ -51,6 +51,23 @@ def _pool(
     return input
 
 
+def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad: Pad2d) -> Tensor:
+    largest = math.prod(kernel) << 8 * input.itemsize
+    holder = np.int32 if largest <= DType.I32.max else np.int64
+    values = np.subtract(input, zero_point, dtype=holder)
+    totals = _pool(np.add, 0, values, kernel, stride, pad)
+
+    def terms(batch: int, *index: int) -> Tensor:
+        along = zip(index[:-1], stride, pad[::2], kernel, strict=True)
+        places = [at * step - before + np.arange(k) for at, step, before, k in along]
+        return products(values[batch, ..., index[-1]], np.broadcast_to(1, kernel), places)
+
+    if largest > DType.I32.max:
+        magnitudes = _pool(np.add, 0, np.abs(values), kernel, stride, pad)
+        require_running_sums(totals, magnitudes, terms, DType.I32)
+    return totals
+
+
 @operator(
     modes=modes(
         "T, T, T -> T by acc",
@@ -74,8 +91,7 @@ def avg_pool2d(
     count = _pool(np.add, 0, np.ones((1, *input.shape[1:3], 1), np.int64), kernel, stride, pad)
     if types.output.is_float:
         return _pool(np.add, 0, input, kernel, stride, pad) / count
-    total = _pool(np.add, 0, np.subtract(input, input_zp, dtype=np.int64), kernel, stride, pad)
-    require_within(total, DType.I32.min, DType.I32.max, "the sum overflows i32")
+    total = _window_sums(input, int(input_zp[0]), kernel, stride, pad)
     bits = np.frexp(count - 1)[1].astype(np.int64)
     mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)
     return np.clip(mean + int(output_zp[0]), types.output.min, types.output.max)

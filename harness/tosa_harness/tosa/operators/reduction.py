@@ -60,7 +60,7 @@ def _product_error(call: Call, result: Tensor) -> Tensor:
 
 
 @operator(
-    modes=same_type(*FLOATS),
+    modes=same_type(*FLOATS, "i32@none"),
     shape=_reduced,
     precision=replace(error_bound(_product_error), carry="multilinear", magnitude=Call.evaluate),
 )

@@ -14,7 +14,10 @@ from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
 _HELD = same_type("bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS)
-_VARIABLE_ROWS = ("i8@PRO-INT+EXT-VARIABLE", "f16@PRO-FP+EXT-VARIABLE", "f32@PRO-FP+EXT-VARIABLE")
+_VARIABLE_ROWS = (
+    *("i8@PRO-INT+EXT-VARIABLE", "f16@PRO-FP+EXT-VARIABLE", "f32@PRO-FP+EXT-VARIABLE"),
+    "bool@none",
+)
 
 
 @operator(modes=_HELD, shape=lambda call: call.values.shape, precision=exact)

@@ -25,7 +25,7 @@ def abs_(input1: Tensor, *, types: Mode) -> Tensor:
     return np.abs(input1)
 
 
-@operator(modes=same_type(*INTEGERS), shape=unchanged, precision=exact)
+@operator(modes=same_type(*INTEGERS, "bool@none"), shape=unchanged, precision=exact)
 def bitwise_not(input1: Tensor) -> Tensor:
     return ~input1
 
@@ -42,7 +42,9 @@ def floor(input1: Tensor) -> Tensor:
 
 @operator(modes=same_type("i32"), shape=unchanged, precision=bitwise)
 def clz(input1: Tensor) -> Tensor:
-    _, length = np.frexp(unsigned(input1).astype(np.float64))
+    bits = unsigned(input1)
+    # With no two neighbouring bits set, not even 64 bits round up to the next power of two.
+    _, length = np.frexp((bits & ~(bits >> 1)).astype(np.float64))
     return 8 * input1.itemsize - length
 
 
@@ -107,9 +109,10 @@ def negate(
 ) -> Tensor:
     if types.output.is_float:
         return -input1
-    require(input1 != np.int32(-(1 << 31)), "the result overflows i32")
-    negated = np.subtract(int(input1_zp[0]) + int(output_zp[0]), input1, dtype=np.int32)
-    return np.clip(negated, types.output.min, types.output.max)
+    dtype, wide = types.output, np.promote_types(input1.dtype, np.int32)
+    require(input1 != wide.type(np.iinfo(wide).min), f"the result overflows {dtype}")
+    negated = np.subtract(int(input1_zp[0]) + int(output_zp[0]), input1, dtype=wide)
+    return np.clip(negated, dtype.min, dtype.max)
 
 
 @operator(modes=_FLOATS, shape=unchanged, precision=ulps(1, table=True).carried("pole"))
