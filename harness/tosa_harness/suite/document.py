@@ -88,6 +88,11 @@ def unknown(what: str, name: object, known: Iterable[str], word: str = "unknown"
     return f"{word} {what} {name!r}" + (f"; known: {listed}" if len(spellings) < 20 else "")
 
 
+def brief(value: Any) -> str:
+    text = "nothing" if value is None else repr(value)
+    return text if len(text) < 100 else text[:96] + " ..."
+
+
 def read_document(path: Path) -> Map:
     try:
         if path.stat().st_size > MAX_BYTES:

@@ -69,7 +69,7 @@ def expansions(path: Path, marker: str = "") -> Iterator[tuple[Map, Place, str, 
         variables = {**variables, **read_macros(path.parent / name)}
     shared = {key: document[key] for key in ("op", "model") if key in document}
     filled = set()
-    for entry, origin in entries(document["cases"]):
+    for entry, origin in entries(document["cases"], {}):
         if marker and marker not in (markers := str(entry.get("markers"))) and "{" not in markers:
             filled.add(origin)
             continue

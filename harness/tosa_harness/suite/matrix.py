@@ -13,27 +13,40 @@ MAX_CASES = 100_000
 """In one matrix, before `where` thins it."""
 MAX_USES = 8
 """How deep shared files may use one another."""
+MAX_ENTRIES = 20_000
+"""In one file, with those that `use` brings."""
 
 
-def entries(cases: Seq, chain: tuple[Path, ...] = ()) -> Iterator[tuple[Map, Place]]:
-    """Yield a list's entries, each `use` replaced by its file's, with the outermost's place."""
+def entries(
+    cases: Seq, shared: dict[Path, list[Map]], chain: tuple[Path, ...] = ()
+) -> list[tuple[Map, Place]]:
+    """Return a list's entries, each `use` replaced by its file's, with the outermost's place."""
+    found: list[tuple[Map, Place]] = []
     for index, entry in enumerate(cases):
         place = locate(cases, [index])
         if not isinstance(entry, Map):
             raise place.error("a case is a mapping, with at least a `name`")
         if "use" not in entry:
-            yield entry, place
+            found.append((entry, place))
             continue
         path = entry.places["use"].path.parent / str(entry["use"])
         if not path.is_file():
             raise entry.places["use"].error(f"there is no file {entry['use']!r} to use")
-        if len(chain) >= MAX_USES or path.resolve() in chain:
+        if len(chain) >= MAX_USES or (real := path.resolve()) in chain:
             raise place.error(f"`use` is circular, or over the limit of {MAX_USES} levels")
-        shared = read_document(path)
-        if list(shared) != ["cases"] or not isinstance(shared["cases"], Seq):
-            raise shared.place.error("a shared file holds a list of `cases` and nothing else")
-        for base, _ in entries(shared["cases"], (*chain, path.resolve())):
-            yield _extended(base, entry), place
+        if real not in shared:
+            shared[real] = [base for base, _ in entries(_cases_in(path), shared, (*chain, real))]
+        if len(found) + len(shared[real]) > MAX_ENTRIES:
+            raise place.error(f"`use` gives more than the limit of {MAX_ENTRIES:,} entries")
+        found += [(_extended(base, entry), place) for base in shared[real]]
+    return found
+
+
+def _cases_in(path: Path) -> Seq:
+    shared = read_document(path)
+    if list(shared) != ["cases"] or not isinstance(shared["cases"], Seq):
+        raise shared.place.error("a shared file holds a list of `cases` and nothing else")
+    return shared["cases"]
 
 
 def _extended(base: Map, entry: Map) -> Map:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from tosa_harness.suite.document import Misplaced, unknown
+from tosa_harness.suite.document import Misplaced, brief, unknown
 from tosa_harness.tosa.types import SPEC_TYPES, DType
 
 _SPELLINGS = {
@@ -25,16 +25,16 @@ def element_type(name: Any) -> DType:
     return dtype
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     if not isinstance(value, list):
         return [] if value is None else [value]
     if not any(item is None or isinstance(item, list) for item in value):
         return value
-    return [inner for item in value for inner in _as_list(item)]
+    return [inner for item in value for inner in as_list(item)]
 
 
 Item = TypeVar("Item")
-Several = Annotated[list[Item], BeforeValidator(_as_list)]
+Several = Annotated[list[Item], BeforeValidator(as_list)]
 """A list, which may be written as its only item. A list within it, such as an alias, is spliced."""
 ElementType = Annotated[DType, BeforeValidator(element_type)]
 Dimensions = list[Annotated[int, Field(ge=0, strict=True)]]
@@ -136,21 +136,16 @@ def parse(model: type[Parsed], value: Any, at: tuple[str | int, ...] = ()) -> Pa
         case "missing" if isinstance(path[-1], str):
             cause = f"the key {key!r} is missing"
         case "missing":
-            cause = f"{key}: {_brief(fault['input'])} has too few values"
+            cause = f"{key}: {brief(fault['input'])} has too few values"
         case "too_short":
             cause = f"{key}: it cannot be empty"
         case "model_type" | "dict_type":
-            cause = f"{key}: expected keys and values, not {_brief(fault['input'])}"
+            cause = f"{key}: expected keys and values, not {brief(fault['input'])}"
         case "value_error":
             cause = str(fault["ctx"]["error"])
         case _:
-            cause = f"{key}: {fault['msg'].removeprefix('Input ')}, not {_brief(fault['input'])}"
+            cause = f"{key}: {fault['msg'].removeprefix('Input ')}, not {brief(fault['input'])}"
     raise Misplaced(path, cause)
-
-
-def _brief(value: Any) -> str:
-    text = "nothing" if value is None else repr(value)
-    return text if len(text) < 60 else text[:56] + " ..."
 
 
 def _keys_at(model: type[Model], path: tuple[str | int, ...]) -> list[str]:

@@ -4,70 +4,42 @@ A value that is one `{{ expression }}` becomes that expression's value, of whate
 template becomes text, and text is never read as YAML again.
 """
 
-import math
-import operator
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 import jinja2
-from jinja2.nativetypes import NativeCodeGenerator, native_concat
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tosa_harness.case import BadInput
-from tosa_harness.suite.document import MAX_DEPTH, MAX_VALUES, Misplaced, unknown
+from tosa_harness.suite.document import MAX_DEPTH, Misplaced, brief, unknown
+from tosa_harness.suite.sandbox import MacroSandbox, OverLimit, Sandbox, restart, weigh
 
 Variables = Mapping[str, Any]
 Render = Callable[[Variables], Any]
 At = tuple[str | int, ...]
 
+MAX_CHARACTERS = 100_000
+"""In one template, or a file of macros."""
+
 _WHOLE = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
-_MAX_POWER_BITS = 4096
 _REMEMBERED = 4096
+_TEXT = Sandbox(keep_trailing_newline=True)
+_MACROS = MacroSandbox(trim_blocks=True, lstrip_blocks=True)
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(["*", "**"])
-
-    def call_binop(self, context: Context, symbol: str, left: Any, right: Any) -> Any:
-        if symbol == "**":
-            if isinstance(left, int) and left.bit_length() * right > _MAX_POWER_BITS:
-                raise OverflowError(f"a power is over the limit of {_MAX_POWER_BITS} bits")
-            return operator.pow(left, right)
-        for items, times in ((left, right), (right, left)):
-            if isinstance(items, str | list | tuple) and len(items) * times > MAX_VALUES:
-                raise OverflowError(f"a repetition is over the limit of {MAX_VALUES:,} values")
-        return operator.mul(left, right)
-
-
-class _MacroSandbox(_Sandbox):
-    """Its macros return lists and mappings, not only text."""
-
-    code_generator_class = NativeCodeGenerator
-    concat = staticmethod(native_concat)  # type: ignore[assignment]
-
-
-_TEXT = _Sandbox(undefined=jinja2.StrictUndefined, keep_trailing_newline=True, optimized=False)
-_MACROS = _MacroSandbox(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-for _environment in (_TEXT, _MACROS):
-    _environment.globals = {"range": _environment.globals["range"], "dict": dict, "len": len}
-    _environment.globals |= {
-        "min": min,
-        "max": max,
-        "zip": zip,
-        "namespace": jinja2.utils.Namespace,
-    }
-    _environment.filters["product"] = math.prod
-    del _environment.filters["random"]  # every worker and shard must see the same cases
+def _short(source: str) -> str:
+    if len(source) > MAX_CHARACTERS:
+        raise OverLimit(f"it is over the limit of {MAX_CHARACTERS:,} characters")
+    return source
 
 
 @cache
 def expression(source: str) -> Render:
     """Compile an expression, with or without braces around it."""
-    whole = _WHOLE.fullmatch(source)
+    whole = _WHOLE.fullmatch(_short(source))
     source = (whole[1] if whole else source).strip()
     if source.isidentifier() and source.lower() not in ("true", "false", "none"):
         return lambda variables: _variable(source, variables)
@@ -82,7 +54,11 @@ def expression(source: str) -> Render:
         if key not in known:
             if len(known) > _REMEMBERED:
                 known.clear()
-            known[key] = _plain(compiled(used), [MAX_VALUES])
+            restart()
+            value = compiled(used)
+            restart()
+            weigh(value)
+            known[key] = _plain(value)
         return known[key]
 
     return render
@@ -94,44 +70,56 @@ def _variable(name: str, variables: Variables) -> Any:
     return variables[name]
 
 
-def _plain(value: Any, budget: list[int], depth: int = 0) -> Any:
-    """Turn tuples, ranges and generators into lists, and undefined values into errors."""
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Turn tuples and ranges into lists, and undefined values into errors."""
     if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, jinja2.Undefined):
         return str(value)
     if not isinstance(value, Iterable):
         raise TypeError(f"a {type(value).__name__} is no value")
-    items = value if isinstance(value, Mapping) else list(value)
-    budget[0] -= len(items)
-    if budget[0] < 0 or depth > MAX_DEPTH:
-        raise OverflowError(
-            f"the value is over the limit of {MAX_VALUES:,} items or {MAX_DEPTH} levels"
-        )
-    if isinstance(items, Mapping):
-        return {str(key): _plain(item, budget, depth + 1) for key, item in items.items()}
-    return [_plain(item, budget, depth + 1) for item in items]
+    if depth > MAX_DEPTH:
+        raise OverLimit(f"the value is over the limit of {MAX_DEPTH} levels")
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+    return [_plain(item, depth + 1) for item in value]
 
 
 @cache
 def _template(source: str) -> Render:
-    return expression(source) if _WHOLE.fullmatch(source) else _TEXT.from_string(source).render
+    if _WHOLE.fullmatch(_short(source)):
+        return expression(source)
+    template = _TEXT.from_string(source)
+
+    def render(variables: Variables) -> str:
+        restart()
+        return template.render(variables)
+
+    return render
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, RecursionError | SyntaxError | MemoryError):
+        return "its nesting is over Python's limit"  # the last two are from Python's compiler
+    return str(error)
 
 
 def guarded(compile_: Callable[[str], Render], source: str, at: At) -> Render:
     """Compile a template so that whatever goes wrong in it is a fault at its place."""
     try:
         render = compile_(source)
-    except (jinja2.TemplateSyntaxError, RecursionError) as error:
-        raise Misplaced(at, f"bad template {source!r}: {error}") from None
+    except Exception as error:
+        raise Misplaced(at, f"bad template {brief(source)}: {cause_of(error)}") from None
 
     def run(variables: Variables) -> Any:
         try:
             return render(variables)
         except Exception as error:
             name = re.fullmatch(r"'(\w+)' is undefined", str(error))
-            cause = unknown("variable", name[1], variables, "undefined") if name else error
-            raise Misplaced(at, f"in {source!r}: {cause}") from None
+            cause = (
+                unknown("variable", name[1], variables, "undefined") if name else cause_of(error)
+            )
+            raise Misplaced(at, f"in {brief(source)}: {cause}") from None
 
     return run
 
@@ -167,10 +155,22 @@ def read_macros(path: Path) -> Variables:
     try:
         return _macros(path.read_text(encoding="utf-8-sig"))
     except Exception as error:
-        raise BadInput.at(path, getattr(error, "lineno", 1), str(error)) from None
+        # jinja2 puts a template's lines in the traceback.
+        frames = [
+            at
+            for frame, at in walk_tb(error.__traceback__)
+            if "__jinja_exception__" in frame.f_globals
+        ]
+        raise BadInput.at(path, frames[-1] if frames else 1, cause_of(error)) from None
 
 
 @cache
 def _macros(source: str) -> Variables:
-    module = _MACROS.from_string(source).module
+    template = _MACROS.from_string(_short(source))
+    restart()
+    try:
+        module = template.module
+    except Exception:
+        _MACROS.handle_exception()
+    weigh(*vars(module).values())
     return {name: value for name, value in vars(module).items() if not name.startswith("_")}
