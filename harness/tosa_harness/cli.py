@@ -1,6 +1,7 @@
 """The `tosa-harness` command. A command's module is imported only when that command runs."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +12,8 @@ from tosa_harness.options import apply_offline
 
 USAGE_ERROR = 4
 """As pytest has it."""
+BROKEN_PIPE = 141
+"""As a shell has it. The verdict is lost with the reader, so this must not look like success."""
 
 COMMANDS = {
     "run": "run tests; takes pytest's arguments too",
@@ -45,6 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     if not words or words[0] not in COMMANDS:
         parser.parse_args(words or ["--help"])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     module = import_module(f"tosa_harness.commands.{words[0]}")
     try:
         if words[0] == "run":
@@ -60,4 +65,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except BrokenPipeError:
         sys.stdout = None
-        return 0
+        return BROKEN_PIPE

@@ -40,59 +40,48 @@ def at_least(least: float, kind: type = int) -> Callable[[str], Any]:
     return number
 
 
+def _add(
+    add: AddOption, flag: str, metavar: str, text: str, many: bool = False, **more: Any
+) -> None:
+    """Keep the value as `tosa_FLAG`, or a list as `tosa_FLAGs`, apart from other plug-ins'."""
+    more |= {"action": "append", "default": []} if many else {}
+    add(
+        flag,
+        dest=f"tosa_{flag[2:].replace('-', '_')}{'s' * many}",
+        metavar=metavar,
+        help=text,
+        **more,
+    )
+
+
 def add_build(add: AddOption) -> None:
-    add("--build", dest="tosa_build", metavar="FILE", help="BUILD.yaml; by default the nearest one")
+    _add(add, "--build", "FILE", "BUILD.yaml; by default the nearest one")
+
+
+def add_targets(add: AddOption, default: str) -> None:
+    add_build(add)
+    _add(add, "--target", "T", f"a target of BUILD.yaml; by default, {default}", many=True)
 
 
 def add_selection(add: AddOption) -> None:
     """Declare what `Selection.of` reads, and the seed."""
-    add_build(add)
-    for flag, dest, metavar, kind, text in [
-        (
-            "--target",
-            "tosa_targets",
-            "T",
-            str,
-            "a target of BUILD.yaml; by default, all default ones",
-        ),
-        (
-            "--backend",
-            "tosa_backends",
-            "B",
-            str,
-            "the target named B, or else backend B with no lists",
-        ),
-        ("--option", "tosa_options", "KEY=VALUE", _option, "an option of the backend"),
-        ("--input", "tosa_inputs", "NAME=FILE.npy", _pair, "data for an input of a model"),
-    ]:
-        add(flag, dest=dest, metavar=metavar, type=kind, action="append", default=[], help=text)
-    add(
-        "--seed",
-        dest="tosa_seed",
-        metavar="N",
-        type=int,
-        default=0,
-        help="the seed of generated data",
-    )
+    add_targets(add, "all default ones")
+    _add(add, "--backend", "B", "the target named B, or else backend B with no lists", many=True)
+    _add(add, "--option", "KEY=VALUE", "an option of the backend", type=_option, many=True)
+    _add(add, "--input", "NAME=FILE.npy", "data for an input of a model", type=_pair, many=True)
+    _add(add, "--seed", "N", "the seed of generated data", type=int, default=0)
+
+
+def add_offline(add: AddOption) -> None:
+    text = "never install a driver or a tool"
+    add("--offline", dest="tosa_offline", action="store_true", help=text)
 
 
 def add_workers(add: AddOption) -> None:
-    text = "worker processes; 0 runs backends in this process"
-    add("--jobs", dest="tosa_jobs", metavar="N", type=at_least(0), help=text)
+    _add(add, "--jobs", "N", "worker processes; 0 runs backends in this process", type=at_least(0))
     text = "seconds that a backend may take for one run"
-    add(
-        "--case-timeout",
-        dest="tosa_case_timeout",
-        metavar="S",
-        type=at_least(0.001, float),
-        help=text,
-    )
-    add(
-        "--offline",
-        dest="tosa_offline",
-        action="store_true",
-        help="never install a driver or a tool",
-    )
+    _add(add, "--case-timeout", "S", text, type=at_least(0.001, float))
+    add_offline(add)
 
 
 def apply_offline(arguments: Namespace) -> None:
@@ -104,22 +93,19 @@ def apply_offline(arguments: Namespace) -> None:
 def add_run(add: AddOption) -> None:
     add_selection(add)
     add_workers(add)
-    for flag, metavar, kind, text in [
-        ("--results", "FILE", str, "write one JSON line for each result"),
-        ("--report", "FILE", str, "write the HTML report"),
-        (
-            "--artifacts",
-            "DIR",
-            str,
-            "keep each failure's graph, tensors, code, log and replay script",
-        ),
-        ("--shard", "I/N", _shard, "run the Ith of N parts of the selection"),
-        ("--max-elements", "N", at_least(1), "leave out cases that have a larger tensor"),
-    ]:
-        add(flag, dest="tosa_" + flag[2:].replace("-", "_"), metavar=metavar, type=kind, help=text)
-    add(
-        "--run-excluded",
-        dest="tosa_run_excluded",
-        action="store_true",
-        help="run excluded cases too",
+    _add(add, "--results", "FILE", "write one JSON line for each result")
+    _add(add, "--report", "FILE", "write the HTML report")
+    _add(
+        add, "--artifacts", "DIR", "keep each failure's graph, tensors, code, log and replay script"
     )
+    _add(
+        add,
+        "--shard",
+        "I/N",
+        "run the Ith of N parts of the selection",
+        type=_shard,
+        default=(1, 1),
+    )
+    _add(add, "--max-elements", "N", "leave out cases that have a larger tensor", type=at_least(1))
+    text = "run excluded cases too"
+    add("--run-excluded", dest="tosa_run_excluded", action="store_true", help=text)

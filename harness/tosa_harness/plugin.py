@@ -17,11 +17,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "smoke: the subset that touches every operator in seconds")
     apply_offline(config.option)
-    if not config.option.help:
-        from tosa_harness.pytest_hooks.driver import Driver
-        from tosa_harness.pytest_hooks.recorder import Recorder
+    if config.option.help:
+        return
+    from tosa_harness.pytest_hooks.collection import Collection
+    from tosa_harness.pytest_hooks.driver import Driver
+    from tosa_harness.pytest_hooks.recorder import Recorder
 
-        recorder = None if hasattr(config, "workerinput") else Recorder(config)
-        config.pluginmanager.register(Driver(config, recorder))
-        if recorder:
-            config.pluginmanager.register(recorder)
+    recorder = None if hasattr(config, "workerinput") else Recorder(config)
+    collection = Collection(config)
+    driver = Driver(collection, recorder)
+    for hooks in filter(None, (collection, driver, recorder)):
+        config.pluginmanager.register(hooks)
+    if recorder and driver.is_controller:
+        from tosa_harness.pytest_hooks.spread import Controller
+
+        config.pluginmanager.register(Controller(driver, recorder))

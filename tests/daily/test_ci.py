@@ -1,13 +1,16 @@
 """Shards, xdist, JUnit, `matrix`, `report`, and this repository's workflow."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.command import ROOT, harness, run
+from tests.command import ROOT, harness, run, write
 from tests.daily.project import CASES, call, make, result, save_results
 from tosa_backends.toolchain import Bundle, install
 
@@ -128,7 +131,8 @@ def test_junit_has_each_case_that_ran(project, whole):
     assert len(failures) == 2 and all("elements differ" in text for text in failures)
 
 
-def test_xdist_over_gateways_on_loopback_gives_the_same_results(project, whole):
+@contextmanager
+def hosts_on_loopback(project, *environments):
     serve = (
         "import os, execnet.script.socketserver as server\n"
         "from execnet.gateway_base import get_execmodel\n"
@@ -139,18 +143,105 @@ def test_xdist_over_gateways_on_loopback_gives_the_same_results(project, whole):
         "server.startserver(listening)\n"
     )
     command = [sys.executable, "-c", serve]
-    hosts = [subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE) for _ in range(2)]
+    hosts = [
+        subprocess.Popen(command, cwd=project, env=os.environ | env, stdout=subprocess.PIPE)
+        for env in environments
+    ]
     try:
         ports = [int(host.stdout.readline()) for host in hosts]
-        gateways = [f"--tx=socket=127.0.0.1:{port}//chdir={project}" for port in ports]
-        spread = run("--dist=load", *gateways, "-v", cwd=project)
+        yield ["--dist=load", *(f"--tx=socket=127.0.0.1:{port}//chdir={project}" for port in ports)]
     finally:
         for host in hosts:
             host.kill()
             host.communicate()
+
+
+def test_xdist_over_gateways_on_loopback_gives_the_same_results(project, whole):
+    with hosts_on_loopback(project, {}, {}) as gateways:
+        spread = run(*gateways, "-v", cwd=project)
     assert spread.code == 1 and "[gw0]" in spread.output and "[gw1]" in spread.output
     assert essence(spread.results) == essence(whole.results)
     assert {result["total"] for result in spread.results} == {CASES}
+
+
+def test_hosts_may_have_the_package_in_different_places(tmp_path):
+    for name in ("harness", "suites"):
+        shutil.copytree(ROOT / name, tmp_path / "elsewhere" / name)
+    moved = {"PYTHONPATH": str(tmp_path / "elsewhere" / "harness")}
+    target = "{suite: 'builtin:tosa_ops/abs.yaml', backend: reference, include: '*', jobs: 0}"
+    project = write(tmp_path / "project" / "BUILD.yaml", f"targets: {{t: {target}}}").parent
+    with hosts_on_loopback(project, {}, moved) as gateways:
+        spread = run(*gateways, cwd=project)
+    assert (spread.code, set(spread.statuses)) == (0, {"pass"})
+
+
+@pytest.mark.parametrize("mode", ["each", "loadfile", "loadscope", "loadgroup", "worksteal"])
+def test_each_way_to_distribute_runs_every_case(project, whole, mode):
+    spread = run("-n2", f"--dist={mode}", "--jobs=0", cwd=project)
+    assert essence(spread.results) == essence(whole.results * (2 if mode == "each" else 1))
+
+
+@pytest.mark.parametrize("spread", [[], ["-n1"]])
+def test_a_shard_with_no_case_is_green(project, spread):
+    assert run("--shard=99/99", "--jobs=0", *spread, cwd=project).code == 0
+
+
+def test_a_case_that_takes_an_xdist_worker_with_it_is_a_crash(tmp_path):
+    make(tmp_path, dies=["bitwise_or i8 size2"])
+    done = run("-n1", "--jobs=0", cwd=tmp_path)
+    assert (done.code, sorted(done.statuses)) == (1, ["crash"] + ["pass"] * (CASES - 1))
+    assert {result["total"] for result in done.results} == {CASES}
+
+
+def test_a_worker_that_is_lost_before_its_first_case_fails_the_run(tmp_path):
+    make(tmp_path)
+    lost = """
+        import os, time, pytest
+
+        pytest_plugins = ["tosa_harness.plugin"]
+
+        @pytest.hookimpl(optionalhook=True)
+        def pytest_xdist_node_collection_finished():
+            open("collected", "w").close()
+
+        def pytest_collection():
+            while os.getenv("PYTEST_XDIST_WORKER") == "gw1":
+                if os.path.exists("collected"):
+                    os._exit(1)
+                time.sleep(0.05)
+    """
+    write(tmp_path / "conftest.py", lost)
+    words = ["-n2", "--max-worker-restart=0", "--jobs=0"]
+    done = run(*words, cwd=tmp_path, module="pytest", env={"PYTEST_XDIST_WORKER": ""})
+    assert (done.code, done.results, "a worker was lost" in done.output) == (2, [], True)
+
+
+def test_the_report_of_a_run_that_stopped_says_so(project, tmp_path):
+    run("-x", "--jobs=0", f"--report={tmp_path}/r.html", cwd=project)
+    assert f"of its {CASES} results" in (tmp_path / "r.html").read_text()
+
+
+def test_report_says_where_nothing_was_checked(tmp_path):
+    lines = [result("a", "excluded"), result("a", target="other")]
+    done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines))
+    assert (done.code, done.output.count("Nothing was checked** on")) == (0, 1)
+
+
+@pytest.mark.parametrize("words", [["report", "r.jsonl"], ["run", "--jobs=0"]])
+def test_a_reader_that_has_gone_does_not_turn_a_failure_green(tmp_path, words):
+    make(tmp_path, wrong=["bitwise_or"])
+    save_results(tmp_path / "r.jsonl", [result("a", "mismatch")])
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "tosa_harness", *words]
+    assert subprocess.run(command, cwd=tmp_path, stdout=writing).returncode != 0
+    os.close(writing)
+
+
+def test_report_takes_text_that_is_no_unicode_and_any_number_of_shards(tmp_path):
+    line = result("a", "error", message="caf\udce9", shard=f"1/{10**12}", total=1)
+    done = harness("report", save_results(tmp_path / "r.jsonl", [line]), "--report=r", cwd=tmp_path)
+    assert (done.code, "caf" in done.output, "is missing" in done.output) == (1, True, True)
 
 
 def test_actionlint_accepts_the_workflow():

@@ -1,5 +1,7 @@
 """Every test that a command names is collected, once, under the lists that belong to it."""
 
+import json
+import re
 import shlex
 
 import pytest
@@ -141,3 +143,89 @@ def test_the_rerun_of_a_packaged_test_holds_no_path_of_this_machine(tmp_path):
     assert rerun[-1] == f"builtin:tosa_ops/add.yaml::{failure['case']}"
     again = run(*rerun[2:], "--jobs=0", cwd=tmp_path, env=WITH_FAULTY)
     assert [(r["case"], r["status"]) for r in again.results] == [(failure["case"], "mismatch")]
+
+
+@pytest.mark.parametrize("twin", ["more/abs.yaml", "abs.yml"])
+@pytest.mark.parametrize("words", [["run", "--jobs=0"], ["run", "suite/add.yaml"], ["check"]])
+def test_two_tests_of_one_name_are_refused(tmp_path, twin, words):
+    manifest(project(tmp_path) / "suite" / twin, unary("exp"))
+    done = harness(*words, cwd=tmp_path)
+    assert done.code == (1 if words == ["check"] else 4)
+    assert f"BUILD.yaml:3: suite/abs.yaml and suite/{twin} are both the test 'abs'" in done.output
+
+
+def test_a_test_in_two_overlapping_suites_runs_once(tmp_path):
+    build = project(tmp_path) / "BUILD.yaml"
+    build.write_text(build.read_text().replace("suite: suite", "suite: [suite, suite/abs.yaml]"))
+    assert run_in(tmp_path, "--jobs=0").statuses == ["pass"] * 3
+
+
+@pytest.fixture
+def sweeps(tmp_path):
+    more = ", matrix: {n: [one, two]}"
+    manifest(project(tmp_path) / "suite/add.yaml", binary("add", "s", more=more))
+    manifest(tmp_path / "suite/abs.yaml", unary("abs", "s", more=more + ", markers: quick"))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("words", "chosen"),
+    [
+        (["add::s", "abs", "-k", "not one"], ["abs::s[n=two]", "add::s[n=two]"]),
+        (["add::s[n=one][mine]", "add::s[n=one]"], ["add::s[n=one]"]),
+        (["suite", "-k", "(QUICK or nothing) and not two"], ["abs::s[n=one]"]),
+        (
+            ["suite", "-k", "add.yaml and suite", "-m", "not quick"],
+            ["add::s[n=one]", "add::s[n=two]"],
+        ),
+    ],
+)
+def test_run_and_show_choose_the_same_cases(sweeps, words, chosen):
+    assert names(run_in(sweeps, *words, "--jobs=0")) == [f"{name} pass" for name in chosen]
+    shown = harness("show", *words, cwd=sweeps).output
+    assert sorted(re.findall(r"name: (\S+)[^-]*?op: (\w+)", shown)) == sorted(
+        tuple(reversed(name.split("::"))) for name in chosen
+    )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["abs", "add::z"], ["abs", "add::s[n=one][other]"], ["abs", "BUILD.yaml"], ["-k", "a b"]],
+)
+def test_a_faulty_argument_is_not_passed_over(sweeps, words):
+    build = sweeps / "BUILD.yaml"
+    other = "  other: {suite: suite, backend: spirv, include: '*', default: false}\n"
+    build.write_text(f"{build.read_text()}    exclude: {{test: add, reason: r}}\n{other}")
+    done = run_in(sweeps, *words, "--jobs=0")
+    assert (done.code, done.results) == (4, [])
+
+
+@pytest.mark.parametrize("source", ["a b", "a (b)", "(a", "a or"])
+def test_show_refuses_a_bad_expression(sweeps, source):
+    done = harness("show", "add", "-k", source, cwd=sweeps)
+    assert (done.code, "bad expression" in done.output) == (4, True)
+
+
+def test_a_folder_may_have_brackets_in_its_name(tmp_path):
+    manifest(tmp_path / "copy [2]/t.yaml", unary("abs"))
+    done = run_in(tmp_path, "copy [2]/t.yaml::plain", "--backend=reference", "--jobs=0")
+    assert done.statuses == ["pass"]
+
+
+def test_python_tests_in_two_folders_run_around_cases(tmp_path):
+    write(project(tmp_path) / "conftest.py", CONFTEST)
+    for name in ("one", "two"):
+        manifest(tmp_path / name / f"{name}.yaml", unary("exp"))
+        write(tmp_path / name / f"test_{name}.py", "def test_own():\n    assert True\n")
+    done = run_in(tmp_path, "one", "two", "--jobs=0", module="pytest")
+    assert (done.code, "4 passed" in done.output) == (0, True)
+
+
+@pytest.mark.parametrize("option", ["--continue-on-collection-errors", "-n1"])
+def test_a_run_that_goes_on_past_a_faulty_manifest_is_listed_and_incomplete(tmp_path, option):
+    write(project(tmp_path, ALL + "exclude: {test: add, reason: r}") / "suite/bad.yaml", "cases: [")
+    assert harness("run", option, "--jobs=0", "--results=r.jsonl", cwd=tmp_path).code == 1
+    lines = map(json.loads, (tmp_path / "r.jsonl").read_text().splitlines())
+    assert sorted(line["status"] for line in lines) == ["excluded", "excluded", "pass"]
+    done = harness("report", "r.jsonl", cwd=tmp_path)
+    assert (done.code, "incomplete" in done.output) == (1, True)

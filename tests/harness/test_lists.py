@@ -29,6 +29,8 @@ def statuses(done):
         (ALL + "exlude: []", "BUILD.yaml:6: unknown key 'exlude'; did you mean 'exclude'?"),
         (ALL + "options: {a: '${NOT_SET}'}", "BUILD.yaml:6: the variable NOT_SET is not set"),
         (ALL + "exclude: {test: add, case: [], reason: x}", "BUILD.yaml:6: `case` is empty"),
+        (ALL + "exclude: {test: add, case: [[]], reason: x}", "BUILD.yaml:6: `case` is empty"),
+        (ALL + "exclude: {where: shape.index(9), reason: x}", "BUILD.yaml:6: stale entry"),
         (ALL + "markers: smok", "BUILD.yaml:6: no case of target mine has the marker 'smok'"),
         ("include: [*]", "put a pattern that starts with * in quotes"),
     ],
@@ -92,6 +94,8 @@ def test_excluded_cases_are_green_and_run_on_request(tmp_path):
     project(tmp_path, ALL + "exclude:\n  - {test: add, reason: why}", f"{FAULTY}:OffBy")
     done = run_in(tmp_path, "suite/add.yaml", "--jobs=0")
     assert (done.code, done.statuses, done.results[0]["message"]) == (0, ["excluded"] * 2, "why")
+    assert "mine: 2 excluded; NOTHING WAS CHECKED" in done.output
+    assert "NOTHING" not in run_in(tmp_path, "--jobs=0").output
     assert (
         run_in(tmp_path, "suite/add.yaml", "--run-excluded", "--jobs=0").statuses
         == ["mismatch"] * 2

@@ -1,5 +1,7 @@
 """Manifests as people type them."""
 
+import json
+import re
 import resource
 import subprocess
 import sys
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.command import SUITE, harness, write
-from tests.harness.samples import manifest, run_in, unary
+from tests.harness.samples import manifest, project, run_in, unary
 from tosa_harness.case import BadInput
 from tosa_harness.suite.files import read_cases
 from tosa_harness.suite.files import tests_in as files_in
@@ -142,7 +144,55 @@ def test_a_faulty_manifest_fails_the_run_with_its_line(tmp_path):
 BOMB = "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 8)}]\n" for n in range(12)
 )
+
+
+def template(text):
+    return case_with(GOOD, f"let: {{x: {json.dumps(text)}}}")
+
+
+def repeated(start, step, times=99):
+    loop = f"{{% for _ in range({times}) %}}{{% set n.x = {step} %}}{{% endfor %}}"
+    return f"{{% set n = namespace(x={start}) %}}{loop}"
+
+
+LOOPS = "{% for i in range(99999) %}" * 3 + "{% endfor %}" * 3
+TEMPLATES = {
+    "loops": LOOPS,
+    "loop with a test": LOOPS.replace("99999)", "99999) if i < 99998"),
+    "loop over attributes": LOOPS.replace("{% endfor", "{{ op.upper.x is defined }}{% endfor", 1),
+    "macros": "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(60) }}",
+    "endless macro": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
+    "recursive loop": "{% for i in 'ab' recursive %}{{ loop('ab') if loop.depth < 60 }}{% endfor %}",
+    "doubled text": repeated("'a'", "n.x ~ n.x"),
+    "doubled list": repeated("[1]", "n.x + n.x"),
+    "squared number": repeated("3", "n.x * n.x"),
+    "shared list printed": repeated("[1]", "[n.x, n.x]") + "{{ n }}",
+    "shared list compared": repeated("[1]", "[n.x, n.x]") + "{{ n.x == n.x[:] }}",
+    "shared key": repeated("1", "(n.x, n.x)") + "{{ len({n.x: 1}) }}",
+    "copies": repeated("[1] * 999999", "n.x[:]", 9999),
+    "padding": "{{ 'a'.ljust(10 ** 10) }}",
+    "centred": "{{ 'a' | center(10 ** 10) }}",
+    "width": "{{ '%9999999999d' % 1 }}",
+    "width in braces": "{{ '{:9999999999}'.format(1) }}",
+    "computed width": "{{ '%*d' | format(10 ** 10, 1) }}",
+    "joined": "{{ range(99999) | join('a' * 99999) }}",
+    "replaced": "{{ ('a' * 99999).replace('a', 'a' * 99999) }}",
+    "slices": "{{ [1] | slice(10 ** 10) | list }}",
+    "filled batch": "{{ [1] | batch(10 ** 10, 0) | list }}",
+    "sum of lists": "{{ ([[1]] * 299999) | sum(start=[]) }}",
+    "product": "{{ range(1, 99999) | product }}",
+    "rounding": "{{ 1.5 | round(10 ** 9, 'ceil') }}",
+    "search": "{{ range(99999) | select('in', [-1] * 99999) | list }}",
+    "blocks": "{% for i in [1] %}" * 99 + "{% endfor %}" * 99,
+    "text": "{{ " + "1 + " * 999_999 + "1 }}",
+}
 TOO_MUCH = {
+    **{what: template(text) for what, text in TEMPLATES.items()},
+    "where": case_with(GOOD, "where: range(99999) | select('in', [-1] * 99999) | list"),
+    "doubled variables": case_with(
+        GOOD, "let:", "  a0: [1]", *(f"  a{n + 1}: '{{{{ [a{n}, a{n}] }}}}'" for n in range(60))
+    ),
+    "uses": "op: abs\ncases: [{use: shared7.j2}]",
     "tensor": tensor("dtype: f32, shape: [100000, 100000], data: random"),
     "splat": tensor("dtype: f32, shape: [100000, 100000], values: 1"),
     "result": case_with("op: tile", GOOD[:-1] + ", multiples: [99999999999]}"),
@@ -161,22 +211,72 @@ TOO_MUCH = {
 }
 
 
-@pytest.mark.parametrize("what", TOO_MUCH)
-def test_limits_are_enforced_before_memory_is_spent(tmp_path, what):
-    write(tmp_path / "t.yaml", TOO_MUCH[what])
+def cap():
+    """CPU time, with room for a slow machine that has no bytecode cached."""
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+
+def refusal(folder, *words):
     done = subprocess.run(
-        [sys.executable, "-m", "tosa_harness", "show", "t.yaml"],
-        cwd=tmp_path,
+        [sys.executable, "-m", "tosa_harness", *words],
+        cwd=folder,
         capture_output=True,
         text=True,
-        timeout=120,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30)),
+        preexec_fn=cap,
     )
-    assert (done.returncode, done.stderr.startswith("t.yaml:"), "limit" in done.stderr) == (
-        4,
-        True,
-        True,
-    )
+    assert done.returncode in (1, 4), done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def refusals(tmp_path_factory):
+    """One command for them all, and so one cap."""
+    folder = tmp_path_factory.mktemp("limits")
+    for what, text in TOO_MUCH.items():
+        write(folder / f"{what}.yaml", text)
+    write(folder / "shared0.j2", "cases: [{name: a, where: false}]")
+    for n in range(7):
+        write(folder / f"shared{n + 1}.j2", f"cases: [{f'{{use: shared{n}.j2}}, ' * 30}]")
+    return refusal(folder, "check", ".")
+
+
+@pytest.mark.parametrize("what", TOO_MUCH)
+def test_limits_are_enforced_before_memory_is_spent(refusals, what):
+    file = "shared3.j2" if what == "uses" else f"{what}.yaml"
+    assert re.search(rf"(?m)^{file}:\d+: .*limit", refusals)
+
+
+@pytest.mark.parametrize(
+    ("macros", "place"),
+    [("\n\n" + LOOPS, "m.j2:3"), ("\n{{ 1 + }}", "m.j2:2"), ("\n{% set a = b.c %}", "m.j2:2")],
+)
+def test_a_fault_in_a_file_of_macros_has_its_line(tmp_path, macros, place):
+    (tmp_path / "m.j2").write_text(macros)
+    write(tmp_path / "t.yaml", "macros: m.j2\n" + case_with(GOOD))
+    assert refusal(tmp_path, "show", "t.yaml").startswith(f"{place}: ")
+
+
+@pytest.mark.parametrize(("key", "more"), [("exclude", []), ("xfail", ["suite/add.yaml"])])
+def test_a_where_of_a_list_has_the_same_limit(tmp_path, key, more):
+    where = "range(99999) | select('in', [-1] * 99999) | list"
+    project(tmp_path, f"include: '*'\n{key}:\n  - reason: r\n    where: {where}")
+    assert re.search("BUILD.yaml:8: .*limit", refusal(tmp_path, "run", "--jobs=0", *more))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("{{ range(65536) | map('abs') | list | length }}", 65536),
+        ("{{ len([0] * 1000000) }}", 1_000_000),
+        ("{% for i in range(256) %}{% for j in range(256) %}{% endfor %}{% endfor %}7", "7"),
+        ("{{ '%03d' % 2 ** 3 ~ '{:>3}'.format(1) ~ [1, 2] | join('x') }}", "008  11x2"),
+        ("{{ zip([1], [2]) | map('sum') | batch(2, 0) | first | product }}", 0),
+    ],
+)
+def test_ordinary_templates_are_within_the_limits(tmp_path, text, value):
+    written = template(text).replace("name: a", "name: '{{ x | tojson ~ \"\" }}'")
+    assert read_cases(write(tmp_path / "t.yaml", written))[0].name == json.dumps(value)
 
 
 def test_sweeps_and_shared_cases(tmp_path):

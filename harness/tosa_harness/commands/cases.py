@@ -1,15 +1,18 @@
 """Choosing cases by path, `path::case`, `-k` and `-m`, for the commands that are not pytest."""
 
 import argparse
-import os
+import re
 from collections.abc import Callable, Iterable
-from pathlib import Path
+
+from jinja2 import TemplateError
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.options import add_selection
 from tosa_harness.run.selection import Selection
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.files import tests_in
+from tosa_harness.suite.files import keyword_of, names_of
+from tosa_harness.suite.templates import expression
+
+_WORD = re.compile(r"[^\s()]+")
 
 
 def declare(parser: argparse.ArgumentParser, count: str = "*") -> None:
@@ -24,12 +27,15 @@ def declare(parser: argparse.ArgumentParser, count: str = "*") -> None:
 def selected(arguments: argparse.Namespace, selection: Selection | None = None) -> list[Case]:
     """Return the cases asked for, or with no paths, those of the targets' suites."""
     selection = selection or Selection.of(arguments)
-    words = arguments.paths or map(str, selection.suites)
-    cases = [case for word in words for case in _named(word, selection)]
+    targets = [*selection.build.targets, *(target.name for target in selection.targets)]
+    cases = [
+        case
+        for path, names in selection.wanted(arguments.paths, targets).items()
+        for case in selection.cases(path)
+        if names is None or not names.isdisjoint(names_of(case, targets))
+    ]
     if arguments.keywords:
-        cases = _where(
-            cases, arguments.keywords, lambda c, w: w.lower() in f"{c.test} {c.name}".lower()
-        )
+        cases = _where(cases, arguments.keywords, _has_keyword)
     if arguments.markers:
         cases = _where(cases, arguments.markers, lambda case, word: word in case.markers)
     if not cases:
@@ -37,31 +43,17 @@ def selected(arguments: argparse.Namespace, selection: Selection | None = None) 
     return cases
 
 
-def _named(word: str, selection: Selection) -> list[Case]:
-    where, _, name = word.partition("::")
-    if Path(where).exists():
-        paths = tests_in(selection.spelt(Path(os.path.abspath(where))))  # noqa: PTH100 - keeps links
-    else:
-        paths = [path for found in selection.named(where) for path in tests_in(found)]
-    cases = [case for path in paths for case in selection.cases(path)]
-    if not name:
-        return cases
-    # pytest's ids end in the target.
-    for wanted in (name, *(name.removesuffix(f"[{target}]") for target in selection.build.targets)):
-        if found := [case for case in cases if wanted in (case.name, case.name.partition("[")[0])]:
-            return found
-    raise BadInput(f"{where}: {unknown('case', name, (case.name for case in cases))}")
+def _has_keyword(case: Case, word: str) -> bool:
+    names = (case.name, keyword_of(case.path), *case.markers)
+    return any(word.lower() in name.lower() for name in names)
 
 
 def _where(cases: Iterable[Case], source: str, holds: Callable[[Case, str], bool]) -> list[Case]:
-    from _pytest.mark.expression import Expression
-
+    """pytest's parser is private. With a variable for each word, jinja2 reads the same grammar."""
+    words = dict.fromkeys(w for w in _WORD.findall(source) if w not in ("and", "or", "not"))
+    names = {word: f"word{index}" for index, word in enumerate(words)}
     try:
-        expression = Expression.compile(source)
-    except SyntaxError as error:
-        raise BadInput(f"bad expression {source!r}: {error.msg}") from None
-
-    def is_wanted(case: Case) -> bool:
-        return expression.evaluate(lambda word, /, **_: holds(case, word))
-
-    return list(filter(is_wanted, cases))
+        is_true = expression(_WORD.sub(lambda word: names.get(word[0], word[0]), source))
+        return [case for case in cases if is_true({names[w]: holds(case, w) for w in words})]
+    except (TemplateError, TypeError):
+        raise BadInput(f"bad expression {source!r}: join words by and, or, not and ( )") from None

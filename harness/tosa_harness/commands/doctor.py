@@ -8,11 +8,11 @@ from contextlib import suppress
 from importlib.metadata import version
 from textwrap import indent
 
-from tosa_harness.backend import Unavailable
+from tosa_harness.backend import DISTRIBUTION, Unavailable
 from tosa_harness.cache import REMEDY, cache_folder
 from tosa_harness.case import BadInput
-from tosa_harness.options import add_build
-from tosa_harness.run.health import DISTRIBUTION, Finding, packages, starts
+from tosa_harness.options import add_offline, add_targets
+from tosa_harness.run.health import Finding, packages, starts
 from tosa_harness.run.runner import Setup
 from tosa_harness.suite.build import Target, find_build
 
@@ -20,18 +20,14 @@ _EXTRAS = ("arm", "iree")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--target", action="append", default=[], metavar="T", help="by default, every target")
-    add("--offline", action="store_true", help="never install a driver or a tool")
-    add_build(add)
+    add_targets(parser.add_argument, "every target")
+    add_offline(parser.add_argument)
 
 
 def main(arguments: argparse.Namespace) -> int:
-    if arguments.offline:
-        os.environ["TOSA_HARNESS_OFFLINE"] = "1"
     build = find_build(arguments.tosa_build)
-    needed = [build.target(name) for name in arguments.target] or build.defaults
-    others = [t for t in build.targets.values() if t not in needed and not arguments.target]
+    needed = [build.target(name) for name in arguments.tosa_targets] or build.defaults
+    others = [t for t in build.targets.values() if t not in needed and not arguments.tosa_targets]
     print(f"{DISTRIBUTION} {version(DISTRIBUTION)}, Python {platform.python_version()}")
     faults = _show("Packages", [*packages(), _cache()], "FAULT")
     _show("Extras", (finding for extra in _EXTRAS for finding in packages(extra)), "absent")

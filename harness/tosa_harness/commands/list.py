@@ -1,45 +1,44 @@
 """`tosa-harness list`: the tests of each target, with reasons. Only --cases reads manifests."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.options import add_build
+from tosa_harness.options import add_targets
 from tosa_harness.report.terminal import table
 from tosa_harness.report.words import counted
 from tosa_harness.suite.build import Target, find_build
 from tosa_harness.suite.document import unknown
 from tosa_harness.suite.files import read_cases, test_name
 from tosa_harness.suite.lists import narrowed_by
-from tosa_harness.suite.selectors import Entry, Exclusion, fits
+from tosa_harness.suite.selectors import SELECTORS, Entry, Exclusion, fits
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
 _NARROWING = ("profiles", "extensions", "level", "max_elements", "markers")
-_cases_of = cache(read_cases)
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("tests", nargs="*", metavar="TEST", help="only these: names, files or * patterns")
-    add("--target", action="append", default=[], metavar="T", help="by default, every target")
+    add_targets(add, "every target")
     add("--cases", action="store_true", help="list each case")
-    add_build(add)
 
 
 def main(arguments: argparse.Namespace) -> int:
     build = find_build(arguments.tosa_build)
-    targets = [build.target(name) for name in arguments.target] or [*build.targets.values()]
-    tests = {target.name: target.tests() for target in targets}
+    targets = build.chosen(arguments.tosa_targets or [*build.targets])
     patterns = [test_name(Path(word)) for word in arguments.tests]
-    known = {test_name(path) for paths in tests.values() for path in paths}
+    known = {test_name(path) for target in targets for path in target.tests()}
     for pattern in patterns:
         if not any(fits(name, [pattern]) for name in known):
             raise BadInput(unknown("test", pattern, known))
+    cases_of = cache(read_cases)
     for target in targets:
-        paths = [path for path in tests[target.name] if fits(test_name(path), patterns)]
-        rows = _case_rows(target, paths) if arguments.cases else _test_rows(target, paths)
+        paths = [path for path in target.tests() if fits(test_name(path), patterns)]
+        cases = (case for path in paths for case in cases_of(path))
+        rows = _case_rows(target, cases) if arguments.cases else _test_rows(target, paths)
         print(_heading(target, len(paths)), table(rows, "  "), sep="\n", end="\n\n")
     return 0
 
@@ -53,8 +52,8 @@ def _heading(target: Target, tests: int) -> str:
     return f"{target.name}: {', '.join(facts)}"
 
 
-def _listed(target: Target) -> list[tuple[str, Exclusion]]:
-    return [(key, entry) for key, _, entry in target.entries() if isinstance(entry, Exclusion)]
+def _listed(target: Target, test: str) -> list[tuple[str, Exclusion]]:
+    return [(key, entry) for key in _STATES for _, entry in target.spec.about(key, test)]
 
 
 def _why(entry: Exclusion) -> str:
@@ -62,32 +61,30 @@ def _why(entry: Exclusion) -> str:
 
 
 def _scope(entry: Entry) -> str:
-    keys = {key: getattr(entry, key) for key in Entry.model_fields if key != "test"}
+    keys = {key: getattr(entry, key) for key in SELECTORS if key != "test"}
     parts = (f"{k} {v if isinstance(v, str) else ' '.join(v)}" for k, v in keys.items() if v)
     return f"[{scope}] " if (scope := "; ".join(parts)) else ""
 
 
 def _test_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
-    listed = _listed(target)
     for name in map(test_name, paths):
-        own = [(key, entry) for key, entry in listed if entry.test and fits(name, entry.test)]
+        own = [(key, entry) for key, entry in _listed(target, name) if entry.test]
         for key, entry in own:
             yield [name, _STATES[key], _scope(entry) + _why(entry)]
         if not own:
-            included = any(fits(name, entry.test) for entry in target.spec.include)
+            included = target.spec.about("include", name)
             yield [name, "enabled" if included else "UNLISTED", ""]
-    for key, entry in listed:
-        if not entry.test:
-            yield ["(any test)", _STATES[key], _scope(entry) + _why(entry)]
+    for key, _, any_test in target.entries():
+        if isinstance(any_test, Exclusion) and not any_test.test:
+            yield ["(any test)", _STATES[key], _scope(any_test) + _why(any_test)]
 
 
-def _case_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
-    listed = _listed(target)
-
+def _case_rows(target: Target, cases: Iterable[Case]) -> Iterator[list[str]]:
     def state(case: Case) -> list[str]:
+        listed = _listed(target, case.test)
         key, entry = next((pair for pair in listed if pair[1].selects(case)), ("", None))
         if key != "exclude":
-            included = any(one.selects(case) for one in target.spec.include)
+            included = any(one.selects(case) for _, one in target.spec.about("include", case.test))
             if narrowing := narrowed_by(target.spec, case) if included else "include":
                 return ["left out", f"by {narrowing}"]
         if entry is None:
@@ -95,5 +92,5 @@ def _case_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
         device = f"[device {' '.join(entry.device)}] " if entry.device else ""
         return [_STATES[key], device + _why(entry)]
 
-    for case in (case for path in paths for case in _cases_of(path)):
+    for case in cases:
         yield [f"{case.test}::{case.name}", *state(case)]

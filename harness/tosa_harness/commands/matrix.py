@@ -4,7 +4,7 @@ import argparse
 import json
 
 from tosa_harness.case import BadInput
-from tosa_harness.options import add_build, at_least
+from tosa_harness.options import add_targets, at_least
 from tosa_harness.suite.build import Target, find_build
 from tosa_harness.suite.files import read_cases
 
@@ -14,16 +14,12 @@ MOST_JOBS = 256
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--target", action="append", default=[], metavar="T", help="by default, all default ones")
+    add_targets(add, "all default ones")
     add("--shards", type=at_least(1), default=1, metavar="N", help="jobs for each target")
-    add_build(add)
 
 
 def main(arguments: argparse.Namespace) -> int:
-    build = find_build(arguments.tosa_build)
-    targets = [build.target(name) for name in dict.fromkeys(arguments.target)] or build.defaults
-    if not targets:
-        raise BadInput("no target is a default: name one with --target")
+    targets = find_build(arguments.tosa_build).chosen(arguments.tosa_targets)
     counts = {target.name: _shards(target, arguments.shards) for target in targets}
     if (total := sum(counts.values())) > MOST_JOBS:
         raise BadInput(f"{total} jobs are over GitHub's limit of {MOST_JOBS}: lower --shards")

@@ -37,6 +37,6 @@ def run(words: Sequence[str]) -> int:
         "--assert=plain",
     ]
     if any(word.startswith(_XDIST_OPTIONS) for word in words) and find_spec("xdist"):
-        own += ["-p", "xdist.plugin"]
+        own += ["-p", "xdist"]
     own += [f"--config-file={os.devnull}", "--rootdir=.", "--no-header", "--cases-only"]
     return int(pytest.main([*own, *words]))

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +12,10 @@ import pytest
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.run.result import Result
-from tosa_harness.suite.files import tests_in
+from tosa_harness.suite.files import keyword_of, names_of, portable
 
 if TYPE_CHECKING:
-    from tosa_harness.run.selection import Selection
+    from tosa_harness.run.selection import Selection, Wanted
     from tosa_harness.suite.build import Target
 
 
@@ -27,9 +26,6 @@ class CaseItem(pytest.Item):
         super().__init__(**more)
         self.case, self.target = case, target
         self.result: Future[Result] | None = None
-        self.extra_keyword_matches.update((target.name, case.test))
-        if (folder := case.path.parent) != self.config.rootpath:
-            self.extra_keyword_matches.add(folder.name)
         for marker in case.markers:
             self.add_marker(getattr(pytest.mark, marker))
 
@@ -37,71 +33,55 @@ class CaseItem(pytest.Item):
         raise NotImplementedError("cases are run by the plug-in's own test protocol")
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return (
-            self.path,
-            (self.case.line or 1) - 1,
-            f"{self.case.test}: {self.case.name} on {self.target.name}",
-        )
+        case = self.case
+        return case.path, (case.line or 1) - 1, f"{case.test}: {case.name} on {self.target.name}"
 
 
-class _Tests:
-    """What the two collectors share."""
+def id_of(path: Path, config: pytest.Config) -> str:
+    """Hosts must agree on ids, wherever each has the packaged suites. `--lf` needs real paths."""
+    is_spread = any("popen" not in spec for spec in getattr(config.option, "tx", ()))
+    name = portable(path) if is_spread else str(path)
+    return name.removeprefix(f"{config.rootpath}{os.sep}").replace(os.sep, "/")
 
-    config: pytest.Config
 
-    def __init__(self, *, selection: Selection, **more: Any) -> None:
+class AllCases(pytest.Directory):
+    def __init__(self, *, selection: Selection, wanted: Wanted, **more: Any) -> None:
         super().__init__(**more)
-        self.selection = selection
-
-    def items(self, parent: pytest.Collector, path: Path) -> Iterator[CaseItem]:
-        selection = self.selection
-        real = selection.spelt(path)
-        try:
-            cases = selection.marked(real, self.config.option.markexpr)
-        except BadInput as error:
-            raise pytest.Collector.CollectError(str(error)) from None
-        # pytest finds `file::name` by an item's name, so it takes the form that was asked for.
-        asked = {argument.partition("::")[2] for argument in self.config.args}
-        prefix = str(path).removeprefix(f"{self.config.rootpath}{os.sep}").replace(os.sep, "/")
-        targets = selection.targets_for(real)
-        for marker in {marker for case in cases for marker in case.markers}:
-            self.config.addinivalue_line("markers", f"{marker}: from a manifest")
-        for case in cases:
-            for target in targets:
-                full = f"{case.name}[{target.name}]"
-                forms = (case.name, case.name.partition("[")[0])
-                name = next((form for form in forms if form in asked), full)
-                yield CaseItem.from_parent(
-                    parent, name=name, nodeid=f"{prefix}::{full}", case=case, target=target
-                )
-
-
-class CaseFile(_Tests, pytest.File):
-    def collect(self) -> Iterator[CaseItem]:
-        return self.items(self, self.path)
-
-
-class CaseFolders(_Tests, pytest.Directory):
-    """The tests at any depth, under one collector: pytest's own walk would cost more."""
-
-    def __init__(self, *, find: Callable[[Path], list[Path]] = tests_in, **more: Any) -> None:
-        super().__init__(**more)
-        self.find = find
+        self.selection, self.wanted = selection, wanted
+        self.markers: set[str] = set()
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
-        try:
-            paths = self.find(self.path)
-        except BadInput as error:
-            raise pytest.Collector.CollectError(str(error)) from None
-        option = self.config.option
-        ignored = [os.path.abspath(one) for one in option.ignore or ()]  # noqa: PTH100 - as pytest
-        patterns = [os.path.abspath(one) for one in option.ignore_glob or ()]  # noqa: PTH100
-        for path in paths:
-            if any(map(path.is_relative_to, ignored)) or any(
-                fnmatch(str(path), p) for p in patterns
-            ):
-                continue
-            if path.is_dir():
+        for path in self.wanted:
+            if path.is_dir():  # a collector for each Arm test would cost as much as its case
                 yield from self.items(self, path)
             else:
-                yield CaseFile.from_parent(self, path=path, selection=self.selection)
+                nodeid = id_of(path, self.config)
+                yield CaseFile.from_parent(self, name=path.name, path=path, nodeid=nodeid)
+
+    def items(self, parent: pytest.Collector, path: Path) -> Iterator[CaseItem]:
+        option, names = self.config.option, self.wanted[path]
+        try:
+            cases = self.selection.marked(path, option.markexpr)
+        except BadInput as error:
+            self.selection.unreadable += 1
+            raise self.CollectError(str(error)) from None
+        for marker in {marker for case in cases for marker in case.markers} - self.markers:
+            self.config.addinivalue_line("markers", f"{marker}: from a manifest")
+            self.markers.add(marker)
+        prefix, targets = id_of(path, self.config), self.selection.targets_for(path)
+        keywords = [keyword_of(path)] if option.keyword else []
+        for case in cases:
+            for target in targets:
+                if names is None or not names.isdisjoint(names_of(case, [target.name])):
+                    name = f"{case.name}[{target.name}]"
+                    item = CaseItem.from_parent(
+                        parent, name=name, nodeid=f"{prefix}::{name}", case=case, target=target
+                    )
+                    item.extra_keyword_matches.update(keywords)
+                    yield item
+
+
+class CaseFile(pytest.File):
+    def collect(self) -> Iterator[CaseItem]:
+        assert isinstance(self.parent, AllCases)
+        return self.parent.items(self, self.path)

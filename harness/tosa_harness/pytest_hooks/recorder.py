@@ -22,6 +22,7 @@ class Recorder:
         self.kept: list[Result] = []
         self.notices: set[str] = set()
         self.file: TextIO | None = None
+        self.total = 0
         if config.option.collectonly:
             return
         if name := config.option.tosa_results:
@@ -42,6 +43,7 @@ class Recorder:
         if self.config.option.collectonly:
             return
         self.tally.add(result)
+        self.total = result.total
         if self.config.option.tosa_report:
             self.kept.append(result)
         if self.file:
@@ -70,7 +72,9 @@ class Recorder:
         if self.kept:
             from tosa_harness.report.html import write_report
 
-            write_report(self.kept, Path(self.config.option.tosa_report))
+            short = f"the run ended after {len(self.kept):,} of its {self.total:,} results"
+            notes = [short] if len(self.kept) < self.total else []
+            write_report(self.kept, Path(self.config.option.tosa_report), notes)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:

@@ -22,6 +22,9 @@ def summary(
     parts = [f"## {'✗' if failures or gaps else '✓'} tosa-harness: {verdict}"]
     if gaps:
         parts.append("\n".join(_cut([f"- **Incomplete:** {_text(gap)}" for gap in gaps])))
+    ran = {result.target for result in results if result.status != "excluded"}
+    for target in sorted({result.target for result in results} - ran):
+        parts.append(f"**Nothing was checked** on {_text(target)}: every case is excluded.")
     parts.append(_totals(results))
     if changes is not None and not changes:
         parts.append("Nothing has changed since the baseline.")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from tosa_harness.case import BadInput, place
 from tosa_harness.run.result import Result, read_results
 
 _RESULT = TypeAdapter(Result)
+_MOST_NAMED = 256
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,8 @@ def _missing(parts: Sequence[_Part], targets: Sequence[str]) -> Iterator[str]:
         # A shard of a run over several targets need not have a case for each of them.
         company = {name for part in alike if target in part.targets for name in part.targets}
         seen = {part.shard for part in alike if part.targets & company}
-        for shard in range(1, shards + 1):
-            if shard not in seen:
-                yield f"shard {shard}/{shards} of {target} is missing"
+        for shard in islice((one for one in range(1, shards + 1) if one not in seen), _MOST_NAMED):
+            yield f"shard {shard}/{shards} of {target} is missing"
     for target in dict.fromkeys(targets):
         if not any(target in part.targets for part in parts):
             yield f"the target {target} is missing: no file has a result for it"

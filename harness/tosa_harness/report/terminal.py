@@ -76,4 +76,6 @@ class Tally:
         }
         apart = [f"{total[key]} {note}" for key, note in notes.items() if total[key]]
         text = f"{target}{f' ({device})' if device else ''}: {_counts(total)}"
+        if not total.keys() - {"excluded", "left out"}:
+            return f"{text}; NOTHING WAS CHECKED"
         return text + (f"; of the passes, {' and '.join(apart)}" if apart else "")

@@ -11,11 +11,9 @@ from importlib.metadata import PackageNotFoundError, requires, version
 
 from packaging.requirements import Requirement
 
-from tosa_harness.backend import Unavailable
+from tosa_harness.backend import DISTRIBUTION, Unavailable
 from tosa_harness.run.pool import START_TIMEOUT
 from tosa_harness.run.runner import Setup
-
-DISTRIBUTION = "tosa-harness"
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def starts(setup: Setup) -> Finding:
     """Start a backend in a process of its own, since a bad driver may take that with it."""
     try:
         done = subprocess.run(
-            [sys.executable, "-m", __name__],
+            [sys.executable, "-P", "-m", __name__],  # -P: a stray file must shadow nothing
             input=pickle.dumps(setup),
             capture_output=True,
             timeout=START_TIMEOUT,

@@ -13,7 +13,8 @@ from tosa_harness.run.artifacts import folder_for, save_data, save_log
 from tosa_harness.run.pool import Pool
 from tosa_harness.run.result import Result
 from tosa_harness.run.runner import Settings, blank_result
-from tosa_harness.run.selection import Selection, cost, partition
+from tosa_harness.run.selection import Selection
+from tosa_harness.run.shards import deal
 from tosa_harness.run.worker import Worker
 from tosa_harness.suite.build import Target
 from tosa_harness.suite.files import portable
@@ -36,18 +37,25 @@ class Run:
     total: int = 0
 
     @cached_property
-    def pool(self) -> Pool:
+    def settings(self) -> Settings:
         folder = self.arguments.tosa_artifacts
         setups = self.selection.setups(self.arguments.tosa_case_timeout)
-        settings = Settings(
+        return Settings(
             {t.name: replace(setups[t.name], suites=t.suites) for t in self.selection.targets},
             self.arguments.tosa_seed,
             Path(folder).resolve() if folder else None,
             details=bool(self.arguments.tosa_report or self.arguments.tosa_results),
         )
-        return Pool(settings, self.workers(), self.notify)
 
-    def enforce_lists(self) -> None:
+    @cached_property
+    def pool(self) -> Pool:
+        return Pool(self.settings, self.workers(), self.notify)
+
+    def check(self) -> None:
+        """Refuse faulty options, and lists that do not fit their suites."""
+        self.selection.setups()
+        if self.selection.unreadable:
+            return
         read = set(self.selection.read)
         for target in self.selection.targets:
             if not self.selection.paths_given or any(map(target.holds, self.selection.collected)):
@@ -60,51 +68,39 @@ class Run:
         def device() -> str:
             return self.pool.device(target.name)
 
-        if target.holds(case.path):
+        if is_listed := target.holds(case.path):
             if entry := exclusion(target.spec, case, device):
                 reason = "" if self.arguments.tosa_run_excluded else entry.reason
             elif not_included(target.spec, case, device) and not self.arguments.tosa_run_excluded:
                 reason, left_out = "left out by `include`", True
-        if not reason and (key := narrowed_by(target.spec, case, target.holds(case.path))):
+        if not reason and (key := narrowed_by(target.spec, case, is_listed)):
             reason, left_out = f"left out by {key}", True
         if not reason:
             return None
-        result = blank_result(
-            case, self.pool.settings.setups[target.name], outline_of(case), "excluded"
-        )
+        result = blank_result(case, self.settings.setups[target.name], outline_of(case), "excluded")
         result.message = result.reason = reason
         result.left_out, result.stage = left_out, "compile"
         return result
 
     def in_shard(self, pairs: Sequence[tuple[Case, Target]], runs: Sequence[bool]) -> list[bool]:
         """Mark the pairs of this shard. A case stays whole, and costs only where it `runs`."""
-        index, count = self.arguments.tosa_shard or (1, 1)
+        index, count = self.arguments.tosa_shard
         if count == 1:
             return [True] * len(pairs)
-        costs: dict[tuple[str, str, str], float] = {}
-        keys = [(case.test, case.name, place(case.path)) for case, _ in pairs]
         # Shards on unlike machines must still agree, so no cost may depend on the device.
         by_device = {t for t in self.selection.targets if any(e.device for *_, e in t.entries())}
-        for key, (case, target), running in zip(keys, pairs, runs, strict=True):
-            counts = running or target in by_device
-            costs[key] = costs.get(key, 0) + (cost(case) if counts else 0.01)
-        ordered = sorted(costs)
-        shards = dict(zip(ordered, partition([costs[key] for key in ordered], count), strict=True))
-        return [shards[key] == index - 1 for key in keys]
+        counted = (run or target in by_device for (_, target), run in zip(pairs, runs, strict=True))
+        return [shard == index - 1 for shard in deal([c for c, _ in pairs], counted, count)]
 
     def finish(self, result: Result, case: Case, target: Target) -> Result:
         """Apply the target's xfails, and add what only the run as a whole knows."""
-        index, count = self.arguments.tosa_shard or (1, 1)
-        result.seed, result.shard, result.total = (
-            self.arguments.tosa_seed,
-            f"{index}/{count}",
-            self.total,
-        )
+        result.shard = "{}/{}".format(*self.arguments.tosa_shard)
+        result.seed, result.total = self.arguments.tosa_seed, self.total
         if result.status != "excluded" and target.spec.xfail and target.holds(case.path):
             _apply_xfails(result, case, target)
         if result.status not in ("pass", "excluded"):
             result.rerun = self._rerun(case, target)
-        if not result.is_green and (root := self.pool.settings.artifacts):
+        if not result.is_green and (root := self.settings.artifacts):
             folder = folder_for(root, result.target, result.test, result.case)
             if result.status in ("crash", "timeout"):  # the worker did not live to do it
                 with suppress(Exception):
@@ -125,7 +121,8 @@ class Run:
 
 
 def _apply_xfails(result: Result, case: Case, target: Target) -> None:
-    entries = [(i, e) for i, e in enumerate(target.spec.xfail) if e.selects(case, result.device)]
+    about = target.spec.about("xfail", case.test)
+    entries = [(index, entry) for index, entry in about if entry.selects(case, result.device)]
     if not entries or not result.reached:
         return
     passed = result.is_green

@@ -2,19 +2,27 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 
-from tosa_harness.case import BadInput
+from tosa_harness.case import BadInput, place
 from tosa_harness.suite.document import Map, Misplaced, Place, Seq, locate, read_document, unknown
-from tosa_harness.suite.files import BUILD_FILE, BUILTIN, builtin_suites, tests_in
+from tosa_harness.suite.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
 from tosa_harness.suite.models import Model, Several, parse
-from tosa_harness.suite.selectors import Entry, Exclusion, ExpectedFailure, Inclusion, Toleration
+from tosa_harness.suite.selectors import (
+    Entry,
+    Exclusion,
+    ExpectedFailure,
+    Inclusion,
+    Index,
+    Toleration,
+)
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
 from tosa_harness.tosa.operators import OPERATORS
 
@@ -59,6 +67,17 @@ class TargetSpec(Model):
             raise ValueError(unknown("operand", name, known))
         return names
 
+    def about(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
+        """Return the entries of a list that can select a test's cases, with their indices."""
+        entries = getattr(self, key)
+        if id(entries) not in self._indices:  # by identity, as a copy may have other lists
+            self._indices[id(entries)] = Index(entries)
+        return self._indices[id(entries)].about(test)
+
+    @cached_property
+    def _indices(self) -> dict[int, Index]:
+        return {}
+
 
 class BuildSpec(Model):
     targets: Annotated[dict[str, TargetSpec], Field(min_length=1)]
@@ -73,6 +92,8 @@ class Target:
     suites: tuple[Path, ...]
     source: Map | None = field(default=None, repr=False)
     """Its part of BUILD.yaml. A bare backend has none."""
+    walked: dict[Path, list[Path]] = field(default_factory=dict, repr=False)
+    """The tests of each suite, shared with the other targets."""
 
     def holds(self, path: Path) -> bool:
         return f"{path}{os.sep}".startswith(self._prefixes)
@@ -82,7 +103,21 @@ class Target:
         return tuple(f"{suite}{os.sep}" for suite in self.suites)
 
     def tests(self) -> list[Path]:
-        return [path for suite in self.suites for path in tests_in(suite)]
+        return self._tests
+
+    @cached_property
+    def _tests(self) -> list[Path]:
+        for suite in set(self.suites) - self.walked.keys():
+            self.walked[suite] = tests_in(suite)
+        paths = list(dict.fromkeys(path for suite in self.suites for path in self.walked[suite]))
+        named: dict[str, Path] = {}
+        for path in paths if self.source else ():
+            if (first := named.setdefault(test_name(path), path)) is not path:
+                raise self.place("suite").error(
+                    f"{place(first)} and {place(path)} are both the test {test_name(path)!r}, "
+                    "and lists and results could not tell them apart: rename one"
+                )
+        return paths
 
     def entries(self) -> Iterator[tuple[str, int, Entry]]:
         for key in LISTS:
@@ -92,7 +127,7 @@ class Target:
     def place(self, *at: str | int) -> Place:
         assert self.source is not None
         if len(at) == 2 and at[0] in LISTS and isinstance(written := self.source[str(at[0])], Seq):
-            return list(_spliced_places(written))[int(at[1])]
+            return next(islice(_spliced_places(written), int(at[1]), None))
         return locate(self.source, at)
 
     def options(self) -> dict[str, Any]:
@@ -135,6 +170,14 @@ class Build:
     def defaults(self) -> list[Target]:
         return [target for target in self.targets.values() if target.spec.default]
 
+    def chosen(self, names: Sequence[str]) -> list[Target]:
+        """Return the targets of these names, or with none, the default ones."""
+        if targets := [*map(self.target, dict.fromkeys(names))] or self.defaults:
+            return targets
+        raise BadInput.at(
+            self.path or Path(), None, "no target is a default: name one with --target"
+        )
+
     def target(self, name: str) -> Target:
         if name not in self.targets:
             cause = unknown("target", name, self.targets)
@@ -164,13 +207,11 @@ def read_build(path: Path) -> Build:
 
 
 def build_of(document: Map, path: Path) -> Build:
+    targets, walked = {}, dict[Path, list[Path]]()
     try:
-        targets = {
-            name: Target(
-                name, spec, path.parent, _suites(name, spec, path.parent), document["targets"][name]
-            )
-            for name, spec in parse(BuildSpec, document).targets.items()
-        }
+        for name, spec in parse(BuildSpec, document).targets.items():
+            suites, source = _suites(name, spec, path.parent), document["targets"][name]
+            targets[name] = Target(name, spec, path.parent, suites, source, walked)
     except Misplaced as error:
         raise locate(document, error.at).error(str(error)) from None
     return Build(path, targets)

@@ -1,7 +1,7 @@
 """The kinds of file that hold tests, and where they are."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,12 @@ def portable(path: Path) -> str:
         if path.is_relative_to(folder) and not place(folder).startswith("suites"):
             return f"{BUILTIN}{name}/{path.relative_to(folder).as_posix()}"
     return place(path)
+
+
+def keyword_of(path: Path) -> str:
+    """Return what `-k` sees of a path: none of the folders above a project or an installation."""
+    name = portable(path).removeprefix(BUILTIN)
+    return "/".join(path.parts[-2:]) if Path(name).is_absolute() else name
 
 
 def is_test_file(name: str) -> bool:
@@ -75,6 +81,11 @@ def _without_data(found: list[Path]) -> list[Path]:
 
 def test_name(path: Path) -> str:
     return path.stem if is_test_file(path.name) else path.name
+
+
+def names_of(case: Case, targets: Iterable[str] = ()) -> list[str]:
+    """List what chooses a case after `::`: its name, its sweep's, and the ends of pytest's ids."""
+    return [case.name, case.name.partition("[")[0], *(f"{case.name}[{one}]" for one in targets)]
 
 
 def read_cases(

@@ -1,10 +1,11 @@
 """Applying a target's lists: what it runs, and whether the lists still fit its suite."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, place
-from tosa_harness.suite.build import Target, TargetSpec
+from tosa_harness.suite.build import LISTS, Target, TargetSpec
 from tosa_harness.suite.files import test_name
 from tosa_harness.suite.selectors import Entry, Exclusion, fits, outline_of
 from tosa_harness.tosa.modes import PROFILES
@@ -13,40 +14,43 @@ from tosa_harness.tosa.needs import within_claims, within_level_8k
 ReadCases = Callable[[Path], Sequence[Case]]
 
 
-def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path] | None = None) -> None:
+def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
     """Check that the lists name every test of the suite, and that every entry matches something.
 
-    With `read`, the tests that a run has expanded anyway, an entry about cases is checked only if
-    it can match no other test.
+    An entry about cases is checked only if it can match no test outside `read`, the tests that
+    have been expanded anyway.
     """
     if target.source is None:
         return
-    tests = {path: test_name(path) for path in target.tests()}
+    tests = {test_name(path): path for path in target.tests()}
     faults = []
 
     def matches(entry: Entry, path: Path) -> bool:
         return not entry.needs_cases or any(entry.selects(case) for case in cases_of(path))
 
-    listed = sorted([*target.spec.include, *target.spec.exclude], key=lambda e: e.needs_cases)
-    for path, name in tests.items():
-        if not any(fits(name, entry.test) and matches(entry, path) for entry in listed):
+    named: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for name, path in tests.items():
+        for key in LISTS:
+            for index, _ in target.spec.about(key, name):
+                named[key, index].append(name)
+        listed = [e for key in ("include", "exclude") for _, e in target.spec.about(key, name)]
+        if not any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases)):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
     for key, index, entry in target.entries():
-        stale = [
-            pattern for pattern in entry.test if not any(fits(n, [pattern]) for n in tests.values())
-        ]
-        named = [path for path, name in tests.items() if fits(name, entry.test)]
-        checkable = read is None or all(path in read for path in named)
-        if stale or (
-            checkable and not any(matches(entry, path) for path in _likeliest(named, entry))
-        ):
+        names = named[key, index]
+        stale = [p for p in entry.test if p not in tests and not any(fits(n, [p]) for n in names)]
+        checkable = all(tests[name] in read for name in names)
+        likeliest = sorted(names, key=lambda name: not fits(name, entry.op))
+        if stale or (checkable and not any(matches(entry, tests[name]) for name in likeliest)):
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
             cause = f"stale entry in `{key}` of target {target.name}: {what}"
             faults.append(target.place(key, index).error(cause))
-    if read is None or all(path in read for path in tests):
+    if all(path in read for path in tests.values()):
         for index, marker in enumerate(target.spec.markers):
-            if not any(marker in case.markers for path in tests for case in cases_of(path)):
+            if not any(
+                marker in case.markers for path in tests.values() for case in cases_of(path)
+            ):
                 cause = f"no case of target {target.name} has the marker {marker!r}"
                 faults.append(target.place("markers", index).error(cause))
     if not tests:
@@ -55,17 +59,15 @@ def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path] | N
         raise BadInput("\n".join(map(str, faults)))
 
 
-def _likeliest(paths: list[Path], entry: Entry) -> list[Path]:
-    return sorted(paths, key=lambda path: not fits(path.stem, entry.op))
-
-
 def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclusion | None:
     """Return the entry that excludes a case. `device` is asked only where an entry names one."""
-    return next((e for e in spec.exclude if _holds(e, case, device, unknown=False)), None)
+    about = spec.about("exclude", case.test)
+    return next((e for _, e in about if _holds(e, case, device, unknown=False)), None)
 
 
 def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
-    return not any(_holds(entry, case, device, unknown=True) for entry in spec.include)
+    about = spec.about("include", case.test)
+    return not any(_holds(entry, case, device, unknown=True) for _, entry in about)
 
 
 def _holds(entry: Entry, case: Case, device: Callable[[], str], unknown: bool) -> bool:

@@ -1,18 +1,20 @@
 """The entries of a target's lists, and which cases and operators they select."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import Annotated, Any, Literal
 
-import jinja2
+import numpy as np
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.suite.document import Map
-from tosa_harness.suite.models import Model, Several, ToleranceSpec
-from tosa_harness.suite.templates import expression
+from tosa_harness.suite.document import Map, Place, brief
+from tosa_harness.suite.models import Model, Several, ToleranceSpec, as_list
+from tosa_harness.suite.sandbox import OverLimit
+from tosa_harness.suite.templates import cause_of, expression
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
@@ -34,7 +36,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def fits(name: str, patterns: Sequence[str]) -> bool:
     """Match a name against patterns in which only `*` is special. No patterns match anything."""
-    return not patterns or any(_compiled(pattern).fullmatch(name) for pattern in patterns)
+    if not patterns or name in patterns:
+        return True
+    return any(_compiled(pattern).fullmatch(name) for pattern in patterns if "*" in pattern)
 
 
 class Entry(Model):
@@ -47,14 +51,23 @@ class Entry(Model):
     device: Patterns = []
     where: str | None = Field(None, description="An expression over attributes and shapes")
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _has_no_blank(cls, value: Any) -> Any:
+    def _is_written_whole(cls, value: Any, validate: Callable[[Any], "Entry"]) -> "Entry":
         """Deleting the last name of a list must not widen the entry to everything."""
-        for key in Entry.model_fields if isinstance(value, Map) else ():
-            if key in value and not value[key]:
+        if not isinstance(value, Map):
+            return validate(value)
+        for key in SELECTORS:
+            if key in value and not any(as_list(value[key])):
                 raise ValueError(f"`{key}` is empty: give it a value, or delete it or the entry")
-        return value
+        entry = validate(value)
+        if entry.where:
+            vars(entry)["_where_at"] = value.places["where"]
+        return entry
+
+    @cached_property
+    def _where_at(self) -> Place | None:
+        return None
 
     @field_validator("op", "dtype")
     @classmethod
@@ -66,8 +79,8 @@ class Entry(Model):
     def _compiles(cls, source: str | None) -> str | None:
         try:
             expression(source or "true")
-        except jinja2.TemplateSyntaxError as error:
-            raise ValueError(f"bad expression {source!r}: {error}") from None
+        except Exception as error:
+            raise ValueError(f"bad expression {brief(source)}: {cause_of(error)}") from None
         return source
 
     @model_validator(mode="after")
@@ -108,16 +121,49 @@ class Entry(Model):
             return False
         try:
             return not self.where or bool(expression(self.where)(_variables(graph, node)))
-        except (jinja2.TemplateError, LookupError, TypeError, ArithmeticError):
+        except OverLimit as error:
+            cause = f"in {brief(self.where)}: {error}"
+            raise (self._where_at.error(cause) if self._where_at else BadInput(cause)) from None
+        except Exception:
             return False  # it is about another operator; if about none, the entry is stale
+
+
+SELECTORS = tuple(Entry.model_fields)
+
+
+class Index:
+    """A list's entries by test, so that a long list costs no more for each case than a short."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.indices: dict[str, list[int]] = defaultdict(list)
+        self.known: dict[str, list[tuple[int, Entry]]] = {}
+        for index, entry in enumerate(entries):
+            for pattern in entry.test or ["*"]:
+                self.indices["*" if "*" in pattern else pattern].append(index)
+
+    def about(self, test: str) -> Sequence[tuple[int, Entry]]:
+        if test not in self.known:
+            indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
+            pairs = ((index, self.entries[index]) for index in indices)
+            self.known[test] = [pair for pair in pairs if fits(test, pair[1].test)]
+        return self.known[test]
+
+
+_last_outline: tuple[Case | None, Graph | None] = (None, None)
 
 
 def outline_of(case: Case) -> Graph | None:
     """Return a case's graph. One that cannot be read fails when it runs, not when it is listed."""
-    try:
-        return case.outline()
-    except (Unsupported, BadInput):
-        return None
+    global _last_outline  # each entry of a list asks for it in turn
+    last, graph = _last_outline
+    if case is not last:
+        try:
+            graph = case.outline()
+        except (Unsupported, BadInput):
+            graph = None
+        _last_outline = case, graph
+    return graph
 
 
 def _variables(graph: Graph, node: Node) -> dict[str, Any]:
@@ -140,11 +186,20 @@ def _variables(graph: Graph, node: Node) -> dict[str, Any]:
     record = OPERATORS[node.op]
     tensors = record.by_operand(node.inputs) | dict(zip(record.results, node.outputs, strict=False))
     variables = {name: describe(tensor) for name, tensor in tensors.items()}
-    variables |= {name: list(v) if isinstance(v, tuple) else v for name, v in node.attrs.items()}
+    variables |= {name: _attribute(value) for name, value in node.attrs.items()}
     if node.outputs:
         first = describe(node.outputs[0])
         variables |= {"shape": first.shape, "rank": first.rank, "size": first.size}
     return variables | {"op": node.op, "tensors": describe([*node.inputs, *node.outputs])}
+
+
+def _attribute(value: Any) -> Any:
+    """Give only plain values, since the methods of an array or a region have no limits."""
+    if isinstance(value, np.ndarray):
+        return value.ravel().tolist() if value.size <= _SHOWN_VALUES else []
+    if isinstance(value, Graph):
+        return value.ops
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _named_test(value: Any) -> Any:

@@ -7,11 +7,9 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.suite.build import Target
 from tosa_harness.suite.document import unknown
 from tosa_harness.suite.edit import Change, written
-from tosa_harness.suite.files import read_cases, test_name
-from tosa_harness.suite.selectors import Entry, Exclusion, fits
+from tosa_harness.suite.files import names_of, read_cases, test_name
+from tosa_harness.suite.selectors import SELECTORS, Entry, Exclusion, fits
 from tosa_harness.suite.splice import flow
-
-SELECTORS = tuple(Entry.model_fields)
 
 
 def selectors_text(entry: Entry) -> str:
@@ -32,7 +30,7 @@ def _cases(target: Target, wanted: Entry) -> list[Case]:
         return selected
     cause = f"{selectors_text(wanted)} matches no case"
     if wanted.case and not any(wanted.names(case, None) for case in cases):
-        names = [name for case in cases for name in (case.name.partition("[")[0], case.name)]
+        names = [name for case in cases for name in names_of(case)]
         cause += f": {unknown('case', wanted.case[0], names)}"
     raise BadInput(cause)
 
@@ -73,19 +71,14 @@ def enabling(target: Target, wanted: Entry) -> list[Change]:
 
 def including(target: Target, tests: Iterable[str]) -> list[Change]:
     """Put on `include` the tests that it does not name."""
-    include = target.spec.include
-    missing = [name for name in tests if not any(fits(name, entry.test) for entry in include)]
+    missing = [name for name in tests if not target.spec.about("include", name)]
     return [Change(target.name, "include", [*dict.fromkeys(missing)])] if missing else []
 
 
 def still_listed(target: Target, wanted: Entry, key: str) -> list[str]:
     """Say which entries of a list select any of the wanted cases."""
     names = [name for name in map(test_name, target.tests()) if fits(name, wanted.test)]
-    entries = [
-        (index, entry)
-        for index, entry in enumerate(getattr(target.spec, key))
-        if any(fits(name, entry.test) for name in names)
-    ]
+    entries = sorted(dict(pair for name in names for pair in target.spec.about(key, name)).items())
     cases = _cases(target, wanted) if entries else []
     return [
         str(target.place(key, index).error(f"still on `{key}` by {flow(written(entry))}"))
