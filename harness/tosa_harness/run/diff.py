@@ -14,7 +14,7 @@ from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import DType, Tensor, flush_subnormals, unsigned
-from tosa_harness.tosa.validate import call_of, gives_unsigned, record_of, result_types, validate
+from tosa_harness.tosa.validate import call_of, check_results, gives_unsigned, record_of, validate
 
 Values = Mapping[str, Tensor]
 _STRUCTURAL = ("cond_if", "while_loop", "variable", "variable_read", "variable_write")
@@ -302,5 +302,5 @@ class Judge:
 def _checked_results(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
     """Some ERROR_IFs are on values, such as a zero point's, which another op may compute."""
     call = call_of(graph, node, operands)
-    result_types(call)
+    check_results(call)
     return Evaluation(call).results

@@ -47,6 +47,8 @@ class Bound:
         if self.above is None:
             return False
         reach = self.above if self.below is None else np.maximum(self.above, self.below)
+        if np.max(reach) <= 1:
+            return False
         return self.free | (reach > np.maximum(np.abs(self.expected), 1))
 
     def constrained(self) -> int:

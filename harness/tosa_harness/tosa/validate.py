@@ -221,6 +221,11 @@ def _validate_node(
     call = call_of(graph, node, operands)
     if any(graph.types[name].dtype == "shape" and name not in values for name in node.inputs):
         return  # checked once the shape is there
+    check_results(call)
+
+
+def check_results(call: Call) -> None:
+    """Make the operator's ERROR_IF checks, and hold its stated results to its shape rule."""
     if (found := result_types(call)) != list(call.declared):
         stated, computed = (", ".join(map(str, types)) for types in (call.declared, found))
         raise InvalidGraph(f"its result is stated as ({stated}), but comes out as ({computed})")

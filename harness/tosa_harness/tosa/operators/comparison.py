@@ -1,12 +1,10 @@
 """Comparisons, and SELECT, the one ternary operator."""
 
-import numpy as np
-
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, modes
 from tosa_harness.tosa.precision import exact, ordering
 from tosa_harness.tosa.record import operator
 from tosa_harness.tosa.shapes import broadcast
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.types import Tensor, unsigned
 
 _COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none")
 
@@ -32,4 +30,6 @@ def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
     precision=exact,
 )
 def select(input1: Tensor, input2: Tensor, input3: Tensor) -> Tensor:
-    return np.where(input1, input2, input3)
+    # On the bits, as `np.where` branches at each element, and is several times slower.
+    chosen, other = unsigned(input2), unsigned(input3)
+    return ((chosen ^ other) * input1 ^ other).view(input2.dtype)

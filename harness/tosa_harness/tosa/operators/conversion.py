@@ -38,9 +38,9 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
     step = ulp(dtype, result)
     if not call.operand_types[0].dtype.is_float:
         return Bound("0.5 ULP", result, step / 2)
-    size, negative = np.abs(result), np.signbit(result)
+    size = np.abs(result)
     # No rounding takes a normal value below the normal range, where it could be flushed.
-    least = np.where(size >= dtype.normal_min, dtype.normal_min, 0.0)
+    least = (size >= dtype.normal_min) * dtype.normal_min
     outwards, inwards = step / 2, np.minimum(step, size - least)
     if not size.max() < dtype.max / 2:
         # The mantissa is rounded first, and only then can the value overflow.
@@ -48,11 +48,13 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
         fits = np.isfinite(round_to(dtype, result))
         outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
         inwards = np.where(size >= dtype.max + last_step, 0.0, inwards)
+    sign = np.copysign(1.0, result)
+    moves = sign * outwards, -sign * inwards
     return Bound(
         "rounding to nearest or towards zero",
         result,
-        above=np.where(negative, inwards, outwards),
-        below=np.where(negative, outwards, inwards),
+        above=np.fmax(*moves),
+        below=-np.fmin(*moves),
         signed=np.True_,
     )
 
@@ -80,7 +82,7 @@ def cast(input: Tensor, *, types: Mode) -> Tensor:
 def apply_scale(
     value: Tensor, multiplier: Tensor, shift: Tensor, scale32: bool, double_round: bool = False
 ) -> Tensor:
-    """Multiply and shift right with rounding, in int64."""
+    """Multiply and shift right with rounding, to i32."""
     require(multiplier >= 0, "a multiplier is negative")
     require_within(shift, 2, 62, "a shift is outside 2 to 62")
     shift = shift.astype(np.int64)
@@ -97,7 +99,7 @@ def apply_scale(
     result >>= shift
     if not scale32:
         require_within(result, DType.I32.min, DType.I32.max, "a scaled value overflows i32")
-    return result
+    return result.astype(np.int32)
 
 
 def _read(tensor: Tensor, is_unsigned: bool) -> Tensor:
@@ -188,7 +190,8 @@ def rescale(
         value = np.subtract(value, zero_point, dtype=np.int32)
     result = apply_scale(value, multiplier, shift, scale32, rounding_mode == "DOUBLE_ROUND")
     if zero_point := int(_read(output_zp, output_unsigned)[0]):
+        room = DType.I32.min - zero_point, DType.I32.max - zero_point
+        require_within(result, *room, "adding output_zp overflows i32")
         result += zero_point
-        require_within(result, DType.I32.min, DType.I32.max, "adding output_zp overflows i32")
     np.clip(result, *types.output.limits(output_unsigned), out=result)
     return result.astype(types.output.numpy).reshape(input.shape)

@@ -12,6 +12,7 @@ from tosa_harness.tosa.shapes import check_at_least, exact_quotient
 from tosa_harness.tosa.types import Shape, Tensor
 
 _LARGEST = 16383
+_BLENDED_AT_ONCE = 1 << 15
 
 
 def _count(size: int, up: int, down: int, offset: int, border: int) -> int:
@@ -78,8 +79,10 @@ def resize(
             continue
         unit, part = (1.0, part / up) if types.output.is_float else (up, part.astype(values.dtype))
         part = part.reshape(-1, *[1] * (3 - axis))
-        near, far = values.take(before, axis), values.take(after, axis)
-        near *= unit - part
-        far *= part
-        values = np.add(near, far, out=near)
+        source, values = values, values.take(before, axis)
+        run = max(1, _BLENDED_AT_ONCE * len(part) // values.size)  # a block fits in the cache
+        for some in (slice(first, first + run) for first in range(0, len(part), run)):
+            block = values[(slice(None),) * axis + (some,)]
+            block *= unit - part[some]
+            block += source.take(after[some], axis) * part[some]
     return values

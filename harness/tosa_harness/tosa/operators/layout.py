@@ -25,8 +25,7 @@ from tosa_harness.tosa.types import Shape, Tensor
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
 _INDEXED = (*_NUMBERS, "bool@none")
 _MOVED = same_type("bool@both", *_NUMBERS)
-_STRIP = 64
-"""How many of an input's rows a transposition reads at a time, so that they stay in the cache."""
+_CACHE_LINE = 64
 
 
 def _per_dimension(call: Call, name: str, least: int, each: int = 1) -> list[int]:
@@ -132,8 +131,9 @@ def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
     if perms[-1] == input1.ndim - 1:
         return moved
     output = np.empty(moved.shape, moved.dtype)
-    for start in range(0, moved.shape[-1], _STRIP):
-        output[..., start : start + _STRIP] = moved[..., start : start + _STRIP]
+    strip = _CACHE_LINE // moved.itemsize  # so that the rows being read stay in the cache
+    for start in range(0, moved.shape[-1], strip):
+        output[..., start : start + strip] = moved[..., start : start + strip]
     return output
 
 

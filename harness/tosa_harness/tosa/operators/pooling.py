@@ -43,11 +43,13 @@ def _pool(
 ) -> Tensor:
     """Combine each window's inputs, down the columns first and then along the rows."""
     counts = windows(input.shape[1:3], kernel, pad, stride)
-    for count, extent, before, step in zip(counts, kernel, pad[::2], stride, strict=True):
-        output = np.full((len(input), count, *input.shape[2:]), start, input.dtype)
-        for _, read, served in taps(input.shape[1:2], [count], [extent], [before], [step], [1]):
-            combine(output[served], input[read], out=output[served])
-        input = output.swapaxes(1, 2)
+    for axis, along in enumerate(zip(counts, kernel, pad[::2], stride, strict=True), start=1):
+        count, extent, before, step = along
+        output = np.full((*input.shape[:axis], count, *input.shape[axis + 1 :]), start, input.dtype)
+        source, target = input.swapaxes(1, axis), output.swapaxes(1, axis)
+        for _, read, served in taps(source.shape[1:2], [count], [extent], [before], [step], [1]):
+            combine(target[served], source[read], out=target[served])
+        input = output
     return input
 
 
@@ -90,7 +92,8 @@ def avg_pool2d(
 ) -> Tensor:
     count = _pool(np.add, 0, np.ones((1, *input.shape[1:3], 1), np.int64), kernel, stride, pad)
     if types.output.is_float:
-        return _pool(np.add, 0, input, kernel, stride, pad) / count
+        total = _pool(np.add, 0, input, kernel, stride, pad)
+        return np.divide(total, count.astype(np.float64), out=total)
     total = _window_sums(input, int(input_zp[0]), kernel, stride, pad)
     bits = np.frexp(count - 1)[1].astype(np.int64)
     mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)

@@ -43,8 +43,9 @@ def floor(input1: Tensor) -> Tensor:
 @operator(modes=same_type("i32"), shape=unchanged, precision=bitwise)
 def clz(input1: Tensor) -> Tensor:
     bits = unsigned(input1)
-    # With no two neighbouring bits set, not even 64 bits round up to the next power of two.
-    _, length = np.frexp((bits & ~(bits >> 1)).astype(np.float64))
+    if bits.itemsize == 8:  # with no two neighbours set, fp64 cannot round up to a power of two
+        bits = bits & ~(bits >> 1)
+    _, length = np.frexp(bits.astype(np.float64))
     return 8 * input1.itemsize - length
 
 
