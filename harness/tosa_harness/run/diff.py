@@ -55,12 +55,15 @@ class Verdict:
     """The first one."""
     unbounded: str = ""
     """A tensor that had to be held to a bound which allows anything."""
+    strays: bool = False
+    """Whether it is also too far from its witness for rounding to be the likely cause."""
 
     def add(self, other: "Verdict") -> None:
         self.elements += other.elements
         self.constrained += other.constrained
         self.difference = self.difference or other.difference
-        self.unbounded = self.unbounded or other.unbounded
+        self.unbounded = other.unbounded if other.strays else self.unbounded or other.unbounded
+        self.strays |= other.strays
 
 
 @dataclass
@@ -261,6 +264,9 @@ class Judge:
                 verdict.add(self._judge([name], alternatives, values))
             elif not witness or witness[name].tobytes() != outputs[name].tobytes():
                 verdict.add(self._whole(name, self.allowed(name, widening), values))
+                is_model = not self.trial.must_bound_outputs
+                if is_model and witness and _strays(self.graph, outputs[name], witness[name]):
+                    verdict.add(Verdict(unbounded=name, strays=True))
         return verdict
 
     def _whole(self, name: str, bounds: list[Bound], values: Values) -> Verdict:
@@ -297,6 +303,17 @@ class Judge:
                 self.graph, name, bound, actual, wrong, values, statistic
             )
         return verdict
+
+
+def _strays(graph: Graph, actual: Tensor, witness: Tensor) -> bool:
+    """Say whether two runs share less than half the bits of the graph's coarsest result type."""
+    dtypes = {held.types[name].dtype for held, node in graph.walk() for name in node.outputs}
+    bits = [t.fraction_bits if t.is_float else t.bits - 1 for t in dtypes if t != "bool"]
+    with np.errstate(all="ignore"):
+        a, b = actual.astype(np.float64), witness.astype(np.float64)
+        errors = np.where((a == b) | np.isnan(a) & np.isnan(b), 0, a - b)
+        allowed = np.linalg.norm(b[np.isfinite(b)]) * 2 ** (-min(bits, default=0) / 2)
+        return not np.linalg.norm(errors) <= allowed
 
 
 def _checked_results(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
