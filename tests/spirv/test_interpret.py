@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.spirv.assembly import module, run
+from tests.spirv.assembly import module, run, text
 from tests.spirv.glsl import GROUPS, arrays, compile_glsl, shaders
-from tosa_backends.spirv import UndefinedBehavior, interpret
+from tosa_backends.spirv import UndefinedBehavior, assemble, interpret
 
 COPY = "%x = OpLoad %u32 %a_i\nOpStore %b_i %x"
 
@@ -112,6 +112,35 @@ def test_pointer_arithmetic():
     assert run(body)[1] == [10, 12, 14, 16]
 
 
+@pytest.mark.parametrize(
+    ("promise", "op", "operand", "safe", "wrapping"),
+    [
+        ("NoUnsignedWrap", "OpIAdd", 3, 2**32 - 4, 2**32 - 3),
+        ("NoUnsignedWrap", "OpISub", 3, 3, 2),
+        ("NoUnsignedWrap", "OpIMul", 2, 2**31 - 1, 2**31),
+        ("NoUnsignedWrap", "OpShiftLeftLogical", 1, 2**31 - 1, 2**31),
+        ("NoSignedWrap", "OpIAdd", 3, 2**31 - 4, 2**31 - 3),
+        ("NoSignedWrap", "OpIAdd", -3, -(2**31) + 3, -(2**31) + 2),
+        ("NoSignedWrap", "OpISub", 3, -(2**31) + 3, -(2**31) + 2),
+        ("NoSignedWrap", "OpIMul", -2, 2**30, -(2**30)),
+        ("NoSignedWrap", "OpShiftLeftLogical", 1, -(2**30), 2**30),
+        ("NoSignedWrap", "OpSNegate", None, -(2**31) + 1, -(2**31)),
+    ],
+)
+def test_promise_not_to_wrap(promise, op, operand, safe, wrapping):
+    body = f"%x = OpLoad %u32 %a_i\n%y = {op} %u32 %x {'%k' * bool(operand)}\nOpStore %b_i %y"
+    plain = text(body, f"%k = OpConstant %u32 {(operand or 0) % 2**32}")
+    promised = plain.replace("OpDecorate", f"OpDecorate %y {promise}\nOpDecorate", 1)
+
+    def apply(source, number):
+        interpret(assemble(source), {0: np.full(4, number % 2**32, "u4"), 1: np.zeros(4, "u4")})
+
+    apply(plain, wrapping)
+    apply(promised, safe)
+    with pytest.raises(UndefinedBehavior, match=f"wraps, though it is decorated {promise}"):
+        apply(promised, wrapping)
+
+
 def test_integer_dot_product():
     body = "%x = OpSDotAccSat %u32 %bytes %bytes %i PackedVectorFormat4x8Bit\nOpStore %b_i %x"
     assert run(body, "%bytes = OpConstant %u32 0x80ff0203")[1] == [16398, 16399, 16400, 16401]
@@ -131,6 +160,12 @@ def test_integer_dot_product():
             "component 2 of a vector of 2",
         ),
         (
+            "%x = OpGroupNonUniformBroadcast %u32 %subgroup %i {}\nOpStore %a_i %x",
+            "%i",
+            "%one",
+            "must be uniform",
+        ),
+        (
             "OpSelectionMerge %join None\nOpSwitch %i %join {} %never\n%never = OpLabel\n"
             "OpUnreachable\n%join = OpLabel",
             "3",
@@ -140,7 +175,8 @@ def test_integer_dot_product():
     ],
 )
 def test_undefined_and_its_twin(body, wrong, right, message):
-    declarations = "%null = OpConstantNull %word_pointer\n%undefined = OpUndef %u32"
+    declarations = "%null = OpConstantNull %word_pointer\n%undefined = OpUndef %u32\n"
+    declarations += "%subgroup = OpConstant %u32 3"
     with pytest.raises(UndefinedBehavior, match=message):
         run(body.format(wrong), declarations)
     run(body.format(right), declarations)

@@ -7,7 +7,7 @@ from tosa_backends.spirv import UndefinedBehavior, interpret
 
 CASES = [
     pytest.param(body, title.partition(": ")[2], id=title.partition(": ")[0])
-    for title, body in shaders("undefined").items()
+    for title, body in shaders("undefined", "ordering").items()
 ]
 
 
@@ -20,6 +20,14 @@ def run(body, fixed, *flags):
 @pytest.mark.parametrize(("body", "message"), CASES)
 def test_reported_and_twin_is_not(body, message):
     with pytest.raises(UndefinedBehavior, match=f"(?s){message}"):
+        run(body, False)
+    run(body, True)
+
+
+def test_vulkan_memory_model_makes_each_access_coherent_or_not():
+    [body] = (case.values[0] for case in CASES if case.id == "buffer_is_not_coherent")
+    body = f"#pragma use_vulkan_memory_model\n{body}"
+    with pytest.raises(UndefinedBehavior, match="coherent"):
         run(body, False)
     run(body, True)
 

@@ -49,6 +49,13 @@ def test_invalid(body, cause):
         run(body)
 
 
+@pytest.mark.parametrize("target", ["OpDecorate %b", "OpMemberDecorate %block 0"])
+def test_write_to_a_buffer_that_is_decorated_read_only(target):
+    source = text("OpStore %b_i %i").replace("OpDecorate", f"{target} NonWritable\nOpDecorate", 1)
+    with pytest.raises(InvalidModule, match="StorageBuffer memory is read-only"):
+        interpret(assemble(source), {})
+
+
 @pytest.mark.parametrize(
     ("old", "new", "name"),
     [

@@ -13,6 +13,10 @@ from typing import Any, NamedTuple
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.types import Constant, FunctionType, Pointer, Type
 
+ACCESS_CHAINS = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
+BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
+"""The storage classes whose layout the host sees."""
+
 
 @dataclass(eq=False, slots=True)
 class Value:
@@ -108,6 +112,12 @@ class Module:
 def result_of(instruction: Instruction) -> Value:
     assert instruction.result is not None
     return instruction.result
+
+
+def is_alias(instruction: Instruction) -> bool:
+    """Tell whether an instruction only names its first operand's memory, or a part of it."""
+    pointer = instruction.result is not None and isinstance(instruction.result.type, Pointer)
+    return pointer and (instruction.op in ACCESS_CHAINS or instruction.op == "OpCopyObject")
 
 
 def pointee(pointer: Operand) -> Type:

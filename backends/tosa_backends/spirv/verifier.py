@@ -3,9 +3,18 @@
 from typing import Any
 
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.module import Block, Function, Instruction, Module, Value
+from tosa_backends.spirv.module import (
+    Block,
+    Function,
+    Instruction,
+    Module,
+    Operand,
+    Value,
+    pointee,
+    storage_of,
+)
 from tosa_backends.spirv.signatures import check_types
-from tosa_backends.spirv.types import BOOL, VOID, Constant, Int, Pointer, Struct
+from tosa_backends.spirv.types import BOOL, VOID, Constant, Int, Struct
 
 _WRITES = {"OpStore": 0, "OpCopyMemory": 0, "GLSL.Modf": 1, "GLSL.Frexp": 1}
 _LABELS = {
@@ -96,11 +105,19 @@ def _check_memory(instruction: Instruction, roots: dict[Any, Value]) -> None:
         raise InvalidModule(f"{instruction}: a variable in a function must be of class Function")
     elif op in _WRITES or (op.startswith("OpAtomic") and op != "OpAtomicLoad"):
         pointer = operands[_WRITES.get(op, 0)]
-        root = roots.get(pointer, pointer).type
-        assert isinstance(root, Pointer)
-        uniform = root.storage == "Uniform" and isinstance(root.pointee, Struct)
-        if root.storage in ("Input", "PushConstant") or (uniform and root.pointee.block == "Block"):  # type: ignore[union-attr]
-            raise InvalidModule(f"{instruction}: {root.storage} memory is read-only")
+        if _is_read_only(root := roots.get(pointer, pointer)):
+            raise InvalidModule(f"{instruction}: this {storage_of(root)} memory is read-only")
+
+
+def _is_read_only(root: Operand) -> bool:
+    storage, block = storage_of(root), pointee(root)
+    if storage not in ("StorageBuffer", "Uniform") or not isinstance(block, Struct):
+        return storage in ("Input", "PushConstant")
+    return (
+        (storage, block.block) == ("Uniform", "Block")
+        or (isinstance(root, Value) and "NonWritable" in root.decorations)
+        or all(("NonWritable",) in member.decorations for member in block.members)
+    )
 
 
 def _successors(block: Block) -> tuple[Block, ...]:

@@ -11,7 +11,7 @@
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
 #extension GL_KHR_shader_subgroup_vote : require
 layout(local_size_x = 16, local_size_y = 2) in;
-layout(binding = 0) buffer Integers { int ints[]; };
+layout(binding = 0) coherent buffer Integers { int ints[]; };
 layout(binding = 1) buffer Floats { float floats[]; };
 layout(binding = 2) coherent buffer Results { uint results[]; };
 

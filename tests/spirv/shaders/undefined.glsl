@@ -50,40 +50,6 @@ void main() { atomicAdd(ints[0], 1); put(FIXED ? atomicAdd(ints[0], 0) : ints[0]
 //// race_through_an_alias: data race on .*this read and the write
 layout(binding = 0) buffer Bytes { uint8_t bytes[]; };
 void main() { bytes[4u * ID + 3u] = uint8_t(1); put(ints[FIXED ? ID : ID + 1u]); }
-//// last_workgroup_without_fences: data race on .* of binding 0
-void main() {
-    if (LOCAL != 0u) return;
-    ints[GROUP] = 7;
-    if (FIXED) memoryBarrierBuffer();
-    if (atomicAdd(results[0], 1u) == 5u) { memoryBarrierBuffer(); results[1] = uint(ints[0] + ints[3]); }
-}
-//// write_after_the_release: data race on .* of binding 0
-void main() {
-    if (LOCAL != 0u) return;
-    if (FIXED) ints[GROUP] = 7;
-    memoryBarrierBuffer();
-    bool last = atomicAdd(results[0], 1u) == 5u;
-    if (!FIXED) ints[GROUP] = 7;
-    if (last) { memoryBarrierBuffer(); results[1] = uint(ints[0]); }
-}
-//// release_to_the_workgroup_only: data race on .* of binding 0
-void main() {
-    if (LOCAL != 0u) return;
-    ints[GROUP] = 7;
-    if (FIXED) memoryBarrier(); else groupMemoryBarrier();
-    if (atomicAdd(results[0], 1u) == 5u) { memoryBarrier(); results[1] = uint(ints[0]); }
-}
-//// earlier_fences_excuse_nothing: data race on .* of %tile
-shared int tile[32], total;
-void main() {
-    tile[LOCAL] = 0; if (LOCAL == 0u) total = 0;
-    memoryBarrierShared(); barrier(); atomicAdd(total, 1); memoryBarrierShared(); barrier();
-    tile[LOCAL] = I(0); memoryBarrierShared(); atomicAdd(total, 1);
-    if (FIXED) barrier();
-    put(tile[LOCAL ^ 1u]);
-}
-//// fence_before_the_write: data race on .* of binding 0
-void main() { memoryBarrierBuffer(); ints[ID] = 1; if (FIXED) memoryBarrierBuffer(); barrier(); put(ints[ID ^ 1u]); }
 //// barrier_in_a_branch: barrier in divergent control flow: invocation \(0, 1, 0\).* does not reach it.*OpControlBarrier
 void main() { if ((FIXED ? GROUP : LOCAL) < 16u) barrier(); }
 //// barrier_after_a_return: barrier in divergent control flow
@@ -131,6 +97,14 @@ void main() { uint word; word = word & 0xffff0000u | U(0) >> 16; put(word & (FIX
 void main() { put(clamp(I(0), int(FIXED ? ID / 2u : ID), 100)); }
 //// crossed_float_clamp: undefined value reaches .*minimum of 1.0, above the maximum of 0.5
 void main() { put(clamp(F(0), float(ID & 1u), FIXED ? 1.0 : 0.5)); }
+//// nan_in_a_clamp: undefined value reaches .*either operand.*FClamp
+void main() { float x = F(0) / F(0), y = clamp(x, 0.0, 1.0); put(FIXED && isnan(x) ? x : y); }
+//// nan_in_a_maximum: undefined value reaches .*nan and 2.0 may be either.*FMax
+void main() { float x = F(0) / F(0); put(max(x, FIXED ? x : 2.0)); }
+//// power_of_a_negative_number: undefined value reaches .*to the power 2.0.*Pow
+void main() { put(pow(FIXED ? abs(F(0)) : F(0), 2.0)); }
+//// zero_to_the_power_zero: undefined value reaches .*0.0 to the power 0.0
+void main() { put(pow(float(ID), FIXED ? 1.0 : 0.0)); }
 //// field_past_the_width: undefined value reaches .*a field of 9 bits at bit 24
 void main() { put(bitfieldExtract(U(0), 24, int(ID % (FIXED ? 9u : 10u)))); }
 //// float_too_large_for_an_integer: undefined value reaches .*converted to an integer that cannot hold it

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from tosa_backends.spirv.interpreter.memory import Site
-from tosa_backends.spirv.interpreter.races import ATOMIC_WRITE
 from tosa_backends.spirv.interpreter.run import Run
 from tosa_backends.spirv.interpreter.scalar import as_signed
 from tosa_backends.spirv.interpreter.values import Data, all_bits, anywhere
@@ -82,6 +81,7 @@ class _Queues:
 
 def atomic(
     site: Site,
+    kind: str,
     combine: Combine,
     synchronize: Callable[..., None],
     used: bool,
@@ -92,10 +92,10 @@ def atomic(
     memory, lanes = run.memories[site.variable], run.lanes
     address = run.defined(address, "an address")
     operands = [lanes.spread(run.defined(value, memory.variable.name)) for value in values]
-    memory.check_bounds(run, site, ATOMIC_WRITE, address)
-    if ATOMIC_WRITE in memory.watched:
-        memory.record(run, site, ATOMIC_WRITE, address)
-    synchronize(run, writes=True)
+    memory.check_bounds(run, site, kind, address)
+    if kind in memory.watched:
+        memory.record(run, site, kind, address)
+    synchronize(run, address)
     addresses = lanes.spread(address).astype(np.intp, copy=False)
     view, shadow = memory.view(site), memory.shadow(site)
     if shadow is not None and not anywhere(shadow[addresses]):

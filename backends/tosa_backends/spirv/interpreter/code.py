@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.layout import dtypes_of, scalar_count
 from tosa_backends.spirv.interpreter.rules import Hazard, Rule, evaluate
-from tosa_backends.spirv.interpreter.values import UNSIGNED, Tainted, undefined
+from tosa_backends.spirv.interpreter.values import UNSIGNED, Tainted, dtypes_of, undefined
+from tosa_backends.spirv.layout import scalar_count
 from tosa_backends.spirv.module import Instruction, Operand, Value
 from tosa_backends.spirv.types import Constant, Type
 from tosa_harness.tosa.errors import Unsupported
@@ -184,6 +184,9 @@ class Emitter:
         outs = [self.register(dtype) for dtype in dtypes]
         self.body += [Move(out, whole, part) for part, out in enumerate(outs)]
         return outs
+
+    def reduce(self, rule: Rule, inputs: Registers) -> int:
+        return reduce(lambda a, b: self.apply(rule, [a, b], self.dtypes[a]), inputs)
 
     def _possible(self, hazard: Hazard, inputs: Registers) -> bool:
         operands = [self.known(register) for register in inputs]

@@ -1,6 +1,7 @@
 """Compiles a module once, and runs dispatches of it a few workgroups at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import gcd, prod
@@ -8,15 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tosa_backends.spirv.interpreter.history import History
 from tosa_backends.spirv.interpreter.lowering import lower
-from tosa_backends.spirv.interpreter.memory import Allocation, Memory, Variable, Watch
-from tosa_backends.spirv.interpreter.races import (
-    ATOMIC_WRITE,
-    INVOCATION,
-    WORKGROUP,
-    WRITE,
-    Ledger,
-)
+from tosa_backends.spirv.interpreter.memory import Allocation, Doubt, Memory, Variable
+from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, Watch
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run, Triple
 from tosa_backends.spirv.interpreter.steps import Step, compile_steps
 from tosa_backends.spirv.module import Instruction
@@ -39,6 +35,9 @@ class Range(NamedTuple):
     size: int
 
 
+_Sharing = dict[Allocation, dict[Variable, Range]]
+
+
 @dataclass(frozen=True)
 class Kernel:
     step: Step
@@ -47,7 +46,7 @@ class Kernel:
     local_size: Triple
     groups_per_run: int
     barrier_scopes: frozenset[int]
-    synchronizes: bool
+    has_fences: bool
     sources: Mapping[str, str]
 
 
@@ -76,7 +75,7 @@ def compile_kernel(
         entry.local_size,
         max(1, min(lanes // size, _RUN_BYTES // (own + 1))),
         frozenset(lowering.barrier_scopes),
-        lowering.pointers.has_fences and any(ATOMIC_WRITE in v.accesses for v in variables),
+        lowering.pointers.has_fences,
         module.sources,
     )
 
@@ -98,28 +97,46 @@ def dispatch(
         raise ValueError(
             f"the subgroup size is {subgroup_size!r}, and must be a power of two up to 128"
         )
-    total = prod(groups)
-    if min(groups) < 0 or total * prod(kernel.local_size) > MAX_INVOCATIONS:
+    if min(groups) < 0 or prod(groups) * prod(kernel.local_size) > MAX_INVOCATIONS:
         raise ValueError(f"{groups} workgroups must make from 0 to {MAX_INVOCATIONS} invocations")
     quote = partial(_quote, kernel.sources)
-    launch = Launch(
-        groups, kernel.local_size, subgroup_size, step_limit, kernel.synchronizes, quote
-    )
-    buffers = _bind(kernel, bindings, push_constants)
-    with np.errstate(all="ignore"):
-        for first in range(0, total, kernel.groups_per_run):
-            run = Run(launch, first, min(kernel.groups_per_run, total - first))
-            run.memories = [buffers.get(v) or _allocate(kernel, v, run) for v in kernel.variables]
-            try:
-                kernel.step(list(kernel.registers), run)
-            except Fault as fault:
-                assert fault.instruction
-                invocation = launch.name(first * run.group_size + fault.lane)
-                message = f"{fault.text}\n  in {invocation}\n  at {quote(fault.instruction)}"
-                raise fault.kind(message) from None
-            for memory in buffers.values():
-                if memory.watch:
-                    memory.watch.acquired = memory.watch.signalled = None
+    launch = Launch(groups, kernel.local_size, subgroup_size, step_limit, kernel.has_fences, quote)
+    sharing = _bind(kernel, bindings, push_constants)
+    written = [allocation for allocation, ranges in sharing.items() if _writer(ranges)]
+    before = deepcopy(written) if kernel.has_fences else []
+    traced = {variable for variable in kernel.variables if LOCAL_ATOMIC in variable.accesses}
+    while True:
+        try:
+            return _run(kernel, launch, sharing, traced)
+        except Doubt as doubt:
+            traced.add(doubt.variable)
+        for allocation, saved in zip(written, deepcopy(before), strict=True):
+            allocation.data[:], allocation.undefined = saved.data, saved.undefined
+
+
+@np.errstate(all="ignore")
+def _run(kernel: Kernel, launch: Launch, sharing: _Sharing, traced: set[Variable]) -> None:
+    """Run every workgroup. The variables in `traced` get a `History` in place of a `Watch`."""
+    buffers: dict[Variable, Memory] = {}
+    for ranges in sharing.values():
+        buffers |= _memories(ranges, kernel.barrier_scopes, traced)
+    total = prod(launch.groups)
+    # A lane's knowledge in a `History` can take tens of kilobytes.
+    groups = -(-kernel.groups_per_run // 8) if traced else kernel.groups_per_run
+    for first in range(0, total, groups):
+        run = Run(launch, first, min(groups, total - first))
+        for variable in kernel.variables:
+            memory = buffers.get(variable) or _allocate(kernel, variable, run, traced)
+            run.memories.append(memory)
+            if memory.watch:
+                memory.watch.begin(run)
+        try:
+            kernel.step(list(kernel.registers), run)
+        except Fault as fault:
+            assert fault.instruction
+            invocation = launch.name(first * run.group_size + fault.lane)
+            message = f"{fault.text}\n  in {invocation}\n  at {launch.quote(fault.instruction)}"
+            raise fault.kind(message) from None
 
 
 def _quote(sources: Mapping[str, str], instruction: Instruction) -> str:
@@ -145,8 +162,8 @@ def _source_lines(source: str) -> dict[int, str]:
 
 def _bind(
     kernel: Kernel, bindings: Mapping[tuple[int, int], Range], push_constants: bytes
-) -> dict[Variable, Memory]:
-    sharing: dict[Allocation, dict[Variable, Range]] = {}
+) -> _Sharing:
+    sharing: _Sharing = {}
     for variable in kernel.variables:
         if not variable.is_buffer or not variable.accesses:
             continue
@@ -161,35 +178,37 @@ def _bind(
                 "and nothing is bound there"
             )
         sharing.setdefault(range_.allocation, {})[variable] = range_
-    memories: dict[Variable, Memory] = {}
     for allocation, ranges in sharing.items():
-        watch = None
-        if writer := next(
-            (v for v in ranges if WRITE in v.accesses or ATOMIC_WRITE in v.accesses), None
-        ):
+        if writer := _writer(ranges):
             allocation.own()
             if not allocation.data.flags.writeable:
                 raise ValueError(f"the module writes to {writer.name}, whose array is read-only")
-            watch = _watch(kernel, ranges, kernel.barrier_scopes)
-        memories |= {v: Memory(v, *range_, watch) for v, range_ in ranges.items()}
-    return memories
+    return sharing
 
 
-def _allocate(kernel: Kernel, variable: Variable, run: Run) -> Memory:
+def _writer(variables: Iterable[Variable]) -> Variable | None:
+    return next((each for each in variables if each.accesses.keys() & WRITES), None)
+
+
+def _allocate(kernel: Kernel, variable: Variable, run: Run, traced: set[Variable]) -> Memory:
     size = variable.size * _copies(variable, run.groups, run.group_size)
-    range_, watch = Range(Allocation.fresh(size), 0, size), None
-    if variable.storage == "Workgroup":
-        watch = _watch(kernel, {variable: range_}, kernel.barrier_scopes - {WORKGROUP})
-    return Memory(variable, *range_, watch)
+    range_ = Range(Allocation.fresh(size), 0, size)
+    if variable.storage != "Workgroup":
+        return Memory(variable, *range_)
+    return _memories({variable: range_}, kernel.barrier_scopes - {WORKGROUP}, traced)[variable]
 
 
-def _watch(kernel: Kernel, ranges: Mapping[Variable, Range], scopes: frozenset[int]) -> Watch:
-    accesses: dict[str, list[Instruction]] = {}
+def _memories(
+    ranges: Mapping[Variable, Range], scopes: frozenset[int], traced: set[Variable]
+) -> dict[Variable, Memory]:
+    """Open the variables of one allocation, and watch it for races if any of them is written."""
+    if not _writer(ranges):
+        return {variable: Memory(variable, *range_) for variable, range_ in ranges.items()}
+    rivals: dict[str, list[Instruction]] = {}
     cell = 8
     for variable, (allocation, start, _) in ranges.items():
         cell, size = gcd(cell, variable.narrowest, start), allocation.data.size
         for kind, users in variable.accesses.items():
-            accesses[kind] = accesses.get(kind, []) + users
-    return Watch(
-        [Ledger(size // cell, scope) for scope in (INVOCATION, *sorted(scopes))], cell, accesses
-    )
+            rivals[kind] = rivals.get(kind, []) + users
+    watch = Watch(cell, size, scopes) if traced.isdisjoint(ranges) else History(cell)
+    return {v: Memory(v, *range_, watch, rivals) for v, range_ in ranges.items()}

@@ -10,9 +10,11 @@ from tosa_backends.spirv.interpreter.scalar import as_signed, negative
 from tosa_backends.spirv.interpreter.values import Data, select, signed
 
 
-def _rounded_once(function: Callable[..., Data]) -> Rule:
+def _rounded_once(function: Callable[..., Data], *hazards: Hazard) -> Rule:
     """Compute in double precision, so that results do not depend on numpy's vector routines."""
-    return Rule(lambda *xs: function(*(x.astype(np.float64) for x in xs)).astype(xs[0].dtype))
+    return Rule(
+        lambda *xs: function(*(x.astype(np.float64) for x in xs)).astype(xs[0].dtype), hazards
+    )
 
 
 def _float_min(x: Data, y: Data) -> Data:
@@ -29,7 +31,14 @@ def _clamp(lesser: Rule, greater: Rule, order: Callable[[Data], Data] = lambda x
         "{0} is clamped with a minimum of {1}, above the maximum of {2}",
         (1, 2),
     )
-    return Rule(lambda x, low, high: lesser.compute(greater.compute(x, low), high), (crossed,))
+    nan = Hazard(
+        lambda x, low, high: np.isnan(x) | np.isnan(low) | np.isnan(high),
+        "a clamp of {0} between {1} and {2} may give either operand where one is NaN",
+    )
+    return Rule(
+        lambda x, low, high: lesser.compute(greater.compute(x, low), high),
+        (crossed, nan) if lesser.hazards else (crossed,),
+    )
 
 
 def _smooth_step(low: Data, high: Data, x: Data) -> Data:
@@ -55,7 +64,7 @@ def _ldexp(x: Data, exponent: Data) -> Data:
 
 _IN_DOUBLE: dict[str, Callable[..., Data]] = {
     **{name: getattr(np, name.lower()) for name in ("Sin", "Cos", "Tan", "Sinh", "Cosh", "Tanh")},
-    **{name: getattr(np, name.lower()) for name in ("Exp", "Exp2", "Log", "Log2", "Pow")},
+    **{name: getattr(np, name.lower()) for name in ("Exp", "Exp2", "Log", "Log2")},
     **{name: getattr(np, name.lower()) for name in ("Asin", "Acos", "Atan", "Atan2")},
     **{name: getattr(np, name.lower()) for name in ("Asinh", "Acosh", "Atanh")},
     "InverseSqrt": lambda x: 1 / np.sqrt(x),
@@ -64,7 +73,14 @@ _IN_DOUBLE: dict[str, Callable[..., Data]] = {
 _NO_INTERVAL = Hazard(
     lambda low, high, _: low >= high, "a smooth step's edges {0} and {1} do not rise", (0, 1)
 )
+_ONE_NAN = Hazard(
+    lambda x, y: np.isnan(x) != np.isnan(y), "the minimum or maximum of {0} and {1} may be either"
+)
+_NO_POWER = Hazard(
+    lambda x, y: (x < 0) | (x == 0) & (y <= 0), "GLSL gives {0} to the power {1} no value"
+)
 _RULES = {
+    "Pow": _rounded_once(np.power, _NO_POWER),
     **{name: _rounded_once(function) for name, function in _IN_DOUBLE.items()},
     "Round": Rule(np.rint),
     "RoundEven": Rule(np.rint),
@@ -79,8 +95,8 @@ _RULES = {
     "SAbs": Rule(as_signed(abs)),
     "FSign": Rule(np.sign),
     "SSign": Rule(as_signed(np.sign)),
-    "FMin": Rule(_float_min),
-    "FMax": Rule(_float_max),
+    "FMin": Rule(_float_min, (_ONE_NAN,)),
+    "FMax": Rule(_float_max, (_ONE_NAN,)),
     "NMin": Rule(lambda x, y: select(x != x, y, _float_min(x, y))),
     "NMax": Rule(lambda x, y: select(x != x, y, _float_max(x, y))),
     "UMin": Rule(np.minimum),

@@ -18,18 +18,18 @@ from tosa_backends.spirv.interpreter.code import (
     Registers,
     Repeat,
 )
-from tosa_backends.spirv.interpreter.operations import OPERATIONS
+from tosa_backends.spirv.interpreter.operations import OPERATIONS, lower_operation
+from tosa_backends.spirv.interpreter.races import SUBGROUP, WORKGROUP
 from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.subgroups import SUBGROUP_OPERATIONS
 from tosa_backends.spirv.interpreter.values import BOOLEAN
 from tosa_backends.spirv.interpreter.variable_pointers import AnyPointers
-from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value
+from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value, is_alias
 from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
 from tosa_harness.tosa.errors import Unsupported
 
 MAX_DEPTH = 150
-_CHAINS = ("OpAccessChain", "OpInBoundsAccessChain", "OpCopyObject")
 _HARMLESS_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
     "LocalSizeHint",
     "SubgroupUniformControlFlowKHR",
@@ -240,12 +240,10 @@ class Lowering:
             self.pointers.declare(instruction)
         elif op == "OpPtrAccessChain":
             self.pointers.step(result, *instruction.operands)
-        elif op in _CHAINS and isinstance(result.type, Pointer):
+        elif is_alias(instruction):
             self.pointers.derive(result, *instruction.operands)
         elif op in OPERATIONS:
-            if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
-                raise Unsupported(f"{instruction}: only the FPRoundingMode RTE is supported")
-            self.define(result, OPERATIONS[op](code, result.type, *instruction.operands))
+            self.define(result, lower_operation(code, op, result, *instruction.operands))
         else:
             self.define(result, self.expression(op, result.type, *instruction.operands))
 
@@ -287,15 +285,18 @@ class Lowering:
             case "OpAtomicStore":
                 pointers.through(operands[0], partial(pointers.atomic, op, operands[1:]))
             case "OpControlBarrier":
-                if (scope := barriers.SCOPES.get(operands[0].number)) is None:
+                scope, reach = map(barriers.scope_of, operands[:2])
+                if scope not in (SUBGROUP, WORKGROUP):
                     raise InvalidModule(
                         f"{code.instruction}: the scope must be Workgroup or Subgroup"
                     )
                 self.barrier_scopes.add(scope)
-                code.effect(partial(barriers.control_barrier, scope, operands[2].number))
+                pointers.has_fences = True
+                code.effect(partial(barriers.control_barrier, scope, reach, operands[2].number))
             case "OpMemoryBarrier":
                 pointers.has_fences = True
-                code.effect(partial(barriers.fence, operands[0].number, operands[1].number))
+                scope = barriers.scope_of(operands[0])
+                code.effect(partial(barriers.fence, scope, operands[1].number))
             case "OpAssumeTrueKHR":
                 code.effect(_assume, code.read(operands[0]))
             case _:

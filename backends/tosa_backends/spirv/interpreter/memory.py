@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WORKGROUP, WRITE, Access, Ledger
+from tosa_backends.spirv.interpreter.history import History
+from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, Watch
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
@@ -20,12 +22,14 @@ from tosa_backends.spirv.interpreter.values import (
     data_of,
     spell,
 )
-from tosa_backends.spirv.module import Instruction
+from tosa_backends.spirv.module import BUFFERS, Instruction
 
-_UNFENCED = (
-    "\n  a barrier orders only the memory that its semantics or a fence before it names:"
-    "\n  for a buffer, GLSL's barrier() needs memoryBarrierBuffer()"
-)
+
+class Doubt(Exception):
+    """A `Watch` on this variable has found what may be a race."""
+
+    def __init__(self, variable: Variable) -> None:
+        self.variable = variable
 
 
 @dataclass(eq=False)
@@ -66,10 +70,11 @@ class Variable:
     """Outside buffers, the size that every scalar takes."""
     accesses: dict[str, list[Instruction]] = field(default_factory=dict)
     narrowest: int = 8
+    coherent: bool = False
 
     @property
     def is_buffer(self) -> bool:
-        return self.storage in ("StorageBuffer", "Uniform", "PushConstant")
+        return self.storage in BUFFERS
 
 
 class Site(NamedTuple):
@@ -78,39 +83,30 @@ class Site(NamedTuple):
     variable: int
     dtype: np.dtype[Any]
     offset: int
-
-
-@dataclass(eq=False)
-class Watch:
-    """The race detection of one allocation, which several variables may share."""
-
-    ledgers: list[Ledger]
-    cell: int
-    accesses: dict[str, list[Instruction]]
-    fenced: bool = False
-    """Whether a fence has come since the last write, so that any barrier orders this memory."""
-    unfenced_barrier: bool = False
-    signalled: Data | None = None
-    """The lanes that have used an atomic since the last publication."""
-    acquired: Data | None = None
-    """The lanes whose workgroups have then acquired what was published."""
+    coherent: bool
 
 
 class Memory:
     """A variable's range of an allocation."""
 
     def __init__(
-        self, variable: Variable, allocation: Allocation, start: int, size: int, watch: Watch | None
+        self,
+        variable: Variable,
+        allocation: Allocation,
+        start: int,
+        size: int,
+        watch: Watch | History | None = None,
+        rivals: Mapping[str, list[Instruction]] | None = None,
     ) -> None:
         self.variable = variable
         self.allocation = allocation
         self.start = start
         self.size = size
         self.watch = watch
+        self.rivals = rivals or {}
+        """By kind, the accesses of every variable in a watched allocation."""
         self.watched = {
-            kind
-            for kind in (variable.accesses if watch else ())
-            if watch and not watch.accesses.keys().isdisjoint(CONFLICTS.get(kind, ()))
+            kind for kind in variable.accesses if self.rivals.keys() & CONFLICTS.get(kind, ())
         }
         self._views: dict[Site, Data] = {}
 
@@ -151,21 +147,18 @@ class Memory:
         """Look for a race. `span` may give the active lanes' addresses."""
         watch, size = self.watch, site.dtype.itemsize
         assert watch
-        watch.fenced &= kind != WRITE
         start, width = (self.start + site.offset * size) // watch.cell, size // watch.cell
-        access = Access(kind, run.lanes, address, start, width)
+        access = Access(kind, run.lanes, address, start, width, site.coherent)
         if width == 1 and span is not None:
             is_slice = isinstance(span, slice)
             access.cells = (
                 slice(span.start + start, span.stop + start) if is_slice else span + start
             )
-        for ledger in watch.ledgers:
-            if race := ledger.record(run, access, watch.acquired):
-                place = self.spell(site, at(address, run.lanes.index[race.position]))
-                fault = race.fault(access, run.launch, place, watch.accesses[race.kind])
-                if watch.unfenced_barrier and ledger.scope != WORKGROUP:
-                    fault.text += _UNFENCED
-                raise fault
+        if race := watch.record(run, access):
+            if isinstance(watch, Watch) and watch.in_doubt:
+                raise Doubt(self.variable)
+            place = self.spell(site, at(address, run.lanes.index[race.position]))
+            raise race.fault(access, run.launch, place, self.rivals[race.kind])
 
     def unwritten(self, run: Run, site: Site, address: Data, data: Data, bits: Data) -> Any:
         """Taint what was read from memory with its undefined bits."""

@@ -1,6 +1,7 @@
 """Lowers the instructions that touch neither memory nor other invocations."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import islice
 from typing import Any
@@ -9,13 +10,14 @@ import numpy as np
 
 from tosa_backends.spirv.interpreter.code import Emitter, Registers
 from tosa_backends.spirv.interpreter.glsl import GLSL
-from tosa_backends.spirv.interpreter.layout import Place, dtypes_of, scalar_count
 from tosa_backends.spirv.interpreter.linear import INTEGER_DOTS, LINEAR
 from tosa_backends.spirv.interpreter.rules import Hazard, Rule
-from tosa_backends.spirv.interpreter.scalar import CORE, REINTERPRET
-from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED
-from tosa_backends.spirv.module import Operand
+from tosa_backends.spirv.interpreter.scalar import CORE, REINTERPRET, wrapping
+from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED, dtypes_of
+from tosa_backends.spirv.layout import Place, scalar_count
+from tosa_backends.spirv.module import Operand, Value
 from tosa_backends.spirv.types import Matrix, Struct, Type, part_count
+from tosa_harness.tosa.errors import Unsupported
 
 RULES = CORE | GLSL
 _HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
@@ -122,7 +124,7 @@ def _insert_dynamic(
 
 
 def _any_or_all(op: str, code: Emitter, _: Type, vector: Operand) -> Registers:
-    return [reduce(lambda a, b: code.apply(CORE[op], [a, b], BOOLEAN), code.read(vector))]
+    return [code.reduce(CORE[op], code.read(vector))]
 
 
 def _reinterpret(code: Emitter, register: int, dtype: Any) -> int:
@@ -194,3 +196,13 @@ OPERATIONS: dict[str, Callable[..., Registers]] = {
     "GLSL.UnpackHalf2x16": _unpack_half,
 }
 """Each takes the emitter, the result's type and the operands, and returns registers."""
+
+
+def lower_operation(code: Emitter, op: str, result: Value, *operands: Any) -> Registers:
+    """Lower one of `OPERATIONS`, as its result's decorations ask."""
+    if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
+        raise Unsupported(f"{code.instruction}: only the FPRoundingMode RTE is supported")
+    if hazards := wrapping(op, result.decorations):
+        rule = replace(RULES[op], hazards=RULES[op].hazards + hazards)
+        return _componentwise(rule, code, result.type, *operands)
+    return OPERATIONS[op](code, result.type, *operands)

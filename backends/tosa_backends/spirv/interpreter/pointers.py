@@ -14,15 +14,30 @@ import numpy as np
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.interpreter import atomics, barriers, memory
 from tosa_backends.spirv.interpreter.code import Emitter, Move, Registers
-from tosa_backends.spirv.interpreter.layout import Place, scalar_count, widest
 from tosa_backends.spirv.interpreter.memory import Site, Term, Variable
-from tosa_backends.spirv.interpreter.races import ATOMIC_READ, ATOMIC_WRITE, READ, WRITE
+from tosa_backends.spirv.interpreter.races import (
+    ATOMIC_READ,
+    ATOMIC_WRITE,
+    DEVICE,
+    LOCAL_ATOMIC,
+    READ,
+    WRITE,
+)
 from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import BUILT_INS, Run
 from tosa_backends.spirv.interpreter.scalar import CORE
-from tosa_backends.spirv.interpreter.values import UNSIGNED, Data
-from tosa_backends.spirv.module import Instruction, Operand, Value
-from tosa_backends.spirv.types import Pointer, Struct, Type, part_count
+from tosa_backends.spirv.interpreter.values import UNSIGNED, Data, data_of
+from tosa_backends.spirv.layout import Place, scalar_count, widest
+from tosa_backends.spirv.module import (
+    BUFFERS,
+    Instruction,
+    Operand,
+    Value,
+    pointee,
+    result_of,
+    storage_of,
+)
+from tosa_backends.spirv.types import Struct, Type, part_count
 from tosa_harness.tosa.errors import Unsupported
 
 MAX_PROMOTED = 4096
@@ -44,12 +59,11 @@ class Reference(NamedTuple):
 
 
 def _name(value: Value) -> str:
-    assert isinstance(value.type, Pointer)
-    pointee = value.type.pointee
-    name = value.name or (pointee.name if isinstance(pointee, Struct) else "")
+    type_ = pointee(value)
+    name = value.name or (type_.name if isinstance(type_, Struct) else "")
     if "Binding" in value.decorations:
         return f"binding {value.decorations['Binding'][0]}" + (f" ({name})" if name else "")
-    return "the push constants" if value.type.storage == "PushConstant" else f"%{name or value.id}"
+    return "the push constants" if storage_of(value) == "PushConstant" else f"%{name or value.id}"
 
 
 class Pointers:
@@ -64,17 +78,18 @@ class Pointers:
         self.has_fences = False
 
     def declare(self, instruction: Instruction) -> None:
-        value, (storage, *initial) = instruction.result, instruction.operands
-        assert value and isinstance(value.type, Pointer)
-        code, type_, name = self.code, value.type.pointee, _name(value)
+        value, (storage, *initial) = result_of(instruction), instruction.operands
+        code, type_, name = self.code, pointee(value), _name(value)
         if storage == "Input":
             self.references[value] = Reference(
                 Promoted(value, self._built_in(value)), Place(type_, 1)
             )
-        elif storage in ("StorageBuffer", "Uniform", "PushConstant"):
+        elif storage in BUFFERS:
             if not isinstance(type_, Struct):
                 raise Unsupported(f"{name} is an array of buffers, which is not supported")
             variable = self._variable(name, storage)
+            members = (each for member in type_.members for each, *_ in member.decorations)
+            variable.coherent = bool({"Coherent", "Volatile"} & {*value.decorations, *members})
             if storage != "PushConstant":
                 (descriptor_set,) = value.decorations.get("DescriptorSet", (0,))
                 variable.binding = descriptor_set, value.decorations["Binding"][0]
@@ -129,12 +144,11 @@ class Pointers:
         return self.variables[-1]
 
     def _built_in(self, value: Value) -> Registers:
-        assert isinstance(value.type, Pointer)
         (name,) = value.decorations.get("BuiltIn", ("none",))
         if name not in BUILT_INS:
             raise Unsupported(f"the input {_name(value)} (BuiltIn {name}) is not supported")
         count, compute = BUILT_INS[name]
-        if self.code.dtypes_of(value.type.pointee) != (_INDEX,) * count:
+        if self.code.dtypes_of(pointee(value)) != (_INDEX,) * count:
             raise InvalidModule(f"BuiltIn {name} must be {count} integers of 32 bits")
         return [
             self.code.call(partial(_component, compute, axis), (), _INDEX) for axis in range(count)
@@ -209,6 +223,8 @@ class Pointers:
         users = variable.accesses.setdefault(kind, [])
         if code.instruction not in users[:2]:
             users.append(code.instruction)
+        flags = "".join(each for each in code.instruction.operands if isinstance(each, str))
+        coherent = variable.coherent or kind not in (READ, WRITE) or "NonPrivatePointer" in flags
         addresses: dict[int, int] = {}
         for dtype, offset in zip(code.dtypes_of(place.type), place.offsets(), strict=True):
             size = dtype.itemsize
@@ -217,7 +233,7 @@ class Pointers:
             if size not in addresses:
                 addresses[size] = self._address(variable, size, indices)
                 variable.narrowest = min(variable.narrowest, size)
-            yield Site(variable.number, dtype, offset // size), addresses[size]
+            yield Site(variable.number, dtype, offset // size, coherent), addresses[size]
 
     def _address(self, variable: Variable, size: int, indices: tuple[tuple[int, Term], ...]) -> int:
         terms = [Term(stride // size, length) for _, (stride, length) in indices]
@@ -236,26 +252,23 @@ class Pointers:
         return [self.code.call(measure, (), _INDEX)]
 
     def atomic(self, op: str, arguments: tuple[Any, ...], reference: Reference) -> Registers:
-        code, (scope, order, *operands) = self.code, arguments
-        semantics = order.number
-        synchronize = partial(barriers.after_atomic, scope.number, semantics)
-        if not isinstance(reference.root, Variable) or reference.root.storage in (
-            "Function",
-            "Private",
-        ):
+        code, variable, (scope, semantics, *operands) = self.code, reference.root, arguments
+        if not isinstance(variable, Variable) or variable.storage in ("Function", "Private"):
             raise InvalidModule(f"{code.instruction}: atomics need a buffer or workgroup memory")
-        self.has_fences |= bool(semantics & (barriers.ACQUIRE | barriers.RELEASE))
-        ((site, address),) = self._sites(
-            reference, ATOMIC_READ if op == "OpAtomicLoad" else ATOMIC_WRITE
-        )
-        if op == "OpAtomicLoad":
+        self.has_fences |= barriers.names_memory(semantics.number)
+        scope, writes, kind = barriers.scope_of(scope), op != "OpAtomicLoad", ATOMIC_READ
+        if writes:
+            kind = LOCAL_ATOMIC if variable.is_buffer and scope < DEVICE else ATOMIC_WRITE
+        ((site, address),) = self._sites(reference, kind)
+        synchronize = partial(barriers.synchronize, scope, semantics.number, site, writes)
+        if not writes:
             return [code.effect(partial(_atomic_load, site, synchronize), [address], site.dtype)]
         inputs = [code.read(operand)[0] for operand in operands[-2:]] or [
             code.constant(site.dtype, 1)
         ]
         if op in ("OpAtomicISub", "OpAtomicIDecrement"):
             inputs = [code.apply(CORE["OpSNegate"], inputs, site.dtype)]
-        update = partial(atomics.atomic, site, atomics.COMBINE[op], synchronize)
+        update = partial(atomics.atomic, site, kind, atomics.COMBINE[op], synchronize)
         return [
             code.effect(
                 partial(update, True), [address, *inputs], site.dtype, partial(update, False)
@@ -277,5 +290,5 @@ def _length(variable: int, offset: int, stride: int, run: Run) -> Data:
 
 def _atomic_load(site: Site, synchronize: Callable[..., None], run: Run, address: Any) -> Any:
     found = memory.load(site, run, address, ATOMIC_READ)
-    synchronize(run, writes=False)
+    synchronize(run, data_of(address))
     return found

@@ -2,10 +2,12 @@
 
 A `Ledger` tells apart agents of one size: invocations, subgroups or workgroups. A barrier wipes
 the ledgers of agents smaller than its scope, so that what is left in any ledger is unordered.
+Where something subtler may have given order, the `Watch` is in doubt, and a `History` decides.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,15 +18,21 @@ from tosa_backends.spirv.interpreter.values import Data, anywhere
 from tosa_backends.spirv.module import Instruction
 
 READ, WRITE, ATOMIC_READ, ATOMIC_WRITE = "read", "write", "atomic read", "atomic write"
+LOCAL_ATOMIC = "atomic of workgroup scope"
+"""On a buffer. It is atomic only to the others of its workgroup."""
+WRITES = (WRITE, ATOMIC_WRITE, LOCAL_ATOMIC)
 CONFLICTS = {
-    READ: (WRITE, ATOMIC_WRITE),
-    WRITE: (WRITE, READ, ATOMIC_READ, ATOMIC_WRITE),
-    ATOMIC_READ: (WRITE,),
-    ATOMIC_WRITE: (WRITE, READ),
+    READ: WRITES,
+    WRITE: (*WRITES, READ, ATOMIC_READ),
+    ATOMIC_READ: (WRITE, LOCAL_ATOMIC),
+    ATOMIC_WRITE: (WRITE, READ, LOCAL_ATOMIC),
+    LOCAL_ATOMIC: (*WRITES, READ, ATOMIC_READ),
 }
-INVOCATION, SUBGROUP, WORKGROUP = range(3)
-FRESH, RELEASED, PUBLISHED = range(3)
-"""An access is released by a fence after it, and then published by an atomic write."""
+INVOCATION, SUBGROUP, WORKGROUP, DEVICE = range(4)
+UNFENCED = (
+    "\n  a barrier orders only the memory that its semantics or a fence before it names:"
+    "\n  for a buffer, GLSL's barrier() needs memoryBarrierBuffer()"
+)
 _MAX_DEFERRED = 1 << 21
 
 
@@ -32,6 +40,8 @@ def agents(run: Run, scope: int) -> Data:
     """Name each lane's agent by its first invocation, counted from 1."""
     if scope == INVOCATION:
         return run.invocations
+    if scope == DEVICE:
+        return np.ones(run.size, np.int32)
     if ("agents", scope) not in run.cache:
         size = run.launch.subgroup_size if scope == SUBGROUP else run.group_size
         run.cache["agents", scope] = run.invocations - (local_index(run) % size).view(np.int32)
@@ -46,6 +56,7 @@ class Access:
     """For all lanes, in units of `width` cells from `start`."""
     start: int
     width: int
+    coherent: bool
     cells: Data = None
     """For the active lanes, the first cell that each touches: an array, or a slice."""
 
@@ -63,7 +74,8 @@ class Race(NamedTuple):
     """Among the active lanes."""
     kind: str
     agent: int
-    scope: int
+    hint: str = ""
+    scope: int = INVOCATION
 
     def fault(
         self, access: Access, launch: Launch, place: str, suspects: list[Instruction]
@@ -77,7 +89,7 @@ class Race(NamedTuple):
         )
         if len(suspects) == 1:
             text += f"\n  the other is {launch.quote(suspects[0])}"
-        return Fault(int(access.lanes.index[self.position]), text)
+        return Fault(int(access.lanes.index[self.position]), text + self.hint)
 
 
 class _Marks:
@@ -104,37 +116,33 @@ class _Marks:
         if self.recent_count > self.agents.size:
             self.recent = [slice(0, self.agents.size)]
 
-    def remove(self, chosen: Data, first: int) -> tuple[Data, Data]:
-        """Clear and return the marks of agents for which `chosen[agent - first]` is true."""
+    def remove(self, chosen: Data, first: int) -> None:
+        """Clear the marks of agents for which `chosen[agent - first]` is true."""
         parts = [np.arange(c.start, c.stop) if isinstance(c, slice) else c for c in self.recent]
         cells = np.concatenate([np.arange(0), *parts])
-        who = self.agents[cells]
-        theirs = chosen.take(abs(who) - first, mode="clip")
+        who = abs(self.agents[cells])
+        theirs = chosen.take(who - first, mode="clip")
         self.agents[cells[theirs]] = 0
-        self.recent = [cells[~theirs & (abs(who) > first)]]
+        self.recent = [cells[~theirs & (who > first)]]
         self.recent_count = self.recent[0].size
-        return cells[theirs], who[theirs]
 
 
 class Ledger:
     def __init__(self, size: int, scope: int) -> None:
         self.size = size
         self.scope = scope
-        self.marks: dict[tuple[str, int], _Marks] = {}
-        """By kind of access and stage."""
+        self.marks: dict[str, _Marks] = {}
+        """By kind of access."""
         self.deferred: dict[str, list[tuple[Access, Data]]] = {}
         """Accesses that are not marked until one that could conflict comes, as often none does."""
         self.backlog = 0
 
-    def record(self, run: Run, access: Access, acquired: Data | None) -> Race | None:
+    def record(self, run: Run, access: Access) -> Race | None:
         kind, everyone = access.kind, agents(run, self.scope)
         if self.deferred:
             self._settle(*self.deferred.keys() & CONFLICTS[kind])
-        for other, stage in self.marks:
-            excused = acquired if stage == PUBLISHED else None
-            if other in CONFLICTS[kind] and (
-                race := self._clash((other, stage), access, everyone, excused)
-            ):
+        for other in self.marks:
+            if other in CONFLICTS[kind] and (race := self._clash(other, access, everyone)):
                 return race
         if kind != WRITE:
             self.deferred.setdefault(kind, []).append((access, everyone))
@@ -145,31 +153,24 @@ class Ledger:
         self._mark(access, everyone)
         # Of several lanes that write one cell, only the last has left its mark.
         distinct = isinstance(access.cells, slice)
-        return None if distinct else self._clash((WRITE, FRESH), access, everyone)
-
-    def _table(self, kind: str, stage: int) -> _Marks:
-        if (kind, stage) not in self.marks:
-            self.marks[kind, stage] = _Marks(self.size)
-        return self.marks[kind, stage]
+        return None if distinct else self._clash(WRITE, access, everyone)
 
     def _mark(self, access: Access, everyone: Data) -> None:
-        marks, who = self._table(access.kind, FRESH), access.lanes.pick(everyone)
+        if access.kind not in self.marks:
+            self.marks[access.kind] = _Marks(self.size)
+        marks, who = self.marks[access.kind], access.lanes.pick(everyone)
         for cells in access.locate():
             marks.put(cells, who, replacing=access.kind == WRITE)
 
-    def _clash(
-        self, key: tuple[str, int], access: Access, everyone: Data, excused: Data = None
-    ) -> Race | None:
+    def _clash(self, kind: str, access: Access, everyone: Data) -> Race | None:
         for cells in access.locate():
-            seen = self.marks[key].agents[cells]
+            seen = self.marks[kind].agents[cells]
             if not anywhere(seen):
                 continue
             clash = (seen != access.lanes.pick(everyone)) & (seen != 0)
-            if excused is not None:
-                clash &= ~access.lanes.pick(excused)
             if anywhere(clash):
                 position = int(clash.argmax())
-                return Race(position, key[0], int(seen[position]), self.scope)
+                return Race(position, kind, int(seen[position]), scope=self.scope)
         return None
 
     def _settle(self, *kinds: str) -> None:
@@ -179,27 +180,59 @@ class Ledger:
         if not self.deferred:
             self.backlog = 0
 
-    def wipe(self, run: Run, lanes: Data | None) -> None:
-        """Forget the accesses of the lanes in a mask, or with none, all accesses."""
-        if lanes is None:
+    def wipe(self, run: Run) -> None:
+        """Forget the accesses of the active lanes."""
+        if run.lanes.mask is None:
+            # Marks from earlier runs may go too, since the coarsest ledger keeps them.
             self.marks, self.deferred, self.backlog = {}, {}, 0
-        else:
-            choice = self._choose(run, lanes)
-            for marks in self.marks.values():
-                marks.remove(*choice)
-
-    def advance(self, run: Run, lanes: Data, stage: int) -> bool:
-        """Move some lanes' accesses on to a stage, and tell whether there were any."""
-        choice, moved = self._choose(run, lanes), False
-        for kind in [kind for kind, earlier in self.marks if earlier == stage - 1]:
-            cells, who = self.marks[kind, stage - 1].remove(*choice)
-            self._table(kind, stage).put(cells, who, replacing=kind == WRITE)
-            moved |= bool(cells.size) and kind in (READ, WRITE)
-        return moved
-
-    def _choose(self, run: Run, lanes: Data) -> tuple[Data, int]:
+            return
         self._settle(*self.deferred)
         first = int(run.invocations[0]) - 1
         chosen = np.zeros(run.size + 2, bool)
-        chosen[agents(run, self.scope)[lanes] - first] = True
-        return chosen, first
+        chosen[run.lanes.pick(agents(run, self.scope)) - first] = True
+        for marks in self.marks.values():
+            marks.remove(chosen, first)
+
+
+class Watch:
+    """The race detection of one allocation, which several variables may share."""
+
+    def __init__(self, cell: int, size: int, scopes: Iterable[int]) -> None:
+        self.cell = cell
+        self.ledgers = [Ledger(size // cell, scope) for scope in (INVOCATION, *sorted(scopes))]
+        self.hint = ""
+        self.in_doubt = False
+        """Whether accesses may have been ordered in a way that the ledgers do not show."""
+
+    def begin(self, run: Run) -> None:
+        self.fenced = False
+        self.fence: tuple[Lanes, int] | None = None
+        """The lanes and the scope of the last release, until a write comes."""
+
+    def record(self, run: Run, access: Access) -> Race | None:
+        if access.kind == WRITE:
+            self.fence = None
+        for ledger in self.ledgers:
+            if race := ledger.record(run, access):
+                return race._replace(hint=self.hint * (ledger.scope != WORKGROUP))
+        return None
+
+    def acquire(self, run: Run, scope: int) -> None:
+        pass
+
+    def release(self, run: Run, scope: int) -> None:
+        self.fenced, self.fence = True, (run.lanes, scope)
+
+    def barrier(self, run: Run, scope: int, whole: bool) -> None:
+        """`whole` tells whether every subgroup that reaches it does so with all its lanes."""
+        lanes, reach = self.fence or (run.lanes, INVOCATION)
+        if whole and reach >= scope and (lanes is run.lanes or lanes.mask is None):
+            for ledger in self.ledgers:
+                if ledger.scope < scope:
+                    ledger.wipe(run)
+        else:
+            self.in_doubt |= self.fenced
+            self.hint = UNFENCED
+
+    def atomic(self, run: Run, scope: int, memory: int, places: Data, writes: bool) -> None:
+        self.in_doubt |= self.fenced

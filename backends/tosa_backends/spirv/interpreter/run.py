@@ -35,8 +35,8 @@ class Launch:
     local_size: Triple
     subgroup_size: int
     step_limit: int
-    synchronizes: bool
-    """Whether the code could synchronise through atomics."""
+    has_fences: bool
+    """Whether any instruction gives order to memory."""
     quote: Callable[[Instruction], str]
     """Spells an instruction, with its source line."""
 

@@ -1,7 +1,8 @@
 """The core instructions that work on each component alone."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,10 @@ def width(data: Data) -> int:
 
 def negative(data: Data) -> Data:
     return data >= 1 << width(data) - 1
+
+
+def _is_least(data: Data) -> Data:
+    return data == 1 << width(data) - 1
 
 
 def as_signed(function: Callable[..., Data]) -> Callable[..., Data]:
@@ -129,7 +134,7 @@ def _field_past_width(offset: int) -> tuple[Hazard, ...]:
 
 _BY_ZERO = Hazard(lambda _, b: b == 0, "integer division by zero: {0} / {1}", (1,), fatal=True)
 _OVERFLOW = Hazard(
-    lambda a, b: (a == 1 << width(a) - 1) & (b == (1 << width(b)) - 1),
+    lambda a, b: _is_least(a) & (b == (1 << width(b)) - 1),
     "integer division overflows: {0} / {1}",
     (1,),
     fatal=True,
@@ -209,6 +214,33 @@ CORE: dict[str, Rule] = {
     ),
     "OpQuantizeToF16": Rule(_quantize),
 }
+
+_WRAPS: dict[str, dict[str, Any]] = {
+    "NoUnsignedWrap": {
+        "OpIAdd": lambda a, b: a + b < a,
+        "OpISub": operator.lt,
+        "OpIMul": lambda a, b: _multiply_extended(a, b)[1] != 0,
+        "OpShiftLeftLogical": lambda a, b: a << _like(b, a) >> _like(b, a) != a,
+    },
+    "NoSignedWrap": {
+        "OpIAdd": lambda a, b: negative((a ^ a + b) & (b ^ a + b)),
+        "OpISub": lambda a, b: negative((a ^ b) & (a ^ a - b)),
+        "OpIMul": lambda a, b: _multiply_extended_signed(a, b)[1] + negative(a * b) != 0,
+        "OpShiftLeftLogical": lambda a, b: _shift_arithmetic(a << _like(b, a), b) != a,
+        "OpSNegate": _is_least,
+        "GLSL.SAbs": _is_least,
+    },
+}
+
+
+def wrapping(op: str, decorations: Iterable[str]) -> tuple[Hazard, ...]:
+    """Return the hazards of an instruction whose decorations promise that it does not wrap."""
+    return tuple(
+        Hazard(_WRAPS[name][op], f"an operation on {{0}} wraps, though it is decorated {name}")
+        for name in decorations
+        if op in _WRAPS.get(name, ())
+    )
+
 
 REINTERPRET = Rule(
     lambda x, like: x.view(like.dtype), shadow=lambda _, data, bits: (bits[0], ()), converts=True

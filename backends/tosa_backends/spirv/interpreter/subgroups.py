@@ -3,7 +3,7 @@ be short."""
 
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -97,13 +97,21 @@ def _exchange(source: Callable[..., Data], run: Run, value: Any, *operands: Any)
     return run.taint(data, bits | all_bits(~there, data), (absent, *origins_of(value)))
 
 
+def _uniform(run: Run, own: Data, number: Data) -> Data:
+    if number.ndim:
+        firsts = np.arange(run.size) - own + _first_active(run)
+        if (lane := run.lanes.first(number != number[firsts])) is not None:
+            raise Fault(lane, "an operand that must be uniform differs within the subgroup")
+    return number
+
+
 def _rotate(run: Run, own: Data, delta: Data, cluster: Data = None) -> Data:
     span = (run.launch.subgroup_size if cluster is None else cluster) - 1
-    return (own + delta) & span | own & ~span
+    return (own + _uniform(run, own, delta)) & span | own & ~span
 
 
 _SOURCES: dict[str, Callable[..., Data]] = {
-    "Broadcast": lambda run, own, id_: id_,
+    "Broadcast": _uniform,
     "BroadcastFirst": lambda run, own: _first_active(run),
     "Shuffle": lambda run, own, id_: id_,
     "ShuffleXor": lambda run, own, mask: own ^ mask,
@@ -159,11 +167,7 @@ def _shuffle(name: str, code: Emitter, _: Type, value: Operand, *operands: Opera
 def _all_equal(code: Emitter, type_: Type, value: Operand) -> Registers:
     pairs = zip(code.read(value), _shuffle("BroadcastFirst", code, type_, value), strict=True)
     same = [code.apply(CORE["OpIEqual"], pair, BOOLEAN) for pair in pairs]
-    return [_combine(code, "LogicalAnd", _join(code, "OpLogicalAnd", same))]
-
-
-def _join(code: Emitter, op: str, registers: Registers) -> int:
-    return reduce(lambda a, b: code.apply(CORE[op], [a, b], code.dtypes[a]), registers)
+    return [_combine(code, "LogicalAnd", code.reduce(CORE["OpLogicalAnd"], same))]
 
 
 def _mask(code: Emitter, name: str) -> Registers:

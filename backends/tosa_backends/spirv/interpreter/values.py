@@ -7,9 +7,13 @@ Integers are always unsigned. Arrays are never changed in place, so registers sh
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from tosa_backends.spirv.layout import scalar_count
+from tosa_backends.spirv.types import Array, Float, Int, Matrix, Pointer, Struct, Type, Vector
 
 Data = Any
 """A numpy scalar or a one-dimensional array."""
@@ -41,6 +45,19 @@ class Tainted:
     def explain(self, lane: int) -> str:
         fitting = (origin for origin in self.origins if at(origin.lanes, lane))
         return next(fitting, self.origins[0]).explain(lane)
+
+
+@lru_cache(maxsize=256)
+def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
+    """Return the dtype of each scalar in a type."""
+    match type_:
+        case Int(width) | Float(width):
+            return (np.dtype(f"{'u' if isinstance(type_, Int) else 'f'}{width // 8}"),)
+        case Struct(members):
+            return tuple(dtype for member in members for dtype in dtypes_of(member.type))
+        case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
+            return dtypes_of(element) * length if scalar_count(element) else ()
+    return (UNSIGNED[8] if isinstance(type_, Pointer) else BOOLEAN,)
 
 
 def at(data: Data, lane: int) -> Any:

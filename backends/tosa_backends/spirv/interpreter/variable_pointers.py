@@ -12,12 +12,12 @@ import numpy as np
 
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.interpreter.code import Branch, Move, Node, Registers
-from tosa_backends.spirv.interpreter.layout import Place, scalar_count, widest
 from tosa_backends.spirv.interpreter.memory import Term, Variable
 from tosa_backends.spirv.interpreter.pointers import Pointers, Reference
 from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED, Data, select, signed
+from tosa_backends.spirv.layout import Place, scalar_count, widest
 from tosa_backends.spirv.module import Operand, Value
 from tosa_backends.spirv.types import Array, Pointer, Type
 

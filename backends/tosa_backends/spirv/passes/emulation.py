@@ -2,14 +2,23 @@
 
 from typing import ClassVar
 
-from tosa_backends.spirv.module import Instruction, Module, Operand, storage_of
+from tosa_backends.spirv.module import (
+    ACCESS_CHAINS,
+    BUFFERS,
+    Instruction,
+    Module,
+    Operand,
+    storage_of,
+)
 from tosa_backends.spirv.passes.extended import expand_extended
-from tosa_backends.spirv.passes.flatten import BUFFERS, flatten
-from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, MOVES, Rewriter, contains, involves
+from tosa_backends.spirv.passes.flatten import flatten
+from tosa_backends.spirv.passes.rewrite import MOVES, Rewriter, contains, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import Type
 from tosa_harness.tosa.errors import Unsupported
+
+_NEVER = ("OpAtomic", "OpGroup", "OpSDot", "OpUDot", "OpSUDot")
 
 
 class Emulation(Rewriter):
@@ -55,7 +64,7 @@ class Emulation(Rewriter):
             return self.copy(instruction)
         if op == "OpSwitch":
             return self._switch(instruction)
-        if op.startswith(("OpAtomic", "OpGroup")) or (result := self.compute(instruction)) is None:
+        if op.startswith(_NEVER) or (result := self.compute(instruction)) is None:
             raise Unsupported(f"{instruction}: {op} cannot be emulated in 32-bit words")
         return result
 

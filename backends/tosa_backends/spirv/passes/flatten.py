@@ -4,23 +4,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tosa_backends.spirv.layout import Place, size_of, widest
 from tosa_backends.spirv.module import (
+    BUFFERS,
     Instruction,
     Module,
     Operand,
     Value,
+    is_alias,
     pointee,
     result_of,
     storage_of,
 )
-from tosa_backends.spirv.passes.rewrite import (
-    ACCESS_CHAINS,
-    Rewriter,
-    instructions,
-    part_types,
-    pattern,
-)
-from tosa_backends.spirv.passes.words import Word, width_of
+from tosa_backends.spirv.passes.rewrite import Rewriter, instructions, pattern
+from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import (
     BOOL,
     U32,
@@ -33,12 +30,8 @@ from tosa_backends.spirv.types import (
     Vector,
     constant,
     part_count,
-    part_type,
 )
 from tosa_harness.tosa.errors import Unsupported
-
-BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
-"""The storage classes whose layout the host sees."""
 
 _RELAXED = constant(U32, 0)
 _SCOPES = {"GLSL450": 1, "Vulkan": 5}
@@ -59,7 +52,7 @@ def accesses(module: Module) -> dict[Value, set[str]]:
         for at, operand in enumerate(instruction.operands):
             if not isinstance(operand, Value) or operand not in roots:
                 continue
-            if instruction.op in ACCESS_CHAINS or instruction.op == "OpCopyObject":
+            if is_alias(instruction):
                 roots[result_of(instruction)] = roots[operand]
             else:
                 is_source = instruction.op == "OpCopyMemory" and at == 1
@@ -73,68 +66,32 @@ def writes(ops: set[str]) -> bool:
 
 @dataclass(frozen=True)
 class _Address:
-    """A place in an array of words: `offset` bytes, plus each index times its stride."""
+    """A place in an array of words, moved on by each index times its stride in bytes."""
 
     words: Value
-    type: Type
-    offset: int = 0
+    place: Place
     terms: tuple[tuple[Word, int], ...] = ()
-    matrix_stride: int | None = None
-    row_major: bool = False
 
-    def stride(self) -> int:
-        match self.type:
-            case Array(_, _, int(stride)):
-                return stride
-            case Matrix(Vector(scalar)) if self.row_major:
-                return packed_size(scalar)
-            case Matrix() if self.matrix_stride:
-                return self.matrix_stride
-            case Vector() if self.row_major and self.matrix_stride:
-                return self.matrix_stride
-        return packed_size(part_type(self.type, 0))
+    @property
+    def type(self) -> Type:
+        return self.place.type
 
     def part(self, index: Word | int) -> "_Address":
-        if isinstance(self.type, Struct):
-            assert isinstance(index, int)
-            return self._member(self.type, index)
-        assert isinstance(self.type, Array | Matrix | Vector)
-        inner = replace(self, type=self.type.element)
         if isinstance(index, int):
-            return replace(inner, offset=self.offset + index * self.stride())
-        return replace(inner, terms=(*self.terms, (index, self.stride())))
+            return replace(self, place=self.place.part(index))
+        return _Address(self.words, self.place.part(0), (*self.terms, (index, self.place.stride())))
 
     def parts(self) -> Iterator["_Address"]:
         return map(self.part, range(part_count(self.type) or 0))
 
-    def _member(self, struct: Struct, index: int) -> "_Address":
-        member = struct.members[index]
-        offset = member.offset
-        if offset is None:
-            offset = sum(packed_size(earlier.type) for earlier in struct.members[:index])
-        decorations = {name: values for name, *values in member.decorations}
-        return replace(
-            self,
-            type=member.type,
-            offset=self.offset + offset,
-            matrix_stride=decorations.get("MatrixStride", [None])[0],
-            row_major="RowMajor" in decorations,
-        )
-
-    def end(self) -> int:
-        if not (count := part_count(self.type)):
-            return self.offset + packed_size(self.type)
-        last = self.parts() if isinstance(self.type, Struct) else [self.part(count - 1)]
-        return max(part.end() for part in last)
-
 
 def packed_size(type_: Type) -> int:
-    """Return a type's size where no layout is given, as in workgroup memory."""
+    """Return a type's size with no padding, and a word for a boolean."""
     if isinstance(type_, Struct):
-        return sum(map(packed_size, part_types(type_)))
+        return sum(packed_size(member.type) for member in type_.members)
     if isinstance(type_, Array | Matrix | Vector):
         return (type_.length or 0) * packed_size(type_.element)
-    return 4 if type_ == BOOL else width_of(type_) // 8
+    return 4 if type_ == BOOL else size_of(type_)
 
 
 class _Flatten(Rewriter):
@@ -158,7 +115,7 @@ class _Flatten(Rewriter):
         if not any(isinstance(operand, _Address) for operand in operands):
             return self.copy(instruction, operands)
         match pattern(op, operands):
-            case _, address, *indices if op in ACCESS_CHAINS or op == "OpCopyObject":
+            case _, address, *indices if is_alias(instruction):
                 for index in indices:
                     address = address.part(self._index(index))
                 self._addresses[result_of(instruction)] = address
@@ -186,24 +143,25 @@ class _Flatten(Rewriter):
 
     def _declare_words(self, variable: Value) -> Value:
         storage, type_ = storage_of(variable), pointee(variable)
-        place = {
+        binding = {
             name: variable.decorations[name][0]
             for name in ("DescriptorSet", "Binding")
             if name in variable.decorations
         }
-        if place and not isinstance(type_, Struct):
+        if binding and not isinstance(type_, Struct):
             raise Unsupported(f"%{variable.name or variable.id} is an array of buffers")
-        key = tuple(place.values()) or variable
+        place = Place(type_, None if storage in BUFFERS else max(widest(type_), 4))
+        key = tuple(binding.values()) or variable
         if key not in self._arrays:
-            count = None if place else -(-_Address(variable, type_).end() // 4)
+            count = None if binding else -(-(max(place.offsets()) + widest(type_)) // 4)
             words: Type = Array(U32, count)
             if storage in BUFFERS:
                 words = Struct((Member(Array(U32, count, 4), 0),), "Block")
             # The elements of a uniform buffer's arrays lie 16 bytes apart, so it cannot stay one.
-            storage = "StorageBuffer" if place else storage
-            self._arrays[key] = self.variable(storage, words, variable.name, **place)
+            storage = "StorageBuffer" if binding else storage
+            self._arrays[key] = self.variable(storage, words, variable.name, **binding)
         array = self._arrays[key]
-        self._addresses[variable] = _Address(array, type_)
+        self._addresses[variable] = _Address(array, place)
         if writes(self._accesses[variable]):
             self._written.add(array)
         return array
@@ -218,10 +176,10 @@ class _Flatten(Rewriter):
         unit = 4 if aligned else 1
         position = sum(
             (index * (stride // unit) for index, stride in address.terms),
-            start=Word.literal(self, address.offset // unit),
+            start=Word.literal(self, address.place.offset // unit),
         )
         if aligned:
-            index, shift = position, position.like(address.offset % 4 * 8)
+            index, shift = position, position.like(address.place.offset % 4 * 8)
         else:
             index, shift = position >> 2, (position & 3) << 3
         member = [Constant(U32, 0)] if isinstance(pointee(address.words), Struct) else []
@@ -263,13 +221,13 @@ class _Flatten(Rewriter):
         self.value("OpAtomicOr", U32, pointer, *self._ordering, (bits.resize(32) << shift).operand)
 
     def _length(self, array: _Address) -> Operand:
-        if array.stride() < 4:
+        if array.place.stride() < 4:
             raise Unsupported(
                 "OpArrayLength of 8- or 16-bit elements is lost when a buffer is padded to whole "
                 "words: pass the length as a parameter"
             )
         words = Word(self, self.value("OpArrayLength", U32, array.words, 0))
-        return ((words * 4 - array.offset) // array.stride()).operand
+        return ((words * 4 - array.place.offset) // array.place.stride()).operand
 
 
 def _is_word(op: str, type_: Type) -> bool:

@@ -6,7 +6,15 @@ from functools import lru_cache
 from typing import Any
 
 from tosa_backends.spirv.builder import Builder
-from tosa_backends.spirv.module import Block, Function, Instruction, Module, Operand, Value
+from tosa_backends.spirv.module import (
+    ACCESS_CHAINS,
+    Block,
+    Function,
+    Instruction,
+    Module,
+    Operand,
+    Value,
+)
 from tosa_backends.spirv.types import (
     Array,
     Constant,
@@ -20,7 +28,6 @@ from tosa_backends.spirv.types import (
     part_type,
 )
 
-ACCESS_CHAINS = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
 MOVES = ACCESS_CHAINS | {
     *("OpVariable", "OpLoad", "OpStore", "OpCopyMemory", "OpCopyObject", "OpCopyLogical"),
     *("OpPhi", "OpFunctionCall", "OpReturnValue", "OpArrayLength"),

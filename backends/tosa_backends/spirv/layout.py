@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.types import (
@@ -38,22 +36,16 @@ def scalar_count(type_: Type) -> int:
     raise Unsupported(f"a value of type {type_} is not supported here")
 
 
-@lru_cache(maxsize=256)
-def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
-    match type_:
-        case Int(width) | Float(width):
-            return (np.dtype(f"{'u' if isinstance(type_, Int) else 'f'}{width // 8}"),)
-        case Struct(members):
-            return tuple(dtype for member in members for dtype in dtypes_of(member.type))
-        case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
-            return dtypes_of(element) * length if scalar_count(element) else ()
-    return (np.dtype(np.uint64 if isinstance(type_, Pointer) else bool),)
+def size_of(scalar: Type) -> int:
+    """Return a scalar's size in bytes. A pointer is held in 64 bits."""
+    if isinstance(scalar, Int | Float):
+        return scalar.width // 8
+    return 8 if isinstance(scalar, Pointer) else 1
 
 
 def widest(type_: Type) -> int:
     """Return the size of the largest scalar in a type."""
-    scalars = (t for t in nested_types(type_) if isinstance(t, Int | Float | Pointer))
-    return max((dtypes_of(scalar)[0].itemsize for scalar in scalars), default=1)
+    return max(map(size_of, nested_types(type_)))
 
 
 class Place(NamedTuple):
