@@ -118,6 +118,18 @@ SHADERS = {
             o[I + 128] = floatBitsToInt(f + whole) + exponent;
             o[I + 160] = int(packHalf2x16(unpackHalf2x16(uint(x) & 0xb3ffb3ffu | 0x4000400u).yx));
         }""",
+    "geometry_of_scalars": """
+        void main() {
+            float x = float(a[I] >> 28 | 1), n = normalize(float(a[I + 1] | 1));
+            o[I] = int(round(reflect(x, n) + 16.0 * faceforward(x, n, x) + refract(n, -n, 0.5)));
+        }""",
+    "fences_that_barriers_cover": """
+        shared int tile[16];
+        void main() {
+            if (L == 3) { tile[0] = a[I]; memoryBarrierShared(); }
+            barrier(); memoryBarrierShared();
+            o[I] = tile[0];
+        }""",
     "constants": """
         void main() {
             float infinity = 1.0 / 0.0, tiny = -0.0, large = 3.4028234e38;
@@ -257,6 +269,13 @@ def test_assembly(name):
     assert_same_as_vulkan(binary)
 
 
+def test_integer_dot_product_is_refused_by_name():
+    body = """%byte = OpSDot %i8 %i %i PackedVectorFormat4x8Bit
+        %result = OpSConvert %u32 %byte"""
+    with pytest.raises(Unsupported, match="OpSDot"):
+        translate(assemble(ASSEMBLY.format(body)), PASSES)
+
+
 def test_tint_refuses_what_wgpu_takes():
     with pytest.raises(Exception, match="parenthes"):
         check_with_tint("fn f(a: u32) -> u32 { return a & a | a; }")
@@ -264,6 +283,11 @@ def test_tint_refuses_what_wgpu_takes():
 
 WIDE, NARROW, EXTENDED = PASSES
 PRODUCT = "void main() { o[I] = int(int64_t(a[I]) * int64_t(a[I + 1]) >> 9); }"
+SIGNAL = """shared int turn;
+void main() {{
+    o[I + 1] = 1; {}
+    turn = atomicAdd(o[0], 1); barrier(); o[I + 40] = turn;
+}}"""
 
 
 @pytest.mark.parametrize(
@@ -274,7 +298,8 @@ PRODUCT = "void main() { o[I] = int(int64_t(a[I]) * int64_t(a[I + 1]) >> 9); }"
         (PRODUCT, [EXTENDED, WIDE], ["OpSMulExtended", EXTENDED]),
         ("void main() { o[I] = uint16_t(a[I]) >> 3; }", [WIDE], ["OpShiftRightLogical", NARROW]),
         ("void main() { o[I] = subgroupAdd(a[I]); }", PASSES, ["OpGroupNonUniformIAdd"]),
-        ("void main() { o[I] = 1; memoryBarrier(); o[I + 32] = 2; }", PASSES, ["OpMemoryBarrier"]),
+        (SIGNAL.format("groupMemoryBarrier();"), PASSES, ["does not wait", "OpMemoryBarrier"]),
+        (SIGNAL.format("memoryBarrierBuffer(); barrier();"), PASSES, ["between workgroups"]),
         ("void main() { o[I] = int(gl_SubgroupSize); }", PASSES, ["SubgroupSize"]),
         ("void main() { o[I] = int(double(a[I]) / 3); }", PASSES, ["f64", "OpConvertSToF"]),
         (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tosa_backends.spirv.module import Function, Instruction, Operand, Value, result_of
+from tosa_backends.spirv.module import Function, Instruction, Operand, Value, is_alias, result_of
 from tosa_backends.spirv.structure import (
     Break,
     Continue,
@@ -17,7 +17,7 @@ from tosa_backends.spirv.structure import (
     structure,
 )
 from tosa_backends.spirv.types import VOID, Constant
-from tosa_backends.wgsl.statements import Scope, Statements, is_alias
+from tosa_backends.wgsl.statements import Scope, Statements
 
 
 def indent(lines: Iterable[str]) -> Iterator[str]:

@@ -62,9 +62,13 @@ FUNCTIONS = {
     "OpIsNan": "is_nan",
     "OpFRem": "exact_rem",
     "OpFMod": "exact_mod",
+    "OpSRem": "signed_rem",
     "OpSMod": "signed_mod",
 }
 """Instructions that are a call with the same operands."""
+
+VECTORS_ONLY = {"GLSL.Normalize": 1, "GLSL.Reflect": 2, "GLSL.Refract": 2, "GLSL.FaceForward": 3}
+"""Functions that take no scalars in WGSL, and how many of their operands must be vectors."""
 
 TEMPLATES = {
     **{op: f"{{0}} {symbol} {{1}}" for symbol, ops in _INFIX.items() for op in ops.split()},
@@ -80,7 +84,6 @@ TEMPLATES = {
     "OpNot": "~{0}",
     "OpLogicalNot": "!{0}",
     "OpSDiv": "u32(i32({0}) / i32({1}))",
-    "OpSRem": "signed_rem({0}, {1})",
     "OpShiftRightArithmetic": "u32(i32({0}) >> {1})",
     "OpBitFieldSExtract": "u32(extractBits(i32({0}), {1}, {2}))",
     "OpConvertSToF": "f32(i32({0}))",

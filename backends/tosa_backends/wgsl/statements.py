@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tosa_backends.spirv.module import (
+    BUFFERS,
     Function,
     Instruction,
     Operand,
     Value,
+    is_alias,
     pointee,
     result_of,
     storage_of,
 )
-from tosa_backends.spirv.passes.flatten import BUFFERS
-from tosa_backends.spirv.passes.rewrite import ACCESS_CHAINS, pattern
+from tosa_backends.spirv.passes.rewrite import pattern
 from tosa_backends.spirv.types import (
     VOID,
     Constant,
     Matrix,
-    Pointer,
     Struct,
     Type,
     Vector,
@@ -32,6 +32,7 @@ from tosa_backends.wgsl.operations import (
     EXCHANGES,
     FUNCTIONS,
     TEMPLATES,
+    VECTORS_ONLY,
 )
 from tosa_backends.wgsl.spelling import Spelling
 from tosa_harness import Unsupported
@@ -50,12 +51,6 @@ class Scope:
     """Pointers into arrays of atomics."""
     builtins: dict[Function, list[Value]] = field(default_factory=dict)
     """The inputs that each function reads. As parameters, Tint can see that they are uniform."""
-
-
-def is_alias(instruction: Instruction) -> bool:
-    """Tell whether an instruction only names memory, and so gives no statement."""
-    pointer = instruction.result is not None and isinstance(instruction.result.type, Pointer)
-    return pointer and (instruction.op in ACCESS_CHAINS or instruction.op == "OpCopyObject")
 
 
 class Statements:
@@ -139,6 +134,10 @@ class Statements:
                 return f"{self._type(type_)}({', '.join(columns)})"
             case "GLSL.MatrixInverse":
                 return self._inverse(texts[0], type_)
+        if op in VECTORS_ONLY and not isinstance(type_, Vector):
+            count = VECTORS_ONLY[op]
+            padded = [*(f"vec2({text}, 0f)" for text in texts[:count]), *texts[count:]]
+            return f"{FUNCTIONS[op]}({', '.join(padded)}).x"
         if op in FUNCTIONS:
             return f"{FUNCTIONS[op]}({', '.join(texts)})"
         return TEMPLATES[op].format(*texts, type=self._type(type_))
@@ -199,7 +198,7 @@ class Statements:
         yield "}"
 
     def _barrier(self, instruction: Instruction) -> Iterator[str]:
-        """WGSL's barriers all wait, so a memory barrier is left to the control barrier after it."""
+        """A memory barrier that `check_fences` has let through adds nothing to these."""
         if instruction.op == "OpMemoryBarrier":
             return
         if instruction.operands[0].value != _WORKGROUP_SCOPE:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import (
+    BUFFERS,
     EntryPoint,
     Function,
     Instruction,
@@ -16,10 +17,11 @@ from tosa_backends.spirv.module import (
     storage_of,
 )
 from tosa_backends.spirv.passes import PASSES
-from tosa_backends.spirv.passes.flatten import BUFFERS, accesses, flatten, writes
+from tosa_backends.spirv.passes.flatten import accesses, flatten, writes
 from tosa_backends.spirv.passes.rewrite import MOVES, instructions, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.types import F64, VOID, Pointer, part_count
+from tosa_backends.wgsl.fences import check_fences
 from tosa_backends.wgsl.flow import indent, write_body
 from tosa_backends.wgsl.operations import HELPERS
 from tosa_backends.wgsl.statements import Scope
@@ -74,13 +76,10 @@ def _refuse_what_wgsl_lacks(module: Module) -> None:
             raise Unsupported(f"WGSL's subgroup operations are optional: {instruction}")
         if involves(instruction, doubles):
             raise Unsupported(f"WGSL has no f64, and no pass removes it: {instruction}")
-    for function in module.functions:
-        for block in function.blocks:
-            barriers = [each for each in block.instructions if each.op.endswith("Barrier")]
-            if barriers and barriers[-1].op != "OpControlBarrier":
-                raise Unsupported(f"WGSL has no memory barrier that does not wait: {barriers[-1]}")
-    if any(mode[0] == "RoundingModeRTZ" for mode in module.entry_points[0].modes):
-        raise Unsupported("WGSL has no RoundingModeRTZ")
+    check_fences(module)
+    for mode, *_ in module.entry_points[0].modes:
+        if mode in ("RoundingModeRTZ", "DenormFlushToZero"):
+            raise Unsupported(f"WGSL has no {mode}")
     # Each missing pass is tried, because one may emit what another has to remove.
     reasons = []
     for name, pass_ in PASSES.items():

@@ -1,0 +1,44 @@
+"""Refuses memory order that WGSL cannot give.
+
+WGSL's only fences are its barriers, which order all of a workgroup's memory. Any other fence can be
+dropped, unless an atomic carries its order to an invocation that reads that atomic.
+"""
+
+from itertools import groupby
+
+from tosa_backends.spirv.module import BUFFERS, Instruction, Module, Value, storage_of
+from tosa_backends.spirv.passes.rewrite import instructions
+from tosa_harness import Unsupported
+
+_BUFFER_MEMORY, _WORKGROUP_MEMORY = 0x40, 0x100
+_WORKGROUP_OR_LESS = (2, 3, 4)
+
+
+def check_fences(module: Module) -> None:
+    code = list(instructions(module))
+    used = {operand for each in code for operand in each.operands if isinstance(operand, Value)}
+    atomics = [each for each in code if each.op.startswith("OpAtomic")]
+    if not (signals := [each for each in atomics if each.result in used]):
+        return
+    for atomic in atomics:
+        if atomic.operands[2].number & (_BUFFER_MEMORY | _WORKGROUP_MEMORY):
+            raise Unsupported(f"WGSL's atomics give no order to other memory: {atomic}")
+    for block in (block for function in module.functions for block in function.blocks):
+        events = (each for each in block.instructions if _is_barrier(each) or _may_signal(each))
+        for are_barriers, (*neighbours,) in groupby(events, _is_barrier):
+            if are_barriers and all(each.op == "OpMemoryBarrier" for each in neighbours):
+                raise Unsupported(f"WGSL has no memory barrier that does not wait: {neighbours[0]}")
+    # Emulation loads narrow values by OpAtomicLoad, which signals nothing.
+    if any(storage_of(s.operands[0]) in BUFFERS and s.op != "OpAtomicLoad" for s in signals):
+        for barrier in filter(_is_barrier, code):
+            scope, semantics = (operand.number for operand in barrier.operands[-2:])
+            if scope not in _WORKGROUP_OR_LESS and semantics & _BUFFER_MEMORY:
+                raise Unsupported(f"WGSL gives no order between workgroups: {barrier}")
+
+
+def _is_barrier(instruction: Instruction) -> bool:
+    return instruction.op.endswith("Barrier")
+
+
+def _may_signal(instruction: Instruction) -> bool:
+    return instruction.op.startswith(("OpAtomic", "OpFunctionCall"))
