@@ -1,13 +1,13 @@
 """Running cases on targets within one process, be it a worker or pytest's own."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from tosa_harness import user_modules
 from tosa_harness.backend import Backend, Unavailable, load_backend
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.run import artifacts
@@ -70,10 +70,8 @@ class Setup:
 
     def start(self) -> Backend:
         """Start the backend, or raise `Unavailable` with the cause."""
-        sys.path += [
-            str(folder) for folder in (self.folder, Path.cwd()) if str(folder) not in sys.path
-        ]
         try:
+            user_modules.prefer(self.backend, [self.folder, Path.cwd()])
             with chdir(self.folder):
                 return load_backend(self.backend, **self.options)
         except (Exception, SystemExit) as error:

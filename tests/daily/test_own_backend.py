@@ -1,0 +1,72 @@
+"""A backend in the user's own folder, among the modules that are installed."""
+
+import os
+
+import pytest
+
+from tests.command import run, write
+from tests.harness.samples import project
+
+BACKEND = """
+from tosa_harness import Backend, load_backend
+{imports}
+
+class Mine(Backend):
+    device = {device}
+
+    def run(self, graph, inputs):
+        return load_backend("reference").run(graph, inputs)
+"""
+
+
+def devices(tmp_path, module, files, jobs=1):
+    for name, text in files.items():
+        write(tmp_path / name, text)
+    root = project(tmp_path / "own", backend=f"{module}:Mine")
+    path = os.pathsep.join(filter(None, [str(tmp_path / "installed"), os.getenv("PYTHONPATH")]))
+    done = run(f"--jobs={jobs}", cwd=root, env={"PYTHONPATH": path})
+    return done, {result["device"] for result in done.results}
+
+
+def backend(device, imports=""):
+    return BACKEND.format(device=device, imports=imports)
+
+
+@pytest.mark.parametrize("jobs", [0, 1])
+def test_it_wins_over_an_installed_module(tmp_path, jobs):
+    files = {"own/npu.py": backend("'own'"), "installed/npu.py": backend("'installed'")}
+    done, found = devices(tmp_path, "npu", files, jobs)
+    assert (done.code, found) == (0, {"own"})
+
+
+@pytest.mark.parametrize("more", [{}, {"own/tests/__init__.py": ""}])
+def test_its_package_wins_over_an_installed_one(tmp_path, more):
+    files = {"own/tests/npu.py": backend("'own'"), "installed/tests/__init__.py": "", **more}
+    assert devices(tmp_path, "tests.npu", files)[1] == {"own"}
+
+
+def test_what_it_imports_comes_from_beside_it(tmp_path):
+    files = {
+        "own/npu.py": backend("compiler.VERSION", "import compiler"),
+        "own/compiler.py": "VERSION = 'edited'",
+        "installed/compiler.py": "VERSION = 'released'",
+    }
+    assert devices(tmp_path, "npu", files)[1] == {"edited"}
+
+
+def test_a_stray_file_shadows_nothing_that_others_import(tmp_path):
+    files = {
+        "own/npu.py": backend("library.helper.NAME", "import colorsys, filelock, library"),
+        "installed/library.py": "import helper",
+        "installed/helper.py": "NAME = 'installed'",
+        **{f"own/{name}.py": "raise OSError" for name in ("helper", "colorsys", "filelock")},
+    }
+    done, found = devices(tmp_path, "npu", files)
+    assert (done.code, found) == (0, {"installed"})
+
+
+@pytest.mark.parametrize("name", ["vulkan", "rattler", "colorsys", "yaml"])
+def test_a_name_that_the_harness_needs_is_a_clash(tmp_path, name):
+    done, _ = devices(tmp_path, name, {f"own/{name}.py": backend("'own'")})
+    assert (done.code, set(done.statuses)) == (1, {"error"})
+    assert f"own/{name}.py has the name of another module" in done.output
