@@ -1,7 +1,10 @@
 """The `tosa-harness` command. A command's module is imported only when that command runs."""
 
 import argparse
+import atexit
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -36,6 +39,15 @@ COMMANDS = {
 }
 
 
+def _set_up_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin when cores are busy
+    # Imports, documents and results are many objects that live to the end.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
@@ -48,8 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     if not words or words[0] not in COMMANDS:
         parser.parse_args(words or ["--help"])
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _set_up_process()
     module = import_module(f"tosa_harness.commands.{words[0]}")
     try:
         if words[0] == "run":

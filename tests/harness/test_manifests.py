@@ -162,7 +162,7 @@ TEMPLATES = {
     "loop over attributes": LOOPS.replace("{% endfor", "{{ op.upper.x is defined }}{% endfor", 1),
     "macros": "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(60) }}",
     "endless macro": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
-    "recursive loop": "{% for i in 'ab' recursive %}{{ loop('ab') if loop.depth < 60 }}{% endfor %}",
+    "recursive loop": "{% for i in 'ab' recursive %}{{ loop('ab') if loop.depth<60 }}{% endfor %}",
     "doubled text": repeated("'a'", "n.x ~ n.x"),
     "doubled list": repeated("[1]", "n.x + n.x"),
     "squared number": repeated("3", "n.x * n.x"),
@@ -327,6 +327,20 @@ def test_a_written_manifest_reads_back_as_the_same_trial(tmp_path):
                 [again] = read_cases(write(tmp_path / "t.yaml", write_manifest(trial, case.name)))
                 assert write_manifest(again.trial(1), case.name) == write_manifest(trial, case.name)
                 assert again.outline().types == trial.graph.types
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values"),
+    [
+        ("f32", "[0x7f800001, 0xffc00000, nan, 1]"),
+        ("f16", "[[0x7c01], [0x7c01]]"),
+        ("bf16", "0xff81"),
+    ],
+)
+def test_show_keeps_the_bits_of_a_nan(tmp_path, dtype, values):
+    [case] = read_cases(manifest(tmp_path / "t.yaml", unary("abs", dtype=dtype, values=values)))
+    [shown] = read_cases(write(tmp_path / "u.yaml", harness("show", tmp_path / "t.yaml").output))
+    assert shown.trial(0).inputs["input1"].tobytes() == case.trial(0).inputs["input1"].tobytes()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput
 from tosa_harness.report.merge import merge
-from tosa_harness.run.result import Result, read_results
+from tosa_harness.report.reading import read_results
+from tosa_harness.run.result import Result
 from tosa_harness.suite.files import is_test_file
 
 _RUN_OPTIONS = {
@@ -64,7 +65,16 @@ def _run(words: Sequence[str], kept: str | None) -> list[Result]:
     print(f"running: tosa-harness run {shlex.join(words)}", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="tosa-harness-") as folder:
         file = Path(kept or Path(folder, "results.jsonl"))
-        command = [sys.executable, "-m", "tosa_harness", "run", f"--results={file}", "-q", *words]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "tosa_harness",
+            "run",
+            f"--results={file}",
+            "-q",
+            *words,
+        ]
         done = subprocess.run(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
         )

@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from tosa_harness.options import add_run
 
 _XDIST_OPTIONS = ("-n", "--numprocesses", "--dist", "--tx", "-d")
+_UNUSED_PLUGINS = ("warnings", "unraisableexception", "threadexception")
+"""They watch this process, at a cost for each case, and cases run in others."""
 
 
 def run(words: Sequence[str]) -> int:
@@ -29,13 +31,10 @@ def run(words: Sequence[str]) -> int:
     import pytest
 
     # Other projects' plug-ins would cost time, and could clash with our options.
-    own = [
-        "-p",
-        "tosa_harness.plugin",
-        "--disable-plugin-autoload",
-        "--noconftest",
-        "--assert=plain",
-    ]
+    own = ["-p", "tosa_harness.plugin", "--disable-plugin-autoload", "--noconftest"]
+    own += ["--assert=plain", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
+    if not {"--nf", "--new-first"} & set(words):
+        own += ["-pno:nfplugin"]  # it rewrites a list of every id that it ever saw
     if any(word.startswith(_XDIST_OPTIONS) for word in words) and find_spec("xdist"):
         own += ["-p", "xdist"]
     own += [f"--config-file={os.devnull}", "--rootdir=.", "--no-header", "--cases-only"]

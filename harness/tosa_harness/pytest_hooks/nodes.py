@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 class CaseItem(pytest.Item):
     """One case on one target. The driver runs it, as a worker may have the answer already."""
 
-    def __init__(self, *, case: Case, target: Target, **more: Any) -> None:
-        super().__init__(**more)
+    def __init__(self, *, case: Case, target: Target, file: str, **more: Any) -> None:
+        super().__init__(nodeid=f"{file}::{more['name']}", **more)
+        # pytest would work the file out anew for each item.
+        self.location = (file, (case.line or 1) - 1, f"{case.test}: {case.name} on {target.name}")
         self.case, self.target = case, target
         self.result: Future[Result] | None = None
         for marker in case.markers:
@@ -32,9 +34,8 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         raise NotImplementedError("cases are run by the plug-in's own test protocol")
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        case = self.case
-        return case.path, (case.line or 1) - 1, f"{case.test}: {case.name} on {self.target.name}"
+    def reportinfo(self) -> tuple[Path, int | None, str]:
+        return self.case.path, *self.location[1:]
 
 
 def id_of(path: Path, config: pytest.Config) -> str:
@@ -75,7 +76,7 @@ class AllCases(pytest.Directory):
                 if names is None or not names.isdisjoint(names_of(case, [target.name])):
                     name = f"{case.name}[{target.name}]"
                     item = CaseItem.from_parent(
-                        parent, name=name, nodeid=f"{prefix}::{name}", case=case, target=target
+                        parent, name=name, file=prefix, case=case, target=target
                     )
                     item.extra_keyword_matches.update(keywords)
                     yield item

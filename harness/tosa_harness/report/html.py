@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -37,10 +38,11 @@ def _packed(results: Sequence[Result]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Store each distinct value once. Details go apart, and are parsed when one is first opened."""
     columns = {}
     for name in _COLUMNS:
-        values: dict[Any, int] = {}
-        cells = (getattr(result, name) for result in results)
-        keys = (tuple(cell) if isinstance(cell, list) else cell for cell in cells)
-        picks = [values.setdefault(key, len(values)) for key in keys]
+        cells = list(map(attrgetter(name), results))
+        if name in ("ops", "dtypes"):
+            cells = list(map(tuple, cells))
+        values = {value: index for index, value in enumerate(dict.fromkeys(cells))}
+        picks = list(map(values.__getitem__, cells))
         columns[name] = {"values": list(values), "picks": picks}
     texts: dict[str, int] = {}
     details = {}

@@ -7,12 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
-
 from tosa_harness.case import BadInput, place
-from tosa_harness.run.result import Result, read_results
+from tosa_harness.report.reading import read_results
+from tosa_harness.run.result import Result
 
-_RESULT = TypeAdapter(Result)
 _MOST_NAMED = 256
 
 
@@ -37,7 +35,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
     parts, gaps = [], []
     for path in dict.fromkeys(file.resolve() for given in paths for file in _files(given)):
         runs = defaultdict(list)
-        for result in _checked(path):
+        for result in read_results(path):
             runs[result.shard, result.total].append(result)
             key = (result.target, result.file, result.test, result.case, result.seed, result.device)
             first = kept.get(key, result).shard
@@ -66,17 +64,6 @@ def _files(path: Path) -> list[Path]:
     if not (files := sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]):
         raise BadInput.at(path, None, "there is no .jsonl file in this folder")
     return files
-
-
-def _checked(path: Path) -> Iterator[Result]:
-    """A file may come from another program, whose fields are not of the right types."""
-    for result in read_results(path):
-        try:
-            yield _RESULT.validate_python(vars(result))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            cause = f"in the result for {result.case}, {fault['loc'][0]}: {fault['msg']}"
-            raise BadInput.at(path, None, cause) from None
 
 
 def _shard(text: str, path: Path) -> tuple[int, int]:

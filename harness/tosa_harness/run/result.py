@@ -1,12 +1,8 @@
-"""The result of one case on one target, and files of them."""
+"""The result of one case on one target."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
-
-from tosa_harness.case import BadInput
 
 FORMAT = 1
 GREEN = ("pass", "tolerated", "xfail", "excluded")
@@ -64,31 +60,3 @@ class Result:
 
     def to_json(self) -> str:
         return json.dumps(vars(self))
-
-
-_FIELDS = frozenset(field.name for field in fields(Result))
-
-
-def read_results(path: Path) -> Iterator[Result]:
-    """Yield a file's results. A last line that a killed run cut off is left out."""
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, start=1):
-                if line.strip() and (result := _parse(line, path, number)):
-                    yield result
-    except (OSError, UnicodeDecodeError) as error:
-        raise BadInput.at(path, None, f"cannot read it: {error}") from None
-
-
-def _parse(line: str, path: Path, number: int) -> Result | None:
-    try:
-        record = json.loads(line)
-        if record["format"] > FORMAT:
-            raise BadInput.at(path, number, f"format {record['format']} needs a newer tosa-harness")
-        if record["status"] not in GREEN + RED:
-            raise ValueError(record["status"])
-        return Result(**{key: value for key, value in record.items() if key in _FIELDS})
-    except (ValueError, TypeError, KeyError):
-        if line.startswith("{") and not line.rstrip(" ").endswith(("\n", "}")):
-            return None
-        raise BadInput.at(path, number, "this is not a result line") from None

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -126,9 +125,17 @@ class Target:
 
     def place(self, *at: str | int) -> Place:
         assert self.source is not None
-        if len(at) == 2 and at[0] in LISTS and isinstance(written := self.source[str(at[0])], Seq):
-            return next(islice(_spliced_places(written), int(at[1]), None))
-        return locate(self.source, at)
+        return self._entry_places.get(at) or locate(self.source, at)
+
+    @cached_property
+    def _entry_places(self) -> dict[tuple[str | int, ...], Place]:
+        lists = ((key, written) for key, written in (self.source or {}).items() if key in LISTS)
+        return {
+            (key, index): found
+            for key, written in lists
+            if isinstance(written, Seq)
+            for index, found in enumerate(_spliced_places(written))
+        }
 
     def options(self) -> dict[str, Any]:
         """Return the backend's options, with each `${VARIABLE}` expanded."""

@@ -7,6 +7,7 @@ import difflib
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -148,6 +149,7 @@ def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> Bad
     return BadInput.at(path, line + 1, cause)
 
 
+@lru_cache(1 << 16)
 def scalar(text: str) -> Any:
     """Return what an unquoted word means. `inf` and `nan` stay words until a number is wanted."""
     word = text.lower()
@@ -217,11 +219,13 @@ class _Reader:
     def sequence(self, start: Any, depth: int, as_text: bool) -> Seq:
         items = Seq()
         items.place, items.places = self.place(start), {}
+        place = items.place
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            if event.start_mark.line + 1 != items.place.line or depth < 4:
-                items.places[len(items)] = self.place(event)
-            elif not isinstance(event, yaml.ScalarEvent):
-                items.places[len(items)] = items.place
+            if event.start_mark.line + 1 != place.line:
+                place = self.place(event)
+            is_scalar = isinstance(event, yaml.ScalarEvent)
+            if place is not items.place or not is_scalar or depth < 4:
+                items.places[len(items)] = place
             items.append(self.node(event, depth + 1, as_text))
         return items
 

@@ -10,7 +10,7 @@ from tosa_harness.case import BadInput, Case, CodeCheck, place
 from tosa_harness.suite.data import Recipe
 from tosa_harness.suite.document import Map, Misplaced, Place, locate, read_document, unknown
 from tosa_harness.suite.graph_case import GraphCase
-from tosa_harness.suite.graphs import GraphBuilder, as_tensor_spec, gives_unsigned, operator_named
+from tosa_harness.suite.graphs import GraphBuilder, as_tensor_spec, operator_named
 from tosa_harness.suite.matrix import entries, expand
 from tosa_harness.suite.models import (
     CaseSpec,
@@ -28,6 +28,7 @@ from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, Tensor
+from tosa_harness.tosa.validate import gives_unsigned
 
 STAGES = (
     *("kernel", "spirv", "wgsl", "mlir", "asm"),

@@ -6,7 +6,7 @@ operands and for what it will add to them.
 """
 
 import re
-from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce, wraps
 from typing import Any
 
@@ -22,8 +22,9 @@ MAX_STEPS = 2_000_000
 MAX_BITS = 4096
 
 _CALL = 10
-"""The steps of a call, a filter or an attribute."""
-_COLLECTIONS = (list, tuple, range, set, KeysView, ValuesView, ItemsView)
+"""The steps of a call, a filter, an attribute or a collection."""
+_VIEWS = map(type, ({0: 0}.keys(), {0: 0}.values(), {0: 0}.items()))
+_COLLECTIONS: tuple[type, ...] = (list, tuple, range, set, *_VIEWS)
 _left: float = MAX_STEPS
 
 
@@ -59,10 +60,12 @@ def weigh(*values: Any) -> int:
                 if item.bit_length() > 64:
                     size += _bits(item.bit_length()) // 16
             elif isinstance(item, dict):
+                size += _CALL
                 waiting += (item, item.values())
             elif isinstance(item, _COLLECTIONS):
+                size += _CALL
                 waiting.append(item)
-            elif isinstance(item, Namespace):
+            elif type(item) is Namespace:
                 waiting.append((item._Namespace__attrs,))
     _spend(size)
     return size
@@ -99,7 +102,11 @@ def _formatted(form: Any, *arguments: Any) -> float:
 def _multiplied(left: Any, right: Any) -> float:
     items, times = (right, left) if isinstance(left, int) else (left, right)
     is_repetition = isinstance(items, str | list | tuple) and isinstance(times, int)
-    return (weigh(items) - 1) * max(times, 0) if is_repetition else 0
+    return (
+        (len(items) if isinstance(items, str) else weigh(*items)) * max(times, 0)
+        if is_repetition
+        else 0
+    )
 
 
 def _raised(base: Any, power: Any) -> float:
@@ -118,11 +125,12 @@ _GROWTH: Mapping[str, Callable[..., float]] = {
 """The further steps of the operators, filters and methods that can outgrow their operands."""
 
 _FREE = frozenset(
-    ["count", "d", "default", "first", "last", "length", "defined", "mapping", "undefined"]
+    ["count", "d", "default", "first", "last", "length", "defined", "mapping", "undefined", "none"]
 )
 """These take the same time whatever they are given."""
 _UNWANTED = ("random", "pprint", "striptags", "urlize", "wordwrap")
 """Every worker and shard must see the same cases; the others are slow, and for pages of text."""
+_JINJA_KEYWORDS = ("_loop_vars", "_block_vars")
 
 
 def _pay(name: str, *operands: Any) -> None:
@@ -154,6 +162,11 @@ def _weighed(context: Context, value: Any) -> Any:
     return value
 
 
+@jinja2.pass_context
+def _searched(context: Context, value: Any) -> Any:
+    return value if isinstance(value, dict) else _weighed(context, value)
+
+
 def _product(items: Sequence[Any]) -> Any:
     def times(left: Any, right: Any) -> Any:
         _pay("*", left, right)
@@ -163,8 +176,6 @@ def _product(items: Sequence[Any]) -> Any:
 
 
 _OPERANDS: Mapping[type[nodes.Node], str] = {
-    nodes.Compare: "expr",
-    nodes.Operand: "expr",
     nodes.Concat: "nodes",
     nodes.Output: "nodes",
     nodes.Pair: "key",
@@ -180,7 +191,9 @@ def _meter(node: nodes.Node) -> int:
     steps += _CALL if isinstance(node, nodes.Getattr) else 1
     if isinstance(node, nodes.Const | nodes.TemplateData):
         steps += len(str(node.value if isinstance(node, nodes.Const) else node.data))
-    if field := _OPERANDS.get(type(node)):
+    if isinstance(node, nodes.Compare):
+        _meter_comparison(node)
+    elif field := _OPERANDS.get(type(node)):
         if isinstance(getattr(node, field), nodes.Slice):
             field = "node"
         held = getattr(node, field)
@@ -193,9 +206,17 @@ def _meter(node: nodes.Node) -> int:
     return steps
 
 
-def _operand(node: nodes.Expr) -> nodes.Expr:
+def _meter_comparison(node: nodes.Compare) -> None:
+    [first, *more] = node.ops
+    if more or not isinstance(first.expr, nodes.Const):  # which would end it within its own length
+        node.expr = _operand(node.expr)
+    for one in node.ops:
+        one.expr = _operand(one.expr, "_searched" if one.op in ("in", "notin") else "_weighed")
+
+
+def _operand(node: nodes.Expr, payment: str = "_weighed") -> nodes.Expr:
     is_paid = isinstance(node, nodes.Const | nodes.TemplateData)
-    return node if is_paid else _filtered(node, "_weighed")
+    return node if is_paid else _filtered(node, payment)
 
 
 def _filtered(node: nodes.Expr, name: str) -> nodes.Expr:
@@ -228,20 +249,30 @@ class Sandbox(ImmutableSandboxedEnvironment):
             "product": _product,
             "_spend": lambda steps: _spend(max(steps, 0)),
             "_weighed": _weighed,
+            "_searched": _searched,
         }
+
+    def make_globals(self, d: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Each evaluation copies them, which is slow from jinja2's chain of maps."""
+        return {**self.globals, **(d or {})}
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         _pay(operator, left, right)
         return self.binop_table[operator](left, right)
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        method = getattr(function, "__wrapped__", function)  # the sandbox wraps `format`
+        owner = getattr(method, "__self__", None)
         if isinstance(function, Macro) or function is len:
-            _spend(_CALL + len(arguments))
+            _spend(_CALL + len(arguments) + len(named))
+        elif function is dict or function is Namespace or isinstance(owner, dict):
+            # They hash their keys, and look into no value.
+            _spend(_CALL + len(named) + len(owner or ()))
+            for one in arguments:
+                _spend(len(one) if isinstance(one, dict) else weigh(one))
         else:
-            given = [value for key, value in named.items() if not key.endswith("_vars")]
-            method = getattr(function, "__wrapped__", function)
-            owner = [method.__self__] if hasattr(method, "__self__") else []
-            _pay(getattr(method, "__name__", ""), *owner, *arguments, *given)
+            given = [value for key, value in named.items() if key not in _JINJA_KEYWORDS]
+            _pay(getattr(method, "__name__", ""), owner, *arguments, *given)
         return _whole(super().call(context, function, *arguments, **named))
 
 

@@ -120,7 +120,9 @@ class Entry(Model):
         if self.dtype and not any(fits(graph.types[name].dtype, self.dtype) for name in names):
             return False
         try:
-            return not self.where or bool(expression(self.where)(_variables(graph, node)))
+            return not self.where or bool(
+                expression(self.where)(_variables(graph, node, self.where))
+            )
         except OverLimit as error:
             cause = f"in {brief(self.where)}: {error}"
             raise (self._where_at.error(cause) if self._where_at else BadInput(cause)) from None
@@ -166,7 +168,8 @@ def outline_of(case: Case) -> Graph | None:
     return graph
 
 
-def _variables(graph: Graph, node: Node) -> dict[str, Any]:
+def _variables(graph: Graph, node: Node, source: str) -> dict[str, Any]:
+    """Describe only the tensors that an expression may name."""
     known = graph.known_values()
 
     def describe(name: str | list[str]) -> Any:
@@ -185,12 +188,14 @@ def _variables(graph: Graph, node: Node) -> dict[str, Any]:
 
     record = OPERATORS[node.op]
     tensors = record.by_operand(node.inputs) | dict(zip(record.results, node.outputs, strict=False))
-    variables = {name: describe(tensor) for name, tensor in tensors.items()}
+    variables = {name: describe(tensor) for name, tensor in tensors.items() if name in source}
     variables |= {name: _attribute(value) for name, value in node.attrs.items()}
     if node.outputs:
-        first = describe(node.outputs[0])
-        variables |= {"shape": first.shape, "rank": first.rank, "size": first.size}
-    return variables | {"op": node.op, "tensors": describe([*node.inputs, *node.outputs])}
+        first = graph.types[node.outputs[0]]
+        variables |= {"shape": list(first.shape), "rank": len(first.shape), "size": first.size}
+    if "tensors" in source:
+        variables["tensors"] = describe([*node.inputs, *node.outputs])
+    return variables | {"op": node.op}
 
 
 def _attribute(value: Any) -> Any:

@@ -72,7 +72,7 @@ def _variable(name: str, variables: Variables) -> Any:
 
 def _plain(value: Any, depth: int = 0) -> Any:
     """Turn tuples and ranges into lists, and undefined values into errors."""
-    if isinstance(value, str | int | float | None):
+    if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, jinja2.Undefined):
         return str(value)
@@ -138,7 +138,7 @@ def _dynamic(node: Any, at: At) -> Render | None:
     parts = [
         (key, part)
         for key, item in items
-        if not isinstance(item, int | float) and (part := _dynamic(item, (*at, key)))
+        if not isinstance(item, (int, float)) and (part := _dynamic(item, (*at, key)))
     ]
 
     def render(variables: Variables) -> Any:

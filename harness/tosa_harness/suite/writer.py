@@ -7,19 +7,19 @@ import numpy as np
 import yaml
 
 from tosa_harness.case import Trial
-from tosa_harness.suite.document import scalar
-from tosa_harness.suite.graphs import gives_unsigned, takes_unsigned
+from tosa_harness.suite.document import Hex, scalar
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.types import Tensor, TensorType, unsigned
+from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.validate import gives_unsigned
 
 
 class _Flow(dict[str, Any]):
     """A mapping to be written on one line."""
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -31,6 +31,9 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_multi_representer(str, lambda dumper, value: dumper.text(str(value)))
+_Dumper.add_representer(
+    Hex, lambda dumper, value: dumper.represent_scalar("tag:yaml.org,2002:int", repr(value))
+)
 _Dumper.add_representer(str, _Dumper.text)
 _Dumper.add_representer(
     _Flow, lambda dumper, value: dumper.represent_mapping("tag:yaml.org,2002:map", value, True)
@@ -112,10 +115,10 @@ def _attribute(graph: Graph, node: Node, value: Any, invalid: bool) -> Any:
 
 
 def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _Flow:
-    operand = OPERATORS[node.op].operand_at(node.inputs.index(name))
-    spec = _tensor(
-        graph.types[name], unsigned(values) if takes_unsigned(operand, node.attrs) else values
-    )
+    record = OPERATORS[node.op]
+    operand = record.operand_at(node.inputs.index(name))
+    is_unsigned = record.is_unsigned(operand.name, node.attrs)
+    spec = _tensor(graph.types[name], unsigned(values) if is_unsigned else values)
     if operand.constant != (name in graph.constants):
         spec["const"] = name in graph.constants
     return spec
@@ -142,5 +145,12 @@ def _numbers(held: TensorType, values: Any) -> Any:
     if not held.dtype.is_float:
         return values.tolist()
     # By way of text, for the fewest digits that give the same value.
-    short = values if held.dtype == "f16" else values.astype(np.float32)
-    return np.asarray(short).astype(str).astype(np.float64).tolist()
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        short = values if held.dtype == "f16" else values.astype(np.float32)
+        numbers = np.asarray(short).astype(str).astype(np.float64).astype(object)
+    # `.nan` reads back as one NaN of the many, and a fault may show on another alone.
+    kind = f"u{values.itemsize}"
+    bits, usual = np.asarray(values).view(kind), round_to(held.dtype, np.array(np.nan)).view(kind)
+    for index in map(tuple, np.argwhere(np.isnan(short) & (bits != usual))):
+        numbers[index] = Hex(bits[index])
+    return numbers.tolist()
