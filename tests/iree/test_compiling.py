@@ -6,11 +6,17 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.command import write
 from tests.iree.graphs import ADDS, outcomes, statuses, trials
+from tests.mlir.running import tool
 from tosa_backends.iree.compiler import find_compiler
+from tosa_backends.iree.host import Host
+from tosa_backends.iree.host_code import HostCode
+from tosa_backends.iree.queue import Queue
+from tosa_backends.spirv.executor import Interpreter
 from tosa_harness import Unavailable, load_backend
 
 UNKNOWN_ZERO_POINTS = """
@@ -142,6 +148,30 @@ def test_shaders_that_run_at_load_time_share_no_module(tmp_path, adds):
     cases = [*adds[:2], *trials(tmp_path, folded)]
     assert statuses(wrapper.backend(executor="spirv"), cases) == ["pass"] * 3
     assert wrapper.calls() == [3, 1]
+
+
+def test_host_code_may_update_a_buffer_from_a_constant():
+    text = """util.func @main(%view: !hal.buffer_view) -> !hal.buffer_view {
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %c4 = arith.constant 4 : index
+      %any = arith.constant -1 : i64
+      %device = util.null : !hal.device
+      %fence = util.null : !hal.fence
+      %data = util.buffer.constant : !util.buffer = dense<[5, 6, 7, 8]> : tensor<4xi8>
+      %buffer = hal.buffer_view.buffer<%view : !hal.buffer_view> : !hal.buffer
+      %list = hal.command_buffer.create device(%device : !hal.device) mode(OneShot)
+        categories(Transfer) affinity(%any) : !hal.command_buffer
+      hal.command_buffer.update_buffer<%list : !hal.command_buffer>
+        source(%data : !util.buffer{%c4})[%c2] target(%buffer : !hal.buffer)[%c1] length(%c2)
+        flags("None")
+      hal.device.queue.execute<%device : !hal.device> affinity(%any) wait(%fence) signal(%fence)
+        commands(%list) flags("None")
+      util.return %view : !hal.buffer_view
+    }"""
+    flags = ["--mlir-print-op-generic", "--mlir-print-elementsattrs-with-hex-if-larger=0"]
+    host = Host(HostCode(tool("iree-opt", *flags, text=text)), {}, Queue(Interpreter().run))
+    assert host.run("main", [np.zeros(4, np.uint8)])[0].tolist() == [0, 7, 8, 0]
 
 
 def test_only_the_verifier_refuses(tmp_path):

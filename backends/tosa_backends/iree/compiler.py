@@ -7,13 +7,14 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from tosa_backends.iree.diagnostics import Failure, failure_of
 from tosa_harness import Unavailable
-from tosa_harness.cache import cache_folder
+from tosa_harness.cache import cache_folder, sweep
 from tosa_harness.saving import save
 
 INSTALL = "pip install 'tosa-harness[iree]'"
@@ -122,7 +123,11 @@ def _fingerprint(file: Path) -> str:
 def _contents(file: Path, *stamp: int) -> str:
     """Digest a file once for each time that it is written: the library has 300 MB."""
     note = cache_folder("iree/files") / digest(repr((file, stamp)))
-    if not note.exists():
-        with file.open("rb") as stream:
-            save(note, hashlib.file_digest(stream, "sha256").hexdigest().encode())
-    return note.read_text()
+    with suppress(FileNotFoundError):
+        os.utime(note)
+        return note.read_text()
+    sweep(note.parent)
+    with file.open("rb") as stream:
+        found = hashlib.file_digest(stream, "sha256").hexdigest()
+    save(note, found.encode())
+    return found

@@ -154,7 +154,8 @@ class Host:
         match operation.name.removeprefix("hal.command_buffer."), operands:
             case "create", _:
                 return []
-            case "copy_buffer" | "update_buffer", [commands, source, start, target, end, size]:
+            # An update also has its source's size.
+            case "copy_buffer" | "update_buffer", [commands, source, *_, start, target, end, size]:
                 commands.append(copy((source, start, size), (target, end, size)))
             case "fill_buffer", [commands, target, offset, size, value]:
                 source = self._pattern(value, operation.operand_types[-1])

@@ -44,8 +44,9 @@ class Source:
     @property
     def may_be_hoisted(self) -> bool:
         """Whether IREE may compute a part of it from constants, as the module loads."""
+        known_values = cache(Graph.known_values)
         for region, node in self.graph.walk():
-            known = region.known_values()
+            known = known_values(region)
             data = [name for name in node.inputs if region.types[name].dtype != "shape"]
             if all(n in known for n in data) or any(known[n].size > 1 for n in data if n in known):
                 return True
