@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 
 from tosa_backends.processes import crashed, ending
 from tosa_harness.backend import Backend, CompileError, Unavailable
@@ -123,26 +123,36 @@ class CommandBackend(Backend):
             return
         failure = CompileError if step == "compile" else RunError
         try:
-            done = subprocess.run(
-                words, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True
-            )
+            code, stdout, stderr = _finished(words, self.folder)
         except OSError as error:
             raise failure(f"the {step} command {words[0]} cannot start: {error.strerror}") from None
-        stdout, stderr = (
-            data.decode(errors="replace").strip() for data in (done.stdout, done.stderr)
-        )
-        job.log += filter(None, [f"$ {shlex.join(words)}", stdout, stderr, ending(done.returncode)])
-        if not done.returncode:
+        job.log += filter(None, [f"$ {shlex.join(words)}", stdout, stderr, ending(code)])
+        if not code:
             return
         said = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
-        message = f"the {step} command {ending(done.returncode)}" + (said and f": {_led(said)}")
-        for verdict, code, pattern in self.signals:
+        message = f"the {step} command {ending(code)}" + (said and f": {_led(said)}")
+        for verdict, its_code, pattern in self.signals:
             # A crash is no verdict, whatever was printed before it.
-            if done.returncode == code or (
-                not crashed(done.returncode) and pattern and pattern.search(stderr)
-            ):
+            if code == its_code or (not crashed(code) and pattern and pattern.search(stderr)):
                 raise verdict(message)
         raise failure(message)
+
+
+def _finished(words: Sequence[str], folder: Path) -> tuple[int, str, str]:
+    """Run a command for its exit code and what it prints.
+
+    That goes to files: a pipe stays open for as long as a server that the command starts lives.
+    """
+    with TemporaryFile() as stdout, TemporaryFile() as stderr:
+        code = subprocess.call(
+            words, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+        )
+        return code, _text_in(stdout), _text_in(stderr)
+
+
+def _text_in(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace").strip()
 
 
 def _led(said: str) -> str:

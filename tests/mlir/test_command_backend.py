@@ -101,6 +101,13 @@ def test_only_a_stated_signal_is_a_refusal(code, status):
     assert attempt(trial, run=python(code), refused="bad operand").status == status
 
 
+def test_a_server_that_a_command_starts_is_not_waited_for(tmp_path):
+    os.mkfifo(release := tmp_path / "release")
+    serve = f"os.fork() or open({str(release)!r}).read()"
+    assert attempt(compile=python(serve)).status == "pass"
+    release.write_text("")
+
+
 def test_with_no_run_command_only_compiling_is_checked():
     assert attempt(compile=python("pass")).against == "code"
     assert attempt(compile=python("sys.exit(1)")).status == "error"
