@@ -17,6 +17,7 @@ GROUPS = {
     "oracle": ("arm", ["oracle"]),
     "interpreter": ("interpreter",),
     "commands": ("commands",),
+    "formats": ("formats",),
     "iree": ("iree",),
 }
 

@@ -16,9 +16,9 @@ from tosa_harness.formats.arm_folder import (
     DESCRIPTION,
     as_declared,
     with_constant_shapes,
-    write_graph_and_inputs,
 )
 from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.formats.arm_writer import write_graph_and_inputs
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.types import Tensor, unsigned
@@ -95,9 +95,9 @@ def _level(graph: Graph) -> str:
 
 
 def _check_support(graph: Graph) -> None:
-    for region, node in graph.walk():
-        if node.op == "custom":
-            raise Unsupported("Arm's model has no CUSTOM operators")
+    if "custom" in graph.ops:
+        raise Unsupported("Arm's model has no CUSTOM operators")
+    for region in {region for region, _ in graph.walk()}:
         rank = max((len(held.shape) for held in region.types.values()), default=0)
         if MAX_RANK_8K < rank <= graph.max_rank:
             raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")

@@ -59,12 +59,16 @@ def test_operators_in_any_order_keep_their_attributes_and_locations():
     assert outputs_of("reference", again, inputs)[-1] == [1.5, 2, 3, 3]
 
 
+def as_flatc_reads(graph, folder):
+    (folder / "graph.tosa").write_bytes(graph.to_flatbuffer())
+    flatc = [installed_file("bin/flatc"), "--json", "--strict-json", installed_file("bin/tosa.fbs")]
+    subprocess.run([*flatc, "--", "graph.tosa"], cwd=folder, check=True)
+    return json.loads((folder / "graph.json").read_text())
+
+
 def test_flatc_reads_our_file_and_we_read_its_json(tmp_path):
     graph, inputs = chain()
-    (tmp_path / "graph.tosa").write_bytes(graph.to_flatbuffer())
-    flatc = [installed_file("bin/flatc"), "--json", "--strict-json", installed_file("bin/tosa.fbs")]
-    subprocess.run([*flatc, "--", "graph.tosa"], cwd=tmp_path, check=True)
-    again = graph_of(json.loads((tmp_path / "graph.json").read_text()))
+    again = graph_of(as_flatc_reads(graph, tmp_path))
     assert outputs_of("reference", again, inputs) == outputs_of("arm", graph, inputs)
 
 
@@ -98,6 +102,12 @@ def test_the_reads_and_writes_of_a_variable_keep_their_order():
     again = read_graph(write_graph(graph))
     assert [node.op for node in again.nodes] == [node.op for node in graph.nodes]
     assert outputs_of("reference", again, inputs) == [[1, 2], [11, 22], [11, 22]]
+
+
+def test_an_operators_attribute_is_of_its_own_kind(tmp_path):
+    graph = with_variable(Node("variable_read", (), ("y",), {"name": "x"}))
+    [operator] = block_of(as_flatc_reads(graph, tmp_path))["operators"]
+    assert (operator["op"], operator["attribute_type"]) == ("IDENTITY", "IdentityAttribute")
 
 
 def test_any_operator_may_name_a_variable_tensor():

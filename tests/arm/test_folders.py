@@ -17,8 +17,9 @@ from tests.kernels.nodes import one_node
 from tosa_harness import Refused, Unavailable, Unsupported, load_backend
 from tosa_harness.case import BadInput, Trial
 from tosa_harness.formats import arm_folder
-from tosa_harness.formats.arm_folder import GENERATOR, read_cases, write_folder
+from tosa_harness.formats.arm_folder import GENERATOR, read_cases
 from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.formats.arm_writer import write_folder
 from tosa_harness.suite.files import tests_in as folders_in
 from tosa_harness.tosa.errors import InvalidGraph
 from tosa_harness.tosa.graph import Node
@@ -42,6 +43,10 @@ def lazy(build_tests):
 def trial_of(folder):
     [case] = read_cases(folder)
     return case.trial(0)
+
+
+def has_floats(graph):
+    return any(held.dtype.is_float for held in graph.types.values())
 
 
 def data_of(trial):
@@ -138,6 +143,8 @@ def test_a_faulty_folder_names_the_file_and_the_cause(file, contents, cause, tmp
 
 def test_exported_folders_pass_under_arms_runner_and_read_back(eager, tmp_path):
     trials = [trial_of(folder) for folder in folders_in(eager)[::9]]
+    # Arm's runner has no rule for floats that a loop adds up.
+    trials = [t for t in trials if "while_loop" not in t.graph.ops or not has_floats(t.graph)]
     trials += [Trial(*GRAPHS[name]) for name in list(GRAPHS)[::2]]
     trials += [Trial(*chain()), Trial(*GRAPHS["matmul f32"], test_set=2)]
     trials += [Trial(with_variable(Node("variable_read", (), ("y",), {"name": "x"})), ONES)]
@@ -150,7 +157,7 @@ def test_exported_folders_pass_under_arms_runner_and_read_back(eager, tmp_path):
     done = subprocess.run([*runner, "--no-color"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     judged = done.stdout.count("tosa_refmodel_sut_run: Result PASS")
-    assert judged >= sum(not trial.invalid for trial in trials) - 2
+    assert judged == sum(not trial.invalid for trial in trials)
 
 
 def test_it_is_arms_model_that_refuses():

@@ -197,6 +197,21 @@ def test_literals(tmp_path, literal, values):
     assert load_backend("reference").run(graph, {})["output"].tolist() == values
 
 
+@pytest.mark.parametrize("form", ["list", "string", "resource"])
+def test_long_literals(tmp_path, form):
+    values, held = np.arange(-15000, 15000, dtype=np.int32).reshape(3, -1), "tensor<3x10000xi32>"
+    digits = values.tobytes().hex()
+    literal = {"list": f"dense<{values.tolist()}>", "string": f'dense< "0x{digits}" >'}
+    blobs = f'first: "0x04000000", second: "0x04000000{digits}"'
+    text = f"""func.func @f() -> {held} {{
+      %0 = arith.constant {literal.get(form, "dense_resource<second>")} : {held}
+      return %0 : {held} }}
+      {{-# dialect_resources: {{ builtin: {{ {blobs} }} }} #-}}"""
+    assert np.array_equal(cases_of(tmp_path, text)["f"].outline().known_values()["output"], values)
+    short = text.replace(", 14999]", "]").replace(f'{digits[-8:]}"', '"')
+    assert outcome(cases_of(tmp_path, short)["f"]).status == "unsupported"
+
+
 class Idle(Backend):
     def run(self, graph, inputs):
         return {name: np.array(graph.types[name].placeholder()) for name in graph.outputs}

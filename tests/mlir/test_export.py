@@ -15,6 +15,7 @@ from tests.harness.faulty import OffBy
 from tests.kernels.nodes import one_node
 from tests.mlir.graphs import structure
 from tests.mlir.running import HERE, TOOLS, cases_of, outcome, tool
+from tests.tosa.builder import Builder
 from tosa_harness import Backend, Unsupported, load_backend
 from tosa_harness.case import Trial
 from tosa_harness.formats.arm_folder import with_constant_shapes
@@ -111,6 +112,19 @@ def test_a_check_allows_just_what_the_rule_does(tmp_path, op, dtype):
     assert {"pass", "mismatch"} <= verdicts
 
 
+def test_a_range_of_unsigned_results_may_span_the_sign_bit(tmp_path):
+    operands = [("i16", [255]), ("i32", [1 << 30]), ("i8", [31]), ("i16", [0]), ("i8", [0])]
+    flags = {"scale32": True, "per_channel": False, "input_unsigned": False}
+    rescale = one_node(
+        "rescale", operands, ["i8"], rounding_mode="INEXACT_ROUND", output_unsigned=True, **flags
+    )
+    back = cases_of(tmp_path, write_check_test(Trial(*rescale), "f"))["f"].trial(0)
+    results = np.arange(256, dtype=np.uint8).view(np.int8).reshape(-1, 1)
+    for trial in (Trial(*rescale), back):
+        found = [Attempt(Judge(trial), Gives(one)).once().status == "pass" for one in results]
+        assert np.flatnonzero(found).tolist() == [127, 128]
+
+
 def test_iree_computes_a_range_check_as_it_is_meant(tmp_path):
     """IREE's wheels cannot run checks, so the function returns the mask that it would check."""
     trial = Trial(*one_node("exp", [("f32", [1.0, np.nan, -np.inf, 30.0])]))
@@ -172,6 +186,8 @@ def test_export_replaces_nothing_unasked(tmp_path):
     refused = harness("export", source, "-o", mine.parent)
     assert (refused.code, "--force" in refused.output, mine.read_text()) == (4, True, "mine")
     assert harness("export", source, "-o", tmp_path, "--force").code == 4
+    (link := tmp_path / "link").symlink_to(tmp_path)
+    assert harness("export", link / source.name, "-o", link, "--force").code == 4
     assert source.read_text() == (HERE / "checks.mlir").read_text()
     assert harness("export", source, "-o", mine.parent, "--force").code == 0
     assert len(read_cases(mine)) == 7
@@ -187,3 +203,29 @@ def test_a_case_that_is_left_out_is_named(tmp_path):
     done = harness("export", write(tmp_path / "t.yaml", manifest), "-o", tmp_path / "out")
     assert done.code == 1
     assert "t.yaml:3: left out refused: a check test cannot expect a refusal" in done.output
+
+
+def test_no_function_has_a_name_that_iree_check_module_skips(tmp_path):
+    names = ["__a", "a$b", "a_b", "a[b=1]"]
+    tests = (write_check_test(Trial(*one_node("abs", [("i32", [-1])])), name) for name in names)
+    assert (
+        harness("export", write(tmp_path / "t.mlir", "".join(tests)), "-o", tmp_path / "out").code
+        == 0
+    )
+    written = [case.name for case in read_cases(tmp_path / "out" / "t.mlir")]
+    assert (len(written), written[2:]) == (4, names[2:])
+    assert not any(name.startswith("__") or "$" in name for name in written)
+
+
+def test_what_arms_runner_would_pass_unjudged_is_left_out(tmp_path):
+    builder = Builder(x=("f32", [1.0]))
+    builder.add("exp", builder.add("abs", "x"))
+    done = harness(
+        "export",
+        write(tmp_path / "m.mlir", builder.graph().to_mlir()),
+        "--format=arm",
+        "-o",
+        tmp_path / "out",
+    )
+    assert (done.code, list(tmp_path.rglob("desc.json"))) == (1, [])
+    assert "left out main: Arm's runner has no rule for an inexact operator" in done.output

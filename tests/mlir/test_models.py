@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.command import ROOT, run, write
+from tests.kernels.nodes import one_node
 from tests.mlir.graphs import structure
 from tests.mlir.running import HERE, cases_of, outcome, tool
 from tosa_harness import load_backend
@@ -45,6 +46,12 @@ def test_a_flatbuffer_takes_unsigned_data_for_a_rescale(tmp_path):
     (tmp_path / "m.tosa").write_bytes(read_cases(MODEL, inputs)[0].outline().to_flatbuffer())
     [case] = read_cases(tmp_path / "m.tosa", inputs)
     assert scores(case) == SCORES
+
+
+def test_a_file_that_changes_is_read_again(tmp_path):
+    for op in ("abs", "bitwise_not"):
+        (tmp_path / "m.tosa").write_bytes(one_node(op, [("i32", [1] * len(op))])[0].to_flatbuffer())
+        assert read_cases(tmp_path / "m.tosa")[0].outline().ops == [op]
 
 
 def test_bytecode_reads_as_its_text_does(tmp_path):

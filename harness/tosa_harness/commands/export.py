@@ -1,8 +1,6 @@
 """`tosa-harness export`: cases as files that other tools run."""
 
 import argparse
-import hashlib
-import re
 import shutil
 import sys
 import tempfile
@@ -12,8 +10,9 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.commands import cases
-from tosa_harness.formats.arm_folder import write_folder
+from tosa_harness.formats.arm_writer import write_folder
 from tosa_harness.formats.mlir.check_test import write_check_test
+from tosa_harness.formats.names import file_name
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 
 Writer = Callable[[Case, Trial, Path], None]
@@ -52,24 +51,25 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _write_mlir(case: Case, trial: Trial, path: Path) -> None:
-    text = write_check_test(trial, case.name)
+    # iree-check-module takes such functions for the compiler's own, and skips them in silence.
+    is_skipped = case.name.startswith("__") or "$" in case.name
+    text = write_check_test(trial, _plain(case.name) if is_skipped else case.name)
     with path.open("a", encoding="utf-8") as file:
-        file.write("\n" * bool(file.tell()) + text)
+        file.writelines(["\n" * bool(file.tell()), text])
 
 
 def _write_arm(case: Case, trial: Trial, path: Path) -> None:
     # Arm's runner, and this one, know a test by its folder's name alone.
     name = case.name if case.name == case.test else f"{case.test}_{case.name}"
-    write_folder(trial, path / _file_name(name))
+    write_folder(trial, path / _plain(name))
 
 
 _WRITERS: dict[str, tuple[str, Writer]] = {"mlir": (".mlir", _write_mlir), "arm": ("", _write_arm)}
 
 
-def _file_name(text: str) -> str:
-    """Make text a name that any tool takes. A digest keeps apart the names that had to change."""
-    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("-_")[:120]
-    return plain if plain == text else f"{plain}_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+def _plain(text: str) -> str:
+    """Make text a name that any tool takes: Arm's, for one, split paths at commas."""
+    return file_name(text, r"A-Za-z0-9-")
 
 
 def _by_destination(selected: Sequence[Case], root: Path, suffix: str) -> dict[Path, list[Case]]:
@@ -79,7 +79,7 @@ def _by_destination(selected: Sequence[Case], root: Path, suffix: str) -> dict[P
         by_source.setdefault(case.path, []).append(case)
     tests: dict[Path, list[Case]] = {}
     for own in by_source.values():
-        stem, count = _file_name(own[0].test), 1
+        stem, count = _plain(own[0].test), 1
         destination = root / f"{stem}{suffix}"
         while destination in tests:
             count += 1
@@ -89,7 +89,13 @@ def _by_destination(selected: Sequence[Case], root: Path, suffix: str) -> dict[P
 
 
 def _check_room(destinations: Sequence[Path], sources: set[Path], force: bool) -> None:
-    needed = {path for source in sources for path in (source, *source.parents)}
+    # By their real paths, as the destinations are: a source may be named through a link.
+    real = {
+        path
+        for source in sources
+        for path in (source.resolve(), source.parent.resolve() / source.name)
+    }
+    needed = {path for source in real for path in (source, *source.parents)}
     for destination in filter(Path.exists, destinations):
         if destination in needed:
             raise BadInput.at(destination, None, "it is being exported: choose another --output")
@@ -105,7 +111,7 @@ def _replacing(destination: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".export-", dir=destination.parent) as folder:
             draft = Path(folder, "draft")
             yield draft
-            if draft.is_dir():  # other files in the test's folder are not ours to remove
+            if draft.is_dir() and destination.exists():  # its other files are not ours to remove
                 shutil.copytree(draft, destination, dirs_exist_ok=True, copy_function=shutil.move)
             elif draft.exists():
                 draft.replace(destination)

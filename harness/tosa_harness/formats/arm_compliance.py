@@ -77,14 +77,16 @@ def _is_exact(graph: Graph, node: Node) -> bool:
     return not floats or rule in (exact.bounds, ordering.bounds)
 
 
-def _rule(trial: Trial) -> Document | None:
-    """Return how the outputs are judged. Arm has no rule for inexact ops among others."""
+def _rule(trial: Trial) -> Document:
+    """Return how the outputs are judged."""
     graph = trial.graph
     if all(_is_exact(*found) for found in graph.walk()):
         return _mode("EXACT")
     node, *others = graph.nodes
     if others or node.regions:
-        return None
+        raise Unsupported(
+            "Arm's runner has no rule for an inexact operator among others: any result would pass"
+        )
     values = graph.constants | trial.inputs
     call = call_of(graph, node, [values[name] for name in node.inputs])
     if node.op == "rescale":

@@ -1,4 +1,4 @@
-"""Arm's test folders: `desc.json`, a graph, and its inputs or a recipe for them."""
+"""Reading Arm's test folders: `desc.json`, a graph, and its inputs or a recipe for them."""
 
 import ctypes
 import json
@@ -15,7 +15,6 @@ from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.formats import npy
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.flatbuffer import write_graph
 from tosa_harness.formats.flatbuffer.binary import decode
 from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
 from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
@@ -190,35 +189,8 @@ def _generated(recipes: Document, name: str, held: TensorType) -> Tensor:
     return unpack(buffer, made, name).astype(held.dtype.numpy, copy=False)
 
 
-def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path) -> Document:
-    """Write what Arm's model needs to run a graph, and return the description of those files."""
-    graph = with_constant_shapes(graph, inputs)
-    given = [name for name in graph.inputs if name in inputs]
-    description: Document = {
-        "tosa_file": "test.tosa",
-        "ifm_name": given,
-        "ifm_file": [f"input-{index}.npy" for index in range(len(given))],
-        "ofm_name": list(graph.outputs),
-        "ofm_file": [f"result-{index}.npy" for index in range(len(graph.outputs))],
-    }
-    (folder / "test.tosa").write_bytes(write_graph(graph))
-    for name, file in zip(given, description["ifm_file"], strict=True):
-        npy.save(folder / file, inputs[name])
-    return description
-
-
 def with_constant_shapes(graph: Graph, inputs: dict[str, Tensor]) -> Graph:
     """Make constants of the inputs that are shapes, which a TOSA graph cannot take."""
     shapes = {n: inputs[n] for n in graph.inputs if n in inputs and graph.types[n].dtype == "shape"}
     kept = tuple(name for name in graph.inputs if name not in shapes)
     return replace(graph, inputs=kept, constants=graph.constants | shapes)
-
-
-def write_folder(trial: Trial, folder: Path) -> None:
-    """Write a test that Arm's runner can run and judge."""
-    from tosa_harness.formats.arm_compliance import judging
-
-    rules = judging(trial)
-    folder.mkdir(parents=True, exist_ok=True)
-    description = write_graph_and_inputs(trial.graph, trial.inputs, folder) | rules
-    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")

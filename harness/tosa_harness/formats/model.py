@@ -13,6 +13,7 @@ from tosa_harness.formats.mlir.module import Function, Module
 from tosa_harness.formats.mlir.reader import read_function
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.values import Declared, declared
+from tosa_harness.formats.opening import kept_open
 from tosa_harness.suite.data import Recipe
 from tosa_harness.suite.document import unknown
 from tosa_harness.suite.graph_case import GraphCase
@@ -177,11 +178,10 @@ def _fixed(stated: Inputs, given: Mapping[str, TensorType]) -> list[TensorType]:
     return types
 
 
+@kept_open
 def _flatbuffer(path: Path) -> Graph:
     try:
         graph = read_graph(path.read_bytes())
-    except OSError as error:
-        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
     except BadInput as error:
         raise BadInput.at(path, None, str(error)) from None
     if missing := [name for name in graph.inputs if name not in graph.types]:

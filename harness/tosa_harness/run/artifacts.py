@@ -1,7 +1,5 @@
 """Keeping what a failure needs: graph, tensors, code, log, and a script that replays it."""
 
-import hashlib
-import re
 import shlex
 import shutil
 from collections.abc import Callable, Mapping
@@ -9,19 +7,14 @@ from pathlib import Path
 
 from tosa_harness.case import Trial
 from tosa_harness.formats import npy
+from tosa_harness.formats.names import file_name
 from tosa_harness.run.outcome import Outcome
 from tosa_harness.run.result import Result
 from tosa_harness.tosa.types import Tensor, round_to
 
 
-def _file_name(text: str) -> str:
-    """Make any text one path component. Names that had to change are kept apart by a digest."""
-    safe = re.sub(r"[^\w=,\[\]-]", "_", text)[:120]
-    return safe if safe == text else f"{safe}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
-
-
 def folder_for(root: Path, target: str, test: str, case: str) -> Path:
-    return root.joinpath(*map(_file_name, (target, test, case)))
+    return root.joinpath(*map(file_name, (target, test, case)))
 
 
 def save_data(folder: Path, trial: Trial, outcome: Outcome | None, code: Mapping[str, str]) -> None:
@@ -42,13 +35,13 @@ def save_data(folder: Path, trial: Trial, outcome: Outcome | None, code: Mapping
         _save_tensors(folder / "actual", {**outcome.outputs, name: difference.actual})
         _save_tensors(folder / "expected", {name: round_to(dtype, difference.bound.expected)})
     for stage, text in code.items():
-        (folder / f"code-{_file_name(stage)}.txt").write_text(text, encoding="utf-8")
+        (folder / f"code-{file_name(stage)}.txt").write_text(text, "utf-8", "replace")
 
 
 def _save_tensors(folder: Path, tensors: Mapping[str, Tensor]) -> None:
     folder.mkdir()
     for name, tensor in tensors.items():
-        npy.save(folder / f"{_file_name(name)}.npy", tensor)
+        npy.save(folder / f"{file_name(name)}.npy", tensor)
 
 
 def save_log(folder: Path, result: Result) -> None:

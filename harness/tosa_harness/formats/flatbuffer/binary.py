@@ -4,7 +4,7 @@ Reading uses `struct`, which is three times as fast here as the `flatbuffers` pa
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -19,11 +19,13 @@ from tosa_harness.formats.flatbuffer.schema import (
     Vector,
     attribute_table,
 )
+from tosa_harness.tosa.errors import Unsupported
 
 _unsigned = struct.Struct("<I").unpack_from
 _signed = struct.Struct("<i").unpack_from
 _short = struct.Struct("<H").unpack_from
 _CONSTANT_ALIGNMENT = 8
+_ROOM_PER_TENSOR = 512
 _SCALARS = {"?": "Bool", "B": "Uint8", "i": "Int32", "I": "Uint32", "Q": "Uint64"}
 
 
@@ -135,20 +137,28 @@ def decode(data: bytes) -> Document:
         document = _read_graph(_Source(data), 0)
     except (struct.error, UnicodeDecodeError):
         raise BadInput("the flatbuffer is damaged or cut short") from None
+    for tensor in _tensors(document):
+        if (offset := tensor.get("offset", 0)) > 1:  # data that follows the flatbuffer
+            tensor["data"] = memoryview(data)[offset : offset + tensor.get("size", 0)]
+    return document
+
+
+def _tensors(document: Document) -> Iterator[Document]:
     for region in document.get("regions", ()):
         for block in region.get("blocks", ()):
-            for tensor in block.get("tensors", ()):
-                if (offset := tensor.get("offset", 0)) > 1:  # data that follows the flatbuffer
-                    tensor["data"] = memoryview(data)[offset : offset + tensor.get("size", 0)]
-    return document
+            yield from block.get("tensors", ())
 
 
 def encode(document: Document) -> bytes:
     from flatbuffers import Builder
 
-    builder = Builder()
+    # A builder that runs out of room doubles, which for weights takes several times their size.
+    size = sum(len(tensor.get("data", b"")) + _ROOM_PER_TENSOR for tensor in _tensors(document))
+    if size > Builder.MAX_BUFFER_SIZE:
+        raise Unsupported("the graph is over the 2 GiB that a flatbuffer holds")
+    builder = Builder(size + _ROOM_PER_TENSOR)
     builder.Finish(_write(builder, GRAPH, document), IDENTIFIER)
-    return bytes(builder.Output())
+    return bytes(memoryview(builder.Bytes)[builder.Head() :])
 
 
 def _write(builder: Any, kind: Kind, value: Any) -> int:

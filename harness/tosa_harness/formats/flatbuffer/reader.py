@@ -92,7 +92,7 @@ class _File:
             types[shape["name"]] = TensorType(DType.SHAPE, (shape.get("rank", 0),))
         stored = {one["name"]: one for k in ("tensors", "shapes") for one in block.get(k, ())}
         inputs, outputs = list(block.get("inputs", ())), tuple(block.get("outputs", ()))
-        nodes, constants = [], {}
+        nodes, constants, exposed = [], {}, set(outputs if outermost else ())
         for operator in block.get("operators", ()):
             node = self._node(operator, types)
             if node.op not in ("const", "const_shape"):
@@ -102,8 +102,7 @@ class _File:
             if name in inputs and not stored[name].get("data") and not self.supply:
                 continue
             values = self._values(name, types, stored, inputs)
-            tested = outermost and name in outputs
-            if tested or name is None or node.inputs or len(node.outputs) > 1:
+            if name in exposed or name is None or node.inputs or len(node.outputs) > 1:
                 nodes.append(replace(node, attrs={"values": values}))
             else:
                 constants[name] = values
@@ -112,7 +111,8 @@ class _File:
             nodes = list(self._with_variables(nodes, types, variables, outputs))
         if outermost:
             nodes[:0] = self.variables.values()
-        if any(node.op != "custom" for node in nodes) and DType.I64 in _dtypes(types):
+        has_i64 = any(held.dtype == "i64" for held in types.values())
+        if has_i64 and any(node.op != "custom" for node in nodes):
             raise of_the_draft("the element type INT64")
         self.enclosing.pop()
         return Graph(_in_order(nodes), types, tuple(inputs), outputs, constants)
@@ -220,10 +220,6 @@ class _File:
                 yield Node("variable_read", (), (name,), attrs)
             else:
                 del types[name]
-
-
-def _dtypes(types: Mapping[str, TensorType]) -> list[DType]:
-    return [held.dtype for held in types.values()]
 
 
 def _in_order(nodes: list[Node]) -> tuple[Node, ...]:

@@ -1,7 +1,7 @@
 """From a graph to a file's document. An invalid graph is written with its fault."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,9 +43,9 @@ def _tensor(name: str, held: TensorType, values: Tensor | None) -> Document:
     return {"name": name, "shape": held.shape, "type": TYPE_NAMES[held.dtype], "data": data}
 
 
-def _operator(node: Node, attribute: Document, op: str = "") -> Document:
+def _operator(node: Node, attribute: Document) -> Document:
     return {
-        "op": (op or node.op).upper(),
+        "op": node.op.upper(),
         "attribute_type": OPS.names.index(node.op.upper()),
         "attribute": attribute,
         "inputs": node.inputs,
@@ -92,7 +92,8 @@ class _File:
         if node.op.startswith("variable"):
             # As Arm's tools have it: an IDENTITY from or to the variable's tensor.
             side = "inputs" if node.op == "variable_read" else "outputs"
-            return _operator(node, {}, "identity") | {side: [_variable_tensor(node.attrs["name"])]}
+            copy = _operator(replace(node, op="identity"), {})
+            return copy | {side: [_variable_tensor(node.attrs["name"])]}
         names = () if node.op in HELD_BY_TENSORS else OPERATORS[node.op].attributes
         return _operator(node, {name: self._attribute(name, node, graph) for name in names})
 

@@ -23,10 +23,12 @@ class Allowed:
     nan: Tensor
     is_one_pattern: bool
     """Whether no other bits than those of `expected` are right."""
+    unsigned: bool
+    """Whether the ends are for the bits read as an unsigned integer."""
 
     @property
     def is_anything(self) -> bool:
-        low, high = _extremes(self.dtype).astype(np.float64)
+        low, high = _extremes(self.dtype, self.unsigned)
         return bool(np.all((self.low <= low) & (self.high >= high)))
 
     def as_tolerance(self) -> float | None:
@@ -82,19 +84,23 @@ def _bounds(trial: Trial) -> dict[str, list[Bound]]:
 
 def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:
     """Try the values at which a bound can end against the bound itself, so as to agree with it."""
-    expected = round_to(dtype, bounds[0].expected)
+    expected, is_unsigned = (
+        round_to(dtype, bounds[0].expected),
+        bounds[0].unsigned or dtype == "bool",
+    )
     low, high = np.full(expected.shape, np.inf), np.full(expected.shape, -np.inf)
     nan, other = np.zeros(expected.shape, np.bool_), np.zeros(expected.shape, np.bool_)
     with np.errstate(all="ignore"):
         for bound in bounds:
             for candidate in _candidates(bound, dtype):
                 values = np.broadcast_to(candidate, expected.shape)
-                fits, wide = ~outside(bound, values, dtype), values.astype(np.float64)
+                fits = ~outside(bound, values, dtype)
+                wide = (unsigned(values) if is_unsigned else values).astype(np.float64)
                 low = np.where(fits, np.fmin(low, wide), low)
                 high = np.where(fits, np.fmax(high, wide), high)
                 nan |= fits & np.isnan(wide)
                 other |= fits & (unsigned(values) != unsigned(expected))
-    return Allowed(dtype, expected, low, high, nan, not (nan.any() or other.any()))
+    return Allowed(dtype, expected, low, high, nan, not (nan.any() or other.any()), is_unsigned)
 
 
 def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
@@ -108,11 +114,11 @@ def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
         yield from _neighbours(round_to(dtype, whole)) if dtype != "bool" else ()
     special = [dtype.min, dtype.max, *([0.0, -0.0, np.nan] if dtype.is_float else [])]
     yield from round_to(dtype, np.array(special))
-    yield from _extremes(dtype)
+    yield from round_to(dtype, np.array(_extremes(dtype, bound.unsigned)))
 
 
-def _extremes(dtype: DType) -> Tensor:
-    return round_to(dtype, np.array([-np.inf, np.inf] if dtype.has_infinity else dtype.limits()))
+def _extremes(dtype: DType, is_unsigned: bool) -> tuple[float, float]:
+    return (-np.inf, np.inf) if dtype.has_infinity else dtype.limits(is_unsigned)
 
 
 def _neighbours(values: Tensor) -> Iterator[Tensor]:

@@ -74,10 +74,10 @@ def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     dtype, is_empty = held.dtype, allowed.low > allowed.high
     ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
     low, high = (
-        constant(n, dtype, round_to(dtype, end))
+        constant(n, dtype, round_to(dtype, end if dtype.is_float else end.astype(np.int64)))
         for n, end in zip(("low", "high"), ends, strict=True)
     )
-    compare = "cmpf o" if dtype.is_float else "cmpi u" if dtype == "bool" else "cmpi s"
+    compare = "cmpf o" if dtype.is_float else "cmpi u" if allowed.unsigned else "cmpi s"
     above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {own}")
     below = define("below_high", f"arith.{compare}le, {actual}, {high} : {own}")
     right = define("in_range", f"arith.andi {above}, {below} : {mask}")

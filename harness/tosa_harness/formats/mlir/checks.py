@@ -11,7 +11,7 @@ from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.operations import COMPARISONS, Operation
 from tosa_harness.formats.mlir.scope import Tensors
 from tosa_harness.formats.mlir.values import scalar, tensor
-from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.types import DType, Tensor, TensorType, unsigned
 
 OF_SCALARS = {"check.expect_true": True, "check.expect_false": False}
 
@@ -28,7 +28,7 @@ _OF_TENSORS = {
 _PREDICATES = {
     "float": {"oge": "low", "3": "low", "ole": "high", "5": "high", "uno": "nan", "14": "nan"},
     "signed": {"sge": "low", "5": "low", "sle": "high", "3": "high"},
-    "bool": {"uge": "low", "9": "low", "ule": "high", "7": "high"},
+    "unsigned": {"uge": "low", "9": "low", "ule": "high", "7": "high"},
 }
 """By name, and by the number that the generic form gives."""
 
@@ -42,6 +42,7 @@ class RangeTest:
     high: Any = np.inf
     nan: Any = False
     """The mask where the element is NaN. Only a plain test for NaN has True itself."""
+    unsigned: bool = False
 
 
 Value = str | RangeTest
@@ -49,22 +50,29 @@ Value = str | RangeTest
 
 def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeTest:
     """Follow one `arith` operation of the form in which `export` states a bound."""
-    kind = op.name
+    kind, family = op.name, ""
     if op.name in COMPARISONS and operands and isinstance(operands[0], str):
-        dtype, predicate = tensors.types[operands[0]].dtype, op.attrs.get("predicate")
-        family = "float" if dtype.is_float else "bool" if dtype == "bool" else "signed"
-        kind = _PREDICATES[family].get(getattr(predicate, "text", str(predicate)), kind)
+        dtype, given = tensors.types[operands[0]].dtype, op.attrs.get("predicate")
+        predicate = getattr(given, "text", str(given))
+        is_unsigned = dtype == "bool" or predicate in _PREDICATES["unsigned"]
+        family = "float" if dtype.is_float else "unsigned" if is_unsigned else "signed"
+        kind = _PREDICATES[family].get(predicate, kind)
     match kind, operands:
         case "nan", [str(name), str(other)] if name == other:
             return RangeTest(name, np.inf, -np.inf, True)
         case "low" | "high", [str(name), str(end)] if (
             end in tensors.constants and tensors.types[end] == tensors.types[name]
         ):
-            ends: dict[str, Any] = {kind: tensors.constants[end].astype(np.float64)}
-            return RangeTest(name, **ends)
-        case "arith.andi", [RangeTest() as a, RangeTest() as b] if a.tensor == b.tensor:
+            values, is_unsigned = tensors.constants[end], family == "unsigned"
+            wide = (unsigned(values) if is_unsigned else values).astype(np.float64)
+            low, high = (wide, np.inf) if kind == "low" else (-np.inf, wide)
+            return RangeTest(name, low, high, unsigned=is_unsigned)
+        case "arith.andi", [RangeTest() as a, RangeTest() as b] if (a.tensor, a.unsigned) == (
+            b.tensor,
+            b.unsigned,
+        ):
             low, high = np.maximum(a.low, b.low), np.minimum(a.high, b.high)
-            return RangeTest(a.tensor, low, high, np.logical_and(a.nan, b.nan))
+            return RangeTest(a.tensor, low, high, np.logical_and(a.nan, b.nan), a.unsigned)
         case "arith.select", [RangeTest(nan=True) as a, str(allowed), RangeTest() as b] if (
             a.tensor == b.tensor and allowed in tensors.constants
         ):
@@ -121,7 +129,7 @@ def demand(
             raise ValueError("a test of a range is read only where it must hold throughout")
         parts = (np.broadcast_to(p, own.shape) for p in (checked.low, checked.high, checked.nan))
         low, high, nan = parts
-        return name, expectations.between(low, high, nan, own.dtype)
+        return name, expectations.between(low, high, nan, own.dtype, checked.unsigned)
     if "atol" not in names:
         return name, expectations.equal(values)
     if not held.dtype.is_float:

@@ -50,11 +50,12 @@ def almost_equal(values: Tensor, dtype: DType, atol: float, rtol: float) -> Expe
     return Expected(values, _Stated(atol, rtol, stated=bound))
 
 
-def between(low: Tensor, high: Tensor, nan: Tensor, dtype: DType) -> Expected:
+def between(low: Tensor, high: Tensor, nan: Tensor, dtype: DType, unsigned: bool) -> Expected:
     """`low` and `high` are in fp64, and `nan` marks the elements that may be NaN."""
     with np.errstate(all="ignore"):
         middle = np.where(np.isfinite(low + high), (low + high) / 2, np.clip(0, low, high))
         middle = np.where(nan, np.nan, np.where(np.isnan(middle), 0, middle))
         reach = np.where(low < high, high - middle, 0)
-        bound = _Between("the check's range", middle, reach, low=low, high=high)
-        return Expected(middle.astype(dtype.numpy), _Stated(stated=bound))
+        bound = _Between("the check's range", middle, reach, unsigned=unsigned, low=low, high=high)
+        values = middle if dtype.is_float else middle.astype(np.int64)
+        return Expected(values.astype(dtype.numpy), _Stated(stated=bound))

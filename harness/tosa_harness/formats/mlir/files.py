@@ -3,31 +3,23 @@
 import shutil
 import subprocess
 import sysconfig
-from functools import lru_cache
 from pathlib import Path
 
 from tosa_harness.case import BadInput
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Unreadable
+from tosa_harness.formats.opening import kept_open
 
 MAX_BYTES = 2 << 30
 _BYTECODE = b"ML\xefR"
 _PRINTERS = ("iree-opt", "mlir-opt", "tosa-opt")
 
 
+@kept_open
 def open_module(path: Path) -> Module:
-    """Read a file's declarations. The last files are kept, as each of their cases comes back."""
-    try:
-        status = path.stat()
-        if status.st_size > MAX_BYTES:
-            raise BadInput.at(path, None, f"it is over the limit of {MAX_BYTES >> 30} GiB")
-        return _module(path, status.st_mtime_ns, status.st_size)
-    except OSError as error:
-        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
-
-
-@lru_cache(maxsize=2)
-def _module(path: Path, *version: int) -> Module:
+    """Read a file's declarations."""
+    if path.stat().st_size > MAX_BYTES:
+        raise BadInput.at(path, None, f"it is over the limit of {MAX_BYTES >> 30} GiB")
     data = path.read_bytes()
     is_bytecode = data.startswith(_BYTECODE)
     try:

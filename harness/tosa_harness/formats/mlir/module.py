@@ -34,7 +34,7 @@ from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE
 _NAME_ATTRIBUTES = (NAME_ATTRIBUTE, "iree.abi.name", "tf_saved_model.index_path")
 _VISIBILITY = re.compile(r"public|private|nested")
 _GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
-_RESOURCE = re.compile(rf"([\w$.-]++|{STRING})\s*:\s*({STRING})")
+_RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
 _MOST_ORIGINS = 3
 
@@ -116,11 +116,15 @@ class Module:
                 scanner.need("=")
                 self.aliases[alias] = scanner.type() if alias[0] == "!" else scanner.attribute()
             elif scanner.sees("{-#"):
-                span = scanner.skip_brackets()
-                for found in _RESOURCE.finditer(self.text, span.start, span.stop):
-                    self.resources[found[1]] = slice(*found.span(2))
+                self._resources(scanner.skip_brackets())
             else:
                 self._member(scanner)
+
+    def _resources(self, span: slice) -> None:
+        at = span.start
+        while found := _RESOURCE.search(self.text, at, span.stop):
+            at = self.text.find('"', found.end() + 1, span.stop) + 1 or span.stop
+            self.resources[found[1]] = slice(found.end(), at)
 
     def _member(self, scanner: Scanner) -> None:
         at = scanner.at

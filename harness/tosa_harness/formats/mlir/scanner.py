@@ -21,7 +21,7 @@ _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ENUM = re.compile(r"#tosa(?:\.\w+<\s*|<\w+\s+)(\w+)\s*>")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKETS = {
-    opening: re.compile(rf"{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}")
+    opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}')
     for opening, closing in _CLOSING.items()
 }
 
@@ -123,12 +123,16 @@ class Scanner:
     def skip_brackets(self) -> slice:
         """Pass the bracket that opens here and all that it holds. Return the span of that."""
         start, opening, depth = self.at, self.text[self.at], 0
-        for found in _BRACKETS[opening].finditer(self.text, start):
-            if found.end() - found.start() == 1:
-                depth += 1 if found[0] == opening else -1
+        text, search, at = self.text, _BRACKETS[opening].search, start
+        while found := search(text, at):
+            token, at = found[0], found.end()
+            if token == '"0x':  # weights, whose end `find` reaches many times as fast as a pattern
+                at = text.find('"', at) + 1 or len(text)
+            elif len(token) == 1:
+                depth += 1 if token == opening else -1
                 if not depth:
-                    self.move(found.end())
-                    return slice(start + 1, found.start())
+                    self.move(at)
+                    return slice(start + 1, at - 1)
         raise Unreadable(start, f"this {opening!r} is never closed")
 
     def listed(self, opening: str, item: Callable[[], T]) -> list[T]:

@@ -1,6 +1,9 @@
 """What the text of types, numbers and tensors means. Faults are `ValueError`s."""
 
 import re
+from binascii import unhexlify
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -19,6 +22,9 @@ _TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
 _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
 _ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
+_STRUCTURE_TO_SPACES = bytes.maketrans(b"[],", b"   ")
+_OPENING_QUOTE = re.compile(r'\s*"(?:0x)?')
+_PART = 1 << 16
 _TRUTH = {b"true": 1, b"false": 0}
 
 
@@ -86,27 +92,30 @@ def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
 
 def _elements(module: Module, attribute: Elements, held: TensorType) -> Tensor:
     """Return all the elements in a row, or the one that stands for them all."""
-    text = module.text[attribute.span].strip()
-    if attribute.form == "dense" and text.startswith('"'):
-        return _from_bytes(_hexadecimal(text), held, may_repeat=True)
+    span = attribute.span
+    if attribute.form == "dense" and _OPENING_QUOTE.match(module.text, span.start):
+        return _from_bytes(_hexadecimal(module.text, span), held, may_repeat=True)
     if attribute.form == "dense":
-        return _listed(text, held)
+        return _listed(module.text[span].encode(), held)
     if attribute.form == "sparse":
         raise ValueError("sparse constants are not read")
-    if text not in module.resources:
+    key = module.text[span].strip()
+    if key not in module.resources:
         raise ValueError(
-            f"its values were elided ({attribute.form}<{text[:40]}>): "
+            f"its values were elided ({attribute.form}<{key[:40]}>): "
             "export the model again with its weights"
         )
     # A blob starts with its alignment, in four bytes.
-    return _from_bytes(_hexadecimal(module.text[module.resources[text]])[4:], held, False)
+    return _from_bytes(_hexadecimal(module.text, module.resources[key])[4:], held, False)
 
 
-def _hexadecimal(literal: str) -> Tensor:
-    try:
-        return np.frombuffer(bytes.fromhex(literal[1:-1].removeprefix("0x")), np.uint8)
-    except ValueError:
-        raise ValueError("its string is not whole bytes in hexadecimal") from None
+def _hexadecimal(text: str, span: slice) -> Tensor:
+    """Read the string that a span holds, with one copy of it: it can be most of the file."""
+    opening, end = _OPENING_QUOTE.match(text, span.start), text.rfind('"', span.start, span.stop)
+    with suppress(ValueError):
+        if opening and not text[end + 1 : span.stop].strip():
+            return np.frombuffer(unhexlify(text[opening.end() : end]), np.uint8)
+    raise ValueError("its string is not whole bytes in hexadecimal")
 
 
 def _from_bytes(data: Tensor, held: TensorType, may_repeat: bool) -> Tensor:
@@ -130,20 +139,32 @@ def _sign_extended(values: Tensor, dtype: DType) -> Tensor:
     return (values << spare) >> spare
 
 
-def _listed(text: str, held: TensorType) -> Tensor:
-    data = re.sub(rb"//[^\n]*", b"", text.encode())
+def _listed(data: bytes, held: TensorType) -> Tensor:
+    data = re.sub(rb"//[^\n]*", b"", data) if b"/" in data else data
     if not held.size:
         return np.zeros(0, held.dtype.numpy)
     structure = data.translate(None, _ONLY_STRUCTURE)
-    words = data.translate(bytes.maketrans(b"[],", b"   ")).split()
-    count = held.size if structure else 1
-    if len(words) != count or (structure and structure != _structure(held.shape)):
-        raise ValueError(f"its values do not have the shape of {held}")
-    return _numbers(words, held.dtype)
+    if not structure or structure == _structure(held.shape):
+        parts = [_numbers(words, held.dtype) for words in _words(data) if words]
+        if sum(map(len, parts)) == (held.size if structure else 1):
+            return np.concatenate(parts)
+    raise ValueError(f"its values do not have the shape of {held}")
 
 
 def _structure(shape: Shape) -> bytes:
-    return b"[%b]" % b",".join([_structure(shape[1:])] * shape[0]) if shape else b""
+    if not shape:
+        return b""
+    inner = _structure(shape[1:])
+    return b"[%b%b]" % ((inner + b",") * (shape[0] - 1), inner)
+
+
+def _words(data: bytes) -> Iterator[list[bytes]]:
+    """Split a list a part at a time: as Python's objects, its words take many times its size."""
+    start = 0
+    while start < len(data):
+        end = data.find(b",", start + _PART) + 1 or len(data)
+        yield data[start:end].translate(_STRUCTURE_TO_SPACES).split()
+        start = end
 
 
 def _numbers(words: list[bytes], dtype: DType) -> Tensor:
