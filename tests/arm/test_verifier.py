@@ -147,6 +147,7 @@ def test_special_values(name, tmp_path):
         (465, "fp8e4m3", np.nan, BOTH),
         (480, "fp8e4m3", 448, ONLY_ARM),
         (-1e-9, "f16", 0.0, ONLY_ARM),
+        (2.0**-14, "f16", 0.0, ONLY_ARM),
         (2.0**-8, "fp8e4m3", 0.0, NEITHER),
     ],
 )

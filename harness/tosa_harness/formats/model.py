@@ -21,6 +21,7 @@ from tosa_harness.suite.tensors import NpyFile, Source, sized
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import TensorType
+from tosa_harness.tosa.validate import takes_unsigned
 
 Inputs = Mapping[str, Declared]
 
@@ -142,7 +143,7 @@ def _source(graph: Graph, name: str, file: NpyFile | None) -> Source:
     if file is None:
         return Recipe("random")
     # A signless input is unsigned if a RESCALE says so. A signed array then gives its bits.
-    if any(n.attrs.get("input_unsigned") and n.inputs[0] == name for n in graph.nodes):
+    if takes_unsigned(graph, name):
         is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
         return replace(file, unsigned=file.unsigned or not is_signed)
     return file

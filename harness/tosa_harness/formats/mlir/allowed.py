@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.tosa.bounds import Bound, held_to, outside
-from tosa_harness.tosa.carry import carried_bounds
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.run.diff import Judge
+from tosa_harness.tosa.bounds import Bound, outside
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
-from tosa_harness.tosa.validate import record_of
 
 
 @dataclass(frozen=True)
@@ -54,32 +52,10 @@ class Allowed:
 
 
 def allowed_outputs(trial: Trial) -> dict[str, Allowed]:
-    """Raises `Unpredictable` or `Unsupported` if no answer is right."""
-    types = trial.graph.types
-    return {name: _allowed(found, types[name].dtype) for name, found in _bounds(trial).items()}
-
-
-def _bounds(trial: Trial) -> dict[str, list[Bound]]:
-    """Return each output's bounds. Meeting any one of them is enough."""
-    graph, first = trial.graph, trial.graph.nodes[0]
-    has_oracle = all(record_of(n.op, n.attrs).name != "custom" for _, n in graph.walk())
-    if not has_oracle and trial.expect.keys() >= set(graph.outputs):
-        bounds = {name: [Bound("exact", trial.expect[name].values)] for name in graph.outputs}
-    elif len(graph.nodes) == 1 and not first.regions and set(graph.outputs) <= set(first.outputs):
-        given = graph.known_values() | trial.inputs
-        evaluation = Evaluation.of(graph, first, [given[name] for name in first.inputs])
-        columns = map(list, zip(*evaluation.alternatives(), strict=True))
-        bounds = dict(zip(first.outputs, columns, strict=True))
-    else:
-        carried = carried_bounds(graph, trial.inputs, lambda *_: None)
-        bounds = {name: [bound] for name, bound in carried.items()}
-    for name, stated in trial.expect.items():
-        dtype = graph.types[name].dtype
-        if stated.tolerance:
-            bounds[name] = [stated.tolerance.bound(stated.values, dtype)]
-        else:
-            bounds[name] = held_to(bounds[name], stated.values, dtype)
-    return {name: bounds[name] for name in graph.outputs}
+    """Raises `InvalidGraph`, `Unpredictable` or `Unsupported` if no answer is right."""
+    graph, judge = trial.graph, Judge(trial)
+    judge.prepare()
+    return {name: _allowed(judge.allowed(name), graph.types[name].dtype) for name in graph.outputs}
 
 
 def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:

@@ -9,7 +9,6 @@ from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
 from tosa_harness.formats.mlir.writer import Function, Scope
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
-from tosa_harness.tosa.validate import validate
 
 
 def write_check_test(trial: Trial, name: str) -> str:
@@ -21,7 +20,6 @@ def write_check_test(trial: Trial, name: str) -> str:
     if trial.invalid:
         raise Unsupported("a check test cannot expect a refusal")
     try:
-        validate(trial.graph, trial.inputs)
         outputs = allowed_outputs(trial)
     except (InvalidGraph, Unpredictable) as error:
         raise Unsupported(f"no result is right: {error}") from None
