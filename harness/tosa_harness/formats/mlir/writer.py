@@ -47,8 +47,10 @@ def _named(name: str) -> str:
     return f"{{{NAME_ATTRIBUTE} = {quoted(name)}}}"
 
 
-def _indented(lines: Iterable[str]) -> str:
-    return "".join("  " + line.replace("\n", "\n  ") + "\n" for line in lines)
+def _indented(head: str, lines: Iterable[str], tail: str) -> str:
+    """Join all at once: a line may hold a network's weights, and each step would copy them."""
+    parts = (part for line in lines for part in ("  ", line.replace("\n", "\n  "), "\n"))
+    return "".join([head, *parts, tail])
 
 
 class Function:
@@ -66,7 +68,7 @@ class Function:
 
     def text(self, signature: str, body: Iterable[str]) -> str:
         declarations = "".join(f"{line}\n" for line in self.variables)
-        return f"{declarations}func.func {symbol(self.name)}{signature} {{\n{_indented(body)}}}\n"
+        return _indented(f"{declarations}func.func {symbol(self.name)}{signature} {{\n", body, "}\n")
 
 
 class Scope:
@@ -120,7 +122,7 @@ class Scope:
         scope = Scope(self.function, graph)
         arguments = ", ".join(f"{scope.define(name)}: {scope.type(name)}" for name in graph.inputs)
         body = [*scope.statements(), scope.operation("tosa.yield", graph.outputs)]
-        return f"{{\n^bb0({arguments}):\n{_indented(body)}}}"
+        return _indented(f"{{\n^bb0({arguments}):\n", body, "}")
 
     def _dtype(self, names: Sequence[str]) -> DType:
         return self.graph.types.get(names[0] if names else "", _UNDECLARED).dtype
