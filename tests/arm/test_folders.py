@@ -92,6 +92,20 @@ def test_without_the_extra_the_message_has_the_install_command(lazy, monkeypatch
         trial_of(folders_in(lazy)[0])
 
 
+@pytest.mark.parametrize(
+    ("platform", "asked", "name"),
+    [
+        ("darwin", GENERATOR, "/libtosa_reference_generate_lib.dylib"),
+        ("win32", GENERATOR, "/tosa_reference_generate_lib.dll"),
+        ("win32", "bin/tosa_reference_model", "/tosa_reference_model.exe"),
+    ],
+)
+def test_arms_files_are_sought_by_each_platforms_names(platform, asked, name, monkeypatch):
+    monkeypatch.setattr(sys, "platform", platform)
+    with pytest.raises(Unavailable, match=re.escape(f"{name}: pip install")):
+        installed_file(asked)
+
+
 def test_graphs_and_data_may_be_json(eager, tmp_path):
     from tosa_tools.json2numpy.json2numpy import npy_to_json
 

@@ -1,5 +1,7 @@
 """Where the extra `[arm]` keeps Arm's programs and libraries."""
 
+import re
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -7,11 +9,20 @@ from tosa_harness.backend import Unavailable
 
 INSTALL = "pip install 'tosa-harness[arm]'"
 
+_SPELLINGS = {
+    "darwin": [(r"\.so$", ".dylib")],
+    "win32": [(r"/lib(\w+)\.so$", r"/\1.dll"), (r"^bin/\w+$", r"\g<0>.exe")],
+}
+
 
 def installed_file(relative: str) -> Path:
-    """Find a file of the package `tosa_tools`, without importing it."""
+    """Find a file of the package `tosa_tools` by its name on Linux, without importing it."""
+    for pattern, replacement in _SPELLINGS.get(sys.platform, ()):
+        relative = re.sub(pattern, replacement, relative)
     package = find_spec("tosa_tools")
-    for folder in (package and package.submodule_search_locations) or ():
+    if package is None:
+        raise Unavailable(f"Arm's tosa-tools are not installed: {INSTALL}")
+    for folder in package.submodule_search_locations or ():
         if (path := Path(folder, relative)).exists():
             return path
-    raise Unavailable(f"Arm's tosa-tools are not installed: {INSTALL}")
+    raise Unavailable(f"the installed tosa-tools lack {relative}: {INSTALL}")

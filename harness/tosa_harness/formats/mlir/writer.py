@@ -68,7 +68,9 @@ class Function:
 
     def text(self, signature: str, body: Iterable[str]) -> str:
         declarations = "".join(f"{line}\n" for line in self.variables)
-        return _indented(f"{declarations}func.func {symbol(self.name)}{signature} {{\n", body, "}\n")
+        return _indented(
+            f"{declarations}func.func {symbol(self.name)}{signature} {{\n", body, "}\n"
+        )
 
 
 class Scope:
