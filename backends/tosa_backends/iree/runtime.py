@@ -10,19 +10,18 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from tosa_backends.arena import ALIGNMENT, POISONS, round_up
+from tosa_backends.arena import POISONS, WORD, round_up
 from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
 from tosa_backends.iree.layout import from_bytes, to_bytes
 from tosa_backends.iree.library import MODULE
+from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.store import Compiled, read_archive
 from tosa_harness import Unavailable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 _LOADED_MODULES = 128
-_SLAB = 64 << 20
-"""IREE's Vulkan driver cuts results and temporaries from a slab of this size, and reuses it."""
 _GROWTH = 16
 """How much more than the graph's own tensors is poisoned, for padding and wider temporaries."""
 _INTEGER = 0x10 << 24
@@ -75,32 +74,24 @@ class Runtime:
     def loads(self, compiled: Compiled) -> bool:
         """Say whether a module loads. One shader that the driver cannot take spoils it for all."""
         try:
-            self._device().load(compiled)
+            self._device().load(compiled.archive)
         except RuntimeFailure:
             return False
         return True
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        """Run on poisoned memory, so that what an earlier case left there decides nothing."""
-        device = self._device()
+        """Run on poisoned memory. On Vulkan that is done twice, and the poison must not matter."""
         if not self._vulkan:
-            return device.run(compiled, graph, inputs)
-        used = sum(round_up(held.size * held.dtype.numpy.itemsize, ALIGNMENT) for held in graph.types.values())
-        runs = []
-        for poison in POISONS:
-            device.load(compiled)
-            device.poison(min(_GROWTH * used, _SLAB), poison)
-            runs.append(device.run(compiled, graph, inputs))
+            return self._device().run(compiled, graph, inputs)
+        first, second = (self._device().run(compiled, graph, inputs, each) for each in POISONS)
         for name in graph.outputs:
-            _check_written(name, *(outputs[name] for outputs in runs))
-        return runs[0]
+            _check_written(name, first[name], second[name])
+        return first
 
     def _device(self) -> "_Device":
         if self._open is None:
-            # `debug` poisons each allocation. Vulkan's queues go around it.
-            allocators = [] if self._vulkan else ["debug"]
             with quiet():
-                self._open = _Device(self._iree, self._driver.create_default_device(allocators))
+                self._open = _Device(self._iree, self._driver, self._vulkan)
         return self._open
 
 
@@ -119,16 +110,26 @@ def _release(reference: Callable[[], Runtime | None]) -> None:
 
 
 class _Device:
-    def __init__(self, iree: Any, device: Any) -> None:
-        self._iree, self._device = iree, device
+    def __init__(self, iree: Any, driver: Any, vulkan: bool) -> None:
+        self._iree, self._vulkan = iree, vulkan
+        # `debug` poisons each allocation, but Vulkan's queues go around it.
+        self._device = driver.create_default_device([] if vulkan else ["debug"])
+        self._memory = Memory(iree, self._device)
         self._instance = iree.VmInstance()
-        self._hal = iree.create_hal_module(self._instance, device)
-        self._loaded: dict[Path, tuple[Any, Any]] = {}
+        self._hal = iree.create_hal_module(self._instance, self._device)
+        self._shared: dict[Path, tuple[Any, Any]] = {}
+        self._plugs: list[Any] = []
 
-    def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        module, context = self.load(compiled)
-        if "variable" in graph.ops:  # they live in the context, and the next run must start afresh
-            del self._loaded[compiled.archive]
+    def run(
+        self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], poison: int | None = None
+    ) -> dict[str, Tensor]:
+        """A module of one function is loaded for each run: it may hold variables."""
+        shared = None if compiled.alone else self.load(compiled.archive)
+        if poison is not None:
+            sizes = (held.size * held.dtype.numpy.itemsize for held in graph.types.values())
+            used = sum(round_up(size, BLOCK) for size in sizes)
+            self._memory.poison(_GROWTH * used, bytes([poison] * WORD))
+        module, context = shared or self._instantiate(compiled.archive)
         taken, given = (self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs))
         for name in graph.inputs:
             taken.push_ref(self._upload(inputs[name], graph.types[name]))
@@ -142,25 +143,14 @@ class _Device:
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(str(error)) from None
 
-    def poison(self, size: int, poison: int) -> None:
-        """Fill the memory that the queue hands out next."""
-        iree, device = self._iree, self._device
-        semaphore = device.create_semaphore(0)
-        buffer = device.queue_alloca(size, [(semaphore, 0)], [(semaphore, 1)])
-        iree.HalFence.create_at(semaphore, 1).wait()
-        commands = iree.HalCommandBuffer(device)
-        commands.fill(buffer, bytes([poison] * 4), 0, size, end=True)
-        device.queue_execute(commands, [(semaphore, 1)], [(semaphore, 2)])
-        device.queue_dealloca(buffer, [(semaphore, 2)], [(semaphore, 3)])
-        iree.HalFence.create_at(semaphore, 3).wait()
-
-    def load(self, compiled: Compiled) -> tuple[Any, Any]:
-        """Return a module and its context."""
-        archive, load = compiled.archive, self._instantiate if compiled.alone else self._guarded
-        self._loaded[archive] = loaded = self._loaded.pop(archive, None) or load(archive)
-        if len(self._loaded) > _LOADED_MODULES:
-            del self._loaded[next(iter(self._loaded))]
-        return loaded
+    def load(self, archive: Path) -> tuple[Any, Any]:
+        """Return a module of several functions, and its context."""
+        if archive not in self._shared:
+            if len(self._shared) >= _LOADED_MODULES:  # all at once, which leaves no gaps
+                self._shared, self._plugs = {}, []
+            self._shared[archive] = self._guarded(archive)
+            self._plugs += self._memory.plug_gaps() if self._vulkan else []
+        return self._shared[archive]
 
     def _guarded(self, archive: Path) -> tuple[Any, Any]:
         # The mark outlives a crash, so that the module's functions are then compiled apart.
@@ -195,15 +185,5 @@ class _Device:
         return int(self._iree.HalElementType[name]) if name else _INTEGER | dtype.bits
 
     def _download(self, view: Any, held: TensorType) -> Tensor:
-        iree, source = self._iree, view.get_buffer()
-        size = source.byte_length()
-        host = self._device.allocator.allocate_buffer(
-            memory_type=int(iree.MemoryType.HOST_LOCAL | iree.MemoryType.DEVICE_VISIBLE),
-            allowed_usage=int(iree.BufferUsage.TRANSFER_TARGET | iree.BufferUsage.MAPPING_SCOPED),
-            allocation_size=size,
-        )
-        semaphore = self._device.create_semaphore(0)
-        self._device.queue_copy(source, host, [(semaphore, 0)], [(semaphore, 1)])
-        iree.HalFence.create_at(semaphore, 1).wait()
-        data = np.array(host.map().asarray([size], np.dtype(np.uint8)))
+        data = self._memory.read(view.get_buffer())
         return from_bytes(data, TensorType(held.dtype, tuple(view.shape)))

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import wgpu
-from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from tosa_backends.arena import (
     KEPT_MEMORY,
@@ -27,6 +26,7 @@ from tosa_backends.program import Binding, Buffer, Dispatch, Program, join_stage
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import PASSES, check_names, each_stage
 from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
+from tosa_backends.wgsl.native import import_native
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.tosa.types import Tensor
 
@@ -180,9 +180,10 @@ class WebGpu:
 @functools.cache
 def _open_device() -> Any:
     prepare_driver()
+    extras = import_native().extras
     with quiet():
         with suppress(RuntimeError):  # The user's own code may have started wgpu already.
-            set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
+            extras.set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
         # wgpu falls back to OpenGL, whose integer arithmetic is wrong.
         found = wgpu.gpu.enumerate_adapters_sync()
         adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
