@@ -110,3 +110,20 @@ def test_each_chip_has_a_prefix_of_its_own(tmp_path):
     for chip, status in [("gfx90a", "pass"), ("gfx942", "mismatch")]:
         done = run("--backend=iree", f"--option=device={chip}", "--jobs=0", manifest, cwd=tmp_path)
         assert done.statuses == [status], done.output
+
+
+def test_an_element_that_nothing_writes_never_passes_by_chance(tmp_path):
+    """Of 7 bytes, 3 keep what they held. The case before, or a poison, would be the answer."""
+    cases = """
+        op: bitwise_not
+        cases:
+          - name: tail
+            matrix: {last: [-124, 41, 3], const: [false, true], size: [8, 7]}
+            inputs:
+              input1: {dtype: i8, values: "{{ [last] * size }}", const: "{{ const }}"}
+    """
+    found = outcomes(load_backend("iree", device="vulkan"), trials(tmp_path, cases))
+    assert [outcome.status for outcome in found] == ["pass", "error", "pass", "pass"] * 3
+    assert (
+        "nothing wrote decides the result: 3 of 7 elements of output, first [4]" in found[1].message
+    )

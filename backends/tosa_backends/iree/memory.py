@@ -36,7 +36,7 @@ class Memory:
         return np.array(host.map().asarray([size], np.dtype(np.uint8)))
 
     def poison(self, size: int, word: bytes) -> None:
-        """Fill the start of the slab's free part. The next buffers come from it, if it has no gap."""
+        """Fill the start of the slab's free end, which serves the next buffers if no gap can."""
         size = min(size, _SLAB)
         buffer = self._queue(self.device.queue_alloca, size)
         commands = self.iree.HalCommandBuffer(self.device)
