@@ -6,6 +6,7 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from string import hexdigits
 
 from platformdirs import user_cache_path
 
@@ -30,14 +31,16 @@ def cache_folder(name: str) -> Path:
     return folder.absolute()
 
 
-def sweep(folder: Path) -> None:
+def sweep(folder: Path, suffixes: tuple[str, ...] = ("",)) -> None:
     """Delete the entries that nothing has touched for 14 days.
 
-    Entries are named by digests. All else is left: the cache may be moved among a user's files.
+    An entry's name is a digest and one of these suffixes. All else is left: the cache may be moved
+    among a user's files.
     """
     oldest = time.time() - _KEPT_SECONDS
     with os.scandir(folder) as entries:
         for entry in entries:
             with suppress(OSError):  # another process may sweep too
-                if _DIGEST.fullmatch(entry.name) and entry.stat().st_mtime < oldest:
+                is_ours = _DIGEST.match(entry.name) and entry.name.lstrip(hexdigits) in suffixes
+                if is_ours and entry.stat().st_mtime < oldest:
                     (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)

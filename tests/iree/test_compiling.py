@@ -1,5 +1,6 @@
 """Batches, failures and the cache, seen through a wrapper around the real compiler."""
 
+import os
 import re
 import shlex
 import shutil
@@ -78,6 +79,19 @@ def test_cases_share_a_module_and_any_selection_finds_them_again(tmp_path, adds)
     assert wrapper.calls() == [6]
     assert statuses(wrapper.backend(), adds[::-2]) == ["pass"] * 3
     assert wrapper.calls() == []
+
+
+def test_code_that_no_run_has_used_for_weeks_is_deleted(tmp_path, adds):
+    wrapper = Wrapper(tmp_path)
+    for trial in adds[:2]:
+        statuses(wrapper.backend(), [trial])
+    for file in (tmp_path / "cache").glob("iree/code/*/*"):
+        os.utime(file, (0, 0))
+    assert statuses(wrapper.backend(), adds[1:3]) == ["pass"] * 2
+    assert len(list((tmp_path / "cache").rglob("*.zip"))) == 2
+    assert wrapper.calls() == [1, 1, 1]
+    assert statuses(wrapper.backend(), adds[:3]) == ["pass"] * 3
+    assert wrapper.calls() == [1]
 
 
 def test_a_located_failure_is_split_off_without_bisecting(tmp_path, adds):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from tosa_backends.iree.diagnostics import Failure
 from tosa_harness.cache import cache_folder, sweep
 from tosa_harness.saving import save
+
+_SUFFIXES = (".json", ".stages.json", ".zip", ".loading", ".lock")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,13 @@ def read_archive(archive: Path) -> dict[str, bytes]:
 
 
 class Store:
-    """What one compiler, with one set of flags, has made."""
+    """What one compiler, with one set of flags, has made. Each use of an entry renews it."""
 
     def __init__(self, identity: str) -> None:
         self.folder = cache_folder(f"iree/code/{identity}")
         self.folder.touch()
         sweep(self.folder.parent)  # each rebuild of a compiler leaves a folder behind
+        self._is_swept = False
 
     def find(self, key: str) -> Compiled | Failure | None:
         entry = self.read(key)
@@ -43,7 +47,11 @@ class Store:
         if "archive" not in entry:
             return Failure(entry["kind"], entry["message"])
         archive = self.folder / entry["archive"]
-        return Compiled(archive, entry["function"], entry["alone"]) if archive.exists() else None
+        try:
+            os.utime(archive)
+        except FileNotFoundError:
+            return None
+        return Compiled(archive, entry["function"], entry["alone"])
 
     def add_module(
         self, files: Mapping[str, bytes], functions: Mapping[str, str], alone: bool
@@ -62,9 +70,13 @@ class Store:
 
     def read(self, key: str) -> Any:
         try:
-            return json.loads((self.folder / f"{key}.json").read_bytes())
+            os.utime(path := self.folder / f"{key}.json")
+            return json.loads(path.read_bytes())
         except (FileNotFoundError, ValueError):
             return None
 
     def write(self, key: str, entry: Any) -> None:
+        if not self._is_swept:  # only a run that adds to the store pays for this
+            self._is_swept = True
+            sweep(self.folder, _SUFFIXES)
         save(self.folder / f"{key}.json", json.dumps(entry).encode())
