@@ -1,9 +1,11 @@
 """Keeping what a failure needs: graph, tensors, code, log, and a script that replays it."""
 
+import json
 import shlex
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TextIO
 
 from tosa_harness.case import Trial
 from tosa_harness.formats import npy
@@ -13,8 +15,23 @@ from tosa_harness.run.result import Result
 from tosa_harness.tosa.types import Tensor, round_to
 
 
-def folder_for(root: Path, target: str, test: str, case: str) -> Path:
-    return root.joinpath(*map(file_name, (target, test, case)))
+def folder_for(root: Path, result: Result) -> Path:
+    """Name a failure's folder. Tests of one name, from different files, are numbered."""
+    folder = root / file_name(result.target) / file_name(result.test)
+    folder.mkdir(parents=True, exist_ok=True)
+    own = json.dumps(str(Path(result.file).absolute()))
+    # Lines are only appended, so all processes, and later runs, agree on their order.
+    with (folder / ".files").open("a+", encoding="utf-8") as files:
+        while own not in (known := _lines(files)):
+            files.write(f"{own}\n")
+    if number := list(dict.fromkeys(known)).index(own):
+        folder = folder.with_name(f"{folder.name}~{number + 1}")
+    return folder / file_name(result.case)
+
+
+def _lines(file: TextIO) -> list[str]:
+    file.seek(0)
+    return file.read().splitlines()
 
 
 def save_data(folder: Path, trial: Trial, outcome: Outcome | None, code: Mapping[str, str]) -> None:

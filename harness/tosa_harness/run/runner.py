@@ -255,5 +255,5 @@ class Runner:
         if self.settings.details:
             result.detail = detail_of(trial, outcome, code)
         if root := self.settings.artifacts:
-            folder = artifacts.folder_for(root, result.target, result.test, result.case)
+            folder = artifacts.folder_for(root, result)
             artifacts.save_data(folder, trial, outcome, code)

@@ -101,7 +101,7 @@ class Run:
         if result.status not in ("pass", "excluded"):
             result.rerun = self._rerun(case, target)
         if not result.is_green and (root := self.settings.artifacts):
-            folder = folder_for(root, result.target, result.test, result.case)
+            folder = folder_for(root, result)
             if result.status in ("crash", "timeout"):  # the worker did not live to do it
                 with suppress(Exception):
                     save_data(folder, case.trial(result.seed), None, {})
