@@ -18,7 +18,7 @@ from tests.kernels.nodes import one_node
 from tosa_backends.arm import ArmBackend
 from tosa_backends.processes import silenced
 from tosa_harness import load_backend
-from tosa_harness.formats.arm_folder import with_constant_shapes
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.suite.files import tests_in
 from tosa_harness.tosa.types import DType
 

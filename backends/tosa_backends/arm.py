@@ -15,10 +15,10 @@ from tosa_harness.formats import npy
 from tosa_harness.formats.arm_folder import (
     DESCRIPTION,
     as_declared,
-    with_constant_shapes,
 )
 from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.formats.arm_writer import write_graph_and_inputs
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.types import Tensor, unsigned

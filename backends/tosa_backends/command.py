@@ -16,7 +16,7 @@ from typing import IO, Any
 from tosa_backends.processes import crashed, ending
 from tosa_harness.backend import Backend, CompileError, Unavailable
 from tosa_harness.formats import npy
-from tosa_harness.formats.arm_folder import with_constant_shapes
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor

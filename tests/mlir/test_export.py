@@ -18,9 +18,9 @@ from tests.mlir.running import HERE, TOOLS, cases_of, outcome, tool
 from tests.tosa.builder import Builder
 from tosa_harness import Backend, Unsupported, load_backend
 from tosa_harness.case import Trial
-from tosa_harness.formats.arm_folder import with_constant_shapes
 from tosa_harness.formats.mlir import write_function
 from tosa_harness.formats.mlir.check_test import write_check_test
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.run.attempt import Attempt
 from tosa_harness.run.diff import Judge
 from tosa_harness.suite.files import read_cases

@@ -187,10 +187,3 @@ def _generated(recipes: Document, name: str, held: TensorType) -> Tensor:
     if buffer.size and not _generator()(*arguments):
         raise ValueError(f"Arm's generator cannot make {name!r} from its recipe")
     return unpack(buffer, made, name).astype(held.dtype.numpy, copy=False)
-
-
-def with_constant_shapes(graph: Graph, inputs: dict[str, Tensor]) -> Graph:
-    """Make constants of the inputs that are shapes, which a TOSA graph cannot take."""
-    shapes = {n: inputs[n] for n in graph.inputs if n in inputs and graph.types[n].dtype == "shape"}
-    kept = tuple(name for name in graph.inputs if name not in shapes)
-    return replace(graph, inputs=kept, constants=graph.constants | shapes)

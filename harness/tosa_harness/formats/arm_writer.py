@@ -6,9 +6,10 @@ from pathlib import Path
 from tosa_harness.case import Trial
 from tosa_harness.formats import npy
 from tosa_harness.formats.arm_compliance import judging
-from tosa_harness.formats.arm_folder import DESCRIPTION, with_constant_shapes
+from tosa_harness.formats.arm_folder import DESCRIPTION
 from tosa_harness.formats.flatbuffer import write_graph
 from tosa_harness.formats.flatbuffer.schema import Document
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.formats.arm_folder import with_constant_shapes
 from tosa_harness.formats.mlir.allowed import Allowed, allowed_outputs
 from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
 from tosa_harness.formats.mlir.writer import Function, Scope
+from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
 
