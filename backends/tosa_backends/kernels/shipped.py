@@ -2,10 +2,10 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import jinja2
 
@@ -65,9 +65,15 @@ def _template(name: str) -> jinja2.Template:
         raise Unsupported(f"there is no kernel template {name}.j2") from None
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Each render copies them, and that is slow for jinja2's own chain of mappings."""
+        return {**self.globals, **(d or {})}
+
+
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+    environment = _Environment(
         loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES / "families"]),
         bytecode_cache=_bytecode_cache(),
         extensions=["jinja2.ext.do"],

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from tosa_harness.case import BadInput, Case
@@ -76,23 +75,16 @@ def _as_it_ran(result: Result) -> Result:
 
 def _by_case(cases: Sequence[Case], results: Iterable[Result]) -> tuple[dict[int, Result], int]:
     """Give each case that ran its result, and count the results that belong to none."""
-    named = defaultdict(list)
-    for index, case in enumerate(cases):
-        named[case.test, case.name].append(index)
+    named = {(case.test, case.name): index for index, case in enumerate(cases)}
     found: dict[int, Result] = {}
     unknown = 0
     for result in (_as_it_ran(result) for result in results if result.status != "excluded"):
-        indices, file = named[result.test, result.case], Path(result.file).parts[-2:]
-        if len(indices) > 1:  # two suites have a test of this name
-            indices = [index for index in indices if cases[index].path.parts[-2:] == file]
-        unknown += not indices
-        for index in indices:
-            first = found.setdefault(index, result)
-            if first.status != result.status:
-                statuses = {first.status, result.status}
-                worse = result if first.status == "pass" else first
-                is_flaky = statuses <= {"pass", "mismatch", "flaky"}
-                found[index] = replace(worse, status="flaky") if is_flaky else worse
+        if (index := named.get((result.test, result.case))) is None:
+            unknown += 1
+        elif (first := found.setdefault(index, result)).status != result.status:
+            worse = result if first.status == "pass" else first
+            is_flaky = {first.status, result.status} <= {"pass", "mismatch", "flaky"}
+            found[index] = replace(worse, status="flaky") if is_flaky else worse
     return found, unknown
 
 
