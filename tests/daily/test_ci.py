@@ -221,6 +221,12 @@ def test_the_report_of_a_run_that_stopped_says_so(project, tmp_path):
     assert f"of its {CASES} results" in (tmp_path / "r.html").read_text()
 
 
+@pytest.mark.parametrize("option", ["--results", "--report"])
+def test_a_full_disk_is_named(project, option):
+    done = harness("run", "bitwise_xor", "--jobs=0", f"{option}=/dev/full", cwd=project)
+    assert (done.code, "/dev/full: cannot write it: No space" in done.output) == (4, True)
+
+
 def test_report_says_where_nothing_was_checked(tmp_path):
     lines = [result("a", "excluded"), result("a", target="other")]
     done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines))

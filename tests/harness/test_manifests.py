@@ -60,6 +60,13 @@ def test_it_means_what_was_meant(tmp_path, encoding):
     assert (done.code, done.statuses) == (0, ["pass"] * 5)
 
 
+def test_a_name_in_any_script_is_shown_as_utf_8_in_any_locale(tmp_path):
+    name = "déjà\N{ZERO WIDTH NON-JOINER}vu"
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = harness("show", manifest(tmp_path / "t.yaml", unary("abs", name)), env=ascii_only)
+    assert (done.code, f"name: {name}" in done.output) == (0, True)
+
+
 def case_with(*lines):
     return "op: abs\ncases:\n  - name: a\n" + "".join(f"    {line}\n" for line in lines)
 
@@ -93,6 +100,7 @@ FAULTS = [
     (case_with(GOOD, "checks: {spirv: 'CHEKC: x'}"), "5: 'CHEKC: x' is no FileCheck line"),
     (case_with(GOOD, "checks: {spirv: 'CHECK_NOT: x'}"), "5: 'CHECK_NOT: x' is no FileCheck"),
     (case_with(GOOD, "checks: {spirv: 'CHECK: x'}", "expect: error"), "5: a graph that is refused"),
+    (case_with(GOOD).replace("name: a", 'name: "a\\nb"'), "3: a case cannot be named"),
     (case_with(GOOD, "markers: smoke, slow"), "5: a marker is one word"),
     (case_with(GOOD) + "  - name: a\n    " + GOOD, "5: duplicate case name 'a', first on line 3"),
     (case_with(), "3: abs needs the operand 'input1'"),

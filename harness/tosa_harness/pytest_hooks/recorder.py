@@ -3,11 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 import pytest
 
+from tosa_harness.pytest_hooks.collection import as_usage_error
 from tosa_harness.report.terminal import Tally
 from tosa_harness.run.result import Result
 from tosa_harness.suite.files import MANIFESTS, MODELS
@@ -47,7 +49,10 @@ class Recorder:
         if self.config.option.tosa_report:
             self.kept.append(result)
         if self.file:
-            self.file.write(result.to_json() + "\n")
+            try:
+                self.file.write(result.to_json() + "\n")
+            except OSError as error:
+                raise _unwritable(self.file.name, error) from None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if fields := getattr(report, "tosa_result", None):
@@ -66,7 +71,8 @@ class Recorder:
 
     def pytest_unconfigure(self) -> None:
         if self.file:
-            self.file.close()
+            with suppress(OSError):  # each line is flushed, so `record` has reported it
+                self.file.close()
 
     def pytest_sessionfinish(self) -> None:
         if self.kept:
@@ -74,7 +80,8 @@ class Recorder:
 
             short = f"the run ended after {len(self.kept):,} of its {self.total:,} results"
             notes = [short] if len(self.kept) < self.total else []
-            write_report(self.kept, Path(self.config.option.tosa_report), notes)
+            with as_usage_error():
+                write_report(self.kept, Path(self.config.option.tosa_report), notes)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
@@ -102,7 +109,11 @@ def _emptied(path: Path) -> TextIO:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path.open("w", encoding="utf-8", buffering=1)
     except OSError as error:
-        raise pytest.UsageError(f"{path}: cannot write it: {error.strerror}") from None
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: object, error: OSError) -> pytest.UsageError:
+    return pytest.UsageError(f"{path}: cannot write it: {error.strerror}")
 
 
 def _check_folder(path: Path) -> None:

@@ -121,7 +121,9 @@ def _blame(error: Misplaced, entry: Map, origin: Place, case: str = "") -> BadIn
 
 def _case(spec: CaseSpec, suffix: str, entry: Map, origin: Place) -> Case:
     name, folder = spec.name + suffix, origin.path.parent
-    if not spec.name.strip() or "::" in name or not name.isprintable():
+    if not spec.name.strip() or re.search(
+        r"::|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", name
+    ):
         raise Misplaced(
             ("name",), f"a case cannot be named {name!r}: it must be one line, without ::"
         )
