@@ -63,8 +63,36 @@ def test_a_fused_output_that_no_bound_reaches_is_not_taken_as_checked(tmp_path):
     trial = trial_of(tmp_path, THREE, EXP, ARGMAX)
     backend = WrongWhenFused("argmax", source="exp")
     assert [status(trial, Wrapped()), status(trial, backend)] == ["pass", "unpredictable"]
-    as_model = Attempt(Judge(replace(trial, must_bound_outputs=False)), backend).once()
-    assert (as_model.status, as_model.constrained) == ("pass", 0)
+    assert status(replace(trial, must_bound_outputs=False), backend) == "unpredictable"
+
+
+class DriftsWhenFused(Wrapped):
+    def spoil(self, graph, node, operands, result):
+        return result * np.float32(1 if node.inputs[0] in graph.outputs else self.options["by"])
+
+
+@pytest.mark.parametrize(("by", "wanted"), [(1.00001, "pass"), (0.9, "unpredictable")])
+@pytest.mark.parametrize("more", ["", "expect: {y: {values: [0.5, 0.5, 0.5]}}"])
+def test_a_model_may_not_stray_within_a_wide_bound(tmp_path, by, wanted, more):
+    sub = "op: sub, name: d, inputs: {input1: e, input2: e}"
+    sigmoid = "op: sigmoid, name: y, inputs: {input: d}"
+    trial = trial_of(
+        tmp_path, "x: {dtype: f32, values: [20, 21, 22]}", EXP, sub, sigmoid, more=more
+    )
+    model = replace(trial, must_bound_outputs=False)
+    assert status(model, DriftsWhenFused("sigmoid", by=by)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("more", "wanted"), [("", "unpredictable"), ("expect: {z: {values: 1}}", "pass")]
+)
+def test_control_flow_that_no_bound_reaches_is_not_taken_as_checked(tmp_path, more, wanted):
+    branch = f"{{inputs: [x], graph: [{{{EXP}}}, {{{ARGMAX}}}], results: y}}"
+    cond_if = f"""op: cond_if, name: z, attrs: {{then_graph: {branch}, else_graph: {branch}}},
+        inputs: {{condition: {{dtype: bool, values: true}}, input_list: [a]}}"""
+    trial = trial_of(tmp_path, THREE, "op: abs, name: a, inputs: {input1: x}", cond_if, more=more)
+    assert status(trial, Wrapped()) == wanted
+    assert status(trial, OffBy("argmax")) == wanted.replace("pass", "mismatch")
 
 
 def test_a_bound_that_spans_an_integer_type_checks_nothing(tmp_path):

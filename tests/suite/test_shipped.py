@@ -17,7 +17,7 @@ from tosa_harness.tosa.bounds import MIN_DOT_PRODUCTS
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.needs import modes_used
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import results_of
 
 OPS = set(OPERATORS) - {"custom"}
 
@@ -76,7 +76,7 @@ class Faulty(Backend):
         def compute(region, node, operands):
             if node.op == self.op:
                 node, operands = self.spoil(region, node, operands)
-            return Evaluation.of(region, node, operands).results
+            return results_of(region, node, operands)
 
         return execute(graph, inputs, compute)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tosa_harness import Backend
 from tosa_harness.tosa.execute import execute
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import Evaluation, results_of
 from tosa_harness.tosa.types import round_to
 from tosa_harness.tosa.validate import call_of, validate
 
@@ -70,7 +70,7 @@ class Planted(Backend):
     def compute(self, graph, node, operands):
         self.values |= {(graph, n): one for n, one in zip(node.inputs, operands, strict=True)}
         if not (self.fault and self.fault.applies(graph, node)):
-            return Evaluation.of(graph, node, operands).results
+            return results_of(graph, node, operands)
         site = Site(graph, node, self.values)
         with np.errstate(all="ignore"):
             wrong = round_to(site.result.dtype, self.fault.wrong(site))

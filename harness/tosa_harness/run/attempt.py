@@ -9,7 +9,7 @@ from tosa_harness.backend import Backend
 from tosa_harness.case import CodeCheck
 from tosa_harness.run import checks
 from tosa_harness.run.describe import describe, label, worst_error
-from tosa_harness.run.diff import Judge, Values, Verdict, as_specified
+from tosa_harness.run.diff import Judge, Values, as_specified
 from tosa_harness.run.guard import Guard, differ
 from tosa_harness.run.outcome import Ended, Outcome
 from tosa_harness.tosa.carry import Widening
@@ -105,11 +105,11 @@ class Attempt:
         outputs = exposed = self._guard.outputs(graph)
         if graph.intermediates and judge.has_oracle:
             exposed = self._guard.outputs(graph.exposing(graph.intermediates))
-        verdict, whole = self._verdict(outputs, exposed, as_specified)
+        verdict, whole = judge.verdict(outputs, exposed, as_specified)
         status, message, difference = "pass", "", verdict.difference
         if difference and self.widening is not as_specified:
             message = f"{describe(difference, whole).splitlines()[0]}; {worst_error(difference)}"
-            verdict, whole = self._verdict(outputs, exposed, self.widening)
+            verdict, whole = judge.verdict(outputs, exposed, self.widening)
             status, difference = "tolerated", verdict.difference
         outcome = Outcome(
             status, message=message, elements=verdict.elements, constrained=verdict.constrained
@@ -123,10 +123,11 @@ class Attempt:
         elif verdict.unbounded:
             outcome.constrained = 0
             outcome.message = (
-                f"as the graph stands, {verdict.unbounded} differs from the run that passed per "
-                "op, and no bound carries that far: give it `expect` with a `tolerance`"
+                f"no bound is narrow enough to show that {verdict.unbounded} is right"
+                + ", and it is far from what was expected of it" * verdict.strays
+                + ": give the outputs `expect` with a `tolerance`"
             )
-            if judge.trial.must_bound_outputs:
+            if judge.trial.must_bound_outputs or verdict.strays:
                 outcome.status = "unpredictable"
         elif not verdict.constrained and judge.trial.must_constrain:
             outcome.status = "unpredictable"
@@ -134,18 +135,6 @@ class Attempt:
                 "on these inputs the rule constrains no element, so the case checks nothing"
             )
         return outcome
-
-    def _verdict(
-        self, outputs: Values, exposed: Values, widening: Widening
-    ) -> tuple[Verdict, bool]:
-        """Judge per op, then as the graph stands. Also say whether only the second failed."""
-        judge = self.judge
-        verdict = judge.per_op(exposed, widening) if judge.has_oracle else Verdict()
-        if verdict.difference or (judge.is_one_op and judge.has_oracle):
-            return verdict, False
-        whole = judge.as_it_stands(outputs, widening, exposed if judge.has_oracle else None)
-        verdict.difference, verdict.unbounded = whole.difference, whole.unbounded
-        return (verdict if judge.has_oracle else whole), True
 
     def _locate(self, outcome: Outcome, exposed: Values) -> None:
         """Find the tensor whose exposure hides a fault that only the unmodified graph shows."""

@@ -56,7 +56,7 @@ class Verdict:
     unbounded: str = ""
     """A tensor that had to be held to a bound which allows anything."""
     strays: bool = False
-    """Whether it is also too far from its witness for rounding to be the likely cause."""
+    """Whether it is too far from its stated values or witness for rounding to be the cause."""
 
     def add(self, other: "Verdict") -> None:
         self.elements += other.elements
@@ -259,14 +259,19 @@ class Judge:
         """
         verdict, values = Verdict(), {**self.given, **outputs}
         for name in self.graph.outputs:
-            if name in self.trial.expect:
+            if expected := self.trial.expect.get(name):
                 alternatives = [[bound] for bound in self.allowed(name, widening)]
                 verdict.add(self._judge([name], alternatives, values))
-            elif not witness or witness[name].tobytes() != outputs[name].tobytes():
+                known = None if expected.tolerance else expected.values
+            else:
+                known = witness[name] if witness else None
+                if known is not None and known.tobytes() == outputs[name].tobytes():
+                    continue
                 verdict.add(self._whole(name, self.allowed(name, widening), values))
-                is_model = not self.trial.must_bound_outputs
-                if is_model and witness and _strays(self.graph, outputs[name], witness[name]):
-                    verdict.add(Verdict(unbounded=name, strays=True))
+            # At the end of a network, even a bound that counts, such as 0 to 1, may say little.
+            is_model = not self.trial.must_bound_outputs
+            if is_model and known is not None and _strays(self.graph, outputs[name], known):
+                verdict.add(Verdict(unbounded=name, strays=True))
         return verdict
 
     def _whole(self, name: str, bounds: list[Bound], values: Values) -> Verdict:
@@ -305,12 +310,12 @@ class Judge:
         return verdict
 
 
-def _strays(graph: Graph, actual: Tensor, witness: Tensor) -> bool:
-    """Say whether two runs share less than half the bits of the graph's coarsest result type."""
+def _strays(graph: Graph, actual: Tensor, known: Tensor) -> bool:
+    """Say whether two tensors share less than half the bits of the graph's coarsest result type."""
     dtypes = {held.types[name].dtype for held, node in graph.walk() for name in node.outputs}
     bits = [t.fraction_bits if t.is_float else t.bits - 1 for t in dtypes if t != "bool"]
     with np.errstate(all="ignore"):
-        a, b = actual.astype(np.float64), witness.astype(np.float64)
+        a, b = actual.astype(np.float64), known.astype(np.float64)
         errors = np.where((a == b) | np.isnan(a) & np.isnan(b), 0, a - b)
         allowed = np.linalg.norm(b[np.isfinite(b)]) * 2 ** (-min(bits, default=0) / 2)
         return not np.linalg.norm(errors) <= allowed

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tosa_harness.tosa.bounds import Bound, held_to, outside
-from tosa_harness.tosa.types import DType, Tensor, round_to
+from tosa_harness.tosa.bounds import Bound, outside
+from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 
 def for_one_op(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
@@ -13,7 +13,7 @@ def for_one_op(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]
     if dtype.is_float and bounds[0].above is not None:
         astray = _astray(bounds[0], stated, dtype)
         bounds = [_pinned(bound, stated, astray) for bound in bounds]
-    return held_to(bounds, stated, dtype)
+    return _moved(bounds, stated, dtype)
 
 
 def for_a_graph(carried: Bound, stated: Tensor, dtype: DType) -> list[Bound]:
@@ -21,6 +21,31 @@ def for_a_graph(carried: Bound, stated: Tensor, dtype: DType) -> list[Bound]:
     if not dtype.is_float:
         return [Bound("exact", stated)]
     return for_one_op([_pinned(carried, stated, carried.loose)], stated, dtype)
+
+
+def _moved(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
+    """Move bounds onto the values that a test states, wherever they would not allow those.
+
+    Where they do, the stated value is one right answer among others, and the bound stays.
+    """
+    moved = outside(bounds[0], stated, dtype)
+    if not moved.any():
+        return bounds
+
+    stated = unsigned(stated) if bounds[0].unsigned else stated
+
+    def narrow(error: Tensor | float | None) -> Tensor | None:
+        return None if error is None else np.where(moved & ~np.isfinite(error), 0.0, error)
+
+    return [
+        replace(
+            bound,
+            expected=np.where(moved, stated.astype(bound.expected.dtype), bound.expected),
+            above=narrow(bound.above),
+            below=narrow(bound.below),
+        )
+        for bound in bounds
+    ]
 
 
 def _pinned(bound: Bound, stated: Tensor, where: Tensor) -> Bound:

@@ -18,7 +18,6 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operand, Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
-from tosa_harness.tosa.validate import gives_unsigned as gives_unsigned
 from tosa_harness.tosa.validate import record_of
 
 
@@ -27,10 +26,6 @@ def operator_named(name: str, at: At) -> Operator:
     if op not in OPERATORS:
         raise Misplaced(at, unknown("operator", name, OPERATORS))
     return OPERATORS[op]
-
-
-def takes_unsigned(operand: Operand, attrs: Mapping[str, Any]) -> bool:
-    return "input_unsigned" in attrs and OPERATORS["rescale"].is_unsigned(operand.name, attrs)
 
 
 def as_tensor_spec(written: Any, is_shape: bool) -> Any:

@@ -155,28 +155,3 @@ def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
     if squares > variance:
         return f"the squared errors sum to {squares:.4g}, and {variance:.4g} is allowed"
     return ""
-
-
-def held_to(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
-    """Move bounds onto the values that a test states, wherever they would not allow those.
-
-    Where they do, the stated value is one right answer among others, and the bound stays.
-    """
-    moved = outside(bounds[0], stated, dtype)
-    if not moved.any():
-        return bounds
-
-    stated = unsigned(stated) if bounds[0].unsigned else stated
-
-    def narrow(error: Tensor | float | None) -> Tensor | None:
-        return None if error is None else np.where(moved & ~np.isfinite(error), 0.0, error)
-
-    return [
-        replace(
-            bound,
-            expected=np.where(moved, stated.astype(bound.expected.dtype), bound.expected),
-            above=narrow(bound.above),
-            below=narrow(bound.below),
-        )
-        for bound in bounds
-    ]

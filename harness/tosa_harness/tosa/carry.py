@@ -105,10 +105,15 @@ def _bound(interval: Interval) -> Bound:
     free = _is_free(low, high)
     value = np.where((value == np.inf) & (low < high), low, value)
     value = np.where((value == -np.inf) & (low < high), high, value)
-    above = np.where(high == value, 0, np.minimum(high - value, _FAR))
-    below = np.where(low == value, 0, np.minimum(value - low, _FAR))
+    above, below = _distance(value, high), _distance(-value, -low)
     expected = np.where(free & ~np.isfinite(value), 0, value)
     return Bound(RULE, expected, np.where(free, np.inf, above), np.where(free, np.inf, below))
+
+
+def _distance(value: Tensor, end: Tensor) -> Tensor:
+    """Return how far above a value an end lies, rounded so that their sum reaches it."""
+    distance = np.where(end == value, 0, np.minimum(end - value, _FAR))
+    return np.where(value + distance < end, np.nextafter(distance, np.inf), distance)
 
 
 def _is_free(low: Tensor, high: Tensor) -> Tensor:
