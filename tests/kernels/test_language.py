@@ -77,6 +77,8 @@ def test_a_function_means_what_it_says(body, meaning):
         ("while True:\n    x = 1", 4, "this statement is not in the kernel language"),
         ("for i in range(3):\n    return x", 4, "a loop can have no `return`"),
         ("n = 0\nfor i in range(3):\n    n += 1\nreturn x", 5, "type of the literal 0 is unknown"),
+        ("for i in range(3):\n    pi = f32(i)\nreturn i32(pi * f32(x))", 5, "pi is global"),
+        ("i = u32(9)\nfor i in range(3):\n    x += 1\nreturn i32(i)", 5, "i already has a value"),
         ("return x +", 4, "invalid syntax"),
     ],
 )

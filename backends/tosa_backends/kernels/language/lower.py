@@ -151,6 +151,8 @@ class Lowering(Arithmetic):
 
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
         match target:
+            case ast.Name(name) if name in self.globals and name not in scope:
+                raise Misuse(f"{name} is global, and cannot be assigned in a function")
             case ast.Name(name):
                 earlier = scope.get(name)
                 scope[name] = as_type(value, earlier.type) if isinstance(earlier, Typed) else value
@@ -206,6 +208,8 @@ class Lowering(Arithmetic):
                 raise Misuse("a loop is `for name in range(end)` or `range(begin, end)`")
         if statement.orelse or _holds_return(statement):
             raise Misuse("a loop can have no `return` and no `else`")
+        if counter in scope or counter in self.globals:
+            raise Misuse(f"the counter {counter} already has a value")
         begin, end = [Constant(U32, 0), *bounds][-2:]
         line, before = self.line, self.block
         header, body, latch, merge = (Step("Label") for _ in range(4))
