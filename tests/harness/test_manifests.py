@@ -126,6 +126,8 @@ FAULTS = [
         "5: in '{{ dtype }}': undefined variable 'dtype'",
     ),
     (tensor("dtype: f32, values: '{{ [x] }}'"), "5: in '{{ [x] }}': undefined variable 'x'"),
+    (tensor("dtype: '{{ f(1) }}', values: [1]"), "undefined variable 'f'"),
+    (tensor("dtype: '{{ operands.pop() }}', values: [1]"), "unsafe"),
     (tensor("dtype: '{{ 1 + }}', values: [1]"), "5: bad template"),
     (tensor("dtype: '{{ op.__class__.__mro__ }}', values: [1]"), "unsafe"),
     ("op: abs\ncases:\n\t- name: a\n", "3: a tab indents this line"),
@@ -277,6 +279,11 @@ def test_a_where_of_a_list_has_the_same_limit(tmp_path, key, more):
     [
         ("{{ range(65536) | map('abs') | list | length }}", 65536),
         ("{{ len([0] * 1000000) }}", 1_000_000),
+        (
+            "{% macro f() %}<{{ caller(1) }}>{% endmacro %}{% call(x) f() %}{{ x }}{% endcall %}",
+            "<1>",
+        ),
+        ("{% for i in 'abc' if i != 'b' %}{{ loop.cycle(i, loop.length) }}{% endfor %}", "a2"),
         ("{% for i in range(256) %}{% for j in range(256) %}{% endfor %}{% endfor %}7", "7"),
         ("{{ '%03d' % 2 ** 3 ~ '{:>3}'.format(1) ~ [1, 2] | join('x') }}", "008  11x2"),
         ("{{ zip([1], [2]) | map('sum') | batch(2, 0) | first | product }}", 0),

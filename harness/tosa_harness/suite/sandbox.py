@@ -6,7 +6,7 @@ operands and for what it will add to them.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce, wraps
 from typing import Any
 
@@ -142,7 +142,7 @@ def _pay(name: str, *operands: Any) -> None:
 
 def _whole(value: Any) -> Any:
     """What a generator holds could not be weighed."""
-    return list(value) if isinstance(value, Iterator) else value
+    return list(value) if hasattr(type(value), "__next__") else value
 
 
 def _metered(name: str, function: Any) -> Any:
@@ -239,6 +239,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **options)
+        self._safe: dict[tuple[type, str], bool] = {}
         functions = {"dict": dict, "len": len, "min": min, "max": max, "zip": zip}
         self.globals = functions | {"range": self.globals["range"], "namespace": Namespace}
         self.tests = {name: _metered(name, test) for name, test in self.tests.items()}
@@ -260,20 +261,30 @@ class Sandbox(ImmutableSandboxedEnvironment):
         _pay(operator, left, right)
         return self.binop_table[operator](left, right)
 
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """jinja2 goes by the type and the name alone, and takes its time."""
+        if (key := (type(obj), attr)) not in self._safe:
+            self._safe[key] = super().is_safe_attribute(obj, attr, value)
+        return self._safe[key]
+
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        for key in _JINJA_KEYWORDS:  # for functions that take the context, and we have none
+            named.pop(key, None)
+        if isinstance(function, Macro):
+            _spend(_CALL + len(arguments) + len(named))
+            return function(context.eval_ctx, *arguments, **named)
         method = getattr(function, "__wrapped__", function)  # the sandbox wraps `format`
         owner = getattr(method, "__self__", None)
-        if isinstance(function, Macro) or function is len:
-            _spend(_CALL + len(arguments) + len(named))
+        if function is len:
+            _spend(_CALL)
         elif function is dict or function is Namespace or isinstance(owner, dict):
             # They hash their keys, and look into no value.
             _spend(_CALL + len(named) + len(owner or ()))
             for one in arguments:
                 _spend(len(one) if isinstance(one, dict) else weigh(one))
         else:
-            given = [value for key, value in named.items() if key not in _JINJA_KEYWORDS]
-            _pay(getattr(method, "__name__", ""), owner, *arguments, *given)
-        return _whole(super().call(context, function, *arguments, **named))
+            _pay(getattr(method, "__name__", ""), owner, *arguments, *named.values())
+        return _whole(function(*arguments, **named))
 
 
 class MacroSandbox(Sandbox):

@@ -26,6 +26,7 @@ MAX_CHARACTERS = 100_000
 
 _WHOLE = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
 _REMEMBERED = 4096
+_KEYS: dict[int, tuple[object, object]] = {}
 _TEXT = Sandbox(keep_trailing_newline=True)
 _MACROS = MacroSandbox(trim_blocks=True, lstrip_blocks=True)
 
@@ -50,7 +51,7 @@ def expression(source: str) -> Render:
     def render(variables: Variables) -> Any:
         """An expression depends only on the variables that it names, which most cases share."""
         used = {name: variables[name] for name in words if name in variables}
-        key = (*used, *(value if callable(value) else repr(value) for value in used.values()))
+        key = (*used, *map(_key, used.values()))
         if key not in known:
             if len(known) > _REMEMBERED:
                 known.clear()
@@ -62,6 +63,17 @@ def expression(source: str) -> Render:
         return known[key]
 
     return render
+
+
+def _key(value: Any) -> object:
+    """Tell values apart, 1 from 1.0 too. Cases share their lists and mappings, which stay put."""
+    if not isinstance(value, (dict, list)):
+        return value if callable(value) else repr(value)
+    if id(value) not in _KEYS:
+        if len(_KEYS) > _REMEMBERED:
+            _KEYS.clear()
+        _KEYS[id(value)] = repr(value), value  # kept, so that its id is not used again
+    return _KEYS[id(value)][0]
 
 
 def _variable(name: str, variables: Variables) -> Any:
