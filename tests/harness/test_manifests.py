@@ -280,8 +280,8 @@ def test_a_where_of_a_list_has_the_same_limit(tmp_path, key, more):
         ("{{ range(65536) | map('abs') | list | length }}", 65536),
         ("{{ len([0] * 1000000) }}", 1_000_000),
         (
-            "{% macro f() %}<{{ caller(1) }}>{% endmacro %}{% call(x) f() %}{{ x }}{% endcall %}",
-            "<1>",
+            "{% macro f() %}({{ caller(1) }}){% endmacro %}{% call(x) f() %}{{ x }}{% endcall %}",
+            "(1)",
         ),
         ("{% for i in 'abc' if i != 'b' %}{{ loop.cycle(i, loop.length) }}{% endfor %}", "a2"),
         ("{% for i in range(256) %}{% for j in range(256) %}{% endfor %}{% endfor %}7", "7"),
