@@ -55,9 +55,10 @@ def _cache() -> Finding:
     if not os.access(folder, os.W_OK):
         return Finding("cache", False, f"{folder} is read-only: {REMEDY}")
     size = 0
-    for path in folder.rglob("*"):
-        with suppress(FileNotFoundError):  # a run may be under way
-            size += path.lstat().st_size
+    for inner, _, files in os.walk(folder):  # pathlib is slow
+        for name in files:
+            with suppress(FileNotFoundError):  # a run may be under way
+                size += os.lstat(f"{inner}{os.sep}{name}").st_size
     return Finding("cache", True, f"{folder} ({size / 1e6:,.0f} MB)")
 
 
