@@ -21,6 +21,10 @@ class CompileError(Exception):
     """A backend failed while compiling a graph that it should have taken."""
 
 
+class Mismatch(Exception):
+    """The backend itself sees that its outputs cannot be right, as when two runs differ."""
+
+
 class Backend:
     """Runs TOSA graphs. `run` is the only method that a subclass must have.
 

@@ -70,3 +70,12 @@ def test_a_name_that_the_harness_needs_is_a_clash(tmp_path, name):
     done, _ = devices(tmp_path, name, {f"own/{name}.py": backend("'own'")})
     assert (done.code, set(done.statuses)) == (1, {"error"})
     assert f"own/{name}.py has the name of another module" in done.output
+
+
+def test_it_can_report_a_mismatch_of_its_own(tmp_path):
+    doubting = backend("'own'", "from tosa_harness import Mismatch").replace(
+        "return load", "raise Mismatch('two runs differ')\n        load"
+    )
+    done, _ = devices(tmp_path, "npu", {"own/npu.py": doubting})
+    found = {(r["status"], r["stage"], r["message"]) for r in done.results}
+    assert (done.code, found) == (1, {("mismatch", "diff", "two runs differ")})

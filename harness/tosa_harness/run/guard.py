@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from tosa_harness.backend import Backend, CompileError
+from tosa_harness.backend import Backend, CompileError, Mismatch
 from tosa_harness.run.diff import Values
 from tosa_harness.run.outcome import Ended, exception_text
 from tosa_harness.tosa.errors import Refused, Unsupported
@@ -66,6 +66,8 @@ class Guard:
             raise Ended("unsupported", "compile", str(error)) from None
         except CompileError as error:
             raise Ended("error", "compile", f"compiling failed: {error}") from None
+        except Mismatch as error:
+            raise Ended("mismatch", "diff", str(error)) from None
         except SystemExit as error:
             raise Ended("crash", "run", f"the backend exited with code {error.code}") from None
         except Exception as error:
