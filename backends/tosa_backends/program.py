@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from tosa_harness.tosa.errors import Unsupported
-from tosa_harness.tosa.types import Tensor
+import numpy as np
+
+from tosa_harness import Mismatch, Unsupported
+from tosa_harness.tosa.types import Tensor, TensorType
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,17 @@ class Executor(Protocol):
 
     def code(self, program: Program) -> dict[str, str]:
         """Return the shaders' text by stage (`spirv`, each pass, `wgsl`), as far as it gets."""
+
+
+def elements(data: Tensor, held: TensorType) -> Tensor:
+    """Return a buffer's bytes as a tensor. numpy would take poison in a bool for true."""
+    if held.dtype == "bool" and len(wrong := np.flatnonzero(data > 1)):
+        first = [int(index) for index in np.unravel_index(wrong[0], held.shape)]
+        raise Mismatch(
+            f"a bool result is neither 0 nor 1, as when nothing writes it: {len(wrong)} of "
+            f"{held.size} elements, first {first} ({data[wrong[0]]:#x})"
+        )
+    return data.view(held.dtype.numpy).reshape(held.shape)
 
 
 def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:

@@ -123,7 +123,5 @@ def test_an_element_that_nothing_writes_never_passes_by_chance(tmp_path):
               input1: {dtype: i8, values: "{{ [last] * size }}", const: "{{ const }}"}
     """
     found = outcomes(load_backend("iree", device="vulkan"), trials(tmp_path, cases))
-    assert [outcome.status for outcome in found] == ["pass", "error", "pass", "pass"] * 3
-    assert (
-        "nothing wrote decides the result: 3 of 7 elements of output, first [4]" in found[1].message
-    )
+    assert [outcome.status for outcome in found] == ["pass", "mismatch", "pass", "pass"] * 3
+    assert "two runs differ in 3 of 7 elements of output, first [4]" in found[1].message

@@ -9,7 +9,7 @@ import pytest
 from tests.command import ROOT, run
 from tests.kernels.nodes import assert_right, one_node
 from tosa_backends import toolchain
-from tosa_harness import CompileError, Unavailable, Unsupported, load_backend
+from tosa_harness import CompileError, Mismatch, Unavailable, Unsupported, load_backend
 
 EXAMPLES = ROOT / "examples" / "kernels"
 ADD = {
@@ -67,6 +67,18 @@ def test_a_planted_bug_is_pointed_to(tmp_path, example, file, right, wrong, told
     done = run("--jobs=0", "-x", cwd=folder)
     assert done.code == 1
     assert all(words in done.output for words in told), done.output
+
+
+def test_a_bool_that_a_kernel_leaves_unwritten_is_not_true(tmp_path):
+    (tmp_path / "not.wgsl").write_text(
+        "@group(0) @binding(0) var<storage, read_write> output: array<u32>;"
+        "@compute @workgroup_size(1) fn main() { output[0] = 0x01010101u; }"
+    )
+    kernel = {"file": tmp_path / "not.wgsl", "bindings": ["output"], "groups": 1}
+    backend = load_backend("wgsl", kernels={"logical_not": kernel})
+    assert_right(backend, *one_node("logical_not", [("bool", [False] * 4)]))
+    with pytest.raises(Mismatch, match=r"1 of 5 elements, first \[4\]"):
+        backend.run(*one_node("logical_not", [("bool", [False] * 5)]))
 
 
 def test_the_binary_example_holds_its_source():

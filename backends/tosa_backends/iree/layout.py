@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tosa_backends.program import elements
 from tosa_harness.formats.flatbuffer.packing import pack, unpack
 from tosa_harness.tosa.types import Tensor, TensorType
 
@@ -15,6 +16,6 @@ def to_bytes(tensor: Tensor, held: TensorType) -> Tensor:
 def from_bytes(data: Tensor, held: TensorType) -> Tensor:
     if held.dtype == "i4":
         return unpack(data, held, "the result")
-    values = data[: held.size * held.dtype.numpy.itemsize].view(held.dtype.numpy)
+    values = elements(data[: held.size * held.dtype.numpy.itemsize], held)
     # An i48 takes eight bytes, of which the last two mean nothing.
-    return (values << 16 >> 16 if held.dtype == "i48" else values).reshape(held.shape)
+    return np.asarray(values << 16 >> 16) if held.dtype == "i48" else values

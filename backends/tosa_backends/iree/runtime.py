@@ -17,7 +17,7 @@ from tosa_backends.iree.layout import from_bytes, to_bytes
 from tosa_backends.iree.library import MODULE
 from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.store import Compiled, read_archive
-from tosa_harness import Unavailable
+from tosa_harness import Mismatch, Unavailable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
@@ -98,9 +98,9 @@ class Runtime:
 def _check_written(name: str, first: Tensor, second: Tensor) -> None:
     bits = f"u{first.itemsize}"
     if len(changed := np.argwhere(first.view(bits) != second.view(bits))):
-        raise RuntimeFailure(
-            f"memory that nothing wrote decides the result: {len(changed)} of {first.size} "
-            f"elements of {name}, first {changed[0].tolist()}"
+        raise Mismatch(
+            f"unwritten memory or a race decides the result: two runs differ in {len(changed)} of "
+            f"{first.size} elements of {name}, first {changed[0].tolist()}"
         )
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from tosa_backends.kernels.language.emit import Modes
 from tosa_backends.kernels.shipped import Launch, shipped_launch
-from tosa_backends.program import Executor, Program, join_stages
+from tosa_backends.program import Executor, Program, elements, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
-from tosa_harness import Backend, CompileError, Unsupported
+from tosa_harness import Backend, CompileError, Mismatch, Unsupported
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
@@ -63,7 +63,7 @@ class KernelBackend(Backend):
             shaders.append(self.executor.code(program))
             # Results can decide which kernels come next: through a shift, a shape or a condition.
             if len(graph.nodes) > 1 or region is not graph:
-                with suppress(Unsupported, CompileError, UndefinedBehavior):
+                with suppress(Unsupported, CompileError, UndefinedBehavior, Mismatch):
                     return self._results(region, node, program)
                 if any(each.op == "while_loop" for _, each in graph.walk()):
                     raise Unpredictable("a loop may never end without its results")
@@ -79,7 +79,7 @@ class KernelBackend(Backend):
             return [held.placeholder() for held in types]
         contents = self.executor.run(program)
         return [
-            contents[name].view(held.dtype.numpy).reshape(held.shape)
+            elements(contents[name], held)
             for name, held in zip(program.outputs, types, strict=True)
         ]
 
