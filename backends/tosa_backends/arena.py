@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_backends.program import Binding, Dispatch, Program
+from tosa_backends.spirv.layout import packed_size
 from tosa_backends.spirv.module import Module, pointee, result_of
-from tosa_backends.spirv.passes.flatten import packed_size
 from tosa_harness import Unsupported
 from tosa_harness.tosa.types import Tensor
 

@@ -3,7 +3,7 @@
 from tosa_harness import Backend
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor
 from tosa_harness.tosa.validate import validate
 
@@ -14,4 +14,4 @@ class ReferenceBackend(Backend):
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         validate(graph, inputs)
-        return execute(graph, inputs, lambda *call: Evaluation.of(*call).results)
+        return execute(graph, inputs, results_of)

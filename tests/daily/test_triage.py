@@ -159,3 +159,9 @@ def test_the_entries_cover_just_the_failures(tmp_path, seed):
         name for name in names if statuses[name] == "mismatch"
     }
     assert len(spec(build).xfail) <= 6
+
+
+def test_a_test_is_run_by_its_name(tmp_path):
+    make(tmp_path, wrong=["bitwise_or", "bitwise_xor"])
+    done = harness("triage", "bitwise_or", "--jobs=0", cwd=tmp_path)
+    assert "in bitwise_or\n" in done.output and "bitwise_xor" not in done.output, done.output

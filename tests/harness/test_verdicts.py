@@ -11,7 +11,7 @@ import pytest
 
 from tests.command import write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
-from tosa_harness import load_backend
+from tosa_harness import Backend, load_backend
 from tosa_harness.run.attempt import Attempt
 from tosa_harness.run.diff import Judge
 from tosa_harness.suite.files import read_cases
@@ -206,3 +206,21 @@ def test_code_checks_that_apply_nowhere_are_not_passed_over(tmp_path):
 def test_a_backend_that_only_compiles_must_give_code(tmp_path):
     project(tmp_path, backend=f"{FAULTY}:CompilesNothing")
     assert run_in(tmp_path, "--jobs=0").statuses == ["error"] * 3
+
+
+@pytest.mark.parametrize(("batches", "status"), [(7, "pass"), (8, "mismatch")])
+def test_biased_errors_fail_from_a_thousand_dot_products(tmp_path, batches, status):
+    """RFFT2D counts its inputs, 128 to a batch here, and has only 72 outputs for them."""
+    tensor = f"{{dtype: f32, shape: [{batches}, 8, 16], data: set3}}"
+    text = f"{{op: rfft2d, cases: [{{name: a, inputs: {{input_real: {tensor}}}}}]}}"
+    [case] = read_cases(write(tmp_path / "rfft2d.yaml", text))
+    judge = Judge(case.trial(0))
+
+    class Biased(Backend):
+        def run(self, graph, inputs):
+            bounds = {name: judge.allowed(name)[0] for name in graph.outputs}
+            return {n: np.float32(b.expected + b.above / 2) for n, b in bounds.items()}
+
+    outcome = Attempt(judge, Biased()).once()
+    assert outcome.status == status
+    assert ("errors are biased" in outcome.message) == (status == "mismatch")

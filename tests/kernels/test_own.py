@@ -132,6 +132,7 @@ def test_a_faulty_description_stops_the_backend(kernels, cause):
         ("k.wgsl", "\n{{ outptu.size }}", 1, "k.wgsl:2: 'outptu' is undefined"),
         ("k.wgsl", "{{ output.__class__.__name__ }}", 1, "unsafe"),
         ("k.wgsl", "", "output.size / 2", "in groups: output.size / 2 is 1.5"),
+        ("k.wgsl", "{% for _ in range(9999) %}" * 3 + "{% endfor %}" * 3, 1, "over the limit"),
         ("k.wgsl", "", "size", "in groups: 'size' is undefined"),
         ("k.comp", "#version 450\nvoid main() { x = 1; }", 1, "k.comp:2"),
         ("k.spvasm", "OpCapability Shader\nOpNonsense", 1, "OpNonsense"),

@@ -1,6 +1,5 @@
 """Users' own kernels, which a target puts in place of ours."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -11,7 +10,6 @@ from typing import Annotated, Any, NamedTuple
 import jinja2
 import numpy as np
 import pydantic
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tosa_backends.kernels.compilers import COMPILERS
 from tosa_backends.kernels.operand import Operand
@@ -19,6 +17,7 @@ from tosa_backends.kernels.plan import Plan
 from tosa_backends.kernels.shipped import Launch
 from tosa_backends.program import Dispatch
 from tosa_harness import CompileError, Unavailable, Unsupported
+from tosa_harness.suite.sandbox import Sandbox, restart
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.record import Operator
@@ -27,8 +26,7 @@ from tosa_harness.tosa.validate import record_of
 
 PARAMETERS = "parameters"
 _HOSTS = ("cond_if", "while_loop", "variable", "variable_read", "variable_write", "custom")
-_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
-_JINJA.filters["product"] = math.prod
+_JINJA = Sandbox(keep_trailing_newline=True)
 
 Expression = int | str
 
@@ -175,6 +173,7 @@ class _Kernel:
 
     @contextmanager
     def _reporting(self, part: str) -> Iterator[None]:
+        restart()
         try:
             yield
         except Exception as error:  # a user's expression can raise anything

@@ -43,6 +43,15 @@ def size_of(scalar: Type) -> int:
     return 8 if isinstance(scalar, Pointer) else 1
 
 
+def packed_size(type_: Type) -> int:
+    """Return a type's size with no padding, and a word for a boolean."""
+    if isinstance(type_, Struct):
+        return sum(packed_size(member.type) for member in type_.members)
+    if isinstance(type_, Array | Matrix | Vector):
+        return (type_.length or 0) * packed_size(type_.element)
+    return 4 if isinstance(type_, Bool) else size_of(type_)
+
+
 def widest(type_: Type) -> int:
     """Return the size of the largest scalar in a type."""
     return max(map(size_of, nested_types(type_)))

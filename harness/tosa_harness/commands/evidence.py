@@ -58,7 +58,10 @@ def results(arguments: argparse.Namespace, *more: str) -> list[Result]:
 
 def _holds_results(word: str) -> bool:
     path = Path(word.partition("::")[0])
-    return any(path.rglob("*.jsonl")) if path.is_dir() else not is_test_file(path.name)
+    if path.is_dir():
+        return any(path.rglob("*.jsonl"))
+    is_name = not path.suffix and not path.exists()
+    return not is_name and not is_test_file(path.name)
 
 
 def _run(words: Sequence[str], kept: str | None) -> list[Result]:

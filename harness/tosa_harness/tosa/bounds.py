@@ -23,6 +23,8 @@ class Bound:
     """The elements whose sign counts even on a zero."""
     ksb: int | None = None
     """For a dot product, the number of roundings that `above` stands for."""
+    dot_products: int = 0
+    """How many the specification counts, where that is more than the elements."""
     unsigned: bool = False
     """Whether the limits are for the bits read as an unsigned integer."""
 
@@ -143,7 +145,7 @@ def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
     """Name the check over a whole dot-product test set that the values fail, if any."""
     if bound.ksb is None or bound.above is None or test_set is None:
         return ""
-    if actual.size < MIN_DOT_PRODUCTS:
+    if max(actual.size, bound.dot_products) < MIN_DOT_PRODUCTS:
         return ""
     with np.errstate(all="ignore"):
         errors = (actual.astype(np.float64) - bound.expected) / bound.above * (2 * bound.ksb)

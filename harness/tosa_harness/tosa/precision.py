@@ -96,11 +96,15 @@ def exp_error_base(call: Call) -> int:
     return 3 if call.types.output == "f32" else 1
 
 
-def dot_product(length: Callable[[Call], int], magnitude: Magnitude | None = None) -> Precision:
+def dot_product(
+    length: Callable[[Call], int],
+    magnitude: Magnitude | None = None,
+    count: Callable[[Call], int] = lambda call: 0,
+) -> Precision:
     """Allow one rounding for each of `length` terms, relative to the sum of their magnitudes.
 
     `magnitude` gives that sum for a call whose operands are already positive. By default it is
-    the operator itself.
+    the operator itself. `count` gives `Bound.dot_products`.
     """
     summed = magnitude or Call.evaluate
 
@@ -117,7 +121,13 @@ def dot_product(length: Callable[[Call], int], magnitude: Magnitude | None = Non
             for operand, described in zip(call.operands, call.op.operands, strict=True)
         ]
         return [
-            Bound("the dot-product bound", result, _dot_error(total, ksb, dtype), ksb=ksb)
+            Bound(
+                "the dot-product bound",
+                result,
+                _dot_error(total, ksb, dtype),
+                ksb=ksb,
+                dot_products=count(call),
+            )
             for result, total in zip(results, summed(call.on(positive)), strict=True)
         ]
 

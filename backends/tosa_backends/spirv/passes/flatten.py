@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tosa_backends.spirv.layout import Place, size_of, widest
+from tosa_backends.spirv.layout import Place, packed_size, widest
 from tosa_backends.spirv.module import (
     BUFFERS,
     Instruction,
@@ -23,11 +23,9 @@ from tosa_backends.spirv.types import (
     U32,
     Array,
     Constant,
-    Matrix,
     Member,
     Struct,
     Type,
-    Vector,
     constant,
     part_count,
 )
@@ -83,15 +81,6 @@ class _Address:
 
     def parts(self) -> Iterator["_Address"]:
         return map(self.part, range(part_count(self.type) or 0))
-
-
-def packed_size(type_: Type) -> int:
-    """Return a type's size with no padding, and a word for a boolean."""
-    if isinstance(type_, Struct):
-        return sum(packed_size(member.type) for member in type_.members)
-    if isinstance(type_, Array | Matrix | Vector):
-        return (type_.length or 0) * packed_size(type_.element)
-    return 4 if type_ == BOOL else size_of(type_)
 
 
 class _Flatten(Rewriter):

@@ -98,7 +98,11 @@ def _magnitude(call: Call) -> list[Tensor]:
     return [scale * mean[where].reshape(1, height, kept) for mean in means]
 
 
-_PRECISION = dot_product(lambda call: len(call.operands) * call.input_real[0].size, _magnitude)
+_PRECISION = dot_product(
+    lambda call: len(call.operands) * call.input_real[0].size,
+    _magnitude,
+    lambda call: call.input_real.size,
+)
 
 
 def _parts(
