@@ -1,9 +1,12 @@
 """IREE's code on its runtime and on our executors, and the targets that BUILD.yaml gives them."""
 
 import pytest
+from iree import runtime
 
 from tests.command import SUITE, run, write
 from tests.iree.graphs import outcomes, trials
+from tosa_backends.driver import prepare_driver
+from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_harness import load_backend
 
 HOST_WORK = """
@@ -125,3 +128,15 @@ def test_an_element_that_nothing_writes_never_passes_by_chance(tmp_path):
     found = outcomes(load_backend("iree", device="vulkan"), trials(tmp_path, cases))
     assert [outcome.status for outcome in found] == ["pass", "mismatch", "pass", "pass"] * 3
     assert "two runs differ in 3 of 7 elements of output, first [4]" in found[1].message
+
+
+def test_poison_reaches_the_next_buffer_despite_a_gap():
+    prepare_driver()
+    memory = Memory(runtime, runtime.get_driver("vulkan").create_default_device())
+    temporary, constant = memory.take(3 * BLOCK), memory.take(BLOCK)
+    memory.give_back(temporary)
+    memory.plug_gaps()
+    memory.poison(8 * BLOCK, b"word")
+    assert memory.read(memory.take(BLOCK)).tobytes() == b"word" * (BLOCK // 4)
+    assert len(memory.plugs) == 3
+    del temporary, constant, memory  # the plugs must go before the device

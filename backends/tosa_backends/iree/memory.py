@@ -5,7 +5,7 @@ element that a shader fails to write would show an earlier case's value, which m
 """
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,11 @@ _LARGEST_GAP = 1 << 20
 class Memory:
     iree: Any
     device: Any
+    plugs: list[Any] = field(default_factory=list)
+
+    def __del__(self) -> None:
+        """Releasing a queue's buffer after its device crashes the runtime."""
+        self.plugs.clear()
 
     def read(self, buffer: Any) -> Tensor:
         """Copy through a host buffer, since the device's own cannot be mapped."""
@@ -38,23 +43,26 @@ class Memory:
     def poison(self, size: int, word: bytes) -> None:
         """Fill the start of the slab's free end, which serves the next buffers if no gap can."""
         size = min(size, _SLAB)
-        buffer = self._queue(self.device.queue_alloca, size)
+        buffer = self.take(size)
         commands = self.iree.HalCommandBuffer(self.device)
         commands.fill(buffer, word, 0, size, end=True)
         self._queue(self.device.queue_execute, commands)
-        self._queue(self.device.queue_dealloca, buffer)
+        self.give_back(buffer)
 
-    def plug_gaps(self) -> list[Any]:
-        """Return buffers that take up the gaps between those in use."""
+    def plug_gaps(self) -> None:
+        """Take up the gaps between the buffers in use."""
         self.poison(_LARGEST_GAP, mark := os.urandom(4))
-        plugs: list[Any] = []
-        while len(plugs) * BLOCK < _LARGEST_GAP:
-            block = self._queue(self.device.queue_alloca, BLOCK)
+        for _ in range(_LARGEST_GAP // BLOCK):
+            block = self.take(BLOCK)
             if self.read(block).tobytes().startswith(mark):
-                self._queue(self.device.queue_dealloca, block)
-                break
-            plugs.append(block)
-        return plugs
+                return self.give_back(block)
+            self.plugs.append(block)
+
+    def take(self, size: int) -> Any:
+        return self._queue(self.device.queue_alloca, size)
+
+    def give_back(self, buffer: Any) -> None:
+        self._queue(self.device.queue_dealloca, buffer)
 
     def _queue(self, operation: Any, *arguments: Any) -> Any:
         semaphore = self.device.create_semaphore(0)

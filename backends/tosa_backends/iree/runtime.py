@@ -118,7 +118,6 @@ class _Device:
         self._instance = iree.VmInstance()
         self._hal = iree.create_hal_module(self._instance, self._device)
         self._shared: dict[Path, tuple[Any, Any]] = {}
-        self._plugs: list[Any] = []
 
     def run(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], poison: int | None = None
@@ -147,9 +146,11 @@ class _Device:
         """Return a module of several functions, and its context."""
         if archive not in self._shared:
             if len(self._shared) >= _LOADED_MODULES:  # all at once, which leaves no gaps
-                self._shared, self._plugs = {}, []
+                self._shared.clear()
+                self._memory.plugs.clear()
             self._shared[archive] = self._guarded(archive)
-            self._plugs += self._memory.plug_gaps() if self._vulkan else []
+            if self._vulkan:  # its initializer may have had temporaries
+                self._memory.plug_gaps()
         return self._shared[archive]
 
     def _guarded(self, archive: Path) -> tuple[Any, Any]:
