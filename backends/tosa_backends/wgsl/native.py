@@ -5,9 +5,10 @@ that a call first names. That is most of the time to a first result. cffi's out-
 the same from a table, which we make once and keep.
 """
 
-import io
 from contextlib import redirect_stdout
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cffi
@@ -46,6 +47,7 @@ def _table_of(header: str) -> bytes:
     builder = _FFI()
     builder.cdef(header)
     builder.set_source("wgpu_header", None)
-    with redirect_stdout(None):
-        builder.emit_python_code(code := io.StringIO())
-    return code.getvalue().encode()
+    with TemporaryDirectory() as folder, redirect_stdout(None):
+        code = Path(folder, "table.py")  # cffi 1.17.0 cannot write to a stream
+        builder.emit_python_code(str(code))
+        return code.read_bytes()
