@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.command import write
+from tests.command import run, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
 from tosa_harness import Backend, load_backend
 from tosa_harness.run.attempt import Attempt
@@ -224,3 +224,12 @@ def test_biased_errors_fail_from_a_thousand_dot_products(tmp_path, batches, stat
     outcome = Attempt(judge, Biased()).once()
     assert outcome.status == status
     assert ("errors are biased" in outcome.message) == (status == "mismatch")
+
+
+@pytest.mark.parametrize("more", ["--jobs=0", "--numprocesses=1"])
+def test_the_short_summary_gives_the_cause_and_repeats_no_failure(tmp_path, more):
+    project(tmp_path, backend=f"{FAULTY}:OffBy")
+    done = run("add::ints", more, cwd=tmp_path, env=WITH_FAULTY | {"CI": "true"})
+    cause = "add i32: 2 of 2 elements differ; the rule is exact"
+    assert f"\nMISMATCH suite/add.yaml::ints[mine] - {cause}\n==" in done.output
+    assert done.output.count("\nrerun: ") == 1

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,6 +17,25 @@ from tosa_harness.suite.files import MANIFESTS, MODELS
 
 _MOST_FAILURES = 30
 _MOST_OF_A_KIND = 2
+
+
+@dataclass(frozen=True)
+class _Cause:
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """A report's text, with the line that pytest's short summary takes in place of all of it."""
+
+    text: str
+    reprcrash: _Cause
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Recorder:
@@ -87,6 +107,10 @@ class Recorder:
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
         failed = terminalreporter.stats.get("failed", [])
         shown = failed if self.config.option.verbose > 0 else _sample(failed)
+        for report in shown:
+            if fields := getattr(report, "tosa_result", None):
+                cause = _Cause(fields["message"].partition("\n")[0])
+                report.longrepr = _Failure(str(report.longrepr), cause)
         if failed:
             terminalreporter.stats["failed"] = shown
         yield
