@@ -52,7 +52,7 @@ def test_fuzz_groups_and_reduces_what_it_finds(tmp_path):
     words = ["fuzz", "--cases=40", "--op=abs", "--op=add", "--op=negate", "--dtype=i32", "--jobs=0"]
     faulty = f"--backend={FAULTY}:WrongOnNegatives"
     done = harness(*words, faulty, cwd=tmp_path, env=WITH_FAULTY)
-    assert (done.code, "1 causes" in done.output) == (1, True)
+    assert (done.code, "), 1 cause\n" in done.output) == (1, True)
     [found] = (tmp_path / "findings").glob("*.yaml")
     assert [
         (r["ops"], r["status"], r["elements"]) for r in run_in(tmp_path, found, faulty).results

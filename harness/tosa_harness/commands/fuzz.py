@@ -14,6 +14,7 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.hunt.reducer import Reduction, extent, gist
 from tosa_harness.hunt.sample import FUZZED, RandomCase, usable_modes
 from tosa_harness.options import add_selection, add_workers, at_least
+from tosa_harness.report.words import counted
 from tosa_harness.run.pool import Pool, open_pool
 from tosa_harness.run.result import Result
 from tosa_harness.run.selection import Selection
@@ -111,7 +112,8 @@ class _Search:
 
     def summary(self) -> str:
         counts = ", ".join(f"{number} {status}" for status, number in self.statuses.most_common())
-        return f"{self.statuses.total()} runs ({counts}), {len(self.findings)} causes"
+        runs, causes = counted(self.statuses.total(), "run"), counted(len(self.findings), "cause")
+        return f"{runs} ({counts}), {causes}"
 
 
 def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
