@@ -739,7 +739,7 @@ targets:
     options: {device: vulkan}
     default: false
     include: ["*"]
-    # Stale memory decides these too. iree_spirv shows the fault, and iree_wgsl checks the values.
+    # The driver decides these too. iree_spirv shows the fault, and iree_wgsl checks the values.
     exclude:
       - *iree_undefined
       - dtype: [bool, i8, i16, "*f16", "fp8*"]
@@ -749,15 +749,15 @@ targets:
           length
         reason: *odd
       - test: [concat, conv2d, depthwise_conv2d, equal, greater, greater_equal, logical_and,
-          logical_xor, reduce_all, reduce_any, select]
+          logical_or, logical_xor, reduce_all, reduce_any, select]
         case: [constant, "constant_splat[dtype=bool,data=splat]",
           "extreme_zero_points[dtype=i8-i4-i32-i32,*]", "strided_and_dilated[dtype=i8-i4-i32-i32]",
           "values[dtype=bool,*,constant=all]", "values[dtype=bool,data=edges,constants=3]",
           "values[dtype=i8-i4-i32-i32,*]"]
         reason: *odd
-      - {test: [logical_not, reduce_all, reduce_any], case: constant_splat, reason: *odd}
+      - {test: [logical_not, reduce_all, reduce_any], case: "constant*", reason: *odd}
       - test: [cast, scatter]
-        case: ["constant[dtype=f32-fp8e4m3]", "constant[dtype=i16-bool]",
+        case: ["constant[dtype=f32-fp8*]", "constant[dtype=i16-bool]",
           "constant[dtype=i32-bool]", "constant[dtype=i8-bool]", "constant[dtype=i8]"]
         reason: *odd
       - {test: [reverse, tile, transpose], case: "constant[dtype=bool]", reason: *odd}
