@@ -130,8 +130,9 @@ class _Device:
             self._memory.poison(_GROWTH * used, bytes([poison] * WORD))
         module, context = shared or self._instantiate(compiled.archive)
         taken, given = (self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs))
-        for name in graph.inputs:
-            taken.push_ref(self._upload(inputs[name], graph.types[name]))
+        written = [self._memory.write(to_bytes(inputs[n], graph.types[n])) for n in graph.inputs]
+        for name, (buffer, _) in zip(graph.inputs, written, strict=True):
+            taken.push_ref(self._view(buffer, graph.types[name]))
         try:
             context.invoke(module.lookup_function(compiled.function), taken, given)
             views = [given.get_as_object(n, self._iree.HalBufferView) for n in range(len(given))]
@@ -171,19 +172,10 @@ class _Device:
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(f"the module does not load: {error}") from None
 
-    def _upload(self, tensor: Tensor, held: TensorType) -> Any:
-        iree = self._iree
-        buffer = self._device.allocator.allocate_buffer_copy(
-            memory_type=iree.MemoryType.DEVICE_LOCAL,
-            allowed_usage=iree.BufferUsage.DEFAULT,
-            device=self._device,
-            buffer=to_bytes(tensor, held),
-        )
-        return iree.HalBufferView(buffer, held.shape, self._element_type(held.dtype))
-
-    def _element_type(self, dtype: DType) -> int:
-        name = _ELEMENT_TYPES.get(dtype)
-        return int(self._iree.HalElementType[name]) if name else _INTEGER | dtype.bits
+    def _view(self, buffer: Any, held: TensorType) -> Any:
+        name = _ELEMENT_TYPES.get(held.dtype)
+        element = int(self._iree.HalElementType[name]) if name else _INTEGER | held.dtype.bits
+        return self._iree.HalBufferView(buffer, held.shape, element)
 
     def _download(self, view: Any, held: TensorType) -> Tensor:
         data = self._memory.read(view.get_buffer())
