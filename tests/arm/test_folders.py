@@ -187,3 +187,10 @@ def test_what_would_end_the_process_is_an_exception():
         load_backend("arm").run(*one_node("intdiv", [("i32", [1]), ("i32", [0])]))
     with pytest.raises(Unsupported, match="rank above 6"):
         load_backend("arm").run(*one_node("abs", [("i32", np.ones((1,) * 7))]))
+
+
+def test_the_file_that_a_result_names_runs_its_test(tmp_path):
+    write_folder(Trial(*GRAPHS["matmul f32"]), tmp_path / "product")
+    [first] = run("--backend=reference", "--jobs=0", "product", cwd=tmp_path).results
+    [again] = run("--backend=reference", "--jobs=0", first["file"], cwd=tmp_path).results
+    assert (again["file"], again["status"]) == ("product/desc.json", "pass")

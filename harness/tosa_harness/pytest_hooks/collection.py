@@ -73,7 +73,8 @@ class Collection:
         path = Path(word.partition("::")[0])
         if self.only_cases:
             return path.suffix != ".py"
-        return is_test_file(path.name) or (path / ARM_DESCRIPTION).is_file()
+        is_arms = path.name == ARM_DESCRIPTION or (path / ARM_DESCRIPTION).is_file()
+        return is_arms or is_test_file(path.name)
 
     def _surely_ours(self, folder: Path) -> list[Path]:
         """Where another project's files may lie too, take only those that are surely tests."""

@@ -13,6 +13,7 @@ from tosa_harness.run.runner import Setup
 from tosa_harness.suite.build import Build, Target, bare_target, find_build, suites_at
 from tosa_harness.suite.document import unknown
 from tosa_harness.suite.files import (
+    ARM_DESCRIPTION,
     BUILTIN,
     is_test_file,
     names_of,
@@ -101,6 +102,8 @@ class Selection:
 
     def _found(self, word: str) -> list[Path]:
         """Find a path, `builtin:NAME[/FILE]`, or the name of a test in the suites."""
+        if Path(word).name == ARM_DESCRIPTION:  # which is the `file` of its results
+            word = str(Path(word).parent)
         if os.path.isfile(word) and not is_test_file(Path(word).name):  # noqa: PTH113
             raise BadInput(f"{word} is no manifest, model or Arm test folder")
         if os.path.exists(word):  # noqa: PTH110 - pathlib takes no word for the working folder
