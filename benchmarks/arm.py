@@ -25,7 +25,7 @@ from tosa_harness.tosa.types import DType
 Row = tuple[str, str, float, float]
 """What was timed, the peer, our seconds and the peer's."""
 
-SEED = 8
+SEED = 27
 RUNNER, MODEL = "tosa_verif_run_tests -r -j 2", "Arm's C++ model in process"
 
 
