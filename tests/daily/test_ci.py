@@ -169,10 +169,10 @@ def test_hosts_may_have_the_package_in_different_places(tmp_path):
         shutil.copytree(ROOT / name, tmp_path / "elsewhere" / name)
     moved = {"PYTHONPATH": str(tmp_path / "elsewhere" / "harness")}
     target = "{suite: 'builtin:tosa_ops/abs.yaml', backend: reference, include: '*', jobs: 0}"
-    project = write(tmp_path / "project" / "BUILD.yaml", f"targets: {{t: {target}}}").parent
+    project = write(tmp_path / "no popen" / "BUILD.yaml", f"targets: {{t: {target}}}").parent
     with hosts_on_loopback(project, {}, moved) as gateways:
         spread = run(*gateways, cwd=project)
-    assert (spread.code, set(spread.statuses)) == (0, {"pass"})
+    assert (spread.code, set(spread.statuses)) == (0, {"pass"}), spread.output
 
 
 @pytest.mark.parametrize("mode", ["each", "loadfile", "loadscope", "loadgroup", "worksteal"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
@@ -40,7 +41,8 @@ class CaseItem(pytest.Item):
 
 def id_of(path: Path, config: pytest.Config) -> str:
     """Hosts must agree on ids, wherever each has the packaged suites. `--lf` needs real paths."""
-    is_spread = any("popen" not in spec for spec in getattr(config.option, "tx", ()))
+    gateways = getattr(config.option, "tx", ())  # such as 2*popen//chdir=FOLDER
+    is_spread = any("popen" not in re.split(r"\*|//", spec) for spec in gateways)
     name = portable(path) if is_spread else str(path)
     return name.removeprefix(f"{config.rootpath}{os.sep}").replace(os.sep, "/")
 
