@@ -22,8 +22,7 @@ class Memory:
     def __init__(self, iree: Any, device: Any) -> None:
         self.iree, self.device = iree, device
         self.plugs: list[Any] = []
-        self._spare: list[Any] = []
-        self._spare += self.take(BLOCK), self.take(BLOCK)
+        self._spare = [self.take(BLOCK), self.take(BLOCK)]
 
     def __del__(self) -> None:
         """Releasing a queue's buffer after its device crashes the runtime."""

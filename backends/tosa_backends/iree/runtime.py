@@ -19,7 +19,7 @@ from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.store import Compiled, read_archive
 from tosa_harness import Mismatch, Unavailable
 from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.types import DType, Tensor, TensorType, unsigned
 
 _LOADED_MODULES = 128
 _GROWTH = 16
@@ -96,8 +96,7 @@ class Runtime:
 
 
 def _check_written(name: str, first: Tensor, second: Tensor) -> None:
-    bits = f"u{first.itemsize}"
-    if len(changed := np.argwhere(first.view(bits) != second.view(bits))):
+    if len(changed := np.argwhere(unsigned(first) != unsigned(second))):
         raise Mismatch(
             f"unwritten memory or a race decides the result: two runs differ in {len(changed)} of "
             f"{first.size} elements of {name}, first {changed[0].tolist()}"

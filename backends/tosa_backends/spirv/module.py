@@ -16,6 +16,9 @@ from tosa_backends.spirv.types import Constant, FunctionType, Pointer, Type
 ACCESS_CHAINS = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
 BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
 """The storage classes whose layout the host sees."""
+BUFFER_MEMORY, WORKGROUP_MEMORY = 0x40, 0x100
+"""The bits of memory semantics that name each kind of memory."""
+ANY_MEMORY = BUFFER_MEMORY | WORKGROUP_MEMORY
 
 
 @dataclass(eq=False, slots=True)

@@ -6,11 +6,18 @@ dropped, unless an atomic carries its order to an invocation that reads that ato
 
 from itertools import groupby
 
-from tosa_backends.spirv.module import BUFFERS, Instruction, Module, Value, storage_of
+from tosa_backends.spirv.module import (
+    ANY_MEMORY,
+    BUFFER_MEMORY,
+    BUFFERS,
+    Instruction,
+    Module,
+    Value,
+    storage_of,
+)
 from tosa_backends.spirv.passes.rewrite import instructions
 from tosa_harness import Unsupported
 
-_BUFFER_MEMORY, _WORKGROUP_MEMORY = 0x40, 0x100
 _WORKGROUP_OR_LESS = (2, 3, 4)
 
 
@@ -21,7 +28,7 @@ def check_fences(module: Module) -> None:
     if not (signals := [each for each in atomics if each.result in used]):
         return
     for atomic in atomics:
-        if atomic.operands[2].number & (_BUFFER_MEMORY | _WORKGROUP_MEMORY):
+        if atomic.operands[2].number & ANY_MEMORY:
             raise Unsupported(f"WGSL's atomics give no order to other memory: {atomic}")
     for block in (block for function in module.functions for block in function.blocks):
         events = (each for each in block.instructions if _is_barrier(each) or _may_signal(each))
@@ -32,7 +39,7 @@ def check_fences(module: Module) -> None:
     if any(storage_of(s.operands[0]) in BUFFERS and s.op != "OpAtomicLoad" for s in signals):
         for barrier in filter(_is_barrier, code):
             scope, semantics = (operand.number for operand in barrier.operands[-2:])
-            if scope not in _WORKGROUP_OR_LESS and semantics & _BUFFER_MEMORY:
+            if scope not in _WORKGROUP_OR_LESS and semantics & BUFFER_MEMORY:
                 raise Unsupported(f"WGSL gives no order between workgroups: {barrier}")
 
 

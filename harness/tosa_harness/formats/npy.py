@@ -95,18 +95,15 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
     if stored.dtype.kind not in "biuf":
         raise ValueError(f"it holds {stored.dtype}, which is not {dtype}")
     values = round_to(dtype, stored)
+    low, high = dtype.limits(unsigned)
     if dtype.is_float:
         lost = np.isfinite(stored) & ~np.isfinite(values)
         if not dtype.has_infinity:
             lost |= np.isinf(stored)
     elif stored.dtype.kind == "f":
-        (low, high), wide = (
-            dtype.limits(unsigned),
-            stored.astype(np.float64),
-        )  # or a limit is rounded
+        wide = stored.astype(np.float64)  # or a limit is rounded
         lost = ~((low <= wide) & (wide < high + 1) & (wide == np.trunc(wide)))
     else:
-        low, high = dtype.limits(unsigned)
         lost = (stored < low) | (stored > high)
     if lost.any():
         raise ValueError(f"its value {stored[lost][0]} is outside {dtype}")

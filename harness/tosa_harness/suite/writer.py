@@ -149,8 +149,7 @@ def _numbers(held: TensorType, values: Any) -> Any:
         short = values if held.dtype == "f16" else values.astype(np.float32)
         numbers = np.asarray(short).astype(str).astype(np.float64).astype(object)
     # `.nan` reads back as one NaN of the many, and a fault may show on another alone.
-    kind = f"u{values.itemsize}"
-    bits, usual = np.asarray(values).view(kind), round_to(held.dtype, np.array(np.nan)).view(kind)
+    bits, usual = unsigned(np.asarray(values)), unsigned(round_to(held.dtype, np.array(np.nan)))
     for index in map(tuple, np.argwhere(np.isnan(short) & (bits != usual))):
         numbers[index] = Hex(bits[index])
     return numbers.tolist()

@@ -16,11 +16,10 @@ from tosa_backends.spirv.interpreter.races import (
 )
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.values import Data
+from tosa_backends.spirv.module import ANY_MEMORY, BUFFER_MEMORY, WORKGROUP_MEMORY
 from tosa_backends.spirv.types import Constant
 
 _ACQUIRE, _RELEASE = 0x2 | 0x8 | 0x10, 0x4 | 0x8 | 0x10
-_BUFFERS, _SHARED = 0x40, 0x100
-"""The bits of memory semantics that name each kind of memory."""
 _SCOPES = {0: DEVICE, 1: DEVICE, 5: DEVICE, 2: WORKGROUP, 3: SUBGROUP}
 
 
@@ -28,9 +27,10 @@ def scope_of(operand: Constant) -> int:
     return _SCOPES.get(operand.number, INVOCATION)
 
 
-def _watches(run: Run, semantics: int = _BUFFERS | _SHARED) -> Iterator[Watch | History]:
+def _watches(run: Run, semantics: int = ANY_MEMORY) -> Iterator[Watch | History]:
     for memory in run.memories:
-        if memory.watch and semantics & (_BUFFERS if memory.variable.is_buffer else _SHARED):
+        bit = BUFFER_MEMORY if memory.variable.is_buffer else WORKGROUP_MEMORY
+        if memory.watch and semantics & bit:
             yield memory.watch
 
 
@@ -86,4 +86,4 @@ def synchronize(
 
 
 def names_memory(semantics: int) -> bool:
-    return bool(semantics & (_BUFFERS | _SHARED))
+    return bool(semantics & ANY_MEMORY)
