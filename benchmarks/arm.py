@@ -18,8 +18,9 @@ from tests.kernels.nodes import one_node
 from tosa_backends.arm import ArmBackend
 from tosa_backends.processes import silenced
 from tosa_harness import load_backend
+from tosa_harness.cases.files import tests_in
 from tosa_harness.formats.shape_inputs import with_constant_shapes
-from tosa_harness.suite.files import tests_in
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.types import DType
 
 Row = tuple[str, str, float, float]
@@ -117,7 +118,7 @@ def oracle_rows() -> Iterator[Row]:
     model, oracle = ArmBackend().model, load_backend("reference")
     for what, graph, inputs in _large_operations():
         theirs = with_constant_shapes(graph, inputs)
-        arguments = theirs.to_flatbuffer(), [inputs[name] for name in theirs.inputs]
+        arguments = writable(theirs).to_flatbuffer(), [inputs[name] for name in theirs.inputs]
         with threadpool_limits(1), silenced():
             _, status = model.run(*arguments)
             assert status == model.GraphStatus.TOSA_VALID, what

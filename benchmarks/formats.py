@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import Trial
+from tosa_harness.export.arm_writer import write_folder
+from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.arm_writer import write_folder
-from tosa_harness.formats.mlir.check_test import write_check_test
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, TensorType
 
@@ -49,8 +50,8 @@ def _chain(elements: int, length: int) -> Trial:
 
 def _write_inputs(folder: Path, elements: int, count: int) -> None:
     for name, trial in {"weights": _chain(elements, 4), "ops": _chain(16, count)}.items():
-        (folder / f"{name}.mlir").write_text(trial.graph.to_mlir())
-        (folder / f"{name}.tosa").write_bytes(trial.graph.to_flatbuffer())
+        (folder / f"{name}.mlir").write_text(writable(trial.graph).to_mlir())
+        (folder / f"{name}.tosa").write_bytes(writable(trial.graph).to_flatbuffer())
         write_folder(trial, folder / name)
     tests = (write_check_test(_chain(16, 1), f"f{n}") for n in range(count))
     (folder / "checks.mlir").write_text("".join(tests))

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tosa_backends.iree.backend import target_flags
 from tosa_backends.iree.compiler import find_compiler
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.formats.writable import writable
 
 SUITE = Path(__file__).resolve().parents[1] / "suites" / "tosa_ops"
 TESTS = [SUITE / f"{name}.yaml" for name in ("add", "clamp", "max_pool2d", "reduce_sum", "slice")]
@@ -27,7 +28,9 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
 
     We run a whole command on one worker. The peer only compiles, with the bare binary.
     """
-    modules = [case.trial(0).graph.to_mlir() for test in TESTS for case in read_cases(test)]
+    modules = [
+        writable(case.trial(0).graph).to_mlir() for test in TESTS for case in read_cases(test)
+    ]
     command = [find_compiler(None), "-", *target_flags("cpu"), f"-o={os.devnull}"]
     start = _spent()
     for module in modules:

@@ -22,8 +22,8 @@ import pytest
 import yaml
 
 from tests.command import ROOT, harness, run, write
-from tosa_harness.suite.build import read_build
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.targets.build import read_build
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

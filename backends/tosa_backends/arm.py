@@ -12,13 +12,10 @@ import numpy as np
 from tosa_backends.processes import ending, silenced
 from tosa_harness import Backend, Refused, Unsupported
 from tosa_harness.formats import npy
-from tosa_harness.formats.arm_folder import (
-    DESCRIPTION,
-    as_declared,
-)
+from tosa_harness.formats.arm_files import DESCRIPTION, as_declared, write_graph_and_inputs
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.arm_writer import write_graph_and_inputs
 from tosa_harness.formats.shape_inputs import with_constant_shapes
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.types import Tensor, unsigned
@@ -48,7 +45,7 @@ class ArmBackend(Backend):
         """Return None unless all goes well: only the program tells an error from a failure."""
         # As bits, since no buffer can hold bf16 or fp8.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
-        data = graph.to_flatbuffer()
+        data = writable(graph).to_flatbuffer()
         with silenced():  # it warns about each file's version
             try:
                 results, status = self.model.run(data, given, tosa_level=_level(graph))

@@ -17,6 +17,7 @@ from tosa_backends.processes import crashed, ending
 from tosa_harness.backend import Backend, CompileError, Unavailable
 from tosa_harness.formats import npy
 from tosa_harness.formats.shape_inputs import with_constant_shapes
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor
@@ -106,7 +107,7 @@ class CommandBackend(Backend):
             }
             is_text = self.format == "mlir"
             paths["graph"].write_bytes(
-                handed.to_mlir().encode() if is_text else handed.to_flatbuffer()
+                writable(handed).to_mlir().encode() if is_text else writable(handed).to_flatbuffer()
             )
             paths["signature"].write_text(json.dumps(_signature(handed)), encoding="utf-8")
             for name in graph.inputs:

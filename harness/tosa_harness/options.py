@@ -18,7 +18,7 @@ def _pair(text: str) -> tuple[str, str]:
 
 def _option(text: str) -> tuple[str, Any]:
     """Read the value as in BUILD.yaml, so that `passes=[]` is a list."""
-    from tosa_harness.suite.document import read_value
+    from tosa_harness.cases.document import read_value
 
     key, value = _pair(text)
     return key, read_value(value)

@@ -17,6 +17,7 @@ from tosa_harness.formats.flatbuffer import read_graph, write_graph
 from tosa_harness.formats.flatbuffer.binary import decode, encode
 from tosa_harness.formats.flatbuffer.reader import graph_of
 from tosa_harness.formats.flatbuffer.writer import document_of
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, TensorType
 from tosa_harness.tosa.validate import validate
@@ -60,7 +61,7 @@ def test_operators_in_any_order_keep_their_attributes_and_locations():
 
 
 def as_flatc_reads(graph, folder):
-    (folder / "graph.tosa").write_bytes(graph.to_flatbuffer())
+    (folder / "graph.tosa").write_bytes(writable(graph).to_flatbuffer())
     flatc = [installed_file("bin/flatc"), "--json", "--strict-json", installed_file("bin/tosa.fbs")]
     subprocess.run([*flatc, "--", "graph.tosa"], cwd=folder, check=True)
     return json.loads((folder / "graph.json").read_text())
@@ -173,8 +174,8 @@ def test_the_format_does_not_need_arms_tools():
     script = """if True:
         import sys
         sys.modules["tosa_tools"] = None
-        from tosa_harness.formats.flatbuffer import read_graph
-        sys.stdout.buffer.write(read_graph(sys.stdin.buffer.read()).to_flatbuffer())"""
+        from tosa_harness.formats.flatbuffer import read_graph, write_graph
+        sys.stdout.buffer.write(write_graph(read_graph(sys.stdin.buffer.read())))"""
     data = write_graph(chain()[0])
     done = subprocess.run([sys.executable, "-c", script], input=data, capture_output=True)
     assert read_graph(done.stdout).ops == ["abs", "reshape", "clamp"]

@@ -16,11 +16,11 @@ from tests.command import run
 from tests.kernels.nodes import one_node
 from tosa_harness import Refused, Unavailable, Unsupported, load_backend
 from tosa_harness.case import BadInput, Trial
-from tosa_harness.formats import arm_folder
-from tosa_harness.formats.arm_folder import GENERATOR, read_cases
+from tosa_harness.cases import arm_folder
+from tosa_harness.cases.arm_folder import GENERATOR, read_cases
+from tosa_harness.cases.files import tests_in as folders_in
+from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.arm_writer import write_folder
-from tosa_harness.suite.files import tests_in as folders_in
 from tosa_harness.tosa.errors import InvalidGraph
 from tosa_harness.tosa.graph import Node
 

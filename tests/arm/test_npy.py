@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.tensors import NpyFile
 from tosa_harness.formats import npy
-from tosa_harness.suite.tensors import NpyFile
 from tosa_harness.tosa.types import DType, unsigned
 
 GRID = np.arange(6).reshape(2, 3)

@@ -5,10 +5,10 @@ import subprocess
 import numpy as np
 
 from tosa_harness.case import Trial
+from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.formats import npy
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.arm_writer import write_folder
-from tosa_harness.run.diff import Judge
+from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import round_to, unsigned
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.command import ROOT, SUITE, harness, run, write
 from tests.daily.project import CASES, call, make, result, save_results
-from tosa_harness.suite.document import read_document
+from tosa_harness.cases.document import read_document
 
 LISTS = """
 exclude: [{test: bitwise_or, reason: too slow, issue: "https://example.org/1"}]

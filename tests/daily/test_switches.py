@@ -9,7 +9,7 @@ import pytest
 
 from tests.command import harness
 from tests.daily.project import OPS, call, make
-from tosa_harness.suite.build import read_build
+from tosa_harness.targets.build import read_build
 
 HEAD = 'targets:\n  toy:\n    suite: suite\n    backend: reference\n    include: ["*"]\n'
 ANCHORED = HEAD.replace("toy:", "toy: &toy")

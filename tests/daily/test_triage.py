@@ -9,8 +9,8 @@ import pytest
 
 from tests.command import harness, run, write
 from tests.daily.project import CASES, call, make, result, save_results
-from tosa_harness.suite.build import read_build
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.targets.build import read_build
 
 
 def spec(build):

@@ -8,9 +8,9 @@ import pytest
 from tests.command import harness, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import read_cases
 from tosa_harness.hunt.sample import FUZZED, random_trial
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
+from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.modes import modes
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.precision import exact

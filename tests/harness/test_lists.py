@@ -4,7 +4,7 @@ import pytest
 
 from tests.command import write
 from tests.harness.samples import FAULTY, binary, manifest, project, run_in
-from tosa_harness.suite.build import read_build
+from tosa_harness.targets.build import read_build
 
 ALL = 'include: ["*"]\n'
 

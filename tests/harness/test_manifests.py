@@ -12,9 +12,9 @@ import pytest
 from tests.command import SUITE, harness, write
 from tests.harness.samples import manifest, project, run_in, unary
 from tosa_harness.case import BadInput
-from tosa_harness.suite.files import read_cases
-from tosa_harness.suite.files import tests_in as files_in
-from tosa_harness.suite.writer import write_manifest
+from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.files import tests_in as files_in
+from tosa_harness.cases.writer import write_manifest
 
 TYPED = """\
 op: ABS

@@ -12,9 +12,9 @@ import pytest
 from tests.command import run, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
 from tosa_harness import Backend, load_backend
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.judge.diff import Judge
 
 CHAIN = """
 cases:

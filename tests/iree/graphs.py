@@ -1,9 +1,9 @@
 """Graphs for the IREE tests, written as manifests."""
 
 from tests.command import write
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.judge.diff import Judge
 
 ADDS = """
     op: add

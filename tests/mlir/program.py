@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tosa_harness import load_backend
-from tosa_harness.formats.model import read_model
+from tosa_harness.cases.model_file import read_model
 
 mood, file, inputs, outputs = sys.argv[1:]
 graph = read_model(Path(file), {})

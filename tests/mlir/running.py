@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tests.command import write
 from tosa_harness import Unsupported, load_backend
-from tosa_harness.run.attempt import Attempt, Outcome
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.engine.attempt import Attempt, Outcome
+from tosa_harness.judge.diff import Judge
 
 HERE = Path(__file__).parent
 TOOLS = Path(sys.executable).parent

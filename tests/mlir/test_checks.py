@@ -12,7 +12,7 @@ from tests.mlir.graphs import structure
 from tests.mlir.running import HERE, cases_of, outcome, outcome_of, tool
 from tosa_harness import Backend, load_backend
 from tosa_harness.case import BadInput
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
 
 BRACES = (HERE / "checks.mlir").read_text()
 KEYWORDS = (

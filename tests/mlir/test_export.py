@@ -18,13 +18,14 @@ from tests.mlir.running import HERE, TOOLS, cases_of, outcome, tool
 from tests.tosa.builder import Builder
 from tosa_harness import Backend, Unsupported, load_backend
 from tosa_harness.case import Trial
+from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.files import tests_in as files_in
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.mlir import write_function
-from tosa_harness.formats.mlir.check_test import write_check_test
 from tosa_harness.formats.shape_inputs import with_constant_shapes
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
-from tosa_harness.suite.files import tests_in as files_in
+from tosa_harness.formats.writable import writable
+from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.types import DType, round_to, unsigned
 
@@ -156,7 +157,7 @@ def test_names_stay_text(tmp_path):
 def test_an_invalid_graph_is_written_as_it_is():
     graph, _ = one_node("abs", [("f32", [1.0, 2.0])])
     graph = replace(graph, types={**graph.types, "out0": replace(graph.types["in0"], shape=(3,))})
-    assert "(tensor<2xf32>) -> tensor<3xf32>" in graph.to_mlir()
+    assert "(tensor<2xf32>) -> tensor<3xf32>" in writable(graph).to_mlir()
 
 
 def test_exported_tests_find_a_wrong_backend(tmp_path):
@@ -222,7 +223,7 @@ def test_what_arms_runner_would_pass_unjudged_is_left_out(tmp_path):
     builder.add("exp", builder.add("abs", "x"))
     done = harness(
         "export",
-        write(tmp_path / "m.mlir", builder.graph().to_mlir()),
+        write(tmp_path / "m.mlir", writable(builder.graph()).to_mlir()),
         "--format=arm",
         "-o",
         tmp_path / "out",

@@ -12,7 +12,8 @@ from tests.mlir.graphs import structure
 from tests.mlir.running import HERE, cases_of, outcome, tool
 from tosa_harness import load_backend
 from tosa_harness.case import BadInput
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
+from tosa_harness.formats.writable import writable
 
 MODEL = HERE / "model.mlir"
 IMAGE = np.array([128, 130, 255, 100], np.uint8).reshape(2, 1, 2, 1)
@@ -43,14 +44,18 @@ def test_other_inputs_are_generated_from_the_seed():
 
 def test_a_flatbuffer_takes_unsigned_data_for_a_rescale(tmp_path):
     inputs = saved(tmp_path, IMAGE)
-    (tmp_path / "m.tosa").write_bytes(read_cases(MODEL, inputs)[0].outline().to_flatbuffer())
+    (tmp_path / "m.tosa").write_bytes(
+        writable(read_cases(MODEL, inputs)[0].outline()).to_flatbuffer()
+    )
     [case] = read_cases(tmp_path / "m.tosa", inputs)
     assert scores(case) == SCORES
 
 
 def test_a_file_that_changes_is_read_again(tmp_path):
     for op in ("abs", "bitwise_not"):
-        (tmp_path / "m.tosa").write_bytes(one_node(op, [("i32", [1] * len(op))])[0].to_flatbuffer())
+        (tmp_path / "m.tosa").write_bytes(
+            writable(one_node(op, [("i32", [1] * len(op))])[0]).to_flatbuffer()
+        )
         assert read_cases(tmp_path / "m.tosa")[0].outline().ops == [op]
 
 

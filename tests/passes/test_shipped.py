@@ -7,9 +7,9 @@ from tosa_backends.spirv.executor import Interpreter
 from tosa_backends.spirv.passes import PASSES, each_stage, extended, narrow, pairs, stages, wide
 from tosa_backends.spirv.writer import write
 from tosa_backends.wgsl import write_wgsl
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite import files
+from tosa_harness.cases import files
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.judge.diff import Judge
 
 from ..wgsl.tint import check_with_tint
 from .elementwise import validate

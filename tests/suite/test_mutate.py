@@ -12,7 +12,7 @@ from tosa_backends.mutation.flow import Flow
 from tosa_backends.mutation.kernels import kernels_of
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.verifier import verify
-from tosa_harness.suite.files import read_cases
+from tosa_harness.cases.files import read_cases
 
 ONLY_POSITIVE = """
     op: logical_right_shift

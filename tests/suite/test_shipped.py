@@ -9,10 +9,10 @@ import pytest
 
 from tests.command import SUITE
 from tosa_harness import Backend, load_backend
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.files import read_cases
-from tosa_harness.suite.files import tests_in as files_in
+from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.files import tests_in as files_in
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.bounds import MIN_DOT_PRODUCTS
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.needs import modes_used

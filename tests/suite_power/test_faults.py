@@ -6,9 +6,9 @@ from itertools import islice
 import pytest
 
 from tests.suite_power.faults import FAULTS, Faulty
-from tosa_harness.run.attempt import Attempt
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite import files
+from tosa_harness.cases import files
+from tosa_harness.engine.attempt import Attempt
+from tosa_harness.judge.diff import Judge
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.tosa.builder import Builder
+from tosa_harness.judge.carry import carried_bounds
 from tosa_harness.tosa.bounds import outside
-from tosa_harness.tosa.carry import carried_bounds
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.oracle import Evaluation

@@ -17,7 +17,7 @@ from tosa_backends.kernels.plan import Plan
 from tosa_backends.kernels.shipped import Launch
 from tosa_backends.program import Dispatch
 from tosa_harness import CompileError, Unavailable, Unsupported
-from tosa_harness.suite.sandbox import Sandbox, restart
+from tosa_harness.cases.sandbox import Sandbox, restart
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.record import Operator

@@ -15,8 +15,8 @@ from tosa_backends.spirv.module import Module
 from tosa_backends.spirv.reader import read
 from tosa_harness.backend import CompileError
 from tosa_harness.case import BadInput, Case
-from tosa_harness.run.diff import Judge
-from tosa_harness.suite.data import Recipe
+from tosa_harness.data import Recipe
+from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.types import Tensor
 

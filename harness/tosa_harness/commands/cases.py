@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from jinja2 import TemplateError
 
 from tosa_harness.case import BadInput, Case
+from tosa_harness.cases.files import keyword_of, names_of
+from tosa_harness.cases.templates import expression
+from tosa_harness.engine.selection import Selection
 from tosa_harness.options import add_selection
-from tosa_harness.run.selection import Selection
-from tosa_harness.suite.files import keyword_of, names_of
-from tosa_harness.suite.templates import expression
 
 _WORD = re.compile(r"[^\s()]+")
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tosa_harness.backend import ENTRY_POINTS
 from tosa_harness.case import BadInput, Case
+from tosa_harness.cases.files import BUILD_FILE, is_test_file, read_cases, tests_in
 from tosa_harness.options import add_build
 from tosa_harness.report.words import counted
-from tosa_harness.suite.build import Build, Target, find_build
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.files import BUILD_FILE, is_test_file, read_cases, tests_in
-from tosa_harness.suite.lists import enforce_glob
+from tosa_harness.targets.build import Build, Target, find_build
+from tosa_harness.targets.lists import enforce_glob
+from tosa_harness.wording import unknown
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

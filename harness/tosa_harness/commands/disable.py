@@ -4,9 +4,9 @@ import argparse
 
 from tosa_harness.case import BadInput
 from tosa_harness.commands import switches
-from tosa_harness.suite.edit import apply
-from tosa_harness.suite.selectors import Exclusion
-from tosa_harness.suite.switch import disabling, selectors_text
+from tosa_harness.targets.edit import apply
+from tosa_harness.targets.selectors import Exclusion
+from tosa_harness.targets.switch import disabling, selectors_text
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -11,10 +11,10 @@ from textwrap import indent
 from tosa_harness.backend import DISTRIBUTION, Unavailable
 from tosa_harness.cache import REMEDY, cache_folder
 from tosa_harness.case import BadInput
+from tosa_harness.engine.health import Finding, packages, starts
+from tosa_harness.engine.runner import Setup
 from tosa_harness.options import add_offline, add_targets
-from tosa_harness.run.health import Finding, packages, starts
-from tosa_harness.run.runner import Setup
-from tosa_harness.suite.build import Target, find_build
+from tosa_harness.targets.build import Target, find_build
 
 _EXTRAS = ("arm", "iree")
 

@@ -3,9 +3,9 @@
 import argparse
 
 from tosa_harness.commands import switches
-from tosa_harness.suite.edit import apply
-from tosa_harness.suite.selectors import Entry
-from tosa_harness.suite.switch import enabling, selectors_text, still_listed
+from tosa_harness.targets.edit import apply
+from tosa_harness.targets.selectors import Entry
+from tosa_harness.targets.switch import enabling, selectors_text, still_listed
 
 declare = switches.declare
 

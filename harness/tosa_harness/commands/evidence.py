@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import is_test_file
+from tosa_harness.engine.result import Result
 from tosa_harness.report.merge import merge
 from tosa_harness.report.reading import read_results
-from tosa_harness.run.result import Result
-from tosa_harness.suite.files import is_test_file
 
 _RUN_OPTIONS = {
     "--seed": "N",

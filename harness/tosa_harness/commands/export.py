@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.commands import cases
-from tosa_harness.formats.arm_writer import write_folder
-from tosa_harness.formats.mlir.check_test import write_check_test
+from tosa_harness.export.arm_writer import write_folder
+from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.names import file_name
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 

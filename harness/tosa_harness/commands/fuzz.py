@@ -11,16 +11,16 @@ from itertools import count, islice
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case
+from tosa_harness.engine.pool import Pool, open_pool
+from tosa_harness.engine.result import Result
+from tosa_harness.engine.selection import Selection
 from tosa_harness.hunt.reducer import Reduction, extent, gist
 from tosa_harness.hunt.sample import FUZZED, RandomCase, usable_modes
 from tosa_harness.options import add_selection, add_workers, at_least
 from tosa_harness.report.words import counted
-from tosa_harness.run.pool import Pool, open_pool
-from tosa_harness.run.result import Result
-from tosa_harness.run.selection import Selection
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.lists import exclusion, narrowed_by
+from tosa_harness.targets.lists import exclusion, narrowed_by
 from tosa_harness.tosa.types import DType
+from tosa_harness.wording import unknown
 
 _NO_FINDING = ("pass", "tolerated", "unpredictable")
 """A backend's own rounding can lead a later op into a REQUIRE that the oracle's values meet."""

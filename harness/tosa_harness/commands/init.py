@@ -7,8 +7,8 @@ from pathlib import Path
 from string import Template
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import BUILD_FILE
 from tosa_harness.saving import save
-from tosa_harness.suite.files import BUILD_FILE
 
 _STARTER = Path(__file__).with_name("starter")
 

@@ -6,14 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case
+from tosa_harness.cases.files import read_cases, test_name
 from tosa_harness.options import add_targets
-from tosa_harness.report.terminal import table
 from tosa_harness.report.words import counted
-from tosa_harness.suite.build import Target, find_build
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.files import read_cases, test_name
-from tosa_harness.suite.lists import narrowed_by
-from tosa_harness.suite.selectors import SELECTORS, Entry, Exclusion, fits
+from tosa_harness.targets.build import Target, find_build
+from tosa_harness.targets.lists import narrowed_by
+from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, fits
+from tosa_harness.wording import table, unknown
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
 _NARROWING = ("profiles", "extensions", "level", "max_elements", "markers")

@@ -4,9 +4,9 @@ import argparse
 import json
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import read_cases
 from tosa_harness.options import add_targets, at_least
-from tosa_harness.suite.build import Target, find_build
-from tosa_harness.suite.files import read_cases
+from tosa_harness.targets.build import Target, find_build
 
 MOST_JOBS = 256
 """GitHub's limit for one matrix."""

@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 
 from tosa_harness.case import BadInput
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.files import builtin_suites, read_cases, tests_in
+from tosa_harness.cases.files import builtin_suites, read_cases, tests_in
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.wording import unknown
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput
 from tosa_harness.commands import cases
+from tosa_harness.engine.pool import open_pool
+from tosa_harness.engine.runner import with_constants
+from tosa_harness.engine.selection import Selection
 from tosa_harness.hunt.reducer import Reduction, extent
 from tosa_harness.options import add_workers, at_least
-from tosa_harness.run.pool import open_pool
-from tosa_harness.run.runner import with_constants
-from tosa_harness.run.selection import Selection
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

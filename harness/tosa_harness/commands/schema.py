@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from tosa_harness.suite.schema import SCHEMAS
+from tosa_harness.targets.schema import SCHEMAS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

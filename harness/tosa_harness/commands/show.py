@@ -4,14 +4,15 @@ import argparse
 from collections.abc import Iterator
 
 from tosa_harness.case import BadInput, Case, place
+from tosa_harness.cases.manifest import STAGES
+from tosa_harness.cases.writer import write_manifest
 from tosa_harness.commands import cases
-from tosa_harness.run.runner import with_constants
-from tosa_harness.run.selection import Selection
-from tosa_harness.suite.document import unknown
-from tosa_harness.suite.manifest import STAGES
-from tosa_harness.suite.writer import write_manifest
+from tosa_harness.engine.runner import with_constants
+from tosa_harness.engine.selection import Selection
+from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
+from tosa_harness.wording import unknown
 
 _OWN_STAGES = ("case", "graph", "mlir")
 
@@ -42,7 +43,7 @@ def _text(case: Case, stage: str, seed: int, selection: Selection) -> str:
     if stage == "graph":
         return "\n".join(_graph_lines(trial.graph))
     if stage == "mlir":
-        return trial.graph.to_mlir()
+        return writable(trial.graph).to_mlir()
     stages = list(_OWN_STAGES)
     for setup in selection.setups().values():
         given = with_constants(trial, setup.constants)

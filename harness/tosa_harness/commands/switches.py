@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import test_name
+from tosa_harness.cases.models import element_type
 from tosa_harness.options import add_build
-from tosa_harness.suite.build import Build, Target, find_build
-from tosa_harness.suite.edit import editable
-from tosa_harness.suite.files import test_name
-from tosa_harness.suite.models import element_type
+from tosa_harness.targets.build import Build, Target, find_build
+from tosa_harness.targets.edit import editable
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from tosa_harness.case import place
+from tosa_harness.cases.files import read_cases
 from tosa_harness.commands import evidence
 from tosa_harness.report.merge import merge
-from tosa_harness.suite.build import find_build
-from tosa_harness.suite.edit import apply, editable
-from tosa_harness.suite.files import read_cases
+from tosa_harness.targets.build import find_build
+from tosa_harness.targets.edit import apply, editable
 from tosa_harness.triage.advice import advice
 from tosa_harness.triage.plan import plan
 

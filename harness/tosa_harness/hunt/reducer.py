@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tosa_harness.case import Case, Trial
+from tosa_harness.cases.writer import write_manifest
+from tosa_harness.engine.pool import Pool
+from tosa_harness.engine.result import Result
 from tosa_harness.hunt import shrink
-from tosa_harness.run.pool import Pool
-from tosa_harness.run.result import Result
-from tosa_harness.suite.writer import write_manifest
 from tosa_harness.tosa.errors import Unsupported
 
 _CONTROL_FLOW = ("cond_if", "while_loop")
@@ -90,7 +90,7 @@ class Reduction:
 
     def write(self, folder: Path, stem: str) -> list[Path]:
         """Write the manifest and the MLIR reproducer, under a name that no file has yet."""
-        from tosa_harness.formats.mlir.check_test import write_check_test
+        from tosa_harness.export.check_test import write_check_test
 
         result = self.result
         said = f"{result.status} on {result.target} ({result.device}): {result.message}"

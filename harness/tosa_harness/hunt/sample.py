@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import BadInput, Case, Trial
-from tosa_harness.suite.data import Recipe, generate
+from tosa_harness.data import Recipe, generate
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.modes import Mode

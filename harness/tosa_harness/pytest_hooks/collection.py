@@ -19,11 +19,11 @@ from typing import TYPE_CHECKING
 import pytest
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.files import ARM_DESCRIPTION, MANIFESTS, is_test_file, tests_in
 from tosa_harness.pytest_hooks.nodes import AllCases
-from tosa_harness.suite.files import ARM_DESCRIPTION, MANIFESTS, is_test_file, tests_in
 
 if TYPE_CHECKING:
-    from tosa_harness.run.selection import Selection, Wanted
+    from tosa_harness.engine.selection import Selection, Wanted
 
 
 @contextmanager
@@ -45,7 +45,7 @@ class Collection:
 
     @cached_property
     def selection(self) -> Selection:
-        from tosa_harness.run.selection import Selection
+        from tosa_harness.engine.selection import Selection
 
         selection = Selection.of(self.config.option)
         selection.paths_given = self.paths_given

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pytest
 
+from tosa_harness.engine.result import Result
+from tosa_harness.engine.worker import Worker
 from tosa_harness.pytest_hooks.collection import Collection, as_usage_error
 from tosa_harness.pytest_hooks.nodes import CaseItem
 from tosa_harness.pytest_hooks.recorder import Recorder
 from tosa_harness.report.terminal import failure_text
-from tosa_harness.run.result import Result
-from tosa_harness.run.worker import Worker
 
 if TYPE_CHECKING:
-    from tosa_harness.run.session import Run
+    from tosa_harness.engine.session import Run
 
 HAD_CASES = "tosa_had_cases"
 
@@ -40,7 +40,7 @@ class Driver:
 
     @cached_property
     def run(self) -> Run:
-        from tosa_harness.run.session import Run
+        from tosa_harness.engine.session import Run
 
         command = "tosa-harness run" if self.option.tosa_cases_only else "pytest"
         words = list(map(str, self.config.invocation_params.args))

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.run.result import Result
-from tosa_harness.suite.files import keyword_of, names_of, portable
+from tosa_harness.cases.files import keyword_of, names_of, portable
+from tosa_harness.engine.result import Result
 
 if TYPE_CHECKING:
-    from tosa_harness.run.selection import Selection, Wanted
-    from tosa_harness.suite.build import Target
+    from tosa_harness.engine.selection import Selection, Wanted
+    from tosa_harness.targets.build import Target
 
 
 class CaseItem(pytest.Item):

@@ -10,10 +10,10 @@ from typing import Any, TextIO
 
 import pytest
 
+from tosa_harness.cases.files import MANIFESTS, MODELS
+from tosa_harness.engine.result import Result
 from tosa_harness.pytest_hooks.collection import as_usage_error
 from tosa_harness.report.terminal import Tally
-from tosa_harness.run.result import Result
-from tosa_harness.suite.files import MANIFESTS, MODELS
 
 _MOST_FAILURES = 30
 _MOST_OF_A_KIND = 2

@@ -7,11 +7,11 @@ from typing import Any
 import pytest
 
 from tosa_harness.case import BadInput
+from tosa_harness.engine.runner import blank_result
 from tosa_harness.pytest_hooks.driver import HAD_CASES, Driver
 from tosa_harness.pytest_hooks.nodes import id_of
 from tosa_harness.pytest_hooks.recorder import Recorder
-from tosa_harness.run.runner import blank_result
-from tosa_harness.suite.selectors import outline_of
+from tosa_harness.targets.selectors import outline_of
 
 
 class Controller:

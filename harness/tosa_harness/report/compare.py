@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tosa_harness.run.result import Result
+from tosa_harness.engine.result import Result
 
 REGRESSIONS = "Regressions"
 _STATES = {"pass": "passes", "tolerated": "passes", "xpass": "passes"}

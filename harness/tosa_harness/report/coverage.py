@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from tosa_harness.report.terminal import table
-from tosa_harness.run.result import Result
+from tosa_harness.engine.result import Result
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.wording import table
 
 _CONTROL_FLOW = ("cond_if", "while_loop")
 _CUSTOM = "custom"

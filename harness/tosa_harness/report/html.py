@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from tosa_harness.run.result import GREEN, RED, Result
+from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.saving import save
 
 _PAGE = Path(__file__).with_name("page")

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.report.words import counted, headline, name_of
-from tosa_harness.run.result import GREEN, RED, Result
 
 _MOST_ROWS = 40
 _MOST_CHARACTERS = 200

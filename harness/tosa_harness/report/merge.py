@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tosa_harness.case import BadInput, place
+from tosa_harness.engine.result import Result
 from tosa_harness.report.reading import read_results
-from tosa_harness.run.result import Result
 
 _MOST_NAMED = 256
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from tosa_harness.case import BadInput
-from tosa_harness.run.result import FORMAT, GREEN, RED, Result
+from tosa_harness.engine.result import FORMAT, GREEN, RED, Result
 
 _RESULT = TypeAdapter(Result)
 _STATUSES = frozenset(GREEN + RED)

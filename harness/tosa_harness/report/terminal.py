@@ -1,16 +1,10 @@
 """Failures, and the table of op by target, for the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tosa_harness.run.result import GREEN, RED, Result
-
-
-def table(rows: Iterable[Iterable[str]], indent: str = "") -> str:
-    cells = [list(row) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join((indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells)
+from tosa_harness.engine.result import GREEN, RED, Result
+from tosa_harness.wording import table
 
 
 def failure_text(result: Result) -> str:

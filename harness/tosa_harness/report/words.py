@@ -1,6 +1,6 @@
 """Phrases that the commands' outputs share."""
 
-from tosa_harness.run.result import Result
+from tosa_harness.engine.result import Result
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from typing import Any
 
 from tosa_harness.tosa.types import Tensor, TensorType
@@ -68,13 +67,3 @@ class Graph:
     def exposing(self, names: Iterable[str]) -> Graph:
         """Return the same graph with more outputs."""
         return replace(self, outputs=(*self.outputs, *names))
-
-    # The writers live above this package and depend on it, so they are found by name.
-
-    def to_mlir(self) -> str:
-        """Return an MLIR module whose function `main` takes `inputs` and returns `outputs`."""
-        return import_module("tosa_harness.formats.mlir").write_module(self)
-
-    def to_flatbuffer(self) -> bytes:
-        """Return the contents of a `.tosa` file."""
-        return import_module("tosa_harness.formats.flatbuffer").write_graph(self)

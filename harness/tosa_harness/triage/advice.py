@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from tosa_harness.case import place
+from tosa_harness.engine.result import Result
 from tosa_harness.report.words import counted, headline, name_of
-from tosa_harness.run.result import Result
-from tosa_harness.suite.edit import Written
-from tosa_harness.suite.splice import block
-from tosa_harness.suite.switch import selectors_text
+from tosa_harness.targets.edit import Written
+from tosa_harness.targets.splice import block
+from tosa_harness.targets.switch import selectors_text
 from tosa_harness.triage.causes import by_cause, cause_text, ops_text
 from tosa_harness.triage.plan import Plan
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tosa_harness.engine.result import Result
 from tosa_harness.report.words import counted, headline
-from tosa_harness.run.result import Result
 
 _MOST_CHARACTERS = 160
 _MOST_OPS = 8

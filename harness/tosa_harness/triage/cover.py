@@ -15,7 +15,7 @@ from operator import or_
 from typing import NamedTuple
 
 from tosa_harness.case import Case
-from tosa_harness.suite.selectors import fits, outline_of
+from tosa_harness.targets.selectors import fits, outline_of
 
 _AXIS = re.compile(r",(?=\w+=)")
 _MOST_FIXED_AXES = 3

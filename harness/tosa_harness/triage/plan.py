@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.run.result import Result
-from tosa_harness.suite.build import Target
-from tosa_harness.suite.edit import Change, Written, written
-from tosa_harness.suite.lists import exclusion, narrowed_by, not_included
-from tosa_harness.suite.selectors import Exclusion, ExpectedFailure, fits
-from tosa_harness.suite.switch import including
+from tosa_harness.engine.result import Result
+from tosa_harness.targets.build import Target
+from tosa_harness.targets.edit import Change, Written, written
+from tosa_harness.targets.lists import exclusion, narrowed_by, not_included
+from tosa_harness.targets.selectors import Exclusion, ExpectedFailure, fits
+from tosa_harness.targets.switch import including
 from tosa_harness.triage.causes import Cause, cause_of, reason_for
 from tosa_harness.triage.cover import Index, Selector, members, union
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.formats.limits import sized
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.operations import Operation
 from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.scope import Tensors
 from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
 from tosa_harness.formats.mlir.values import Declared, attribute_value, declared
-from tosa_harness.suite.tensors import sized
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.record import REQUIRED, Operator
 from tosa_harness.tosa.types import DType, TensorType

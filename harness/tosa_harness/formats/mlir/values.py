@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.formats.limits import sized
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.spelling import DTYPES, ELEMENT_TYPES
-from tosa_harness.suite.tensors import sized
 from tosa_harness.tosa.record import Attribute
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
 

@@ -1,0 +1,75 @@
+"""An operator's attributes as a manifest gives them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from tosa_harness.cases.document import Misplaced
+from tosa_harness.cases.models import element_type
+from tosa_harness.cases.templates import At
+from tosa_harness.cases.tensors import number
+from tosa_harness.tosa.record import REQUIRED, Attribute, Operator
+from tosa_harness.tosa.types import SPEC_NAMES, DType
+from tosa_harness.wording import unknown
+
+_FLAG = TypeAdapter(bool)
+
+
+def read_attributes(record: Operator, written: Mapping[str, Any], at: At) -> dict[str, Any]:
+    """Fill in defaults, and read the plain attributes.
+
+    Tensors, regions and numbers of the operands' type come back as they were written.
+    """
+    for name in written:
+        if name not in record.attributes:
+            is_operand = any(operand.name == name for operand in record.operands)
+            raise Misplaced(
+                (*at, name),
+                f"{name!r} is an operand of {record.name}: put it under `inputs`"
+                if is_operand
+                else unknown(f"attribute of {record.name}:", name, record.attributes),
+            )
+    attrs = {}
+    for name, attribute in record.attributes.items():
+        if name in written:
+            attrs[name] = _read(attribute, written[name], (*at, name))
+        elif attribute.default is REQUIRED:
+            raise Misplaced(at, f"{record.name} needs the attribute {name!r}")
+        else:
+            attrs[name] = attribute.default
+    return attrs
+
+
+def _read(attribute: Attribute, value: Any, at: At) -> Any:
+    match attribute.kind:
+        case "int":
+            return number(value, at, DType.I32)
+        case "ints":
+            if not isinstance(value, list):
+                raise Misplaced(at, f"{attribute.name} takes a list of integers, not {value!r}")
+            return tuple(number(item, at, DType.I32) for item in value)
+        case "bool":
+            try:
+                return _FLAG.validate_python(value)
+            except ValidationError:
+                raise Misplaced(
+                    at, f"{attribute.name} takes true or false, not {value!r}"
+                ) from None
+        case "enum":
+            return _choice(attribute, str(value), at)
+        case "str":
+            return str(value)
+    return value
+
+
+def _choice(attribute: Attribute, word: str, at: At) -> str:
+    name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
+    if name not in attribute.choices:
+        try:
+            name = SPEC_NAMES.get(element_type(word), name)
+        except ValueError:
+            name = word
+    if name not in attribute.choices:
+        raise Misplaced(at, unknown(attribute.name, word, attribute.choices))
+    return name

@@ -1,0 +1,241 @@
+"""YAML as people type it, read into mappings and lists that know their lines.
+
+Scalars follow YAML 1.2, so `no` is a word, `010` is ten and `1e-3` is a number.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from tosa_harness.case import BadInput
+
+MAX_BYTES = 8 << 20
+MAX_DEPTH = 64
+MAX_VALUES = 4_000_000
+"""With every alias written out."""
+
+_TEXT_KEYS = frozenset(["name", "test", "case", "device", "reason", "issue", "file", "model"])
+_OPEN_KEYS = frozenset(["options", "matrix", "let"])
+"""Below these, keys are the user's own, and so no sign that a value is text."""
+_TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels"
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_SPECIAL_FLOATS = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
+_NUMBER = re.compile(
+    r"(?P<int>[-+]?\d[\d_]{0,40})|(?P<hex>[-+]?0x[\da-f][\da-f_]{0,40})"
+    r"|(?P<float>[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)",
+    re.ASCII,
+)
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int
+
+    def error(self, cause: str) -> BadInput:
+        return BadInput.at(self.path, self.line, cause)
+
+
+class Map(dict[str, Any]):
+    place: Place
+    places: dict[str, Place]
+
+
+class Seq(list[Any]):
+    place: Place
+    places: dict[int, Place]
+
+
+class Hex(int):
+    """An integer that was written in hex, and so stands for a bit pattern."""
+
+    def __repr__(self) -> str:
+        return hex(self)
+
+
+class Misplaced(Exception):
+    """A fault at a path of keys and indices, which `locate` turns into a line."""
+
+    def __init__(self, at: Sequence[str | int], cause: str) -> None:
+        super().__init__(cause)
+        self.at = tuple(at)
+
+
+def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
+    """Follow a path as far as the document has it, passing over steps that it lacks."""
+    place = node.place
+    inner: Any = node
+    for step in at:
+        if step in getattr(inner, "places", ()):
+            place, inner = inner.places[step], inner[step]
+    return place
+
+
+def read_document(path: Path) -> Map:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput.at(path, 1, f"the file is over the limit of {MAX_BYTES >> 20} MiB")
+        source = path.read_bytes()
+    except OSError as error:
+        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
+    return parse_document(source, path)
+
+
+def parse_document(source: bytes, path: Path) -> Map:
+    try:
+        documents = list(_Reader(path, yaml.parse(source, Loader=yaml.CSafeLoader)).documents())
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(path, source, error) from None
+    except yaml.reader.ReaderError as error:
+        line = source.count(b"\n", 0, error.position) + 1
+        raise BadInput.at(path, line, f"{error.reason}; save the file as UTF-8") from None
+    if len(documents) > 1:
+        raise documents[1][1].error("a second YAML document starts here; one file holds one")
+    if not documents or not isinstance(documents[0][0], Map):
+        raise BadInput.at(path, 1, "expected `key: value` lines at the top level")
+    return documents[0][0]
+
+
+def read_value(text: str) -> Any:
+    """Read a value from the command line: a list, a mapping, a number, or else the text itself."""
+    if not text.startswith(("[", "{")):
+        return scalar(text) if text else text
+    try:
+        [(value, _)] = _Reader(Path(), yaml.parse(text, Loader=yaml.CSafeLoader)).documents()
+    except (yaml.YAMLError, BadInput):
+        return text
+    return value
+
+
+def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> BadInput:
+    line = error.problem_mark.line if error.problem_mark else 0
+    cause = str(error.problem)
+    if error.context and error.context_mark:
+        cause += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+    text = b"".join(source.splitlines()[line : line + 1])
+    if "depth" in cause:  # the parser looks ahead, and has a limit of its own
+        cause = _TOO_DEEP
+    elif re.match(rb" *\t", text):
+        cause = "a tab indents this line; YAML takes only spaces"
+    elif "\N{NO-BREAK SPACE}".encode() in b"".join(
+        source.splitlines()[max(line - 1, 0) : line + 1]
+    ):
+        cause += "; this line or the last has a no-break space, which YAML takes for a letter"
+    elif re.search(rb"[:\[,-] *\*", text):
+        cause += "; put a pattern that starts with * in quotes"
+    return BadInput.at(path, line + 1, cause)
+
+
+@lru_cache(1 << 16)
+def scalar(text: str) -> Any:
+    """Return what an unquoted word means. `inf` and `nan` stay words until a number is wanted."""
+    word = text.lower()
+    if number := _NUMBER.fullmatch(word):
+        if number["float"]:
+            return text if math.isinf(float(word)) else float(word)  # too large is not infinite
+        if number["hex"]:
+            value = int(word.replace("_", ""), 16)
+            return value if word[0] == "-" else Hex(value)
+        return -0.0 if word == "-0" else int(word.replace("_", ""))
+    return float(_SPECIAL_FLOATS[word]) if word in _SPECIAL_FLOATS else _WORDS.get(word, text)
+
+
+class _Reader:
+    """Builds from the parser's events, which lets it stop at a limit before memory is spent."""
+
+    def __init__(self, path: Path, events: Iterator[Any]) -> None:
+        self.path, self.events = path, events
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.count = self.deepest = 0
+        self.text_keys = _TEXT_KEYS
+
+    def documents(self) -> Iterator[tuple[Any, Place]]:
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent) and (node := self.node(event, 0)) is not None:
+                yield node, self.place(event)
+
+    def place(self, event: Any) -> Place:
+        return Place(self.path, event.start_mark.line + 1)
+
+    def node(self, event: Any, depth: int, as_text: bool = False) -> Any:
+        before, outer, self.deepest = self.count, self.deepest, depth
+        self.count += 1
+        if depth > MAX_DEPTH:
+            raise self.place(event).error(_TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            value = self.alias(event, depth)
+        else:
+            if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
+                raise self.place(event).error(f"the tag {event.tag} means nothing here")
+            if isinstance(event, yaml.ScalarEvent):
+                quoted = event.style or (event.tag or "").endswith(":str")
+                value = event.value if quoted or (as_text and event.value) else scalar(event.value)
+            elif isinstance(event, yaml.SequenceStartEvent):
+                value = self.sequence(event, depth, as_text)
+            else:
+                value = self.mapping(event, depth)
+            if event.anchor:
+                self.anchors[event.anchor] = (value, self.count - before, self.deepest - depth)
+        self.deepest = max(outer, self.deepest)
+        return value
+
+    def alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self.anchors:
+            cause = (
+                f"no anchor is named {event.anchor!r}; put a pattern that starts with * in quotes"
+            )
+            raise self.place(event).error(cause)
+        value, count, levels = self.anchors[event.anchor]
+        self.count += count
+        self.deepest = depth + levels
+        if self.count > MAX_VALUES or self.deepest > MAX_DEPTH:
+            limit = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            raise self.place(event).error(f"aliases expand past the limit of {limit}")
+        return value
+
+    def sequence(self, start: Any, depth: int, as_text: bool) -> Seq:
+        items = Seq()
+        items.place, items.places = self.place(start), {}
+        place = items.place
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            if event.start_mark.line + 1 != place.line:
+                place = self.place(event)
+            is_scalar = isinstance(event, yaml.ScalarEvent)
+            if place is not items.place or not is_scalar or depth < 4:
+                items.places[len(items)] = place
+            items.append(self.node(event, depth + 1, as_text))
+        return items
+
+    def mapping(self, start: Any, depth: int) -> Map:
+        items = Map()
+        items.place, items.places = self.place(start), {}
+        written: set[str] = set()
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            key, place = self.node(event, depth + 1, as_text=True), self.place(event)
+            if not isinstance(key, str):
+                raise place.error('a key must be a word; put a template in quotes: "{{ name }}"')
+            text_keys = self.text_keys
+            if key in _OPEN_KEYS and depth > 1:
+                self.text_keys = frozenset()
+            value = self.node(next(self.events), depth + 1, as_text=key in text_keys)
+            self.text_keys = text_keys
+            if key == "<<":
+                _merge(items, value if isinstance(value, list) else [value], place)
+                continue
+            if key in written:
+                raise place.error(f"duplicate key {key!r}, first on line {items.places[key].line}")
+            written.add(key)
+            items[key], items.places[key] = value, place
+        return items
+
+
+def _merge(items: Map, sources: list[Any], place: Place) -> None:
+    for source in sources:
+        if not isinstance(source, Map):
+            raise place.error("<< takes a mapping, or a list of them")
+        for key in [key for key in source if key not in items]:
+            items[key], items.places[key] = source[key], source.places[key]

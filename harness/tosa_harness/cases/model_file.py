@@ -1,0 +1,213 @@
+"""Users' own files as cases: `.tosa` models, and the functions of MLIR files."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.cases.graph_case import GraphCase
+from tosa_harness.cases.tensors import NpyFile, Source
+from tosa_harness.data import Recipe
+from tosa_harness.formats import npy
+from tosa_harness.formats.flatbuffer import read_graph
+from tosa_harness.formats.limits import sized
+from tosa_harness.formats.mlir.files import open_module
+from tosa_harness.formats.mlir.module import Function, Module
+from tosa_harness.formats.mlir.reader import read_function
+from tosa_harness.formats.mlir.scanner import Unreadable
+from tosa_harness.formats.mlir.values import Declared, declared
+from tosa_harness.formats.opening import kept_open
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import TensorType
+from tosa_harness.tosa.validate import takes_unsigned
+from tosa_harness.wording import unknown
+
+Inputs = Mapping[str, Declared]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCase(Case):
+    """It names a function of a file. Each process reads the file, and so no weights travel."""
+
+    files: Mapping[str, NpyFile] = field(default_factory=dict)
+
+    def outline(self) -> Graph:
+        return self._stated().graph
+
+    def trial(self, seed: int) -> Trial:
+        stated = self._stated()
+        graph = stated.graph
+        sources: dict[str, Source] = {
+            name: _source(graph, name, self.files.get(name))
+            for name in graph.inputs
+            if name not in stated.inputs
+        }
+        sources |= stated.inputs
+        filled = GraphCase(
+            test=self.test, name=self.name, path=self.path, graph=graph, sources=sources
+        )
+        return replace(filled.trial(seed), expect=stated.expect)
+
+    def _stated(self) -> Trial:
+        return _read(self.path, self.name, {name: file.type for name, file in self.files.items()})
+
+
+def read_cases(path: Path, inputs: Mapping[str, Path]) -> list[Case]:
+    """Return a case for each public function. `inputs` are `.npy` files, by argument."""
+    cases: list[Case] = []
+    known: list[str] = []
+    for name, (line, arguments) in _entry_points(path).items():
+        known += arguments
+        files = {}
+        if given := [argument for argument in arguments if argument in inputs]:
+            with _as_bad_input():
+                stated = _inputs(path, name)
+                files = {one: _file(inputs[one], one, stated[one]) for one in given}
+        cases.append(ModelCase(test=path.stem, name=name, path=path, line=line, files=files))
+    _check_names(path, inputs, known)
+    return cases
+
+
+def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
+    """Return the graph of `main`, or of the only function. `given` fixes dynamic dimensions."""
+    functions = _entry_points(path)
+    if "main" not in functions and len(functions) > 1:
+        raise BadInput.at(path, None, f"it has {len(functions)} functions, and none is main")
+    name = "main" if "main" in functions else next(iter(functions))
+    line, arguments = functions[name]
+    _check_names(path, given, arguments)
+    with _as_bad_input():
+        stated = _inputs(path, name)
+        for argument, held in given.items():
+            if not stated[argument].admits(held):
+                raise BadInput.at(path, line, f"{argument} is {stated[argument]}, not {held}")
+        trial = _read(path, name, given)
+    if trial.expect:
+        raise BadInput.at(path, line, "it has checks of its own: run it as a test, not as a model")
+    graph = trial.graph
+    inputs = tuple(name for name in graph.inputs if name not in trial.inputs)
+    return replace(graph, inputs=inputs, constants=graph.constants | trial.inputs)
+
+
+def _is_flatbuffer(path: Path) -> bool:
+    return path.suffix.lower() == ".tosa"
+
+
+def _entry_points(path: Path) -> dict[str, tuple[int | None, list[str]]]:
+    """Return the line and the arguments of each function that can be run."""
+    if _is_flatbuffer(path):
+        try:
+            return {"main": (None, list(_flatbuffer(path).inputs))}
+        except Unsupported:
+            return {"main": (None, [])}  # its case says why
+    module = open_module(path)
+    found = {
+        name: (module.line(function.at), [port.name for port in function.arguments])
+        for name, function in module.functions.items()
+        if function.is_public
+    }
+    if not found:
+        raise BadInput.at(path, None, "it has no public function")
+    return found
+
+
+def _check_names(path: Path, names: Iterable[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            cause = (
+                unknown("input", name, known) if known else f"it takes no input, such as {name!r}"
+            )
+            raise BadInput.at(path, None, cause)
+
+
+def _inputs(path: Path, name: str) -> Inputs:
+    if _is_flatbuffer(path):
+        graph = _flatbuffer(path)
+        types = {name: graph.types[name] for name in graph.inputs}
+        return {name: Declared(held.dtype, held.shape) for name, held in types.items()}
+    with _function(path, name) as (module, function):
+        return {port.name: declared(module, port.type) for port in function.arguments}
+
+
+def _file(path: Path, name: str, stated: Declared) -> NpyFile:
+    file = NpyFile.open(path, stated.dtype)
+    if not stated.admits(file.type):
+        raise BadInput.at(
+            path, None, f"it has shape {list(file.type.shape)}, and {name} is {stated}"
+        )
+    return replace(file, unsigned=stated.unsigned)
+
+
+def _source(graph: Graph, name: str, file: NpyFile | None) -> Source:
+    if file is None:
+        return Recipe("random")
+    # A signless input is unsigned if a RESCALE says so. A signed array then gives its bits.
+    if takes_unsigned(graph, name):
+        is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
+        return replace(file, unsigned=file.unsigned or not is_signed)
+    return file
+
+
+def _read(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:
+    if _is_flatbuffer(path):
+        return Trial(_flatbuffer(path), {})
+    stated = _inputs(path, name)
+    with _function(path, name) as (module, function):
+        return read_function(module, function, _fixed(stated, given))
+
+
+def _fixed(stated: Inputs, given: Mapping[str, TensorType]) -> list[TensorType]:
+    """A generated input's dynamic dimension is 1, or as large as a given input's on that axis."""
+    sizes = {
+        axis: held.shape[axis]
+        for name, held in given.items()
+        for axis, size in enumerate(stated[name].shape or ())
+        if size is None
+    }
+    types = []
+    for name, one in stated.items():
+        if name in given:
+            types.append(given[name])
+        elif one.shape is None or one.dtype == "shape":
+            raise ValueError(
+                f"{name} is {one}, and cannot be generated: give --input={name}=FILE.npy"
+            )
+        else:
+            shape = (sizes.get(axis, 1) if n is None else n for axis, n in enumerate(one.shape))
+            types.append(sized(one.dtype, tuple(shape)))
+    return types
+
+
+@kept_open
+def _flatbuffer(path: Path) -> Graph:
+    try:
+        graph = read_graph(path.read_bytes())
+    except BadInput as error:
+        raise BadInput.at(path, None, str(error)) from None
+    if missing := [name for name in graph.inputs if name not in graph.types]:
+        raise BadInput.at(path, None, f"its input {missing[0]!r} is not declared")
+    return graph
+
+
+@contextmanager
+def _function(path: Path, name: str) -> Iterator[tuple[Module, Function]]:
+    """Open a function. What is wrong with it is its own fault, and not the whole file's."""
+    module = open_module(path)
+    if name not in module.functions:
+        raise BadInput.at(path, None, f"it no longer has a function @{name}")
+    function = module.functions[name]
+    try:
+        yield module, function
+    except (Unreadable, ValueError) as error:
+        line = module.line(error.at if isinstance(error, Unreadable) else function.at)
+        raise Unsupported(f"{place(path, line)}: {error}") from None
+
+
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as error:
+        raise BadInput(str(error)) from None

@@ -1,0 +1,155 @@
+"""Writing a trial as a manifest that gives the same trial back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import yaml
+
+from tosa_harness.case import Trial
+from tosa_harness.cases.document import Hex, scalar
+from tosa_harness.tosa.execute import variable_type
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.validate import gives_unsigned
+
+
+class _Flow(dict[str, Any]):
+    """A mapping to be written on one line."""
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def text(self, value: str) -> yaml.Node:
+        if "{{" in value or "{%" in value:
+            value = "{{ " + repr(value).replace("{", r"\x7b").replace("}", r"\x7d") + " }}"
+        style = None if isinstance(scalar(value), str) else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+_Dumper.add_multi_representer(str, lambda dumper, value: dumper.text(str(value)))
+_Dumper.add_representer(
+    Hex, lambda dumper, value: dumper.represent_scalar("tag:yaml.org,2002:int", repr(value))
+)
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(
+    _Flow, lambda dumper, value: dumper.represent_mapping("tag:yaml.org,2002:map", value, True)
+)
+
+
+def write_manifest(trial: Trial, name: str) -> str:
+    graph = trial.graph
+    data = {**trial.inputs, **graph.constants}
+    case: dict[str, Any] = {"name": name}
+    if _is_one_op(graph):
+        case |= _node(graph, graph.nodes[0], data, trial.invalid)
+    else:
+        taken = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
+        case["inputs"] = {n: _operand(graph, taken[n], n, data[n]) for n in data if n in taken}
+        case |= _body(graph, {}, trial.invalid)
+    if trial.invalid or trial.expect:
+        case["expect"] = (
+            "error" if trial.invalid else {n: _expected(trial, n) for n in trial.expect}
+        )
+    options: dict[str, Any] = {
+        "sort_keys": False,
+        "default_flow_style": None,
+        "allow_unicode": True,
+    }
+    return yaml.dump({"cases": [case]}, Dumper=_Dumper, width=100, **options)
+
+
+def _is_one_op(graph: Graph) -> bool:
+    """Say whether the short form keeps the graph's names."""
+    if len(graph.nodes) != 1:
+        return False
+    [node] = graph.nodes
+    record = OPERATORS[node.op]
+    operands = tuple(operand.name for operand in record.operands)
+    return (
+        node.inputs == operands
+        and node.outputs == graph.outputs == record.results
+        and not record.has_list
+    )
+
+
+def _body(graph: Graph, inline: Mapping[str, Tensor], invalid: bool) -> dict[str, Any]:
+    nodes = [
+        {"name": list(node.outputs)} | _node(graph, node, inline, invalid) for node in graph.nodes
+    ]
+    return {"graph": [{"op": None} | node for node in nodes], "results": list(graph.outputs)}
+
+
+def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor], invalid: bool) -> dict[str, Any]:
+    record = OPERATORS[node.op]
+    operands = [_operand(graph, node, n, inline[n]) if n in inline else n for n in node.inputs]
+    attrs = {
+        name: _attribute(graph, node, value, invalid)
+        for name, value in node.attrs.items()
+        if value is not None
+    }
+    results = [
+        _Flow(dtype=graph.types[n].dtype, shape=list(graph.types[n].shape)) for n in node.outputs
+    ]
+    outputs: Mapping[str, Any] = dict(zip(record.results, results, strict=False))
+    if "output_list" in record.results:
+        outputs = {"output_list": results}
+    parts = {
+        "op": node.op,
+        "inputs": record.by_operand(operands),
+        "attrs": attrs,
+        "outputs": outputs,
+    }
+    return {key: value for key, value in parts.items() if value}
+
+
+def _attribute(graph: Graph, node: Node, value: Any, invalid: bool) -> Any:
+    if isinstance(value, Graph):
+        return {"inputs": list(value.inputs), **_body(value, value.constants, invalid)}
+    if isinstance(value, np.ndarray):
+        return _tensor(graph.types[node.outputs[0]] if node.outputs else variable_type(node), value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _Flow:
+    record = OPERATORS[node.op]
+    operand = record.operand_at(node.inputs.index(name))
+    is_unsigned = record.is_unsigned(operand.name, node.attrs)
+    spec = _tensor(graph.types[name], unsigned(values) if is_unsigned else values)
+    if operand.constant != (name in graph.constants):
+        spec["const"] = name in graph.constants
+    return spec
+
+
+def _expected(trial: Trial, name: str) -> _Flow:
+    stated = trial.expect[name]
+    values = unsigned(stated.values) if gives_unsigned(trial.graph, name) else stated.values
+    spec = _tensor(trial.graph.types[name], values)
+    if stated.tolerance:
+        spec["tolerance"] = vars(stated.tolerance)
+    return spec
+
+
+def _tensor(held: TensorType, values: Tensor) -> _Flow:
+    if held.size > 1 and values.tobytes() == values.flat[0].tobytes() * held.size:
+        return _Flow(
+            dtype=held.dtype, shape=list(held.shape), values=_numbers(held, values.flat[0])
+        )
+    return _Flow(dtype=held.dtype, values=_numbers(held, values))
+
+
+def _numbers(held: TensorType, values: Any) -> Any:
+    if not held.dtype.is_float:
+        return values.tolist()
+    # By way of text, for the fewest digits that give the same value.
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        short = values if held.dtype == "f16" else values.astype(np.float32)
+        numbers = np.asarray(short).astype(str).astype(np.float64).astype(object)
+    # `.nan` reads back as one NaN of the many, and a fault may show on another alone.
+    bits, usual = unsigned(np.asarray(values)), unsigned(round_to(held.dtype, np.array(np.nan)))
+    for index in map(tuple, np.argwhere(np.isnan(short) & (bits != usual))):
+        numbers[index] = Hex(bits[index])
+    return numbers.tolist()

@@ -1,0 +1,178 @@
+"""The kinds of data. Each fills one tensor, knowing nothing of the op but its `Request`."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from tosa_harness.data.edges import edge_values
+from tosa_harness.data.recipe import Crossing, Request, from_bits, widened
+from tosa_harness.tosa.types import Tensor, round_to, unsigned
+
+Kind = Callable[[Request], Tensor]
+_SIGNIFICANDS = (3, 4, 8, 11, 24)
+"""The bits of fp8e5m2, fp8e4m3, bf16, f16 and f32."""
+
+
+def random(request: Request) -> Tensor:
+    low, high = request.usual
+    if request.dtype.is_float:
+        return round_to(request.dtype, low + (high - low) * request.rng.random(request.shape))
+    return np.asarray(request.rng.integers(low, high, request.shape, endpoint=True))
+
+
+def _or_random(request: Request, values: Tensor, wanted: Tensor | bool = True) -> Tensor:
+    if request.dtype.is_float:
+        values = round_to(request.dtype, values)
+    return np.where(request.allows(values) & wanted, values, random(request))
+
+
+def _dealt(request: Request, values: Tensor) -> Tensor:
+    count = math.prod(request.shape)
+    if count < len(values):
+        values = request.rng.permutation(values)
+    return request.crossing.deal(values, count).reshape(request.shape)
+
+
+def edges(request: Request) -> Tensor:
+    return _dealt(request, edge_values(request))
+
+
+def exhaustive(request: Request) -> Tensor:
+    """Every value in turn. A type with over 65,536 gives that many, evenly spaced in its bits."""
+    dtype, (low, high) = request.dtype, request.limits
+    if not dtype.is_float:
+        span = int(high) - int(low)
+        steps = min(span, 0xFFFF)
+        step, rest = divmod(span, max(steps, 1))
+        counted = np.arange(steps + 1)
+        return _dealt(request, low + counted * step + counted * rest // max(steps, 1))
+    patterns = np.arange(1 << min(dtype.bits, 16)) * (0x10001 if dtype.bits > 16 else 1)
+    values = from_bits(dtype, patterns)
+    values = values[request.allows(values)]
+    return _dealt(request, values) if len(values) else random(request)
+
+
+def windows(request: Request) -> Tensor:
+    """The elements that the op combines are all one edge value, or a mix of two."""
+    values, crossing = edge_values(request), Crossing()
+    lanes = tuple(1 if axis in request.window else n for axis, n in enumerate(request.shape))
+    first, second = (crossing.deal(values, math.prod(lanes)).reshape(lanes) for _ in range(2))
+    # The same mix under every seed, so that a list of known failures holds.
+    return np.where(np.random.default_rng(0).random(request.shape) < 0.6, first, second)
+
+
+def specials(request: Request) -> Tensor:
+    """Random values, with an edge value now and then, so that most windows have one or none."""
+    length = math.prod(request.shape[axis] for axis in request.window)
+    chosen = request.rng.random(request.shape) < 1 / min(max(length, 8), 32)
+    return _or_random(request, request.rng.choice(edge_values(request), request.shape), chosen)
+
+
+def repeats(request: Request) -> Tensor:
+    """Three small values, so that equal elements are everywhere."""
+    return np.clip(request.rng.integers(-1, 2, request.shape) * 3, *request.limits)
+
+
+def _signs(request: Request) -> Tensor:
+    return request.rng.choice([-1, 1] if request.limits[0] < 0 else [1], request.shape)
+
+
+def _nudged(request: Request, values: Tensor) -> Tensor:
+    """Move half of the values to a neighbour, and give them signs."""
+    dtype, steps = request.dtype, request.rng.choice([-1, 0, 0, 1], request.shape)
+    if not dtype.is_float:
+        return _or_random(request, (values.astype(np.int64) + steps) * _signs(request))
+    held = round_to(dtype, np.minimum(values, dtype.max))
+    moved = widened(from_bits(dtype, np.maximum(unsigned(held).astype(np.int64) + steps, 0)))
+    return _or_random(request, np.copysign(moved, _signs(request)))
+
+
+def _exponents(request: Request, least: int = -150) -> Tensor:
+    dtype, largest = request.dtype, max(-request.limits[0], request.limits[1], 1)
+    lowest = math.log2(dtype.normal_min) - dtype.fraction_bits if dtype.is_float else 0
+    highest = min(int(math.log2(largest)), dtype.bits - 2 if dtype == "i64" else 127)
+    return request.rng.integers(max(int(lowest), least), highest + 1, request.shape)
+
+
+def magnitudes(request: Request) -> Tensor:
+    """Every exponent is as likely as any other."""
+    return _nudged(request, np.ldexp(1 + request.rng.random(request.shape), _exponents(request)))
+
+
+def powers(request: Request) -> Tensor:
+    """Powers of two, where types saturate, and for floats also the halves on either side."""
+    values = np.ldexp(1.0, _exponents(request, least=-26))
+    if request.dtype.is_float:
+        values = values + request.rng.choice([-1, -0.5, 0, 0, 0.5], request.shape) * (values > 1)
+    return _nudged(request, values)
+
+
+def ties(request: Request) -> Tensor:
+    """Values halfway between two integers, or between two floats of a narrower type."""
+    dtype, rng, shape = request.dtype, request.rng, request.shape
+    room = dtype.fraction_bits + 1 if dtype.is_float else dtype.bits - 1
+    narrower = rng.choice([bits for bits in (0, *_SIGNIFICANDS) if bits < max(room, 1)], shape)
+    kept = np.where(rng.random(shape) < 0.6, narrower, rng.integers(0, min(room + 1, 52), shape))
+    # Where every bit is set, rounding up carries into the exponent.
+    fraction = np.where(rng.random(shape) < 0.2, 1 - 2.0**-53, rng.uniform(0.5, 1, shape))
+    halves = np.floor(np.ldexp(fraction, kept)) + 0.5
+    if not dtype.is_float:
+        return _nudged(request, np.ldexp(halves, rng.integers(1, np.maximum(room - kept, 1) + 1)))
+    scales = (rng.integers(-25, 18, shape) - kept) * (rng.random(shape) < 0.6)
+    return _nudged(request, np.ldexp(halves, scales))
+
+
+def carries(request: Request) -> Tensor:
+    """Values whose parts are full, empty or half full, so that sums and products carry."""
+    dtype, rng = request.dtype, request.rng
+    width = min(max(dtype.bits // 2, 1), 16)
+    half = 1 << (width - 1)
+    bits = np.zeros(request.shape, np.int64)
+    for _ in range(max(dtype.bits // width, 1)):
+        part = rng.choice([0, 1, half - 1, half, 2 * half - 1, -1], request.shape)
+        bits = bits << width | np.where(part < 0, rng.integers(2 * half, size=request.shape), part)
+    if dtype.is_float:
+        return _or_random(request, from_bits(dtype, bits))
+    spare = 64 - dtype.bits
+    return _or_random(request, bits << spare >> spare if request.limits[0] < 0 else bits)
+
+
+def splat(request: Request) -> Tensor:
+    """One random value throughout."""
+    return np.broadcast_to(random(request).flat[0], request.shape)
+
+
+def _filled(value: float) -> Kind:
+    """One value throughout, or the nearest that is allowed."""
+
+    def kind(request: Request) -> Tensor:
+        low, high = request.limits
+        if not request.dtype.is_float:
+            return np.full(request.shape, low if math.isnan(value) else min(max(value, low), high))
+        held = np.array(value)
+        keeps = request.allows(held)
+        return np.full(request.shape, held if keeps else np.fmin(np.fmax(held, low), high))
+
+    return kind
+
+
+PLAIN_KINDS: dict[str, Kind] = {
+    "random": random,
+    "edges": edges,
+    "exhaustive": exhaustive,
+    "windows": windows,
+    "specials": specials,
+    "repeats": repeats,
+    "magnitudes": magnitudes,
+    "powers": powers,
+    "ties": ties,
+    "carries": carries,
+    "splat": splat,
+    "zeros": _filled(0.0),
+    "ones": _filled(1.0),
+    "minus_ones": _filled(-1.0),
+    "lowest": _filled(-math.inf),
+    "highest": _filled(math.inf),
+    "nans": _filled(math.nan),
+}

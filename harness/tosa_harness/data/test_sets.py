@@ -1,0 +1,59 @@
+"""The six sets of dot-product data in appendix A of the specification. No seed changes them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tosa_harness.data.recipe import towards
+from tosa_harness.tosa.types import DType, Tensor
+
+TEST_SETS = {f"set{number}": number for number in range(6)}
+_BIAS = 2
+
+
+class Place(NamedTuple):
+    parameter: int
+    """0 for the input, 1 for the weights and 2 for the bias."""
+    first: int
+    """The index of its first element."""
+    terms: Tensor
+    """Which term of its sum each element is."""
+
+
+def _sequence(number: int, indices: Tensor) -> Tensor:
+    """The recurrence r * m + 1 is a running sum of the powers of m."""
+    factor = (8 * number + 1) * 0x705A5E75 & 0xFFFFFFFF
+    powers = np.full(indices.max() + 1, factor, np.uint32).cumprod(dtype=np.uint32)
+    words = (powers.cumsum(dtype=np.uint32) + np.uint32(1))[indices]
+    magnitudes = (words & 0x7FFFFFFF).astype(np.float32) / np.float32(0x7FFFFFFF)
+    return np.where(words >> 31, -magnitudes, magnitudes).astype(np.float64)
+
+
+def test_set_values(number: int, length: int, place: Place, source: DType, result: DType) -> Tensor:
+    """Return one operand of test set `number`, for sums of `length` terms."""
+    parameter, first, terms = place
+    if parameter == _BIAS and number != 1:
+        return np.zeros(terms.shape)
+    bound = towards(source, min(math.sqrt(result.max), source.max), -1)
+    index = first + np.arange(terms.size).reshape(terms.shape)
+    own = 3 * number + parameter
+    match number:
+        case 0 | 4:  # one factor of each product is zero, but for the middle one in set 4
+            negative = _sequence(3 * number, index) < 0
+            values = np.where(negative == bool(parameter), _sequence(3 * number + 1, index), 0.0)
+            if number == 0:
+                return values
+            middle = np.where(negative == bool(parameter), 0.5, -0.5)
+            return np.where(terms == length // 2, middle, values * bound / math.sqrt(length))
+        case 1:  # large exponents
+            scale = (bound / math.sqrt(length + 1)) ** (2 if parameter == _BIAS else 1)
+            signs = np.where(_sequence(own, 2 * index) < 0, -0.75, 0.75)
+            return scale * (signs + 0.25 * _sequence(own, 2 * index + 1))
+        case 2:  # small values onto a large one
+            return np.where(terms == 0, 1.0, _sequence(own, index) / math.sqrt(length))
+        case 3:  # the same, with magnitudes that vary
+            exponent = _sequence(own, 2 * index)
+            small = np.exp(2 * exponent) * _sequence(own, 2 * index + 1)
+            return np.where(terms == 0, np.where(exponent < 0, -16.0, 16.0), small)
+    return bound / math.sqrt(length) * _sequence(own, index)  # both signs, over a large range

@@ -1,0 +1,125 @@
+"""What the HTML report shows of a failure. It travels in result lines, so every part is bounded."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.case import Trial
+from tosa_harness.engine.outcome import Outcome
+from tosa_harness.judge.describe import rows, value_text, worst_error
+from tosa_harness.judge.diff import Difference
+from tosa_harness.tosa.types import Tensor, TensorType, round_to
+
+_VALUES = 48
+_TENSORS = 8
+_ROWS = 16
+_CODE_CHARACTERS = 12_000
+_PICTURE_ROWS, _PICTURE_COLUMNS = 40, 64
+_BANDS = {
+    "up to half the bound": 0.5,
+    "up to the bound": 1,
+    "up to twice the bound": 2,
+    "up to ten times the bound": 10,
+    "more, or not a number": math.inf,
+}
+
+
+def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[str, Any]:
+    difference = outcome.difference
+    detail: dict[str, Any] = {"code": _code(code)}
+    if difference is None:
+        given = list({**trial.inputs, **trial.graph.constants}.items())[:_TENSORS]
+        types = trial.graph.types
+        return detail | {"inputs": [_excerpt(n, types[n], t) for n, t in given if n in types]}
+
+    node, types, wrong = difference.node, difference.graph.types, difference.wrong
+    # An op's own operands say more than the graph's inputs, where they are known.
+    names = node.inputs if node and set(node.inputs) <= set(difference.values) else trial.inputs
+    start = int(np.argmax(wrong)) // _VALUES * _VALUES
+    held = types[difference.name]
+    expected = np.broadcast_to(round_to(held.dtype, difference.bound.expected), held.shape)
+    return detail | {
+        "inputs": [
+            _excerpt(n, types[n], difference.values[n], start * (types[n].shape == held.shape))
+            for n in list(dict.fromkeys(names))[:_TENSORS]
+        ],
+        "expected": _excerpt(difference.name, held, expected, start),
+        "actual": _excerpt(difference.name, held, difference.actual, start),
+        "marked": np.flatnonzero(wrong.flat[start : start + _VALUES]).tolist(),
+        "rows": rows(difference, _ROWS),
+        "wrong": int(np.count_nonzero(wrong)),
+        "picture": _picture(wrong),
+        "error": _error(difference),
+    }
+
+
+def _code(code: Mapping[str, str]) -> dict[str, str]:
+    """Keep the first stage, which is the source, and the last, which is what ran."""
+    stages = list(code)
+    kept = {stage: str(code[stage]) for stage in stages[:1] + stages[-1:]}
+    note = "\n... cut short here; --artifacts keeps all of it"
+    return {
+        stage: text[:_CODE_CHARACTERS] + note * (len(text) > _CODE_CHARACTERS)
+        for stage, text in kept.items()
+    }
+
+
+def _excerpt(name: str, held: TensorType, tensor: Tensor, start: int = 0) -> dict[str, Any]:
+    shown = tensor.flat[start : start + _VALUES]
+    return {
+        "name": name,
+        "type": str(held),
+        "size": tensor.size,
+        "start": start,
+        "values": [value_text(shown[i, ...], held.dtype, bits=False) for i in range(len(shown))],
+    }
+
+
+def _picture(wrong: Tensor) -> dict[str, Any]:
+    """Lay the tensor out in rows, and shrink it. A cell is `.` (right), `+` (partly) or `#`."""
+    splits = {math.prod(wrong.shape[axis:]): axis for axis in range(wrong.ndim - 1, 0, -1)}
+    splits = {width: axis for width, axis in splits.items() if 1 < width < wrong.size}
+    if splits:
+        width = min(splits, key=lambda width: abs(math.log(width * width / wrong.size / 2)))
+    else:
+        width = min(wrong.size, _PICTURE_COLUMNS)
+    height = -(-wrong.size // width)
+    steps = -(-height // _PICTURE_ROWS), -(-width // _PICTURE_COLUMNS)
+
+    def blocks(marks: Tensor) -> Tensor:
+        grid = np.pad(marks.ravel(), (0, height * width - marks.size)).reshape(height, width)
+        bands = np.array([grid[r : r + steps[0]].sum(0) for r in range(0, height, steps[0])])
+        return np.add.reduceat(bands, range(0, width, steps[1]), axis=1)
+
+    counts, sizes = blocks(wrong), blocks(np.ones_like(wrong))
+    cells = np.select([sizes == 0, counts == 0, counts < sizes], [" ", ".", "+"], "#")
+    return {
+        "shape": list(wrong.shape),
+        "axis": splits.get(width),
+        "width": width,
+        "steps": list(steps),
+        "cells": ["".join(row) for row in cells],
+    }
+
+
+def _error(difference: Difference) -> dict[str, Any]:
+    bound, wrong = difference.bound, difference.wrong
+    error: dict[str, Any] = {"rule": bound.rule, "worst": worst_error(difference)}
+    if not difference.dtype.is_float:
+        error["worst"] = error["worst"].partition(" (")[0]  # an integer has no ULP
+    if bound.above is None or not bound.is_inexact:
+        right = wrong.size - int(np.count_nonzero(wrong))
+        return error | {"bands": [["equal", right, True], ["different", wrong.size - right, False]]}
+    with np.errstate(all="ignore"):
+        errors = bound.numbers(difference.actual) - bound.expected
+        below = bound.above if bound.below is None else bound.below
+        ratios = np.abs(errors) / np.where(errors < 0, below, bound.above)
+    # The rules allow some elements beyond the bound, such as a flushed zero, and refuse some in it.
+    ratios = np.where(wrong, np.where(ratios > 1, ratios, np.inf), np.where(ratios <= 1, ratios, 0))
+    counts = np.bincount(np.searchsorted([*_BANDS.values()], ratios.ravel()), None, len(_BANDS))
+    if 1 < (worst := ratios.max()) < np.inf:
+        error["worst"] += f", and up to {worst:.3g} times the bound"
+    bands = zip(_BANDS.items(), counts.tolist(), strict=True)
+    return error | {"bands": [[name, count, end <= 1] for (name, end), count in bands]}

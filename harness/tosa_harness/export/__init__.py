@@ -1,0 +1,1 @@
+"""Writing cases as tests that other tools can run and judge."""

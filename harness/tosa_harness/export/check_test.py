@@ -1,0 +1,86 @@
+"""A trial as a test that IREE's `iree-check-module` can run, with no harness around it."""
+
+import numpy as np
+
+from tosa_harness.case import Trial
+from tosa_harness.export.allowed import Allowed, allowed_outputs
+from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
+from tosa_harness.formats.mlir.writer import Function, Scope
+from tosa_harness.formats.shape_inputs import with_constant_shapes
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
+from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
+
+
+def write_check_test(trial: Trial, name: str) -> str:
+    """Return a function, after its variables, that checks each output by its precision rule.
+
+    The text is a file by itself, and several can follow each other in one. Raises `Unsupported`
+    for a trial that no such function can stand for.
+    """
+    if trial.invalid:
+        raise Unsupported("a check test cannot expect a refusal")
+    try:
+        outputs = allowed_outputs(trial)
+    except (InvalidGraph, Unpredictable) as error:
+        raise Unsupported(f"no result is right: {error}") from None
+    if any(allowed.dtype == "shape" for allowed in outputs.values()):
+        raise Unsupported("a check test cannot check a shape")
+    if all(allowed.is_anything for allowed in outputs.values()):
+        raise Unsupported("the rules allow any result, so the test would check nothing")
+    graph, function = with_constant_shapes(trial.graph, trial.inputs), Function(name)
+    scope = Scope(function, graph)
+    body = [
+        f"{scope.define(one)} = util.unfoldable_constant "
+        + dense(graph.types[one].dtype, trial.inputs[one])
+        for one in graph.inputs
+    ]
+    body += scope.statements()
+    for output, allowed in outputs.items():
+        body += _check(scope, output, allowed)
+    return function.text("()", [*body, "return"])
+
+
+def _check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
+    """Write the plainest check that allows what the rule does."""
+    value, held = scope.define(output), scope.graph.types[output]
+    if allowed.is_one_pattern:
+        kind, more = "eq", ""
+    elif held.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
+        kind, more = "almost_eq", f", atol {number(DType.F32, atol)}"
+    else:
+        return _range_check(scope, output, allowed)
+    expected = dense(held.dtype, allowed.expected)
+    return [f"check.expect_{kind}_const({value}, {expected}{more}) : {tensor_type(held)}"]
+
+
+def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
+    """IREE's checks have one tolerance for a whole tensor, so compare with each element's ends."""
+    actual, held = scope.define(output), scope.graph.types[output]
+    own, mask = tensor_type(held), tensor_type(TensorType(DType.BOOL, held.shape))
+    lines = [f"// Each element of {actual} must lie in the range that its precision rule allows."]
+
+    def define(name: str, text: str) -> str:
+        lines.append(f"{(fresh := scope.function.fresh(name))} = {text}")
+        return fresh
+
+    def constant(name: str, dtype: DType, values: Tensor) -> str:
+        return define(name, f"arith.constant {dense(dtype, values)}")
+
+    # Without the barrier, the comparisons would be fused with the operator under test.
+    if output not in scope.graph.known_values():
+        actual = define("actual", f"util.optimization_barrier {actual} : {own}")
+    dtype, is_empty = held.dtype, allowed.low > allowed.high
+    ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
+    low, high = (
+        constant(n, dtype, round_to(dtype, end if dtype.is_float else end.astype(np.int64)))
+        for n, end in zip(("low", "high"), ends, strict=True)
+    )
+    compare = "cmpf o" if dtype.is_float else "cmpi u" if allowed.unsigned else "cmpi s"
+    above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {own}")
+    below = define("below_high", f"arith.{compare}le, {actual}, {high} : {own}")
+    right = define("in_range", f"arith.andi {above}, {below} : {mask}")
+    if allowed.nan.any():
+        may_be_nan = constant("may_be_nan", DType.BOOL, allowed.nan)
+        is_nan = define("is_nan", f"arith.cmpf uno, {actual}, {actual} : {own}")
+        right = define("right", f"arith.select {is_nan}, {may_be_nan}, {right} : {mask}, {mask}")
+    return [*lines, f"check.expect_eq_const({right}, dense<true> : {mask}) : {mask}"]

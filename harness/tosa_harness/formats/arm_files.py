@@ -1,0 +1,47 @@
+"""The files that Arm's tools read and write: a graph, its tensors, and `desc.json` to list them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tosa_harness.formats import npy
+from tosa_harness.formats.flatbuffer import write_graph
+from tosa_harness.formats.flatbuffer.schema import Document
+from tosa_harness.formats.shape_inputs import with_constant_shapes
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import Tensor, TensorType
+
+DESCRIPTION = "desc.json"
+
+
+def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path) -> Document:
+    """Write what Arm's model needs to run a graph, and return the description of those files."""
+    graph = with_constant_shapes(graph, inputs)
+    given = [name for name in graph.inputs if name in inputs]
+    description: Document = {
+        "tosa_file": "test.tosa",
+        "ifm_name": given,
+        "ifm_file": [f"input-{index}.npy" for index in range(len(given))],
+        "ofm_name": list(graph.outputs),
+        "ofm_file": [f"result-{index}.npy" for index in range(len(graph.outputs))],
+    }
+    (folder / "test.tosa").write_bytes(write_graph(graph))
+    for name, file in zip(given, description["ifm_file"], strict=True):
+        npy.save(folder / file, inputs[name])
+    return description
+
+
+def as_declared(stored: Tensor, held: TensorType) -> Tensor:
+    """Take an array that Arm's tools saved as the type that the graph gives it, losing nothing."""
+    dtype, values = held.dtype, stored
+    if stored.shape != held.shape:
+        if stored.size != held.size or held.size > 1:
+            raise ValueError(f"it has shape {list(stored.shape)}, and the graph needs {held}")
+        values = stored = stored.reshape(held.shape)
+    if stored.dtype.kind == "u" and stored.itemsize == dtype.numpy.itemsize and dtype != "bool":
+        return stored.view(dtype.numpy)  # as for a RESCALE of unsigned values
+    if stored.dtype != dtype.numpy:
+        values = npy.converted(stored, dtype)
+        if not np.array_equal(values.astype(stored.dtype), stored, equal_nan=dtype.is_float):
+            raise ValueError(f"it holds {stored.dtype} values that do not fit {dtype}")
+    return values

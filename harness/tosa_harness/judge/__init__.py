@@ -1,0 +1,1 @@
+"""Judging: a graph, its inputs and a backend's outputs, to a verdict."""

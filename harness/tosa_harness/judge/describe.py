@@ -1,0 +1,131 @@
+"""A difference in words and a small table: enough to start fixing from."""
+
+import numpy as np
+
+from tosa_harness.judge.diff import Difference
+from tosa_harness.tosa.bounds import ulp
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
+from tosa_harness.tosa.validate import record_of
+from tosa_harness.wording import table
+
+_ROWS = 8
+_LISTED_VALUES = 32
+_ELEMENTWISE_CHAPTERS = ("activation", "binary", "comparison", "conversion", "spirv_ops", "unary")
+
+
+def value_text(value: Tensor, dtype: DType, bits: bool = True) -> str:
+    """Write one element, with its bit pattern wherever the number alone could mislead."""
+    if dtype == "bool":
+        return {0: "false", 1: "true"}.get(int(unsigned(value)), f"byte {unsigned(value):#04x}")
+    text = str(value[()]) if dtype.is_float else str(int(value))
+    if not bits or (not dtype.is_float and 0 <= value < 16):
+        return text
+    pattern = int(unsigned(value))
+    pattern &= (1 << dtype.bits) - 1 if dtype.is_float or dtype.min <= value <= dtype.max else -1
+    return f"{text} ({pattern:#0{2 + dtype.bits // 4}x})"
+
+
+def label(graph: Graph, node: Node) -> str:
+    """Name an op with its types, and in a larger graph, with its result and its place."""
+    names = [n for n in (*node.inputs, *node.outputs) if graph.types[n].dtype != "shape"]
+    ends = dict.fromkeys(graph.types[name].dtype for name in names[:1] + names[-1:])
+    text = f"{record_of(node.op, node.attrs).name} {' to '.join(ends)}".strip()
+    if len(graph.nodes) > 1:
+        text += f" (op {graph.nodes.index(node) + 1} of {len(graph.nodes)}"
+        text += f", giving {', '.join(node.outputs)}"
+        text += f", at {node.location})" if node.location else ")"
+    return text
+
+
+def headline(difference: Difference, whole_graph: bool = False) -> str:
+    node = difference.node
+    subject = (
+        f"output {difference.name}" if whole_graph or not node else label(difference.graph, node)
+    )
+    if node and len(node.outputs) > 1 and not whole_graph:
+        subject += f", {difference.name}"
+    if difference.statistic:
+        return f"{subject}: each element is within its bound, but {difference.statistic}"
+    count, size = np.count_nonzero(difference.wrong), difference.wrong.size
+    return f"{subject}: {count} of {size} elements differ; the rule is {difference.bound.rule}"
+
+
+def _operands(difference: Difference) -> list[tuple[str, Tensor, DType, bool]]:
+    """List the known operands, and whether each has one element for each of the result's."""
+    node, graph = difference.node, difference.graph
+    if node is None or not all(name in difference.values for name in node.inputs):
+        return []
+    record = record_of(node.op, node.attrs)
+    elementwise = record.semantics.__module__.endswith(_ELEMENTWISE_CHAPTERS)
+    found = []
+    for index, name in enumerate(node.inputs):
+        operand, tensor = record.operand_at(index), difference.values[name]
+        aligned = elementwise and not operand.constant and tensor.ndim == difference.actual.ndim
+        found.append(
+            (name if operand.is_list else operand.name, tensor, graph.types[name].dtype, aligned)
+        )
+    return found
+
+
+def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
+    """Tabulate the first wrong elements, under a header."""
+    bound, actual, dtype = difference.bound, difference.actual, difference.dtype
+    columns = [
+        (name, tensor, held) for name, tensor, held, aligned in _operands(difference) if aligned
+    ]
+    columns += [("expected", round_to(dtype, bound.expected), dtype), ("actual", actual, dtype)]
+    inexact = bound.is_inexact
+    ends = [np.broadcast_to(end, actual.shape) for end in bound.limits()]
+    lines = [["index", *(name for name, _, _ in columns), *(["allowed"] if inexact else [])]]
+    for flat in np.flatnonzero(difference.wrong)[:most]:
+        index = tuple(map(int, np.unravel_index(flat, actual.shape)))
+        cells = [
+            value_text(np.broadcast_to(t, actual.shape)[*index, ...], held)
+            for _, t, held in columns
+        ]
+        allowed = [f"{ends[0][index]:.10g} to {ends[1][index]:.10g}"] if inexact else []
+        lines.append([str(list(index)), *cells, *allowed])
+    return lines
+
+
+def context(difference: Difference) -> list[str]:
+    """List the attributes, and the operands that the table has no column for."""
+    lines = []
+    for name, tensor, dtype, aligned in _operands(difference):
+        if not aligned:
+            shown = tensor.ravel()[:_LISTED_VALUES]
+            values = ", ".join(
+                value_text(shown[i, ...], dtype, bits=False) for i in range(len(shown))
+            )
+            more = ", ..." if tensor.size > len(shown) else ""
+            lines.append(f"{name} {dtype}{list(tensor.shape)} = [{values}{more}]")
+    attrs = difference.node.attrs if difference.node else {}
+    plain = [
+        f"{k}={list(v) if isinstance(v, tuple) else v}" for k, v in attrs.items() if _is_plain(v)
+    ]
+    return lines + ([" ".join(plain)] if plain else [])
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, int | float | str | tuple) and value != ""
+
+
+def describe(difference: Difference, whole_graph: bool = False) -> str:
+    parts = [headline(difference, whole_graph)]
+    if not difference.statistic:
+        parts.append(table(rows(difference), indent="  "))
+    if lines := context(difference):
+        parts.append("\n".join(f"  {line}" for line in lines))
+    return "\n\n".join(parts)
+
+
+def worst_error(difference: Difference) -> str:
+    """State the largest error among the elements that differ."""
+    bound, dtype = difference.bound, difference.dtype
+    picked = difference.wrong if difference.wrong.any() else np.ones_like(difference.wrong)
+    with np.errstate(all="ignore"):
+        expected = bound.numbers(np.broadcast_to(bound.expected, picked.shape)[picked])
+        errors = np.abs(bound.numbers(difference.actual[picked]) - expected)
+        steps = errors / ulp(dtype, expected) if dtype.is_float else errors
+    return f"worst error {np.fmax.reduce(errors):.4g} ({np.fmax.reduce(steps):.3g} ULP)"

@@ -1,0 +1,1 @@
+"""BUILD.yaml: which backend runs which tests."""

@@ -1,0 +1,193 @@
+"""JSON Schemas for editors, derived from the models and the operator records."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from tosa_harness.cases import models
+from tosa_harness.cases.manifest import STAGES
+from tosa_harness.data import KINDS
+from tosa_harness.targets.build import BuildSpec
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import Attribute, Operand, Operator
+from tosa_harness.tosa.types import DType
+
+Schema = dict[str, Any]
+
+_DIALECT = "http://json-schema.org/draft-07/schema#"
+_DEFINITIONS = "#/definitions/"
+_TEMPLATE: Schema = {"type": "string", "pattern": r"\{[{%]"}
+_WORD: Schema = {"type": "string"}
+_OTHER_SPELLINGS = "[A-Z]|^(i1$|int|float|bfloat|fp16|fp32|boolean)|_t$"
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": _DEFINITIONS + name}
+
+
+def _either(*choices: Schema) -> Schema:
+    return {"anyOf": list(choices)}
+
+
+def _list(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _only(properties: Mapping[str, Schema]) -> Schema:
+    return {"type": "object", "properties": dict(properties), "additionalProperties": False}
+
+
+def _names(names: Iterable[str], prefix: str = "") -> Schema:
+    """Offer these names, and take them in either case."""
+    offered = [*map(str, names)]
+    spelt = ("".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in n) for n in offered)
+    return _either({"enum": offered}, _WORD | {"pattern": f"^{prefix}({'|'.join(spelt)})$"})
+
+
+class _Generator(GenerateJsonSchema):
+    """Knows what the models' validators accept beyond their types."""
+
+    def function_before_schema(self, schema: Any) -> Schema:
+        found, function = super().function_before_schema(schema), schema["function"]["function"]
+        if found.get("type") == "array":  # `Several`
+            item = found["items"]
+            return _either(
+                _list(_either(item, {"type": ["array", "null"]})), item, {"type": "null"}
+            )
+        if function is models.element_type:
+            return _either({"enum": [*map(str, DType)]}, _WORD | {"pattern": _OTHER_SPELLINGS})
+        return _either(found, _WORD) if "enum" in found else found
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def _definitions(*roots: type[models.Model]) -> dict[str, Schema]:
+    _, schema = models_json_schema(
+        [(root, "validation") for root in roots],
+        ref_template=_DEFINITIONS + "{model}",
+        schema_generator=_Generator,
+    )
+    for definition in schema["$defs"].values():
+        if "properties" in definition:
+            definition["properties"]["<<"] = {}
+    return schema["$defs"]
+
+
+def _document(title: str, root: str, definitions: dict[str, Schema]) -> Schema:
+    return {
+        "$schema": _DIALECT,
+        **definitions.pop(root),
+        "title": title,
+        "definitions": definitions,
+    }
+
+
+def build_schema() -> Schema:
+    definitions = _definitions(BuildSpec)
+    del definitions["TargetSpec"]["required"]  # a merge key may bring them
+    for definition in definitions.values():
+        for key, names in (("op", OPERATORS), ("dtype", DType)):
+            if key in (properties := definition.get("properties", {})):
+                name = _either({"enum": [*map(str, names)]}, _WORD)
+                properties[key] = _either(name, _list(name))
+    return _document("tosa-harness BUILD.yaml", "BuildSpec", definitions)
+
+
+def manifest_schema() -> Schema:
+    definitions = _definitions(
+        *(models.ManifestSpec, models.CaseSpec, models.Sweep),
+        *(models.TensorSpec, models.ExpectedSpec, models.RegionSpec),
+    )
+    case, node, manifest = (definitions[name] for name in ("CaseSpec", "NodeSpec", "ManifestSpec"))
+    case["properties"] |= definitions.pop("Sweep")["properties"]
+    del case["required"]  # `use` may bring the name
+    case["properties"]["checks"] = {"properties": dict.fromkeys(STAGES, _WORD), "type": "object"}
+    case["properties"]["inputs"] = {"additionalProperties": _ref("operand"), "type": "object"}
+    expected = _either(_ref("ExpectedSpec"), {"type": "array"}, _TEMPLATE)
+    outputs = {"additionalProperties": expected, "type": "object"}
+    case["properties"]["expect"] = _either({"enum": ["error"]}, outputs)
+    definitions["TensorSpec"]["properties"]["data"] = _names(KINDS)
+    for holder in (case, node, manifest):
+        holder["properties"]["op"] = _ref("op")
+    for name in definitions.keys() - {"ManifestSpec"}:
+        definitions[name] = _templated(definitions[name])
+
+    definitions["op"] = _names(OPERATORS, prefix=r"(tosa\.)?")
+    definitions["operand"] = _either(_ref("TensorSpec"), _WORD, {"type": "array"})
+    definitions["by_op"] = _by_op(lambda arguments: arguments)
+    for name in ("CaseSpec", "NodeSpec"):
+        definitions[name]["allOf"] = [_ref("by_op")]
+    definitions |= {f"op.{name}": _arguments(record) for name, record in OPERATORS.items()}
+    manifest["properties"]["cases"]["items"] = _ref("CaseSpec")
+    own_graph = _either(*({"required": [key]} for key in ("op", "graph", "model")))
+    manifest |= _by_op(
+        lambda arguments: {"properties": {"cases": {"items": {"if": own_graph, "else": arguments}}}}
+    )
+    return _document("tosa-harness manifest", "ManifestSpec", definitions)
+
+
+def _templated(schema: Any) -> Any:
+    """Let a template stand for any value within."""
+    if isinstance(schema, list):
+        return [_templated(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+
+    def loosened(inner: Schema) -> Schema:
+        notes = {key: inner[key] for key in ("description",) if key in inner}
+        return _either(_templated(inner), _TEMPLATE) | notes
+
+    found = {key: _templated(value) for key, value in schema.items() if key != "properties"}
+    if "properties" in schema:
+        found["properties"] = {key: loosened(one) for key, one in schema["properties"].items()}
+    if "items" in schema:
+        found["items"] = loosened(schema["items"])
+    if "prefixItems" in found:  # as draft 7 spells it
+        found["items"] = found.pop("prefixItems")
+    return found
+
+
+def _by_op(applied: Callable[[Schema], Schema]) -> Schema:
+    return {
+        "allOf": [
+            {
+                "if": {"properties": {"op": {"enum": [name, name.upper()]}}, "required": ["op"]},
+                "then": applied(_ref(f"op.{name}")),
+            }
+            for name in OPERATORS
+        ]
+    }
+
+
+def _arguments(record: Operator) -> Schema:
+    """Name an operator's operands, attributes and results. A CUSTOM one has its own operands."""
+    parts: dict[str, Mapping[str, Schema]] = {
+        "inputs": {operand.name: _operand(operand) for operand in record.operands},
+        "attrs": {name: _attribute(one) for name, one in record.attributes.items()},
+        "outputs": {name: {} for name in record.results},
+    }
+    if record.name == "custom":
+        del parts["inputs"], parts["outputs"]
+    named = {key: _either(_only({**names, "<<": {}}), _TEMPLATE) for key, names in parts.items()}
+    return {"properties": named}
+
+
+def _operand(operand: Operand) -> Schema:
+    return {"items": _ref("operand")} if operand.is_list else _ref("operand")
+
+
+def _attribute(attribute: Attribute) -> Schema:
+    integer = _either({"type": "integer"}, _TEMPLATE)
+    kinds: dict[str, Schema] = {
+        "bool": {"type": "boolean"},
+        "int": integer,
+        "ints": _list(integer),
+        "enum": _either({"enum": list(attribute.choices)}, _WORD),
+        "graph": _ref("RegionSpec"),
+    }
+    return _either(kinds[attribute.kind], _TEMPLATE) if attribute.kind in kinds else {}
+
+
+SCHEMAS = {"manifest": manifest_schema, "build": build_schema}

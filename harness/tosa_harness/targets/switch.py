@@ -1,0 +1,87 @@
+"""Which entries go on and come off a target's lists when a test is disabled or enabled."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tosa_harness.case import BadInput, Case
+from tosa_harness.cases.files import names_of, read_cases, test_name
+from tosa_harness.targets.build import Target
+from tosa_harness.targets.edit import Change, written
+from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, fits
+from tosa_harness.targets.splice import flow
+from tosa_harness.wording import unknown
+
+
+def selectors_text(entry: Entry) -> str:
+    return flow({key: value for key, value in written(entry).items() if key in SELECTORS})
+
+
+def _tests(target: Target, wanted: Entry) -> list[Path]:
+    tests = target.tests()
+    if not (named := [path for path in tests if fits(test_name(path), wanted.test)]):
+        cause = unknown("test", wanted.test[0], map(test_name, tests))
+        raise BadInput(f"target {target.name}: {cause}")
+    return named
+
+
+def _cases(target: Target, wanted: Entry) -> list[Case]:
+    cases = [case for path in _tests(target, wanted) for case in read_cases(path)]
+    if selected := [case for case in cases if wanted.selects(case)]:
+        return selected
+    cause = f"{selectors_text(wanted)} matches no case"
+    if wanted.case and not any(wanted.names(case, None) for case in cases):
+        names = [name for case in cases for name in names_of(case)]
+        cause += f": {unknown('case', wanted.case[0], names)}"
+    raise BadInput(cause)
+
+
+def _same(entry: Entry, wanted: Entry, keys: Iterable[str] = SELECTORS) -> bool:
+    return all(getattr(entry, key) == getattr(wanted, key) for key in keys)
+
+
+def disabling(target: Target, entry: Exclusion) -> list[Change]:
+    """Return no change if the target has such an entry already."""
+    _ = _cases(target, entry) if entry.needs_cases else _tests(target, entry)
+    if any(_same(listed, entry) for listed in target.spec.exclude):
+        return []
+    return [Change(target.name, "exclude", [written(entry)])]
+
+
+def enabling(target: Target, wanted: Entry) -> list[Change]:
+    """Remove the entry that says just this, or with none, those that say this and more."""
+    [name] = wanted.test
+    given = [key for key in SELECTORS if key != "test" and getattr(wanted, key)]
+    naming = {i: entry for i, entry in enumerate(target.spec.exclude) if name in entry.test}
+    found = {i: entry for i, entry in naming.items() if _same(entry, wanted)} or {
+        i: entry for i, entry in naming.items() if _same(entry, wanted, given)
+    }
+    change = Change(target.name, "exclude")
+    for index, entry in found.items():
+        if set(entry.test) == {name}:
+            change.removed.add(index)
+        else:
+            change.unnamed[index] = name
+    if found:  # its test may be gone, and the entry stale
+        names = [test for test in map(test_name, target.tests()) if fits(test, [name])]
+        return [change, *including(target, names)]
+    if blocking := still_listed(target, wanted, "exclude"):
+        raise BadInput("\n".join([*blocking, "nothing was changed: narrow or delete that entry"]))
+    return including(target, map(test_name, _tests(target, wanted)))
+
+
+def including(target: Target, tests: Iterable[str]) -> list[Change]:
+    """Put on `include` the tests that it does not name."""
+    missing = [name for name in tests if not target.spec.about("include", name)]
+    return [Change(target.name, "include", [*dict.fromkeys(missing)])] if missing else []
+
+
+def still_listed(target: Target, wanted: Entry, key: str) -> list[str]:
+    """Say which entries of a list select any of the wanted cases."""
+    names = [name for name in map(test_name, target.tests()) if fits(name, wanted.test)]
+    entries = sorted(dict(pair for name in names for pair in target.spec.about(key, name)).items())
+    cases = _cases(target, wanted) if entries else []
+    return [
+        str(target.place(key, index).error(f"still on `{key}` by {flow(written(entry))}"))
+        for index, entry in entries
+        if any(entry.selects(case) for case in cases)
+    ]
