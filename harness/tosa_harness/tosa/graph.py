@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tosa_harness.tosa.types import Tensor, TensorType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,8 @@ class Graph:
     """Whether types outside the specification's tables are valid where their meaning is plain."""
     max_rank: int = 32
     """The highest rank that is valid: that of level `none`, unless a test is for a lower level."""
+    version: Version = DEFAULT_VERSION
+    """The version of the specification by which the graph is validated and judged."""
 
     def walk(self) -> Iterator[tuple[Graph, Node]]:
         """Yield each node with the graph that holds it, those of regions too."""
@@ -61,7 +64,7 @@ class Graph:
 
     def known_values(self) -> dict[str, Tensor]:
         """Return the constants, and the results of CONST and CONST_SHAPE nodes."""
-        sources = (node for node in self.nodes if node.op in ("const", "const_shape"))
+        sources = (node for node in self.nodes if "values" in node.attrs)
         return self.constants | {name: n.attrs["values"] for n in sources for name in n.outputs}
 
     def exposing(self, names: Iterable[str]) -> Graph:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -19,6 +19,7 @@ from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.modes import Mode, ModeTable
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, VERSIONS, Version
 
 if TYPE_CHECKING:
     from tosa_harness.tosa.precision import Precision
@@ -33,6 +34,7 @@ class Operand:
     single: bool = False
     is_shape: bool = False
     is_list: bool = False
+    is_condition: bool = False
 
 
 Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 33))]
@@ -44,6 +46,7 @@ Rank5: TypeAlias = Annotated[Tensor, Operand(ranks=range(5, 6))]
 ConstVector: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True)]
 ConstScalar: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, single=True)]
 ConstShape: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, is_shape=True)]
+Condition: TypeAlias = Annotated[Tensor, Operand(is_condition=True)]
 TensorList: TypeAlias = Annotated[list[Tensor], Operand(is_list=True)]
 
 Pair: TypeAlias = tuple[int, int]
@@ -111,6 +114,23 @@ ShapeRule = Callable[[Call], Shape | list[TensorType]]
 """Makes the ERROR_IF checks, and gives the results' shape, or their types where those are free."""
 
 
+Role = Literal[
+    "compute", "constant", "branch", "loop", "declare_variable", "read_variable", "write_variable",
+    "custom",
+]  # fmt: skip
+"""What kind of thing an operator does. Most `compute` their results from their operands."""
+
+
+def cost_by_size(sizes: Sequence[int]) -> int:
+    """Estimate the work of an operator that visits each element about once."""
+    return 2 * max(sizes, default=0)
+
+
+def cost_by_weight(sizes: Sequence[int]) -> int:
+    """Estimate the work of a contraction, whose sums grow with its second operand."""
+    return max(sizes, default=0) * int(abs(max(sizes[1:2], default=1) ** 0.5) + 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Operator:
     name: str
@@ -129,6 +149,65 @@ class Operator:
     unsigned_if: Mapping[str, str] = field(default_factory=dict)
     """For operands and results that can be unsigned, the attribute that makes them so."""
     domain: str = field(default="", kw_only=True)
+    versions: tuple[Version, ...] = VERSIONS
+    """The versions of the specification that define the operator in this way."""
+    role: Role = "compute"
+    is_elementwise: bool = False
+    """Whether each result element depends only on the operand elements at the same index."""
+    only_moves: bool = False
+    """Whether every result element is a copy of an operand's element, so nothing is rounded."""
+    is_discontinuous: bool = False
+    """Whether the smallest change of a float operand can move a result by a whole step."""
+    may_trap: bool = False
+    """Whether breaking a REQUIRE can crash an implementation, by a division or a stray store."""
+    cost: Callable[[Sequence[int]], int] = cost_by_size
+    """Estimates a node's work, in element operations, from its operands' and results' sizes."""
+    refit_shape: Callable[[TensorType, Tensor], Tensor] | None = None
+    """Given a new type for the first operand, mends the shape operand that must agree with it."""
+
+    @property
+    def qualified_name(self) -> str:
+        """The name, with its domain in front for a CUSTOM operator: `spirv.FAdd`."""
+        return f"{self.domain}.{self.name}" if self.domain else self.name
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the operator's result is its `values` attribute."""
+        return self.role == "constant"
+
+    @property
+    def gives_shape(self) -> bool:
+        """Whether the result is a `shape_t` value, and not a tensor."""
+        return self.modes[0].outputs == ("shape",)
+
+    @property
+    def is_control_flow(self) -> bool:
+        return self.role in ("branch", "loop")
+
+    @property
+    def is_variable(self) -> bool:
+        """Whether the operator declares, reads or writes the variable in its `name` attribute."""
+        return self.role in ("declare_variable", "read_variable", "write_variable")
+
+    @property
+    def runs_on_host(self) -> bool:
+        """Whether `execute.Walker` runs the operator itself, and never asks for its results."""
+        return self.is_control_flow or self.is_variable
+
+    @property
+    def is_custom(self) -> bool:
+        """Whether the node is a CUSTOM, with or without a record for its own operator."""
+        return self.role == "custom" or bool(self.domain)
+
+    @property
+    def has_oracle(self) -> bool:
+        """Whether we know what the operator computes. Only an unknown CUSTOM has no oracle."""
+        return self.role != "custom"
+
+    @property
+    def has_condition(self) -> bool:
+        """Whether the first operand only chooses, so that the data starts at the second."""
+        return bool(self.operands) and self.operands[0].is_condition
 
     @cached_property
     def modes(self) -> tuple[Mode, ...]:
@@ -153,7 +232,8 @@ class Operator:
         return name in self.unsigned_if and bool(attrs[self.unsigned_if[name]])
 
 
-OPERATORS: dict[str, Operator] = {}
+OPERATORS_BY_VERSION: dict[Version, dict[str, Operator]] = {version: {} for version in VERSIONS}
+OPERATORS = OPERATORS_BY_VERSION[DEFAULT_VERSION]
 CUSTOM_OPERATORS: dict[tuple[str, str], Operator] = {}
 """The CUSTOM operators that have an oracle, by `domain_name` and `operator_name`."""
 
@@ -197,10 +277,15 @@ def operator(
         if domain:
             CUSTOM_OPERATORS[domain, record.name] = record
         else:
-            OPERATORS[record.name] = record
+            for version in record.versions:
+                OPERATORS_BY_VERSION[version][record.name] = record
         return semantics
 
     return register
+
+
+elementwise = partial(operator, is_elementwise=True)
+"""Registers an operator whose result elements depend on the operands at the same index alone."""
 
 
 def _operand(parameter: inspect.Parameter) -> Operand:

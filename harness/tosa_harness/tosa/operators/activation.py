@@ -6,7 +6,7 @@ import numpy as np
 
 from tosa_harness.tosa.modes import FLOATS, same_type
 from tosa_harness.tosa.precision import error_bound, exp_error_base, ordering, scaled_error, ulps
-from tosa_harness.tosa.record import Call, NanMode, error_if, operator
+from tosa_harness.tosa.record import Call, NanMode, elementwise, error_if
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import Shape, Tensor
 
@@ -17,14 +17,16 @@ def _clamp_shape(call: Call) -> Shape:
     return call.input.shape
 
 
-@operator(modes=same_type("i8", "i16@EXT-INT16", *FLOATS), shape=_clamp_shape, precision=ordering)
+@elementwise(
+    modes=same_type("i8", "i16@EXT-INT16", *FLOATS), shape=_clamp_shape, precision=ordering
+)
 def clamp(
     input: Tensor, *, min_val: float, max_val: float, nan_mode: NanMode = "PROPAGATE"
 ) -> Tensor:
     return np.clip(np.fmax(input, min_val) if nan_mode == "IGNORE" else input, min_val, max_val)
 
 
-@operator(modes=same_type(*FLOATS), shape=unchanged, precision=ulps(5))
+@elementwise(modes=same_type(*FLOATS), shape=unchanged, precision=ulps(5))
 def erf(input: Tensor) -> Tensor:
     values = np.fromiter(map(math.erf, input.ravel().tolist()), np.float64, input.size)
     return values.reshape(input.shape)
@@ -34,7 +36,7 @@ def _sigmoid_error(call: Call, result: Tensor) -> Tensor:
     return scaled_error(call, result, 2 * (1 + np.abs(call.input)))
 
 
-@operator(
+@elementwise(
     modes=same_type(*FLOATS), shape=unchanged, precision=error_bound(_sigmoid_error, table=True)
 )
 def sigmoid(input: Tensor) -> Tensor:
@@ -45,6 +47,8 @@ def _tanh_error(call: Call, result: Tensor) -> Tensor:
     return scaled_error(call, result, 4 * (exp_error_base(call) + 2 * np.abs(call.input)), 0.5)
 
 
-@operator(modes=same_type(*FLOATS), shape=unchanged, precision=error_bound(_tanh_error, table=True))
+@elementwise(
+    modes=same_type(*FLOATS), shape=unchanged, precision=error_bound(_tanh_error, table=True)
+)
 def tanh(input: Tensor) -> Tensor:
     return np.tanh(input)

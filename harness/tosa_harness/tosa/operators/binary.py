@@ -19,8 +19,8 @@ from tosa_harness.tosa.record import (
     ConstScalar,
     ConstVector,
     NanMode,
+    elementwise,
     error_if,
-    operator,
     require,
     require_within,
 )
@@ -47,17 +47,17 @@ def _require_shift(amount: Tensor) -> None:
     require_within(amount, 0, 8 * amount.itemsize - 1, "shift is outside the type's width")
 
 
-@operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
 def add(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.add, input1, input2, types.output)
 
 
-@operator(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
 def sub(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.subtract, input1, input2, types.output)
 
 
-@operator(modes=same_type(*INTEGERS), shape=broadcast, precision=exact)
+@elementwise(modes=same_type(*INTEGERS), shape=broadcast, precision=exact)
 def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Tensor:
     _require_shift(input2)
     result = input1 >> input2
@@ -66,50 +66,50 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Te
     return result
 
 
-@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
+@elementwise(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_and(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 & input2
 
 
-@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
+@elementwise(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_or(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 | input2
 
 
-@operator(modes=_BITWISE, shape=broadcast, precision=bitwise)
+@elementwise(modes=_BITWISE, shape=broadcast, precision=bitwise)
 def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 ^ input2
 
 
-@operator(modes=same_type("i32@both"), shape=broadcast, precision=bitwise)
+@elementwise(modes=same_type("i32@both"), shape=broadcast, precision=bitwise, may_trap=True)
 def intdiv(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     require(input2 != 0, "the divisor is zero")
     require((input1 != types.output.min) | (input2 != -1), f"the quotient overflows {types.output}")
     return (input1 - np.fmod(input1, input2)) // input2
 
 
-@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+@elementwise(modes=_LOGICAL, shape=broadcast, precision=exact)
 def logical_and(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 & input2
 
 
-@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+@elementwise(modes=_LOGICAL, shape=broadcast, precision=exact)
 def logical_or(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 | input2
 
 
-@operator(modes=_LOGICAL, shape=broadcast, precision=exact)
+@elementwise(modes=_LOGICAL, shape=broadcast, precision=exact)
 def logical_xor(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 ^ input2
 
 
-@operator(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+@elementwise(modes=_SHIFTS, shape=broadcast, precision=bitwise)
 def logical_left_shift(input1: Tensor, input2: Tensor) -> Tensor:
     _require_shift(input2)
     return (unsigned(input1) << unsigned(input2)).view(input1.dtype)
 
 
-@operator(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+@elementwise(modes=_SHIFTS, shape=broadcast, precision=bitwise)
 def logical_right_shift(input1: Tensor, input2: Tensor) -> Tensor:
     _require_shift(input2)
     return (unsigned(input1) >> unsigned(input2)).view(input1.dtype)
@@ -123,17 +123,17 @@ def smaller(nan_mode: NanMode) -> np.ufunc:
     return np.fmin if nan_mode == "IGNORE" else np.minimum
 
 
-@operator(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+@elementwise(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
 def maximum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return larger(nan_mode)(input1, input2)
 
 
-@operator(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+@elementwise(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
 def minimum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return smaller(nan_mode)(input1, input2)
 
 
-@operator(
+@elementwise(
     modes=modes(
         "in, in, i8 -> out", "i8,i32", "i16,i32", "i32,i32@both", "f16,f16", "bf16,bf16", "f32,f32"
     ),
@@ -172,7 +172,7 @@ def _require_pow_domain(call: Call) -> None:
     require((x > 0) | (y > 0), "the base is zero and the exponent is not positive")
 
 
-@operator(
+@elementwise(
     modes=same_type(*FLOATS),
     shape=broadcast,
     precision=error_bound(_pow_error),
@@ -187,7 +187,7 @@ def _table_shape(call: Call) -> Shape:
     return call.input1.shape
 
 
-@operator(
+@elementwise(
     modes=modes("in, in -> out", "i8,i8", "i16,i32@EXT-INT16"),
     shape=_table_shape,
     precision=bitwise,

@@ -27,6 +27,7 @@ from tosa_harness.tosa.record import (
     Rank4,
     Rank5,
     Triple,
+    cost_by_weight,
     error_if,
     operator,
 )
@@ -87,6 +88,7 @@ def _matmul_shape(call: Call) -> Shape:
     ),
     shape=_matmul_shape,
     precision=dot_product(lambda call: call.A.shape[2]),
+    cost=cost_by_weight,
 )
 def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
     def terms(a: Tensor, b: Tensor, batch: int, row: int, column: int) -> Tensor:
@@ -191,7 +193,7 @@ def _one_group(weight: Tensor) -> Tensor:
     return np.moveaxis(weight, 0, -1)[..., None, :, :]
 
 
-@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
+@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight)
 def conv2d(
     input: Rank4,
     weight: Rank4,
@@ -210,7 +212,7 @@ def conv2d(
     return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
 
 
-@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION)
+@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight)
 def conv3d(
     input: Rank5,
     weight: Rank5,
@@ -240,6 +242,7 @@ def _depthwise_shape(call: Call) -> Shape:
     modes=_CONV_MODES,
     shape=_depthwise_shape,
     precision=dot_product(lambda call: math.prod(call.weight.shape[:2]), _conv_magnitude(None)),
+    cost=cost_by_weight,
 )
 def depthwise_conv2d(
     input: Rank4,
@@ -279,7 +282,9 @@ def _transpose_conv_shape(call: Call) -> Shape:
     )
 
 
-@operator(modes=_CONV_MODES, shape=_transpose_conv_shape, precision=_CONV_PRECISION)
+@operator(
+    modes=_CONV_MODES, shape=_transpose_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight
+)
 def transpose_conv2d(
     input: Rank4,
     weight: Rank4,

@@ -11,8 +11,8 @@ from tosa_harness.tosa.record import (
     Call,
     ConstScalar,
     ConstVector,
+    elementwise,
     error_if,
-    operator,
     require,
     require_within,
 )
@@ -59,7 +59,7 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
     )
 
 
-@operator(
+@elementwise(
     modes=modes(
         "in -> out",
         *(f"{a},{b}" for a, targets in _CASTS.items() for b in targets),
@@ -67,6 +67,7 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
     ),
     shape=unchanged,
     precision=each(_cast_rule, carry="narrowing"),
+    is_discontinuous=True,
 )
 def cast(input: Tensor, *, types: Mode) -> Tensor:
     dtype = types.output
@@ -160,7 +161,7 @@ def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
     ]
 
 
-@operator(
+@elementwise(
     modes=modes(
         "in, *, i8, in, out -> out", *(f"{a},{b}" for a in (*INTEGERS, "i48") for b in INTEGERS)
     ),

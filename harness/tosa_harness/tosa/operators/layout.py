@@ -20,7 +20,7 @@ from tosa_harness.tosa.record import (
     require_within,
 )
 from tosa_harness.tosa.shapes import check_at_least, check_axis
-from tosa_harness.tosa.types import Shape, Tensor
+from tosa_harness.tosa.types import Shape, Tensor, TensorType
 
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
 _INDEXED = (*_NUMBERS, "bool@none")
@@ -53,6 +53,7 @@ def _concat_shape(call: Call) -> Shape:
     modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS, "i48@none"),
     shape=_concat_shape,
     precision=exact,
+    only_moves=True,
 )
 def concat(input1: TensorList, *, axis: int) -> Tensor:
     return np.concatenate(input1, axis)
@@ -63,7 +64,7 @@ def _pad_shape(call: Call) -> Shape:
     return tuple(map(sum, zip(padding[::2], call.input1.shape, padding[1::2], strict=True)))
 
 
-@operator(modes=_MOVED, shape=_pad_shape, precision=exact)
+@operator(modes=_MOVED, shape=_pad_shape, precision=exact, only_moves=True)
 def pad(input1: Ranked, padding: ConstShape, pad_const: ConstScalar) -> Tensor:
     output = np.full(padding[::2] + input1.shape + padding[1::2], pad_const[0], input1.dtype)
     output[tuple(map(slice, padding[::2], padding[::2] + input1.shape))] = input1
@@ -79,7 +80,16 @@ def _reshape_shape(call: Call) -> Shape:
     return shape
 
 
-@operator(modes=_MOVED, shape=_reshape_shape, precision=exact)
+def _flat_shape(input1: TensorType, shape: Tensor) -> Tensor:
+    """Keep a shape that fits the input, and otherwise put all elements along its last axis."""
+    return (
+        shape if shape.prod() == input1.size else np.array([*[1] * (len(shape) - 1), input1.size])
+    )
+
+
+@operator(
+    modes=_MOVED, shape=_reshape_shape, precision=exact, only_moves=True, refit_shape=_flat_shape
+)
 def reshape(input1: Tensor, shape: ConstShape) -> Tensor:
     return input1.reshape(shape)
 
@@ -89,7 +99,7 @@ def _reverse_shape(call: Call) -> Shape:
     return call.input1.shape
 
 
-@operator(modes=_MOVED, shape=_reverse_shape, precision=exact)
+@operator(modes=_MOVED, shape=_reverse_shape, precision=exact, only_moves=True)
 def reverse(input1: Ranked, *, axis: int) -> Tensor:
     return np.flip(input1, axis)
 
@@ -102,7 +112,7 @@ def _slice_shape(call: Call) -> Shape:
     return tuple(size)
 
 
-@operator(modes=_MOVED, shape=_slice_shape, precision=exact)
+@operator(modes=_MOVED, shape=_slice_shape, precision=exact, only_moves=True)
 def slice_(input1: Ranked, start: ConstShape, size: ConstShape) -> Tensor:
     return input1[tuple(map(slice, start, start + size))]
 
@@ -112,7 +122,7 @@ def _tile_shape(call: Call) -> Shape:
     return tuple(size * times for size, times in zip(call.input1.shape, multiples, strict=True))
 
 
-@operator(modes=_MOVED, shape=_tile_shape, precision=exact)
+@operator(modes=_MOVED, shape=_tile_shape, precision=exact, only_moves=True)
 def tile(input1: Ranked, multiples: ConstShape) -> Tensor:
     return np.tile(input1, multiples.tolist())
 
@@ -125,7 +135,7 @@ def _transpose_shape(call: Call) -> Shape:
     return tuple(call.input1.shape[axis] for axis in call.perms)
 
 
-@operator(modes=_MOVED, shape=_transpose_shape, precision=exact)
+@operator(modes=_MOVED, shape=_transpose_shape, precision=exact, only_moves=True)
 def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
     moved = input1.transpose(perms)
     if perms[-1] == input1.ndim - 1:
@@ -149,7 +159,10 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @operator(
-    modes=modes("T, i32 -> T", *_INDEXED), shape=_indexed_shape, precision=exact.carried("indexed")
+    modes=modes("T, i32 -> T", *_INDEXED),
+    shape=_indexed_shape,
+    precision=exact.carried("indexed"),
+    only_moves=True,
 )
 def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
@@ -166,6 +179,8 @@ def _scatter_shape(call: Call) -> Shape:
     shape=_scatter_shape,
     precision=exact.carried("indexed"),
     results=("values_out",),
+    only_moves=True,
+    may_trap=True,
 )
 def scatter(values_in: Rank3, indices: Rank2, input: Rank3) -> Tensor:
     rows = _rows(values_in, indices)

@@ -26,6 +26,7 @@ def _length(call: Call) -> int:
     modes=modes("T -> i32", "i8", "i16@EXT-INT16", *FP8, *FLOATS),
     shape=lambda call: _reduced(call, kept=()),
     precision=ordering.carried("unknown"),
+    is_discontinuous=True,
 )
 def argmax(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     if nan_mode == "PROPAGATE":

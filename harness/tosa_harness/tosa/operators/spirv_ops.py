@@ -13,7 +13,7 @@ import numpy as np
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.modes import INTEGERS, same_type
 from tosa_harness.tosa.precision import bitwise, error_bound, ordering, ulps
-from tosa_harness.tosa.record import Call, error_if, operator, require
+from tosa_harness.tosa.record import Call, elementwise, error_if, require
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
 Lanes: TypeAlias = Literal["", "vec2", "vec3", "vec4"]
@@ -28,7 +28,7 @@ def _whole_vectors(call: Call) -> Shape:
     return first.shape
 
 
-_instruction = partial(operator, domain="spirv", shape=_whole_vectors)
+_instruction = partial(elementwise, domain="spirv", shape=_whole_vectors)
 _on_floats = partial(_instruction, modes=same_type("f16", "f32"))
 _on_integers = partial(_instruction, modes=same_type(*INTEGERS, "i64"), precision=bitwise)
 

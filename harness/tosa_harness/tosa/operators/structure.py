@@ -9,7 +9,7 @@ from typing import Literal
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.modes import FLOATS, FP8, modes, same_type
 from tosa_harness.tosa.precision import exact
-from tosa_harness.tosa.record import Call, TensorList, error_if, operator
+from tosa_harness.tosa.record import Call, Condition, TensorList, error_if, operator
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
@@ -20,17 +20,22 @@ _VARIABLE_ROWS = (
 )
 
 
-@operator(modes=_HELD, shape=lambda call: call.values.shape, precision=exact)
+@operator(modes=_HELD, shape=lambda call: call.values.shape, precision=exact, role="constant")
 def const(*, values: Tensor) -> Tensor:
     return values
 
 
-@operator(modes=modes("-> shape", "@both"), shape=lambda call: (call.values.size,), precision=exact)
+@operator(
+    modes=modes("-> shape", "@both"),
+    shape=lambda call: (call.values.size,),
+    precision=exact,
+    role="constant",
+)
 def const_shape(*, values: Tensor) -> Tensor:
     return values
 
 
-@operator(modes=_HELD, shape=unchanged, precision=exact)
+@operator(modes=_HELD, shape=unchanged, precision=exact, only_moves=True, is_elementwise=True)
 def identity(input1: Tensor) -> Tensor:
     return input1
 
@@ -65,9 +70,10 @@ def _cond_if_types(call: Call) -> list[TensorType]:
     shape=_cond_if_types,
     precision=exact,
     results=("output_list",),
+    role="branch",
 )
 def cond_if(
-    condition: Tensor, input_list: TensorList, *, then_graph: Graph, else_graph: Graph
+    condition: Condition, input_list: TensorList, *, then_graph: Graph, else_graph: Graph
 ) -> None: ...
 
 
@@ -85,6 +91,7 @@ def _while_loop_types(call: Call) -> list[TensorType]:
     shape=_while_loop_types,
     precision=exact,
     results=("output_list",),
+    role="loop",
 )
 def while_loop(input_list: TensorList, *, cond_graph: Graph, body_graph: Graph) -> None: ...
 
@@ -99,7 +106,11 @@ def _variable_types(call: Call) -> list[TensorType]:
 
 
 @operator(
-    modes=modes("-> by T", *_VARIABLE_ROWS), shape=_variable_types, precision=exact, results=()
+    modes=modes("-> by T", *_VARIABLE_ROWS),
+    shape=_variable_types,
+    precision=exact,
+    results=(),
+    role="declare_variable",
 )
 def variable(
     *,
@@ -110,7 +121,13 @@ def variable(
 ) -> None: ...
 
 
-@operator(modes=same_type(*_VARIABLE_ROWS), shape=lambda _: [], precision=exact, results=())
+@operator(
+    modes=same_type(*_VARIABLE_ROWS),
+    shape=lambda _: [],
+    precision=exact,
+    results=(),
+    role="write_variable",
+)
 def variable_write(input1: Tensor, *, name: str) -> None: ...
 
 
@@ -120,13 +137,21 @@ def _as_declared(call: Call) -> list[TensorType]:
 
 
 @operator(
-    modes=same_type(*_VARIABLE_ROWS), shape=_as_declared, precision=exact, results=("output1",)
+    modes=same_type(*_VARIABLE_ROWS),
+    shape=_as_declared,
+    precision=exact,
+    results=("output1",),
+    role="read_variable",
 )
 def variable_read(*, name: str) -> None: ...
 
 
 @operator(
-    modes=modes("* -> *", "@both"), shape=_as_declared, precision=exact, results=("output_list",)
+    modes=modes("* -> *", "@both"),
+    shape=_as_declared,
+    precision=exact,
+    results=("output_list",),
+    role="custom",
 )
 def custom(
     input_list: TensorList, *, operator_name: str, domain_name: str, implementation_attrs: str = ""

@@ -11,36 +11,36 @@ from tosa_harness.tosa.precision import (
     scaled_error,
     ulps,
 )
-from tosa_harness.tosa.record import Call, ConstScalar, operator, require
+from tosa_harness.tosa.record import Call, ConstScalar, elementwise, require
 from tosa_harness.tosa.shapes import check_zero_points, unchanged
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
 _FLOATS = same_type(*FLOATS)
 
 
-@operator(modes=same_type("i32", *FLOATS), shape=unchanged, precision=exact.carried("lipschitz"))
+@elementwise(modes=same_type("i32", *FLOATS), shape=unchanged, precision=exact.carried("lipschitz"))
 def abs_(input1: Tensor, *, types: Mode) -> Tensor:
     if not types.output.is_float:
         require(input1 != types.output.min, f"the result overflows {types.output}")
     return np.abs(input1)
 
 
-@operator(modes=same_type(*INTEGERS, "bool@none"), shape=unchanged, precision=exact)
+@elementwise(modes=same_type(*INTEGERS, "bool@none"), shape=unchanged, precision=exact)
 def bitwise_not(input1: Tensor) -> Tensor:
     return ~input1
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True), is_discontinuous=True)
 def ceil(input1: Tensor) -> Tensor:
     return np.ceil(input1)
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True), is_discontinuous=True)
 def floor(input1: Tensor) -> Tensor:
     return np.floor(input1)
 
 
-@operator(modes=same_type("i32"), shape=unchanged, precision=bitwise)
+@elementwise(modes=same_type("i32"), shape=unchanged, precision=bitwise)
 def clz(input1: Tensor) -> Tensor:
     bits = unsigned(input1)
     if bits.itemsize == 8:  # with no two neighbours set, fp64 cannot round up to a power of two
@@ -58,7 +58,7 @@ def _sin_error(call: Call, _: Tensor) -> Tensor:
     return np.maximum(scaled_error(call, call.input1, 2, divisor=2), floor)
 
 
-@operator(
+@elementwise(
     modes=_FLOATS,
     shape=unchanged,
     precision=error_bound(_cos_error, table=True).carried("lipschitz"),
@@ -67,7 +67,7 @@ def cos(input1: Tensor) -> Tensor:
     return np.cos(input1)
 
 
-@operator(
+@elementwise(
     modes=_FLOATS,
     shape=unchanged,
     precision=error_bound(_sin_error, table=True).carried("lipschitz"),
@@ -80,12 +80,12 @@ def _exp_error(call: Call, result: Tensor) -> Tensor:
     return scaled_error(call, result, exp_error_base(call) + 2 * np.abs(call.input1))
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=error_bound(_exp_error, table=True))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=error_bound(_exp_error, table=True))
 def exp(input1: Tensor) -> Tensor:
     return np.exp(input1)
 
 
-@operator(
+@elementwise(
     modes=_FLOATS,
     shape=unchanged,
     precision=error_bound(lambda call, result: scaled_error(call, result, 5, 0.5), table=True),
@@ -94,7 +94,7 @@ def log(input1: Tensor) -> Tensor:
     return np.log(input1)
 
 
-@operator(modes=same_type("bool@both"), shape=unchanged, precision=exact)
+@elementwise(modes=same_type("bool@both"), shape=unchanged, precision=exact)
 def logical_not(input1: Tensor) -> Tensor:
     return ~input1
 
@@ -104,7 +104,7 @@ def _negate_shape(call: Call) -> Shape:
     return call.input1.shape
 
 
-@operator(modes=same_type(*INTEGERS, *FLOATS), shape=_negate_shape, precision=exact)
+@elementwise(modes=same_type(*INTEGERS, *FLOATS), shape=_negate_shape, precision=exact)
 def negate(
     input1: Tensor, input1_zp: ConstScalar, output_zp: ConstScalar, *, types: Mode
 ) -> Tensor:
@@ -116,11 +116,11 @@ def negate(
     return np.clip(negated, dtype.min, dtype.max)
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=ulps(1, table=True).carried("pole"))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(1, table=True).carried("pole"))
 def reciprocal(input1: Tensor) -> Tensor:
     return 1 / input1
 
 
-@operator(modes=_FLOATS, shape=unchanged, precision=ulps(2, table=True).carried("pole"))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(2, table=True).carried("pole"))
 def rsqrt(input1: Tensor) -> Tensor:
     return 1 / np.sqrt(input1)

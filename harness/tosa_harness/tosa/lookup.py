@@ -1,0 +1,55 @@
+"""Finding the record of a node's operator, through its graph's version of the specification."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS_BY_VERSION
+from tosa_harness.tosa.record import Operator, cost_by_size
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
+
+
+def operators_of(version: Version) -> Mapping[str, Operator]:
+    """Return the records of one version of the specification, by the operators' names."""
+    if version not in OPERATORS_BY_VERSION:
+        known = " and ".join(OPERATORS_BY_VERSION)
+        raise Unsupported(f"the graph is for TOSA {version}, and only {known} is supported")
+    return OPERATORS_BY_VERSION[version]
+
+
+def record_of(op: str, attrs: Mapping[str, Any], version: Version = DEFAULT_VERSION) -> Operator:
+    """Return an operator's record. A CUSTOM operator that has an oracle has its own."""
+    record = operators_of(version).get(op)
+    if record is None:
+        raise Unsupported(f"{op.upper()} is not an operator of TOSA {version}")
+    if record.is_custom:
+        key = (attrs.get("domain_name", ""), attrs.get("operator_name", ""))
+        return CUSTOM_OPERATORS.get(key, record)
+    return record
+
+
+def record_for(graph: Graph, node: Node) -> Operator:
+    """Return a node's record. Raise `Unsupported` if the graph's version has no such operator."""
+    return record_of(node.op, node.attrs, graph.version)
+
+
+def find_record(graph: Graph, node: Node) -> Operator | None:
+    """Return a node's record, or None if the graph's version has no such operator."""
+    try:
+        return record_for(graph, node)
+    except Unsupported:
+        return None
+
+
+def records_in(graph: Graph) -> list[Operator]:
+    """List, once each, the records of the known operators in a graph and in its regions."""
+    records = (find_record(region, node) for region, node in graph.walk())
+    return [record for record in dict.fromkeys(records) if record]
+
+
+def cost_of(graph: Graph, node: Node) -> int:
+    """Estimate a node's work, in element operations. The node need not be valid."""
+    record = find_record(graph, node)
+    sizes = [graph.types[n].size for n in (*node.inputs, *node.outputs) if n in graph.types]
+    return (record.cost if record else cost_by_size)(sizes)
