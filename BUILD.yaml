@@ -107,10 +107,6 @@ targets:
           status: error
           reason: &condition_rank a condition of rank above 0 is read with no indices
         - {op: while_loop, test: blocks, status: error, reason: *condition_rank}
-        - test: const_shape
-          case: holds_its_values
-          status: error
-          reason: a function cannot return a shape
         - test: conv2d
           dtype: i48
           where: "input_zp.const"

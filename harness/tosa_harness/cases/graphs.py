@@ -62,7 +62,9 @@ class GraphBuilder:
                 raise Misplaced((*at, "results"), unknown("tensor", name, self.types))
         taken = {name for node in self.nodes for name in node.inputs}
         left = [name for node in self.nodes for name in node.outputs if name not in taken]
-        outputs = tuple(results or left)
+        # An unused shape is no output. If there is nothing else, the validator says why not.
+        tensors = [name for name in left if self.types[name].dtype != "shape"]
+        outputs = tuple(results or tensors or left)
         return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
 
     def add(
@@ -139,6 +141,8 @@ class GraphBuilder:
         held, source = read_tensor(spec, at, self.folder, default, unsigned)
         self.types[name] = held
         constant = self.in_region or (operand.constant if spec.const is None else spec.const)
+        # No valid graph takes a shape as an input, whatever `const` says.
+        constant = constant or (held.dtype == "shape" and not self.invalid)
         if not constant:
             self.inputs.append(name)
         if (operand.constant or self.in_region) and not isinstance(source, Recipe):

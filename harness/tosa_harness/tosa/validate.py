@@ -190,6 +190,11 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
     defined = {*graph.inputs, *graph.constants}
     for name in (*defined, *graph.outputs):
         error_if(name not in graph.types, f"the tensor {name!r} is not declared")
+    # The section "Operator Graphs" says so of every tosa_graph_t, which a region is too.
+    for side, names in (("input", graph.inputs), ("output", graph.outputs)):
+        for name in names:
+            is_shape = graph.types[name].dtype == "shape"
+            error_if(is_shape, f"{name!r} is a shape, which cannot be an {side} of a graph")
     for name, held in graph.types.items():
         if len(held.shape) > graph.max_rank:
             raise InvalidGraph(f"{name} is {held}, and the level allows rank {graph.max_rank}")
