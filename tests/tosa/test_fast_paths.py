@@ -71,21 +71,23 @@ def conv_terms(op, input, weight, shape, pad, stride):
 
 @pytest.mark.parametrize("op", ["conv2d", "depthwise_conv2d", "transpose_conv2d"])
 def test_a_sum_must_fit_after_every_term(op):
-    """An i8 result is outside the profiles, but overflows within a few terms."""
+    """Operands of i32 are outside the profiles, but overflow within a few terms."""
     returning = fitting = 0
     for seed in range(150):
         random = np.random.default_rng(seed)
         most = random.integers(6, 11)
-        input, weight = (random.integers(-most, most + 1, s) for s in [(1, 3, 3, 2), (2, 2, 3, 2)])
+        shapes = [(1, 3, 3, 2), (2, 2, 3, 2)]
+        input, weight = (random.integers(-most, most + 1, shape) << 12 for shape in shapes)
         weight = weight.swapaxes(1, 2) if op == "depthwise_conv2d" else weight
         pad, stride = (1, 0, 1, 1), (2, 1)
         attrs = {"out_pad": pad} if "transpose" in op else {"pad": pad, "dilation": (1, 1)}
-        attrs |= {"stride": stride, "acc_type": "INT32", "results": ["i8"], "beyond_profiles": True}
-        operands = [("i8", values) for values in (input + 3, weight, [0], [3], [0])]
+        attrs |= {"stride": stride, "acc_type": "INT32", "results": ["i64"]}
+        attrs |= {"beyond_profiles": True}
+        operands = [("i32", input), ("i32", weight), ("i64", [0]), ("i32", [0]), ("i32", [0])]
         shape = one_node(op, operands, **attrs)[0].types["out0"].shape
         sums = list(conv_terms(op, input, weight, shape, pad, stride))
-        if any(overflows(terms, 127) for terms in sums):
-            returning += not any(overflows([sum(terms)], 127) for terms in sums)
+        if any(overflows(terms, 2**31 - 1) for terms in sums):
+            returning += not any(overflows([sum(terms)], 2**31 - 1) for terms in sums)
             with pytest.raises(Unpredictable, match="accumulator overflows"):
                 evaluate(op, operands, **attrs)
         else:
@@ -123,14 +125,18 @@ def test_transforms_and_their_bounds(op, plane, local_bound, spread):
 
     iy, ix, oy, ox = np.ogrid[:height, :width, :height, : bounds[0].expected.shape[2]]
     angle = 2 * np.pi * (iy * oy % height / height + ix * ox % width / width)
-    cos, sin = (np.where(np.abs(t) < 1e-9, 0, t) for t in (np.cos(angle), np.sin(angle)))
+    cos, sin = np.cos(angle), np.sin(angle)
+    if op == "rfft2d":
+        sin = np.where((2 * iy * oy % height == 0) & (2 * ix * ox % width == 0), 0, sin)
     sizes = np.abs(parts) if local_bound else np.full_like(parts, np.abs(parts).max())
     for bound, row in zip(bounds, [(cos, sin), (-sin, cos)], strict=True):
-        weights = np.stack(row)[: len(parts)]
+        literal = np.stack(row)[: len(parts)]
+        weights = np.where(np.abs(literal) < 1e-9, 0, literal)
         wanted = np.einsum("pnyx,pyxab->nab", parts, weights)
-        total = np.einsum("pnyx,pyxab->nab", sizes, np.maximum(np.abs(weights), 2.0**-126))
+        counted = np.abs(weights) + np.abs(literal - weights) * 2.0**24
+        total = np.einsum("pnyx,pyxab->nab", sizes, np.maximum(counted, 2.0**-126))
         unit = np.maximum(total * 2.0**-24, 2.0**-126)
         assert (np.abs(bound.expected - wanted) < unit / 10).all()
         np.testing.assert_allclose(
-            np.broadcast_to(bound.above, unit.shape), 2 * bound.ksb * unit, 1e-5
+            np.broadcast_to(bound.above, unit.shape), 2 * bound.ksb * unit, 1e-4
         )

@@ -1,5 +1,7 @@
 """The operator records, and the oracle on values that follow from the specification's rules."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -34,7 +36,10 @@ def f32(*values):
 
 
 def run(op, operands, attrs):
-    [result] = load_backend("reference").run(*one_node(op, operands, **attrs)).values()
+    graph, inputs = one_node(op, operands, **attrs)
+    shapes = {name: inputs.pop(name) for name in graph.inputs if graph.types[name].dtype == "shape"}
+    graph = replace(graph, inputs=tuple(inputs), constants=shapes)
+    [result] = load_backend("reference").run(graph, inputs).values()
     return result
 
 
@@ -163,6 +168,7 @@ ERRORS = {
     "no type mode": ("add", [i8(1), i8(1)], {}),
     "must be 0 for i16": ("matmul", [i16([[1]]), i16([[1]]), i16(1), i16(0)], {}),
     "a limit is NaN": ("clamp", [f32(1)], {"min_val": NAN, "max_val": 1}),
+    "leaves the input": ("slice", [i8(1), ("shape", [2**63 - 1]), ("shape", [1])], {}),
     "powers of two": ("rfft2d", [f32([[1, 2, 3]])], {}),
     "not smaller than kernel": ("max_pool2d", [i8([[[1]]])], WINDOW | {"pad": (1, 0, 1, 0)}),
     "DOUBLE_ROUND needs scale32": rescale(i8(1), i16(1), 8, i8(0), "DOUBLE_ROUND"),

@@ -15,6 +15,8 @@ from tosa_harness.tosa.types import Shape, Tensor
 _LEVEL = 4.0
 """Where a bound grows with the largest input, one huge value would let any result pass."""
 _FEW_TERMS = 4
+_LARGEST_INTEGER_SUM = 1 << 62
+"""Ranges are worked out in fp64, whose rounding must not carry a sum past the end of i64."""
 _USUAL_BIAS = 1 << 14
 
 
@@ -75,7 +77,7 @@ def _dot_product(call: Call) -> None:
         _fill_test_sets(call, described, factors, bias, multiplies)
     accumulator = call.types.acc or output
     largest = min(accumulator.max, output.max) if multiplies else accumulator.max
-    room = 0.9 * largest if output.is_float else largest
+    room = 0.9 * largest if output.is_float else min(largest, _LARGEST_INTEGER_SUM)
     room -= bias.reach() if bias and bias.chosen else 0
     share = max(room, 0) / (described.terms + bool(bias and not bias.chosen))
     is_local = call.attrs.get("local_bound", True)

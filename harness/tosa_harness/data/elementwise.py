@@ -21,24 +21,26 @@ def _larger_first(call: Call) -> list[tuple[Draft, Draft]]:
 @need("add", "sub")
 def _sum(call: Call) -> None:
     dtype = call.types.output
-    if dtype.is_float or dtype.bits > _I32.bits:
+    if dtype.is_float:
         return
     for operand in (call.input1, call.input2):
         operand.draw(usual=(dtype.min // 2, dtype.max // 2))
     for operand, other in _larger_first(call):
+        # Each end is cut off at the type's own, so that computing it cannot wrap in i64.
         values = other.values
+        negative, positive = np.minimum(values, 0), np.maximum(values, 0)
         if call.op.name == "add":
-            operand.confine(dtype.min - values, dtype.max - values)
+            operand.confine(dtype.min - negative, dtype.max - positive)
         elif operand is call.input1:
-            operand.confine(dtype.min + values, dtype.max + values)
+            operand.confine(dtype.min + positive, dtype.max + negative)
         else:
-            operand.confine(values - dtype.max, values - dtype.min)
+            operand.confine(np.maximum(values, -1) - dtype.max, np.minimum(values, -1) - dtype.min)
 
 
 @need("abs", "negate")
 def _negatable(call: Call) -> None:
     dtype = call.types.output
-    if dtype == "i32" or (call.op.name == "abs" and not dtype.is_float):
+    if not dtype.is_float and (dtype.bits >= 32 or call.op.name == "abs"):
         call.input1.draw((-dtype.max, dtype.max))
 
 

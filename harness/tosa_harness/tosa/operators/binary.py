@@ -1,9 +1,8 @@
 """Elementwise binary operators."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from tosa_harness.tosa.accumulator import without_overflow
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, modes, same_type
 from tosa_harness.tosa.precision import (
     bitwise,
@@ -31,16 +30,6 @@ _ARITHMETIC = same_type("i32@both", *FLOATS)
 _BITWISE = same_type(*INTEGERS, "bool@none")
 _LOGICAL = same_type("bool@both")
 _SHIFTS = same_type("i8@both", "i16@both", "i32@both")
-
-
-def without_overflow(ufunc: Callable[..., Tensor], a: Tensor, b: Tensor, dtype: DType) -> Tensor:
-    if dtype.is_float:
-        return ufunc(a, b)
-    ends = [ufunc(int(x), int(y)) for x in (a.min(), a.max()) for y in (b.min(), b.max())]
-    if min(ends) < dtype.min or max(ends) > dtype.max:
-        wide = ufunc(a, b, dtype=np.int64)
-        require_within(wide, dtype.min, dtype.max, f"the result overflows {dtype}")
-    return ufunc(a, b)
 
 
 def _require_shift(amount: Tensor) -> None:
@@ -145,7 +134,7 @@ def mul(input1: Tensor, input2: Tensor, shift: ConstScalar, *, types: Mode) -> T
     require((shift == 0) | (types.inputs[0] == "i32"), "only i32 takes a shift")
     if types.output.is_float:
         return input1 * input2
-    if shift[0] == 0:
+    if shift[0] == 0:  # `apply_mul_s` keeps the low bits of the product, and requires nothing
         return np.multiply(input1, input2, dtype=types.output.numpy)
     product = np.multiply(input1, input2, dtype=np.int64)
     # In two steps, because adding the half first would overflow for (-2^31)^2 with shift 63.

@@ -11,9 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from tosa_harness.tosa.accumulator import products, require_running_sums
+from tosa_harness.tosa.accumulator import (
+    exact_type,
+    require_running_sums,
+    window_products,
+    without_overflow,
+)
 from tosa_harness.tosa.modes import Mode, modes
-from tosa_harness.tosa.operators.binary import without_overflow
 from tosa_harness.tosa.precision import dot_product
 from tosa_harness.tosa.record import (
     AccType,
@@ -30,6 +34,8 @@ from tosa_harness.tosa.record import (
     cost_by_weight,
     error_if,
     operator,
+    require,
+    require_within,
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
@@ -48,23 +54,36 @@ def _dot_products(
     length: int,
     sums: Callable[[Tensor, Tensor], Tensor],
     terms: Callable[..., Tensor],
-    dtype: DType,
+    types: Mode,
 ) -> Tensor:
-    """Apply `sums` to two factors less their zero points. Each sum has at most `length` terms.
+    """Apply `sums` to two factors, each given with the zero point to subtract from it.
 
-    `terms` takes the factors and a result's index, and lists its terms in the pseudocode's order.
+    Each sum has at most `length` terms. `terms` takes the two factors and a result's index, and
+    lists that result's terms in the pseudocode's order, for the check on integer overflow.
     """
-    if dtype.is_float:
+    output, accumulator = types.output, types.acc or types.output
+    if output.is_float:
         return sums(*(factor for factor, _ in factors))
     pairs = [(factor, int(zero_point[0])) for factor, zero_point in factors]
-    largest = length * math.prod(max(int(x.max()) - zp, zp - int(x.min()), 1) for x, zp in pairs)
-    holder: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
-    a, b = (np.subtract(x, zp, dtype=holder) for x, zp in pairs)
+    largest_term = 1
+    for factor, zero_point in pairs:
+        low, high = int(factor.min()) - zero_point, int(factor.max()) - zero_point
+        fits = accumulator.min <= low and high <= accumulator.max
+        require(fits, f"an operand less its zero point overflows {accumulator}")
+        largest_term *= max(-low, high, 1)
+    largest = length * largest_term
+    fast: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
+    a, b = (np.subtract(factor, zero_point, dtype=fast) for factor, zero_point in pairs)
     totals = sums(a, b)
-    if largest > dtype.max:
-        magnitudes = sums(np.abs(a, dtype=np.float64), np.abs(b, dtype=np.float64))
-        require_running_sums(totals, magnitudes, partial(terms, a, b), dtype)
-    return totals.astype(dtype.numpy)
+    if largest > accumulator.max:
+        rounded = [factor.astype(np.float64) for factor in (a, b)]
+        unwrapped = totals if largest <= DType.I64.max else sums(*rounded)
+        exact = [factor.astype(exact_type(largest_term)) for factor in (a, b)]
+        magnitudes = sums(*map(np.abs, rounded))
+        require_running_sums(unwrapped, magnitudes, partial(terms, *exact), accumulator)
+    if output.bits < accumulator.bits:
+        require_within(totals, output.min, output.max, f"the sum overflows {output}")
+    return totals.astype(output.numpy)
 
 
 def _biased(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
@@ -94,7 +113,7 @@ def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: M
     def terms(a: Tensor, b: Tensor, batch: int, row: int, column: int) -> Tensor:
         return a[batch, row] * b[batch, :, column]
 
-    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[2], np.matmul, terms, types.output)
+    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[2], np.matmul, terms, types)
 
 
 def _check_channels(call: Call, inputs: int, outputs: int) -> None:
@@ -173,7 +192,7 @@ def _convolution(
     pad: Sequence[int],
     stride: Shape,
     dilation: Shape,
-    dtype: DType,
+    types: Mode,
 ) -> Tensor:
     """The factors are the input and a weight as `_convolve` takes it, with their zero points."""
     *kernel, _, inputs, outputs = factors[1][0].shape
@@ -183,10 +202,10 @@ def _convolution(
         along = zip(index[:-1], stride, pad[::2], kernel, dilation, strict=True)
         places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]
         image = input[batch, ..., group * inputs : (group + 1) * inputs]
-        return products(image, weight[..., group, :, output], places)
+        return window_products(image, weight[..., group, :, output], places)
 
     sums = partial(_convolve, pad=pad, stride=stride, dilation=dilation)
-    return _dot_products(factors, math.prod(kernel) * inputs, sums, terms, dtype)
+    return _dot_products(factors, math.prod(kernel) * inputs, sums, terms, types)
 
 
 def _one_group(weight: Tensor) -> Tensor:
@@ -209,7 +228,7 @@ def conv2d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (_one_group(weight), weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
+    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
 @operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight)
@@ -228,7 +247,7 @@ def conv3d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (_one_group(weight), weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
+    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
 def _depthwise_shape(call: Call) -> Shape:
@@ -259,7 +278,7 @@ def depthwise_conv2d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (weight[:, :, :, None], weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types.output), bias, types.output)
+    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
 def _spread(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
@@ -315,8 +334,8 @@ def transpose_conv2d(
         along = zip(index[:-1], before, kernel, stride, strict=True)
         steps = [np.divmod(at + shift - np.arange(k), step) for at, shift, k, step in along]
         places = [np.where(rest == 0, whole, -1) for whole, rest in steps]
-        return products(input[batch], weight[index[-1]], places)
+        return window_products(input[batch], weight[index[-1]], places)
 
     factors = [(input, input_zp), (weight, weight_zp)]
-    totals = _dot_products(factors, weight[0].size, sums, terms, types.output)
+    totals = _dot_products(factors, weight[0].size, sums, terms, types)
     return _biased(totals, bias, types.output)

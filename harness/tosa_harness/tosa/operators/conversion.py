@@ -86,6 +86,9 @@ def apply_scale(
     """Multiply and shift right with rounding, to i32."""
     require(multiplier >= 0, "a multiplier is negative")
     require_within(shift, 2, 62, "a shift is outside 2 to 62")
+    if value.itemsize > 4:
+        widest = DType.I32 if scale32 else DType.I48
+        require_within(value, widest.min, widest.max, f"a value to be scaled overflows {widest}")
     shift = shift.astype(np.int64)
     half = 1 << (shift - 1)
     if scale32 and max(-int(value.min()) - 1, int(value.max())) >= half.min():

@@ -1,7 +1,17 @@
-"""The Fourier transforms.
+"""The Fourier transforms, FFT2D and RFFT2D.
 
-In a plane of H by W, both powers of two, every angle is a whole number of `max(H, W)`ths of a turn.
-That number is called the phase here.
+The specification defines each output as a sum over the whole plane of inputs times *twiddles*, the
+cosines and sines of angles. In a plane of H by W, both powers of two, every angle is a whole number
+of `max(H, W)`ths of a turn. That number is called the *phase* here.
+
+The oracle takes numpy's fast transform, and sums term by term only the outputs for which that will
+not do: those that the fast transform's rounding could swamp, and those of a plane that holds an
+infinity or a NaN.
+
+A twiddle that should be zero is not quite zero when the pseudocode is run in fp64: `cos(pi / 2)`
+gives 6e-17. Under `local_bound`, an output whose large inputs all meet such twiddles has a bound
+that is narrower than this residue. Both readings are right, so the oracle's value has exact zeros,
+and its bound counts each residue as one rounding error.
 """
 
 from collections.abc import Sequence
@@ -16,8 +26,12 @@ from tosa_harness.tosa.types import DType, Shape, Tensor
 _MODES = same_type("f32@EXT-FFT")
 _RESULTS = ("output_real", "output_imag")
 _TERMS_AT_ONCE = 1 << 17
-_NOISE = 1e-9
-"""Below this share of its plane's sum, a fast result may be all rounding error."""
+_NOISE_SHARE = 1e-9
+"""Below this share of its plane's sum of magnitudes, a fast result may be all rounding error."""
+_RESIDUE_SHARE = 1e-4
+"""Above this share of that sum, the twiddles' residues add less than 0.01% to a local bound."""
+_ZERO_TWIDDLE = 1e-12
+"""Lies between the residues and the smallest twiddle that is not meant to be zero."""
 
 
 def _transformed_shape(call: Call) -> Shape:
@@ -29,73 +43,104 @@ def _transformed_shape(call: Call) -> Shape:
     return (batches, height, width if len(call.operands) == 2 else width // 2 + 1)
 
 
-def _twiddles(turn: int, exact_zeros: bool = True) -> list[Tensor]:
-    """Tabulate cosine and sine by phase."""
-    angles = 2 * np.pi * np.arange(turn) / turn
-    tables = [np.cos(angles), np.sin(angles)]
-    if exact_zeros:
-        return [np.where(np.abs(table) < 1e-12, 0.0, table) for table in tables]
-    return tables
+def _twiddles(plane: Shape) -> list[Tensor]:
+    """Tabulate the cosine and the sine by phase, as the pseudocode computes them in fp64.
+
+    The pseudocode adds a row's angle to a column's, so the tables cover two turns.
+    """
+    turn = max(plane)
+    angles = 2 * np.pi * np.arange(2 * turn) / turn
+    return [np.cos(angles), np.sin(angles)]
 
 
-def _redo(
-    results: Tensor, chosen: Tensor, parts: Sequence[Tensor], tables: Sequence[Tensor]
+def _sum_directly(
+    results: Tensor,
+    chosen: Tensor,
+    parts: Sequence[Tensor],
+    tables: Sequence[Tensor],
+    skips_half_turns: bool = False,
 ) -> Tensor:
-    """Sum the chosen results term by term: each part's inputs times its table at their phases."""
+    """Overwrite the chosen results with their sums, taken term by term.
+
+    `parts` holds the real inputs, and the imaginary ones if there are any. Each is multiplied by
+    its own table at the term's phase. With `skips_half_turns`, a term whose row and column both
+    give whole half turns takes phase 0, as the imaginary part of RFFT2D has no such terms.
+    """
     _, height, width = parts[0].shape
     turn, run = max(height, width), max(1, _TERMS_AT_ONCE // (height * width))
     rows, columns = np.nonzero(chosen.any(0))
     for start in range(0, len(rows), run):
         oy, ox = rows[start : start + run], columns[start : start + run]
-        down = np.outer(np.arange(height) * (turn // height), oy)
-        across = np.outer(np.arange(width) * (turn // width), ox)
-        phases = (down[:, None] + across) & (turn - 1)
+        down = np.outer(np.arange(height) * (turn // height), oy)[:, None] % turn
+        across = np.outer(np.arange(width) * (turn // width), ox) % turn
+        phases = down + across
+        if skips_half_turns:
+            phases[(2 * down % turn == 0) & (2 * across % turn == 0)] = 0
         phases = phases.reshape(height * width, -1)
         pairs = zip(parts, tables, strict=False)
         results[:, oy, ox] = sum(part.reshape(len(part), -1) @ t[phases] for part, t in pairs)
     return results
 
 
-def _in_doubt(results: Tensor, parts: Sequence[Tensor]) -> Tensor:
-    """Mark the fast results that a local bound may be too narrow for."""
+def _below_share(results: Tensor, parts: Sequence[Tensor], share: float) -> Tensor:
+    """Mark the results that are tiny beside their plane's inputs, or whose plane is not finite."""
     total = sum(np.abs(part).sum((1, 2), keepdims=True) for part in parts)
-    return (np.abs(results) < _NOISE * total) | ~np.isfinite(total)
+    return (np.abs(results) < share * total) | ~np.isfinite(total)
 
 
-def _local_magnitudes(parts: Sequence[Tensor], cos: Tensor, sin: Tensor, kept: int) -> list[Tensor]:
-    """Weigh the inputs by a table through its Fourier series, a spectrum's multiples at a time."""
+def _twiddle_magnitudes(plane: Shape, residue_weight: float) -> list[Tensor]:
+    """Tabulate the twiddles as the bound counts them: positive, and no less than a normal f32."""
+    sizes = map(np.abs, _twiddles(plane))
+    weighted = (np.where(size < _ZERO_TWIDDLE, size * residue_weight, size) for size in sizes)
+    return [np.maximum(table, DType.F32.normal_min) for table in weighted]
+
+
+def _local_magnitudes(parts: Sequence[Tensor], output_width: int) -> list[Tensor]:
+    """Sum positive inputs times the twiddles' magnitudes, for the real and the imaginary result.
+
+    A table of magnitudes is a Fourier series in the phase. So each sum is a combination of the
+    inputs' own spectrum at the multiples of the output's position, which is quick to compute.
+    """
     _, height, width = parts[0].shape
-    turn = len(cos)
+    turn = max(height, width)
+    one_turn = [table[:turn] for table in _twiddle_magnitudes((height, width), 0)]
     spectra = np.fft.fft2(np.stack(parts)).real
     # Both tables are even, and repeat after half a turn.
     orders = np.arange(0, turn // 2 + 1, 2 if turn > 2 else 1)
-    series = np.fft.rfft([cos, sin]).real[:, orders] / turn * np.where(2 * orders % turn, 2, 1)
-    sums = np.zeros((2, *spectra.shape[:3], kept))
+    series = np.fft.rfft(one_turn).real[:, orders] / turn * np.where(2 * orders % turn, 2, 1)
+    sums = np.zeros((2, *spectra.shape[:3], output_width))
     run = max(1, _TERMS_AT_ONCE // sums[0].size)
     for start in range(0, len(orders), run):
         some = orders[start : start + run, None, None]
-        down, across = some * np.arange(height)[:, None], some * np.arange(kept)
+        down, across = some * np.arange(height)[:, None], some * np.arange(output_width)
         places = (down & (height - 1)) * width + (across & (width - 1))
         multiples = spectra.reshape(*spectra.shape[:2], -1).take(places, axis=2)
         sums += np.tensordot(series[:, start : start + run], multiples, (1, 2))
-    fast = sums[:, 0] + sums[::-1, 1] if len(parts) == 2 else sums[:, 0]
-    tables = [[cos, sin], [sin, cos]]
-    return [_redo(r, _in_doubt(r, parts), parts, row) for r, row in zip(fast, tables, strict=True)]
+    is_real_input = len(parts) == 1
+    real, imag = sums[:, 0] if is_real_input else sums[:, 0] + sums[::-1, 1]
+    # One rounding error is 2^-24 of a term, so this weight makes a residue count as one.
+    cos, sin = _twiddle_magnitudes((height, width), 2.0 ** (DType.F32.fraction_bits + 1))
+    _sum_directly(real, _below_share(real, parts, _RESIDUE_SHARE), parts, [cos, sin])
+    _sum_directly(imag, _below_share(imag, parts, _RESIDUE_SHARE), parts, [sin, cos], is_real_input)
+    return [real, imag]
 
 
 def _magnitude(call: Call) -> list[Tensor]:
+    """Give the sums of magnitudes. Without `local_bound`, each input counts as the largest one."""
     _, height, width = call.input_real.shape
-    turn, kept = max(height, width), _transformed_shape(call)[2]
-    cos, sin = (np.maximum(np.abs(table), DType.F32.normal_min) for table in _twiddles(turn))
+    turn, output_width = max(height, width), _transformed_shape(call)[2]
     if call.local_bound:
-        return _local_magnitudes(call.operands, cos, sin, kept)
+        return _local_magnitudes(call.operands, output_width)
+    cos, sin = (table[:turn] for table in _twiddle_magnitudes((height, width), 0))
     # An output meets every multiple of one phase, each as often as the others.
-    steps = np.gcd.outer(np.arange(height) * (turn // height), np.arange(kept) * (turn // width))
+    steps = np.gcd.outer(
+        np.arange(height) * (turn // height), np.arange(output_width) * (turn // width)
+    )
     steps, where = np.unique(np.gcd(steps, turn), return_inverse=True)
     scale = height * width * np.max([operand.max() for operand in call.operands])
     tables = [cos + sin] * 2 if len(call.operands) == 2 else [cos, sin]
     means = [np.array([table[::step].mean() for step in steps]) for table in tables]
-    return [scale * mean[where].reshape(1, height, kept) for mean in means]
+    return [scale * mean[where].reshape(1, height, output_width) for mean in means]
 
 
 _PRECISION = dot_product(
@@ -105,19 +150,25 @@ _PRECISION = dot_product(
 )
 
 
-def _parts(
+def _real_and_imaginary(
     spectrum: Tensor, inputs: Sequence[Tensor], sign: int, local_bound: bool
 ) -> list[Tensor]:
-    """Split a fast transform, and mend it: it has its own pattern of NaNs, and noise."""
+    """Split a fast transform in two, and sum again the outputs at which it cannot be trusted.
+
+    A fast transform spreads infinities and NaNs in a pattern of its own, and its rounding errors
+    can exceed a local bound. `sign` is -1 for the inverse transform.
+    """
     results = [spectrum.real.copy(), spectrum.imag.copy()]
     finite = all(np.isfinite(part).all() for part in inputs)
     if finite and not local_bound:
         return results
-    cos, sin = _twiddles(max(inputs[0].shape[1:]), exact_zeros=finite)
+    cos, sin = _twiddles(inputs[0].shape[1:])
+    if finite:  # an infinity times a residue is an infinity, where an exact zero would give NaN
+        cos, sin = (np.where(np.abs(table) < _ZERO_TWIDDLE, 0.0, table) for table in (cos, sin))
     tables = [[cos, sign * sin], [-sign * sin, cos]]
     return [
-        _redo(one, _in_doubt(one, inputs), inputs, row)
-        for one, row in zip(results, tables, strict=True)
+        _sum_directly(result, _below_share(result, inputs, _NOISE_SHARE), inputs, row)
+        for result, row in zip(results, tables, strict=True)
     ]
 
 
@@ -127,12 +178,14 @@ def fft2d(
 ) -> list[Tensor]:
     values = input_real + 1j * input_imag
     spectrum = np.fft.ifft2(values, norm="forward") if inverse else np.fft.fft2(values)
-    return _parts(spectrum, [input_real, input_imag], -1 if inverse else 1, local_bound)
+    return _real_and_imaginary(
+        spectrum, [input_real, input_imag], -1 if inverse else 1, local_bound
+    )
 
 
 @operator(modes=_MODES, shape=_transformed_shape, precision=_PRECISION, results=_RESULTS)
 def rfft2d(input_real: Rank3, *, local_bound: bool = False) -> list[Tensor]:
-    real, imag = _parts(np.fft.rfft2(input_real), [input_real], 1, local_bound)
+    real, imag = _real_and_imaginary(np.fft.rfft2(input_real), [input_real], 1, local_bound)
     if not np.isfinite(input_real).all():
         imag = _imaginary_without_half_turns(input_real)
     _, height, width = input_real.shape
@@ -141,7 +194,11 @@ def rfft2d(input_real: Rank3, *, local_bound: bool = False) -> list[Tensor]:
 
 
 def _imaginary_without_half_turns(values: Tensor) -> Tensor:
-    """A term whose two phases are both whole half turns is left out, even if it is a NaN."""
+    """Compute RFFT2D's imaginary part for inputs that are not all finite.
+
+    The pseudocode leaves out a term whose row and column both give whole half turns, even if its
+    input is a NaN.
+    """
     _, height, width = values.shape
     finite = np.isfinite(values)
     imag = np.fft.rfft2(np.where(finite, values, 0)).imag

@@ -1,44 +1,83 @@
 """RESIZE."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 
+from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
 from tosa_harness.tosa.modes import Mode, modes
 from tosa_harness.tosa.precision import error_bound, scaled_error
-from tosa_harness.tosa.record import Call, ConstShape, Rank4, error_if, operator
+from tosa_harness.tosa.record import Call, ConstShape, Rank4, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, exact_quotient
-from tosa_harness.tosa.types import Shape, Tensor
+from tosa_harness.tosa.types import DType, Shape, Tensor
 
-_LARGEST = 16383
+_LARGEST_SIDE = 16383
 _BLENDED_AT_ONCE = 1 << 15
+"""How many elements are interpolated in one step, so that they stay in the processor's cache."""
 
 
-def _count(size: int, up: int, down: int, offset: int, border: int) -> int:
-    error_if(up > 1 << 11, f"the scale's numerator {up} is above 2048")
-    error_if(down >= 16 * up, f"the scale {up}/{down} is not above 1/16")
-    error_if(not -up <= offset < 16 * up, f"offset {offset} is out of range for the scale")
-    error_if(not -16 * up <= border < up, f"border {border} is out of range for the scale")
-    count = exact_quotient((size - 1) * up - offset + border, down, "the border") + 1
-    error_if(max(size, count) > _LARGEST, f"an image side is above {_LARGEST}")
-    return count
+@dataclass(frozen=True)
+class _Axis:
+    """How the height or the width is resampled. Positions count in steps of `1 / numerator`."""
+
+    size: int
+    numerator: int
+    denominator: int
+    offset: int
+    border: int
+
+    def output_size(self) -> int:
+        """Return the size of the result along this axis, after the ERROR_IF checks on it."""
+        up, down, offset, border = self.numerator, self.denominator, self.offset, self.border
+        error_if(up > 1 << 11, f"the scale's numerator {up} is above 2048")
+        error_if(down >= 16 * up, f"the scale {up}/{down} is not above 1/16")
+        error_if(not -up <= offset < 16 * up, f"offset {offset} is out of range for the scale")
+        error_if(not -16 * up <= border < up, f"border {border} is out of range for the scale")
+        count = exact_quotient((self.size - 1) * up - offset + border, down, "the border") + 1
+        error_if(max(self.size, count) > _LARGEST_SIDE, f"an image side is above {_LARGEST_SIDE}")
+        return count
+
+    def samples(self) -> tuple[Tensor, Tensor, Tensor]:
+        """For each output, give the inputs before and after it, and its distance from the first."""
+        positions = np.arange(self.output_size()) * self.denominator + self.offset
+        whole, part = np.divmod(positions, self.numerator)
+        return np.maximum(whole, 0), np.minimum(whole + 1, self.size - 1), part
 
 
-def _axes(input: Tensor, scale: Tensor, offset: Tensor, border: Tensor) -> list[tuple[int, ...]]:
+def _axes(input: Tensor, scale: Tensor, offset: Tensor, border: Tensor) -> list[_Axis]:
     columns = (scale[::2].tolist(), scale[1::2].tolist(), offset.tolist(), border.tolist())
-    return list(zip(input.shape[1:3], *columns, strict=True))
+    return list(map(_Axis, input.shape[1:3], *columns))
 
 
 def _resized_shape(call: Call) -> Shape:
     lengths = [len(operand) for operand in call.operands[1:]]
     error_if(lengths != [4, 2, 2], f"scale, offset and border have {lengths} values, not [4, 2, 2]")
     check_at_least("scale", call.scale.tolist(), 1)
-    return (
-        len(call.input),
-        *(_count(*axis) for axis in _axes(*call.operands)),
-        call.input.shape[3],
-    )
+    height, width = (axis.output_size() for axis in _axes(*call.operands))
+    return (len(call.input), height, width, call.input.shape[3])
+
+
+def _require_blends_fit(input: Tensor, axes: Sequence[_Axis], dtype: DType) -> None:
+    """Require the sum of each output's four weighted neighbours to fit `dtype` after each term.
+
+    With the types of the specification's table it always does, and this returns at once.
+    """
+    largest = largest_magnitude(input) * axes[0].numerator * axes[1].numerator
+    if largest <= dtype.max:
+        return
+    neighbours = []
+    for axis in axes:
+        before, after, part = axis.samples()
+        neighbours.append([(before, axis.numerator - part), (after, part)])
+    wide = exact_type(largest)
+    values, running = input.astype(wide), np.zeros((), wide)
+    for (rows, row_weights), (columns, column_weights) in product(*neighbours):
+        weights = np.outer(row_weights, column_weights)[..., None].astype(wide)
+        running = running + values[:, rows][:, :, columns] * weights
+        require_within(running, dtype.min, dtype.max, f"the weighted sum overflows {dtype}")
 
 
 def _widens_if_bilinear(mode: Mode, attrs: Mapping[str, Any]) -> bool:
@@ -68,19 +107,20 @@ def resize(
     mode: Literal["NEAREST_NEIGHBOR", "BILINEAR"],
     types: Mode,
 ) -> Tensor:
+    axes = _axes(input, scale, offset, border)
+    if mode == "BILINEAR" and not types.output.is_float:
+        _require_blends_fit(input, axes, types.output)
     values = input if types.output.is_float else input.astype(types.output.numpy, copy=False)
-    # Across first, so that the larger second step copies whole rows.
-    for axis, described in reversed(list(enumerate(_axes(input, scale, offset, border), start=1))):
-        size, up, down, start, _ = described
-        whole, part = np.divmod(np.arange(_count(*described)) * down + start, up)
-        before, after = np.maximum(whole, 0), np.minimum(whole + 1, size - 1)
+    # The width goes first, so that the larger second step copies whole rows.
+    for axis in (2, 1):
+        (before, after, part), up = axes[axis - 1].samples(), axes[axis - 1].numerator
         if mode == "NEAREST_NEIGHBOR":
             values = values.take(np.where(2 * part >= up, after, before), axis)
             continue
         unit, part = (1.0, part / up) if types.output.is_float else (up, part.astype(values.dtype))
         part = part.reshape(-1, *[1] * (3 - axis))
         source, values = values, values.take(before, axis)
-        run = max(1, _BLENDED_AT_ONCE * len(part) // values.size)  # a block fits in the cache
+        run = max(1, _BLENDED_AT_ONCE * len(part) // values.size)
         for some in (slice(first, first + run) for first in range(0, len(part), run)):
             block = values[(slice(None),) * axis + (some,)]
             block *= unit - part[some]

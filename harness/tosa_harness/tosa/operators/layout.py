@@ -106,9 +106,9 @@ def reverse(input1: Ranked, *, axis: int) -> Tensor:
 
 def _slice_shape(call: Call) -> Shape:
     start, size = _per_dimension(call, "start", 0), _per_dimension(call, "size", 1)
-    error_if(
-        np.any(call.start + call.size > call.input1.shape), f"{start} + {size} leaves the input"
-    )
+    along = zip(start, size, call.input1.shape, strict=True)
+    outside = any(first + count > whole for first, count, whole in along)
+    error_if(outside, f"{start} + {size} leaves the input")
     return tuple(size)
 
 

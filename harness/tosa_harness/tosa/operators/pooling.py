@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tosa_harness.tosa.accumulator import products, require_running_sums
+from tosa_harness.tosa.accumulator import require_running_sums, window_products
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
 from tosa_harness.tosa.operators.conversion import apply_scale
@@ -21,6 +21,7 @@ from tosa_harness.tosa.record import (
     Rank4,
     error_if,
     operator,
+    require_within,
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
@@ -54,15 +55,18 @@ def _pool(
 
 
 def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad: Pad2d) -> Tensor:
+    """Sum each window of integers, less their zero point, in an i32 accumulator."""
+    if input.itemsize > 4:
+        require_within(input, DType.I32.min, DType.I32.max, "an input overflows the accumulator")
     largest = math.prod(kernel) << 8 * input.itemsize
-    holder = np.int32 if largest <= DType.I32.max else np.int64
-    values = np.subtract(input, zero_point, dtype=holder)
+    wide = np.int32 if largest <= DType.I32.max else np.int64
+    values = np.subtract(input, zero_point, dtype=wide)
     totals = _pool(np.add, 0, values, kernel, stride, pad)
 
     def terms(batch: int, *index: int) -> Tensor:
         along = zip(index[:-1], stride, pad[::2], kernel, strict=True)
         places = [at * step - before + np.arange(k) for at, step, before, k in along]
-        return products(values[batch, ..., index[-1]], np.broadcast_to(1, kernel), places)
+        return window_products(values[batch, ..., index[-1]], np.broadcast_to(1, kernel), places)
 
     if largest > DType.I32.max:
         magnitudes = _pool(np.add, 0, np.abs(values), kernel, stride, pad)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger, smaller
 from tosa_harness.tosa.precision import dot_product, error_bound, exact, ordering
@@ -76,10 +77,8 @@ def reduce_product(input: Ranked, *, axis: int) -> Tensor:
 )
 def reduce_sum(input: Ranked, *, axis: int, types: Mode) -> Tensor:
     dtype = types.output
-    if (
-        not dtype.is_float
-        and max(-int(input.min()), int(input.max())) * input.shape[axis] > dtype.max
-    ):
-        running = input.cumsum(axis, dtype=np.int64)
+    largest = 0 if dtype.is_float else largest_magnitude(input) * input.shape[axis]
+    if largest > dtype.max:
+        running = input.cumsum(axis, dtype=exact_type(largest))
         require_within(running, dtype.min, dtype.max, f"the running sum overflows {dtype}")
     return input.sum(axis, dtype=input.dtype, keepdims=True)
