@@ -14,6 +14,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0}  # .ci/installs refuses a shallow checkout
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
       - run: .ci/run
