@@ -23,7 +23,7 @@ class Builder:
     dtype: DType
     """The type of the network's weights and activations."""
     widens: bool
-    """Whether MATMUL and layer norm work in f32, with a CAST back to `dtype` after each."""
+    """Whether MATMUL, layer norm and GELU by TANH work in f32, with a CAST back after each."""
     nodes: list[Node] = field(default_factory=list)
     types: dict[str, TensorType] = field(default_factory=dict)
     constants: dict[str, Tensor] = field(default_factory=dict)
@@ -124,9 +124,10 @@ class Builder:
         return self.mul(self.mul(x, 0.5), self.add(erf, 1.0))
 
     def gelu_by_tanh(self, x: str) -> str:
+        x = self.cast(x, DType.F32) if self.widens else x
         cubic = self.add(x, self.mul(self.mul(self.mul(x, x), x), 0.044715))
         tanh = self.op("tanh", self.mul(cubic, math.sqrt(2 / math.pi)))
-        return self.mul(self.mul(x, 0.5), self.add(tanh, 1.0))
+        return self.cast(self.mul(self.mul(x, 0.5), self.add(tanh, 1.0)), self.dtype)
 
     def softmax(self, x: str) -> str:
         powers = self.op("exp", self.op("sub", x, self.op("reduce_max", x, axis=2)))
