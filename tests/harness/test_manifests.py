@@ -5,6 +5,7 @@ import re
 import resource
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from tests.command import SUITE, harness, write
 from tests.harness.samples import manifest, project, run_in, unary
 from tosa_harness.case import BadInput
+from tosa_harness.cases import budget
 from tosa_harness.cases.files import read_cases
 from tosa_harness.cases.files import tests_in as files_in
 from tosa_harness.cases.writer import write_manifest
@@ -166,13 +168,18 @@ def repeated(start, step, times=99):
 
 
 LOOPS = "{% for i in range(99999) %}" * 3 + "{% endfor %}" * 3
-TEMPLATES = {
+SLOW = {
     "loops": LOOPS,
     "loop with a test": LOOPS.replace("99999)", "99999) if i < 99998"),
     "loop over attributes": LOOPS.replace("{% endfor", "{{ op.upper.x is defined }}{% endfor", 1),
     "macros": "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(60) }}",
-    "endless macro": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
     "recursive loop": "{% for i in 'ab' recursive %}{{ loop('ab') if loop.depth<60 }}{% endfor %}",
+    "search": "{{ range(99999) | select('in', [-1] * 99999) | list }}",
+}
+TEMPLATES = {
+    "printed text": "{% for i in range(99999) %}" + "x" * 99_000 + "{% endfor %}",
+    "many lists": "{% set a = [1] * 999999 %}" * 999,
+    "endless macro": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
     "doubled text": repeated("'a'", "n.x ~ n.x"),
     "doubled list": repeated("[1]", "n.x + n.x"),
     "squared number": repeated("3", "n.x * n.x"),
@@ -192,7 +199,6 @@ TEMPLATES = {
     "sum of lists": "{{ ([[1]] * 299999) | sum(start=[]) }}",
     "product": "{{ range(1, 99999) | product }}",
     "rounding": "{{ 1.5 | round(10 ** 9, 'ceil') }}",
-    "search": "{{ range(99999) | select('in', [-1] * 99999) | list }}",
     "blocks": "{% for i in [1] %}" * 99 + "{% endfor %}" * 99,
     "text": "{{ " + "1 + " * 999_999 + "1 }}",
 }
@@ -257,9 +263,21 @@ def test_limits_are_enforced_before_memory_is_spent(refusals, what):
     assert re.search(rf"(?m)^{file}:\d+: .*limit", refusals)
 
 
+@pytest.mark.parametrize("what", SLOW)
+def test_cpu_time_is_limited_on_any_thread(tmp_path, monkeypatch, what):
+    monkeypatch.setattr(budget, "MAX_SECONDS", 0.05)
+    path = write(tmp_path / "t.yaml", template(SLOW[what]))
+    with ThreadPoolExecutor(1) as pool, pytest.raises(BadInput, match=r"t.yaml:5: .*of CPU time"):
+        pool.submit(read_cases, path).result()
+
+
 @pytest.mark.parametrize(
     ("macros", "place"),
-    [("\n\n" + LOOPS, "m.j2:3"), ("\n{{ 1 + }}", "m.j2:2"), ("\n{% set a = b.c %}", "m.j2:2")],
+    [
+        ("\n\n{{ [1] * 10 ** 10 }}", "m.j2:3"),
+        ("\n{{ 1 + }}", "m.j2:2"),
+        ("\n{% set a = b.c %}", "m.j2:2"),
+    ],
 )
 def test_a_fault_in_a_file_of_macros_has_its_line(tmp_path, macros, place):
     (tmp_path / "m.j2").write_text(macros)
@@ -269,7 +287,7 @@ def test_a_fault_in_a_file_of_macros_has_its_line(tmp_path, macros, place):
 
 @pytest.mark.parametrize(("key", "more"), [("exclude", []), ("xfail", ["suite/add.yaml"])])
 def test_a_where_of_a_list_has_the_same_limit(tmp_path, key, more):
-    where = "range(99999) | select('in', [-1] * 99999) | list"
+    where = "len([1] * 10 ** 10)"
     project(tmp_path, f"include: '*'\n{key}:\n  - reason: r\n    where: {where}")
     assert re.search("BUILD.yaml:8: .*limit", refusal(tmp_path, "run", "--jobs=0", *more))
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from tosa_harness.cases.document import Misplaced
-from tosa_harness.cases.models import element_type
-from tosa_harness.cases.templates import At
+from tosa_harness.cases.document import ErrorAtKey, KeyPath
+from tosa_harness.cases.schema import element_type
 from tosa_harness.cases.tensors import number
 from tosa_harness.tosa.record import REQUIRED, Attribute, Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType
@@ -16,7 +15,7 @@ from tosa_harness.wording import unknown
 _FLAG = TypeAdapter(bool)
 
 
-def read_attributes(record: Operator, written: Mapping[str, Any], at: At) -> dict[str, Any]:
+def read_attributes(record: Operator, written: Mapping[str, Any], at: KeyPath) -> dict[str, Any]:
     """Fill in defaults, and read the plain attributes.
 
     Tensors, regions and numbers of the operands' type come back as they were written.
@@ -24,7 +23,7 @@ def read_attributes(record: Operator, written: Mapping[str, Any], at: At) -> dic
     for name in written:
         if name not in record.attributes:
             is_operand = any(operand.name == name for operand in record.operands)
-            raise Misplaced(
+            raise ErrorAtKey(
                 (*at, name),
                 f"{name!r} is an operand of {record.name}: put it under `inputs`"
                 if is_operand
@@ -35,25 +34,25 @@ def read_attributes(record: Operator, written: Mapping[str, Any], at: At) -> dic
         if name in written:
             attrs[name] = _read(attribute, written[name], (*at, name))
         elif attribute.default is REQUIRED:
-            raise Misplaced(at, f"{record.name} needs the attribute {name!r}")
+            raise ErrorAtKey(at, f"{record.name} needs the attribute {name!r}")
         else:
             attrs[name] = attribute.default
     return attrs
 
 
-def _read(attribute: Attribute, value: Any, at: At) -> Any:
+def _read(attribute: Attribute, value: Any, at: KeyPath) -> Any:
     match attribute.kind:
         case "int":
             return number(value, at, DType.I32)
         case "ints":
             if not isinstance(value, list):
-                raise Misplaced(at, f"{attribute.name} takes a list of integers, not {value!r}")
+                raise ErrorAtKey(at, f"{attribute.name} takes a list of integers, not {value!r}")
             return tuple(number(item, at, DType.I32) for item in value)
         case "bool":
             try:
                 return _FLAG.validate_python(value)
             except ValidationError:
-                raise Misplaced(
+                raise ErrorAtKey(
                     at, f"{attribute.name} takes true or false, not {value!r}"
                 ) from None
         case "enum":
@@ -63,7 +62,7 @@ def _read(attribute: Attribute, value: Any, at: At) -> Any:
     return value
 
 
-def _choice(attribute: Attribute, word: str, at: At) -> str:
+def _choice(attribute: Attribute, word: str, at: KeyPath) -> str:
     name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
     if name not in attribute.choices:
         try:
@@ -71,5 +70,5 @@ def _choice(attribute: Attribute, word: str, at: At) -> str:
         except ValueError:
             name = word
     if name not in attribute.choices:
-        raise Misplaced(at, unknown(attribute.name, word, attribute.choices))
+        raise ErrorAtKey(at, unknown(attribute.name, word, attribute.choices))
     return name

@@ -57,12 +57,23 @@ class Hex(int):
         return hex(self)
 
 
-class Misplaced(Exception):
-    """A fault at a path of keys and indices, which `locate` turns into a line."""
+KeyPath = tuple[str | int, ...]
+"""The keys and list indices that lead to a value, such as `("inputs", "x", "values", 3)`."""
+
+
+class ErrorAtKey(Exception):
+    """A mistake in the value at a `KeyPath`.
+
+    Code that reads a value raises this, as it knows no lines. The code that holds the document
+    catches it, and finds the file and line with `locate`.
+    """
 
     def __init__(self, at: Sequence[str | int], cause: str) -> None:
         super().__init__(cause)
         self.at = tuple(at)
+
+
+Misplaced = ErrorAtKey
 
 
 def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:

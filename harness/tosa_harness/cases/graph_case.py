@@ -22,7 +22,6 @@ class GraphCase(Case):
     """For each input, and for constants and CONST results that are not in the graph."""
     expect: Mapping[str, tuple[Tensor | NpyFile, Tolerance | None]] = field(default_factory=dict)
     invalid: bool = False
-    is_model: bool = False
 
     def outline(self) -> Graph:
         blank = {name: self.graph.types[name].placeholder() for name in self.sources}
@@ -48,7 +47,6 @@ class GraphCase(Case):
             {n: Expected(loaded(v, types[n]), within) for n, (v, within) in self.expect.items()},
             self.invalid,
             test_set(recipes),
-            must_bound_outputs=not self.is_model,
         )
 
     def _filled(self, tensors: Mapping[str, Tensor]) -> Graph:

@@ -7,11 +7,11 @@ from typing import Any
 
 from tosa_harness.case import BadInput
 from tosa_harness.cases.attributes import read_attributes
-from tosa_harness.cases.document import Misplaced
-from tosa_harness.cases.models import NodeSpec, RegionSpec, TensorSpec, TypeSpec, parse
+from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.result_types import inferred_results, overridden, stated_results
-from tosa_harness.cases.templates import At
+from tosa_harness.cases.schema import NodeSpec, RegionSpec, TensorSpec, TypeSpec
 from tosa_harness.cases.tensors import Source, loaded, number, read_tensor
+from tosa_harness.cases.validation import parse
 from tosa_harness.data import Recipe
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
@@ -22,10 +22,10 @@ from tosa_harness.tosa.validate import record_of
 from tosa_harness.wording import unknown
 
 
-def operator_named(name: str, at: At) -> Operator:
+def operator_named(name: str, at: KeyPath) -> Operator:
     op = name.lower().removeprefix("tosa.")
     if op not in OPERATORS:
-        raise Misplaced(at, unknown("operator", name, OPERATORS))
+        raise ErrorAtKey(at, unknown("operator", name, OPERATORS))
     return OPERATORS[op]
 
 
@@ -53,13 +53,13 @@ class GraphBuilder:
     values: dict[str, Tensor] = field(default_factory=dict)
     """The values that shape rules may need."""
 
-    def finish(self, results: Sequence[str], at: At) -> Graph:
+    def finish(self, results: Sequence[str], at: KeyPath) -> Graph:
         """With no `results`, the outputs are the results that no operator takes."""
         for name in self.waiting:
-            raise Misplaced(("inputs", name), f"no operator takes the input {name!r}")
+            raise ErrorAtKey(("inputs", name), f"no operator takes the input {name!r}")
         for name in results:
             if name not in self.types:
-                raise Misplaced((*at, "results"), unknown("tensor", name, self.types))
+                raise ErrorAtKey((*at, "results"), unknown("tensor", name, self.types))
         taken = {name for node in self.nodes for name in node.inputs}
         left = [name for node in self.nodes for name in node.outputs if name not in taken]
         # An unused shape is no output. If there is nothing else, the validator says why not.
@@ -68,7 +68,11 @@ class GraphBuilder:
         return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
 
     def add(
-        self, spec: NodeSpec, at: At, location: str = "", hints: Mapping[str, DType] | None = None
+        self,
+        spec: NodeSpec,
+        at: KeyPath,
+        location: str = "",
+        hints: Mapping[str, DType] | None = None,
     ) -> None:
         """Add a node. `hints`, the types that `expect` states, marks a case of this one op."""
         listed = operator_named(spec.op, (*at, "op"))
@@ -100,22 +104,22 @@ class GraphBuilder:
             self.values[names[0]] = attrs["values"]
 
     def _operands(
-        self, spec: NodeSpec, record: Operator, attrs: Mapping[str, Any], prefix: str, at: At
+        self, spec: NodeSpec, record: Operator, attrs: Mapping[str, Any], prefix: str, at: KeyPath
     ) -> list[str]:
         known = [operand.name for operand in record.operands]
         for name in spec.inputs:
             if name in record.attributes:
                 cause = f"{name!r} is an attribute of {record.name}: put it under `attrs`"
-                raise Misplaced((*at, "inputs", name), cause)
+                raise ErrorAtKey((*at, "inputs", name), cause)
             if name not in known:
-                raise Misplaced(
+                raise ErrorAtKey(
                     (*at, "inputs", name), unknown(f"operand of {record.name}:", name, known)
                 )
         names = []
         for operand in record.operands:
             where = (*at, "inputs", operand.name)
             if operand.name not in spec.inputs and not operand.is_list:
-                raise Misplaced(where, f"{record.name} needs the operand {operand.name!r}")
+                raise ErrorAtKey(where, f"{record.name} needs the operand {operand.name!r}")
             written, name = spec.inputs.get(operand.name, []), prefix + operand.name
             unsigned = record.is_unsigned(operand.name, attrs)
             if not operand.is_list:
@@ -127,15 +131,17 @@ class GraphBuilder:
                 )
         return names
 
-    def _operand(self, written: Any, name: str, operand: Operand, unsigned: bool, at: At) -> str:
+    def _operand(
+        self, written: Any, name: str, operand: Operand, unsigned: bool, at: KeyPath
+    ) -> str:
         if isinstance(written, str):
             if written in self.types:
                 return written
             if written not in self.waiting:
-                raise Misplaced(at, unknown("tensor", written, [*self.types, *self.waiting]))
+                raise ErrorAtKey(at, unknown("tensor", written, [*self.types, *self.waiting]))
             name, at, written = written, ("inputs", written), self.waiting.pop(written)
         elif name in self.types or name in self.waiting:
-            raise Misplaced(at, f"this tensor would be named {name!r}, which is taken")
+            raise ErrorAtKey(at, f"this tensor would be named {name!r}, which is taken")
         spec = parse(TensorSpec, as_tensor_spec(written, operand.is_shape), at)
         default = DType.SHAPE if operand.is_shape else None
         held, source = read_tensor(spec, at, self.folder, default, unsigned)
@@ -151,17 +157,17 @@ class GraphBuilder:
                 self.constants[name] = source
                 return name
         if self.in_region:
-            raise Misplaced(at, "a region cannot generate data: hand it in through input_list")
+            raise ErrorAtKey(at, "a region cannot generate data: hand it in through input_list")
         self.sources[name] = source
         return name
 
-    def _load(self, source: Source, held: TensorType, at: At) -> Tensor:
+    def _load(self, source: Source, held: TensorType, at: KeyPath) -> Tensor:
         if isinstance(source, Recipe):
-            raise Misplaced(at, "this tensor cannot be generated: give `values` or `file`")
+            raise ErrorAtKey(at, "this tensor cannot be generated: give `values` or `file`")
         try:
             return loaded(source, held)
         except BadInput as error:
-            raise Misplaced(at, str(error)) from None
+            raise ErrorAtKey(at, str(error)) from None
 
     def _finish_attributes(
         self,
@@ -169,7 +175,7 @@ class GraphBuilder:
         attrs: dict[str, Any],
         inputs: list[str],
         stated: list[TypeSpec],
-        at: At,
+        at: KeyPath,
     ) -> Source | None:
         """Read what depends on the operands. Return a CONST's source, if its values come later."""
         own = None
@@ -201,13 +207,13 @@ class GraphBuilder:
                     ]
         return own
 
-    def _region(self, written: Any, arguments: list[TensorType], at: At) -> Graph:
+    def _region(self, written: Any, arguments: list[TensorType], at: KeyPath) -> Graph:
         spec = parse(RegionSpec, written, at)
         inner = GraphBuilder(self.folder, self.invalid, in_region=True, variables=self.variables)
         for index, name in enumerate(spec.inputs):
             stated = spec.inputs[name] if isinstance(spec.inputs, dict) else TypeSpec()
             if index >= len(arguments) and (stated.dtype is None or stated.shape is None):
-                raise Misplaced(
+                raise ErrorAtKey(
                     (*at, "inputs"), f"the region is given only {len(arguments)} tensors"
                 )
             fallback = arguments[index] if index < len(arguments) else TensorType(DType.BOOL, ())
@@ -218,11 +224,11 @@ class GraphBuilder:
         return inner.finish(spec.results, at)
 
     def _result_names(
-        self, spec: NodeSpec, record: Operator, count: int, prefix: str, at: At
+        self, spec: NodeSpec, record: Operator, count: int, prefix: str, at: KeyPath
     ) -> list[str]:
         names = list(spec.name)
         if names and len(names) != count:
-            raise Misplaced(
+            raise ErrorAtKey(
                 (*at, "name"), f"{record.name} has {count} results to name, not {len(names)}"
             )
         if not names and "output_list" in record.results:
@@ -230,5 +236,5 @@ class GraphBuilder:
         names = names or [prefix + name for name in record.results]
         for name in names:
             if name in self.types or name in self.waiting or names.count(name) > 1:
-                raise Misplaced((*at, "name"), f"the name {name!r} is taken")
+                raise ErrorAtKey((*at, "name"), f"the name {name!r} is taken")
         return names

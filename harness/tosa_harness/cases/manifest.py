@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from tosa_harness.case import BadInput, Case, CodeCheck, place
-from tosa_harness.cases.document import Map, Misplaced, Place, locate, read_document
+from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate, read_document
 from tosa_harness.cases.graph_case import GraphCase
 from tosa_harness.cases.graphs import GraphBuilder, as_tensor_spec, operator_named
 from tosa_harness.cases.matrix import entries, expand
-from tosa_harness.cases.models import (
+from tosa_harness.cases.schema import (
     CaseSpec,
     ExpectedSpec,
     ManifestSpec,
     NodeSpec,
     TensorSpec,
     element_type,
-    parse,
 )
 from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.tensors import NpyFile, Source, read_tensor
+from tosa_harness.cases.validation import parse
 from tosa_harness.data import Recipe
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.errors import Unsupported
@@ -46,7 +46,7 @@ def read_manifest(path: Path, marker: str = "") -> list[Case]:
     for entry, origin, suffix, body in expansions(path, marker):
         try:
             case = _case(parse(CaseSpec, body), suffix, entry, origin)
-        except Misplaced as error:
+        except ErrorAtKey as error:
             raise _blame(
                 error, entry, origin, f"{body.get('name')}{suffix}" if suffix else ""
             ) from None
@@ -63,7 +63,7 @@ def expansions(path: Path, marker: str = "") -> Iterator[tuple[Map, Place, str, 
     try:
         spec = parse(ManifestSpec, document)
         variables = _operator_variables(operator_named(spec.op, ("op",))) if spec.op else {}
-    except Misplaced as error:
+    except ErrorAtKey as error:
         raise locate(document, error.at).error(str(error)) from None
     for name in spec.macros:
         if not (path.parent / name).is_file():
@@ -80,7 +80,7 @@ def expansions(path: Path, marker: str = "") -> Iterator[tuple[Map, Place, str, 
             for suffix, body in expand(entry, variables):
                 filled.add(origin)
                 yield entry, origin, suffix, defaults | body
-        except Misplaced as error:
+        except ErrorAtKey as error:
             raise _blame(error, entry, origin) from None
     for index in range(len(document["cases"])):
         if (origin := locate(document["cases"], [index])) not in filled:
@@ -112,7 +112,7 @@ def _operator_variables(record: Operator) -> Variables:
     return {"op": record.name, "operands": operands, "modes": modes}
 
 
-def _blame(error: Misplaced, entry: Map, origin: Place, case: str = "") -> BadInput:
+def _blame(error: ErrorAtKey, entry: Map, origin: Place, case: str = "") -> BadInput:
     found = locate(entry, error.at)
     cause = f"{error} (in {case})" if case else str(error)
     if found.path != origin.path:
@@ -125,27 +125,29 @@ def _case(spec: CaseSpec, suffix: str, entry: Map, origin: Place) -> Case:
     if not spec.name.strip() or re.search(
         r"::|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", name
     ):
-        raise Misplaced(
+        raise ErrorAtKey(
             ("name",), f"a case cannot be named {name!r}: it must be one line, without ::"
         )
     if [spec.op, spec.graph, spec.model].count(None) != 2:
-        raise Misplaced((), "a case takes exactly one of `op`, `graph` and `model`")
+        raise ErrorAtKey((), "a case takes exactly one of `op`, `graph` and `model`")
     if not spec.op and (stray := "attrs" if spec.attrs else "outputs" if spec.outputs else ""):
-        raise Misplaced(
+        raise ErrorAtKey(
             (stray,), f"`{stray}` belongs to an operator; a graph's outputs are `results`"
         )
     if spec.expect == "error" and entry.get("checks"):
-        raise Misplaced(("checks",), "a graph that is refused has no code to check")
+        raise ErrorAtKey(("checks",), "a graph that is refused has no code to check")
     for marker in filter(None, spec.markers):
         if not re.fullmatch(r"[^\W_][\w.+-]*", marker):
-            raise Misplaced(("markers",), f"a marker is one word, not {marker!r}: list them in [ ]")
+            raise ErrorAtKey(
+                ("markers",), f"a marker is one word, not {marker!r}: list them in [ ]"
+            )
     written = {} if spec.expect == "error" else _flattened(spec.expect)
     if spec.model:
         graph, sources = _model(folder / spec.model, spec, folder)
     else:
         graph, sources = _graph(spec, written, entry, folder)
     if not graph.outputs and spec.expect != "error":
-        raise Misplaced((), "the graph has no output, so nothing could be checked")
+        raise ErrorAtKey((), "the graph has no output, so nothing could be checked")
     return GraphCase(
         test=origin.path.stem,
         name=name,
@@ -157,7 +159,6 @@ def _case(spec: CaseSpec, suffix: str, entry: Map, origin: Place) -> Case:
         sources=sources,
         expect={name: _expected(name, value, graph, folder) for name, value in written.items()},
         invalid=spec.expect == "error",
-        is_model=bool(spec.model),
     )
 
 
@@ -201,7 +202,7 @@ def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, S
     try:
         graph = read_model(path, {name: held for name, (held, _) in given.items()})
     except (BadInput, Unsupported) as error:
-        raise Misplaced(("model",), str(error)) from None
+        raise ErrorAtKey(("model",), str(error)) from None
     stated = {name: source for name, (_, source) in given.items()}
     return graph, {name: stated.get(name, Recipe("random")) for name in graph.inputs}
 
@@ -211,12 +212,12 @@ def _expected(
 ) -> tuple[Tensor | NpyFile, Tolerance | None]:
     at = ("expect", name)
     if name not in graph.outputs:
-        raise Misplaced(at, unknown("output", name, graph.outputs))
+        raise ErrorAtKey(at, unknown("output", name, graph.outputs))
     wanted = graph.types[name]
     spec = parse(ExpectedSpec, as_tensor_spec(written, wanted.dtype == "shape"), at)
     held, source = read_tensor(spec, at, folder, wanted.dtype, gives_unsigned(graph, name))
     if held != wanted:
-        raise Misplaced(at, f"{name} is expected as {held}, but the graph gives {wanted}")
+        raise ErrorAtKey(at, f"{name} is expected as {held}, but the graph gives {wanted}")
     assert not isinstance(source, Recipe)
     return source, Tolerance(**dict(spec.tolerance)) if spec.tolerance else None
 
@@ -231,11 +232,11 @@ def _checks(entry: Map) -> Iterator[CodeCheck]:
     for stage, lines in entry.get("checks", {}).items():
         at = ("checks", stage)
         if stage not in STAGES and "." not in stage:
-            raise Misplaced(at, unknown("stage", stage, STAGES))
+            raise ErrorAtKey(at, unknown("stage", stage, STAGES))
         written = [line for line in lines.splitlines() if line.strip() and line.strip()[0] != "#"]
         for line in written or [""]:
             if not (directive := _DIRECTIVE.match(line)) or _is_slip(directive[1]):
-                raise Misplaced(
+                raise ErrorAtKey(
                     at, f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
                 )
         yield CodeCheck(stage, lines, locate(entry, at).line)

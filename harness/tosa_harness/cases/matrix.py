@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tosa_harness.cases.document import Map, Misplaced, Place, Seq, locate, read_document
-from tosa_harness.cases.models import Sweep, parse
-from tosa_harness.cases.templates import Render, Variables, expression, guarded, renderer
+from tosa_harness.cases.document import ErrorAtKey, Map, Place, Seq, locate, read_document
+from tosa_harness.cases.schema import Sweep
+from tosa_harness.cases.templates import Render, TemplateCompiler, Variables
+from tosa_harness.cases.validation import parse
 
 MAX_CASES = 100_000
 """In one matrix, before `where` thins it."""
@@ -72,9 +73,11 @@ def _merged(base: Map, over: Map, whole_values: bool = False) -> Map:
 def expand(entry: Map, variables: Variables) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each case's suffix, such as `[dtype=i8]`, and its keys with the templates filled in."""
     sweep = parse(Sweep, {key: value for key, value in entry.items() if key in Sweep.model_fields})
+    compiler = TemplateCompiler({})
+    renderer = compiler.tree
     body = renderer({key: value for key, value in entry.items() if key not in Sweep.model_fields})
     lets = [(name, renderer(value, ("let", name))) for name, value in sweep.let.items()]
-    wanted = guarded(expression, str(sweep.where), ("where",))
+    wanted = compiler.condition(str(sweep.where), ("where",))
     axes = [(name, renderer(value, ("matrix", name))) for name, value in sweep.matrix.items()]
     written = (len(values) for values in sweep.matrix.values() if isinstance(values, list | dict))
     _check_count(math.prod(written))
@@ -87,7 +90,7 @@ def expand(entry: Map, variables: Variables) -> Iterator[tuple[str, dict[str, An
 
 def _check_count(count: int) -> None:
     if count > MAX_CASES:
-        raise Misplaced(("matrix",), f"the matrix is over the limit of {MAX_CASES:,} cases")
+        raise ErrorAtKey(("matrix",), f"the matrix is over the limit of {MAX_CASES:,} cases")
 
 
 def _points(

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tosa_harness.cases.document import Misplaced
-from tosa_harness.cases.models import NodeSpec, TypeSpec
-from tosa_harness.cases.templates import At
+from tosa_harness.cases.document import ErrorAtKey, KeyPath
+from tosa_harness.cases.schema import NodeSpec, TypeSpec
 from tosa_harness.formats.limits import sized
 from tosa_harness.tosa.errors import InvalidGraph
 from tosa_harness.tosa.record import Operator
@@ -14,11 +13,13 @@ from tosa_harness.tosa.validate import make_call, matching_modes, result_types
 from tosa_harness.wording import unknown
 
 
-def stated_results(spec: NodeSpec, listed: Operator, record: Operator, at: At) -> list[TypeSpec]:
+def stated_results(
+    spec: NodeSpec, listed: Operator, record: Operator, at: KeyPath
+) -> list[TypeSpec]:
     known = list(dict.fromkeys((*record.results, *listed.results)))
     for name in spec.outputs:
         if name not in known:
-            raise Misplaced(
+            raise ErrorAtKey(
                 (*at, "outputs", name), unknown(f"result of {record.name}:", name, known)
             )
     if "output_list" in spec.outputs or not spec.outputs:
@@ -34,7 +35,7 @@ def inferred_results(
     stated: list[TypeSpec],
     hints: Mapping[str, DType],
     invalid: bool,
-    at: At,
+    at: KeyPath,
 ) -> list[TensorType]:
     """For a graph that is meant to be `invalid`, guess what no rule gives."""
     dtypes = [one.dtype for one in stated if one.dtype]
@@ -51,7 +52,7 @@ def inferred_results(
     except InvalidGraph as error:
         if not invalid:
             hint = "`outputs` states result types; `expect: error` tests that a graph is refused"
-            raise Misplaced(at, f"invalid {record.name}: {error} ({hint})") from None
+            raise ErrorAtKey(at, f"invalid {record.name}: {error} ({hint})") from None
         like = types[-1 if record.name in ("cond_if", "select") else 0] if types else None
         dtype = fitting[0].outputs[0] if fitting and fitting[0].outputs else None
         guess = TensorType(dtype or (like.dtype if like else DType.I32), like.shape if like else ())
@@ -61,11 +62,11 @@ def inferred_results(
     results = [overridden(held, one) for held, one in zip(found, stated, strict=False)] or found
     if results != found and not invalid:
         listed = ", ".join(map(str, found))
-        raise Misplaced((*at, "outputs"), f"the result of {record.name} comes out as {listed}")
+        raise ErrorAtKey((*at, "outputs"), f"the result of {record.name} comes out as {listed}")
     try:
         return [sized(held.dtype, held.shape) for held in results]
     except ValueError as error:
-        raise Misplaced(at, f"the result's {error}") from None
+        raise ErrorAtKey(at, f"the result's {error}") from None
 
 
 def overridden(held: TensorType, stated: TypeSpec) -> TensorType:

@@ -1,294 +1,219 @@
-"""jinja2's sandbox, with a limit on the work that a template may do.
+"""Running the jinja2 that users write: in manifests, in BUILD.yaml's `where`, and in kernels.
 
-Work is counted in steps, not in seconds, so that every machine takes the same templates. A loop or
-a macro pays for its text on each turn. An operation pays before it starts, for the size of its
-operands and for what it will add to them.
+jinja2's own sandbox keeps a template away from Python's internals. This module adds the limits of
+`budget.py`, so that a mistaken loop ends in a message and not in a hang. Calls, operators, filters
+and tests are counted through the sandbox's hooks. Loops, literals and output have no hook, so
+the parsed template is given a filter that counts them.
 """
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import reduce, wraps
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from traceback import walk_tb
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.compiler import CodeGenerator, Frame
-from jinja2.nativetypes import NativeCodeGenerator, native_concat
+from jinja2.nativetypes import NativeEnvironment
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Namespace
+from jinja2.visitor import NodeTransformer
 
-MAX_STEPS = 2_000_000
-MAX_BITS = 4096
+from tosa_harness.cases.budget import OverLimit, check_growth, count, restart
 
-_CALL = 10
-"""The steps of a call, a filter, an attribute or a collection."""
-_VIEWS = map(type, ({0: 0}.keys(), {0: 0}.values(), {0: 0}.items()))
-_COLLECTIONS: tuple[type, ...] = (list, tuple, range, set, *_VIEWS)
-_left: float = MAX_STEPS
+__all__ = [
+    "FlatGlobalsEnvironment",
+    "OverLimit",
+    "Sandbox",
+    "Template",
+    "compile_expression",
+    "compile_text",
+    "line_of",
+    "restart",
+    "run_macros",
+]
 
+Variables = Mapping[str, Any]
 
-class OverLimit(Exception):
-    pass
-
-
-def restart() -> None:
-    """Give the next evaluation all the steps."""
-    global _left
-    _left = MAX_STEPS
-
-
-def _spend(steps: float) -> bool:
-    global _left
-    _left -= steps
-    if _left < 0:
-        raise OverLimit(f"its loops and values are over the limit of {MAX_STEPS:,} steps")
-    return True
+_REMOVED_FILTERS = ("random", "pprint", "striptags", "urlize", "wordwrap")
+"""`random` would give each worker other cases. The rest can spend minutes within one call."""
+_RETURN_AN_ARGUMENT = ("d", "default", "first", "last", "get")
+"""Filters and methods that make no new value, however large the one that they return."""
 
 
-def weigh(*values: Any) -> int:
-    """Pay for the size of values, as if all that they share were written out, and return it."""
-    size = 0
-    waiting: list[Any] = [values]
-    while waiting and size <= _left:
-        items = waiting.pop()
-        size += len(items)
-        for item in items:
-            if isinstance(item, str):
-                size += len(item)
-            elif isinstance(item, int):
-                if item.bit_length() > 64:
-                    size += _bits(item.bit_length()) // 16
-            elif isinstance(item, dict):
-                size += _CALL
-                waiting += (item, item.values())
-            elif isinstance(item, _COLLECTIONS):
-                size += _CALL
-                waiting.append(item)
-            elif type(item) is Namespace:
-                waiting.append((item._Namespace__attrs,))
-    _spend(size)
-    return size
+@dataclass(frozen=True)
+class Template:
+    """A compiled text or expression. Calling it with variables evaluates it within the limits."""
+
+    evaluate: Callable[[Variables], Any]
+    names: frozenset[str]
+    """The variables that it reads, and the functions that it calls, apart from built-in ones."""
+    called_names: frozenset[str]
+
+    def __call__(self, variables: Variables) -> Any:
+        restart()
+        return self.evaluate(variables)
 
 
-def _bits(count: int) -> int:
-    if count > MAX_BITS:
-        raise OverLimit(f"a number is over the limit of {MAX_BITS} bits")
-    return count
+def compile_text(source: str) -> Template:
+    """Compile a template whose result is text."""
+    tree = _TEXT.parse(source)
+    return _with_names(_TEXT.from_string(tree).render, tree)
 
 
-def _magnitude(*values: Any) -> int:
-    return max((abs(one) if isinstance(one, int) else weigh(one) for one in values), default=0)
+def compile_expression(source: str) -> Template:
+    """Compile an expression, written without braces, whose result keeps its type."""
+    match _TEXT.parse("{{ " + source + " }}").body:
+        case [nodes.Output(nodes=[expression])]:
+            tree = nodes.Template([nodes.Assign(nodes.Name("result", "store"), expression)])
+        case _:
+            raise jinja2.TemplateSyntaxError("expected one expression", 1)
+    template = _TEXT.from_string(tree.set_lineno(1))  # type: ignore[arg-type]
+
+    def evaluate(variables: Variables) -> Any:
+        result = vars(template.make_module(dict(variables)))["result"]
+        # An undefined value raises its error when it is turned into text.
+        return str(result) if isinstance(result, jinja2.Undefined) else result
+
+    return _with_names(evaluate, tree)
 
 
-def _scaled(subject: Any, *arguments: Any) -> float:
-    return weigh(subject) * _magnitude(*arguments)
+def run_macros(source: str) -> Variables:
+    """Run a file of macros, and return the macros and variables that it defines."""
+    template = _MACROS.from_string(source)
+    try:
+        defined = vars(template.module)
+    except Exception:
+        _MACROS.handle_exception()  # raises it again, with the template's lines in the traceback
+    return {name: value for name, value in defined.items() if not name.startswith("_")}
 
 
-def _counted(subject: Any, *arguments: Any) -> float:
-    return _magnitude(*arguments) * _CALL
+def line_of(error: Exception) -> int | None:
+    """Return the line of the template at which an error arose, if it is known."""
+    if isinstance(error, jinja2.TemplateSyntaxError):
+        return error.lineno
+    frames = walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
+    return lines[-1] if lines else None
 
 
-def _formatted(form: Any, *arguments: Any) -> float:
-    if not isinstance(form, str):
-        return 0
-    fields = re.findall(r"%(?:\(\w*\))?([-+ #.*\d]*)|\{[^{}:]*(?::([^{}]*\{?))?", form)
-    if any("*" in old or "{" in new for old, new in fields):
-        raise OverLimit("a computed width has no limit: write it in the format")
-    widths = sum(float(n) for field in fields for n in re.findall(r"\d+", "".join(field)))
-    return widths + len(fields) * weigh(*arguments)
+def _with_names(evaluate: Callable[[Variables], Any], tree: nodes.Template) -> Template:
+    names = {name.name for name in tree.find_all(nodes.Name) if name.ctx == "load"}
+    callees = (call.node for call in tree.find_all(nodes.Call))
+    called = {callee.name for callee in callees if isinstance(callee, nodes.Name)}
+    return Template(evaluate, frozenset(names - (called & _TEXT.globals.keys())), frozenset(called))
 
 
-def _multiplied(left: Any, right: Any) -> float:
-    items, times = (right, left) if isinstance(left, int) else (left, right)
-    is_repetition = isinstance(items, str | list | tuple) and isinstance(times, int)
-    return (
-        (len(items) if isinstance(items, str) else weigh(*items)) * max(times, 0)
-        if is_repetition
-        else 0
-    )
+class FlatGlobalsEnvironment(jinja2.Environment):
+    """An environment for templates that are rendered thousands of times.
+
+    Each rendering copies the template's globals, which is slow from the ChainMap that jinja2 keeps
+    them in. Here they are a dict, so set `globals` before loading the first template.
+    """
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}
 
 
-def _raised(base: Any, power: Any) -> float:
-    return _bits(base.bit_length() * max(power, 0)) // 16 if isinstance(base, int) else 0
+class Sandbox(FlatGlobalsEnvironment, ImmutableSandboxedEnvironment):
+    """An environment in which an undefined name is an error, and all work is counted."""
 
-
-_GROWTH: Mapping[str, Callable[..., float]] = {
-    "*": _multiplied,
-    "**": _raised,
-    "round": lambda number, digits=0, *_: _bits(4 * _magnitude(digits)),
-    "sum": lambda items, *more: weigh(items) ** 2 if list in map(type, more) else 0,
-    **dict.fromkeys(["%", "format", "format_map"], _formatted),
-    **dict.fromkeys(["center", "ljust", "rjust", "zfill", "to_bytes", "batch", "slice"], _counted),
-    **dict.fromkeys(["expandtabs", "indent", "join", "replace", "tojson", "translate"], _scaled),
-}
-"""The further steps of the operators, filters and methods that can outgrow their operands."""
-
-_FREE = frozenset(
-    ["count", "d", "default", "first", "last", "length", "defined", "mapping", "undefined", "none"]
-)
-"""These take the same time whatever they are given."""
-_UNWANTED = ("random", "pprint", "striptags", "urlize", "wordwrap")
-"""Every worker and shard must see the same cases; the others are slow, and for pages of text."""
-_JINJA_KEYWORDS = ("_loop_vars", "_block_vars")
-
-
-def _pay(name: str, *operands: Any) -> None:
-    _spend(_CALL)
-    weigh(*operands)
-    if growth := _GROWTH.get(name):
-        _spend(growth(*operands))
-
-
-def _whole(value: Any) -> Any:
-    """What a generator holds could not be weighed."""
-    return list(value) if hasattr(type(value), "__next__") else value
-
-
-def _metered(name: str, function: Any) -> Any:
-    first = int(hasattr(function, "jinja_pass_arg"))
-
-    @wraps(function)
-    def call(*arguments: Any, **named: Any) -> Any:
-        _pay(name, *arguments[first:], *named.values())
-        return _whole(function(*arguments, **named))
-
-    return function if name in _FREE else call
-
-
-@jinja2.pass_context  # which keeps jinja2 from working out constants while it compiles
-def _weighed(context: Context, value: Any) -> Any:
-    weigh(value)
-    return value
-
-
-@jinja2.pass_context
-def _searched(context: Context, value: Any) -> Any:
-    return value if isinstance(value, dict) else _weighed(context, value)
-
-
-def _product(items: Sequence[Any]) -> Any:
-    def times(left: Any, right: Any) -> Any:
-        _pay("*", left, right)
-        return left * right
-
-    return reduce(times, items, 1)
-
-
-_OPERANDS: Mapping[type[nodes.Node], str] = {
-    nodes.Concat: "nodes",
-    nodes.Output: "nodes",
-    nodes.Pair: "key",
-    nodes.For: "iter",
-    nodes.Getitem: "arg",
-}
-"""Those of the operations for which the sandbox has no hook."""
-
-
-def _meter(node: nodes.Node) -> int:
-    """Add the payments to a tree, and return the steps of going through it once."""
-    steps = sum(map(_meter, node.iter_child_nodes()))
-    steps += _CALL if isinstance(node, nodes.Getattr) else 1
-    if isinstance(node, nodes.Const | nodes.TemplateData):
-        steps += len(str(node.value if isinstance(node, nodes.Const) else node.data))
-    if isinstance(node, nodes.Compare):
-        _meter_comparison(node)
-    elif field := _OPERANDS.get(type(node)):
-        if isinstance(getattr(node, field), nodes.Slice):
-            field = "node"
-        held = getattr(node, field)
-        setattr(node, field, [*map(_operand, held)] if isinstance(held, list) else _operand(held))
-    if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block):
-        payment = _filtered(nodes.Const(steps), "_spend")
-        node.body.insert(0, nodes.ExprStmt(payment, lineno=node.lineno))
-        if isinstance(node, nodes.For) and node.test:
-            node.test = nodes.And(payment, node.test, lineno=node.lineno)
-    return steps
-
-
-def _meter_comparison(node: nodes.Compare) -> None:
-    [first, *more] = node.ops
-    if more or not isinstance(first.expr, nodes.Const):  # which would end it within its own length
-        node.expr = _operand(node.expr)
-    for one in node.ops:
-        one.expr = _operand(one.expr, "_searched" if one.op in ("in", "notin") else "_weighed")
-
-
-def _operand(node: nodes.Expr, payment: str = "_weighed") -> nodes.Expr:
-    is_paid = isinstance(node, nodes.Const | nodes.TemplateData)
-    return node if is_paid else _filtered(node, payment)
-
-
-def _filtered(node: nodes.Expr, name: str) -> nodes.Expr:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
-
-
-class _Generator(CodeGenerator):
-    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        _meter(node)
-        super().visit_Template(node.set_environment(self.environment), frame)  # type: ignore[arg-type]
-
-
-class _NativeGenerator(_Generator, NativeCodeGenerator):
-    pass
-
-
-class Sandbox(ImmutableSandboxedEnvironment):
-    code_generator_class = _Generator
-    intercepted_binops = frozenset(ImmutableSandboxedEnvironment.default_binop_table)
+    intercepted_binops = frozenset(["+", "-", "*", "**", "%"])
 
     def __init__(self, **options: Any) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **options)
-        self._safe: dict[tuple[type, str], bool] = {}
         functions = {"dict": dict, "len": len, "min": min, "max": max, "zip": zip}
-        self.globals = functions | {"range": self.globals["range"], "namespace": Namespace}
-        self.tests = {name: _metered(name, test) for name, test in self.tests.items()}
-        self.filters = {
-            **{
-                name: _metered(name, f) for name, f in self.filters.items() if name not in _UNWANTED
-            },
-            "product": _product,
-            "_spend": lambda steps: _spend(max(steps, 0)),
-            "_weighed": _weighed,
-            "_searched": _searched,
-        }
+        self.globals = functions | {"range": self.globals["range"], "namespace": _OpaqueNamespace}
+        self.tests = {name: _counting(name, test) for name, test in self.tests.items()}
+        kept = {name: one for name, one in self.filters.items() if name not in _REMOVED_FILTERS}
+        self.filters = {name: _counting(name, function) for name, function in kept.items()}
+        self.filters |= {"product": _product, "_count": _count_filter}
 
-    def make_globals(self, d: Mapping[str, Any] | None) -> dict[str, Any]:
-        """Each evaluation copies them, which is slow from jinja2's chain of maps."""
-        return {**self.globals, **(d or {})}
+    def from_string(
+        self, source: str | nodes.Template, *more: Any, **named: Any
+    ) -> jinja2.Template:
+        restart()  # jinja2 applies filters to constants while it compiles
+        tree = self.parse(source) if isinstance(source, str) else source
+        return super().from_string(_AddCounting().visit(tree).set_environment(self), *more, **named)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        _pay(operator, left, right)
-        return self.binop_table[operator](left, right)
-
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        """jinja2 goes by the type and the name alone, and takes its time."""
-        if (key := (type(obj), attr)) not in self._safe:
-            self._safe[key] = super().is_safe_attribute(obj, attr, value)
-        return self._safe[key]
+        check_growth(operator, left, right)
+        return count(super().call_binop(context, operator, left, right))
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
-        for key in _JINJA_KEYWORDS:  # for functions that take the context, and we have none
-            named.pop(key, None)
-        if isinstance(function, Macro):
-            _spend(_CALL + len(arguments) + len(named))
-            return function(context.eval_ctx, *arguments, **named)
-        method = getattr(function, "__wrapped__", function)  # the sandbox wraps `format`
-        owner = getattr(method, "__self__", None)
-        if function is len:
-            _spend(_CALL)
-        elif function is dict or function is Namespace or isinstance(owner, dict):
-            # They hash their keys, and look into no value.
-            _spend(_CALL + len(named) + len(owner or ()))
-            for one in arguments:
-                _spend(len(one) if isinstance(one, dict) else weigh(one))
-        else:
-            _pay(getattr(method, "__name__", ""), owner, *arguments, *named.values())
-        return _whole(function(*arguments, **named))
+        if isinstance(function, Macro):  # what it makes is counted as it runs
+            count(None)
+            return super().call(context, function, *arguments, **named)
+        method = getattr(function, "__wrapped__", function)  # the sandbox wraps `str.format`
+        name = getattr(method, "__name__", "")
+        check_growth(name, getattr(method, "__self__", None), *arguments, *named.values())
+        return _counted_result(name, super().call(context, function, *arguments, **named))
 
 
-class MacroSandbox(Sandbox):
-    """Its macros return lists and mappings, not only text."""
+class _MacroSandbox(Sandbox, NativeEnvironment):
+    """A sandbox whose macros can return lists and mappings as well as text."""
 
-    code_generator_class = _NativeGenerator
-    concat = staticmethod(native_concat)  # type: ignore[assignment]
+
+class _OpaqueNamespace(Namespace):
+    """A namespace that does not print its contents, which can grow after it has been counted."""
+
+    def __repr__(self) -> str:
+        return "<namespace>"
+
+
+class _AddCounting(NodeTransformer):
+    """Applies the `_count` filter wherever a value is made, or a loop turns, with no hook."""
+
+    def generic_visit(self, node: nodes.Node, *arguments: Any, **named: Any) -> nodes.Node:
+        node = super().generic_visit(node)
+        match node:
+            case nodes.For():
+                node.test = _through_count(node.test or nodes.Const(True, lineno=node.lineno))
+            case nodes.Output() | nodes.Concat():
+                node.nodes = [_through_count(part) for part in node.nodes]
+            case nodes.List() | nodes.Dict() | nodes.Tuple(ctx="load"):
+                return _through_count(node)
+            case nodes.Getitem(arg=nodes.Slice()):
+                return _through_count(node)
+        return node
+
+
+def _through_count(node: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(node, "_count", [], [], None, None, lineno=node.lineno)
+
+
+@jinja2.pass_context  # which keeps jinja2 from applying the filter once, at compile time
+def _count_filter(_context: Context, value: Any) -> Any:
+    return count(value)
+
+
+def _counting(name: str, function: Any) -> Any:
+    """Wrap a filter or a test so that its work is counted."""
+
+    @wraps(function)
+    def call(*arguments: Any, **named: Any) -> Any:
+        takes_context = isinstance(arguments[0], _CONTEXTS)
+        check_growth(name, *arguments[takes_context:], *named.values())
+        return _counted_result(name, function(*arguments, **named))
+
+    return call
+
+
+def _counted_result(name: str, result: Any) -> Any:
+    if name in _RETURN_AN_ARGUMENT:
+        return result
+    return count(list(result) if isinstance(result, Iterator) else result)
+
+
+def _product(items: Sequence[Any]) -> Any:
+    result = 1
+    for item in items:
+        check_growth("*", result, item)
+        result = count(result * item)
+    return result
+
+
+_CONTEXTS = (jinja2.Environment, Context, nodes.EvalContext)
+_TEXT = Sandbox(keep_trailing_newline=True)
+_MACROS = _MacroSandbox(trim_blocks=True, lstrip_blocks=True)

@@ -1,89 +1,92 @@
-"""jinja2 in YAML values: sandboxed, with undefined names an error.
+"""Filling in the jinja2 templates that stand in a manifest's YAML values.
 
-A value that is one `{{ expression }}` becomes that expression's value, of whatever type. Any other
-template becomes text, and text is never read as YAML again.
+A value that is one `{{ expression }}` becomes that expression's result, of whatever type. Any other
+template becomes text, and text is never read as YAML again. `sandbox.py` runs the templates; this
+module finds them in a tree of values, caches their results, and words their errors.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from traceback import walk_tb
 from typing import Any
 
 import jinja2
 
 from tosa_harness.case import BadInput
-from tosa_harness.cases.document import MAX_DEPTH, Misplaced
-from tosa_harness.cases.sandbox import MacroSandbox, OverLimit, Sandbox, restart, weigh
+from tosa_harness.cases import sandbox
+from tosa_harness.cases.document import MAX_DEPTH, ErrorAtKey, KeyPath
+from tosa_harness.cases.sandbox import OverLimit, Template
 from tosa_harness.wording import brief, unknown
 
 Variables = Mapping[str, Any]
 Render = Callable[[Variables], Any]
-At = tuple[str | int, ...]
+"""Gives a value with its templates filled in from the variables."""
 
 MAX_CHARACTERS = 100_000
-"""In one template, or a file of macros."""
+"""The length of one template, or of a file of macros."""
 
-_WHOLE = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
-_REMEMBERED = 4096
-_KEYS: dict[int, tuple[object, object]] = {}
-_TEXT = Sandbox(keep_trailing_newline=True)
-_MACROS = MacroSandbox(trim_blocks=True, lstrip_blocks=True)
+_ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\{\{).)*)\}\}\s*", re.DOTALL)
+_CACHE_SIZE = 4096
+_reprs_by_id: dict[int, tuple[str, object]] = {}
 
 
-def _short(source: str) -> str:
+def is_template(value: Any) -> bool:
+    return isinstance(value, str) and ("{{" in value or "{%" in value)
+
+
+@cache
+def expression(source: str) -> Template:
+    """Compile an expression, with or without braces around it. Its result is plain YAML data."""
+    braced = _ONE_EXPRESSION.fullmatch(_within_limit(source))
+    source = (braced[1] if braced else source).strip()
+    if source.isidentifier() and source.lower() not in ("true", "false", "none"):
+        # A lone variable is the commonest template, and needs no jinja2.
+        return Template(lambda given: _lookup(source, given), frozenset([source]), frozenset())
+    compiled = sandbox.compile_expression(source)
+    results: dict[tuple[object, ...], Any] = {}
+
+    def evaluate(variables: Variables) -> Any:
+        # The cases of a matrix differ in few variables, so most have been seen before.
+        used = {name: variables[name] for name in compiled.names if name in variables}
+        key = (*used, *map(_cache_key, used.values()))
+        if key not in results:
+            if len(results) > _CACHE_SIZE:
+                results.clear()
+            results[key] = _as_plain_data(compiled(used))
+        return results[key]
+
+    return Template(evaluate, compiled.names, compiled.called_names)
+
+
+def _within_limit(source: str) -> str:
     if len(source) > MAX_CHARACTERS:
         raise OverLimit(f"it is over the limit of {MAX_CHARACTERS:,} characters")
     return source
 
 
-@cache
-def expression(source: str) -> Render:
-    """Compile an expression, with or without braces around it."""
-    whole = _WHOLE.fullmatch(_short(source))
-    source = (whole[1] if whole else source).strip()
-    if source.isidentifier() and source.lower() not in ("true", "false", "none"):
-        return lambda variables: _variable(source, variables)
-    compiled = _TEXT.compile_expression(source, undefined_to_none=False)
-    words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", source))
-    known: dict[tuple[object, ...], Any] = {}
+def _cache_key(value: Any) -> object:
+    """Return a key that tells values apart, even 1 from 1.0.
 
-    def render(variables: Variables) -> Any:
-        """An expression depends only on the variables that it names, which most cases share."""
-        used = {name: variables[name] for name in words if name in variables}
-        key = (*used, *map(_key, used.values()))
-        if key not in known:
-            if len(known) > _REMEMBERED:
-                known.clear()
-            restart()
-            value = compiled(used)
-            restart()
-            weigh(value)
-            known[key] = _plain(value)
-        return known[key]
-
-    return render
-
-
-def _key(value: Any) -> object:
-    """Tell values apart, 1 from 1.0 too. Cases share their lists and mappings, which stay put."""
+    Cases share their lists and mappings and never change them, so each is printed only once.
+    """
     if not isinstance(value, (dict, list)):
         return value if callable(value) else repr(value)
-    if id(value) not in _KEYS:
-        if len(_KEYS) > _REMEMBERED:
-            _KEYS.clear()
-        _KEYS[id(value)] = repr(value), value  # kept, so that its id is not used again
-    return _KEYS[id(value)][0]
+    if (known := _reprs_by_id.get(id(value))) is None:
+        if len(_reprs_by_id) > _CACHE_SIZE:
+            _reprs_by_id.clear()
+        # Holding the value keeps its id from being used again.
+        known = _reprs_by_id[id(value)] = repr(value), value
+    return known[0]
 
 
-def _variable(name: str, variables: Variables) -> Any:
+def _lookup(name: str, variables: Variables) -> Any:
     if name not in variables:
         raise jinja2.UndefinedError(f"{name!r} is undefined")
     return variables[name]
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def _as_plain_data(value: Any, depth: int = 0) -> Any:
     """Turn tuples and ranges into lists, and undefined values into errors."""
     if value is None or isinstance(value, (str, int, float)):
         return value
@@ -94,96 +97,94 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise OverLimit(f"the value is over the limit of {MAX_DEPTH} levels")
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
-    return [_plain(item, depth + 1) for item in value]
+        return {str(key): _as_plain_data(item, depth + 1) for key, item in value.items()}
+    return [_as_plain_data(item, depth + 1) for item in value]
 
 
 @cache
-def _template(source: str) -> Render:
-    if _WHOLE.fullmatch(_short(source)):
+def _template(source: str) -> Template:
+    if _ONE_EXPRESSION.fullmatch(_within_limit(source)):
         return expression(source)
-    template = _TEXT.from_string(source)
-
-    def render(variables: Variables) -> str:
-        restart()
-        return template.render(variables)
-
-    return render
+    return sandbox.compile_text(source)
 
 
 def cause_of(error: Exception) -> str:
+    """Word an error that compiling or evaluating a template raised."""
     if isinstance(error, RecursionError | SyntaxError | MemoryError):
         return "its nesting is over Python's limit"  # the last two are from Python's compiler
     return str(error)
 
 
-def guarded(compile_: Callable[[str], Render], source: str, at: At) -> Render:
-    """Compile a template so that whatever goes wrong in it is a fault at its place."""
-    try:
-        render = compile_(source)
-    except Exception as error:
-        raise Misplaced(at, f"bad template {brief(source)}: {cause_of(error)}") from None
+class TemplateCompiler:
+    """Compiles the templates of one manifest entry, once for all the cases that it expands to.
 
-    def run(variables: Variables) -> Any:
+    Whatever goes wrong in a template, then or later, is raised as an `ErrorAtKey`.
+    """
+
+    def __init__(self, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self.functions = functions
+        self.names_read: set[str] = set()
+        """The variables that any template compiled so far refers to."""
+
+    def condition(self, source: str, at: KeyPath) -> Render:
+        """Compile an expression that needs no braces, as `where` does not."""
+        return self._compile(expression, source, at)
+
+    def tree(self, value: Any, at: KeyPath = ()) -> Render:
+        """Compile all the templates in a value, however deep in its lists and mappings."""
+        return self._tree_if_templated(value, at) or (lambda _: value)
+
+    def _tree_if_templated(self, value: Any, at: KeyPath) -> Render | None:
+        if not isinstance(value, dict | list):
+            return self._compile(_template, value, at) if is_template(value) else None
+        items: Iterator[Any] = iter(value.items()) if isinstance(value, dict) else enumerate(value)
+        parts = [
+            (key, part)
+            for key, item in items
+            if not isinstance(item, (int, float))
+            and (part := self._tree_if_templated(item, (*at, key)))
+        ]
+
+        def render(variables: Variables) -> Any:
+            filled = value.copy()
+            for key, part in parts:
+                filled[key] = part(variables)
+            return filled
+
+        return render if parts else None
+
+    def _compile(self, compile_: Callable[[str], Template], source: str, at: KeyPath) -> Render:
         try:
-            return render(variables)
+            template = compile_(source)
         except Exception as error:
-            name = re.fullmatch(r"'(\w+)' is undefined", str(error))
-            cause = (
-                unknown("variable", name[1], variables, "undefined") if name else cause_of(error)
-            )
-            raise Misplaced(at, f"in {brief(source)}: {cause}") from None
+            raise ErrorAtKey(at, f"bad template {brief(source)}: {cause_of(error)}") from None
+        self.names_read |= template.names
+        # A function exists only where it is called, so `step | default(1)` sees no `step`.
+        functions = {
+            name: self.functions[name] for name in template.called_names & {*self.functions}
+        }
 
-    return run
+        def render(variables: Variables) -> Any:
+            try:
+                return template({**functions, **variables} if functions else variables)
+            except Exception as error:
+                cause = cause_of(error)
+                if name := re.fullmatch(r"'(\w+)' is undefined", cause):
+                    cause = unknown("variable", name[1], variables, "undefined")
+                raise ErrorAtKey(at, f"in {brief(source)}: {cause}") from None
 
-
-def renderer(node: Any, at: At = ()) -> Render:
-    """Compile the templates in a tree, once for all the variables that it will be given."""
-    return _dynamic(node, at) or (lambda _: node)
-
-
-def _dynamic(node: Any, at: At) -> Render | None:
-    if isinstance(node, str):
-        return guarded(_template, node, at) if "{{" in node or "{%" in node else None
-    if not isinstance(node, dict | list):
-        return None
-    items = node.items() if isinstance(node, dict) else enumerate(node)
-    parts = [
-        (key, part)
-        for key, item in items
-        if not isinstance(item, (int, float)) and (part := _dynamic(item, (*at, key)))
-    ]
-
-    def render(variables: Variables) -> Any:
-        filled = node.copy()
-        for key, part in parts:
-            filled[key] = part(variables)
-        return filled
-
-    return render if parts else None
+        return render
 
 
 def read_macros(path: Path) -> Variables:
     """Return the macros and variables that a jinja2 file defines."""
     try:
-        return _macros(path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            return _run_macros(file.read(MAX_CHARACTERS + 1))
     except Exception as error:
-        # jinja2 puts a template's lines in the traceback.
-        frames = [
-            at
-            for frame, at in walk_tb(error.__traceback__)
-            if "__jinja_exception__" in frame.f_globals
-        ]
-        raise BadInput.at(path, frames[-1] if frames else 1, cause_of(error)) from None
+        raise BadInput.at(path, sandbox.line_of(error) or 1, cause_of(error)) from None
 
 
 @cache
-def _macros(source: str) -> Variables:
-    template = _MACROS.from_string(_short(source))
-    restart()
-    try:
-        module = template.module
-    except Exception:
-        _MACROS.handle_exception()
-    weigh(*vars(module).values())
-    return {name: value for name, value in vars(module).items() if not name.startswith("_")}
+def _run_macros(source: str) -> Variables:
+    return sandbox.run_macros(_within_limit(source))

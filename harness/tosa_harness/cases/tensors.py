@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import BadInput
-from tosa_harness.cases.document import Hex, Misplaced, scalar
-from tosa_harness.cases.models import StatedTensor, TensorSpec, element_type
-from tosa_harness.cases.templates import At
+from tosa_harness.cases.document import ErrorAtKey, Hex, KeyPath, scalar
+from tosa_harness.cases.schema import StatedTensor, TensorSpec, element_type
 from tosa_harness.data import KINDS, Recipe
 from tosa_harness.formats import npy
 from tosa_harness.formats.limits import sized
@@ -57,7 +56,11 @@ Source = Tensor | NpyFile | Recipe
 
 
 def read_tensor(
-    spec: StatedTensor, at: At, folder: Path, dtype: DType | None = None, unsigned: bool = False
+    spec: StatedTensor,
+    at: KeyPath,
+    folder: Path,
+    dtype: DType | None = None,
+    unsigned: bool = False,
 ) -> tuple[TensorType, Source]:
     """Return a tensor's type and where its data comes from. `dtype` is used if it states none."""
     dtype = spec.dtype or dtype
@@ -65,9 +68,9 @@ def read_tensor(
     kind = getattr(spec, "data", None)
     given = [way for way in (spec.values, spec.file, kind) if way is not None]
     if len(given) != 1 or (kind and shape is None):
-        raise Misplaced(at, "a tensor takes one of `values`, `file`, or `shape` with `data`")
+        raise ErrorAtKey(at, "a tensor takes one of `values`, `file`, or `shape` with `data`")
     if getattr(spec, "range", None) and not kind:
-        raise Misplaced((*at, "range"), "`range` goes with `data`")
+        raise ErrorAtKey((*at, "range"), "`range` goes with `data`")
     try:
         if spec.file is not None:
             file = NpyFile.open(folder / spec.file, dtype, unsigned)
@@ -86,7 +89,7 @@ def read_tensor(
             raise ValueError(f"the values have shape {list(values.shape)}, not {spec.shape}")
         return held, values.reshape(shape) if values.ndim else values
     except (ValueError, BadInput) as error:
-        raise Misplaced(at, str(error)) from None
+        raise ErrorAtKey(at, str(error)) from None
 
 
 def loaded(source: Tensor | NpyFile, held: TensorType) -> Tensor:
@@ -96,20 +99,20 @@ def loaded(source: Tensor | NpyFile, held: TensorType) -> Tensor:
     return source if source.shape == held.shape else np.full(held.shape, source)
 
 
-def _recipe(spec: TensorSpec, kind: str, at: At, dtype: DType, unsigned: bool) -> Recipe:
+def _recipe(spec: TensorSpec, kind: str, at: KeyPath, dtype: DType, unsigned: bool) -> Recipe:
     if kind.lower() not in KINDS:
-        raise Misplaced((*at, "data"), unknown("kind of data", kind, KINDS))
+        raise ErrorAtKey((*at, "data"), unknown("kind of data", kind, KINDS))
     if dtype == "shape":
-        raise Misplaced((*at, "data"), "a shape cannot be generated: write its values")
+        raise ErrorAtKey((*at, "data"), "a shape cannot be generated: write its values")
     if spec.range is None:
         return Recipe(kind.lower(), unsigned=unsigned)
     low, high = (number(end, (*at, "range"), dtype, unsigned) for end in spec.range)
     if not low <= high or math.isinf(high - low):
-        raise Misplaced((*at, "range"), f"[{low}, {high}] is no finite range from low to high")
+        raise ErrorAtKey((*at, "range"), f"[{low}, {high}] is no finite range from low to high")
     return Recipe(kind.lower(), (low, high), unsigned)
 
 
-def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
+def _written(values: Any, at: KeyPath, dtype: DType, unsigned: bool) -> Tensor:
     shape, inner = [], values
     while isinstance(inner, list):
         shape.append(len(inner))
@@ -117,13 +120,13 @@ def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
     flat: list[Any] = []
     patterns: dict[int, int] = {}  # as floats, NaNs would lose their bits
 
-    def gather(items: Any, where: At, sizes: list[int]) -> None:
+    def gather(items: Any, where: KeyPath, sizes: list[int]) -> None:
         if not sizes and not isinstance(items, list):
             if isinstance(items := _number_in(items), Hex) and dtype.is_float:
                 patterns[len(flat)] = items
             flat.append(number(items, where, dtype, unsigned))
         elif not sizes or not isinstance(items, list) or len(items) != sizes[0]:
-            raise Misplaced(where, f"the list is ragged: its first entries have shape {shape}")
+            raise ErrorAtKey(where, f"the list is ragged: its first entries have shape {shape}")
         else:
             for index, item in enumerate(items):
                 gather(item, (*where, index), sizes[1:])
@@ -134,14 +137,14 @@ def _written(values: Any, at: At, dtype: DType, unsigned: bool) -> Tensor:
     return held.reshape(shape)
 
 
-def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
+def number(value: Any, at: KeyPath, dtype: DType, unsigned: bool = False) -> Any:
     """Return a written value as a Python number, if the element type holds it."""
     value = _number_in(value)
     if not isinstance(value, int | float) or (isinstance(value, bool) and dtype != "bool"):
-        raise Misplaced(at, f"{value!r} is not a value of {dtype}")
+        raise ErrorAtKey(at, f"{value!r} is not a value of {dtype}")
     if isinstance(value, Hex):
         if value >> dtype.bits:
-            raise Misplaced(at, f"{value} has more bits than {dtype}")
+            raise ErrorAtKey(at, f"{value} has more bits than {dtype}")
         if dtype.is_float:
             return float(np.array(value, f"u{dtype.numpy.itemsize}").view(dtype.numpy))
         negative = value >> (dtype.bits - 1) and not unsigned and dtype != "bool"
@@ -151,14 +154,14 @@ def number(value: Any, at: At, dtype: DType, unsigned: bool = False) -> Any:
         if too_large and (
             abs(value) > 2 * dtype.max or not np.isfinite(round_to(dtype, value * 1.0))
         ):
-            raise Misplaced(at, f"{value} is outside {dtype}, which reaches {dtype.max:g}")
+            raise ErrorAtKey(at, f"{value} is outside {dtype}, which reaches {dtype.max:g}")
         if math.isinf(value) and not dtype.has_infinity:
-            raise Misplaced(at, f"{dtype} has no infinity")
+            raise ErrorAtKey(at, f"{dtype} has no infinity")
         return float(value)
     low, high = dtype.limits(unsigned)
     if not low <= value <= high or value != int(value):
         name = f"unsigned {dtype}" if unsigned else dtype
-        raise Misplaced(at, f"{value} is outside {name}, the whole numbers from {low} to {high}")
+        raise ErrorAtKey(at, f"{value} is outside {name}, the whole numbers from {low} to {high}")
     return int(value)
 
 

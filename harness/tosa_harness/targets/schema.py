@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from tosa_harness.cases import models
+from tosa_harness.cases import schema as keys
 from tosa_harness.cases.manifest import STAGES
+from tosa_harness.cases.validation import StrictModel
 from tosa_harness.data import KINDS
 from tosa_harness.targets.build import BuildSpec
 from tosa_harness.tosa.operators import OPERATORS
@@ -55,7 +56,7 @@ class _Generator(GenerateJsonSchema):
             return _either(
                 _list(_either(item, {"type": ["array", "null"]})), item, {"type": "null"}
             )
-        if function is models.element_type:
+        if function is keys.element_type:
             return _either({"enum": [*map(str, DType)]}, _WORD | {"pattern": _OTHER_SPELLINGS})
         return _either(found, _WORD) if "enum" in found else found
 
@@ -63,7 +64,7 @@ class _Generator(GenerateJsonSchema):
         return False
 
 
-def _definitions(*roots: type[models.Model]) -> dict[str, Schema]:
+def _definitions(*roots: type[StrictModel]) -> dict[str, Schema]:
     _, schema = models_json_schema(
         [(root, "validation") for root in roots],
         ref_template=_DEFINITIONS + "{model}",
@@ -97,8 +98,8 @@ def build_schema() -> Schema:
 
 def manifest_schema() -> Schema:
     definitions = _definitions(
-        *(models.ManifestSpec, models.CaseSpec, models.Sweep),
-        *(models.TensorSpec, models.ExpectedSpec, models.RegionSpec),
+        *(keys.ManifestSpec, keys.CaseSpec, keys.Sweep),
+        *(keys.TensorSpec, keys.ExpectedSpec, keys.RegionSpec),
     )
     case, node, manifest = (definitions[name] for name in ("CaseSpec", "NodeSpec", "ManifestSpec"))
     case["properties"] |= definitions.pop("Sweep")["properties"]
