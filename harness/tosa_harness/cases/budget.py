@@ -100,7 +100,9 @@ def _largest(*arguments: Any) -> int:
 
 def _repeated(left: Any, right: Any) -> float:
     items, times = (right, left) if isinstance(left, int) else (left, right)
-    return size_of(items) * times if isinstance(times, int) else 0
+    if not isinstance(items, str | bytes | list | tuple) or not isinstance(times, int):
+        return 0
+    return (size_of(items) - size_of(items[:0])) * times
 
 
 def _power(base: Any, exponent: Any) -> float:
