@@ -3,10 +3,12 @@
 import pytest
 
 from tests.command import write
+from tests.daily.project import call
 from tests.harness.samples import FAULTY, binary, manifest, project, run_in
 from tosa_harness.targets.build import read_build
 
 ALL = 'include: ["*"]\n'
+TOLERATE = "op: add, ulp: 9, reason: x"
 
 
 def statuses(done):
@@ -23,14 +25,14 @@ def statuses(done):
             "BUILD.yaml:7: stale entry in `xfail`",
         ),
         (ALL + "exclude:\n  - {op: add, dtype: i8, reason: x}", "BUILD.yaml:7: stale entry"),
-        (ALL + "exclude:\n  - {where: axsi == 1, reason: x}", "BUILD.yaml:7: stale entry"),
+        (ALL + "exclude:\n  - {where: axis == 1, reason: x}", "BUILD.yaml:7: stale entry"),
         (ALL + "exclude:\n  - {test: add}", "BUILD.yaml:7: the key 'reason' is missing"),
         (ALL + "exclude: [add]", "BUILD.yaml:6: this entry needs a reason"),
         (ALL + "exlude: []", "BUILD.yaml:6: unknown key 'exlude'; did you mean 'exclude'?"),
         (ALL + "options: {a: '${NOT_SET}'}", "BUILD.yaml:6: the variable NOT_SET is not set"),
         (ALL + "exclude: {test: add, case: [], reason: x}", "BUILD.yaml:6: `case` is empty"),
         (ALL + "exclude: {test: add, case: [[]], reason: x}", "BUILD.yaml:6: `case` is empty"),
-        (ALL + "exclude: {where: shape.index(9), reason: x}", "BUILD.yaml:6: stale entry"),
+        (ALL + "exclude:\n  - - {test: add, reason: x}\n    - test: abs", "BUILD.yaml:8: the key"),
         (ALL + "markers: smok", "BUILD.yaml:6: no case of target mine has the marker 'smok'"),
         ("include: [*]", "put a pattern that starts with * in quotes"),
     ],
@@ -39,6 +41,61 @@ def test_faulty_lists_fail_the_run(tmp_path, lists, complaint):
     done = run_in(project(tmp_path, lists), "--jobs=0")
     assert done.code == 4
     assert complaint in done.output
+
+
+@pytest.mark.parametrize(
+    ("where", "complaint"),
+    [
+        ("rnak > 4", "unknown name 'rnak'; did you mean 'rank'?"),
+        ("rank == 1 or rnak > 4", "unknown name 'rnak'"),
+        ("rnak is defined", "unknown name 'rnak'"),
+        ("mxa(shape) > 1", "unknown name 'mxa'"),
+        ("input1.rnak > 4", "unknown field 'rnak'; did you mean 'rank'?"),
+        ("axis.rank > 4", "axis is not a tensor in any operator"),
+        ("shape.index(9)", "`where` fails on abs"),
+        ("shape[3] > 1", "`where` fails on abs"),
+        ("rank > '4'", "`where` fails on abs"),
+        ("op == 'add' and size // 0", "`where` fails on add"),
+        ("tensors | selectattr('rnak') | list", "`where` fails on abs"),
+    ],
+)
+def test_an_error_in_where_is_reported_with_its_line(tmp_path, where, complaint):
+    project(tmp_path, f"{ALL}exclude:\n  - reason: x\n    where: {where}")
+    done = call(tmp_path, "check")
+    assert done.code != 0 and "stale" not in done.output
+    assert done.output.count("BUILD.yaml:8: ") == 1 and complaint in done.output
+
+
+@pytest.mark.parametrize(
+    ("key", "more"),
+    [("include", ""), ("exclude", "reason: x"), ("xfail", "reason: x"), ("tolerate", TOLERATE)],
+)
+def test_an_error_in_where_fails_the_run_though_the_entry_matches_elsewhere(tmp_path, key, more):
+    entry = f"""{key}: {{where: "input1.dtype == 'i32' or size // 0", test: add, {more}}}"""
+    lists = entry.replace("{", "[abs, {") + "]" if key == "include" else ALL + entry
+    done = run_in(project(tmp_path, lists, f"{FAULTY}:OffBy"), "--jobs=0")
+    assert done.code != 0
+    assert f"BUILD.yaml:{len(lists.splitlines()) + 4}: `where` fails on add" in done.output
+
+
+@pytest.mark.parametrize(
+    ("where", "selected"),
+    [
+        ("axis == 0", {"joins"}),
+        ("not axis == 1", {"joins"}),
+        ("axis is not defined", {"ints", "floats", "plain"}),
+        ("input1.rank == 1", {"ints", "floats", "plain"}),
+        ("input1[0].rank == 1", {"joins"}),
+        ("{{ max(input2.shape) == 2 }}", {"ints", "floats"}),
+    ],
+)
+def test_where_is_false_for_an_operator_that_lacks_the_name(tmp_path, where, selected):
+    project(tmp_path, f'{ALL}exclude: {{where: "{where}", reason: x}}')
+    inputs = "{input1: [{dtype: f32, values: [1]}, {dtype: f32, values: [2]}]}"
+    joins = f"  - {{name: joins, op: concat, attrs: {{axis: 0}}, inputs: {inputs}}}\n"
+    manifest(tmp_path / "suite/concat.yaml", joins)
+    rows = [line.split() for line in call(tmp_path, "list", "--cases").output.splitlines()]
+    assert {row[0].partition("::")[2] for row in rows if "excluded" in row} == selected
 
 
 def test_an_unlisted_manifest_fails_a_run_of_another(tmp_path):

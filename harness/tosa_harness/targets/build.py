@@ -1,25 +1,42 @@
-"""BUILD.yaml: which backend runs which tests."""
+"""Reading BUILD.yaml, the file that says which backend runs which tests.
+
+The file holds targets by name. A target pairs a suite of tests with a backend, and lists the cases
+that it leaves out or is known to get wrong. `TargetSpec` is a target's keys as the user wrote them,
+`Target` adds its paths and the lines that messages point to, and `Build` is the whole file.
+"""
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 
 from tosa_harness.case import BadInput, place
-from tosa_harness.cases.document import Map, Misplaced, Place, Seq, locate, read_document
+from tosa_harness.cases.document import Map, Misplaced, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
 from tosa_harness.cases.models import Model, Several, parse
+from tosa_harness.targets.list_files import (
+    LISTS,
+    LISTS_IN_FILES,
+    ListFile,
+    Unsaved,
+    flatten_lists,
+    joined_source,
+    read_list_file,
+    read_yaml,
+    without_list_files,
+)
 from tosa_harness.targets.selectors import (
+    EntriesByTest,
     Entry,
     Exclusion,
     ExpectedFailure,
     Inclusion,
-    Index,
     Toleration,
 )
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
@@ -27,10 +44,11 @@ from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.wording import unknown
 
 DEFAULT_BACKENDS = ("reference", "spirv", "wgsl")
-LISTS = ("include", "exclude", "xfail", "tolerate")
 
 
 def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
+    """Make a validator that takes one of the names, in either case, with or without its prefix."""
+
     def read(value: Any) -> str:
         name = prefix + str(value).upper().removeprefix("TOSA-").removeprefix(prefix)
         if name not in names:
@@ -41,6 +59,8 @@ def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
 
 
 class TargetSpec(Model):
+    """One target: a suite, the backend that runs it, and the lists that say what to expect."""
+
     suite: Annotated[Several[str], Field(min_length=1, description="Paths, or builtin:NAME[/FILE]")]
     backend: str = Field(description="An entry point's name, or package.module:Class")
     options: dict[str, Any] = {}
@@ -49,6 +69,9 @@ class TargetSpec(Model):
     exclude: Several[Exclusion] = []
     xfail: Several[ExpectedFailure] = []
     tolerate: Several[Toleration] = []
+    lists: Several[str] = Field(
+        [], description="YAML files with more entries for these lists; tools edit the last"
+    )
     profiles: Several[Annotated[str, _one_of("profile", "PRO-", PROFILES)]] | None = None
     extensions: Several[Annotated[str, _one_of("extension", "EXT-", EXTENSIONS)]] | None = None
     level: Annotated[str, _one_of("level", "", ("8K", "NONE"))] = "NONE"
@@ -68,34 +91,41 @@ class TargetSpec(Model):
         return names
 
     def about(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
-        """Return the entries of a list that can select a test's cases, with their indices."""
+        """Return the entries of the list `key` that can select a test's cases, by index."""
         entries = getattr(self, key)
         if id(entries) not in self._indices:  # by identity, as a copy may have other lists
-            self._indices[id(entries)] = Index(entries)
-        return self._indices[id(entries)].about(test)
+            self._indices[id(entries)] = EntriesByTest(entries)
+        return self._indices[id(entries)].for_test(test)
 
     @cached_property
-    def _indices(self) -> dict[int, Index]:
+    def _indices(self) -> dict[int, EntriesByTest]:
         return {}
 
 
 class BuildSpec(Model):
+    """The top level of BUILD.yaml."""
+
     targets: Annotated[dict[str, TargetSpec], Field(min_length=1)]
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """A target that is ready to run: its paths are resolved, and its list files are read."""
+
     name: str
     spec: TargetSpec
+    """Its keys. Each list has the entries in BUILD.yaml, and then those of the list files."""
     folder: Path
-    """What the paths in its options are relative to."""
+    """The folder that paths in its options are relative to."""
     suites: tuple[Path, ...]
     source: Map | None = field(default=None, repr=False)
-    """Its part of BUILD.yaml. A bare backend has none."""
-    walked: dict[Path, list[Path]] = field(default_factory=dict, repr=False)
-    """The tests of each suite, shared with the other targets."""
+    """The YAML that `spec` was read from. A target made for `--backend` has none."""
+    list_files: tuple[Path, ...] = ()
+    find_tests: Callable[[Path], list[Path]] = field(default=tests_in, repr=False)
+    """Lists a suite's tests. Targets of one build share it, so each suite is searched once."""
 
     def holds(self, path: Path) -> bool:
+        """Say whether a path is in one of the target's suites, where its lists apply."""
         return f"{path}{os.sep}".startswith(self._prefixes)
 
     @cached_property
@@ -103,13 +133,12 @@ class Target:
         return tuple(f"{suite}{os.sep}" for suite in self.suites)
 
     def tests(self) -> list[Path]:
+        """Return the test files of the target's suites, whatever its lists say of them."""
         return self._tests
 
     @cached_property
     def _tests(self) -> list[Path]:
-        for suite in set(self.suites) - self.walked.keys():
-            self.walked[suite] = tests_in(suite)
-        paths = list(dict.fromkeys(path for suite in self.suites for path in self.walked[suite]))
+        paths = [*dict.fromkeys(path for suite in self.suites for path in self.find_tests(suite))]
         named: dict[str, Path] = {}
         for path in paths if self.source else ():
             if (first := named.setdefault(test_name(path), path)) is not path:
@@ -120,23 +149,20 @@ class Target:
         return paths
 
     def entries(self) -> Iterator[tuple[str, int, Entry]]:
+        """Yield every entry, after the name of its list and its index there."""
         for key in LISTS:
             for index, entry in enumerate(getattr(self.spec, key)):
                 yield key, index, entry
 
     def place(self, *at: str | int) -> Place:
+        """Return the file and line of a key, or of an entry, as in `place("xfail", 3)`."""
         assert self.source is not None
-        return self._entry_places.get(at) or locate(self.source, at)
+        return locate(self.source, at)
 
-    @cached_property
-    def _entry_places(self) -> dict[tuple[str | int, ...], Place]:
-        lists = ((key, written) for key, written in (self.source or {}).items() if key in LISTS)
-        return {
-            (key, index): found
-            for key, written in lists
-            if isinstance(written, Seq)
-            for index, found in enumerate(_spliced_places(written))
-        }
+    def indices_in(self, path: Path, key: str) -> list[int]:
+        """Return the indices of those entries of a list that are written in one file."""
+        indices = range(len(getattr(self.spec, key)))
+        return [index for index in indices if self.place(key, index).path == path]
 
     def options(self) -> dict[str, Any]:
         """Return the backend's options, with each `${VARIABLE}` expanded."""
@@ -157,22 +183,22 @@ class Target:
         return value
 
 
-def _spliced_places(items: Seq) -> Iterator[Place]:
-    for index, item in enumerate(items):
-        if item is not None:
-            yield from _spliced_places(item) if isinstance(item, Seq) else [locate(items, [index])]
-
-
 def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:
-    """Return a target that runs everything on a backend."""
+    """Return a target with no lists, which runs all of these suites on a backend."""
     spec = TargetSpec(suite=["."], backend=backend, include=[Entry(test=["*"])])
     return Target(backend, spec, Path.cwd(), suites)
 
 
 @dataclass(frozen=True)
 class Build:
+    """The targets of one BUILD.yaml, or with `path` None, the built-in ones."""
+
     path: Path | None
     targets: Mapping[str, Target]
+
+    @property
+    def list_files(self) -> set[Path]:
+        return {path for target in self.targets.values() for path in target.list_files}
 
     @property
     def defaults(self) -> list[Target]:
@@ -210,23 +236,58 @@ def find_build(given: str | Path | None = None) -> Build:
     return Build(None, {name: bare_target(name, suites) for name in DEFAULT_BACKENDS})
 
 
-def read_build(path: Path) -> Build:
-    return build_of(read_document(path), path)
-
-
-def build_of(document: Map, path: Path) -> Build:
-    targets, walked = {}, dict[Path, list[Path]]()
+def read_build(path: Path, unsaved: Unsaved = MappingProxyType({})) -> Build:
+    """Read a BUILD.yaml and its list files. Raise `BadInput` at the first fault in any."""
+    document = read_yaml(path, unsaved)
+    sources = document.get("targets")
+    for source in sources.values() if isinstance(sources, Map) else ():
+        if isinstance(source, Map):
+            flatten_lists(source)
     try:
-        for name, spec in parse(BuildSpec, document).targets.items():
-            suites, source = _suites(name, spec, path.parent), document["targets"][name]
-            targets[name] = Target(name, spec, path.parent, suites, source, walked)
+        specs = parse(BuildSpec, document).targets
+        suites = {name: _suites(name, spec, path.parent) for name, spec in specs.items()}
+        paths = {name: _list_paths(name, spec, path.parent) for name, spec in specs.items()}
     except Misplaced as error:
         raise locate(document, error.at).error(str(error)) from None
+    files: dict[Path, ListFile] = {}
+    for file in (file for name in specs for file in paths[name] if file not in files):
+        files[file] = read_list_file(file, unsaved)
+
+    @cache
+    def find_tests(suite: Path) -> list[Path]:
+        return without_list_files(tests_in(suite), files)
+
+    targets = {}
+    for name, spec in specs.items():
+        own_files = [files[file] for file in paths[name]]
+        parts = [spec, *(file.spec for file in own_files)]
+        lists = {key: [e for part in parts for e in getattr(part, key)] for key in LISTS_IN_FILES}
+        targets[name] = Target(
+            name=name,
+            spec=spec.model_copy(update=lists) if own_files else spec,
+            folder=path.parent,
+            suites=suites[name],
+            source=joined_source(document["targets"][name], own_files),
+            list_files=paths[name],
+            find_tests=find_tests,
+        )
     return Build(path, targets)
 
 
+def _list_paths(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]:
+    paths: list[Path] = []
+    for index, written in enumerate(spec.lists):
+        at, path = ("targets", target, "lists", index), folder / written
+        if not os.path.isfile(path):  # noqa: PTH113 - pathlib raises on a name that is too long
+            raise Misplaced(at, f"there is no list file at {written!r}; an empty file will do")
+        if path.resolve() in paths:
+            raise Misplaced(at, f"the list file {written!r} is named twice")
+        paths.append(path.resolve())
+    return tuple(paths)
+
+
 def suites_at(written: str, folder: Path) -> list[Path]:
-    """Find a path, or `builtin:NAME[/FILE]`. Its last part may be a pattern."""
+    """Resolve a path, or `builtin:NAME[/FILE]`, whose last part may be a glob pattern."""
     below = written
     if written.startswith(BUILTIN):
         name, _, below = written.removeprefix(BUILTIN).partition("/")

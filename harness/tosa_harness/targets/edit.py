@@ -1,13 +1,14 @@
-"""Adding entries to the lists of BUILD.yaml and removing them, with all else left as it was typed.
+"""Changing the entries of targets' lists on disk, with all else left as it was typed.
 
-A list that cannot simply grow, such as an alias, is wrapped in another: `[*shared, {test: ...}]`.
-Each way of growing leaves its own shape, from which the removal knows what to restore.
+A target's new entries go into its last list file, or into BUILD.yaml if it has no list file. Its
+earlier files are never edited. Targets can share entries, through a list file or a YAML anchor, so
+the new text is read back before it is saved: each target must then have exactly the entries that
+were asked for. Otherwise nothing is saved, and the message says what to do by hand.
 """
 
 import codecs
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,27 +16,35 @@ from typing import Any
 import yaml
 
 from tosa_harness.cache import cache_folder
-from tosa_harness.case import BadInput
-from tosa_harness.cases.document import parse_document
+from tosa_harness.case import BadInput, place
 from tosa_harness.saving import save
-from tosa_harness.targets.build import LISTS, Build, build_of
+from tosa_harness.targets import list_text
+from tosa_harness.targets.build import Build, Target, TargetSpec, read_build
+from tosa_harness.targets.list_files import LISTS, LISTS_IN_FILES
 from tosa_harness.targets.selectors import Entry
-from tosa_harness.targets.splice import Span, Text, block, flow, spans
+from tosa_harness.targets.splice import Span, Text, spans
 
 Written = str | Mapping[str, Any]
-"""An entry as the file has it."""
+"""An entry as plain data, ready to be written as YAML. In `include` it may be a test's name."""
+
+_BY_HAND = "nothing was changed, so edit this list by hand: "
 
 
 @dataclass
 class Change:
-    """What is to happen to one list of one target."""
+    """What is to happen to one list of one target. Indices count the entries of all its files."""
 
     target: str
     key: str
     added: list[Written] = field(default_factory=list)
     removed: set[int] = field(default_factory=set)
-    unnamed: dict[int, str] = field(default_factory=dict)
-    """Entries that name several tests, and the one that each is to lose."""
+    dropped_tests: dict[int, str] = field(default_factory=dict)
+    """By index, the entries that name several tests, and the test that each is to lose."""
+
+    @property
+    def indices(self) -> list[int]:
+        """The entries that the change removes or narrows."""
+        return sorted({*self.removed, *self.dropped_tests})
 
 
 def written(entry: Entry) -> dict[str, Any]:
@@ -49,228 +58,216 @@ def written(entry: Entry) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    from filelock import FileLock
-
-    name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
-    with FileLock(cache_folder("locks") / name):
-        yield
-
-
-def apply(build: Build, changes: Sequence[Change]) -> None:
-    """Rewrite BUILD.yaml, provided that the new text reads back as just these changes."""
-    path = editable(build)
-    with _locked(path):
-        source = path.read_bytes()
-        now = _read(source, path)
-        for change in changes:
-            if (change.removed or change.unnamed) and (
-                _meaning(now).get(change.target) != _meaning(build)[change.target]
-            ):
-                raise BadInput.at(path, None, "it changed while this command ran: run it again")
-        mark = codecs.BOM_UTF8 if source.startswith(codecs.BOM_UTF8) else b""
-        try:
-            editor = _Editor(Text(source.removeprefix(mark).decode()), now)
-        except UnicodeDecodeError:
-            raise BadInput.at(path, 1, "save the file as UTF-8 to have it edited") from None
-        try:
-            editor.edit(changes)
-            edited = mark + editor.text.text.encode()
-            found = _meaning(_read(edited, path))
-        except (BadInput, KeyError, yaml.YAMLError) as error:
-            raise _refusal(now, changes, f"the result would not be valid ({error})") from None
-        wanted = _meaning(now, changes)
-        if others := [name for name in wanted if found[name] != wanted[name]]:
-            cause = (
-                f"through an anchor, the change would also reach {', '.join(others)}. "
-                "Name every target that shares it with --target"
-            )
-            raise _refusal(now, changes, cause)
-        save(path, edited)
-
-
 def editable(build: Build) -> Path:
+    """Return the path of BUILD.yaml, or raise `BadInput` if the targets come from no file."""
     if build.path is None:
         raise BadInput("there is no BUILD.yaml here to edit; `tosa-harness init` starts one")
     return build.path
 
 
-def _refusal(build: Build, changes: Sequence[Change], cause: str) -> BadInput:
-    place = build.targets[changes[0].target].place(changes[0].key)
-    return place.error(f"nothing was changed, so edit this list by hand: {cause}")
+def why_not_removable(build: Build, target: Target, key: str, index: int) -> str:
+    """Say why an entry must be changed by hand, being in an earlier list file, or return ""."""
+    path = target.place(key, index).path
+    if path not in target.list_files[:-1]:
+        return ""
+    users = ", ".join(name for name, one in build.targets.items() if path in one.list_files)
+    last = place(target.list_files[-1])
+    return f"tools edit only {last}, the last list file of {target.name}; this one serves {users}"
 
 
-def _read(source: bytes, path: Path) -> Build:
-    return build_of(parse_document(source, path), path)
+def apply(build: Build, changes: Sequence[Change]) -> list[Path]:
+    """Make all the changes, or none and raise `BadInput`. Return the files that were rewritten."""
+    from filelock import FileLock  # slow to import, and most commands edit nothing
+
+    # One lock serves all edits, since two BUILD.yaml files can name the same list file.
+    with FileLock(cache_folder("locks") / "lists"):
+        editor = _Editor(read_build(editable(build)))
+        for change in changes:
+            _check_removals(build, editor.build, change)
+        try:
+            editor.edit(changes)
+            _verify(editor.build, editor.read_back(), changes)
+        except (BadInput, KeyError, yaml.YAMLError) as error:
+            target, key = editor.build.target(changes[0].target), changes[0].key
+            at = target.place(key, *changes[0].indices[:1])
+            raise at.error(f"{_BY_HAND}{error}") from None
+        return editor.save()
 
 
-def _meaning(build: Build, changes: Sequence[Change] = ()) -> dict[str, dict[str, str]]:
-    """Spell out what each target says, or is to say. As text, since NaN is unequal to itself."""
-    meaning: dict[str, dict[str, Any]] = {
-        name: dict(target.spec) | {key: [*getattr(target.spec, key)] for key in LISTS}
-        for name, target in build.targets.items()
-    }
-    for change in changes:
-        entries = meaning[change.target][change.key]
-        for index, name in change.unnamed.items():
-            others = [test for test in entries[index].test if test != name]
+def _check_removals(planned: Build, current: Build, change: Change) -> None:
+    """Raise `BadInput` if an index is out of date, or its entry is in a file that tools leave."""
+    name, key = change.target, change.key
+    target = planned.target(name)
+    if change.indices and _entries(planned, name, key) != _entries(current, name, key):
+        raise target.place(key).error("this list changed while the command ran: run it again")
+    for index in change.indices:
+        if cause := why_not_removable(planned, target, key, index):
+            raise target.place(key, index).error(_BY_HAND + cause)
+
+
+def _entries(build: Build, target: str, key: str) -> list[Entry]:
+    return getattr(build.target(target).spec, key)
+
+
+def _wanted(build: Build, target: str, key: str, changes: Sequence[Change]) -> list[Entry]:
+    """Return the entries that one list is to have after the changes."""
+    entries: dict[int, Entry] = dict(enumerate(_entries(build, target, key)))
+    added: list[Written] = []
+    for change in (one for one in changes if (one.target, one.key) == (target, key)):
+        for index, test in change.dropped_tests.items():
+            others = [name for name in entries[index].test if name != test]
             entries[index] = entries[index].model_copy(update={"test": others})
-        entries[:] = [entry for index, entry in enumerate(entries) if index not in change.removed]
-        spec = build.targets[change.target].spec
-        more = {"suite": spec.suite, "backend": spec.backend, change.key: change.added}
-        entries += getattr(spec.model_validate(more), change.key)
-    return {name: {k: repr(v) for k, v in keys.items()} for name, keys in meaning.items()}
+        entries = {index: entries[index] for index in entries.keys() - change.removed}
+        added += change.added
+    spec = TargetSpec.model_validate({"suite": ".", "backend": "", key: added})
+    return [*entries.values(), *getattr(spec, key)]
 
 
-def _leaves(parent: Span, value: Span) -> Iterator[tuple[Span, Span]]:
-    """Yield each entry of a list, however nested, after the collection that holds it."""
-    if value.meant.kind == "list":
-        for item in value.meant.children:
-            yield from _leaves(value.meant, item)
-    elif not value.meant.is_null:
-        yield parent, value
+def _same(some: Sequence[Entry], others: Sequence[Entry]) -> bool:
+    """Compare without order: an entry added to a shared file may come before a target's own."""
+    return Counter(map(repr, some)) == Counter(map(repr, others))
 
 
-@dataclass
-class _Editor:
-    text: Text
-    build: Build
+def _verify(before: Build, after: Build, changes: Sequence[Change]) -> None:
+    """Raise `BadInput` if any target would differ from what was asked for."""
 
-    def edit(self, changes: Sequence[Change]) -> None:
-        self._remove(changes)
-        for change in changes:
-            if change.added:
-                self._add(change)
-        for key in dict.fromkeys(change.key for change in changes):
-            for name in self.build.targets:
-                self._unpin(name, key)
-        for change in changes:
-            if change.removed:
-                self._unwrap(change.target, change.key)
-
-    def _target(self, name: str, root: Span | None = None) -> Span:
-        return (root or spans(self.text.text))["targets"][name]
-
-    def _lists(self, key: str) -> dict[str, list[Entry]]:
-        assert self.build.path
-        targets = _read(self.text.text.encode(), self.build.path).targets
-        return {name: getattr(target.spec, key) for name, target in targets.items()}
-
-    def _remove(self, changes: Sequence[Change]) -> None:
-        root = spans(self.text.text)
-        doomed: dict[Span, Span] = {}
-        for change in (change for change in changes if change.removed or change.unnamed):
-            holder, key, value = self._target(change.target, root).written(change.key)
-            leaves = list(_leaves(holder, value))
-            for index, name in change.unnamed.items():
-                tests = leaves[index][1]["test"].meant
-                doomed |= {test: tests for test in tests.children if test.meant.value == name}
-            gone = {leaves[index][1]: leaves[index][0] for index in change.removed}
-            whole = value in gone or self._ends_with_its_key(key, value, gone)
-            doomed |= {key: holder} if whole else gone
-        for span in sorted(doomed, key=lambda span: -span.start):
-            self.text.remove(doomed[span], span)
-
-    def _ends_with_its_key(self, key: Span, value: Span, gone: Mapping[Span, Span]) -> bool:
-        """Say whether a block list loses all its entries, and nothing else would be left of it."""
-        if value.flow or value.kind != "list" or value.anchor:
-            return False
-        ends = [key.end, *(item.end for item in value.children)]
-        return all(
-            item in gone and not item.flow and "#" not in self.text.text[end : item.start]
-            for end, item in zip(ends, value.children, strict=False)
+    def is_as_asked(name: str) -> bool:
+        old, new = (
+            build.target(name).spec.model_dump(exclude={*LISTS}) for build in (before, after)
+        )
+        return repr(old) == repr(new) and all(  # as text, since an option may be NaN
+            _same(_entries(after, name, key), _wanted(before, name, key, changes)) for key in LISTS
         )
 
-    def _add(self, change: Change) -> None:
-        """Add the entries, and keep the targets that merge this one from inheriting them."""
-        before = self._lists(change.key)
-        target = self._target(change.target)
-        if target.kind == "alias":
-            raise BadInput(f"the target {change.target} is an alias: write it with `<<`")
-        if pair := target.own(change.key):
-            self._extend(target, *pair, change.added)
-        else:
-            inherited = [*map(written, before[change.target])]
-            pin: list[Any] = [inherited] if target.holder(change.key) else []
-            self._add_key(target, change.key, [*pin, *change.added])
-        for name in (name for name in before if name != change.target):
-            if target.anchor and self._lists(change.key)[name] != before[name]:
-                heir = self._target(name)
-                if heir.kind == "map" and not heir.own(change.key):
-                    self._add_key(heir, change.key, [[*map(written, before[name])]])
+    if others := [name for name in before.targets if not is_as_asked(name)]:
+        files = {path for one in changes for path in before.targets[one.target].list_files[-1:]}
+        shared = sorted(
+            files & {path for name in others for path in before.targets[name].list_files}
+        )
+        way = place(shared[0]) if shared else "an anchor"
+        raise BadInput(
+            f"through {way}, the change would also reach {', '.join(others)}. Name every target "
+            "that shares it with --target, or end each target's `lists` with a file of its own"
+        )
 
-    def _add_key(self, target: Span, key: str, items: Sequence[Any]) -> None:
-        if target.flow:
-            is_entry = len(items) == 1 and not isinstance(items[0], list)
-            self.text.add_to_flow(target, [f"{key}: {flow(items[0] if is_entry else items)}"])
-        else:
-            lines = [f"{key}:", *(f"  {line}" for item in items for line in block(item))]
-            self.text.add_lines(target.end, self.text.column(target.children[0].start), lines)
 
-    def _extend(self, target: Span, key: Span, value: Span, items: Sequence[Written]) -> None:
-        text, column = self.text, self.text.column(key.start)
-        lines = [line for item in items for line in block(item)]
-        one_line_each = [f"- {flow(item)}" for item in items]
-        if value.kind == "list" and not self._is_shared(value):
-            if value.flow:
-                text.add_to_flow(value, [*map(flow, items)])
-            else:
-                last = value.children[-1]
-                is_terse = last.flow and last.kind == "map"
-                column = text.column(text.dash(last))
-                text.add_lines(value.end, column, one_line_each if is_terse else lines)
-        elif value.start == value.end and not target.flow:
-            text.add_lines(key.end, column + 2, one_line_each)
-        elif value.flow:
-            old = text.text[value.start : value.end]
-            old = old if value.meant.kind == "list" or value.meant.is_null else f"[{old}]"
-            new = ", ".join(filter(None, [old, *map(flow, items)]))
-            text.replace(value.start, value.end, f"[{new}]")
-        else:
-            colon = text.text.index(":", key.end) + 1
-            text.add_lines(value.end, column + 2, lines)
-            text.shift(colon, value.end, 4)
-            text.replace(colon, colon, f"{text.newline}{' ' * column}  -")
+class _Editor:
+    """The text of the files under edit. `build` is the targets as they were before the edit."""
 
-    def _is_shared(self, value: Span) -> bool:
-        return bool(value.anchor) and f"*{value.anchor}" in self.text.text
+    def __init__(self, build: Build) -> None:
+        self.build = build
+        self.path = editable(build)
+        self.originals: dict[Path, bytes] = {}
+        self.texts: dict[Path, Text] = {}
 
-    def _only_item(self, target: Span, key: str) -> tuple[Span, Span, Span] | None:
-        pair = target.own(key)
-        if pair and pair[1].kind == "list" and not pair[1].anchor and len(pair[1].children) == 1:
-            return *pair, pair[1].children[0]
-        return None
+    def edit(self, changes: Sequence[Change]) -> None:
+        removals: dict[Path, list[Change]] = defaultdict(list)
+        for change in changes:
+            target = self.build.target(change.target)
+            for path in {target.place(change.key, index).path for index in change.indices}:
+                removals[path].append(change)
+        for path, in_file in removals.items():
+            self._remove(path, in_file)
+        for key in dict.fromkeys(change.key for change in changes if change.added):
+            self._add(key, changes)
+        for path, in_file in removals.items():
+            for change in in_file:
+                if path == self.path:
+                    self._drop_needless_copies(change.key)
+                list_text.unwrap(self._text(path), self._mapping(path, change.target), change.key)
 
-    def _unpin(self, name: str, key: str) -> None:
-        """Drop a copy of an inherited list once it says no more than the original."""
-        if "<<" not in self.text.text:
-            return
-        target = self._target(name)
-        found = self._only_item(target, key)
-        if found and target.own("<<") and found[2].kind == "list" and not found[2].anchor:
-            pinned, before = self.text.text, self._lists(key)
-            self.text.remove(target, found[0])
-            if self._lists(key) != before:
-                self.text.text = pinned
+    def read_back(self) -> Build:
+        try:
+            return read_build(self.path, self._contents())
+        except BadInput as error:
+            raise BadInput(f"the result would not be valid ({error})") from None
 
-    def _unwrap(self, name: str, key: str) -> None:
-        if not (found := self._only_item(self._target(name), key)):
-            return
-        text, (name_span, value, item) = self.text, found
-        if (
-            value.flow
-            and text.text[value.start : value.end] == f"[{text.text[item.start : item.end]}]"
-        ):
-            is_wrapped_entry = (
-                item.kind == "list" and not item.anchor and len(item.children) == 1
-            ) and item.children[0].meant.kind != "list"
-            if item.meant.kind == "list" or item.meant.is_null:
-                inner = item.children[0] if is_wrapped_entry else item
-                text.replace(value.start, value.end, text.text[inner.start : inner.end])
-        elif not value.flow and not item.flow:
-            colon, dash = text.text.index(":", name_span.end) + 1, text.dash(item)
-            starts_below = text.line_end(dash) < item.children[0].start
-            if starts_below and not text.text[colon:dash].strip():
-                text.shift(dash, item.end, -4)
-                text.replace(colon, dash + 1)
+    def save(self) -> list[Path]:
+        saved: list[Path] = []
+        try:
+            for path, contents in self._contents().items():
+                if contents != self.originals[path]:
+                    save(path, contents)
+                    saved.append(path)
+        except BadInput:
+            for path in saved:
+                save(path, self.originals[path])
+            raise
+        return saved
+
+    def _contents(self) -> dict[Path, bytes]:
+        return {
+            path: text.text.encode(
+                "utf-8-sig" if self.originals[path].startswith(codecs.BOM_UTF8) else "utf-8"
+            )
+            for path, text in self.texts.items()
+        }
+
+    def _text(self, path: Path) -> Text:
+        if path not in self.texts:
+            self.originals[path] = path.read_bytes()
+            try:
+                self.texts[path] = Text(self.originals[path].decode("utf-8-sig"))
+            except UnicodeDecodeError:
+                raise BadInput(f"save {place(path)} as UTF-8 to have it edited") from None
+        return self.texts[path]
+
+    def _mapping(self, path: Path, target: str, root: Span | None = None) -> Span:
+        """Return the mapping in which a file has a target's lists."""
+        root = root or spans(self._text(path).text)
+        return root["targets"][target] if path == self.path else root
+
+    def _remove(self, path: Path, changes: Sequence[Change]) -> None:
+        """Delete from a file in one pass, since targets that share an entry share its text."""
+        text = self._text(path)
+        root = spans(text.text)
+        removed: dict[Span, Span] = {}
+        for change in changes:
+            in_file = self.build.target(change.target).indices_in(path, change.key)
+            position = {index: number for number, index in enumerate(in_file)}
+            entries = [position[index] for index in change.removed if index in position]
+            tests = {position[i]: test for i, test in change.dropped_tests.items() if i in position}
+            mapping = self._mapping(path, change.target, root)
+            removed |= list_text.spans_to_remove(text, mapping, change.key, entries, tests)
+        for span in sorted(removed, key=lambda span: -span.start):
+            text.remove(removed[span], span)
+
+    def _add(self, key: str, changes: Sequence[Change]) -> None:
+        """Go through the targets in order, as what one gains may reach those after it.
+
+        A target that gets the list from another by `<<`, and is to differ from that one, is given
+        a copy of what it had, in double brackets.
+        """
+        before = now = self.read_back()
+        for name, target in self.build.targets.items():
+            if _same(_entries(now, name, key), _wanted(self.build, name, key, changes)):
+                continue
+            added = [new for c in changes if (c.target, c.key) == (name, key) for new in c.added]
+            goes_to_file = added and key in LISTS_IN_FILES and target.list_files
+            path = target.list_files[-1] if goes_to_file else self.path
+            text, mapping = self._text(path), self._mapping(path, name)
+            if mapping.kind == "alias":
+                raise BadInput(f"the target {name} is an alias: write it with `<<`")
+            if mapping.own(key):
+                if added:
+                    list_text.extend_list(text, mapping, key, added)
+            elif mapping.owner(key):
+                inherited = before.target(name).indices_in(path, key)
+                copy = [written(_entries(before, name, key)[index]) for index in inherited]
+                list_text.add_list(text, mapping, key, [copy, *added])
+            elif added:
+                list_text.add_list(text, mapping, key, added)
+            now = self.read_back()
+
+    def _drop_needless_copies(self, key: str) -> None:
+        """Remove each copy that `_add` made, if the target would get the same list by `<<`."""
+        text = self._text(self.path)
+        for name in self.build.targets if "<<" in text.text else ():
+            mapping = self._mapping(self.path, name)
+            copy = list_text.only_item(mapping, key)
+            if copy and copy.kind == "list" and not copy.anchor and mapping.own("<<"):
+                with_copy, before = text.text, self.read_back()
+                text.remove(mapping, mapping.definition(key)[1])
+                after = self.read_back()
+                if any(_entries(after, n, key) != _entries(before, n, key) for n in after.targets):
+                    text.text = with_copy

@@ -1,4 +1,9 @@
-"""Applying a target's lists: what it runs, and whether the lists still fit its suite."""
+"""Applying a target's lists to its suite.
+
+The engine asks here whether each case is excluded, not included, or beyond what the target claims
+to support. Before a run, it also has the lists checked against the suite, so that a new test cannot
+be forgotten and an entry cannot outlive the cases that it was written for.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -6,7 +11,8 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
-from tosa_harness.targets.build import LISTS, Target, TargetSpec
+from tosa_harness.targets.build import Target, TargetSpec
+from tosa_harness.targets.list_files import LISTS
 from tosa_harness.targets.selectors import Entry, Exclusion, fits, outline_of
 from tosa_harness.tosa.modes import PROFILES
 from tosa_harness.tosa.needs import within_claims, within_level_8k
@@ -15,10 +21,10 @@ ReadCases = Callable[[Path], Sequence[Case]]
 
 
 def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
-    """Check that the lists name every test of the suite, and that every entry matches something.
+    """Raise `BadInput` unless the lists name every test, and every entry matches something.
 
-    An entry about cases is checked only if it can match no test outside `read`, the tests that
-    have been expanded anyway.
+    Reading a test's cases is slow, and `read` is the tests that the caller has read anyway. An
+    entry that selects by case or by operator is checked only if all its tests are among those.
     """
     if target.source is None:
         return
@@ -28,19 +34,20 @@ def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) ->
     def matches(entry: Entry, path: Path) -> bool:
         return not entry.needs_cases or any(entry.selects(case) for case in cases_of(path))
 
-    named: dict[tuple[str, int], list[str]] = defaultdict(list)
+    tests_of_entry: dict[tuple[str, int], list[str]] = defaultdict(list)
     for name, path in tests.items():
         for key in LISTS:
             for index, _ in target.spec.about(key, name):
-                named[key, index].append(name)
+                tests_of_entry[key, index].append(name)
         listed = [e for key in ("include", "exclude") for _, e in target.spec.about(key, name)]
         if not any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases)):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
     for key, index, entry in target.entries():
-        names = named[key, index]
+        names = tests_of_entry[key, index]
         stale = [p for p in entry.test if p not in tests and not any(fits(n, [p]) for n in names)]
         checkable = all(tests[name] in read for name in names)
+        # A test that is named after the entry's operator is the quickest place to find a match.
         likeliest = sorted(names, key=lambda name: not fits(name, entry.op))
         if stale or (checkable and not any(matches(entry, tests[name]) for name in likeliest)):
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
@@ -60,31 +67,42 @@ def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) ->
 
 
 def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclusion | None:
-    """Return the entry that excludes a case. `device` is asked only where an entry names one."""
-    about = spec.about("exclude", case.test)
-    return next((e for _, e in about if _holds(e, case, device, unknown=False)), None)
+    """Return the first entry that excludes a case, if any does.
+
+    `device` starts the backend to learn its device, so it is called only for an entry that has one.
+    """
+    entries = (entry for _, entry in spec.about("exclude", case.test))
+    return next((e for e in entries if _applies(e, case, device, without_device=False)), None)
 
 
 def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
-    about = spec.about("include", case.test)
-    return not any(_holds(entry, case, device, unknown=True) for _, entry in about)
+    """Say whether no entry of `include` selects a case."""
+    entries = (entry for _, entry in spec.about("include", case.test))
+    return not any(_applies(entry, case, device, without_device=True) for entry in entries)
 
 
-def _holds(entry: Entry, case: Case, device: Callable[[], str], unknown: bool) -> bool:
-    """A backend that cannot start has no device. Its cases must run, so that they fail."""
+def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device: bool) -> bool:
+    """Say whether an entry selects a case on the backend's device.
+
+    A backend that cannot start has no device, and the answer is then `without_device`. Callers
+    choose it so that the case runs, and the run fails.
+    """
     if not entry.selects(case):
         return False
-    return not entry.device or (fits(device(), entry.device) if device() else unknown)
+    return not entry.device or (fits(device(), entry.device) if device() else without_device)
 
 
 def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
-    """Name the key that leaves a case out of what a target claims or can afford, if one does."""
+    """Name the key, such as `level`, by which a target leaves a case out, or return "".
+
+    `markers` applies only to cases `in_suite`, that is, in one of the target's own suites.
+    """
     if in_suite and spec.markers and case.markers.isdisjoint(spec.markers):
         return "markers"
     claims = spec.profiles is not None or spec.extensions is not None
     if not (claims or spec.max_elements or spec.level == "8K") or not (graph := outline_of(case)):
         return ""
-    if spec.max_elements and any(held.size > spec.max_elements for held in graph.types.values()):
+    if spec.max_elements and any(type_.size > spec.max_elements for type_ in graph.types.values()):
         return "max_elements"
     if spec.level == "8K" and not within_level_8k(graph):
         return "level"

@@ -1,30 +1,29 @@
-"""The entries of a target's lists, and which cases and operators they select."""
+"""The entries of a target's lists, and which test cases and operators each one selects.
+
+An entry is a mapping such as `{test: add, dtype: f16, reason: ...}`. Its selectors (`test`, `case`,
+`op`, `dtype`, `device` and `where`) say which cases it is about, and its other keys depend on the
+list that it is in. A test is one file of a suite, and a case is one graph with its data.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from types import SimpleNamespace
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.document import Map, Place
 from tosa_harness.cases.models import Model, Several, ToleranceSpec, as_list
-from tosa_harness.cases.sandbox import OverLimit
-from tosa_harness.cases.templates import cause_of, expression
+from tosa_harness.targets.where import BadExpression, compile_where
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.wording import brief
 
 Patterns = Several[str]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Failure = Literal["mismatch", "error", "crash", "timeout", "unsupported", "unpredictable", "flaky"]
 Stage = Literal["compile", "run", "diff"]
-_SHOWN_VALUES = 64
 
 
 @cache
@@ -36,14 +35,20 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def fits(name: str, patterns: Sequence[str]) -> bool:
-    """Match a name against patterns in which only `*` is special. No patterns match anything."""
+    """Say whether a name matches one of the patterns, in which only `*` is special.
+
+    An empty list of patterns stands for a selector that was left out, and matches every name.
+    """
     if not patterns or name in patterns:
         return True
     return any(_compiled(pattern).fullmatch(name) for pattern in patterns if "*" in pattern)
 
 
 class Entry(Model):
-    """All the keys given must hold, and `op`, `dtype` and `where` for the same operator."""
+    """Selects the cases that match every key given.
+
+    `op`, `dtype` and `where` must all match the same operator of the case's graph.
+    """
 
     test: Patterns = []
     case: Patterns = []
@@ -54,60 +59,64 @@ class Entry(Model):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _is_written_whole(cls, value: Any, validate: Callable[[Any], "Entry"]) -> "Entry":
-        """Deleting the last name of a list must not widen the entry to everything."""
+    def _read_from_file(cls, value: Any, validate: Callable[[Any], "Entry"]) -> "Entry":
+        """Refuse an empty selector, and note the line of `where` for later messages."""
         if not isinstance(value, Map):
             return validate(value)
         for key in SELECTORS:
+            # Deleting the last name of a list must not widen the entry to everything.
             if key in value and not any(as_list(value[key])):
                 raise ValueError(f"`{key}` is empty: give it a value, or delete it or the entry")
         entry = validate(value)
         if entry.where:
-            vars(entry)["_where_at"] = value.places["where"]
+            vars(entry)["_where_place"] = value.places["where"]
         return entry
 
     @cached_property
-    def _where_at(self) -> Place | None:
+    def _where_place(self) -> Place | None:
+        """The line of `where`. It is no field, so that equal entries in two files are equal."""
         return None
 
     @field_validator("op", "dtype")
     @classmethod
-    def _lower(cls, patterns: list[str]) -> list[str]:
+    def _lower_case(cls, patterns: list[str]) -> list[str]:
         return [pattern.lower() for pattern in patterns]
 
     @field_validator("where")
     @classmethod
     def _compiles(cls, source: str | None) -> str | None:
-        try:
-            expression(source or "true")
-        except Exception as error:
-            raise ValueError(f"bad expression {brief(source)}: {cause_of(error)}") from None
-        return source
+        return compile_where(source).source if source else source
 
     @model_validator(mode="after")
-    def _selects_something(self) -> "Entry":
+    def _has_a_selector(self) -> "Entry":
         if not (self.test or self.device or self.needs_cases):
             raise ValueError("an entry needs one of test, case, op, dtype, device and where")
         return self
 
     @property
     def needs_graph(self) -> bool:
+        """Whether a case's graph must be built to tell if the entry selects the case."""
         return bool(self.op or self.dtype or self.where)
 
     @property
     def needs_cases(self) -> bool:
+        """Whether a test's file must be read to tell if the entry selects anything in it."""
         return bool(self.case) or self.needs_graph
 
     def selects(self, case: Case, device: str | None = None) -> bool:
-        """Say whether the entry selects a case. With no `device`, any will do."""
+        """Say whether the entry selects a case. With `device` None, that selector is ignored."""
         if not self.names(case, device):
             return False
         if not self.needs_graph:
             return True
         graph = outline_of(case)
-        return graph is not None and any(self.selects_node(*pair) for pair in graph.walk())
+        try:
+            return graph is not None and any(self.selects_node(*pair) for pair in graph.walk())
+        except BadInput as error:
+            raise BadInput(f"{error} (in the case {case.test}::{case.name})") from None
 
     def names(self, case: Case, device: str | None) -> bool:
+        """Say whether `test`, `case` and `device` match. A sweep's name matches all its cases."""
         return (
             fits(case.test, self.test)
             and (fits(case.name, self.case) or case.name.partition("[")[0] in self.case)
@@ -115,104 +124,25 @@ class Entry(Model):
         )
 
     def selects_node(self, graph: Graph, node: Node) -> bool:
+        """Say whether `op`, `dtype` and `where` match. Raise `BadInput` if `where` fails."""
         if not fits(node.op, self.op):
             return False
         names = (name for name in (*node.inputs, *node.outputs) if name in graph.types)
         if self.dtype and not any(fits(graph.types[name].dtype, self.dtype) for name in names):
             return False
         try:
-            return not self.where or bool(
-                expression(self.where)(_variables(graph, node, self.where))
-            )
-        except OverLimit as error:
-            cause = f"in {brief(self.where)}: {error}"
-            raise (self._where_at.error(cause) if self._where_at else BadInput(cause)) from None
-        except Exception:
-            return False  # it is about another operator; if about none, the entry is stale
+            return not self.where or compile_where(self.where).is_true_of(graph, node)
+        except BadExpression as error:
+            place = self._where_place
+            raise (place.error(str(error)) if place else BadInput(str(error))) from None
 
 
 SELECTORS = tuple(Entry.model_fields)
 
 
-class Index:
-    """A list's entries by test, so that a long list costs no more for each case than a short."""
-
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.entries = entries
-        self.indices: dict[str, list[int]] = defaultdict(list)
-        self.known: dict[str, list[tuple[int, Entry]]] = {}
-        for index, entry in enumerate(entries):
-            for pattern in entry.test or ["*"]:
-                self.indices["*" if "*" in pattern else pattern].append(index)
-
-    def about(self, test: str) -> Sequence[tuple[int, Entry]]:
-        if test not in self.known:
-            indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
-            pairs = ((index, self.entries[index]) for index in indices)
-            self.known[test] = [pair for pair in pairs if fits(test, pair[1].test)]
-        return self.known[test]
-
-
-_last_outline: tuple[Case | None, Graph | None] = (None, None)
-
-
-def outline_of(case: Case) -> Graph | None:
-    """Return a case's graph. One that cannot be read fails when it runs, not when it is listed."""
-    global _last_outline  # each entry of a list asks for it in turn
-    last, graph = _last_outline
-    if case is not last:
-        try:
-            graph = case.outline()
-        except (Unsupported, BadInput):
-            graph = None
-        _last_outline = case, graph
-    return graph
-
-
-def _variables(graph: Graph, node: Node, source: str) -> dict[str, Any]:
-    """Describe only the tensors that an expression may name."""
-    known = graph.known_values()
-
-    def describe(name: str | list[str]) -> Any:
-        if isinstance(name, list):
-            return [describe(item) for item in name]
-        held, shown = graph.types[name], name in known and known[name].size <= _SHOWN_VALUES
-        return SimpleNamespace(
-            dtype=held.dtype,
-            shape=list(held.shape),
-            rank=len(held.shape),
-            size=held.size,
-            bytes=held.size * held.dtype.numpy.itemsize,
-            const=name in known,
-            values=known[name].ravel().tolist() if shown else [],
-        )
-
-    record = OPERATORS[node.op]
-    tensors = record.by_operand(node.inputs) | dict(zip(record.results, node.outputs, strict=False))
-    variables = {name: describe(tensor) for name, tensor in tensors.items() if name in source}
-    variables |= {name: _attribute(value) for name, value in node.attrs.items()}
-    if node.outputs:
-        first = graph.types[node.outputs[0]]
-        variables |= {"shape": list(first.shape), "rank": len(first.shape), "size": first.size}
-    if "tensors" in source:
-        variables["tensors"] = describe([*node.inputs, *node.outputs])
-    return variables | {"op": node.op}
-
-
-def _attribute(value: Any) -> Any:
-    """Give only plain values, since the methods of an array or a region have no limits."""
-    if isinstance(value, np.ndarray):
-        return value.ravel().tolist() if value.size <= _SHOWN_VALUES else []
-    if isinstance(value, Graph):
-        return value.ops
-    return list(value) if isinstance(value, tuple) else value
-
-
-def _named_test(value: Any) -> Any:
-    return value if isinstance(value, dict | Entry) else {"test": str(value)}
-
-
 class Exclusion(Entry):
+    """An entry of `exclude`: its cases are not run."""
+
     reason: Reason
     issue: str | None = None
 
@@ -225,16 +155,65 @@ class Exclusion(Entry):
 
 
 class ExpectedFailure(Exclusion):
+    """An entry of `xfail`: its cases are run, and must fail with this status, at this stage."""
+
     status: Failure = "mismatch"
     stage: Stage | None = None
 
 
 class Toleration(Exclusion, ToleranceSpec):
+    """An entry of `tolerate`: its operators may be less precise than the specification allows."""
+
     @model_validator(mode="after")
-    def _widens_one_op(self) -> "Toleration":
+    def _has_an_op_and_an_amount(self) -> "Toleration":
         if not self.op or not (self.abs or self.rel or self.ulp):
             raise ValueError("a `tolerate` entry needs `op`, and one of `ulp`, `abs` and `rel`")
         return self
 
 
-Inclusion = Annotated[Entry, BeforeValidator(_named_test, json_schema_input_type=str | Entry)]
+def _name_as_entry(value: Any) -> Any:
+    return value if isinstance(value, dict | Entry) else {"test": str(value)}
+
+
+Inclusion = Annotated[Entry, BeforeValidator(_name_as_entry, json_schema_input_type=str | Entry)]
+"""An entry of `include`, which needs no reason and may be just a test's name."""
+
+
+class EntriesByTest:
+    """An index of one list, so that a long list costs no more for each case than a short one."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.indices: dict[str, list[int]] = defaultdict(list)  # patterns are all under "*"
+        self.answers: dict[str, list[tuple[int, Entry]]] = {}
+        for index, entry in enumerate(entries):
+            for pattern in entry.test or ["*"]:
+                self.indices["*" if "*" in pattern else pattern].append(index)
+
+    def for_test(self, test: str) -> Sequence[tuple[int, Entry]]:
+        """Return the entries whose `test` matches, in order, each after its index in the list."""
+        if test not in self.answers:
+            indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
+            pairs = ((index, self.entries[index]) for index in indices)
+            self.answers[test] = [pair for pair in pairs if fits(test, pair[1].test)]
+        return self.answers[test]
+
+
+_last_outline: tuple[Case | None, Graph | None] = (None, None)
+
+
+def outline_of(case: Case) -> Graph | None:
+    """Return a case's graph without its data, or None if the graph cannot be read.
+
+    Such a case is reported when it is run. The last answer is kept, since each entry of a list
+    asks for the same graph in turn.
+    """
+    global _last_outline
+    last, graph = _last_outline
+    if case is not last:
+        try:
+            graph = case.outline()
+        except (Unsupported, BadInput):
+            graph = None
+        _last_outline = case, graph
+    return graph

@@ -1,4 +1,9 @@
-"""Changing YAML text in place. Each insertion has a removal that undoes it, byte for byte."""
+"""Changing YAML text in place, so that its comments, quotes and layout stay as they were typed.
+
+`spans` finds where each node lies in the text, `flow` and `block` write new nodes, and `Text` makes
+the edits. Each insertion has a removal that undoes it byte for byte, which YAML libraries that load
+and dump a document cannot promise. Nothing here knows about targets or their lists.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +21,10 @@ _WIDTH = 100
 
 @dataclass(eq=False)
 class Span:
-    """A node, and where its text is. A mapping's children are its keys and values in turn."""
+    """A YAML node, and the offsets of its text. A mapping's children are keys and values in turn.
+
+    `flow` is false for a collection that is written with indentation, and true for all else.
+    """
 
     kind: Literal["scalar", "alias", "list", "map"]
     start: int
@@ -26,45 +34,52 @@ class Span:
     flow: bool = True
     children: list["Span"] = field(default_factory=list)
     source: "Span | None" = None
-    """What an alias stands for."""
+    """For an alias, the node that has its anchor."""
 
     @property
-    def meant(self) -> "Span":
+    def resolved(self) -> "Span":
+        """The node itself, or the one that an alias stands for."""
         return self.source or self
 
     @property
     def is_null(self) -> bool:
         return self.kind == "scalar" and self.value.lower() in ("", "~", "null")
 
+    @property
+    def is_entry(self) -> bool:
+        """Whether the node is one value of a list, and neither a list itself nor null."""
+        return self.kind != "list" and not self.is_null
+
     def pairs(self) -> Iterator[tuple["Span", "Span"]]:
         return zip(self.children[::2], self.children[1::2], strict=True)
 
     def own(self, key: str) -> tuple["Span", "Span"] | None:
-        """Return a key that this mapping spells out, with its value."""
+        """Return a key and its value if this mapping has it directly, and not by `<<`."""
         return next((pair for pair in self.pairs() if pair[0].value == key), None)
 
-    def holder(self, key: str) -> "Span | None":
+    def owner(self, key: str) -> "Span | None":
         """Return the mapping from which this one has a key: itself, or one that it merges."""
-        mapping = self.meant
+        mapping = self.resolved
         if mapping.own(key):
             return mapping
-        for merged in (value.meant for name, value in mapping.pairs() if name.value == "<<"):
+        for merged in (value.resolved for name, value in mapping.pairs() if name.value == "<<"):
             for source in merged.children if merged.kind == "list" else [merged]:
-                if found := source.holder(key):
+                if found := source.owner(key):
                     return found
         return None
 
-    def written(self, key: str) -> tuple["Span", "Span", "Span"]:
+    def definition(self, key: str) -> tuple["Span", "Span", "Span"]:
         """Return the mapping that holds a key, the key, and its value."""
-        if (holder := self.holder(key)) and (pair := holder.own(key)):
-            return holder, *pair
+        if (owner := self.owner(key)) and (pair := owner.own(key)):
+            return owner, *pair
         raise KeyError(key)
 
     def __getitem__(self, key: str) -> "Span":
-        return self.written(key)[2]
+        return self.definition(key)[2]
 
 
 def spans(text: str) -> Span:
+    """Return the span of a document's top node, which is null for an empty file."""
     starts = [0, *(match.end() for match in _BREAK.finditer(text)), len(text)]
     anchors: dict[str, Span] = {}
     stack = [Span("list", 0, 0)]
@@ -88,11 +103,11 @@ def spans(text: str) -> Span:
                 span.kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "map"
                 span.flow = bool(event.flow_style)
                 stack.append(span)
-    return stack[0].children[0]
+    return stack[0].children[0] if stack[0].children else Span("scalar", 0, 0)
 
 
 def flow(value: Any, plain: re.Pattern[str] = _PLAIN) -> str:
-    """Write text, and lists and mappings of it, on one line."""
+    """Write a value on one line. A string is quoted unless it matches `plain` and stays text."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
@@ -122,6 +137,9 @@ class Text:
 
     text: str
 
+    def of(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
     def replace(self, start: int, end: int, new: str = "") -> None:
         self.text = self.text[:start] + new + self.text[end:]
 
@@ -146,16 +164,21 @@ class Text:
         return self.line_start(end) + found.end() - 1
 
     def add_lines(self, after: int, column: int, lines: Sequence[str]) -> None:
+        """Insert lines, indented to a column, below the line that holds the offset `after`."""
         end = self.line_end(after)
-        self.replace(end, end, "".join(self.newline + " " * column + line for line in lines))
+        new = "".join(self.newline + " " * column + line for line in lines)
+        self.replace(end, end, new if self.text else new[1:] + "\n")
 
     def remove_lines(self, start: int, end: int) -> None:
-        first = self.line_start(start)
-        previous = first - (2 if self.text.endswith("\r\n", 0, first) else 1)
-        self.replace(previous, self.line_end(end))
+        """Delete the lines from one offset to another, with the line break before them."""
+        first, last = self.line_start(start), self.line_end(end)
+        if first == 0:
+            self.replace(0, last + len(self.newline))
+        else:
+            self.replace(first - (2 if self.text.endswith("\r\n", 0, first) else 1), last)
 
-    def shift(self, start: int, end: int, by: int) -> None:
-        """Change the indentation of the lines that begin between two places."""
+    def indent(self, start: int, end: int, by: int) -> None:
+        """Change the indentation of the lines that begin between two offsets."""
         pattern = rf"(?<=[\r\n]) {{0,{max(-by, 0)}}}(?=[^\r\n])"
         self.replace(start, end, re.sub(pattern, " " * by, self.text[start:end]))
 
@@ -168,19 +191,20 @@ class Text:
         return not before.strip() and bool(re.fullmatch(r"\s*,\s*(#.*)?", after))
 
     def add_to_flow(self, parent: Span, items: Sequence[str]) -> None:
-        step = 2 if parent.kind == "map" else 1
+        """Append items to a `[...]` or a `{...}`, on lines of their own if its last one is."""
+        step, bracket = (2, "{") if parent.kind == "map" else (1, "[")
         if not parent.children:
-            opened = self.text.index("[", parent.start) + 1
-            self.replace(opened, opened, self._gap(opened, items).join(items))
+            opened = self.text.index(bracket, parent.start) + 1
+            self.replace(opened, opened, self._separator(opened, items).join(items))
             return
         start, end = parent.children[-step].start, parent.children[-1].end
         if self._has_own_lines(start, end):
             self.add_lines(end, self.column(start), [f"{item}," for item in items])
         else:
-            gap = self._gap(parent.children[0].start, items)
-            self.replace(end, end, "".join(gap + item for item in items))
+            separator = self._separator(parent.children[0].start, items)
+            self.replace(end, end, "".join(separator + item for item in items))
 
-    def _gap(self, first: int, items: Sequence[str]) -> str:
+    def _separator(self, first: int, items: Sequence[str]) -> str:
         return ", " if len(items) == 1 else f",{self.newline}{' ' * self.column(first)}"
 
     def remove(self, parent: Span, child: Span) -> None:

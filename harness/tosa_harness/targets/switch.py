@@ -1,4 +1,8 @@
-"""Which entries go on and come off a target's lists when a test is disabled or enabled."""
+"""Deciding what `disable` and `enable` change in a target's lists.
+
+The user's request arrives as an entry, `wanted`, that selects a test or some of its cases. The
+functions here turn it into `Change`s, which `edit.apply` then writes.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,10 +17,12 @@ from tosa_harness.wording import unknown
 
 
 def selectors_text(entry: Entry) -> str:
+    """Write an entry for a message, without its reason."""
     return flow({key: value for key, value in written(entry).items() if key in SELECTORS})
 
 
 def _tests(target: Target, wanted: Entry) -> list[Path]:
+    """Return the target's tests that the entry names, or raise `BadInput` if there is none."""
     tests = target.tests()
     if not (named := [path for path in tests if fits(test_name(path), wanted.test)]):
         cause = unknown("test", wanted.test[0], map(test_name, tests))
@@ -25,6 +31,7 @@ def _tests(target: Target, wanted: Entry) -> list[Path]:
 
 
 def _cases(target: Target, wanted: Entry) -> list[Case]:
+    """Return the target's cases that the entry selects, or raise `BadInput` if there is none."""
     cases = [case for path in _tests(target, wanted) for case in read_cases(path)]
     if selected := [case for case in cases if wanted.selects(case)]:
         return selected
@@ -40,15 +47,20 @@ def _same(entry: Entry, wanted: Entry, keys: Iterable[str] = SELECTORS) -> bool:
 
 
 def disabling(target: Target, entry: Exclusion) -> list[Change]:
-    """Return no change if the target has such an entry already."""
-    _ = _cases(target, entry) if entry.needs_cases else _tests(target, entry)
+    """Return the change that adds an entry to `exclude`, unless one like it is there."""
+    require_a_match = _cases if entry.needs_cases else _tests
+    require_a_match(target, entry)
     if any(_same(listed, entry) for listed in target.spec.exclude):
         return []
     return [Change(target.name, "exclude", [written(entry)])]
 
 
 def enabling(target: Target, wanted: Entry) -> list[Change]:
-    """Remove the entry that says just this, or with none, those that say this and more."""
+    """Return the changes that make the wanted cases run.
+
+    The `exclude` entry with exactly the wanted selectors is removed, or if there is none, the
+    narrower entries for that test. A broader entry is not cut into: `BadInput` names it.
+    """
     [name] = wanted.test
     given = [key for key in SELECTORS if key != "test" and getattr(wanted, key)]
     naming = {i: entry for i, entry in enumerate(target.spec.exclude) if name in entry.test}
@@ -60,8 +72,8 @@ def enabling(target: Target, wanted: Entry) -> list[Change]:
         if set(entry.test) == {name}:
             change.removed.add(index)
         else:
-            change.unnamed[index] = name
-    if found:  # its test may be gone, and the entry stale
+            change.dropped_tests[index] = name
+    if found:  # the test need not exist, so that an entry for a deleted test can be removed
         names = [test for test in map(test_name, target.tests()) if fits(test, [name])]
         return [change, *including(target, names)]
     if blocking := still_listed(target, wanted, "exclude"):
@@ -70,13 +82,13 @@ def enabling(target: Target, wanted: Entry) -> list[Change]:
 
 
 def including(target: Target, tests: Iterable[str]) -> list[Change]:
-    """Put on `include` the tests that it does not name."""
+    """Return the change that adds to `include` those of the tests that it does not name yet."""
     missing = [name for name in tests if not target.spec.about("include", name)]
     return [Change(target.name, "include", [*dict.fromkeys(missing)])] if missing else []
 
 
 def still_listed(target: Target, wanted: Entry, key: str) -> list[str]:
-    """Say which entries of a list select any of the wanted cases."""
+    """Return a message for each entry of the list `key` that selects one of the wanted cases."""
     names = [name for name in map(test_name, target.tests()) if fits(name, wanted.test)]
     entries = sorted(dict(pair for name in names for pair in target.spec.about(key, name)).items())
     cases = _cases(target, wanted) if entries else []
