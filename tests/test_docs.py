@@ -48,6 +48,7 @@ def checkout(tmp_path):
     for name in ("examples", "suites"):
         shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "BUILD.yaml", tmp_path)
+    shutil.copytree(ROOT / "lists", tmp_path / "lists")
     return tmp_path
 
 
