@@ -1,19 +1,19 @@
-"""A program's buffers side by side in one allocation, which is how real devices run them.
+"""Lays a program's buffers side by side in one allocation, the *arena*, for WebGPU and Vulkan.
 
-One upload and one read-back cost far less than one of each per buffer.
+One upload and one read-back cost far less than one of each per buffer. The arena also fills
+undefined memory with poison, and reports outputs that no dispatch wrote (see `poison`).
 """
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from tosa_backends.limits import Limits
+from tosa_backends.poison import POISONS, describe_unwritten, holds_poison
 from tosa_backends.program import Binding, Dispatch, Program
-from tosa_backends.spirv.layout import packed_size
-from tosa_backends.spirv.module import Module, pointee, result_of
-from tosa_harness import Unsupported
-from tosa_harness.tosa.types import Tensor
+from tosa_harness import Mismatch, Unsupported
+from tosa_harness.toolkit.graphs import Tensor
 
 WORD = 4
 ALIGNMENT = 256
@@ -22,69 +22,12 @@ ALIGNMENT = 256
 KEPT_MEMORY = 1 << 22
 """One allocation of this size serves every small program. A larger program gets its own."""
 
-POISONS = (0x7B, 0xD6)
-"""Bytes that fill undefined memory. Repeated, each is a large finite number in every float type."""
-
-
-@dataclass(frozen=True)
-class BindingLimits:
-    """For one kind of buffer. Real GPUs allow far less for uniform buffers than for storage."""
-
-    count: int
-    size: int
-    alignment: int
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What a device can take. Sizes are in bytes."""
-
-    memory: int
-    storage: BindingLimits
-    uniform: BindingLimits
-    groups: tuple[int, int, int]
-    workgroup_size: tuple[int, int, int]
-    invocations: int
-    workgroup_memory: int
-
-    def of_kind(self, kind: str) -> BindingLimits:
-        return self.uniform if kind == "uniform" else self.storage
-
-    def check_bindings(self, kinds: Mapping[int, str]) -> None:
-        uniform = list(kinds.values()).count("uniform")
-        for kind, count in (("uniform", uniform), ("storage", len(kinds) - uniform)):
-            if count > (most := self.of_kind(kind).count):
-                raise Unsupported(f"{count} {kind} bindings exceed the device's {most}")
-
-    def check_module(self, module: Module, entry_point: str) -> None:
-        """Drivers need not check this, and lavapipe does not."""
-        shape = module.entry_point(entry_point).local_size
-        if math.prod(shape) > self.invocations or _exceeds(shape, self.workgroup_size):
-            raise Unsupported(
-                f"the workgroup size {shape} exceeds the device's {self.workgroup_size}, "
-                f"or its {self.invocations} invocations in all"
-            )
-        variables = (
-            result_of(each) for each in module.variables if each.operands[0] == "Workgroup"
-        )
-        size = sum(packed_size(pointee(variable)) for variable in variables)
-        if size > self.workgroup_memory:
-            raise Unsupported(
-                f"{size} bytes of workgroup memory exceed the device's {self.workgroup_memory}"
-            )
-
-    def check_groups(self, dispatch: Dispatch) -> None:
-        if _exceeds(dispatch.groups, self.groups):
-            raise Unsupported(f"{dispatch.groups} workgroups exceed the device's {self.groups}")
-
-
-def _exceeds(counts: Iterable[int], limits: Iterable[int]) -> bool:
-    return any(count > most for count, most in zip(counts, limits, strict=True))
-
 
 @dataclass(frozen=True)
 class Arena:
-    """Where each buffer lies. The outputs come first, so that one range reads them all back."""
+    """Where each buffer of a program lies. The outputs come first, so that one range reads them all
+    back.
+    """
 
     program: Program
     limits: Limits
@@ -122,29 +65,36 @@ class Arena:
         return self.offsets[binding.buffer] + binding.offset, round_up(size, WORD)
 
     def run(self, execute: Callable[[Tensor], Tensor]) -> dict[str, Tensor]:
-        """Return the outputs. `execute` takes the arena's bytes, and gives back the first ones.
+        """Run the program, and return the bytes of its outputs, all of which it must have written.
 
-        An output that is all poison may be the right answer, so it is tried with another poison.
+        `execute` takes the arena's starting bytes, and returns its first `output_size` bytes
+        afterwards.
         """
-        buffers = self.program.buffers
-        unwritten = [
-            name
-            for name in self.program.outputs
-            if buffers[name].contents is None and buffers[name].size
-        ]
-        for poison in POISONS:
-            memory = execute(self._image(poison))
-            outputs = {name: self._slice(memory, name) for name in self.program.outputs}
-            unwritten = [
-                name
-                for name in unwritten
-                if outputs[name][0] == poison and (outputs[name] == poison).all()
-            ]
-            if not unwritten:
-                return outputs
-        raise RuntimeError(f"no dispatch wrote to the output {unwritten[0]!r}")
+        memory = execute(self._image(POISONS[0]))
+        if suspects := self._find_poison(memory, POISONS[0]):
+            again = self._find_poison(execute(self._image(POISONS[1])), POISONS[1])
+            for name in filter(again.__contains__, suspects):
+                unwritten = suspects[name] & again[name]
+                if unwritten.all():
+                    raise RuntimeError(f"no dispatch wrote to the output {name!r}")
+                if unwritten.any():
+                    element_size = self.program.buffers[name].element_size
+                    raise Mismatch(describe_unwritten(name, unwritten.repeat(element_size)))
+        return {name: self._slice(memory, name) for name in self.program.outputs}
+
+    def _find_poison(self, memory: Tensor, poison: int) -> dict[str, Tensor]:
+        """Return a mask of the poisoned elements, for each output that has any."""
+        masks = {}
+        for name in self.program.outputs:
+            buffer = self.program.buffers[name]
+            if buffer.contents is None:
+                mask = holds_poison(self._slice(memory, name), buffer.element_size, poison)
+                if mask.any():
+                    masks[name] = mask
+        return masks
 
     def _image(self, poison: int) -> Tensor:
+        """Return the bytes with which the arena starts."""
         memory = np.full(self.size, poison, np.uint8)
         for name, buffer in self.program.buffers.items():
             if buffer.contents is not None:
@@ -156,7 +106,9 @@ class Arena:
 
 
 def round_up(size: int, unit: int) -> int:
-    """Round up to at least one unit, since devices refuse what is empty."""
+    """Round up to a multiple of `unit`. Zero becomes `unit` too, since devices refuse empty
+    buffers.
+    """
     return max(-(-size // unit), 1) * unit
 
 

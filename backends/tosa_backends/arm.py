@@ -1,31 +1,37 @@
-"""Arm's reference model, which we did not write, as a backend."""
+"""The backend `arm`: Arm's TOSA reference model, from the `tosa-tools` package.
+
+It is an implementation that we did not write, and so a check on our own oracle. The package has the
+model both as a library and as a program. The library is far faster, and is tried first. The program
+runs whatever the library cannot, and explains failures.
+"""
 
 import json
 import os
-import subprocess
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
-from tosa_backends.processes import ending, silenced
+from tosa_backends.processes import describe_exit, run_program, silenced
 from tosa_harness import Backend, Refused, Unsupported
-from tosa_harness.formats import npy
-from tosa_harness.formats.arm_files import DESCRIPTION, as_declared, write_graph_and_inputs
-from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.formats.shape_inputs import with_constant_shapes
-from tosa_harness.formats.writable import writable
-from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.needs import MAX_RANK_8K
-from tosa_harness.tosa.types import Tensor, unsigned
+from tosa_harness.toolkit.arm import (
+    DESCRIPTION,
+    as_declared,
+    installed_file,
+    write_graph_and_inputs,
+)
+from tosa_harness.toolkit.graphs import Graph, Tensor, unsigned, writable
+from tosa_harness.toolkit.operators import MAX_RANK_8K, records_in
+from tosa_harness.toolkit.tensor_files import load_npy
 
 _UNPREDICTABLE, _ERROR = 1, 2
-_UNSAFE = frozenset(["intdiv", "scatter"])
-"""Given bad operands, the one divides by zero and the other writes past its result."""
+"""The program's exit codes for a REQUIRE that does not hold, and for an ERROR_IF."""
 
 
 class ArmBackend(Backend):
+    """Runs each graph as a `.tosa` file on Arm's model."""
+
     def __init__(self) -> None:
         self.program = installed_file("bin/tosa_reference_model")
         self.device = f"tosa-tools {version('tosa-tools')}"
@@ -37,12 +43,13 @@ class ArmBackend(Backend):
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         _check_support(graph)
-        graph = with_constant_shapes(graph, inputs)
-        outputs = self._in_process(graph, inputs) if _suits_library(graph) else None
-        return self._in_program(graph, inputs) if outputs is None else outputs
+        outputs = self._run_library(graph, inputs) if _suits_library(graph) else None
+        return self._run_program(graph, inputs) if outputs is None else outputs
 
-    def _in_process(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
-        """Return None unless all goes well: only the program tells an error from a failure."""
+    def _run_library(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
+        """Return None on any trouble: only the program tells an invalid graph from a failure to
+        run.
+        """
         # As bits, since no buffer can hold bf16 or fp8.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
         data = writable(graph).to_flatbuffer()
@@ -60,59 +67,57 @@ class ArmBackend(Backend):
             for name, result in zip(graph.outputs, results, strict=True)
         }
 
-    def _in_program(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    def _run_program(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         with tempfile.TemporaryDirectory(prefix="tosa-harness-") as scratch:
             folder = Path(scratch)
             description = write_graph_and_inputs(graph, inputs, folder)
             (folder / DESCRIPTION).write_text(json.dumps(description))
-            done = subprocess.run(
+            finished = run_program(
                 [
                     self.program,
                     f"--test_desc={folder / DESCRIPTION}",
                     "--tosa_level",
                     _level(graph),
                 ],
-                capture_output=True,
-                text=True,
-                errors="replace",
-                check=False,
             )
-            if done.returncode:
-                raise _failure(done.returncode, done.stderr + done.stdout)
+            if finished.exit_code:
+                raise _failure(finished.exit_code, finished.stderr + finished.stdout)
             return {
                 name: as_declared(
-                    npy.load(folder / file, graph.types[name].dtype), graph.types[name]
+                    load_npy(folder / file, graph.types[name].dtype), graph.types[name]
                 )
                 for name, file in zip(graph.outputs, description["ofm_file"], strict=True)
             }
 
 
 def _level(graph: Graph) -> str:
+    """Return the TOSA level for the model to check: 8K, unless the graph allows higher ranks."""
     return "EIGHTK" if graph.max_rank <= MAX_RANK_8K else "NONE"
 
 
 def _check_support(graph: Graph) -> None:
-    if "custom" in graph.ops:
+    if any(record.is_custom for record in records_in(graph)):
         raise Unsupported("Arm's model has no CUSTOM operators")
     for region in {region for region, _ in graph.walk()}:
-        rank = max((len(held.shape) for held in region.types.values()), default=0)
+        rank = max((len(tensor_type.shape) for tensor_type in region.types.values()), default=0)
         if MAX_RANK_8K < rank <= graph.max_rank:
             raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")
 
 
 def _suits_library(graph: Graph) -> bool:
-    """The library cannot pass i4, i48 or shapes."""
-    ends = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
-    return _UNSAFE.isdisjoint(graph.ops) and all(
-        held is not None and held.dtype not in ("i4", "i48", "shape") for held in ends
+    """The library cannot pass i4, i48 or shapes, and some operators crash it on bad operands."""
+    interface = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
+    return not any(record.may_trap for record in records_in(graph)) and all(
+        tensor_type is not None and tensor_type.dtype not in ("i4", "i48", "shape")
+        for tensor_type in interface
     )
 
 
 def _failure(status: int, log: str) -> Exception:
     lines = [line for line in log.splitlines() if line and not line.startswith("WARNING")]
-    said = " ".join(" ".join(lines[:3]).split())
+    summary = " ".join(" ".join(lines[:3]).split())
     if status == _ERROR:
-        return Refused(f"Arm's model refuses the graph: {said}")
+        return Refused(f"Arm's model refuses the graph: {summary}")
     if status == _UNPREDICTABLE:
-        return RuntimeError(f"Arm's model calls the result unpredictable: {said}")
-    return RuntimeError(f"Arm's model {ending(status)}: {said}")
+        return RuntimeError(f"Arm's model calls the result unpredictable: {summary}")
+    return RuntimeError(f"Arm's model {describe_exit(status)}: {summary}")

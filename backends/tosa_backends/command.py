@@ -1,26 +1,28 @@
-"""A backend that is one or two programs, which exchange files with the harness."""
+"""The backend `command`: a compiler and a runner that are programs, given as lists of arguments.
+
+For each graph, the backend writes the graph and its inputs to a new folder, fills placeholders such
+as `{graph}` in the arguments, runs the `compile` and `run` commands, and reads the outputs back
+from `.npy` files. A command tells an invalid or unsupported graph by its exit code, or by a message
+that matches a pattern of the user's. docs/backends.md describes the options and the files.
+"""
 
 import json
+import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from tosa_backends.processes import crashed, ending
-from tosa_harness.backend import Backend, CompileError, Unavailable
-from tosa_harness.formats import npy
-from tosa_harness.formats.shape_inputs import with_constant_shapes
-from tosa_harness.formats.writable import writable
-from tosa_harness.tosa.errors import Refused, Unsupported
-from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.types import DType, Tensor
+from tosa_backends.processes import as_text, crashed, describe_exit, run_program
+from tosa_harness import Backend, CompileError, Refused, Unavailable, Unsupported
+from tosa_harness.toolkit.graphs import DType, Graph, Tensor, writable
+from tosa_harness.toolkit.tensor_files import load_npy, save_npy
 
 REFUSED, UNSUPPORTED = 65, 69
 """Exit codes: `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h."""
@@ -28,11 +30,19 @@ REFUSED, UNSUPPORTED = 65, 69
 _PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs|signature|work|python)\}")
 _FILE_NAME = re.compile(r"[\w%][\w%.-]{0,100}", re.ASCII)
 _SHOWN_CHARACTERS = 4000
-_LARGEST_CODE = 16 << 20
+_LARGEST_STAGE_FILE = 16 << 20
 
 
 class RunError(Exception):
     """The `run` command failed, or did not leave the outputs."""
+
+
+class _Verdict(NamedTuple):
+    """How a command says that a graph is invalid or unsupported, and what we raise for that."""
+
+    exception: type[Exception]
+    exit_code: int
+    pattern: re.Pattern[str] | None
 
 
 @dataclass
@@ -43,11 +53,16 @@ class _Job:
     graph: Graph
     names: Mapping[str, str]
     """What the files call the graph's inputs and outputs."""
-    places: Mapping[str, str]
+    placeholders: Mapping[str, str]
+    """The text that replaces each placeholder in a command's arguments."""
     log: list[str] = field(default_factory=list)
 
 
 class CommandBackend(Backend):
+    """Runs the user's commands once for each graph. With no `run` command, only compiling is
+    checked.
+    """
+
     def __init__(
         self,
         format: str = "tosa",
@@ -60,22 +75,25 @@ class CommandBackend(Backend):
         if format not in ("tosa", "mlir"):
             raise Unavailable(f"its format is tosa or mlir, not {format!r}")
         self.format, self.device, self.folder = format, device, Path.cwd()
-        self.commands = {"compile": _words("compile", compile), "run": _words("run", run)}
+        self.commands = {
+            "compile": _checked_arguments("compile", compile),
+            "run": _checked_arguments("run", run),
+        }
         self.compile_only = not run
         if "{graph}" not in " ".join(self.commands["compile"] + self.commands["run"]):
             raise Unavailable("it needs a compile or a run command that takes {graph}")
         if run and "{outputs}" not in " ".join(self.commands["run"]):
             raise Unavailable("its run command must take {outputs}")
-        self.signals = [
-            (Unsupported, UNSUPPORTED, _pattern("unsupported", unsupported)),
-            (Refused, REFUSED, _pattern("refused", refused)),
+        self.verdicts = [
+            _Verdict(Unsupported, UNSUPPORTED, _pattern("unsupported", unsupported)),
+            _Verdict(Refused, REFUSED, _pattern("refused", refused)),
         ]
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         with self._job(graph, inputs) as job:
             self._call("compile", job)
             self._call("run", job)
-            return {name: _output(job, name) for name in graph.outputs}
+            return {name: _read_output(job, name) for name in graph.outputs}
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the text files that the commands leave in `{work}`, and all that they print."""
@@ -86,16 +104,16 @@ class CommandBackend(Backend):
                 self._call("run", job)
             code = {}
             for path in sorted((job.folder / "work").iterdir()):
-                if path.is_file() and path.stat().st_size <= _LARGEST_CODE:
-                    with suppress(UnicodeDecodeError):
-                        code[f"work.{path.name}"] = path.read_text(encoding="utf-8")
+                if path.is_file() and path.stat().st_size <= _LARGEST_STAGE_FILE:
+                    contents = path.read_bytes()
+                    if b"\0" not in contents:  # as git and grep tell text from binary
+                        code[f"work.{_printable_name(path)}"] = as_text(contents)
             return code | {"command.log": "\n".join(job.log)}
 
     @contextmanager
     def _job(self, graph: Graph, inputs: dict[str, Tensor]) -> Iterator[_Job]:
-        graph = with_constant_shapes(graph, inputs)
         names = _file_names(graph)
-        handed = _renamed(graph, names)
+        renamed = _renamed(graph, names)
         with TemporaryDirectory(prefix="tosa-harness-") as temporary:
             folder = Path(temporary)
             paths = {name: folder / name for name in ("inputs", "outputs", "work")}
@@ -107,78 +125,77 @@ class CommandBackend(Backend):
             }
             is_text = self.format == "mlir"
             paths["graph"].write_bytes(
-                writable(handed).to_mlir().encode() if is_text else writable(handed).to_flatbuffer()
+                writable(renamed).to_mlir().encode()
+                if is_text
+                else writable(renamed).to_flatbuffer()
             )
-            paths["signature"].write_text(json.dumps(_signature(handed)), encoding="utf-8")
+            paths["signature"].write_text(json.dumps(_signature(renamed)), encoding="utf-8")
             for name in graph.inputs:
                 if (values := inputs.get(name)) is not None:
-                    npy.save(paths["inputs"] / f"{names[name]}.npy", values)
-            places = {key: str(path) for key, path in paths.items()} | {"python": sys.executable}
-            yield _Job(folder, graph, names, places)
+                    save_npy(paths["inputs"] / f"{names[name]}.npy", values)
+            placeholders = {key: str(path) for key, path in paths.items()} | {
+                "python": sys.executable
+            }
+            yield _Job(folder, graph, names, placeholders)
 
     def _call(self, step: str, job: _Job) -> None:
-        words = [
-            _PLACEHOLDER.sub(lambda found: job.places[found[1]], w) for w in self.commands[step]
+        """Run the `compile` or the `run` command, if there is one, and raise if it fails."""
+        arguments = [
+            _PLACEHOLDER.sub(lambda found: job.placeholders[found[1]], w)
+            for w in self.commands[step]
         ]
-        if not words:
+        if not arguments:
             return
         failure = CompileError if step == "compile" else RunError
+        patterns = [verdict.pattern for verdict in self.verdicts if verdict.pattern]
         try:
-            code, stdout, stderr = _finished(words, self.folder)
+            finished = run_program(arguments, cwd=self.folder, watch=patterns)
         except OSError as error:
-            raise failure(f"the {step} command {words[0]} cannot start: {error.strerror}") from None
-        job.log += filter(None, [f"$ {shlex.join(words)}", stdout, stderr, ending(code)])
+            raise failure(
+                f"the {step} command {arguments[0]} cannot start: {error.strerror}"
+            ) from None
+        code, stdout, stderr = finished.exit_code, finished.stdout.strip(), finished.stderr.strip()
+        job.log += filter(None, [f"$ {shlex.join(arguments)}", stdout, stderr, describe_exit(code)])
         if not code:
             return
-        said = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
-        message = f"the {step} command {ending(code)}" + (said and f": {_led(said)}")
-        for verdict, its_code, pattern in self.signals:
+        printed = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
+        message = f"the {step} command {describe_exit(code)}" + (
+            printed and f": {_with_error_first(printed)}"
+        )
+        for exception, verdict_code, pattern in self.verdicts:
             # A crash is no verdict, whatever was printed before it.
-            if code == its_code or (not crashed(code) and pattern and pattern.search(stderr)):
-                raise verdict(message)
+            if code == verdict_code or (not crashed(code) and pattern and pattern.search(stderr)):
+                raise exception(message)
         raise failure(message)
 
 
-def _finished(words: Sequence[str], folder: Path) -> tuple[int, str, str]:
-    """Run a command for its exit code and what it prints.
-
-    That goes to files: a pipe stays open for as long as a server that the command starts lives.
-    """
-    with TemporaryFile() as stdout, TemporaryFile() as stderr:
-        code = subprocess.call(
-            words, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
-        )
-        return code, _text_in(stdout), _text_in(stderr)
+def _printable_name(path: Path) -> str:
+    return as_text(os.fsencode(path.name))
 
 
-def _text_in(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read().decode(errors="replace").strip()
+def _with_error_first(printed: str) -> str:
+    """Put the line that names the error first: the harness groups failures by their first line."""
+    lines = printed.splitlines()
+    error_line = next((line for line in lines if "error:" in line.lower()), lines[-1])
+    return printed if error_line == lines[0] else f"{error_line.strip()}\n{printed}"
 
 
-def _led(said: str) -> str:
-    """Lead with the telling line, by which `triage`, `fuzz` and `reduce` tell causes apart."""
-    lines = said.splitlines()
-    telling = next((line for line in lines if "error:" in line.lower()), lines[-1])
-    return said if telling == lines[0] else f"{telling.strip()}\n{said}"
-
-
-def _words(step: str, command: Any) -> list[str]:
+def _checked_arguments(step: str, command: Any) -> list[str]:
     if not isinstance(command, list | tuple):
         raise Unavailable(
             f"{step} is a list of arguments, such as [prog, '{{graph}}']: no shell is used"
         )
-    for word in command:
-        if isinstance(word, bool) or not isinstance(word, str | int | float):
+    for argument in command:
+        if isinstance(argument, bool) or not isinstance(argument, str | int | float):
             raise Unavailable(
-                f"{step} has the argument {word}, which is not text: put it in quotes"
+                f"{step} has the argument {argument}, which is not text: put it in quotes"
             )
-    words = list(map(str, command))
-    if words and not _PLACEHOLDER.search(words[0]) and not shutil.which(words[0]):
+    arguments = list(map(str, command))
+    if arguments and not _PLACEHOLDER.search(arguments[0]) and not shutil.which(arguments[0]):
         raise Unavailable(
-            f"the program {words[0]} of its {step} command is missing or not executable"
+            f"the program {arguments[0]} of its {step} command is missing or not executable"
         )
-    return words
+    return arguments
 
 
 def _pattern(option: str, text: str | None) -> re.Pattern[str] | None:
@@ -194,7 +211,10 @@ def _shortened(text: str) -> str:
 
 
 def _file_names(graph: Graph) -> dict[str, str]:
-    """Keep each name that can be a file's, even where the case of letters does not count."""
+    """Return a file name for each input and output of a graph, by the tensor's name.
+
+    A tensor keeps its name if that is safe on any file system, including one that ignores case.
+    """
     names, kept = {}, set()
     taken = {name.lower() for name in graph.types}
     for index, name in enumerate(dict.fromkeys((*graph.inputs, *graph.outputs))):
@@ -217,7 +237,7 @@ def _renamed(graph: Graph, names: Mapping[str, str]) -> Graph:
         nodes=tuple(
             replace(n, inputs=each(n.inputs), outputs=each(n.outputs)) for n in graph.nodes
         ),
-        types={names.get(name, name): held for name, held in graph.types.items()},
+        types={names.get(name, name): tensor_type for name, tensor_type in graph.types.items()},
         inputs=each(graph.inputs),
         outputs=each(graph.outputs),
         constants={names.get(name, name): values for name, values in graph.constants.items()},
@@ -225,23 +245,24 @@ def _renamed(graph: Graph, names: Mapping[str, str]) -> Graph:
 
 
 def _signature(graph: Graph) -> dict[str, Any]:
+    """Return the contents of the file `{signature}`."""
     return {
         side: [
-            {"name": name, "dtype": held.dtype, "shape": held.shape}
+            {"name": name, "dtype": tensor_type.dtype, "shape": tensor_type.shape}
             for name in names
-            if (held := graph.types.get(name))
+            if (tensor_type := graph.types.get(name))
         ]
         for side, names in (("inputs", graph.inputs), ("outputs", graph.outputs))
     }
 
 
-def _output(job: _Job, name: str) -> Tensor:
+def _read_output(job: _Job, name: str) -> Tensor:
     path = job.folder / "outputs" / f"{job.names[name]}.npy"
     dtype = job.graph.types[name].dtype if name in job.graph.types else DType.F32
     try:
-        return npy.load(path, dtype)
+        return load_npy(path, dtype)
     except FileNotFoundError:
-        found = ", ".join(sorted(other.name for other in path.parent.glob("*"))) or "nothing"
+        found = ", ".join(sorted(map(_printable_name, path.parent.glob("*")))) or "nothing"
         raise RunError(
             f"the run command exited with 0, but wrote {found} to {{outputs}}, and no {path.name}"
         ) from None

@@ -1,4 +1,8 @@
-"""Finds a Vulkan driver: the machine's own, or on Linux with none, lavapipe."""
+"""Makes sure that a Vulkan driver can be found, for wgpu, IREE and our own Vulkan executor.
+
+The machine's own driver is used if it has one. On Linux with none, lavapipe, Mesa's software
+driver, is installed into the user's cache.
+"""
 
 import ctypes
 import functools
@@ -23,6 +27,7 @@ _LAVAPIPE = Bundle("lavapipe", ("mesa-lavapipe", "libvulkan-loader"), REMEDY)
 _LOADER = "libvulkan.so.1"
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")  # loaders before 1.3.207: the second
 _INSTANCE_CREATE_INFO = struct.pack("=I60x", 1)
+"""The bytes of a `VkInstanceCreateInfo` with nothing set but its structure type."""
 
 
 @functools.cache
@@ -43,7 +48,11 @@ def prepare_driver() -> None:
 
 
 def use_lavapipe(why: str) -> None:
-    """Point this process and its children at conda-forge's lavapipe, installed on first use."""
+    """Point this process and its children at conda-forge's lavapipe, which is installed on first
+    use.
+
+    `why` is the reason that the user is given for the install.
+    """
     prefix = install(_LAVAPIPE, why)
     # Once it is in the process, whoever asks for the loader by its bare name gets this one.
     ctypes.CDLL(str(prefix / "lib" / _LOADER))

@@ -1,4 +1,9 @@
-"""Buffers and dispatches. Whatever makes a `Program` can be paired with whatever runs one."""
+"""The interface between the code that makes GPU work and the code that runs it.
+
+A `Program` is a set of buffers and a list of compute dispatches over them. Our kernel templates and
+IREE's modules are both turned into programs. An `Executor` runs one: on the SPIR-V interpreter, on
+WebGPU or on Vulkan. Any maker of programs can therefore be paired with any executor.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from tosa_harness import Mismatch, Unsupported
-from tosa_harness.tosa.types import Tensor, TensorType
+from tosa_harness.toolkit.graphs import Tensor, TensorType
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,11 @@ class Buffer:
     size: int
     contents: Tensor | None = None
     """A contiguous array of `size` bytes, which is never changed. None leaves it undefined."""
+    element_size: int = 1
+    """The bytes in the smallest piece that a dispatch writes.
+
+    An executor looks for unwritten output in pieces of this size. 1 is always right, but slower.
+    """
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Binding:
 
 @dataclass(frozen=True)
 class Dispatch:
+    """One launch of a compute shader, over `groups` workgroups in x, y and z."""
+
     shader: bytes | str
     """A SPIR-V binary, or WGSL text, which only WebGPU runs."""
     bindings: Mapping[int, Binding]
@@ -56,8 +68,18 @@ class Program:
     """The buffers to read back. The dispatches must write every byte that starts undefined."""
 
 
+class DeviceLost(Exception):
+    """The driver has given up on the GPU. The executor opens a new device for its next program."""
+
+    def __str__(self) -> str:
+        return "the device was lost: a kernel faulted, or ran for longer than the driver allows"
+
+
 class Executor(Protocol):
+    """Runs programs, on a GPU or in software."""
+
     device: str
+    """What the programs run on, as results show it."""
 
     def run(self, program: Program) -> dict[str, Tensor]:
         """Return the bytes of each output buffer, as a uint8 array."""
@@ -66,19 +88,22 @@ class Executor(Protocol):
         """Return the shaders' text by stage (`spirv`, each pass, `wgsl`), as far as it gets."""
 
 
-def elements(data: Tensor, held: TensorType) -> Tensor:
-    """Return a buffer's bytes as a tensor. numpy would take poison in a bool for true."""
-    if held.dtype == "bool" and len(wrong := np.flatnonzero(data > 1)):
-        first = [int(index) for index in np.unravel_index(wrong[0], held.shape)]
+def as_tensor(data: Tensor, tensor_type: TensorType) -> Tensor:
+    """View a buffer's bytes as a tensor.
+
+    A bool that is neither 0 nor 1 is a `Mismatch`: numpy would take any other byte for true.
+    """
+    if tensor_type.dtype == "bool" and len(wrong := np.flatnonzero(data > 1)):
+        first = [int(index) for index in np.unravel_index(wrong[0], tensor_type.shape)]
         raise Mismatch(
             f"a bool result is neither 0 nor 1, as when nothing writes it: {len(wrong)} of "
-            f"{held.size} elements, first {first} ({data[wrong[0]]:#x})"
+            f"{tensor_type.size} elements, first {first} ({data[wrong[0]]:#x})"
         )
-    return data.view(held.dtype.numpy).reshape(held.shape)
+    return data.view(tensor_type.dtype.numpy).reshape(tensor_type.shape)
 
 
 def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:
-    """Put several shaders' texts together, stage by stage, with each text once."""
+    """Merge the texts of several shaders, given by stage name, into one text for each stage."""
     texts: dict[str, dict[str, None]] = {}
     for stages in shaders:
         for stage, text in stages.items():

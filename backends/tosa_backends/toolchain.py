@@ -1,4 +1,8 @@
-"""Programs and libraries that PyPI lacks: from PATH, or from conda-forge into the user's cache."""
+"""Finds the programs and libraries that PyPI lacks, such as glslang and a software Vulkan driver.
+
+A program on PATH is preferred. Otherwise, on Linux, it is installed from conda-forge into the
+user's cache, without root.
+"""
 
 import os
 import shutil
@@ -8,9 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tosa_harness import Unavailable
-from tosa_harness.cache import cache_folder
+from tosa_harness.toolkit.cache import cache_folder
 
 OFFLINE = "TOSA_HARNESS_OFFLINE"
+"""The environment variable that forbids installs."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class Bundle:
     name: str
     packages: tuple[str, ...]
     remedy: str
-    """A command that makes the install needless."""
+    """A command by which the user can install the same things system-wide."""
 
 
 _SPIRV_TOOLS = Bundle("spirv-tools", ("spirv-tools",), "sudo apt install spirv-tools")
@@ -42,7 +47,10 @@ def program(name: str) -> Path:
 
 
 def install(bundle: Bundle, why: str) -> Path:
-    """Return the folder that holds a bundle, installing it on first use."""
+    """Return the folder that holds a bundle, installing it on first use.
+
+    `why` says what is missing, and starts each message to the user.
+    """
     home = cache_folder("tools")
     prefix = home / bundle.name
     # Packages record their own path, so the folder cannot be built elsewhere and renamed. The

@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tosa_backends.arena import POISONS
-from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from tosa_backends.poison import POISONS
+from tosa_backends.program import Binding, Buffer, DeviceLost, Dispatch, Program
 from tosa_backends.spirv import assemble
 from tosa_backends.spirv.passes import PASSES
 from tosa_backends.vulkan import Vulkan
-from tosa_backends.vulkan.device import DeviceLost
 from tosa_backends.wgsl.executor import WebGpu
-from tosa_harness import CompileError, Unsupported, load_backend
+from tosa_harness import CompileError, Mismatch, Unsupported, load_backend
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, TensorType
 
@@ -57,7 +56,8 @@ A, B = Binding("a"), Binding("b")
 def test_each_dispatch_sees_the_last_even_within_one_buffer(executor, add, size):
     steps = (add(A, B, 5, 1), add(Binding("b", 0, 5), Binding("b", 64, 5), 5, 2))
     steps += (add(Binding("b", 64), A, 3, 4),)
-    program = replace(one_step(steps[0], size), dispatches=steps, outputs=("a", "b"))
+    buffers = {name: Buffer(size, np.zeros(size, "u1")) for name in "ab"}
+    program = Program(buffers, steps, ("a", "b"))
     outputs = executor.run(program)
     assert outputs["a"][:6].tolist() == [7, 7, 7, 0, 0, 0]
     assert outputs["b"][64:69].tolist() == [3] * 5
@@ -73,7 +73,10 @@ def test_an_output_that_nothing_writes_fails(executor, add):
 
 def test_an_unwritten_element_is_not_left_over_from_an_earlier_run(executor, add):
     executor.run(one_step(add(A, B, 5, 9)))
-    assert executor.run(one_step(add(A, B, 4, 9)))["b"].tolist() == [9, 9, 9, 9, POISONS[0]]
+    with pytest.raises(
+        Mismatch, match="1 of the 5 bytes of output 'b' were never written: bytes 4"
+    ):
+        executor.run(one_step(add(A, B, 4, 9)))
 
 
 @pytest.mark.parametrize("value", POISONS)
@@ -132,7 +135,9 @@ WGSL = """
 @group(0) @binding(0) var<uniform> source: vec4<u32>;
 @binding(1) @group(0)
 var<storage,read_write> sums: array<u32>;
-@compute @workgroup_size(1) fn start() { sums[0] = source.x + 7u; }
+@compute @workgroup_size(1) fn start() {
+    for (var i = 0u; i < 4u; i++) { sums[i] = source.x + 7u; }
+}
 """
 
 
@@ -202,8 +207,8 @@ def test_what_a_vulkan_device_lacks_never_reaches_its_driver(capability, mode, w
 def test_a_uniform_buffer_has_limits_of_its_own():
     source = """
         layout(binding = 0) uniform Source { uint source; };
-        layout(binding = 1) buffer Target { uint target; };
-        void main() { target = source + 7u; }
+        layout(binding = 1) buffer Target { uvec4 target; };
+        void main() { target = uvec4(source + 7u); }
     """
     for executor, dispatch in (
         (Vulkan(), Dispatch(compile_glsl(source), {0: A, 1: B}, (1, 1, 1))),
@@ -240,8 +245,13 @@ def test_no_adapter_stands_in_for_the_one_that_is_named():
 
 
 def test_shipped_kernels_ask_vulkan_for_ieee_behaviour():
-    held = TensorType(DType.F32, (2,))
-    graph = Graph((Node("add", ("a", "a"), ("sum",)),), {"a": held, "sum": held}, ("a",), ("sum",))
+    tensor_type = TensorType(DType.F32, (2,))
+    graph = Graph(
+        (Node("add", ("a", "a"), ("sum",)),),
+        {"a": tensor_type, "sum": tensor_type},
+        ("a",),
+        ("sum",),
+    )
     inputs, backend = {"a": np.array([-0.0, np.inf], "f4")}, load_backend("vulkan")
     assert "SignedZeroInfNanPreserve 32" in backend.code(graph, inputs)["spirv"]
     assert backend.run(graph, inputs)["sum"].tobytes() == inputs["a"].tobytes()

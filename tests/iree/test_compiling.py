@@ -1,11 +1,7 @@
-"""Batches, failures and the cache, seen through a wrapper around the real compiler."""
+"""Batches and failures, seen through a wrapper around the real compiler."""
 
-import os
-import re
 import shlex
-import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,7 +31,7 @@ UNKNOWN_ZERO_POINTS = """
 class Wrapper:
     """A user's own iree-compile, which logs how many functions each call is given."""
 
-    def __init__(self, folder, on_five="true", before=""):
+    def __init__(self, folder, on_five="true"):
         self.log = folder / "calls"
         self.log.touch()
         real, log = shlex.quote(str(find_compiler(None))), shlex.quote(str(self.log))
@@ -43,7 +39,6 @@ class Wrapper:
             folder / "my build" / "iree-compile",
             f"""
             #!/bin/sh
-            {before}
             [ "$1" = --version ] && exec {real} "$@"
             text=$(cat)
             echo "$text" | grep -c func.func >> {log}
@@ -75,32 +70,21 @@ def adds(tmp_path):
 
 def test_cases_share_a_module_and_any_selection_finds_them_again(tmp_path, adds):
     wrapper = Wrapper(tmp_path)
-    assert statuses(wrapper.backend(), adds + adds) == ["pass"] * 12
+    backend = wrapper.backend()
+    assert statuses(backend, adds + adds) == ["pass"] * 12
     assert wrapper.calls() == [6]
-    assert statuses(wrapper.backend(), adds[::-2]) == ["pass"] * 3
+    assert statuses(backend, adds[::-2]) == ["pass"] * 3
     assert wrapper.calls() == []
-
-
-def test_code_that_no_run_has_used_for_weeks_is_deleted(tmp_path, adds):
-    wrapper = Wrapper(tmp_path)
-    for trial in adds[:2]:
-        statuses(wrapper.backend(), [trial])
-    for file in (tmp_path / "cache").glob("iree/code/*/*"):
-        os.utime(file, (0, 0))
-    assert statuses(wrapper.backend(), adds[1:3]) == ["pass"] * 2
-    assert len(list((tmp_path / "cache").rglob("*.zip"))) == 2
-    assert wrapper.calls() == [1, 1, 1]
-    assert statuses(wrapper.backend(), adds[:3]) == ["pass"] * 3
-    assert wrapper.calls() == [1]
 
 
 def test_a_located_failure_is_split_off_without_bisecting(tmp_path, adds):
     wrapper = Wrapper(tmp_path)
     cases = [*adds[:3], *trials(tmp_path, UNKNOWN_ZERO_POINTS), *adds[3:]]
     expected = ["pass"] * 3 + ["unsupported"] + ["pass"] * 3
-    assert statuses(wrapper.backend(), cases) == expected
+    backend = wrapper.backend()
+    assert statuses(backend, cases) == expected
     assert wrapper.calls() == [7, 1, 6]
-    assert statuses(wrapper.backend(), cases) == expected
+    assert statuses(backend, cases) == expected
     assert wrapper.calls() == []
 
 
@@ -110,43 +94,24 @@ def test_a_crash_of_the_compiler_costs_one_case(tmp_path, adds):
     assert (found[4].stage, "died of signal 11" in found[4].message) == ("compile", True)
 
 
-def test_a_hang_costs_one_case_and_is_not_cached(tmp_path, adds):
+def test_a_hang_is_an_error_and_is_not_cached(tmp_path, adds):
     marker = shlex.quote(str(tmp_path / "hang"))
     wrapper = Wrapper(tmp_path, f"[ -e {marker} ] && exec sleep 600")
-    assert statuses(wrapper.backend(), adds[:1]) == ["pass"]
     (tmp_path / "hang").touch()
-    first, hung = outcomes(wrapper.backend(compile_timeout=0.5), [adds[0], adds[4]])
-    assert (first.status, hung.status, hung.stage) == ("pass", "error", "compile")
+    backend = wrapper.backend(compile_timeout=0.5)
+    [hung] = outcomes(backend, adds[4:5])
+    assert (hung.status, hung.stage) == ("error", "compile")
     assert "no answer within 0.5 s" in hung.message
     (tmp_path / "hang").unlink()
     assert statuses(wrapper.backend(), adds[4:5]) == ["pass"]
 
 
-def test_a_rebuilt_library_or_other_flags_compile_again(tmp_path, adds):
-    [system] = set(re.findall(r"/\S*/libm\.so\S*", Path("/proc/self/maps").read_text()))
-    library = Path(shutil.copy(system, tmp_path / "libm.so.6"))
-    wrapper = Wrapper(tmp_path, before=f"export LD_LIBRARY_PATH={shlex.quote(str(tmp_path))}")
-
-    def compiles(backend):
-        assert statuses(backend, adds[:1]) == ["pass"]
-        return len(wrapper.calls())
-
-    backend = wrapper.backend()
-    assert compiles(backend) == 1
-    library.touch()
-    assert compiles(backend) == 0
-    library.write_bytes(library.read_bytes() + b"rebuilt")
-    assert compiles(backend) == 1
-    assert compiles(wrapper.backend(flags="--iree-llvmcpu-target-cpu=host")) == 1
-
-
 def test_a_module_that_does_not_load_is_compiled_apart(tmp_path, adds):
-    wrapper = Wrapper(tmp_path)
-    statuses(wrapper.backend(), adds[:2])
+    statuses(load_backend("iree"), adds[:2])
     [archive] = (tmp_path / "cache").rglob("*.zip")
     archive.with_suffix(".loading").touch()  # as a crash while loading leaves it
-    assert statuses(wrapper.backend(), adds[:2]) == ["pass"] * 2
-    assert wrapper.calls() == [2, 1, 1]
+    assert statuses(load_backend("iree"), adds[:2]) == ["pass"] * 2
+    assert len(list((tmp_path / "cache").rglob("*.zip"))) == 3
 
 
 def test_shaders_that_run_at_load_time_share_no_module(tmp_path, adds):

@@ -6,6 +6,7 @@ from iree import runtime
 from tests.command import SUITE, run, write
 from tests.iree.graphs import outcomes, trials
 from tosa_backends.driver import prepare_driver
+from tosa_backends.iree.compiler import find_compiler
 from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_harness import load_backend
 
@@ -133,10 +134,37 @@ def test_an_element_that_nothing_writes_never_passes_by_chance(tmp_path):
 def test_poison_reaches_the_next_buffer_despite_a_gap():
     prepare_driver()
     memory = Memory(runtime, runtime.get_driver("vulkan").create_default_device())
-    temporary, constant = memory.take(3 * BLOCK), memory.take(BLOCK)
-    memory.give_back(temporary)
-    memory.plug_gaps()
+    temporary, constant = memory.allocate(3 * BLOCK), memory.allocate(BLOCK)
+    memory.release(temporary)
+    memory.fill_gaps()
     memory.poison(8 * BLOCK, b"word")
-    assert memory.read(memory.take(BLOCK)).tobytes() == b"word" * (BLOCK // 4)
-    assert len(memory.plugs) == 3
-    del temporary, constant, memory  # the plugs must go before the device
+    assert memory.read(memory.allocate(BLOCK)).tobytes() == b"word" * (BLOCK // 4)
+    assert len(memory.gap_fillers) == 3
+    del temporary, constant, memory  # the gap_fillers must go before the device
+
+
+@pytest.mark.parametrize(
+    ("options", "poison"), [([], -51), (["--option=executor=wgsl"], 123)], ids=["cpu", "wgsl"]
+)
+def test_an_unwritten_element_fails_where_the_poison_is_expected(tmp_path, options, poison):
+    """The compiler is handed a function that writes only half of its result."""
+    write(
+        tmp_path / "faulty.mlir",
+        """
+        func.func @main(%x: tensor<8xi8>) -> tensor<8xi8> {
+          %empty = flow.tensor.alloca : tensor<8xi8>
+          %half = tensor.extract_slice %x[0] [4] [1] : tensor<8xi8> to tensor<4xi8>
+          %y = tensor.insert_slice %half into %empty[0] [4] [1] : tensor<4xi8> into tensor<8xi8>
+          return %y : tensor<8xi8>
+        }
+        """,
+    )
+    wrapper = write(tmp_path / "wrapper", f'#!/bin/sh\n"{find_compiler(None)}" "$@" < faulty.mlir')
+    wrapper.chmod(0o755)
+    values = [poison, 1] * 2 + [poison] * 4
+    case = f"{{name: same, inputs: {{input1: {{dtype: i8, values: {values}}}}}}}"
+    manifest = write(tmp_path / "cases.yaml", f"op: identity\ncases: [{case}]")
+    words = ["--backend=iree", f"--option=compiler={wrapper}", *options, "--jobs=0", manifest]
+    [result] = run(*words, cwd=tmp_path).results
+    assert result["status"] == "mismatch"
+    assert "4 of the 8" in result["message"] and "never written" in result["message"]

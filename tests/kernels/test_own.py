@@ -77,7 +77,7 @@ def test_a_bool_that_a_kernel_leaves_unwritten_is_not_true(tmp_path):
     kernel = {"file": tmp_path / "not.wgsl", "bindings": ["output"], "groups": 1}
     backend = load_backend("wgsl", kernels={"logical_not": kernel})
     assert_right(backend, *one_node("logical_not", [("bool", [False] * 4)]))
-    with pytest.raises(Mismatch, match=r"1 of 5 elements, first \[4\]"):
+    with pytest.raises(Mismatch, match="1 of the 5 bytes of output 'output0' were never written"):
         backend.run(*one_node("logical_not", [("bool", [False] * 5)]))
 
 

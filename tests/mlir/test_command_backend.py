@@ -159,3 +159,55 @@ def test_an_example_passes_and_is_short(name):
     assert (done.code, set(done.statuses) - {"excluded"}) == (0, {"pass"}), done.output
     files = [*(EXAMPLES / name).glob("*.py"), EXAMPLES / name / "BUILD.yaml"]
     assert sum(len(file.read_text().splitlines()) for file in files) < 40
+
+
+FLOOD = """
+    import os, sys
+
+    def flood():
+        for _ in range(100):
+            os.write(2, b"caf\\xe9 \\xff\\xfe noise\\n" * 10_000)
+
+    flood()
+    os.write(2, b"NYI: \\xff\\n" if "unsupported" in sys.argv else b"")
+    flood()
+    open(os.fsencode(sys.argv[2]) + b"/out.s", "wb").write(b"; caf\\xe9\\nvmul\\n")
+    open(os.fsencode(sys.argv[2]) + b"/\\xff.s", "wb").write(b"")
+    sys.exit("last words" if "passes" not in sys.argv else 0)
+"""
+
+
+def test_a_flood_of_bytes_that_are_not_text_changes_no_status(tmp_path):
+    write(tmp_path / "flood.py", FLOOD)
+    manifest = """
+        op: abs
+        cases:
+          - name: checked
+            inputs: {input1: {dtype: i32, values: [-1]}}
+            checks: {work.out.s: "CHECK: vmul"}
+    """
+    write(tmp_path / "cases.yaml", manifest)
+    targets = "".join(
+        f"""
+          {name}:
+            suite: cases.yaml
+            backend: command
+            options:
+              compile: ["{{python}}", flood.py, "{{graph}}", "{{work}}", {name}]
+              unsupported: ^NYI
+            include: ["*"]"""
+        for name in ("passes", "unsupported", "fails")
+    )
+    write(tmp_path / "BUILD.yaml", f"        targets:{targets}")
+    results = {r["target"]: r for r in run("--jobs=0", cwd=tmp_path).results}
+    assert [r["status"] for r in results.values()] == ["pass", "unsupported", "error"]
+    assert results["passes"]["checked"] == ["work.out.s"]
+    assert "last words" in results["fails"]["message"]
+
+
+def test_only_the_start_and_the_end_of_a_long_output_are_kept():
+    code = "print('first'); os.write(1, b'x' * 50_000_000); print('last')"
+    backend = load_backend("command", compile=["{python}", "-u", *python(code)[1:]])
+    log = backend.code(ABS.graph, ABS.inputs)["command.log"]
+    assert len(log) < 1_000_000
+    assert "\nfirst\nxxx" in log and "bytes left out]\nxxx" in log and "xxxlast\n" in log

@@ -1,4 +1,11 @@
-"""IREE under test: its compiler, with its own runtime or with our executors."""
+"""The backend `iree`: IREE's compiler under test, with its own runtime or with our executors.
+
+Start with `backend`, which reads the options and joins the parts. To compile, `library` batches
+graphs into modules, `compiler` runs `iree-compile`, `diagnostics` reads its errors, and `store`
+caches the results. To run, `runtime` calls IREE's own runtime, or else `shaders` interprets a
+module's host code and sends its SPIR-V to one of our executors. The package may import every other
+part of `tosa_backends` except `mutation`.
+"""
 
 from tosa_backends.iree.backend import IreeBackend
 

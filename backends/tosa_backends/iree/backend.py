@@ -1,18 +1,22 @@
-"""The backend `iree`, and its options."""
+"""The backend `iree`: checks its options, and joins a compiler to a way of running its code.
+
+A `Library` compiles graphs and caches the code. A *runner* runs it: `Runtime` on IREE's own
+runtime, or `ShaderRunner` on one of our executors. For an AMD chip there is no runner, and only the
+generated code is checked.
+"""
 
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from tosa_backends.iree.compiler import Compiler, find_compiler
+from tosa_backends.iree.compiler import Compiler
 from tosa_backends.iree.library import Library, Source
 from tosa_backends.iree.runtime import Runtime
-from tosa_backends.iree.shaders import Shaders
+from tosa_backends.iree.shaders import ShaderRunner
 from tosa_backends.iree.store import Compiled
 from tosa_harness import Backend, Unavailable, Unsupported
-from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Graph, Tensor
 
 _TARGETS = {
     # A generic CPU, so that results and cached code are the same on every machine of a kind.
@@ -47,18 +51,20 @@ class IreeBackend(Backend):
             raise Unavailable(f"executor={executor} runs SPIR-V, so it needs device=vulkan")
         if not isinstance(compile_timeout, int | float) or not compile_timeout > 0:
             raise Unavailable(f"compile_timeout={compile_timeout} is not a number of seconds")
-        words = shlex.split(flags) if isinstance(flags, str) else list(map(str, flags))
-        tool = Compiler(find_compiler(compiler), [*target_flags(device), _ONE_THREAD], words)
-        if words:
-            tool.check_flags()
-        self._library = Library(tool, compile_timeout, keeps_shaders=device == "vulkan")
-        self._runner = _start(device, executor)
+        user_flags = shlex.split(flags) if isinstance(flags, str) else list(map(str, flags))
+        iree_compile = Compiler(compiler, [*target_flags(device), _ONE_THREAD], user_flags)
+        if user_flags:
+            iree_compile.check_flags()
+        self._library = Library(iree_compile, compile_timeout, keeps_shaders=device == "vulkan")
+        self._runner = _start_runner(device, executor)
         if isinstance(self._runner, Runtime):
-            self._library.before_compile = self._runner.rest
+            self._library.before_compile = self._runner.close_if_spinning
         self.compile_only = self._runner is None
-        self.device = f"{self._runner.device if self._runner else device}, IREE {tool.version}"
-        chip = ("AMDGPU", device.upper()) if self.compile_only else ()
-        self.check_prefixes = ("CHECK", "IREE", *chip)
+        self.device = (
+            f"{self._runner.device if self._runner else device}, IREE {iree_compile.version}"
+        )
+        chip_prefixes = ("AMDGPU", device.upper()) if self.compile_only else ()
+        self.check_prefixes = ("CHECK", "IREE", *chip_prefixes)
 
     def prepare(self, graphs: Sequence[Graph]) -> None:
         if self._runner is None:
@@ -66,8 +72,8 @@ class IreeBackend(Backend):
         sources = list(map(Source.of, graphs))
         self._library.add(sources)
         # If loading a module kills the process, let it be now, when no case is to blame.
-        for compiled in self._library.shared(sources):
-            self._runner.loads(compiled)
+        for compiled in self._library.in_shared_modules(sources):
+            self._runner.can_load(compiled)
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         if self._runner is None:
@@ -78,21 +84,23 @@ class IreeBackend(Backend):
         stages, failure = self._library.stages(Source.of(graph))
         if failure and self.compile_only:
             raise failure.exception()
-        if isinstance(self._runner, Shaders) and not failure:
-            with suppress(Exception):  # whatever stops it, `run` reports
-                self._runner.code(self._compiled(graph), graph, inputs, stages)
+        if isinstance(self._runner, ShaderRunner) and not failure:
+            with suppress(Exception):  # `run` reports the failure; here the code is wanted
+                self._runner.add_code(self._compiled(graph), graph, inputs, stages)
         return stages
 
     def _compiled(self, graph: Graph) -> Compiled:
+        """Return a graph's code, compiled alone if the module that it shares does not load."""
         assert self._runner is not None
         source = Source.of(graph)
         compiled = self._library.get(source)
-        if compiled.alone or self._runner.loads(compiled):
+        if compiled.is_alone or self._runner.can_load(compiled):
             return compiled
         return self._library.get(source, alone=True)
 
 
 def target_flags(device: str) -> Sequence[str]:
+    """Return the compiler's flags for a value of the option `device`."""
     if re.fullmatch(r"gfx[0-9a-f]{3,4}", device):
         return "--iree-hal-target-device=hip", f"--iree-rocm-target={device}"
     if device not in _TARGETS:
@@ -100,7 +108,7 @@ def target_flags(device: str) -> Sequence[str]:
     return _TARGETS[device]
 
 
-def _start(device: str, executor: str | None) -> Runtime | Shaders | None:
+def _start_runner(device: str, executor: str | None) -> Runtime | ShaderRunner | None:
     if executor:
-        return Shaders(executor)
+        return ShaderRunner(executor)
     return Runtime(_DRIVERS[device]) if device in _DRIVERS else None

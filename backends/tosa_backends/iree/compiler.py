@@ -1,27 +1,35 @@
-"""One build of `iree-compile` with its flags: running it, and telling it from any other."""
+"""Finds and runs `iree-compile`, and decides whether its output may be cached between runs.
 
-import hashlib
+`Compiler.identity` is the part of the cache key that stands for the compiler: its files, its flags
+and its environment. Where something that we cannot see could change the output, `is_cacheable` is
+false, and compiled code lasts for one run only.
+"""
+
 import os
-import platform
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from tosa_backends.iree.diagnostics import Failure, failure_of
+from tosa_backends.fingerprints import digest, digest_files, trace_program
+from tosa_backends.iree.diagnostics import MACHINE_FAULT, Failure, failure_of
+from tosa_backends.processes import run_program
 from tosa_harness import Unavailable
-from tosa_harness.cache import cache_folder, sweep
-from tosa_harness.saving import save
 
 INSTALL = "pip install 'tosa-harness[iree]'"
 
-# With these set, glibc's and macOS's loaders name what they load, behind a wrapper script too.
-_TRACING = {"LD_DEBUG": "libs", "DYLD_PRINT_LIBRARIES": "1"}
-_LOADED = re.compile(r"(?:calling init:|initialize program:|dyld\[\d+\]: <[^>]*>) (/.*)")
+_RELEASE_VARIABLES = re.compile(r"(IREE|LLVM|MLIR)_")
+"""The environment variables that can change what a released compiler writes."""
+
+_SHELL_VARIABLES = re.compile(r"(_|PWD|OLDPWD|SHLVL|PYTEST_\w+|TOSA_HARNESS_\w+)$")
+"""The variables that change from one command to the next. A user's build may read any other."""
+
+_OPAQUE_FLAG = re.compile(r"^@|link|[= ]host\b")
+"""Flags whose effect depends on more than their text: a response file, a linker, the host's CPU."""
+
+_LINKERS = ("iree-lld", "lld", "ld.lld")
 
 
 def find_compiler(given: str | None) -> Path:
@@ -30,104 +38,97 @@ def find_compiler(given: str | None) -> Path:
         if found := shutil.which(Path(given).expanduser()) or shutil.which(given):
             return Path(found).absolute()
         raise Unavailable(f"the option compiler={given} names no program that can be run")
+    # `iree.compiler.tools` can find the binary too, but importing it loads the whole compiler.
     spec = find_spec("iree") and find_spec("iree.compiler")
-    for folder in (spec and spec.submodule_search_locations) or ():
-        if found := shutil.which("iree-compile", path=Path(folder, "_mlir_libs")):
+    for package in (spec and spec.submodule_search_locations) or ():
+        folders = os.pathsep.join(map(str, sorted(Path(package).iterdir())))
+        if found := shutil.which("iree-compile", path=folders):
             return Path(found)
     raise Unavailable(f"IREE's compiler is not installed. Run: {INSTALL}")
 
 
 class Compiler:
-    def __init__(self, program: Path, defaults: Sequence[str], flags: Sequence[str]) -> None:
-        """`flags` replace the `defaults` of the same name. Their paths start from here."""
+    """One build of `iree-compile`, with the flags and the environment in which it runs."""
+
+    def __init__(self, given: str | None, defaults: Sequence[str], flags: Sequence[str]) -> None:
+        """`given` is the user's program, if any. `flags` replace the `defaults` of the same name.
+
+        Relative paths in `flags` start from the current folder, even if it changes later.
+        """
         named = set(map(_flag_name, flags))
         self.flags = [*(flag for flag in defaults if _flag_name(flag) not in named), *flags]
-        self.program, self.folder = program, Path.cwd()
-        self.version, libraries = self._introduce()
-        values = (part for flag in flags for part in re.split("[=,@]", flag) if part)
-        mentioned = [Path(value).absolute() for value in values if os.path.exists(value)]  # noqa: PTH110
-        self._parts = [program, *libraries, *mentioned]
-
-    def _introduce(self) -> tuple[str, list[Path]]:
-        """Return its version, and the files that it loads."""
+        self.program, self._folder = find_compiler(given), Path.cwd()
+        self._environment = dict(os.environ)
         try:
-            done = self._call(["--version"], None, os.environ | _TRACING)
+            trace = trace_program(self.program, ["--version"])
         except OSError as error:
             raise Unavailable(f"{self.program} does not start: {error.strerror}") from None
-        if done.returncode or "IREE" not in done.stdout:
+        if trace.finished.exit_code or "IREE" not in trace.finished.stdout:
             raise Unavailable(f"{self.program} does not answer as iree-compile does")
-        version = re.search(r"IREE compiler version (\d\S*)", done.stdout)
-        beside = self.program.resolve().parent.glob("*IREECompiler*")  # Windows has no tracing
-        loaded = {*map(Path, _LOADED.findall(done.stderr)), *beside}
-        return version[1] if version else "(unversioned)", sorted(filter(Path.is_file, loaded))
+        version = re.search(r"IREE compiler version (\d\S*)", trace.finished.stdout)
+        self.version = version[1] if version else "(unversioned)"
+
+        is_release = given is None and version is not None
+        self._variables = sorted(
+            f"{name}={value}"
+            for name, value in self._environment.items()
+            if (_RELEASE_VARIABLES.match(name) if is_release else not _SHELL_VARIABLES.match(name))
+        )
+        flag_files = _files_named_in(flags)
+        self._files = [*trace.files, *_support_files(trace.files), *flag_files]
+        self.is_cacheable = (
+            (is_release if trace.is_direct is None else trace.is_direct)
+            and not any(map(_OPAQUE_FLAG.search, flags))
+            # A folder or a program, such as a linker, leads to files that we cannot list.
+            and all(file.is_file() and not os.access(file, os.X_OK) for file in flag_files)
+            and not any(re.fullmatch(r"IREE_\w*LINKER_PATH", name) for name in self._environment)
+        )
 
     def check_flags(self) -> None:
         if failure := self.compile("", ["--compile-to=input"], 60):
             raise Unavailable(f"iree-compile does not take these flags: {failure.message}")
 
     def identity(self) -> str:
-        """Digest all that decides its output, as it is now: a rebuild may come at any time."""
-        files = (file for part in self._parts for file in _files_at(part))
-        host = [platform.node()] if any(re.search(r"[= ]host\b", f) for f in self.flags) else []
-        return digest("\0".join([*self.flags, *host, *sorted(map(_fingerprint, files))]))
+        """Return a digest of the compiler as it is now: the user may rebuild it during a run."""
+        files = digest_files(file for file in self._files if not file.is_dir())
+        return digest(repr((self.flags, self._variables, files)))
 
     def compile(self, source: str, options: Sequence[str], seconds: float) -> Failure | None:
-        """Compile a module. `options` say what to write, and where."""
+        """Compile an MLIR module. `options` say what to write, and where."""
         try:
-            done = self._call(["-", *self.flags, *options], seconds, source=source)
+            finished = run_program(
+                [self.program, "-", *self.flags, *options],
+                cwd=self._folder,
+                env=self._environment,
+                stdin=source.encode(),
+                timeout=seconds,
+                watch=[MACHINE_FAULT],
+            )
         except subprocess.TimeoutExpired:
-            message = f"iree-compile gave no answer within {seconds:g} s"
-            return Failure("timeout", message, repeatable=False)
-        return failure_of(source, done.returncode, done.stderr) if done.returncode else None
-
-    def _call(
-        self,
-        words: Sequence[str],
-        seconds: float | None,
-        environment: dict[str, str] | None = None,
-        source: str = "",
-    ) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [self.program, *words],
-            input=source,
-            capture_output=True,
-            cwd=self.folder,
-            env=environment,
-            timeout=seconds,
-            encoding="utf-8",
-            errors="replace",
-        )
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:32]
+            return Failure("timeout", f"iree-compile gave no answer within {seconds:g} s")
+        if finished.exit_code:
+            return failure_of(source, finished.exit_code, finished.stderr)
+        return None
 
 
 def _flag_name(flag: str) -> str:
     return flag.lstrip("-").partition("=")[0]
 
 
-def _files_at(path: Path) -> list[Path]:
-    return sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
+def _files_named_in(flags: Sequence[str]) -> list[Path]:
+    values = (part for flag in flags for part in re.split("[=,@]", flag) if part)
+    # Unlike pathlib's, this `exists` takes a value that is too long to be a file's name.
+    return [Path(value).absolute() for value in values if os.path.exists(value)]  # noqa: PTH110
 
 
-def _fingerprint(file: Path) -> str:
-    try:
-        status = file.stat()
-    except FileNotFoundError:
-        return "missing"
-    return _contents(file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def _support_files(loaded: Iterable[Path]) -> list[Path]:
+    """Return what the compiler opens as it works: its linker, and its libraries of device code.
 
-
-@cache
-def _contents(file: Path, *stamp: int) -> str:
-    """Digest a file once for each time that it is written: the library has 300 MB."""
-    note = cache_folder("iree/files") / digest(repr((file, stamp)))
-    with suppress(FileNotFoundError):
-        os.utime(note)
-        return note.read_text()
-    sweep(note.parent)
-    with file.open("rb") as stream:
-        found = hashlib.file_digest(stream, "sha256").hexdigest()
-    save(note, found.encode())
-    return found
+    Its main library is included, for systems whose loader does not list it.
+    """
+    folders = sorted({file.resolve().parent for file in loaded if "iree" in file.name.lower()})
+    patterns = ("*IREECompiler*", "iree-lld*", "iree_platform_libs/**/*")
+    files = [file for folder in folders for each in patterns for file in sorted(folder.glob(each))]
+    if not any(file.stem == "iree-lld" for file in files):
+        files += map(Path, filter(None, map(shutil.which, _LINKERS)))
+    return list(filter(Path.is_file, files))

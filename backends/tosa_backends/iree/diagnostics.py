@@ -1,66 +1,75 @@
-"""What a failure of `iree-compile` means, and where in its input the cause lies."""
+"""Reads what a failed `iree-compile` printed: what the failure means, and which lines caused it."""
 
 import re
 import signal
 from dataclasses import dataclass
+from typing import Literal
 
 from tosa_backends.processes import crashed
 from tosa_harness import CompileError, Refused, Unsupported
 
+MACHINE_FAULT = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
+"""Matches the diagnostics for which the machine, not the graph, may be to blame."""
+
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
 _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
-_UNCLAIMED = re.compile(
+_NOT_IMPLEMENTED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
 )
-_VERIFIED = re.compile(r"'(tosa\.\w+)' op ")
+_VERIFIER_ERROR = re.compile(r"'(tosa\.\w+)' op ")
 _MALFORMED = re.compile(r"use of undeclared SSA value|redefinition of SSA value")
 _EXCEPTIONS = {"refused": Refused, "unsupported": Unsupported}
-_FAULTS = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
-_OF_THE_MACHINE = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
 _SHOWN_LINES, _SHOWN_WIDTH = 8, 400
+
+Kind = Literal["refused", "unsupported", "error", "timeout"]
 
 
 @dataclass(frozen=True)
 class Failure:
-    kind: str
-    """`refused`, `unsupported`, `error` or `timeout`."""
+    """Why a module did not compile."""
+
+    kind: Kind
     message: str
     lines: tuple[int, ...] = ()
-    """The lines of the input that its errors name."""
-    repeatable: bool = True
-    """False where the machine may be the cause, so that another try could succeed."""
+    """The lines of the module that the compiler's errors point to."""
+    diagnostics: str | None = None
+    """All that the compiler printed, if the module alone decides the failure, so it may be cached.
+
+    None after a crash, a hang or a lack of memory or disk: another run might succeed.
+    """
 
     def exception(self) -> Exception:
+        """Return the exception by which a backend reports this failure to the harness."""
         return _EXCEPTIONS.get(self.kind, CompileError)(self.message)
 
 
-def failure_of(source: str, code: int, printed: str) -> Failure:
-    """Read the exit code and the standard error of a compile that failed."""
-    errors = _ERROR.findall(printed)
+def failure_of(source: str, exit_code: int, stderr: str) -> Failure:
+    """Interpret a compile of the module `source` that ended with an exit code other than 0."""
+    errors = _ERROR.findall(stderr)
     lines = tuple(int(line) for line, _ in errors if line)
-    shown = _shortened(printed)
-    repeatable = not _OF_THE_MACHINE.search(printed)
-    if code < 0:
-        message = f"iree-compile died of signal {-code} ({signal.strsignal(-code)})\n{shown}"
-        return Failure("error", message.strip(), lines, repeatable and -code in _FAULTS)
-    if crashed(code) or not errors:
-        return Failure("error", shown or f"iree-compile exited with {code}", repeatable=False)
-    return Failure(_kind(source, errors[0][1]), shown, lines, repeatable)
+    summary = _summarize(stderr)
+    if exit_code < 0:
+        cause = f"iree-compile died of signal {-exit_code} ({signal.strsignal(-exit_code)})"
+        return Failure("error", f"{cause}\n{summary}".strip(), lines)
+    if crashed(exit_code) or not errors:
+        return Failure("error", summary or f"iree-compile exited with {exit_code}")
+    diagnostics = None if MACHINE_FAULT.search(stderr) else stderr
+    return Failure(_kind_of(source, errors[0][1]), summary, lines, diagnostics)
 
 
-def _kind(source: str, error: str) -> str:
-    if _UNCLAIMED.match(error):
+def _kind_of(source: str, error: str) -> Kind:
+    if _NOT_IMPLEMENTED.match(error):
         return "unsupported"
     # An operator that IREE made for itself, and then rejects, says nothing about the graph.
-    verified = _VERIFIED.match(error)
-    refused = (verified and f'"{verified[1]}"' in source) or _MALFORMED.match(error)
-    return "refused" if refused else "error"
+    rejected = _VERIFIER_ERROR.match(error)
+    is_refusal = (rejected and f'"{rejected[1]}"' in source) or _MALFORMED.match(error)
+    return "refused" if is_refusal else "error"
 
 
-def _shortened(printed: str) -> str:
-    """Keep the first lines, without dumps of IR, which can run to megabytes."""
-    start = found.start() if (found := re.search(r"(?m)^\S+ error: ", printed)) else 0
-    first = re.split(r"\n[^\n]*note: see current operation|\nStack dump", printed[start:])[0]
+def _summarize(stderr: str) -> str:
+    """Keep the first lines of the first error, without dumps of IR, which can run to megabytes."""
+    start = found.start() if (found := re.search(r"(?m)^\S+ error: ", stderr)) else 0
+    first = re.split(r"\n[^\n]*note: see current operation|\nStack dump", stderr[start:])[0]
     lines = _LOCATION.sub("", first).removeprefix("error: ").splitlines()
     kept = [line for line in lines if line.strip(" ^")][:_SHOWN_LINES]
     return "\n".join(line[:_SHOWN_WIDTH] + "..." * (len(line) > _SHOWN_WIDTH) for line in kept)

@@ -1,49 +1,86 @@
-"""Compiles graphs, many to a module where it can, and each only once."""
+"""Compiles graphs with IREE, many to a module where it can, and each only once.
+
+Most of the cost of a small compile is the compiler's start, so `Library.add` compiles a batch of
+graphs as the functions of one module. If the module fails, the batch is divided until each failure
+belongs to a single graph. The results go into a `Store`, from which `Library.get` serves them.
+"""
 
 import tempfile
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
-from tosa_backends.iree.compiler import Compiler, digest
-from tosa_backends.iree.diagnostics import Failure
-from tosa_backends.iree.store import Compiled, Store
-from tosa_harness.formats.mlir import write_function
-from tosa_harness.tosa.graph import Graph
+from tosa_backends.fingerprints import digest
+from tosa_backends.iree.compiler import Compiler
+from tosa_backends.iree.diagnostics import Failure, failure_of
+from tosa_backends.iree.store import Archive, Compiled, DiskStore, MemoryStore, Store
+from tosa_backends.processes import as_text
+from tosa_harness.toolkit.graphs import Graph
+from tosa_harness.toolkit.mlir import write_function
+from tosa_harness.toolkit.operators import records_in
 
 MODULE = "module.vmfb"
-HOST_CODE = "hal.mlir"
+"""The name, in an archive, of the module that IREE's runtime loads."""
 
-_MOST_FUNCTIONS = 64
-_MOST_SHARED_TEXT = 1 << 20
-_RARE_TYPES = frozenset({"i4", "i48", "fp8e4m3", "fp8e5m2"})
-"""Most late failures are in these, and a late failure wastes the whole module's work."""
-_ASSEMBLY = (".s", ".rocmasm")
+HOST_CODE = "hal.mlir"
+"""The name, in an archive, of the MLIR that allocates buffers and launches the shaders."""
+
+_STORE_FORMAT = 2
+"""Part of the cache key. Raise it when entries or archives change their meaning."""
+
+# In these options for the compiler, `{}` stands for the folder to write to.
+_MODULE_OPTIONS = (f"-o={{}}/{MODULE}",)
+_SHADER_OPTIONS = (
+    "--iree-hal-dump-executable-binaries-to={}",
+    "--dump-compilation-phases-to={}",
+    "--mlir-print-op-generic",
+    "--mlir-print-elementsattrs-with-hex-if-larger=0",
+)
+_STAGE_OPTIONS = ("--iree-hal-dump-executable-files-to={}", *_MODULE_OPTIONS)
+_STAGE_SUFFIXES = {"spirv": (".spv",), "llvm.ir": (".optimized.ll",), "asm": (".s", ".rocmasm")}
+
+_MAX_FUNCTIONS = 64
+_MAX_BATCHED_TEXT = 1 << 20
+_FRAGILE_TYPES = frozenset({"i4", "i48", "fp8e4m3", "fp8e5m2"})
+"""Graphs with these types are batched apart: they often fail late, which wastes a whole compile."""
+
+
+class Features(NamedTuple):
+    """What a graph uses. Graphs with the same features tend to fail together."""
+
+    ops: frozenset[str]
+    dtypes: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Source:
+    """A graph as the compiler's input."""
+
     graph: Graph
     text: str
-    """As the function `main`."""
+    """The graph in MLIR, as the function `main`."""
     key: str
+    """The digest of `text`, which names the graph's entry in the store."""
 
     @classmethod
     def of(cls, graph: Graph) -> "Source":
-        graph = _unlocated(graph)
+        graph = _without_locations(graph)
         text = write_function(graph, "main")
         return cls(graph, text, digest(text))
 
     @property
-    def has_state(self) -> bool:
-        return "variable" in self.graph.ops
+    def can_share_module(self) -> bool:
+        """Variables belong to a module, and would keep their values from one graph to the next."""
+        has_variables = any(record.is_variable for record in records_in(self.graph))
+        return not has_variables and len(self.text) < _MAX_BATCHED_TEXT
 
     @property
-    def may_be_hoisted(self) -> bool:
-        """Whether IREE may compute a part of it from constants, as the module loads."""
+    def may_run_at_load_time(self) -> bool:
+        """Whether IREE may hoist a computation on constants into the module's initializer."""
         known_values = cache(Graph.known_values)
         for region, node in self.graph.walk():
             known = known_values(region)
@@ -53,134 +90,160 @@ class Source:
         return False
 
     @property
-    def family(self) -> tuple[frozenset[str], frozenset[str]]:
-        """Graphs with the same operators and types tend to fail together."""
-        types = (held.dtype for held in self.graph.types.values())
-        return frozenset(self.graph.ops), frozenset(types)
+    def features(self) -> Features:
+        dtypes = (tensor_type.dtype for tensor_type in self.graph.types.values())
+        return Features(frozenset(self.graph.ops), frozenset(dtypes))
 
 
-def _unlocated(graph: Graph) -> Graph:
-    """Drop locations, so that diagnostics name our lines, and a moved file keeps its code."""
-    nodes = []
-    for node in graph.nodes:
-        regions = {k: _unlocated(v) for k, v in node.attrs.items() if isinstance(v, Graph)}
-        nodes.append(replace(node, location="", attrs={**node.attrs, **regions}))
-    return replace(graph, nodes=tuple(nodes))
+class Stages(NamedTuple):
+    """The code that IREE makes on its way, by the stage's name, as far as it got."""
+
+    texts: dict[str, str]
+    failure: Failure | None = None
 
 
 class Library:
-    def __init__(self, compiler: Compiler, seconds: float, keeps_shaders: bool) -> None:
-        """With `keeps_shaders`, a module comes with its SPIR-V and the code that launches it."""
-        self.compiler, self.seconds, self.keeps_shaders = compiler, seconds, keeps_shaders
-        self.before_compile: Callable[[], None] = lambda: None
-        self._stores = cache(Store)
-        self._passing: dict[tuple[Store, str], Failure] = {}
-        """Failures that another run should try again."""
+    """The compiled code of every graph that one backend has been asked for."""
 
-    def _store(self) -> Store:
-        return self._stores(self.compiler.identity())
+    def __init__(self, compiler: Compiler, timeout: float, keeps_shaders: bool) -> None:
+        """With `keeps_shaders`, an archive also holds the module's SPIR-V and its `HOST_CODE`."""
+        self._compiler, self._timeout, self._keeps_shaders = compiler, timeout, keeps_shaders
+        self._options = _MODULE_OPTIONS + (_SHADER_OPTIONS if keeps_shaders else ())
+        self.before_compile: Callable[[], None] = lambda: None
+        self._stores: dict[str, Store] = {}
+        self._uncached_failures: dict[tuple[Store, str], Failure] = {}
+        """Crashes, hangs and the like, by store and key. The next run tries those graphs again."""
 
     def add(self, sources: Iterable[Source]) -> None:
-        """Compile together those that are new. What this leaves undone, `get` does."""
+        """Compile the new graphs in batches. Any graph that this skips, `get` compiles alone."""
         store = self._store()
-        new = {s.key: s for s in sources if not s.has_state and len(s.text) < _MOST_SHARED_TEXT}
         groups: dict[frozenset[str], list[Source]] = {}
-        for key, source in new.items():
-            if self._find(store, key) is None:
-                groups.setdefault(source.family[1] & _RARE_TYPES, []).append(source)
+        for key, source in {source.key: source for source in sources}.items():
+            if not store.read_entry(key) and source.can_share_module:
+                groups.setdefault(source.features.dtypes & _FRAGILE_TYPES, []).append(source)
         for group in groups.values():
-            count = -(-len(group) // _MOST_FUNCTIONS)
+            count = -(-len(group) // _MAX_FUNCTIONS)
             for index in range(count):
-                self._split(store, group[index::count])
+                self._compile_batch(store, group[index::count])
 
-    def shared(self, sources: Iterable[Source]) -> list[Compiled]:
+    def in_shared_modules(self, sources: Iterable[Source]) -> list[Compiled]:
         """Return the code that these graphs have in modules of several functions."""
         store = self._store()
-        found = (store.find(source.key) for source in sources)
-        return [each for each in found if isinstance(each, Compiled) and not each.alone]
+        found = (self._find(store, source) for source in sources)
+        return [each for each in found if isinstance(each, Compiled) and not each.is_alone]
 
     def get(self, source: Source, alone: bool = False) -> Compiled:
-        """Return a graph's code, or raise what its failure to compile amounts to."""
+        """Return a graph's code, or raise its failure. `alone` asks for a module of its own."""
         store = self._store()
-        found = self._find(store, source.key)
-        if found is None or (alone and isinstance(found, Compiled) and not found.alone):
-            self._split(store, [source])
-            found = self._find(store, source.key)
+        found = self._find(store, source)
+        if found is None or (alone and isinstance(found, Compiled) and not found.is_alone):
+            self._compile_batch(store, [source])
+            found = self._find(store, source)
         if isinstance(found, Failure):
             raise found.exception()
         assert found is not None
         return found
 
-    def stages(self, source: Source) -> tuple[dict[str, str], Failure | None]:
-        """Compile a graph by itself, for the code that IREE makes on the way."""
-        store, key = self._store(), f"{source.key}.stages"
-        if (stages := store.read(key)) is not None:
-            return stages, None
-        with tempfile.TemporaryDirectory() as folder:
-            options = [f"--iree-hal-dump-executable-files-to={folder}", f"-o={folder}/{MODULE}"]
-            failure = self.compiler.compile(source.text, options, self.seconds)
-            stages = {"mlir": source.text, **_texts(sorted(Path(folder).iterdir()))}
-        if failure is None:
-            store.write(key, stages)
-        return stages, failure
-
-    def _find(self, store: Store, key: str) -> Compiled | Failure | None:
-        return self._passing.get((store, key)) or store.find(key)
-
-    def _split(self, store: Store, batch: Sequence[Source]) -> None:
-        """Compile a batch, or else its parts. A graph fails only if it fails by itself."""
-        names = ["main"] if len(batch) == 1 else [f"case{n}" for n in range(len(batch))]
-        texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
-        built = self._build("".join(texts), self.seconds + len(batch) - 1)
-        if not isinstance(built, Failure):
-            # A module has one initializer, where one graph's faulty shader could spoil another's.
-            shared = len(batch) > 1 and any("_initializer_" in file for file in built)
-            apart = [source for source in batch if shared and source.may_be_hoisted]
-            pairs = zip(batch, names, strict=True)
-            store.add_module(built, {s.key: n for s, n in pairs if s not in apart}, len(batch) == 1)
-            for source in apart:
-                self._split(store, [source])
-        elif len(batch) > 1:
-            # Halving a batch that hangs would wait out the limit once for each halving.
-            for part in [] if built.kind == "timeout" else _parts(batch, texts, built):
-                self._split(store, part)
-        elif built.repeatable:
-            store.add_failure(batch[0].key, built)
+    def stages(self, source: Source) -> Stages:
+        """Compile a graph by itself, for the text of the intermediate code."""
+        store, key, failure = self._store(), f"{source.key}.stages", None
+        if entry := store.read_entry(key):
+            files = Archive(store, entry["archive"]).files()
         else:
-            self._passing[store, batch[0].key] = built
+            suffixes = tuple(suffix for each in _STAGE_SUFFIXES.values() for suffix in each)
+            with tempfile.TemporaryDirectory() as folder:
+                options = [option.format(folder) for option in _STAGE_OPTIONS]
+                failure = self._compiler.compile(source.text, options, self._timeout)
+                paths = sorted(Path(folder).iterdir())
+                files = {p.name: p.read_bytes() for p in paths if p.name.endswith(suffixes)}
+            if failure is None:
+                store.write_entry(key, archive=store.add_archive(files))
+        return Stages({"mlir": source.text, **_stage_texts(files)}, failure)
 
-    def _build(self, text: str, seconds: float) -> dict[str, bytes] | Failure:
+    def _store(self) -> Store:
+        """Return the store of the compiler as it is now."""
+        settings = (_STORE_FORMAT, self._options, _STAGE_OPTIONS, _STAGE_SUFFIXES)
+        identity = digest(repr((self._compiler.identity(), settings)))
+        if identity not in self._stores:
+            is_cacheable = self._compiler.is_cacheable
+            self._stores[identity] = DiskStore(identity) if is_cacheable else MemoryStore()
+        return self._stores[identity]
+
+    def _find(self, store: Store, source: Source) -> Compiled | Failure | None:
+        if failure := self._uncached_failures.get((store, source.key)):
+            return failure
+        entry = store.read_entry(source.key)
+        if "archive" in entry:
+            return Compiled(Archive(store, entry["archive"]), entry["function"], entry["is_alone"])
+        if "diagnostics" in entry:
+            return failure_of(source.text, 1, entry["diagnostics"])
+        return None
+
+    def _compile_batch(self, store: Store, batch: Sequence[Source]) -> None:
+        """Compile a batch, or else its parts. A graph fails only if it fails by itself."""
+        is_alone = len(batch) == 1
+        names = ["main"] if is_alone else [f"case{n}" for n in range(len(batch))]
+        texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
+        built = self._compile_module("".join(texts), self._timeout + len(batch) - 1)
+        if not isinstance(built, Failure):
+            archive = store.add_archive(built)
+            # A module has one initializer, where one graph's faulty shader could spoil another's.
+            shares_initializer = not is_alone and any("_initializer_" in file for file in built)
+            for source, name in zip(batch, names, strict=True):
+                if shares_initializer and source.may_run_at_load_time:
+                    self._compile_batch(store, [source])
+                else:
+                    store.write_entry(source.key, archive=archive, function=name, is_alone=is_alone)
+        elif not is_alone:
+            # Halving a batch that hangs would wait out the limit once for each halving.
+            for part in [] if built.kind == "timeout" else _divide(batch, texts, built):
+                self._compile_batch(store, part)
+        elif built.diagnostics is not None:
+            store.write_entry(batch[0].key, diagnostics=built.diagnostics)
+        else:
+            self._uncached_failures[store, batch[0].key] = built
+            # An entry with no result keeps `add` from letting this graph spoil another batch.
+            store.write_entry(batch[0].key, compile_alone=True)
+
+    def _compile_module(self, text: str, timeout: float) -> dict[str, bytes] | Failure:
         self.before_compile()
         with tempfile.TemporaryDirectory() as name:
-            folder, options = Path(name), [f"-o={name}/{MODULE}"]
-            if self.keeps_shaders:
-                options += [
-                    f"--iree-hal-dump-executable-binaries-to={folder}",
-                    f"--dump-compilation-phases-to={folder}",
-                    "--mlir-print-op-generic",
-                    "--mlir-print-elementsattrs-with-hex-if-larger=0",
-                ]
-            if failure := self.compiler.compile(text, options, seconds):
+            folder, options = Path(name), [option.format(name) for option in self._options]
+            if failure := self._compiler.compile(text, options, timeout):
                 return failure
             if not (folder / MODULE).exists():
-                return Failure("error", "iree-compile wrote no module", repeatable=False)
+                return Failure("error", "iree-compile wrote no module")
             files = {file.name: file for file in (folder / MODULE, *folder.glob("*.spv"))}
-            if self.keeps_shaders:
+            if self._keeps_shaders:
                 [files[HOST_CODE]] = folder.glob(f"*.{HOST_CODE}")
             return {name: file.read_bytes() for name, file in files.items()}
 
 
-def _parts(batch: Sequence[Source], texts: list[str], failure: Failure) -> list[Sequence[Source]]:
-    """Divide a batch that failed: those blamed one by one, then their kin, then the rest."""
-    ends = list(accumulate(text.count("\n") for text in texts))
-    blamed = {bisect_left(ends, line) for line in failure.lines if line <= ends[-1]}
+def _without_locations(graph: Graph) -> Graph:
+    """Drop locations, so that errors name lines of our text and a moved file stays cached."""
+    nodes = []
+    for node in graph.nodes:
+        regions = {k: _without_locations(v) for k, v in node.attrs.items() if isinstance(v, Graph)}
+        nodes.append(replace(node, location="", attrs={**node.attrs, **regions}))
+    return replace(graph, nodes=tuple(nodes))
+
+
+def _divide(batch: Sequence[Source], texts: list[str], failure: Failure) -> list[Sequence[Source]]:
+    """Divide a batch that failed into smaller ones.
+
+    Each graph that the errors point to goes alone. The graphs with the same features as one of
+    those go in two halves, and all others stay together.
+    """
+    last_lines = list(accumulate(text.count("\n") for text in texts))
+    blamed = {bisect_left(last_lines, line) for line in failure.lines if line <= last_lines[-1]}
     if not blamed:
         return _halves(batch)
-    families = {batch[index].family for index in blamed}
+    suspect_features = {batch[index].features for index in blamed}
     others = [source for index, source in enumerate(batch) if index not in blamed]
-    kin = [source for source in others if source.family in families]
-    rest = [source for source in others if source.family not in families]
-    return [*([batch[index]] for index in sorted(blamed)), *_halves(kin), *([rest] if rest else [])]
+    similar = [source for source in others if source.features in suspect_features]
+    rest = [source for source in others if source.features not in suspect_features]
+    singles = ([batch[index]] for index in sorted(blamed))
+    return [*singles, *_halves(similar), *([rest] if rest else [])]
 
 
 def _halves(batch: Sequence[Source]) -> list[Sequence[Source]]:
@@ -188,12 +251,12 @@ def _halves(batch: Sequence[Source]) -> list[Sequence[Source]]:
     return [half for half in (batch[:middle], batch[middle:]) if half]
 
 
-def _texts(files: Sequence[Path]) -> dict[str, str]:
-    from tosa_backends.spirv import disassemble
+def _stage_texts(files: Mapping[str, bytes]) -> dict[str, str]:
+    from tosa_backends.spirv.text import disassemble
 
-    stages = {
-        "spirv": [disassemble(file.read_bytes()) for file in files if file.suffix == ".spv"],
-        "llvm.ir": [file.read_text() for file in files if file.name.endswith(".optimized.ll")],
-        "asm": [file.read_text() for file in files if file.suffix in _ASSEMBLY],
-    }
-    return {stage: "\n".join(texts) for stage, texts in stages.items() if texts}
+    stages = {}
+    for stage, suffixes in _STAGE_SUFFIXES.items():
+        to_text = disassemble if stage == "spirv" else as_text
+        if texts := [to_text(data) for name, data in files.items() if name.endswith(suffixes)]:
+            stages[stage] = "\n".join(texts)
+    return stages

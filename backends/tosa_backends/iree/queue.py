@@ -1,17 +1,21 @@
-"""Turns the commands that IREE gives a device into `Program`s."""
+"""Stands in for a device queue of IREE's runtime: turns the commands that it gets into `Program`s.
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+Dispatches are gathered until the host code needs to read a result, and then run together on an
+executor. A range of device memory is a `Binding`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
-from tosa_backends.arena import POISONS
+from tosa_backends.poison import POISONS
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Tensor
 
-_WORKGROUP = 128
-_MOST_BYTES = _WORKGROUP * 65535
+_WORKGROUP_SIZE = 128
+_MAX_TRANSFER = _WORKGROUP_SIZE * 65535
 _TRANSFER = """\
 start: Parameter[u32]
 period: Parameter[u32]
@@ -24,25 +28,38 @@ def main(invocation: u32) -> None:
     if invocation < count:
         target[end + invocation] = source[start + invocation % period]
 """
-"""A program has only dispatches, so this stands in for the device's copies and fills."""
+"""A kernel that does the device's copies and fills, since a `Program` has only dispatches.
+
+It writes `count` bytes at `end` in the target, repeating the `period` bytes at `start` in the
+source.
+"""
 
 
 @cache
 def _transfer_shader() -> bytes:
     from tosa_backends.kernels.language.emit import compile_kernel
 
-    return compile_kernel(_TRANSFER, "transfer.kernel", _WORKGROUP)
+    return compile_kernel(_TRANSFER, "transfer.kernel", _WORKGROUP_SIZE)
 
 
 @dataclass
 class Queue:
-    """Gathers dispatches until the host wants to see their results."""
+    """The buffers and the pending dispatches of one call of a compiled function."""
 
     execute: Callable[[Program], dict[str, Tensor]]
+    result_element_sizes: Sequence[int] = ()
+    """The bytes in an element of each of the function's results, where they are known."""
+    poison: int | None = None
+    """A byte with which to fill new buffers. By default their contents are undefined."""
+    has_read_back: bool = False
+    """Whether the host code has read memory before the function's end."""
     buffers: dict[str, Buffer] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)
 
     def allocate(self, kind: str, size: int, contents: Tensor | None = None) -> Binding:
+        """Make a buffer. `kind` is the start of its name, which messages show."""
+        if contents is None and self.poison is not None:
+            contents = np.full(size, self.poison, np.uint8)
         name = f"{kind}{len(self.buffers)}"
         self.buffers[name] = Buffer(size, contents)
         return Binding(name, 0, size)
@@ -53,20 +70,22 @@ class Queue:
     def copy(self, source: Binding, target: Binding) -> None:
         """Fill the target with the source, which repeats if it is shorter."""
         size, period = target.size or 0, source.size or 1
-        for done in range(0, size, _MOST_BYTES):
-            count = min(_MOST_BYTES, size - done)
+        for done in range(0, size, _MAX_TRANSFER):
+            count = min(_MAX_TRANSFER, size - done)
             words = [source.offset + done % period, period, target.offset + done, count]
             parameters = self.upload("parameters", np.array(words, np.uint32))
             bindings = {0: parameters, 1: Binding(source.buffer), 2: Binding(target.buffer)}
-            groups = (-(-count // _WORKGROUP), 1, 1)
+            groups = (-(-count // _WORKGROUP_SIZE), 1, 1)
             self.dispatches.append(Dispatch(_transfer_shader(), bindings, groups))
 
     def peek(self, part: Binding) -> Tensor:
-        """Read memory on the way, as control flow does.
+        """Run the pending dispatches and read a range of memory, as the host code does for control
+        flow.
 
-        Executors keep nothing between programs, so all that is in use is read back. From here on,
-        bytes that nothing wrote hold poison, and no longer count as undefined.
+        Executors keep nothing between programs, so every buffer in use is read back. From here on,
+        bytes that nothing wrote hold poison, and the executor no longer knows them to be undefined.
         """
+        self.has_read_back = True
         used = self._used([part.buffer])
         for name, buffer in used.items():
             if buffer.contents is None:
@@ -80,7 +99,8 @@ class Queue:
         assert contents is not None
         return contents[part.offset :][: part.size]
 
-    def finish(self, results: Iterable[Binding]) -> list[Tensor]:
+    def finish(self, results: Sequence[Binding]) -> list[Tensor]:
+        """Run the pending dispatches, and return the bytes of the function's results."""
         names = []
         for result in results:
             # Results can share a buffer, with gaps between them that nothing writes.
@@ -88,10 +108,14 @@ class Queue:
                 part, result = result, self.allocate("output", result.size or 0)
                 self.copy(part, result)
             names.append(result.buffer)
+        for name, element_size in zip(names, self.result_element_sizes, strict=False):
+            if self.buffers[name].size % element_size == 0:
+                self.buffers[name] = replace(self.buffers[name], element_size=element_size)
         outputs = tuple(dict.fromkeys(names))
         contents = self.execute(Program(self._used(names), tuple(self.dispatches), outputs))
         return [contents[name] for name in names]
 
     def _used(self, more: Iterable[str]) -> dict[str, Buffer]:
+        """Return the buffers that the pending dispatches bind, and those named in `more`."""
         bound = (each.buffer for step in self.dispatches for each in step.bindings.values())
         return {name: self.buffers[name] for name in (*more, *bound)}

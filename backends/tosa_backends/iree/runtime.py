@@ -1,31 +1,36 @@
-"""Runs compiled modules on IREE's own runtime."""
+"""Runs compiled modules on IREE's own runtime, through its Python bindings.
+
+The runtime reuses memory without clearing it, so an output element that no shader writes could hold
+the right answer by chance. Each run therefore starts on memory filled with a known byte, the
+*poison*, and a second run on other memory tells whether a result depends on it.
+"""
 
 import atexit
 import re
 import weakref
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
-from tosa_backends.arena import POISONS, WORD, round_up
+from tosa_backends.arena import WORD, round_up
 from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
-from tosa_backends.iree.layout import from_bytes, to_bytes
+from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
 from tosa_backends.iree.library import MODULE
 from tosa_backends.iree.memory import BLOCK, Memory
-from tosa_backends.iree.store import Compiled, read_archive
+from tosa_backends.iree.store import Archive, Compiled, FailedToLoadBefore
+from tosa_backends.poison import POISONS
 from tosa_harness import Mismatch, Unavailable
-from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.types import DType, Tensor, TensorType, unsigned
+from tosa_harness.toolkit.graphs import DType, Graph, Tensor, TensorType, unsigned
 
 _LOADED_MODULES = 128
-_GROWTH = 16
-"""How much more than the graph's own tensors is poisoned, for padding and wider temporaries."""
+_DEBUG_POISON = 0xCD
+"""The byte with which IREE's `debug` allocator fills new buffers."""
+_POISON_FACTOR = 16
+"""How many times the size of the graph's tensors is poisoned, to cover padding and temporaries."""
 _INTEGER = 0x10 << 24
-"""A signless integer's `iree_hal_element_type_t`, less its width."""
+"""The `iree_hal_element_type_t` of a signless integer, with its bit width still to be added."""
 _ELEMENT_TYPES = {
     DType.BOOL: "BOOL_8",
     DType.I48: "INT_64",
@@ -42,7 +47,7 @@ class RuntimeFailure(Exception):
 
 
 class Runtime:
-    """Opens the device when it is needed."""
+    """IREE's runtime with one of its HAL drivers: `local-sync` for the CPU, or `vulkan`."""
 
     def __init__(self, driver: str) -> None:
         try:
@@ -51,8 +56,9 @@ class Runtime:
             raise Unavailable(f"IREE's runtime is not installed. Run: {INSTALL}") from None
         if driver == "vulkan":
             prepare_driver()
-        self._iree, self._vulkan = runtime, driver == "vulkan"
-        self._open: _Device | None = None
+        self._iree, self._is_vulkan = runtime, driver == "vulkan"
+        self._devices: dict[bool, _Device] = {}
+        """The open devices, by whether they use the `debug` allocator."""
         # IREE's bindings complain at length about whatever is still alive when Python ends.
         atexit.register(_release, weakref.ref(self))
         try:
@@ -64,14 +70,14 @@ class Runtime:
             raise Unavailable(f"IREE's {driver} driver does not start: {error}") from None
         # lavapipe calls itself "llvmpipe (LLVM ...) (llvmpipe Mesa 26.2.3 (LLVM ...))".
         mesa = re.fullmatch(r"(.*) \(\w+ (Mesa .*)\)", name)
-        self.device = describe(*mesa.groups()) if mesa else name if self._vulkan else "llvm-cpu"
+        self.device = describe(*mesa.groups()) if mesa else name if self._is_vulkan else "llvm-cpu"
 
-    def rest(self) -> None:
-        """Close a Vulkan device. On lavapipe, IREE's idle queues keep two cores busy."""
-        if self._vulkan:
-            self._open = None
+    def close_if_spinning(self) -> None:
+        """Close a Vulkan device until the next run: on lavapipe, its idle queues use two cores."""
+        if self._is_vulkan:
+            self._devices.clear()
 
-    def loads(self, compiled: Compiled) -> bool:
+    def can_load(self, compiled: Compiled) -> bool:
         """Say whether a module loads. One shader that the driver cannot take spoils it for all."""
         try:
             self._device().load(compiled.archive)
@@ -80,22 +86,45 @@ class Runtime:
         return True
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        """Run on poisoned memory. On Vulkan that is done twice, and the poison must not matter."""
-        if not self._vulkan:
-            return self._device().run(compiled, graph, inputs)
-        first, second = (self._device().run(compiled, graph, inputs, each) for each in POISONS)
-        for name in graph.outputs:
-            _check_written(name, first[name], second[name])
+        run = self._run_on_vulkan if self._is_vulkan else self._run_on_cpu
+        return run(compiled, graph, inputs)
+
+    def _run_on_cpu(
+        self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]
+    ) -> dict[str, Tensor]:
+        """The `debug` allocator has only one poison, so a second run goes without it."""
+        first = self._device().run(compiled, graph, inputs)
+        suspects = find_poison(first, graph, _DEBUG_POISON)
+        if any(map(np.any, suspects.values())):
+            second = self._device(debug_allocator=False).run(compiled, graph, inputs)
+            again = find_poison(second, graph, _DEBUG_POISON)
+            check_written({name: suspects[name] & ~again[name] for name in suspects})
         return first
 
-    def _device(self) -> "_Device":
-        if self._open is None:
+    def _run_on_vulkan(
+        self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]
+    ) -> dict[str, Tensor]:
+        """Run twice, with two poisons, and require the same results."""
+        try:
+            first, second = [self._device().run(compiled, graph, inputs, each) for each in POISONS]
+        except (RuntimeFailure, RuntimeError, ValueError):
+            self._devices.clear()  # the device may be lost, and must not fail the next case too
+            raise
+        for name in graph.outputs:
+            _check_same(name, first[name], second[name])
+        return first
+
+    def _device(self, debug_allocator: bool = True) -> "_Device":
+        """Return a device, which is opened on first use."""
+        debug_allocator &= not self._is_vulkan  # Vulkan's queues allocate without it
+        if debug_allocator not in self._devices:
             with quiet():
-                self._open = _Device(self._iree, self._driver, self._vulkan)
-        return self._open
+                handle = self._driver.create_default_device(["debug"] if debug_allocator else [])
+                self._devices[debug_allocator] = _Device(self._iree, handle, self._is_vulkan)
+        return self._devices[debug_allocator]
 
 
-def _check_written(name: str, first: Tensor, second: Tensor) -> None:
+def _check_same(name: str, first: Tensor, second: Tensor) -> None:
     if len(changed := np.argwhere(unsigned(first) != unsigned(second))):
         raise Mismatch(
             f"unwritten memory or a race decides the result: two runs differ in {len(changed)} of "
@@ -105,36 +134,47 @@ def _check_written(name: str, first: Tensor, second: Tensor) -> None:
 
 def _release(reference: Callable[[], Runtime | None]) -> None:
     if runtime := reference():
-        runtime._open = runtime._driver = None
+        runtime._devices.clear()
+        runtime._driver = None
 
 
 class _Device:
-    def __init__(self, iree: Any, driver: Any, vulkan: bool) -> None:
-        self._iree, self._vulkan = iree, vulkan
-        # `debug` poisons each allocation, but Vulkan's queues go around it.
-        self._device = driver.create_default_device([] if vulkan else ["debug"])
+    """An open HAL device, with the modules of several functions that are loaded on it."""
+
+    def __init__(self, iree: Any, device: Any, vulkan: bool) -> None:
+        self._iree, self._device, self._is_vulkan = iree, device, vulkan
         self._memory = Memory(iree, self._device)
         self._instance = iree.VmInstance()
         self._hal = iree.create_hal_module(self._instance, self._device)
-        self._shared: dict[Path, tuple[Any, Any]] = {}
+        self._shared: dict[Archive, tuple[Any, Any]] = {}
 
     def run(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], poison: int | None = None
     ) -> dict[str, Tensor]:
-        """A module of one function is loaded for each run: it may hold variables."""
-        shared = None if compiled.alone else self.load(compiled.archive)
+        """Call a graph's function, after filling free memory with the byte `poison` if one is
+        given.
+
+        A module of one function is loaded afresh for each run, because it may hold variables.
+        """
+        shared = None if compiled.is_alone else self.load(compiled.archive)
         if poison is not None:
-            sizes = (held.size * held.dtype.numpy.itemsize for held in graph.types.values())
+            sizes = (
+                tensor_type.size * tensor_type.dtype.numpy.itemsize
+                for tensor_type in graph.types.values()
+            )
             used = sum(round_up(size, BLOCK) for size in sizes)
-            self._memory.poison(_GROWTH * used, bytes([poison] * WORD))
+            self._memory.poison(_POISON_FACTOR * used, bytes([poison] * WORD))
         module, context = shared or self._instantiate(compiled.archive)
-        taken, given = (self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs))
+        arguments, results = (
+            self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs)
+        )
         written = [self._memory.write(to_bytes(inputs[n], graph.types[n])) for n in graph.inputs]
         for name, (buffer, _) in zip(graph.inputs, written, strict=True):
-            taken.push_ref(self._view(buffer, graph.types[name]))
+            arguments.push_ref(self._view(buffer, graph.types[name]))
         try:
-            context.invoke(module.lookup_function(compiled.function), taken, given)
-            views = [given.get_as_object(n, self._iree.HalBufferView) for n in range(len(given))]
+            context.invoke(module.lookup_function(compiled.function), arguments, results)
+            view_type = self._iree.HalBufferView
+            views = [results.get_as_object(n, view_type) for n in range(len(results))]
             return {
                 name: self._download(view, graph.types[name])
                 for name, view in zip(graph.outputs, views, strict=True)
@@ -142,40 +182,39 @@ class _Device:
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(str(error)) from None
 
-    def load(self, archive: Path) -> tuple[Any, Any]:
+    def load(self, archive: Archive) -> tuple[Any, Any]:
         """Return a module of several functions, and its context."""
         if archive not in self._shared:
             if len(self._shared) >= _LOADED_MODULES:  # all at once, which leaves no gaps
                 self._shared.clear()
-                self._memory.plugs.clear()
-            self._shared[archive] = self._guarded(archive)
-            if self._vulkan:  # its initializer may have had temporaries
-                self._memory.plug_gaps()
+                self._memory.gap_fillers.clear()
+            self._shared[archive] = self._load_once(archive)
+            if self._is_vulkan:  # its initializer may have had temporaries
+                self._memory.fill_gaps()
         return self._shared[archive]
 
-    def _guarded(self, archive: Path) -> tuple[Any, Any]:
-        # The mark outlives a crash, so that the module's functions are then compiled apart.
-        mark = archive.with_suffix(".loading")
-        with FileLock(archive.with_suffix(".lock")):
-            if mark.exists():
-                raise RuntimeFailure("the module failed to load before")
-            mark.touch()
-            loaded = self._instantiate(archive)
-            mark.unlink()
-        return loaded
-
-    def _instantiate(self, archive: Path) -> tuple[Any, Any]:
+    def _load_once(self, archive: Archive) -> tuple[Any, Any]:
+        """Load a module, unless that crashed before: its functions are then compiled apart."""
         try:
-            module = self._iree.VmModule.copy_buffer(self._instance, read_archive(archive)[MODULE])
+            with archive.store.guard_loading(archive):
+                return self._instantiate(archive)
+        except FailedToLoadBefore:
+            raise RuntimeFailure("the module failed to load before") from None
+
+    def _instantiate(self, archive: Archive) -> tuple[Any, Any]:
+        try:
+            module = self._iree.VmModule.copy_buffer(self._instance, archive.files()[MODULE])
             return module, self._iree.VmContext(self._instance, modules=[self._hal, module])
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(f"the module does not load: {error}") from None
 
-    def _view(self, buffer: Any, held: TensorType) -> Any:
-        name = _ELEMENT_TYPES.get(held.dtype)
-        element = int(self._iree.HalElementType[name]) if name else _INTEGER | held.dtype.bits
-        return self._iree.HalBufferView(buffer, held.shape, element)
+    def _view(self, buffer: Any, tensor_type: TensorType) -> Any:
+        name = _ELEMENT_TYPES.get(tensor_type.dtype)
+        element = (
+            int(self._iree.HalElementType[name]) if name else _INTEGER | tensor_type.dtype.bits
+        )
+        return self._iree.HalBufferView(buffer, tensor_type.shape, element)
 
-    def _download(self, view: Any, held: TensorType) -> Tensor:
+    def _download(self, view: Any, tensor_type: TensorType) -> Tensor:
         data = self._memory.read(view.get_buffer())
-        return from_bytes(data, TensorType(held.dtype, tuple(view.shape)))
+        return from_bytes(data, TensorType(tensor_type.dtype, tuple(view.shape)))

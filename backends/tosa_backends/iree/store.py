@@ -1,82 +1,148 @@
-"""Compiled code on disk. Each function is found by its own text, whatever module it went into."""
+"""Keeps what one IREE compiler has produced, on disk or for one run only.
+
+Many graphs are compiled together, each as one function of a module. The module's files go into an
+`Archive`. Each function gets a small JSON entry, named by a digest of the function's text, that
+points to the archive. So any later selection of graphs finds its code, however it was batched.
+
+The store holds only what the compiler wrote, never our reading of it. That is why its keys need not
+change when this package does.
+"""
 
 import io
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from tosa_backends.iree.diagnostics import Failure
-from tosa_harness.cache import cache_folder, sweep
-from tosa_harness.saving import save
+from filelock import FileLock
+
+from tosa_harness.toolkit.cache import cache_folder, sweep, write_entry
 
 _SUFFIXES = (".json", ".stages.json", ".zip", ".loading", ".lock")
 
 
+class FailedToLoadBefore(Exception):
+    """An earlier attempt to load a module failed, or killed its process."""
+
+
+@dataclass(frozen=True)
+class Archive:
+    """The files that one call of the compiler wrote."""
+
+    store: "Store"
+    name: str
+
+    def files(self) -> dict[str, bytes]:
+        contents = self.store.read_file(self.name)
+        if contents is None:
+            raise FileNotFoundError(f"{self.name} was deleted from the cache during the run")
+        with ZipFile(io.BytesIO(contents)) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+
 @dataclass(frozen=True)
 class Compiled:
-    archive: Path
-    """The files of the module that holds the function."""
+    """Where one graph's code is."""
+
+    archive: Archive
     function: str
-    alone: bool
+    is_alone: bool
     """Whether the module holds no other function."""
 
 
-def read_archive(archive: Path) -> dict[str, bytes]:
-    with ZipFile(archive) as files:
-        return {name: files.read(name) for name in files.namelist()}
+class Store(ABC):
+    """JSON entries and archives. A subclass says where their bytes are kept."""
 
+    @abstractmethod
+    def has_file(self, name: str) -> bool: ...
 
-class Store:
-    """What one compiler, with one set of flags, has made. Each use of an entry renews it."""
+    @abstractmethod
+    def read_file(self, name: str) -> bytes | None: ...
 
-    def __init__(self, identity: str) -> None:
-        self.folder = cache_folder(f"iree/code/{identity}")
-        self.folder.touch()
-        sweep(self.folder.parent)  # each rebuild of a compiler leaves a folder behind
-        self._is_swept = False
+    @abstractmethod
+    def write_file(self, name: str, contents: bytes) -> None: ...
 
-    def find(self, key: str) -> Compiled | Failure | None:
-        entry = self.read(key)
-        if entry is None:
-            return None
-        if "archive" not in entry:
-            return Failure(entry["kind"], entry["message"])
-        archive = self.folder / entry["archive"]
+    def guard_loading(self, archive: Archive) -> AbstractContextManager[None]:
+        """Enclose the loading of a module, so that a later process learns of a crash in it."""
+        return nullcontext()
+
+    def read_entry(self, key: str) -> dict[str, Any]:
+        """Return an entry, which is empty if it is missing, damaged, or has lost its archive."""
         try:
-            os.utime(archive)
-        except FileNotFoundError:
-            return None
-        return Compiled(archive, entry["function"], entry["alone"])
+            entry = json.loads(self.read_file(f"{key}.json") or "{}")
+        except ValueError:
+            return {}
+        return entry if "archive" not in entry or self.has_file(entry["archive"]) else {}
 
-    def add_module(
-        self, files: Mapping[str, bytes], functions: Mapping[str, str], alone: bool
-    ) -> None:
-        """Keep a module's files. `functions` gives each function's name by its key."""
+    def write_entry(self, key: str, **entry: Any) -> None:
+        self.write_file(f"{key}.json", json.dumps(entry).encode())
+
+    def add_archive(self, files: Mapping[str, bytes]) -> str:
+        """Keep the files, and return the name of their archive."""
         name, contents = f"{uuid4().hex}.zip", io.BytesIO()
         with ZipFile(contents, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for file, data in files.items():
                 archive.writestr(file, data)
-        save(self.folder / name, contents.getvalue())
-        for key, function in functions.items():
-            self.write(key, {"archive": name, "function": function, "alone": alone})
+        self.write_file(name, contents.getvalue())
+        return name
 
-    def add_failure(self, key: str, failure: Failure) -> None:
-        self.write(key, asdict(failure))
 
-    def read(self, key: str) -> Any:
+class MemoryStore(Store):
+    """For a compiler whose output no key can vouch for. It lasts as long as the backend."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, bytes] = {}
+
+    def has_file(self, name: str) -> bool:
+        return name in self._files
+
+    def read_file(self, name: str) -> bytes | None:
+        return self._files.get(name)
+
+    def write_file(self, name: str, contents: bytes) -> None:
+        self._files[name] = contents
+
+
+class DiskStore(Store):
+    """A folder of the user's cache. Each use of a file touches it, which saves it from `sweep`."""
+
+    def __init__(self, identity: str) -> None:
+        self._folder = cache_folder(f"iree/code/{identity}")
+        self._folder.touch()
+        sweep(self._folder.parent)  # each rebuild of a compiler leaves a folder behind
+        self._is_swept = False
+
+    def has_file(self, name: str) -> bool:
         try:
-            os.utime(path := self.folder / f"{key}.json")
-            return json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
+            os.utime(self._folder / name)
+        except FileNotFoundError:
+            return False
+        return True
 
-    def write(self, key: str, entry: Any) -> None:
+    def read_file(self, name: str) -> bytes | None:
+        with suppress(FileNotFoundError):
+            os.utime(self._folder / name)
+            return (self._folder / name).read_bytes()
+        return None
+
+    def write_file(self, name: str, contents: bytes) -> None:
         if not self._is_swept:  # only a run that adds to the store pays for this
             self._is_swept = True
-            sweep(self.folder, _SUFFIXES)
-        save(self.folder / f"{key}.json", json.dumps(entry).encode())
+            sweep(self._folder, _SUFFIXES)
+        write_entry(self._folder / name, contents)
+
+    @contextmanager
+    def guard_loading(self, archive: Archive) -> Iterator[None]:
+        """Leave a marker file behind unless the block ends well, and refuse if one is there."""
+        marker = (self._folder / archive.name).with_suffix(".loading")
+        with FileLock(marker.with_suffix(".lock")):
+            if marker.exists():
+                raise FailedToLoadBefore
+            marker.touch()
+            yield
+            marker.unlink()

@@ -1,4 +1,9 @@
-"""The backends that run one kernel program for each operator."""
+"""The backends `spirv`, `wgsl` and `vulkan`, which run our own GPU kernels for each operator.
+
+All three work the same way. The harness's `execute` walks the graph and runs control flow and
+variables on the host. For every other node, a template gives a `Program` of compute dispatches, and
+an executor runs it. The backends differ only in that executor.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -6,39 +11,36 @@ from typing import Any
 
 from tosa_backends.kernels.language.emit import Modes
 from tosa_backends.kernels.shipped import Launch, shipped_launch
-from tosa_backends.program import Executor, Program, elements, join_stages
+from tosa_backends.program import Executor, Program, as_tensor, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_harness import Backend, CompileError, Mismatch, Unsupported
-from tosa_harness.tosa.errors import Unpredictable
-from tosa_harness.tosa.execute import execute
-from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.types import Tensor
-from tosa_harness.tosa.validate import validate
+from tosa_harness.toolkit.graphs import Graph, Node, Tensor
+from tosa_harness.toolkit.operators import Unpredictable, execute, records_in, validate
 
 
 class KernelBackend(Backend):
     """Runs kernels on any executor. `kernels` replaces some of ours with the user's own."""
 
-    modes: Modes = ()
-    """What the shipped kernels declare."""
+    ieee_modes: Modes = ()
+    """The SPIR-V execution modes for float behaviour that the shipped kernels declare."""
 
     def __init__(self, executor: Executor, kernels: Mapping[str, Any] | None = None) -> None:
         self.executor = executor
         self.device = executor.device
-        self.own = None
+        self.user_kernels = None
         if kernels is None:
             self.check_prefixes = ("CHECK", "BUILTIN")
         else:
-            from tosa_backends.kernels.own import OwnKernels
+            from tosa_backends.kernels.user_kernels import UserKernels
 
-            self.own = OwnKernels(kernels)
-            self.device += f", with {self.own}"
+            self.user_kernels = UserKernels(kernels)
+            self.device += f", with {self.user_kernels}"
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
         """Return the program of one node of a valid graph, and the text of its kernels."""
-        if self.own and self.own.replaces(node):
-            return self.own.launch(graph, node, operands)
-        return shipped_launch(graph, node, operands, self.modes)
+        if self.user_kernels and self.user_kernels.replaces(graph, node):
+            return self.user_kernels.launch(graph, node, operands)
+        return shipped_launch(graph, node, operands, self.ieee_modes)
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         validate(graph, inputs)
@@ -49,11 +51,12 @@ class KernelBackend(Backend):
             return self._results(graph, node, self.launch(graph, node, operands).program)
 
         outputs = execute(graph, inputs, compute)
-        if self.own:
-            self.own.check_used(nodes)
+        if self.user_kernels:
+            self.user_kernels.check_used(graph, nodes)
         return outputs
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
+        """Return the text of every kernel that the graph runs, at each stage of its compilation."""
         validate(graph, inputs)
         shaders: list[Mapping[str, str]] = []
 
@@ -65,7 +68,7 @@ class KernelBackend(Backend):
             if len(graph.nodes) > 1 or region is not graph:
                 with suppress(Unsupported, CompileError, UndefinedBehavior, Mismatch):
                     return self._results(region, node, program)
-                if any(each.op == "while_loop" for _, each in graph.walk()):
+                if any(record.role == "loop" for record in records_in(graph)):
                     raise Unpredictable("a loop may never end without its results")
             return [region.types[name].placeholder() for name in node.outputs]
 
@@ -76,11 +79,11 @@ class KernelBackend(Backend):
     def _results(self, graph: Graph, node: Node, program: Program) -> list[Tensor]:
         types = [graph.types[name] for name in node.outputs]
         if not program.dispatches:  # the empty shape of a rank-0 tensor
-            return [held.placeholder() for held in types]
+            return [tensor_type.placeholder() for tensor_type in types]
         contents = self.executor.run(program)
         return [
-            elements(contents[name], held)
-            for name, held in zip(program.outputs, types, strict=True)
+            as_tensor(contents[name], tensor_type)
+            for name, tensor_type in zip(program.outputs, types, strict=True)
         ]
 
 
@@ -116,5 +119,5 @@ class VulkanBackend(KernelBackend):
         from tosa_backends.vulkan import Vulkan
 
         super().__init__(vulkan := Vulkan(), kernels)
-        # Unasked, a driver may round towards zero, and assume that no infinity or NaN occurs.
-        self.modes = vulkan.ieee_modes
+        # Unless a shader asks otherwise, a driver may round towards zero and ignore NaN.
+        self.ieee_modes = vulkan.ieee_modes

@@ -1,15 +1,18 @@
-"""From the text of a user's kernel to a shader that an executor takes."""
+"""Compiles the text of a user's kernel, in WGSL, GLSL or SPIR-V assembly, to a shader for a
+`Dispatch`.
+"""
 
-import re
-import subprocess
 import tempfile
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from tosa_backends import toolchain
-from tosa_backends.memo import remembered
-from tosa_backends.spirv import InvalidModule, assemble
+from tosa_backends.disk_cache import cached_on_disk
+from tosa_backends.fingerprints import Trace, digest_files, trace_program
+from tosa_backends.processes import run_program
+from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.text import assemble
 from tosa_harness import CompileError
 
 _GLSLANG_FLAGS = ("--quiet", "--target-env", "vulkan1.1", "-g", "-S", "comp")
@@ -26,19 +29,26 @@ def _assembly(name: str, text: str) -> bytes:
 @lru_cache(maxsize=1024)
 def _glsl(name: str, text: str) -> bytes:
     glslang = toolchain.program("glslang")
-    if re.search(r"#\s*include", text):  # The other file may have changed.
+    trace = _trace(glslang)
+    # No key covers what a wrapper script reads, or the files that a shader includes.
+    if not trace.is_direct or "include" in text:
         return _run_glslang(glslang, name, text)
-    inputs = glslang, glslang.stat().st_mtime_ns, name, text
-    return remembered("glsl", inputs, partial(_run_glslang, glslang, name, text))
+    inputs = digest_files(trace.files), name, text
+    return cached_on_disk("glsl", inputs, partial(_run_glslang, glslang, name, text))
+
+
+@cache
+def _trace(glslang: Path) -> Trace:
+    return trace_program(glslang, ["--version"])
 
 
 def _run_glslang(glslang: Path, name: str, text: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_text(text, "utf-8")
         command = [str(glslang.absolute()), *_GLSLANG_FLAGS, "-o", "kernel.spv", f"./{name}"]
-        ran = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
-        if ran.returncode:
-            raise CompileError((ran.stdout + ran.stderr).strip())
+        finished = run_program(command, cwd=Path(folder))
+        if finished.exit_code:
+            raise CompileError((finished.stdout + finished.stderr).strip())
         return Path(folder, "kernel.spv").read_bytes()
 
 
@@ -48,4 +58,4 @@ COMPILERS: dict[str, Callable[[str, str], bytes | str]] = {
     ".glsl": _glsl,
     ".spvasm": _assembly,
 }
-"""By a file's ending. Each takes the file's name and its rendered text."""
+"""The compiler for each file extension. Each takes the file's name and its rendered text."""

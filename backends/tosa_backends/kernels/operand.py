@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
+from tosa_harness.toolkit.graphs import DType, Shape, Tensor, unsigned
 
 _NAN_KEY = 2**31 - 1
 

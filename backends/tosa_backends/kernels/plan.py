@@ -8,8 +8,7 @@ import numpy as np
 
 from tosa_backends.kernels.operand import Operand
 from tosa_backends.program import Binding, Buffer, Dispatch, Program
-from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.toolkit.graphs import DType, Graph, Node, Shape, Tensor
 
 WORKGROUP_SIZE = 64
 WINDOW = 2**22 - 256
@@ -36,6 +35,8 @@ class _Interface:
 class Plan:
     """Collects a node's program while its template renders."""
 
+    writes_whole_elements: bool = False
+    """Whether the kernels are known never to write only some of an element's bytes."""
     buffers: dict[str, Buffer] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
@@ -123,7 +124,9 @@ class Plan:
         width = operand.dtype.numpy.itemsize
         if operand.buffer not in self.buffers:
             contents = None if operand.contents is None else np.ascontiguousarray(operand.contents)
-            self.buffers[operand.buffer] = Buffer(operand.size * width, contents)
+            self.buffers[operand.buffer] = Buffer(
+                operand.size * width, contents, width if self.writes_whole_elements else 1
+            )
         if window is None:
             return Binding(operand.buffer)
         return Binding(operand.buffer, window.start * width, len(window) * width)

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, NoReturn
 
 import jinja2
 
+from tosa_backends.disk_cache import cached_on_disk
 from tosa_backends.kernels import geometry
 from tosa_backends.kernels.language.emit import Modes, compile_kernel
 from tosa_backends.kernels.language.link import functions_of, link
 from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
-from tosa_backends.memo import remembered
 from tosa_backends.program import Program
-from tosa_harness.cache import cache_folder, sweep
-from tosa_harness.tosa.errors import Unsupported
-from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.types import Tensor
+from tosa_harness import Unsupported
+from tosa_harness.toolkit.cache import cache_folder, sweep
+from tosa_harness.toolkit.graphs import Graph, Node, Tensor
+from tosa_harness.toolkit.operators import record_for
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -34,9 +34,10 @@ def shipped_launch(
     graph: Graph, node: Node, operands: Sequence[Tensor], modes: Modes = ()
 ) -> Launch:
     """Return the program that computes a valid node from these operands."""
-    name = f"custom/{node.attrs['domain_name']}" if node.op == "custom" else f"operators/{node.op}"
+    is_custom = record_for(graph, node).is_custom
+    name = f"custom/{node.attrs['domain_name']}" if is_custom else f"operators/{node.op}"
     template = _template(name)
-    plan = Plan()
+    plan = Plan(writes_whole_elements=True)
     inputs, outputs = plan.tensors_of(graph, node, operands)
     template.render(
         inputs=inputs,
@@ -113,4 +114,4 @@ def _library() -> dict[str, str]:
 def _compile(file: str, modes: Modes, text: str) -> tuple[str, bytes]:
     source = link(text, _library())
     inputs = source, file, WORKGROUP_SIZE, modes
-    return source, remembered("kernels", inputs, partial(compile_kernel, *inputs))
+    return source, cached_on_disk("kernels", inputs, partial(compile_kernel, *inputs))

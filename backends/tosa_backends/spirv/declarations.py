@@ -26,7 +26,7 @@ from tosa_backends.spirv.types import (
     part_count,
     part_type,
 )
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 MAX_DEPTH = 64
 MAX_PARTS = 1 << 17

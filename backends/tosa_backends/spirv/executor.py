@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from tosa_backends.poison import describe_unwritten
 from tosa_backends.program import Binding, Buffer, Program, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_backends.spirv.interpreter.dispatch import (
@@ -15,7 +16,7 @@ from tosa_backends.spirv.interpreter.dispatch import (
     dispatch,
 )
 from tosa_backends.spirv.interpreter.memory import Allocation
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Tensor
 
 
 class Interpreter:
@@ -101,20 +102,7 @@ def _prepare(binary: bytes, passes: tuple[str, ...]) -> bytes:
 
 
 def _read_back(name: str, allocation: Allocation, size: int) -> Tensor:
-    if allocation.undefined is not None:
-        missing = np.flatnonzero(allocation.undefined[:size])
-        if missing.size:
-            breaks = np.flatnonzero(np.diff(missing) > 1)
-            starts, ends = (
-                [missing[0], *missing[breaks[:4] + 1]],
-                [*missing[breaks[:4]], missing[-1]],
-            )
-            spans = [
-                f"{a} to {b}" if b > a else str(a) for a, b in zip(starts[:4], ends, strict=False)
-            ]
-            raise UndefinedBehavior(
-                f"{missing.size} of the {size} bytes of output {name!r} were never written: "
-                f"bytes {', '.join(spans)}{', ...' * (len(starts) > 4)}"
-            )
+    if allocation.undefined is not None and allocation.undefined[:size].any():
+        raise UndefinedBehavior(describe_unwritten(name, allocation.undefined[:size]))
     allocation.own()
     return allocation.data[:size]

@@ -19,7 +19,7 @@ from tosa_backends.spirv.types import (
     part_count,
     part_type,
 )
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 
 @lru_cache(maxsize=1024)

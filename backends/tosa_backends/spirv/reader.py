@@ -13,7 +13,7 @@ from tosa_backends.spirv.declarations import Declarations
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Block, EntryPoint, Function, Instruction, Line, Module, Value
 from tosa_backends.spirv.types import Constant, FunctionType, Int, Vector
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 _IGNORED = {"OpNop", "OpSourceExtension", "OpModuleProcessed", "OpDecorateString"} | {
     "OpMemberDecorateString",

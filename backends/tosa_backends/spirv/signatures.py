@@ -29,7 +29,7 @@ from tosa_backends.spirv.types import (
     part_type,
     scalar_of,
 )
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 _GROUP = "OpGroupNonUniform"
 _ORDERS = "LessThan LessThanEqual GreaterThan GreaterThanEqual"

@@ -1,4 +1,8 @@
-"""A logical device: its pipelines, its memory and its queue."""
+"""A Vulkan logical device: its pipelines, its memory and its queue.
+
+`vk` is the `vulkan` package throughout. It is passed in, because importing it fails until a Vulkan
+loader has been found. All of a program's buffers are ranges of one host-visible `Arena`.
+"""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -16,20 +20,18 @@ from tosa_backends.spirv.passes.flatten import accesses
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.types import Struct
 from tosa_backends.spirv.verifier import verify
-from tosa_backends.vulkan.physical import Physical
+from tosa_backends.vulkan.physical import PhysicalDevice
 from tosa_harness import CompileError, Unsupported
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Tensor
 
 _DESCRIPTOR_TYPES = {"uniform": 6, "storage": 7}
 """Values of VkDescriptorType."""
 
 
-class DeviceLost(Exception):
-    """The driver gave the device up, and takes no more work on it."""
-
-
 @dataclass(frozen=True)
 class _Pipeline:
+    """A compiled shader, with the layout of the buffers that it binds."""
+
     handle: Any
     layout: Any
     set_layout: Any
@@ -38,11 +40,13 @@ class _Pipeline:
 
 
 class Device:
-    """It lasts as long as the process, or until it is lost."""
+    """The best GPU of the machine, opened with all its features. Nothing ever closes it."""
 
     def __init__(self, vk: Any) -> None:
         self._vk = vk
-        self.physical = Physical(vk)
+        self.lost_error: type[Exception] = vk.VkErrorDeviceLost
+        """What any call raises once the driver has given up on the device."""
+        self.physical = PhysicalDevice(vk)
         self._start(self.physical.handle)
         self._lifetime = ExitStack()
         self._kept = self._lifetime.enter_context(self._allocate(KEPT_MEMORY))
@@ -74,6 +78,7 @@ class Device:
         )
 
     def _create(self, kind: str, **fields: Any) -> Any:
+        """Create a Vulkan object. For the kind `Buffer`, this calls `vkCreateBuffer`."""
         description = getattr(self._vk, f"Vk{kind}CreateInfo")(**fields)
         return getattr(self._vk, f"vkCreate{kind}")(self._handle, description, None)
 
@@ -91,9 +96,11 @@ class Device:
         vk = self._vk
         usage = vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | vk.VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
         with self._temporary("Buffer", size=size, usage=usage) as buffer:
-            needs = vk.vkGetBufferMemoryRequirements(self._handle, buffer)
-            index = self.physical.memory_type(needs.memoryTypeBits)
-            request = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=index)
+            requirements = vk.vkGetBufferMemoryRequirements(self._handle, buffer)
+            index = self.physical.memory_type(requirements.memoryTypeBits)
+            request = vk.VkMemoryAllocateInfo(
+                allocationSize=requirements.size, memoryTypeIndex=index
+            )
             try:
                 memory = vk.vkAllocateMemory(self._handle, request, None)
             except (vk.VkErrorOutOfDeviceMemory, vk.VkErrorOutOfHostMemory):
@@ -138,11 +145,14 @@ class Device:
                 )
                 request = vk.VkComputePipelineCreateInfo(stage=stage, layout=layout)
                 (handle,) = vk.vkCreateComputePipelines(self._handle, None, 1, [request], None)
+        except self.lost_error:
+            raise
         except vk.VkError as error:
             raise CompileError(f"the driver refused the module: {error!r}") from None
         return _Pipeline(handle, layout, set_layout, kinds)
 
     def execute(self, arena: Arena, pipelines: Sequence[_Pipeline], image: Tensor) -> Tensor:
+        """Upload the arena's bytes, run its program, and return the bytes of its outputs."""
         vk = self._vk
         descriptors = 1 + sum(len(pipeline.kinds) for pipeline in pipelines)
         sizes = [
@@ -150,9 +160,9 @@ class Device:
             for kind in _DESCRIPTOR_TYPES.values()
         ]
         with ExitStack() as stack:
-            small = arena.size <= KEPT_MEMORY
+            is_small = arena.size <= KEPT_MEMORY
             buffer, mapped = (
-                self._kept if small else stack.enter_context(self._allocate(arena.size))
+                self._kept if is_small else stack.enter_context(self._allocate(arena.size))
             )
             pool = stack.enter_context(
                 self._temporary("DescriptorPool", maxSets=len(pipelines) + 1, pPoolSizes=sizes)
@@ -172,17 +182,13 @@ class Device:
     def _submit(self) -> None:
         vk = self._vk
         submit = vk.VkSubmitInfo(pCommandBuffers=[self._commands])
-        try:
-            vk.vkQueueSubmit(self._queue, 1, [submit], None)
-            vk.vkQueueWaitIdle(self._queue)
-        except vk.VkErrorDeviceLost:
-            raise DeviceLost(
-                "the device was lost: a kernel faulted, or ran for longer than the driver allows"
-            ) from None
+        vk.vkQueueSubmit(self._queue, 1, [submit], None)
+        vk.vkQueueWaitIdle(self._queue)
 
     def _bind(
         self, arena: Arena, buffer: Any, pool: Any, dispatch: Dispatch, pipeline: _Pipeline
     ) -> Any:
+        """Return a descriptor set that points each binding at its range of the arena."""
         vk = self._vk
         (descriptors,) = vk.vkAllocateDescriptorSets(
             self._handle,
@@ -203,6 +209,9 @@ class Device:
         return descriptors
 
     def _record(self, dispatch: Dispatch, pipeline: _Pipeline, descriptors: Any) -> None:
+        """Record one dispatch, and a barrier that shows its writes to later dispatches and to the
+        host.
+        """
         vk, commands, layout = self._vk, self._commands, pipeline.layout
         self.physical.limits.check_groups(dispatch)
         point = vk.VK_PIPELINE_BIND_POINT_COMPUTE
@@ -220,6 +229,7 @@ class Device:
 
 
 def _binding_kinds(module: Module) -> dict[int, str]:
+    """Return `uniform` or `storage` for each buffer that the module uses, by binding number."""
     kinds = {}
     for variable, ops in accesses(module).items():
         if not ops or "Binding" not in variable.decorations:

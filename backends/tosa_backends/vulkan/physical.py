@@ -1,25 +1,30 @@
-"""Choosing a physical device, and what it can take. A driver need not refuse the rest itself."""
+"""Chooses a Vulkan physical device, and finds out its limits and the SPIR-V that it can take.
+
+A driver need not refuse a module that uses a feature which it lacks, and may crash on one. So each
+module is checked here first. `vk` is the `vulkan` package throughout.
+"""
 
 from typing import Any
 
-from tosa_backends.arena import BindingLimits, Limits
 from tosa_backends.driver import ADVICE, describe
+from tosa_backends.limits import BindingLimits, Limits
 from tosa_backends.spirv.binary import decode
 from tosa_backends.spirv.capabilities import FLOAT_CONTROLS
 from tosa_backends.spirv.module import EntryPoint
 from tosa_harness import Unavailable, Unsupported
 
-_DEVICE_ORDER = (2, 1, 3, 0, 4)
+_DEVICE_PREFERENCE = (2, 1, 3, 0, 4)
 """Values of VkPhysicalDeviceType: discrete, integrated, virtual, other, CPU."""
 
 _SPIRV_VERSIONS = {2: (1, 5), 3: (1, 6)}
-"""The newest that each minor version of Vulkan takes."""
+"""The newest version of SPIR-V that each minor version of Vulkan takes."""
 
 _EXTENSIONS = {
     "VK_EXT_shader_atomic_float": "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
-    "VK_KHR_portability_subset": None,  # whoever offers it, as MoltenVK does, demands it
+    "VK_KHR_portability_subset": None,  # must be enabled wherever it is offered, as by MoltenVK
 }
-"""Those that are turned on where they are offered, with the structure of their features."""
+"""The extensions that are enabled where offered, each with the structure that lists its features.
+"""
 
 _FEATURES = {
     "Int64": "shaderInt64",
@@ -52,11 +57,15 @@ _SUBGROUP_OPERATIONS = (
     *("", "Vote", "Arithmetic", "Ballot"),
     *("Shuffle", "ShuffleRelative", "Clustered", "Quad"),
 )
-"""The endings of their capabilities, in the order of VkSubgroupFeatureFlagBits."""
+"""The suffixes of the `GroupNonUniform` capabilities, in the order of VkSubgroupFeatureFlagBits."""
 
 
-class Physical:
-    """The best device with Vulkan 1.2. `features` and `extensions` turn on all that it has."""
+class PhysicalDevice:
+    """The machine's best GPU that has Vulkan 1.2 or later.
+
+    `features` and `extensions` are the arguments for `vkCreateDevice` that enable all that it
+    offers.
+    """
 
     def __init__(self, vk: Any) -> None:
         self._vk = vk
@@ -65,18 +74,18 @@ class Physical:
         offered = vk.vkEnumerateDeviceExtensionProperties(self.handle, None)
         self.extensions = sorted(_EXTENSIONS.keys() & {each.extensionName for each in offered})
 
-        self._since_1_2 = vk.VkPhysicalDeviceVulkan12Properties()
-        since_1_1 = vk.VkPhysicalDeviceVulkan11Properties(pNext=self._since_1_2)
-        query = vk.VkPhysicalDeviceProperties2(pNext=since_1_1)
+        self._properties_1_2 = vk.VkPhysicalDeviceVulkan12Properties()
+        properties_1_1 = vk.VkPhysicalDeviceVulkan11Properties(pNext=self._properties_1_2)
+        query = vk.VkPhysicalDeviceProperties2(pNext=properties_1_1)
         vk.vkGetPhysicalDeviceProperties2(self.handle, vk.ffi.addressof(query))
-        names = (query.properties.deviceName, self._since_1_2.driverInfo)
-        self.name = describe(*(vk.ffi.string(name).decode() for name in names))
+        names = (query.properties.deviceName, self._properties_1_2.driverInfo)
+        self.name = describe(*(vk.ffi.string(name).decode(errors="replace") for name in names))
         self.push_size: int = query.properties.limits.maxPushConstantsSize
-        self.limits = _limits(query.properties.limits, since_1_1.maxMemoryAllocationSize)
+        self.limits = _limits(query.properties.limits, properties_1_1.maxMemoryAllocationSize)
         self._capabilities = {"Shader", "Matrix", *FLOAT_CONTROLS, *self._find_features(minor)} | {
-            f"GroupNonUniform{ending}"
-            for bit, ending in enumerate(_SUBGROUP_OPERATIONS)
-            if since_1_1.subgroupSupportedOperations >> bit & 1
+            f"GroupNonUniform{suffix}"
+            for bit, suffix in enumerate(_SUBGROUP_OPERATIONS)
+            if properties_1_1.subgroupSupportedOperations >> bit & 1
         }
 
     def _find_features(self, minor: int) -> set[str]:
@@ -96,21 +105,26 @@ class Physical:
         }
 
     def ieee_modes(self) -> tuple[tuple[str, int], ...]:
-        """Return those of the execution modes for IEEE 754's behaviour that the device offers."""
+        """Return the SPIR-V execution modes for IEEE 754 behaviour that the device offers, with bit
+        widths.
+        """
         widths = (16, 32, 64)
-        keeping, rounding = (
+        preserving, rounding = (
             [(mode, width) for width in widths if self._offers(mode, width)]
             for mode in ("SignedZeroInfNanPreserve", "RoundingModeRTE")
         )
-        independence = self._since_1_2.roundingModeIndependence
-        apart = independence == self._vk.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL
-        return (*keeping, *(rounding if apart or len(rounding) == len(widths) else ()))
+        independence = self._properties_1_2.roundingModeIndependence
+        is_independent = independence == self._vk.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL
+        return (*preserving, *(rounding if is_independent or len(rounding) == len(widths) else ()))
 
     def _offers(self, mode: str, width: int) -> bool:
-        return bool(getattr(self._since_1_2, f"shader{mode}Float{width}", False))
+        return bool(getattr(self._properties_1_2, f"shader{mode}Float{width}", False))
 
     def memory_type(self, allowed: int) -> int:
-        """Choose coherent host memory, cached if it can be: reading the other kind is very slow."""
+        """Choose a type of coherent host memory from the bit mask `allowed`.
+
+        Cached memory is preferred, because the host reads uncached memory very slowly.
+        """
         vk = self._vk
         memory = vk.vkGetPhysicalDeviceMemoryProperties(self.handle)
         shared = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
@@ -154,7 +168,7 @@ def _choose(vk: Any) -> tuple[Any, int]:
         properties = vk.vkGetPhysicalDeviceProperties(physical)
         minor = min(vk.VK_VERSION_MINOR(properties.apiVersion), newest)
         if minor in _SPIRV_VERSIONS:
-            ranks[physical, minor] = _DEVICE_ORDER.index(properties.deviceType)
+            ranks[physical, minor] = _DEVICE_PREFERENCE.index(properties.deviceType)
     if not ranks:
         raise Unavailable(f"no device has Vulkan 1.2. {ADVICE}")
     return min(ranks, key=ranks.__getitem__)

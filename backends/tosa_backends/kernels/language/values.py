@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from tosa_harness.backend import CompileError
+from tosa_harness import CompileError
 
 
 class KernelError(CompileError):

@@ -16,7 +16,7 @@ from tosa_backends.spirv.interpreter.dispatch import (
     dispatch,
 )
 from tosa_backends.spirv.interpreter.memory import Allocation
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Tensor
 
 
 def interpret(

@@ -14,7 +14,7 @@ from tosa_backends.spirv.interpreter.values import UNSIGNED, Tainted, dtypes_of,
 from tosa_backends.spirv.layout import scalar_count
 from tosa_backends.spirv.module import Instruction, Operand, Value
 from tosa_backends.spirv.types import Constant, Type
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 MAX_REGISTERS = 500_000
 _EFFECT_COST, _ATOMIC_COST, _SUBGROUP_COST = 5, 20, 50

@@ -18,7 +18,7 @@ from tosa_backends.spirv.interpreter.steps import Step, compile_steps
 from tosa_backends.spirv.module import Instruction
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.verifier import verify
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 SUBGROUP_SIZE = 32
 STEP_LIMIT = 10_000_000

@@ -11,7 +11,7 @@ from tosa_backends.spirv.interpreter.values import unsigned
 from tosa_backends.spirv.module import Instruction
 from tosa_backends.spirv.signatures import check_types
 from tosa_backends.spirv.types import Constant, Type, part_count, part_type
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 
 def fold(instruction: Instruction) -> Constant:

@@ -26,7 +26,7 @@ from tosa_backends.spirv.interpreter.races import (
 )
 from tosa_backends.spirv.interpreter.run import Run
 from tosa_backends.spirv.interpreter.values import Data
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 MAX_TOKENS = 1 << 18
 _INCOHERENT = "\n  a workgroup sees another's writes only through buffers that are coherent"

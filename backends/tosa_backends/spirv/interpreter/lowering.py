@@ -27,7 +27,7 @@ from tosa_backends.spirv.interpreter.values import BOOLEAN
 from tosa_backends.spirv.interpreter.variable_pointers import AnyPointers
 from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value, is_alias
 from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 MAX_DEPTH = 150
 _HARMLESS_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {

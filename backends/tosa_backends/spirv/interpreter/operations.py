@@ -17,7 +17,7 @@ from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED, dtypes_of
 from tosa_backends.spirv.layout import Place, scalar_count
 from tosa_backends.spirv.module import Operand, Value
 from tosa_backends.spirv.types import Matrix, Struct, Type, part_count
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 RULES = CORE | GLSL
 _HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)

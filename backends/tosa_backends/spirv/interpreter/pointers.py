@@ -38,7 +38,7 @@ from tosa_backends.spirv.module import (
     storage_of,
 )
 from tosa_backends.spirv.types import Struct, Type, part_count
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 MAX_PROMOTED = 4096
 MAX_VARIABLE_BYTES = 1 << 20

@@ -28,7 +28,7 @@ from tosa_backends.spirv.interpreter.values import (
 )
 from tosa_backends.spirv.module import Operand
 from tosa_backends.spirv.types import Constant, Type
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 _WORD = UNSIGNED[4]
 

@@ -15,7 +15,7 @@ from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.text import disassemble
 from tosa_backends.spirv.verifier import verify
 from tosa_backends.spirv.writer import write
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from tosa_backends.spirv.passes.rewrite import MOVES, Rewriter, contains, involv
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import Type
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 _NEVER = ("OpAtomic", "OpGroup", "OpSDot", "OpUDot", "OpSUDot")
 

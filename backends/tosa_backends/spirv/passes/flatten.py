@@ -29,7 +29,7 @@ from tosa_backends.spirv.types import (
     constant,
     part_count,
 )
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness import Unsupported
 
 _RELAXED = constant(U32, 0)
 _SCOPES = {"GLSL450": 1, "Vulkan": 5}

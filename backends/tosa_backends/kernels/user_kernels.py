@@ -17,15 +17,12 @@ from tosa_backends.kernels.plan import Plan
 from tosa_backends.kernels.shipped import Launch
 from tosa_backends.program import Dispatch
 from tosa_harness import CompileError, Unavailable, Unsupported
-from tosa_harness.cases.sandbox import Sandbox, restart
-from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
-from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.types import DType, Shape, Tensor
-from tosa_harness.tosa.validate import record_of
+from tosa_harness.toolkit.graphs import DType, Graph, Node, Shape, Tensor
+from tosa_harness.toolkit.operators import CUSTOM_OPERATORS, OPERATORS, Operator, record_for
+from tosa_harness.toolkit.templates import Sandbox, restart
 
 PARAMETERS = "parameters"
-_HOSTS = ("cond_if", "while_loop", "variable", "variable_read", "variable_write", "custom")
+
 _JINJA = Sandbox(keep_trailing_newline=True)
 
 Expression = int | str
@@ -65,7 +62,7 @@ class TensorView(NamedTuple):
     """For an operand that the specification calls a compile-time constant."""
 
 
-class OwnKernels:
+class UserKernels:
     """A target's kernels by operator. Ours never stand in for an operator that is listed."""
 
     def __init__(self, option: Mapping[str, Any]) -> None:
@@ -82,37 +79,36 @@ class OwnKernels:
     def __str__(self) -> str:
         return ", ".join(kernel.name for listed in self.kernels.values() for kernel in listed)
 
-    def replaces(self, node: Node) -> bool:
-        return _name(node) in self.kernels
+    def replaces(self, graph: Graph, node: Node) -> bool:
+        return record_for(graph, node).qualified_name in self.kernels
 
-    def check_used(self, nodes: Sequence[Node]) -> None:
-        if not any(map(self.replaces, nodes)):
+    def check_used(self, graph: Graph, nodes: Sequence[Node]) -> None:
+        """Refuse a case in which none of the nodes that ran used a kernel of the user's."""
+        if not any(self.replaces(graph, node) for node in nodes):
             raise Unsupported(
                 f"this case runs no {' or '.join(self.kernels)}, so it tests none of the target's "
                 "own kernels: exclude it"
             )
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
-        dtype = graph.types[(*node.inputs, *node.outputs)[node.op == "select"]].dtype
-        for kernel in self.kernels[_name(node)]:
+        """Return the program of a node, from the first kernel that takes its element type."""
+        record = record_for(graph, node)
+        name, first_data = record.qualified_name, 1 if record.has_condition else 0
+        dtype = graph.types[(*node.inputs, *node.outputs)[first_data]].dtype
+        for kernel in self.kernels[name]:
             if kernel.entry.types is None or dtype in kernel.entry.types:
                 return kernel.launch(graph, node, operands)
-        raise Unsupported(f"the target has no {_name(node)} kernel for {dtype}: exclude that dtype")
-
-
-def _name(node: Node) -> str:
-    if node.op == "custom":
-        return f"{node.attrs['domain_name']}.{node.attrs['operator_name']}"
-    return node.op
+        raise Unsupported(f"the target has no {name} kernel for {dtype}: exclude that dtype")
 
 
 def _record(op: str) -> Operator:
     domain, _, name = op.rpartition(".")
-    if op in _HOSTS:
-        raise Unavailable(f"kernels.{op}: it has no kernel to replace")
-    if op not in OPERATORS and (domain, name) not in CUSTOM_OPERATORS:
+    record = CUSTOM_OPERATORS.get((domain, name)) if domain else OPERATORS.get(op)
+    if record is None:
         raise Unavailable(f"kernels.{op}: there is no such operator")
-    return CUSTOM_OPERATORS[domain, name] if domain else OPERATORS[op]
+    if record.runs_on_host or not record.has_oracle:
+        raise Unavailable(f"kernels.{op}: it has no kernel to replace")
+    return record
 
 
 class _Kernel:
@@ -145,7 +141,7 @@ class _Kernel:
             raise ValueError("`parameters` and a binding of that name need each other")
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
-        record, entry, plan = record_of(node.op, node.attrs), self.entry, Plan()
+        record, entry, plan = record_for(graph, node), self.entry, Plan()
         inputs, outputs = plan.tensors_of(graph, node, operands)
         views = [_view(one, record.operand_at(at).constant) for at, one in enumerate(inputs)]
         context = {**node.attrs, **record.by_operand(views)}

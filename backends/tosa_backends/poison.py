@@ -1,0 +1,35 @@
+"""Finds output elements that no kernel wrote, on devices that cannot report it themselves.
+
+Before a run, memory that starts undefined is filled with a known byte, the *poison*. An output
+element that still holds the poison afterwards is suspect, but the poison may also be its right
+value. So the run is repeated with another poison, and an element that follows the poison both times
+was never written. Only a run with a suspect element pays for the second one.
+"""
+
+import numpy as np
+
+from tosa_harness.toolkit.graphs import Tensor
+
+POISONS = (0x7B, 0xD6)
+"""Repeated, each byte is a large finite number in every float type. They differ in both nibbles."""
+
+_SHOWN_RANGES = 4
+
+
+def holds_poison(data: Tensor, element_size: int, poison: int) -> Tensor:
+    """Return a mask over the elements of a buffer's bytes: true where every byte is the poison."""
+    return data.view(f"u{element_size}") == int.from_bytes(bytes([poison]) * element_size)
+
+
+def describe_unwritten(name: str, is_unwritten: Tensor) -> str:
+    """Say which bytes of an output were never written, given a mask over its bytes."""
+    missing = np.flatnonzero(is_unwritten)
+    gaps = np.flatnonzero(np.diff(missing) > 1)[:_SHOWN_RANGES]
+    starts, ends = [missing[0], *missing[gaps + 1]], [*missing[gaps], missing[-1]]
+    ranges = [f"{a} to {b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True)]
+    if len(ranges) > _SHOWN_RANGES:
+        ranges[-1] = "..."
+    return (
+        f"{missing.size} of the {is_unwritten.size} bytes of output {name!r} were never written: "
+        f"bytes {', '.join(ranges)}"
+    )

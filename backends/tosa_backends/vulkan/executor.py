@@ -1,0 +1,52 @@
+"""The executor that runs a `Program` on a Vulkan driver, with its SPIR-V unchanged."""
+
+import functools
+
+from tosa_backends.arena import Arena
+from tosa_backends.driver import ADVICE, prepare_driver, quiet
+from tosa_backends.program import DeviceLost, Program, join_stages
+from tosa_backends.spirv.passes import stages
+from tosa_backends.vulkan.device import Device
+from tosa_harness import Unavailable
+from tosa_harness.toolkit.graphs import Tensor
+
+
+class Vulkan:
+    """An `Executor` for SPIR-V, with every integer and float width that the driver has.
+
+    `ieee_modes` lists the execution modes by which a shader can ask this device for IEEE 754
+    behaviour.
+    """
+
+    def __init__(self) -> None:
+        physical = _shared_device().physical
+        self.device, self.ieee_modes = physical.name, physical.ieee_modes()
+
+    def run(self, program: Program) -> dict[str, Tensor]:
+        gpu = _shared_device()
+        arena = Arena.of(program, gpu.physical.limits)
+        try:
+            pipelines = [gpu.pipeline(each.binary, each.entry_point) for each in program.dispatches]
+            return arena.run(functools.partial(gpu.execute, arena, pipelines))
+        except gpu.lost_error:
+            _shared_device.cache_clear()  # or every later case would fail for this one's fault
+            raise DeviceLost from None
+
+    def code(self, program: Program) -> dict[str, str]:
+        binaries = dict.fromkeys(each.binary for each in program.dispatches)
+        return join_stages(stages(binary, ()) for binary in binaries)
+
+
+@functools.cache
+def _shared_device() -> Device:
+    """Return the process's one device. It is opened on the first call, and after a loss."""
+    prepare_driver()
+    try:
+        import vulkan
+    except OSError as error:
+        raise Unavailable(f"no Vulkan loader was found. {ADVICE}") from error
+    try:
+        with quiet():
+            return Device(vulkan)
+    except vulkan.VkError as error:
+        raise Unavailable(f"Vulkan does not start ({error!r}). {ADVICE}") from error

@@ -1,0 +1,217 @@
+"""A WebGPU device, opened through wgpu: its pipelines, its memory and its queue.
+
+This is the only module that calls wgpu. It knows WGSL text and `Arena`s, and nothing of SPIR-V.
+"""
+
+import functools
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from tosa_backends.arena import KEPT_MEMORY, WORD, Arena, bindings_for, round_up
+from tosa_backends.driver import ADVICE, describe, prepare_driver, quiet
+from tosa_backends.limits import BindingLimits, Limits
+from tosa_backends.program import Dispatch
+from tosa_harness import CompileError, Unavailable, Unsupported
+from tosa_harness.toolkit.graphs import Tensor
+
+_CACHED_PIPELINES = 2048
+_ADAPTER_VARIABLE = "WGPUPY_WGPU_ADAPTER_NAME"
+_ADAPTER_PREFERENCE = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_RESOURCE = re.compile(r"((?:@\s*\w+\s*\([^)]*\)\s*)+)var\s*<\s*(storage|uniform)\b([^>]*)>")
+_ATTRIBUTE = re.compile(r"@\s*(\w+)\s*\(\s*(\d+)")
+_WRITABLE = "storage"
+"""WebGPU's binding type for a buffer that a shader may write."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A compiled shader, with the layout of the buffers that it binds."""
+
+    handle: Any
+    layout: Any
+    kinds: dict[int, str]
+    """WebGPU's buffer binding types, by binding number."""
+
+
+@dataclass(frozen=True)
+class _Memory:
+    """The three WebGPU buffers that hold an arena."""
+
+    writable: Any
+    mirror: Any
+    """A copy for read-only bindings: no dispatch may both write a buffer and bind it read-only."""
+    readback: Any
+    """Where the outputs are copied, since the host cannot map a storage buffer."""
+
+
+class Device:
+    """The machine's best adapter, with no optional feature and the adapter's own limits."""
+
+    def __init__(self) -> None:
+        adapter = _find_adapter()
+        with quiet():
+            self._gpu = adapter.request_device_sync(
+                required_features=[], required_limits=adapter.limits
+            )
+        self.name = describe(adapter.info["device"], adapter.info["description"])
+        self.limits = _limits(self._gpu.limits)
+        self.pipeline = functools.lru_cache(_CACHED_PIPELINES)(self._compile)
+        self._kept = self._allocate(KEPT_MEMORY, KEPT_MEMORY)
+
+    def is_lost(self) -> bool:
+        """Say whether the device has stopped working. wgpu does not implement `GPUDevice.lost`."""
+        try:
+            self._gpu.create_buffer(size=WORD, usage="COPY_DST").destroy()
+        except (wgpu.GPUError, RuntimeError):
+            return True
+        return False
+
+    def execute(self, arena: Arena, pipelines: Sequence[Pipeline], image: Tensor) -> Tensor:
+        """Upload the arena's bytes, run its program, and return the bytes of its outputs."""
+        is_small = arena.size <= KEPT_MEMORY
+        try:
+            memory = self._kept if is_small else self._allocate(arena.size, arena.output_size)
+            commands = self._record(arena, pipelines, memory)
+            self._gpu.queue.write_buffer(memory.writable, 0, image)
+            self._gpu.queue.submit([commands])
+            memory.readback.map_sync("READ", 0, arena.output_size)
+        except wgpu.GPUError as error:
+            raise RuntimeError(f"WebGPU refused a dispatch: {error}") from None
+        try:
+            return np.frombuffer(memory.readback.read_mapped(), np.uint8)
+        finally:
+            memory.readback.unmap()
+
+    def _compile(self, wgsl: str, entry_point: str) -> Pipeline:
+        kinds = _binding_kinds(wgsl)
+        self.limits.check_bindings(kinds)
+        try:
+            module = self._gpu.create_shader_module(code=wgsl)
+            layout = self._gpu.create_bind_group_layout(
+                entries=[
+                    {"binding": number, "visibility": "COMPUTE", "buffer": {"type": kind}}
+                    for number, kind in kinds.items()
+                ]
+            )
+            handle = self._gpu.create_compute_pipeline(
+                layout=self._gpu.create_pipeline_layout(bind_group_layouts=[layout]),
+                compute={"module": module, "entry_point": entry_point},
+            )
+        except wgpu.GPUError as error:
+            too_large = re.search(r"workgroup size .* must be less|exceeds.* limit", str(error))
+            raise (Unsupported if too_large else CompileError)(str(error).strip()) from None
+        return Pipeline(handle, layout, kinds)
+
+    def _allocate(self, size: int, output_size: int) -> _Memory:
+        return _Memory(
+            self._gpu.create_buffer(size=size, usage="STORAGE|COPY_SRC|COPY_DST"),
+            self._gpu.create_buffer(size=size, usage="STORAGE|UNIFORM|COPY_DST"),
+            self._gpu.create_buffer(size=output_size, usage="MAP_READ|COPY_DST"),
+        )
+
+    def _record(self, arena: Arena, pipelines: Sequence[Pipeline], memory: _Memory) -> Any:
+        """Return a command buffer with all the program's dispatches, and the read-back."""
+        encoder = self._gpu.create_command_encoder()
+        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.mirror, 0, arena.size)
+        stale: set[str] = set()
+        for dispatch, pipeline in zip(arena.program.dispatches, pipelines, strict=True):
+            self._record_dispatch(encoder, arena, memory, dispatch, pipeline, stale)
+        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.readback, 0, arena.output_size)
+        return encoder.finish()
+
+    def _record_dispatch(
+        self,
+        encoder: Any,
+        arena: Arena,
+        memory: _Memory,
+        dispatch: Dispatch,
+        pipeline: Pipeline,
+        stale: set[str],
+    ) -> None:
+        """`stale` names the buffers written since they were last mirrored, and is updated."""
+        self.limits.check_groups(dispatch)
+        entries, written = [], set()
+        bindings = bindings_for(dispatch, pipeline.kinds)
+        for (number, kind), binding in zip(pipeline.kinds.items(), bindings, strict=True):
+            name = binding.buffer
+            if kind == _WRITABLE:
+                written.add(name)
+            elif name in stale:
+                stale.remove(name)
+                start, size = arena.offsets[name], round_up(arena.program.buffers[name].size, WORD)
+                encoder.copy_buffer_to_buffer(memory.writable, start, memory.mirror, start, size)
+            offset, size = arena.locate(binding, kind)
+            buffer = memory.writable if kind == _WRITABLE else memory.mirror
+            resource = {"buffer": buffer, "offset": offset, "size": size}
+            entries.append({"binding": number, "resource": resource})
+        stale |= written
+        group = self._gpu.create_bind_group(layout=pipeline.layout, entries=entries)
+        compute = encoder.begin_compute_pass()
+        compute.set_pipeline(pipeline.handle)
+        compute.set_bind_group(0, group)
+        compute.dispatch_workgroups(*dispatch.groups)
+        compute.end()
+
+
+def _find_adapter() -> Any:
+    prepare_driver()
+    from wgpu.backends.wgpu_native import extras  # loads wgpu's library, so the driver comes first
+
+    with quiet():
+        with suppress(RuntimeError):  # The user's own code may have started wgpu already.
+            extras.set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
+        found = wgpu.gpu.enumerate_adapters_sync()
+    # wgpu falls back to OpenGL, whose integer arithmetic is wrong.
+    adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
+    if not adapters:
+        raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. {ADVICE}")
+    # wgpu reads this variable only when it chooses the adapter itself, so we have to.
+    wanted = os.environ.get(_ADAPTER_VARIABLE, "")
+    named = [each for each in adapters if wanted in each.summary]
+    if not named:
+        summaries = "; ".join(each.summary for each in adapters)
+        raise Unavailable(f"{_ADAPTER_VARIABLE}={wanted} is part of no adapter's name: {summaries}")
+    return min(named, key=lambda each: _ADAPTER_PREFERENCE.index(each.info["adapter_type"]))
+
+
+def _limits(limits: Mapping[str, int]) -> Limits:
+    storage, uniform = (
+        BindingLimits(
+            count=limits[f"max-{kind}-buffers-per-shader-stage"],
+            size=limits[f"max-{kind}-buffer-binding-size"],
+            alignment=limits[f"min-{kind}-buffer-offset-alignment"],
+        )
+        for kind in ("storage", "uniform")
+    )
+    x, y, z = (limits[f"max-compute-workgroup-size-{axis}"] for axis in "xyz")
+    return Limits(
+        memory=limits["max-buffer-size"],
+        storage=storage,
+        uniform=uniform,
+        groups=(limits["max-compute-workgroups-per-dimension"],) * 3,
+        workgroup_size=(x, y, z),
+        invocations=limits["max-compute-invocations-per-workgroup"],
+        workgroup_memory=limits["max-compute-workgroup-storage-size"],
+    )
+
+
+def _binding_kinds(text: str) -> dict[int, str]:
+    """Find a shader's bindings. wgpu can too, but never tells which ones it left out as unused."""
+    kinds = {}
+    for attributes, space, access in _RESOURCE.findall(_COMMENT.sub(" ", text)):
+        numbers = {name: int(number) for name, number in _ATTRIBUTE.findall(attributes)}
+        if numbers.get("group") != 0 or "binding" not in numbers:
+            raise Unsupported(
+                f"a buffer needs @group(0) and a literal @binding, not {attributes.strip()}"
+            )
+        read_only = space == "storage" and "read_write" not in access
+        kinds[numbers["binding"]] = "read-only-storage" if read_only else space
+    return kinds

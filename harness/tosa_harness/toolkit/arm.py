@@ -1,0 +1,12 @@
+"""The files of Arm's tosa-tools, for a backend that runs a program which follows their conventions.
+
+Such a program reads a folder with a `.tosa` file, one `.npy` file for each input, and a JSON file
+named `DESCRIPTION` that lists them. `write_graph_and_inputs` writes the first two and returns the
+contents of the third. `as_declared` converts a result to the type that the graph gives it.
+`installed_file` finds a program or a library of the `tosa-tools` package.
+"""
+
+from tosa_harness.formats.arm_files import DESCRIPTION, as_declared, write_graph_and_inputs
+from tosa_harness.formats.arm_tools import installed_file
+
+__all__ = ["DESCRIPTION", "as_declared", "installed_file", "write_graph_and_inputs"]

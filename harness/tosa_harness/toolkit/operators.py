@@ -1,0 +1,29 @@
+"""What the TOSA specification says of operators, for a backend that runs a graph node by node.
+
+`validate` refuses an invalid graph. `execute` walks a valid one: it runs control flow and variables
+itself, and calls the backend for every other node. `results_of` computes a node in numpy, as the
+harness's own oracle does. The lookups return an `Operator`, the record of an operator's operands,
+results and traits.
+"""
+
+from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.lookup import record_for, records_in
+from tosa_harness.tosa.needs import MAX_RANK_8K
+from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
+from tosa_harness.tosa.oracle import results_of
+from tosa_harness.tosa.record import Operator
+from tosa_harness.tosa.validate import validate
+
+__all__ = [
+    "CUSTOM_OPERATORS",
+    "MAX_RANK_8K",
+    "OPERATORS",
+    "Operator",
+    "Unpredictable",
+    "execute",
+    "record_for",
+    "records_in",
+    "results_of",
+    "validate",
+]
