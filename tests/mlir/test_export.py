@@ -23,7 +23,6 @@ from tosa_harness.cases.files import tests_in as files_in
 from tosa_harness.engine.attempt import Attempt
 from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.mlir import write_function
-from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.formats.writable import writable
 from tosa_harness.judge.diff import Judge
 from tosa_harness.tosa.operators import OPERATORS
@@ -49,7 +48,7 @@ def sample():
 
 
 def test_every_operator_survives_mlirs_own_parser_and_printer(tmp_path):
-    graphs = {name: with_constant_shapes(t.graph, t.inputs) for name, t in sample().items()}
+    graphs = {name: trial.graph for name, trial in sample().items()}
     assert {op for graph in graphs.values() for op in graph.ops} == set(OPERATORS)
     text = "".join(write_function(graph, name) for name, graph in graphs.items())
     # MLIR's verifier refuses a few graphs that the specification allows.
@@ -73,12 +72,11 @@ def test_check_tests_read_back_as_the_same_graphs_and_pass(tmp_path):
         try:
             texts[name] = write_check_test(trial, name)
         except Unsupported as error:
-            assert "a shape" in str(error) or "check nothing" in str(error)
+            assert "check nothing" in str(error)
     assert len(texts) > 0.95 * len(sample())
     for name, case in cases_of(tmp_path, "".join(texts.values())).items():
         back, trial = case.trial(0), sample()[name]
-        graph = with_constant_shapes(trial.graph, trial.inputs)
-        assert structure(back.graph, back.inputs) == structure(graph, trial.inputs)
+        assert structure(back.graph, back.inputs) == structure(trial.graph, trial.inputs)
         assert outcome(case).status == "pass", texts[name]
 
 

@@ -10,8 +10,8 @@ from tosa_harness import Refused, load_backend
 from tosa_harness.formats.flatbuffer.schema import OPS
 from tosa_harness.tosa.bounds import outside
 from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.extensions import claims_needed, within_claims
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
-from tosa_harness.tosa.needs import claims_needed, within_claims
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import DType
@@ -53,7 +53,7 @@ def test_tosa_1_0_has_75_operators_in_389_type_modes():
     released = OPS.names[1 : OPS.names.index("CONST_SHAPE") + 1]
     modes = [mode for name in released for mode in OPERATORS[name.lower()].modes]
     assert (len(released), len(modes)) == (75, 389)
-    needed = {name for mode in modes for needs in mode.needs for name in needs}
+    needed = {name for mode in modes for claims in mode.sufficient_claims for name in claims}
     by_attribute = {"EXT-DOUBLEROUND", "EXT-INEXACTROUND", "EXT-DYNAMIC"}
     assert needed == {*PROFILES, *EXTENSIONS} - by_attribute
 

@@ -8,7 +8,8 @@ from tests.arm.test_verifier import GRAPHS
 from tests.kernels.nodes import one_node
 from tests.tosa.test_operators import VALUES
 from tosa_harness.tosa.errors import InvalidGraph
-from tosa_harness.tosa.needs import claims_needed, within_level_8k
+from tosa_harness.tosa.extensions import claims_needed
+from tosa_harness.tosa.levels import within_level_8k
 from tosa_harness.tosa.types import DType, TensorType
 from tosa_harness.tosa.validate import validate
 

@@ -1,124 +1,114 @@
-"""The needs of ops that add up many terms: no sum overflows, and no bound accepts everything."""
+"""Data for operators that add up many terms: no sum overflows, and no bound accepts everything.
+
+This serves every operator whose precision rule is a `DotProduct`. The rule's `Terms` say how long a
+sum is and where its terms lie. From that follows how large each factor may be, and the values of
+the specification's test sets. An operand named `bias` is added to each sum.
+"""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from tosa_harness.data.draft import Draft
-from tosa_harness.data.needs import need
-from tosa_harness.data.test_sets import TEST_SETS, Place, test_set_values
+from tosa_harness.data.test_sets import BIAS_PARAMETER, TEST_SETS, Place, test_set_values
+from tosa_harness.tosa.data_constraints.operand import GeneratedOperand
+from tosa_harness.tosa.precision import Terms
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import Shape, Tensor
 
-_LEVEL = 4.0
-"""Where a bound grows with the largest input, one huge value would let any result pass."""
+_LARGEST_UNDER_GLOBAL_BOUND = 4.0
+"""Without `local_bound` the bound grows with the largest input, so a huge one lets all pass."""
 _FEW_TERMS = 4
+"""In a longer sum, infinities and NaNs among the edge values would reach nearly every result."""
 _LARGEST_INTEGER_SUM = 1 << 62
 """Ranges are worked out in fp64, whose rounding must not carry a sum past the end of i64."""
-_USUAL_BIAS = 1 << 14
+_USUAL_INTEGER_BIAS = (-(1 << 14), 1 << 14)
 
 
-@dataclass(frozen=True)
-class _Sum:
-    """Element `i` of an operand is term `k` of a sum, found by taking `i` modulo a kernel."""
-
-    terms: int
-    kernels: tuple[Shape, ...]
-    """For each data operand, the kernel's size along each axis."""
-
-
-def _convolution(call: Call) -> _Sum:
-    kernel = (1, *call.weight.shape[1:])
-    return _Sum(math.prod(kernel), (kernel, kernel))
-
-
-def _depthwise(call: Call) -> _Sum:
-    kernel = call.weight.shape[:2]
-    return _Sum(math.prod(kernel), ((1, *kernel, 1), (*kernel, 1, 1)))
-
-
-def _matmul(call: Call) -> _Sum:
-    depth = call.A.shape[2]
-    return _Sum(depth, ((1, 1, depth), (1, depth, 1)))
+def draw_dot_product(call: Call, terms: Terms) -> None:
+    """Draw the factors and the bias of a call whose operands are `GeneratedOperand`s."""
+    operands: dict[str, GeneratedOperand] = call.op.by_operand(call.operands)
+    factors, bias = list(operands.values())[: len(terms.kernels)], operands.get("bias")
+    stated = [int(operands[one.name].values[0]) for one in call.op.operands if one.is_zero_point]
+    zero_points = [*stated, *[0] * len(factors)][: len(factors)]
+    if call.types.output.is_float:
+        _fill_test_sets(call, terms, factors, bias)
+    # A bias that is given takes its part of the sum first. Any other counts as one more term.
+    largest_sum = _largest_sum(call, terms)
+    if bias and bias.has_fixed_range:
+        largest_sum -= bias.max_distance()
+    count = terms.length + bool(bias and not bias.has_fixed_range)
+    _draw_factors(call, terms, factors, zero_points, max(largest_sum, 0) / count)
+    if bias:
+        distances = (one.max_distance(zp) for one, zp in zip(factors, zero_points, strict=True))
+        _draw_bias(bias, terms.length * math.prod(distances), largest_sum)
 
 
-def _fourier(call: Call) -> _Sum:
-    kernel, parts = (1, *call.input_real.shape[1:]), len(call.operands)
-    return _Sum(parts * math.prod(kernel), (kernel,) * parts)
-
-
-def _reduction(call: Call) -> _Sum:
-    shape = call.input.shape
-    return _Sum(shape[call.axis], (tuple(n if i == call.axis else 1 for i, n in enumerate(shape)),))
-
-
-_SUMS: dict[str, Callable[[Call], _Sum]] = {
-    **dict.fromkeys(("conv2d", "conv3d", "transpose_conv2d"), _convolution),
-    **dict.fromkeys(("fft2d", "rfft2d"), _fourier),
-    "depthwise_conv2d": _depthwise,
-    "matmul": _matmul,
-    "reduce_sum": _reduction,
-    "avg_pool2d": lambda call: _Sum(
-        math.prod(call.kernel), ((1, *call.kernel, call.input.shape[3]),)
-    ),
-}
-
-
-@need(*_SUMS)
-def _dot_product(call: Call) -> None:
-    described, output = _SUMS[call.op.name](call), call.types.output
-    named = call.op.by_operand(call.operands)
-    factors = list(named.values())[: len(described.kernels)]
-    centres = [int(one.values[0]) for name, one in named.items() if name.endswith("_zp")] or [0, 0]
-    bias, multiplies = named.get("bias"), len(factors) == 2 and "fft" not in call.op.name
-    if output.is_float:
-        _fill_test_sets(call, described, factors, bias, multiplies)
+def _largest_sum(call: Call, terms: Terms) -> float:
+    output = call.types.output
     accumulator = call.types.acc or output
-    largest = min(accumulator.max, output.max) if multiplies else accumulator.max
-    room = 0.9 * largest if output.is_float else min(largest, _LARGEST_INTEGER_SUM)
-    room -= bias.reach() if bias and bias.chosen else 0
-    share = max(room, 0) / (described.terms + bool(bias and not bias.chosen))
-    is_local = call.attrs.get("local_bound", True)
-    for index, (factor, centre) in enumerate(zip(factors, centres, strict=False)):
-        reach = share
-        if multiplies:
+    largest = min(accumulator.max, output.max) if terms.has_weights else accumulator.max
+    return 0.9 * largest if output.is_float else min(largest, _LARGEST_INTEGER_SUM)
+
+
+def _draw_factors(
+    call: Call,
+    terms: Terms,
+    factors: list[GeneratedOperand],
+    zero_points: list[int],
+    largest_term: float,
+) -> None:
+    has_local_bound = call.attrs.get("local_bound", True)
+    for index, (factor, zero_point) in enumerate(zip(factors, zero_points, strict=True)):
+        distance = largest_term
+        if terms.has_weights:
             other = factors[1 - index]
-            partner = other.reach(centres[1 - index])
-            partner = partner if other.chosen or not other.open else min(partner, math.sqrt(share))
-            reach /= max(partner, 1)
-        reach = reach if is_local or not output.is_float or factor.chosen else min(reach, _LEVEL)
-        special = is_local and (
-            factor.kind in ("specials", "windows") or described.terms <= _FEW_TERMS
+            other_distance = other.max_distance(zero_points[1 - index])
+            if not (other.has_fixed_range or other.is_drawn):  # then each takes an equal part
+                other_distance = min(other_distance, math.sqrt(largest_term))
+            distance /= max(other_distance, 1)
+        if call.types.output.is_float and not (has_local_bound or factor.has_fixed_range):
+            distance = min(distance, _LARGEST_UNDER_GLOBAL_BOUND)
+        allows_specials = has_local_bound and (
+            factor.kind in ("specials", "windows") or terms.length <= _FEW_TERMS
         )
         factor.draw(
-            (centre - reach, centre + reach),
-            infinities=special and not factor.is_extreme,
-            nans=special,
+            (zero_point - distance, zero_point + distance),
+            infinities=allows_specials and not factor.is_extreme,
+            nans=allows_specials,
         )
-    if bias:
-        used = described.terms * math.prod(map(Draft.reach, factors, centres))
-        left = min(max(room - used, 0), max(used, _LEVEL)) if output.is_float else room - used
-        usual = None if output.is_float else (-_USUAL_BIAS, _USUAL_BIAS)
-        bias.draw((-left, left), usual, infinities=False, nans=False)
+
+
+def _draw_bias(bias: GeneratedOperand, used: float, largest_sum: float) -> None:
+    """Draw the bias within what the terms, which add up to `used` at most, leave of the sum."""
+    spare, usual = largest_sum - used, None
+    if bias.dtype.is_float:  # a bias far above the terms would hide their errors
+        spare = min(max(spare, 0), max(used, _LARGEST_UNDER_GLOBAL_BOUND))
+    else:
+        usual = _USUAL_INTEGER_BIAS
+    bias.draw((-spare, spare), usual, infinities=False, nans=False)
 
 
 def _fill_test_sets(
-    call: Call, described: _Sum, factors: list[Draft], bias: Draft | None, multiplies: bool
+    call: Call, terms: Terms, factors: list[GeneratedOperand], bias: GeneratedOperand | None
 ) -> None:
-    placed = [
-        (factor, Place(index, 0, _terms(factor.shape, kernel)))
-        if multiplies
-        else (factor, Place(0, index * math.prod(factor.shape), _terms(factor.shape, kernel)))
-        for index, (factor, kernel) in enumerate(zip(factors, described.kernels, strict=True))
-    ]
-    for operand, place in placed + ([(bias, Place(2, 0, np.ones(bias.shape)))] if bias else []):
-        if operand.kind in TEST_SETS and operand.open:
+    """Give its values to each operand whose kind of data is a test set."""
+
+    def fill(operand: GeneratedOperand, parameter: int, first: int, kernel: Shape) -> None:
+        if operand.kind in TEST_SETS and not operand.is_drawn:
+            place = Place(parameter, first, _term_numbers(operand.shape, kernel))
             types = factors[0].dtype, call.types.output
-            operand.put(test_set_values(TEST_SETS[operand.kind], described.terms, place, *types))
+            operand.overwrite(test_set_values(TEST_SETS[operand.kind], terms.length, place, *types))
+
+    for index, (factor, kernel) in enumerate(zip(factors, terms.kernels, strict=True)):
+        if terms.has_weights:
+            fill(factor, index, 0, kernel)
+        else:  # the operands are parts of one input, and follow each other in its sequence
+            fill(factor, 0, index * math.prod(factor.shape), kernel)
+    if bias:
+        fill(bias, BIAS_PARAMETER, 0, bias.shape)
 
 
-def _terms(shape: Shape, kernel: Shape) -> Tensor:
+def _term_numbers(shape: Shape, kernel: Shape) -> Tensor:
+    """Say, for each element of an operand, which term of its sums that element is."""
     indices = np.indices(shape, sparse=True)
     return np.asarray(np.ravel_multi_index(indices, kernel, mode="wrap"))

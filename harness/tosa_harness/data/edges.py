@@ -1,4 +1,8 @@
-"""The values of each type at which implementations go wrong."""
+"""Edge values: the values of each element type at which implementations tend to go wrong.
+
+The kinds of data `edges`, `windows` and `specials` draw from these lists. Each value has a comment
+that says which mistake it shows.
+"""
 
 from collections.abc import Iterator
 
@@ -28,7 +32,7 @@ def _integers(dtype: DType) -> Iterator[int]:
     for bits in range(8, dtype.bits + 1, 8):
         half = 1 << (bits - 1)
         if bits in (8, 16, 32):
-            yield from (half - 1, -half)  # the ends of a type in which it may be held by mistake
+            yield from (half - 1, -half)  # the ends of a type in which it may be stored by mistake
             yield from (half, -half - 1)  # just outside that type: its sign bit flips
             yield from (2 * half - 1, 2 * half)  # a carry out of that type, which then holds zero
     yield (1 << 24) + 1  # the first integer that f32 cannot hold
@@ -38,6 +42,8 @@ def _integers(dtype: DType) -> Iterator[int]:
 
 
 def _float_bits(dtype: DType) -> Iterator[int]:
+    """Yield the bit patterns of a float type's edge values."""
+
     def bits(value: float) -> int:
         return int(unsigned(round_to(dtype, np.array(value))))
 

@@ -1,4 +1,9 @@
-"""The kinds of data. Each fills one tensor, knowing nothing of the op but its `Request`."""
+"""The kinds of data that a manifest can ask for, such as `random`, `edges` and `ties`.
+
+Each kind is a function that fills one tensor. It knows nothing of the operator but what its
+`Request` says, so every kind serves every operator. The dot-product test sets are the exception,
+and are in `test_sets.py`.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,15 +11,16 @@ from collections.abc import Callable
 import numpy as np
 
 from tosa_harness.data.edges import edge_values
-from tosa_harness.data.recipe import Crossing, Request, from_bits, widened
+from tosa_harness.data.recipe import Combinations, Request, from_bits, widened
 from tosa_harness.tosa.types import Tensor, round_to, unsigned
 
 Kind = Callable[[Request], Tensor]
 _SIGNIFICANDS = (3, 4, 8, 11, 24)
-"""The bits of fp8e5m2, fp8e4m3, bf16, f16 and f32."""
+"""The number of significant bits in fp8e5m2, fp8e4m3, bf16, f16 and f32."""
 
 
 def random(request: Request) -> Tensor:
+    """Uniform values within the usual range."""
     low, high = request.usual
     if request.dtype.is_float:
         return round_to(request.dtype, low + (high - low) * request.rng.random(request.shape))
@@ -22,20 +28,23 @@ def random(request: Request) -> Tensor:
 
 
 def _or_random(request: Request, values: Tensor, wanted: Tensor | bool = True) -> Tensor:
+    """Keep the `wanted` values that the request allows, and put random ones elsewhere."""
     if request.dtype.is_float:
         values = round_to(request.dtype, values)
     return np.where(request.allows(values) & wanted, values, random(request))
 
 
-def _dealt(request: Request, values: Tensor) -> Tensor:
+def _cycled(request: Request, values: Tensor) -> Tensor:
+    """Repeat a list of values. A tensor that is too short for them all gets a random choice."""
     count = math.prod(request.shape)
     if count < len(values):
         values = request.rng.permutation(values)
-    return request.crossing.deal(values, count).reshape(request.shape)
+    return request.combinations.fill(values, count).reshape(request.shape)
 
 
 def edges(request: Request) -> Tensor:
-    return _dealt(request, edge_values(request))
+    """The type's edge values, in every combination with those of the other operands."""
+    return _cycled(request, edge_values(request))
 
 
 def exhaustive(request: Request) -> Tensor:
@@ -46,19 +55,19 @@ def exhaustive(request: Request) -> Tensor:
         steps = min(span, 0xFFFF)
         step, rest = divmod(span, max(steps, 1))
         counted = np.arange(steps + 1)
-        return _dealt(request, low + counted * step + counted * rest // max(steps, 1))
+        return _cycled(request, low + counted * step + counted * rest // max(steps, 1))
     patterns = np.arange(1 << min(dtype.bits, 16)) * (0x10001 if dtype.bits > 16 else 1)
     values = from_bits(dtype, patterns)
     values = values[request.allows(values)]
-    return _dealt(request, values) if len(values) else random(request)
+    return _cycled(request, values) if len(values) else random(request)
 
 
 def windows(request: Request) -> Tensor:
-    """The elements that the op combines are all one edge value, or a mix of two."""
-    values, crossing = edge_values(request), Crossing()
+    """The elements that the operator combines are all one edge value, or a mix of two."""
+    values, combinations = edge_values(request), Combinations()
     lanes = tuple(1 if axis in request.window else n for axis, n in enumerate(request.shape))
-    first, second = (crossing.deal(values, math.prod(lanes)).reshape(lanes) for _ in range(2))
-    # The same mix under every seed, so that a list of known failures holds.
+    first, second = (combinations.fill(values, math.prod(lanes)).reshape(lanes) for _ in range(2))
+    # The mix is the same under every seed, so that the same cases fail under each.
     return np.where(np.random.default_rng(0).random(request.shape) < 0.6, first, second)
 
 
@@ -79,19 +88,23 @@ def _signs(request: Request) -> Tensor:
 
 
 def _nudged(request: Request, values: Tensor) -> Tensor:
-    """Move half of the values to a neighbour, and give them signs."""
+    """Move half of the values to the next value above or below, and give all random signs."""
     dtype, steps = request.dtype, request.rng.choice([-1, 0, 0, 1], request.shape)
     if not dtype.is_float:
         return _or_random(request, (values.astype(np.int64) + steps) * _signs(request))
-    held = round_to(dtype, np.minimum(values, dtype.max))
-    moved = widened(from_bits(dtype, np.maximum(unsigned(held).astype(np.int64) + steps, 0)))
+    rounded = round_to(dtype, np.minimum(values, dtype.max))
+    moved = widened(from_bits(dtype, np.maximum(unsigned(rounded).astype(np.int64) + steps, 0)))
     return _or_random(request, np.copysign(moved, _signs(request)))
 
 
 def _exponents(request: Request, least: int = -150) -> Tensor:
+    """Draw exponents of two, evenly from the type's lowest, or `least`, to the range's highest."""
     dtype, largest = request.dtype, max(-request.limits[0], request.limits[1], 1)
     lowest = math.log2(dtype.normal_min) - dtype.fraction_bits if dtype.is_float else 0
-    highest = min(int(math.log2(largest)), dtype.bits - 2 if dtype == "i64" else 127)
+    highest = min(
+        int(math.log2(largest)),
+        dtype.bits - 2 if dtype.kind == "integer" and dtype.bits == 64 else 127,
+    )
     return request.rng.integers(max(int(lowest), least), highest + 1, request.shape)
 
 
@@ -150,9 +163,9 @@ def _filled(value: float) -> Kind:
         low, high = request.limits
         if not request.dtype.is_float:
             return np.full(request.shape, low if math.isnan(value) else min(max(value, low), high))
-        held = np.array(value)
-        keeps = request.allows(held)
-        return np.full(request.shape, held if keeps else np.fmin(np.fmax(held, low), high))
+        wanted = np.array(value)
+        keeps = request.allows(wanted)
+        return np.full(request.shape, wanted if keeps else np.fmin(np.fmax(wanted, low), high))
 
     return kind
 

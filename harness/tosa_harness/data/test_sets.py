@@ -1,28 +1,38 @@
-"""The six sets of dot-product data in appendix A of the specification. No seed changes them."""
+"""The six test sets for dot products, from appendix A of the specification.
+
+A manifest asks for them as the kinds of data `set0` to `set5`. On these sets the specification also
+limits the bias and the variance of the errors. The values come from its own generator of random
+numbers, so no seed changes them.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from tosa_harness.data.recipe import towards
+from tosa_harness.data.recipe import round_towards
 from tosa_harness.tosa.types import DType, Tensor
 
 TEST_SETS = {f"set{number}": number for number in range(6)}
-_BIAS = 2
+BIAS_PARAMETER = 2
 
 
 class Place(NamedTuple):
+    """Where an operand stands in the specification's description of a test set."""
+
     parameter: int
     """0 for the input, 1 for the weights and 2 for the bias."""
     first: int
-    """The index of its first element."""
+    """The index of the operand's first element, which is not 0 if operands share a parameter."""
     terms: Tensor
     """Which term of its sum each element is."""
 
 
 def _sequence(number: int, indices: Tensor) -> Tensor:
-    """The recurrence r * m + 1 is a running sum of the powers of m."""
+    """Return the specification's random numbers of sequence `number`, from -1 to 1, at `indices`.
+
+    Its recurrence `r * m + 1` is a running sum of the powers of `m`, which numpy computes at once.
+    """
     factor = (8 * number + 1) * 0x705A5E75 & 0xFFFFFFFF
     powers = np.full(indices.max() + 1, factor, np.uint32).cumprod(dtype=np.uint32)
     words = (powers.cumsum(dtype=np.uint32) + np.uint32(1))[indices]
@@ -33,11 +43,11 @@ def _sequence(number: int, indices: Tensor) -> Tensor:
 def test_set_values(number: int, length: int, place: Place, source: DType, result: DType) -> Tensor:
     """Return one operand of test set `number`, for sums of `length` terms."""
     parameter, first, terms = place
-    if parameter == _BIAS and number != 1:
+    if parameter == BIAS_PARAMETER and number != 1:
         return np.zeros(terms.shape)
-    bound = towards(source, min(math.sqrt(result.max), source.max), -1)
+    bound = round_towards(source, min(math.sqrt(result.max), source.max), -1)
     index = first + np.arange(terms.size).reshape(terms.shape)
-    own = 3 * number + parameter
+    sequence = 3 * number + parameter
     match number:
         case 0 | 4:  # one factor of each product is zero, but for the middle one in set 4
             negative = _sequence(3 * number, index) < 0
@@ -47,13 +57,13 @@ def test_set_values(number: int, length: int, place: Place, source: DType, resul
             middle = np.where(negative == bool(parameter), 0.5, -0.5)
             return np.where(terms == length // 2, middle, values * bound / math.sqrt(length))
         case 1:  # large exponents
-            scale = (bound / math.sqrt(length + 1)) ** (2 if parameter == _BIAS else 1)
-            signs = np.where(_sequence(own, 2 * index) < 0, -0.75, 0.75)
-            return scale * (signs + 0.25 * _sequence(own, 2 * index + 1))
+            scale = (bound / math.sqrt(length + 1)) ** (2 if parameter == BIAS_PARAMETER else 1)
+            signs = np.where(_sequence(sequence, 2 * index) < 0, -0.75, 0.75)
+            return scale * (signs + 0.25 * _sequence(sequence, 2 * index + 1))
         case 2:  # small values onto a large one
-            return np.where(terms == 0, 1.0, _sequence(own, index) / math.sqrt(length))
+            return np.where(terms == 0, 1.0, _sequence(sequence, index) / math.sqrt(length))
         case 3:  # the same, with magnitudes that vary
-            exponent = _sequence(own, 2 * index)
-            small = np.exp(2 * exponent) * _sequence(own, 2 * index + 1)
+            exponent = _sequence(sequence, 2 * index)
+            small = np.exp(2 * exponent) * _sequence(sequence, 2 * index + 1)
             return np.where(terms == 0, np.where(exponent < 0, -16.0, 16.0), small)
-    return bound / math.sqrt(length) * _sequence(own, index)  # both signs, over a large range
+    return bound / math.sqrt(length) * _sequence(sequence, index)  # both signs, over a large range

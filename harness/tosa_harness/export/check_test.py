@@ -6,7 +6,6 @@ from tosa_harness.case import Trial
 from tosa_harness.export.allowed import Allowed, allowed_outputs
 from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
 from tosa_harness.formats.mlir.writer import Function, Scope
-from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
 
@@ -23,11 +22,9 @@ def write_check_test(trial: Trial, name: str) -> str:
         outputs = allowed_outputs(trial)
     except (InvalidGraph, Unpredictable) as error:
         raise Unsupported(f"no result is right: {error}") from None
-    if any(allowed.dtype == "shape" for allowed in outputs.values()):
-        raise Unsupported("a check test cannot check a shape")
     if all(allowed.is_anything for allowed in outputs.values()):
         raise Unsupported("the rules allow any result, so the test would check nothing")
-    graph, function = with_constant_shapes(trial.graph, trial.inputs), Function(name)
+    graph, function = trial.graph, Function(name)
     scope = Scope(function, graph)
     body = [
         f"{scope.define(one)} = util.unfoldable_constant "

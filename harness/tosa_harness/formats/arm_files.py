@@ -5,18 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from tosa_harness.formats import npy
+from tosa_harness.formats.arm_tools import DESCRIPTION as DESCRIPTION
 from tosa_harness.formats.flatbuffer import write_graph
 from tosa_harness.formats.flatbuffer.schema import Document
-from tosa_harness.formats.shape_inputs import with_constant_shapes
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor, TensorType
-
-DESCRIPTION = "desc.json"
 
 
 def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path) -> Document:
     """Write what Arm's model needs to run a graph, and return the description of those files."""
-    graph = with_constant_shapes(graph, inputs)
     given = [name for name in graph.inputs if name in inputs]
     description: Document = {
         "tosa_file": "test.tosa",

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tosa_harness.backend import Unavailable
 
+DESCRIPTION = "desc.json"
+"""The file that makes a folder one of Arm's tests, and lists the test's other files."""
 INSTALL = "pip install 'tosa-harness[arm]'"
 
 _SPELLINGS = {

@@ -6,6 +6,7 @@ from tosa_harness.tosa.types import DType, Shape, TensorType
 
 MAX_ELEMENTS = 1 << 27
 MAX_RANK = 32
+MAX_MODEL_BYTES = 2 << 30
 
 
 def sized(dtype: DType, shape: Shape) -> TensorType:

@@ -6,11 +6,11 @@ class Refused(Exception):
 
 
 class InvalidGraph(Refused):
-    """A refusal by this package's own validator, which is no evidence about a backend."""
+    """A refusal by our own validator, so it does not show that a backend refuses the graph."""
 
 
 class Unsupported(Exception):
-    """The graph may be valid, but cannot run here."""
+    """The graph may be valid, but uses something that this backend or file format lacks."""
 
 
 class Unpredictable(Exception):

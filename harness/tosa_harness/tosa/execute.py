@@ -1,4 +1,8 @@
-"""Walking a graph on the host: control flow and variables, once for everything that runs ops."""
+"""Running a graph node by node, with control flow and variables handled on the host.
+
+The oracle and the backends that run one kernel for each operator differ only in how they compute a
+node's results. They hand that function to a `Walker`, which does the rest.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,22 +10,32 @@ from typing import Generic, TypeVar
 
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import find_record
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
 Value = TypeVar("Value")
 RunNode = Callable[[Graph, Node, list[Value]], Sequence[Value]]
+"""Gives a node's results from its operands. The graph is the one, or the region, that holds it."""
 
 
 @dataclass
 class Walker(Generic[Value]):
-    """Runs graphs over any kind of value, handing each computing operator to `compute`."""
+    """Runs graphs over any kind of value, such as arrays or buffers on a device.
+
+    It takes branches, repeats loops and keeps variables itself, and hands every other node to
+    `compute`. A variable lasts as long as the walker, so use a new walker for each run.
+    """
 
     compute: RunNode[Value]
     constant: Callable[[Tensor], Value]
+    """Makes a value of an array."""
     truth: Callable[[Value], bool]
+    """Reads the value of a condition."""
     variables: dict[str, tuple[TensorType, Value | None]] = field(default_factory=dict)
+    """The type of each declared variable, and its value once it has one."""
 
     def run(self, graph: Graph, inputs: Mapping[str, Value]) -> dict[str, Value]:
+        """Run a valid graph, and return its outputs by name."""
         values = {name: self.constant(tensor) for name, tensor in graph.constants.items()}
         values.update(inputs)
         for node in graph.nodes:
@@ -30,27 +44,28 @@ class Walker(Generic[Value]):
         return {name: values[name] for name in graph.outputs}
 
     def step(self, graph: Graph, node: Node, operands: list[Value]) -> Sequence[Value]:
-        attrs = node.attrs
-        match node.op:
-            case "cond_if":
+        """Run one node, and return its results."""
+        attrs, record = node.attrs, find_record(graph, node)
+        match record.role if record else None:
+            case "branch":
                 taken = "then_graph" if self.truth(operands[0]) else "else_graph"
                 return self._call(attrs[taken], operands[1:])
-            case "while_loop":
+            case "loop":
                 while self.truth(self._call(attrs["cond_graph"], operands)[0]):
                     operands = self._call(attrs["body_graph"], operands)
                 return operands
-            case "variable":
+            case "declare_variable":
                 if attrs["name"] in self.variables:
                     raise Unpredictable(f"variable {attrs['name']!r} is declared twice")
                 initial = attrs["initial_value"]
                 value = None if initial is None else self.constant(initial)
                 self.variables[attrs["name"]] = (variable_type(node), value)
                 return []
-            case "variable_write":
+            case "write_variable":
                 declared, _ = self._variable(attrs["name"], graph.types[node.inputs[0]])
                 self.variables[attrs["name"]] = (declared, operands[0])
                 return []
-            case "variable_read":
+            case "read_variable":
                 _, value = self._variable(attrs["name"], graph.types[node.outputs[0]])
                 if value is None:
                     raise Unpredictable(f"variable {attrs['name']!r} is read before it is written")
@@ -76,6 +91,7 @@ def variable_type(node: Node) -> TensorType:
 
 
 def array_walker(compute: RunNode[Tensor]) -> Walker[Tensor]:
+    """Make a walker whose values are numpy arrays."""
     return Walker(compute, lambda tensor: tensor, lambda flag: bool(flag.item()))
 
 

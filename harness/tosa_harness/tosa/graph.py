@@ -1,4 +1,8 @@
-"""A TOSA graph: operators in order over named tensors."""
+"""A TOSA graph: operators in order over named tensors.
+
+Every source of tests is read into this one form, and a backend is handed it to run. A graph may be
+invalid on purpose, to test that a backend refuses it, so nothing here checks it: see `validate.py`.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,12 @@ from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """One operator. Its tensors are named in the order of the specification's arguments.
+    """One use of an operator. Its tensors are named in the order of the specification's arguments.
 
-    `attrs` holds every attribute, defaults included: lists as tuples, enums as the specification's
-    strings, `min_val` and `max_val` as Python numbers, tensors as arrays and regions as graphs.
+    `op` is the operator's name in lower case. `attrs` holds every attribute, defaults included:
+    lists as tuples, enums as the specification's strings, `min_val` and `max_val` as Python
+    numbers, tensors as arrays and regions as graphs. `location` says where in a file the node came
+    from.
     """
 
     op: str
@@ -26,12 +32,17 @@ class Node:
 
     @property
     def regions(self) -> list[Graph]:
+        """The graphs that a control-flow operator runs: its branches, or its condition and body."""
         return [value for value in self.attrs.values() if isinstance(value, Graph)]
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Nodes in an order in which they can run. A region has names of its own."""
+    """Nodes in an order in which they can run, and the type of every tensor by its name.
+
+    A tensor is an input, one of the `constants`, or the result of a node. A region is a graph too,
+    with names of its own.
+    """
 
     nodes: tuple[Node, ...]
     types: Mapping[str, TensorType]
@@ -39,14 +50,17 @@ class Graph:
     outputs: tuple[str, ...]
     constants: dict[str, Tensor] = field(default_factory=dict)
     beyond_profiles: bool = False
-    """Whether types outside the specification's tables are valid where their meaning is plain."""
+    """Whether types that the specification's tables lack are valid where their meaning is plain.
+
+    Front ends write such graphs, for example with an ADD of i64.
+    """
     max_rank: int = 32
     """The highest rank that is valid: that of level `none`, unless a test is for a lower level."""
     version: Version = DEFAULT_VERSION
     """The version of the specification by which the graph is validated and judged."""
 
     def walk(self) -> Iterator[tuple[Graph, Node]]:
-        """Yield each node with the graph that holds it, those of regions too."""
+        """Yield each node, those of regions too, with the graph or region that holds it."""
         for node in self.nodes:
             yield self, node
             for region in node.regions:
@@ -54,19 +68,20 @@ class Graph:
 
     @property
     def ops(self) -> list[str]:
+        """The names of the operators in the graph and its regions, once each."""
         return list(dict.fromkeys(node.op for _, node in self.walk()))
 
     @property
     def intermediates(self) -> list[str]:
-        """The results that the graph keeps to itself. A shape cannot be an output."""
+        """The results that are not outputs but could be, which a shape cannot."""
         results = (name for node in self.nodes for name in node.outputs)
         return [n for n in results if n not in self.outputs and self.types[n].dtype != "shape"]
 
     def known_values(self) -> dict[str, Tensor]:
-        """Return the constants, and the results of CONST and CONST_SHAPE nodes."""
+        """Return the constants, and the results of the nodes that state their `values`."""
         sources = (node for node in self.nodes if "values" in node.attrs)
         return self.constants | {name: n.attrs["values"] for n in sources for name in n.outputs}
 
     def exposing(self, names: Iterable[str]) -> Graph:
-        """Return the same graph with more outputs."""
+        """Return the same graph with these tensors as further outputs."""
         return replace(self, outputs=(*self.outputs, *names))

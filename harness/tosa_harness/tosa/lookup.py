@@ -1,12 +1,14 @@
 """Finding the record of a node's operator, through its graph's version of the specification."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS_BY_VERSION
-from tosa_harness.tosa.record import Operator, cost_by_size
+from tosa_harness.tosa.record import Operator, Role, cost_by_size
+from tosa_harness.tosa.types import DType, Tensor
 from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
 
@@ -46,6 +48,22 @@ def records_in(graph: Graph) -> list[Operator]:
     """List, once each, the records of the known operators in a graph and in its regions."""
     records = (find_record(region, node) for region, node in graph.walk())
     return [record for record in dict.fromkeys(records) if record]
+
+
+def operator_with_role(role: Role, version: Version = DEFAULT_VERSION) -> str:
+    """Name the first operator that has a role, for code that must add such a node to a graph."""
+    return next(name for name, record in operators_of(version).items() if record.role == role)
+
+
+def constant_node(name: str, dtype: DType, values: Tensor) -> Node:
+    """Make the node that gives a constant its name: one operator serves tensors, another shapes."""
+    return Node(_constant_operator(dtype == "shape"), (), (name,), {"values": values})
+
+
+@cache
+def _constant_operator(gives_shape: bool) -> str:
+    records = operators_of(DEFAULT_VERSION).values()
+    return next(one.name for one in records if one.is_constant and one.gives_shape == gives_shape)
 
 
 def cost_of(graph: Graph, node: Node) -> int:

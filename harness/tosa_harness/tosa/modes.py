@@ -1,4 +1,9 @@
-"""Type modes: the rows of an operator's table of supported types, with the profiles they need."""
+"""Type modes: the combinations of element types that an operator supports.
+
+Each operator's page in the specification has a table of supported types. A record states that table
+in a short notation, as a `ModeTable`, and each of its rows becomes a `Mode`. A mode also knows the
+profiles and extensions that an implementation must claim before it has to run that mode.
+"""
 
 from dataclasses import dataclass
 
@@ -18,29 +23,25 @@ EXTENSIONS = (
     "EXT-INT4",
     "EXT-VARIABLE",
 )
-_EXTENSION_OF = {
-    "bf16": "EXT-BF16",
-    "fp8e4m3": "EXT-FP8E4M3",
-    "fp8e5m2": "EXT-FP8E5M2",
-    "i4": "EXT-INT4",
-    "i48": "EXT-INT16",
-}
 
 
 @dataclass(frozen=True)
 class Mode:
+    """One row of an operator's table of supported types."""
+
     name: str
     """The row's distinct type parameters, as in `i8,i4,i32,i32`."""
     inputs: tuple[DType | None, ...]
-    """One type for each operand. None leaves it to the shape rule."""
+    """One type for each operand. Where it is None, the operator's shape rule checks the type."""
     outputs: tuple[DType | None, ...]
     acc: DType | None = None
-    """The accumulator's type, or a variable's."""
-    needs: tuple[frozenset[str], ...] = ()
-    """Sets of profiles and extensions. Any one set is enough."""
+    """The accumulator's type, or for VARIABLE the type that it declares."""
+    sufficient_claims: tuple[frozenset[str], ...] = ()
+    """Sets of profiles and extensions. An implementation that has any one set runs this mode."""
 
     @property
     def output(self) -> DType:
+        """The type of the first result."""
         dtype = self.outputs[0]
         assert dtype is not None
         return dtype
@@ -48,70 +49,76 @@ class Mode:
 
 @dataclass(frozen=True)
 class ModeTable:
-    """A signature such as `in, in, i8 -> out by acc`, and rows that fill its parameters in order.
+    """An operator's table of supported types: a signature, and rows that fill its parameters.
 
-    `*` is any type. A row's profile follows from its types, unless it ends in `@both` (either
-    profile) or `@A+B` (all of these). A row that ends in `@none` is no mode of the specification,
-    but shows other kinds of type on which the operator has a plain meaning.
+    The signature `in, in, i8 -> out by acc` has three operands, one result and an accumulator. Its
+    parameters are `in`, `out` and `acc`, which the row `i16,i48,i48` fills in that order. `*` is
+    any type.
+
+    A row's profile or extension follows from its types, unless the row ends in `@both` (either
+    profile) or `@A+B` (all of these). A row that ends in `@none` is no mode of the specification.
+    It shows another kind of type on which the operator has a plain meaning, for graphs that may go
+    beyond the profiles.
     """
 
     signature: str
     rows: tuple[str, ...]
 
     def expand(self) -> tuple[Mode, ...]:
+        """Return the modes that the specification lists."""
         return tuple(self._mode(row) for row in self.rows if not row.endswith("@none"))
 
     def resembles(self, mode: Mode) -> bool:
-        """Say whether a mode follows the signature, and is one of the rows at other widths."""
-        left, right, _ = self._slots()
+        """Say whether a mode follows the signature, and differs from some row only in widths."""
+        inputs, outputs, _ = self._slots()
         dtypes = mode.inputs + mode.outputs
-        bound: dict[str, str | None] = {name: name for name in DType}
-        slots = zip(left + right, dtypes, strict=True)
-        return all(s == "*" or bound.setdefault(s, dtype) == dtype for s, dtype in slots) and any(
-            all(map(_alike, (*row.inputs, *row.outputs, row.acc), (*dtypes, mode.acc)))
+        types_by_word: dict[str, str | None] = {name: name for name in DType}
+        slots = zip(inputs + outputs, dtypes, strict=True)
+        return all(
+            s == "*" or types_by_word.setdefault(s, dtype) == dtype for s, dtype in slots
+        ) and any(
+            all(map(_same_kind, (*row.inputs, *row.outputs, row.acc), (*dtypes, mode.acc)))
             for row in map(self._mode, self.rows)
         )
 
     def _slots(self) -> tuple[list[str], list[str], list[str]]:
-        left, _, rest = self.signature.replace(",", " ").partition("->")
-        right, _, acc = rest.partition(" by ")
-        return left.split(), right.split(), acc.split()
+        """Split the signature into the words for the operands, results and accumulator."""
+        inputs, _, rest = self.signature.replace(",", " ").partition("->")
+        outputs, _, acc = rest.partition(" by ")
+        return inputs.split(), outputs.split(), acc.split()
 
     def _mode(self, row: str) -> Mode:
         name, _, profile = row.partition("@")
-        left, right, acc = self._slots()
+        inputs, outputs, acc = self._slots()
         fixed: dict[str, DType | None] = {"*": None, **{dtype: dtype for dtype in DType}}
-        parameters = dict.fromkeys(slot for slot in left + right + acc if slot not in fixed)
+        parameters = dict.fromkeys(slot for slot in inputs + outputs + acc if slot not in fixed)
         dtypes = [DType(word) for word in name.split(",") if word]
-        bound = fixed | dict(zip(parameters, dtypes, strict=True))
+        types_by_word = fixed | dict(zip(parameters, dtypes, strict=True))
         return Mode(
             name or "any",
-            tuple(bound[slot] for slot in left),
-            tuple(bound[slot] for slot in right),
-            bound[acc[0]] if acc else None,
-            _needs(dtypes, profile),
+            tuple(types_by_word[slot] for slot in inputs),
+            tuple(types_by_word[slot] for slot in outputs),
+            types_by_word[acc[0]] if acc else None,
+            _sufficient_claims(dtypes, profile),
         )
 
 
-def _alike(first: DType | None, second: DType | None) -> bool:
-    return first is None or second is None or _kind(first) == _kind(second)
+def _same_kind(first: DType | None, second: DType | None) -> bool:
+    if first is None or second is None:
+        return True
+    # A packed type does not fill its numpy type, so numpy's arithmetic on it has the wrong width.
+    return (first.kind, first.is_packed) == (second.kind, second.is_packed)
 
 
-def _kind(dtype: DType) -> str:
-    if dtype in ("bool", "shape"):
-        return dtype
-    # i4 and i48 do not fill their holders, so numpy's arithmetic on them has the wrong width.
-    return "float" if dtype.is_float else "packed" if dtype in ("i4", "i48") else "integer"
-
-
-def _needs(dtypes: list[DType], profile: str) -> tuple[frozenset[str], ...]:
-    if profile == "both":
+def _sufficient_claims(dtypes: list[DType], stated: str) -> tuple[frozenset[str], ...]:
+    """Read what follows a row's `@`, or if nothing does, derive the claims from the row's types."""
+    if stated == "both":
         return tuple(frozenset([name]) for name in PROFILES)
-    if profile:
-        return (frozenset(profile.split("+")),)
-    extensions = frozenset(_EXTENSION_OF[dtype] for dtype in dtypes if dtype in _EXTENSION_OF)
-    base = "PRO-FP" if any(dtype.is_float for dtype in dtypes) else "PRO-INT"
-    return (extensions or frozenset([base]),)
+    if stated:
+        return (frozenset(stated.split("+")),)
+    extensions = frozenset(dtype.extension for dtype in dtypes if dtype.extension)
+    profile = "PRO-FP" if any(dtype.is_float for dtype in dtypes) else "PRO-INT"
+    return (extensions or frozenset([profile]),)
 
 
 def modes(signature: str, *rows: str) -> ModeTable:
@@ -119,7 +126,10 @@ def modes(signature: str, *rows: str) -> ModeTable:
 
 
 def same_type(*rows: str) -> ModeTable:
-    """All operands and results have one type. The operator's record supplies the signature."""
+    """Make the table of an operator whose operands and results all have one type.
+
+    The `operator` decorator fills in the signature, as it knows how many of each there are.
+    """
     return ModeTable("", rows)
 
 

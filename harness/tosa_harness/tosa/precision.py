@@ -1,143 +1,278 @@
-"""The kinds of precision rule in the specification."""
+"""The kinds of precision rule in the specification.
+
+Each operator's page ends in "Precision Requirements": how far a result may lie from the one that
+is computed in fp64. A rule here is a frozen dataclass with that paragraph's numbers as its fields.
+The oracle asks the rule for a `Bound` on each result, and an exporter reads the same fields to
+state the rule in another tool's terms.
+
+Records use the lower-case names, such as `exact` and `ulps(0.5)`, which wrap a rule in a
+`Precision`. Integer and bool results are exact under every rule here. The rules of CAST and
+RESCALE serve no other operator, and are in `operators/conversion.py`.
+"""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
 
 from tosa_harness.tosa.bounds import Bound, ulp
-from tosa_harness.tosa.record import Call
-from tosa_harness.tosa.types import DType, Tensor, round_to
-
-Carry = Literal["monotonic", "narrowing", "indexed", "pole", "lipschitz", "multilinear", "unknown"]
-Magnitude = Callable[[Call], list[Tensor]]
+from tosa_harness.tosa.record import Call, Precision
+from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
 
 
 @dataclass(frozen=True)
-class Precision:
-    bounds: Callable[[Call, list[Tensor]], list[Bound]]
-    """Gives what is allowed around each result of a call."""
-    carry: Carry = "monotonic"
-    """How errors in the operands reach the results; see `carry.py`."""
-    holder: Any = np.float64
-    """What the semantics get float operands as. None hands them over untouched."""
-    magnitude: Magnitude | None = None
-    """For a multilinear operator, its results with every term counted as positive."""
+class Exact:
+    """The result must have the oracle's bits, but any NaN stands for a NaN."""
 
-    def carried(self, carry: Carry) -> Self:
-        return replace(self, carry=carry)
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        return [Bound("exact", result) for result in results]
+
+    def is_exact(self, call: Call) -> bool:
+        return True
 
 
-def each(rule: Callable[[Call, Tensor], Bound], **more: Any) -> Precision:
-    """Make a precision from a rule for float results. Other results are exact."""
-
-    def bounds(call: Call, results: list[Tensor]) -> list[Bound]:
-        return [
-            rule(call, result) if dtype and dtype.is_float else Bound("exact", result)
-            for result, dtype in zip(results, call.types.outputs, strict=True)
-        ]
-
-    return Precision(bounds, **more)
-
-
-exact = Precision(lambda _, results: [Bound("exact", result) for result in results], holder=None)
-"""The same bits, or any NaN for a NaN."""
-
+exact = Precision(Exact(), holder=None)
 bitwise = exact.carried("unknown")
 """Exact, for an operator whose result can jump anywhere on a small change of an operand."""
 
-ordering = each(
-    lambda _, result: Bound("exact, with either sign of zero", result.astype(np.float64), 0.0),
-    holder=np.float32,
-)
-"""For operators that compare, where the sign of a zero is ignored."""
+
+class FloatRule(ABC):
+    """A rule that bounds each float result by itself, and leaves the other results exact."""
+
+    @abstractmethod
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        """Give the values that are allowed around one float result."""
+
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        return [
+            self.bound(call, result) if dtype and dtype.is_float else Bound("exact", result)
+            for result, dtype in zip(results, call.types.outputs, strict=True)
+        ]
+
+    def is_exact(self, call: Call) -> bool:
+        return not any(dtype and dtype.is_float for dtype in call.types.outputs)
 
 
-def ulps(count: float, *, table: bool = False) -> Precision:
-    """Allow units in the last place. `table` makes the results of zeros and infinities exact."""
+@dataclass(frozen=True)
+class Ordering(FloatRule):
+    """Exact, for operators that compare. As -0 equals +0, a zero may have either sign."""
 
-    def rule(call: Call, result: Tensor) -> Bound:
-        bound = Bound(f"{count:g} ULP", result, count * ulp(call.types.output, result))
-        return _by_table(call, bound) if table else bound
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        return Bound("exact, with either sign of zero", result.astype(np.float64), 0.0)
 
-    return each(rule)
-
-
-def error_bound(error: Callable[[Call, Tensor], Tensor], *, table: bool = False) -> Precision:
-    """Allow an absolute error that depends on the call and on its fp64 result."""
-
-    def rule(call: Call, result: Tensor) -> Bound:
-        bound = Bound(f"the error bound of {call.op.name.upper()}", result, error(call, result))
-        return _by_table(call, bound) if table else bound
-
-    return each(rule)
+    def is_exact(self, call: Call) -> bool:
+        return True
 
 
-def _by_table(call: Call, bound: Bound) -> Bound:
+ordering = Precision(Ordering(), holder=np.float32)
+
+
+@dataclass(frozen=True)
+class Ulps(FloatRule):
+    """The error may be `count` units in the last place of the result."""
+
+    count: float
+    special_values: bool = False
+    """Whether the operator's page lists exact results for zeros and infinities."""
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        bound = Bound(f"{self.count:g} ULP", result, self.count * ulp(call.types.output, result))
+        return _exact_at_special_values(call, bound) if self.special_values else bound
+
+
+def ulps(count: float, *, special_values: bool = False) -> Precision:
+    return Precision(Ulps(count, special_values))
+
+
+def _exact_at_special_values(call: Call, bound: Bound) -> Bound:
+    """Allow no error, and no other sign of zero, where the operand is a zero or an infinity."""
     special = (call.operands[0] == 0) | np.isinf(call.operands[0])
     if not special.any() or bound.above is None:
         return bound
     return replace(bound, above=np.where(special, 0.0, bound.above), signed=special)
 
 
-def scaled_error(
-    call: Call, magnitude: Any, scale: Any, floor: Any = 0, divisor: int = 1
+def _absolute_bound(call: Call, result: Tensor, error: Tensor) -> Bound:
+    return Bound(f"the error bound of {call.op.name.upper()}", result, error)
+
+
+def abs_error_bound(
+    dtype: DType, magnitude: Any, scale: Any, lower_bound: Any = 0, normal_divisor: int = 1
 ) -> Tensor:
-    """Compute the specification's `calcAbsErrorBound` for the call's result type."""
-    dtype = call.types.output
+    """Compute the specification's `calcAbsErrorBound`: `scale` ULPs of `magnitude`, roughly."""
     size = np.maximum(np.abs(magnitude), dtype.normal_min)
-    error = 2.0 ** (-dtype.fraction_bits / divisor) * np.maximum(size * scale, floor)
+    error = 2.0 ** (-dtype.fraction_bits / normal_divisor) * np.maximum(size * scale, lower_bound)
     return np.where(np.isfinite(scale) | (magnitude != 0), error, 0.0)
 
 
-def exp_error_base(call: Call) -> int:
-    return 3 if call.types.output == "f32" else 1
+def exp_error_base(dtype: DType) -> int:
+    """Return the constant part of EXP's error scale, on which TANH and POW build too."""
+    return 3 if dtype == "f32" else 1
 
 
-def dot_product(
-    length: Callable[[Call], int],
-    magnitude: Magnitude | None = None,
-    count: Callable[[Call], int] = lambda call: 0,
-) -> Precision:
-    """Allow one rounding for each of `length` terms, relative to the sum of their magnitudes.
+@dataclass(frozen=True, kw_only=True)
+class ScaledError(FloatRule):
+    """The error of a function of one operand is bounded by `abs_error_bound`.
 
-    `magnitude` gives that sum for a call whose operands are already positive. By default it is
-    the operator itself. `count` gives `Bound.dot_products`.
+    The scale is `base_scale` of the element type plus `element_scale` of the operand. Results for
+    zeros and infinities are exact, as each of these operators lists them on its page.
     """
-    summed = magnitude or Call.evaluate
 
-    def bounds(call: Call, results: list[Tensor]) -> list[Bound]:
+    base_scale: Callable[[DType], float] = lambda dtype: 0
+    element_scale: Callable[[Tensor], Any] = lambda operand: 0
+    magnitude: Callable[[Tensor], Tensor] | None = None
+    """What the error is relative to, given the operand. By default it is relative to the result."""
+    lower_bound: float = 0
+    normal_divisor: int = 1
+    least_normals: float = 0
+    """The error that is always allowed, in multiples of the type's smallest normal value."""
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        dtype, operand = call.types.output, call.operands[0]
+        magnitude = self.magnitude(operand) if self.magnitude else result
+        scale = self.base_scale(dtype) + self.element_scale(operand)
+        error = abs_error_bound(dtype, magnitude, scale, self.lower_bound, self.normal_divisor)
+        if self.least_normals:
+            error = np.maximum(error, self.least_normals * dtype.normal_min)
+        return _exact_at_special_values(call, _absolute_bound(call, result, error))
+
+
+def scaled_error(**fields: Any) -> Precision:
+    return Precision(ScaledError(**fields))
+
+
+@dataclass(frozen=True)
+class RelativeToLargest(FloatRule):
+    """The error may be a `share` of the largest input, or `ulps` ULPs of it if that is more."""
+
+    share: float
+    ulps: float
+
+    def largest_input(self, call: Call) -> Any:
+        return np.abs(call.operands[0].astype(np.float64, copy=False)).max()
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        largest = self.largest_input(call)
+        in_ulps = abs_error_bound(call.types.output, largest, self.ulps)
+        return _absolute_bound(call, result, np.maximum(in_ulps, largest * self.share))
+
+
+def relative_to_largest(*, share: float, ulps: float) -> Precision:
+    return Precision(RelativeToLargest(share, ulps))
+
+
+@dataclass(frozen=True)
+class RoundedProduct(FloatRule):
+    """The error of a product may be that of one rounding for each of its factors."""
+
+    factors: Callable[[Call], int]
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
         dtype = call.types.output
-        if not dtype.is_float:
-            return exact.bounds(call, results)
+        growth = np.power(1 + 2.0 ** (-dtype.fraction_bits - 1), self.factors(call)) - 1
+        return _absolute_bound(call, result, np.maximum(np.abs(result), dtype.normal_min) * growth)
+
+
+def rounded_product(factors: Callable[[Call], int]) -> Precision:
+    return Precision(RoundedProduct(factors), "multilinear", magnitude=Call.evaluate)
+
+
+@dataclass(frozen=True)
+class ComputedError(FloatRule):
+    """The error is a function of the call and its fp64 result, which fits no other kind of rule."""
+
+    error: Callable[[Call, Tensor], Tensor]
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        return _absolute_bound(call, result, self.error(call, result))
+
+
+def error_bound(error: Callable[[Call, Tensor], Tensor]) -> Precision:
+    return Precision(ComputedError(error))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How the terms of a dot product's sums lie in its first operands.
+
+    The precision rule needs the number of terms. The data generator also needs to know which term
+    each element is, because the specification's test sets give some terms special values.
+    """
+
+    length: int
+    """The number of terms in one sum, which the specification calls KS."""
+    kernels: tuple[Shape, ...]
+    """For each operand that holds terms, the extent of one sum along each of the operand's axes.
+
+    An element's index, taken modulo these extents and flattened, is the number of its term. For
+    MATMUL's `A` of shape [N, H, C] they are (1, 1, C).
+    """
+    has_weights: bool
+    """Whether a term is the first operand times the second, not an element times a constant."""
+
+
+@dataclass(frozen=True)
+class DotProduct:
+    """The error may be two roundings for each term, relative to the sum of the terms' magnitudes.
+
+    This is the specification's `tosa_reference_check_dotproduct`. An operand named `bias` counts
+    as one more term.
+    """
+
+    terms: Callable[[Call], Terms]
+    magnitude: Callable[[Call], list[Tensor]]
+    """Gives the sums of magnitudes, for a call whose operands are already positive."""
+    count: Callable[[Call], int]
+    """Gives the number of dot products by the specification, if that is above the result's size."""
+
+    def roundings(self, call: Call) -> int:
+        """Return `ksb`: the number of terms, scaled down if the accumulator has bits to spare."""
+        dtype = call.types.output
         spare_bits = (call.types.acc or dtype).fraction_bits - dtype.fraction_bits
-        biased = "bias" in call.arguments and bool(np.any(call.bias != 0))
-        ksb = math.ceil(length(call) / 2 ** (spare_bits / 2)) + biased
-        floor = call.operand_types[0].dtype.normal_min
+        has_bias = "bias" in call.arguments and bool(np.any(call.bias != 0))
+        return math.ceil(self.terms(call).length / 2 ** (spare_bits / 2)) + has_bias
+
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        if self.is_exact(call):
+            return exact.bounds(call, results)
+        ksb, least = self.roundings(call), call.operand_types[0].dtype.normal_min
         positive = [
-            operand if described.constant else np.maximum(np.abs(operand), floor)
-            for operand, described in zip(call.operands, call.op.operands, strict=True)
+            values if operand.constant else np.maximum(np.abs(values), least)
+            for values, operand in zip(call.operands, call.op.operands, strict=True)
         ]
         return [
             Bound(
                 "the dot-product bound",
                 result,
-                _dot_error(total, ksb, dtype),
+                _dot_product_error(magnitude, ksb, call.types.output),
                 ksb=ksb,
-                dot_products=count(call),
+                dot_products=self.count(call),
             )
-            for result, total in zip(results, summed(call.on(positive)), strict=True)
+            for result, magnitude in zip(results, self.magnitude(call.on(positive)), strict=True)
         ]
 
-    return Precision(bounds, "multilinear", magnitude=summed)
+    def is_exact(self, call: Call) -> bool:
+        return not call.types.output.is_float
 
 
-def _dot_error(total: Tensor, ksb: int, dtype: DType) -> Tensor:
-    half_step = 2.0 ** (-1 - dtype.fraction_bits)
-    error = np.maximum(total * (2 * ksb * half_step), 2 * ksb * dtype.normal_min)
-    worst = 1 + 2 * ksb * half_step
-    if total.max() * worst <= dtype.max:
+def dot_product(
+    terms: Callable[[Call], Terms],
+    magnitude: Callable[[Call], list[Tensor]] = Call.evaluate,
+    count: Callable[[Call], int] = lambda call: 0,
+) -> Precision:
+    """Declare a dot product. It gets this rule, data that cannot overflow, and the test sets."""
+    rule = DotProduct(terms, magnitude, count)
+    return Precision(rule, "multilinear", magnitude=magnitude, length=lambda c: terms(c).length)
+
+
+def _dot_product_error(magnitude: Tensor, ksb: int, dtype: DType) -> Tensor:
+    """Return the allowed error, which is infinite where the sum may overflow within its bound."""
+    half_ulp = 2.0 ** (-1 - dtype.fraction_bits)
+    error = np.maximum(magnitude * (2 * ksb * half_ulp), 2 * ksb * dtype.normal_min)
+    worst = 1 + 2 * ksb * half_ulp
+    if magnitude.max() * worst <= dtype.max:
         return error
-    return np.where(np.isfinite(round_to(dtype, total * worst)), error, np.inf)
+    return np.where(np.isfinite(round_to(dtype, magnitude * worst)), error, np.inf)

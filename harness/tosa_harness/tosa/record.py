@@ -1,85 +1,46 @@
-"""One record per operator: arguments, type modes, shape rule, semantics and precision rule.
+"""The operator record: one object that holds all that is particular to an operator.
 
-An operator is a function. Its positional parameters are the operands and its keyword-only ones the
-attributes, under the specification's names; their annotations say what each must be. A keyword
-named `types` receives the type mode.
+An operator is written as a numpy function that computes it, under the `operator` decorator. The
+function's positional parameters are the operands and its keyword-only ones the attributes, with the
+specification's names and the annotations of `arguments.py`. A keyword named `types` is no
+attribute: it receives the type mode. The decorator's keywords are the other fields of `Operator`.
+
+The specification has two kinds of check. An ERROR_IF makes a graph invalid, and a backend must
+refuse it: an operator's shape rule makes these checks with `error_if`. A REQUIRE is a condition on
+the data, without which any result is allowed: the function makes these with `require`.
 """
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import REQUIRED as REQUIRED
+from tosa_harness.tosa.arguments import Attribute as Attribute
+from tosa_harness.tosa.arguments import ConstScalar as ConstScalar
+from tosa_harness.tosa.arguments import Operand as Operand
+from tosa_harness.tosa.arguments import Rank1 as Rank1
+from tosa_harness.tosa.arguments import attribute_from, operand_from
+from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
-from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.modes import Mode, ModeTable
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
 from tosa_harness.tosa.versions import DEFAULT_VERSION, VERSIONS, Version
 
-if TYPE_CHECKING:
-    from tosa_harness.tosa.precision import Precision
-
-
-@dataclass(frozen=True)
-class Operand:
-    name: str = ""
-    ranks: range = range(33)
-    constant: bool = False
-    """Whether the specification calls it a compile-time constant."""
-    single: bool = False
-    is_shape: bool = False
-    is_list: bool = False
-    is_condition: bool = False
-
-
-Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 33))]
-Rank1: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2))]
-Rank2: TypeAlias = Annotated[Tensor, Operand(ranks=range(2, 3))]
-Rank3: TypeAlias = Annotated[Tensor, Operand(ranks=range(3, 4))]
-Rank4: TypeAlias = Annotated[Tensor, Operand(ranks=range(4, 5))]
-Rank5: TypeAlias = Annotated[Tensor, Operand(ranks=range(5, 6))]
-ConstVector: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True)]
-ConstScalar: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, single=True)]
-ConstShape: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, is_shape=True)]
-Condition: TypeAlias = Annotated[Tensor, Operand(is_condition=True)]
-TensorList: TypeAlias = Annotated[list[Tensor], Operand(is_list=True)]
-
-Pair: TypeAlias = tuple[int, int]
-Triple: TypeAlias = tuple[int, int, int]
-Pad2d: TypeAlias = tuple[int, int, int, int]
-Pad3d: TypeAlias = tuple[int, int, int, int, int, int]
-NanMode: TypeAlias = Literal["PROPAGATE", "IGNORE"]
-AccType: TypeAlias = Literal["INT32", "FP16", "FP32", "INT48"]
-
-AttributeKind = Literal["bool", "int", "ints", "str", "enum", "element", "tensor", "graph"]
-REQUIRED: Any = inspect.Parameter.empty
-_KINDS: dict[Any, AttributeKind] = {
-    bool: "bool",
-    int: "int",
-    str: "str",
-    float: "element",
-    Graph: "graph",
-}
-
-
-@dataclass(frozen=True)
-class Attribute:
-    name: str
-    kind: AttributeKind
-    """`element` is a number of the first operand's type."""
-    default: Any = REQUIRED
-    choices: tuple[str, ...] = ()
-    length: int | None = None
-
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """An operator applied to operands. Operands and attributes are also there by name."""
+    """An operator applied to operands and attributes, in one type mode.
+
+    The functions in a record all take a call. They can read each operand and attribute by its
+    name, as in `call.weight` or `call.stride`. While a graph is only being validated, an operand
+    whose values are not known is a placeholder: zeros of the right type and shape.
+    """
 
     op: Operator
     types: Mode
@@ -91,6 +52,7 @@ class Call:
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
+        """The operands and the attributes, by name."""
         return {**self.op.by_operand(self.operands), **self.attrs}
 
     def __getattr__(self, name: str) -> Any:
@@ -99,25 +61,79 @@ class Call:
         except KeyError:
             raise AttributeError(name) from None
 
-    def on(self, operands: Sequence[Tensor]) -> Call:
+    def on(self, operands: Sequence[Any]) -> Call:
+        """Return the same call with other values for its operands."""
         return replace(self, operands=operands)
 
     def evaluate(self) -> list[Tensor]:
-        """Apply the semantics to the operands as they are held."""
+        """Run the operator's function on the operands in their present numpy types, unrounded."""
         extra = {"types": self.types} if self.op.takes_types else {}
         with np.errstate(all="ignore"):
             results = self.op.semantics(**self.arguments, **extra)
         return [np.asarray(one) for one in (results if isinstance(results, list) else [results])]
 
 
-ShapeRule = Callable[[Call], Shape | list[TensorType]]
-"""Makes the ERROR_IF checks, and gives the results' shape, or their types where those are free."""
+class PrecisionRule(Protocol):
+    """An operator's "Precision Requirements", as data. `precision.py` has the kinds of rule."""
 
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        """Give the values that are allowed around each exact or fp64 result."""
+
+    def is_exact(self, call: Call) -> bool:
+        """Say whether each element has one right value, apart from the sign of a zero."""
+
+
+Carry = Literal["monotonic", "narrowing", "indexed", "pole", "lipschitz", "multilinear", "unknown"]
+"""How an error in an operand reaches the results, for judging a graph of several operators.
+
+- `monotonic`: each result only rises, or only falls, as any one operand rises.
+- `narrowing`: monotonic, but a value may wrap or saturate in a narrower type.
+- `indexed`: monotonic in the data, provided that the indices are exact.
+- `pole`: monotonic on either side of zero, where the result is infinite.
+- `lipschitz`: the result moves no further than the operand does.
+- `multilinear`: linear in each factor, as a dot product is.
+- `unknown`: the result may jump anywhere.
+"""
+
+
+@dataclass(frozen=True)
+class Precision:
+    """An operator's precision rule, with what the oracle and the judge need in order to use it."""
+
+    rule: PrecisionRule
+    carry: Carry = "monotonic"
+    holder: Any = np.float64
+    """The numpy type in which the operator's function gets float operands, or None for theirs."""
+    magnitude: Callable[[Call], list[Tensor]] | None = None
+    """For a multilinear operator on positive operands, its results with every term positive."""
+    length: Callable[[Call], int] | None = None
+    """For a dot product, the number of terms in one sum."""
+
+    @property
+    def bounds(self) -> Callable[[Call, list[Tensor]], list[Bound]]:
+        return self.rule.bounds
+
+    def carried(self, carry: Carry) -> Self:
+        """Return the same rule for an operator that passes errors on in another way."""
+        return replace(self, carry=carry)
+
+
+ShapeRule = Callable[[Call], Shape | list[TensorType]]
+"""Makes the ERROR_IF checks, and gives the results' shape, or their types if the mode has none."""
+
+LevelValues = Mapping[Literal["MAX_KERNEL", "MAX_STRIDE", "MAX_SCALE"], Iterable[int]]
+"""The values that an operator's LEVEL_CHECKs hold to each of a level's limits."""
 
 Role = Literal[
-    "compute", "constant", "branch", "loop", "declare_variable", "read_variable", "write_variable",
+    "compute",
+    "constant",
+    "branch",
+    "loop",
+    "declare_variable",
+    "read_variable",
+    "write_variable",
     "custom",
-]  # fmt: skip
+]
 """What kind of thing an operator does. Most `compute` their results from their operands."""
 
 
@@ -131,26 +147,59 @@ def cost_by_weight(sizes: Sequence[int]) -> int:
     return max(sizes, default=0) * int(abs(max(sizes[1:2], default=1) ** 0.5) + 1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Operator:
+    """The record of one operator. `lookup.py` finds the record for a node of a graph.
+
+    The validator, the oracle, the data generator, the manifest reader, the file formats and the
+    fuzzer all work from it.
+    """
+
+    # What the operator takes and gives.
     name: str
+    domain: str = ""
+    """The `domain_name` of a CUSTOM operator, whose `operator_name` is then `name`."""
+    versions: tuple[Version, ...] = VERSIONS
+    """The versions of the specification that define the operator in this way."""
     operands: tuple[Operand, ...]
     attributes: Mapping[str, Attribute]
     results: tuple[str, ...]
+    unsigned_if: Mapping[str, str] = field(default_factory=dict)
+    """For each operand or result that can be unsigned, the attribute that makes it so."""
+
+    # When a use of it is valid.
     table: ModeTable
+    """The supported combinations of element types."""
+    admits: Callable[[Mode, Mapping[str, Any]], bool] = lambda *_: True
+    """Says whether a type mode of the table goes with the given attributes."""
     shape: ShapeRule
+    level_checks: Callable[[Call], LevelValues] | None = None
+    """The LEVEL_CHECKs, but for those on ranks, sizes and lists, which every operator has."""
+    extensions_by_attribute: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    """For an attribute, the extension that each of some of its values requires."""
+
+    # What it computes.
     semantics: Callable[..., Any]
     takes_types: bool
+    """Whether `semantics` has the keyword `types`."""
     precision: Precision
-    admits: Callable[[Mode, Mapping[str, Any]], bool] = lambda *_: True
-    """Narrows the type modes by the attributes."""
     requires: Callable[[Call], None] | None = None
-    """The REQUIREs that flushing can break. There the precision rule must leave the result free."""
-    unsigned_if: Mapping[str, str] = field(default_factory=dict)
-    """For operands and results that can be unsigned, the attribute that makes them so."""
-    domain: str = field(default="", kw_only=True)
-    versions: tuple[Version, ...] = VERSIONS
-    """The versions of the specification that define the operator in this way."""
+    """Makes the REQUIREs that flushing a subnormal operand to zero can break.
+
+    They are not made on flushed operands, so `precision` must allow any result for such elements.
+    """
+
+    # How it is tested.
+    data_constraints: Callable[[Call], None] | None = None
+    """Draws generated operands that meet the REQUIREs; see the package `data_constraints`."""
+    strength_reduced_by: tuple[int, ...] = ()
+    """Constant second operands for which compilers replace the operator by cheaper ones."""
+    refit_shape: Callable[[TensorType, Tensor], Tensor] | None = None
+    """Given a new type for the first operand, mends the shape operand that must agree with it."""
+    cost: Callable[[Sequence[int]], int] = cost_by_size
+    """Estimates a node's work, in element operations, from its operands' and results' sizes."""
+
+    # What kind of operator it is.
     role: Role = "compute"
     is_elementwise: bool = False
     """Whether each result element depends only on the operand elements at the same index."""
@@ -159,11 +208,7 @@ class Operator:
     is_discontinuous: bool = False
     """Whether the smallest change of a float operand can move a result by a whole step."""
     may_trap: bool = False
-    """Whether breaking a REQUIRE can crash an implementation, by a division or a stray store."""
-    cost: Callable[[Sequence[int]], int] = cost_by_size
-    """Estimates a node's work, in element operations, from its operands' and results' sizes."""
-    refit_shape: Callable[[TensorType, Tensor], Tensor] | None = None
-    """Given a new type for the first operand, mends the shape operand that must agree with it."""
+    """Whether breaking a REQUIRE can crash an implementation, by a division or a wild store."""
 
     @property
     def qualified_name(self) -> str:
@@ -191,12 +236,12 @@ class Operator:
 
     @property
     def runs_on_host(self) -> bool:
-        """Whether `execute.Walker` runs the operator itself, and never asks for its results."""
+        """Whether `execute.Walker` runs the operator itself, so that it needs no kernel."""
         return self.is_control_flow or self.is_variable
 
     @property
     def is_custom(self) -> bool:
-        """Whether the node is a CUSTOM, with or without a record for its own operator."""
+        """Whether this is CUSTOM itself, or one of the CUSTOM operators that have a record."""
         return self.role == "custom" or bool(self.domain)
 
     @property
@@ -209,31 +254,39 @@ class Operator:
         """Whether the first operand only chooses, so that the data starts at the second."""
         return bool(self.operands) and self.operands[0].is_condition
 
+    @property
+    def has_list(self) -> bool:
+        """Whether the last operand stands for any number of tensors."""
+        return bool(self.operands) and self.operands[-1].is_list
+
+    @property
+    def has_result_list(self) -> bool:
+        """Whether the operator has any number of results."""
+        return self.results == ("output_list",)
+
     @cached_property
     def modes(self) -> tuple[Mode, ...]:
         return self.table.expand()
 
-    @property
-    def has_list(self) -> bool:
-        return bool(self.operands) and self.operands[-1].is_list
-
     def by_operand(self, values: Sequence[Any]) -> dict[str, Any]:
-        """Name one value for each of a node's inputs. A list operand takes all that remain."""
+        """Key one value for each of a node's inputs by operand name. A list takes all the rest."""
         return {
             operand.name: list(values[index:]) if operand.is_list else values[index]
             for index, operand in enumerate(self.operands)
         }
 
     def operand_at(self, index: int) -> Operand:
+        """Return the operand that a node's input at this index belongs to."""
         return self.operands[min(index, len(self.operands) - 1)]
 
     def is_unsigned(self, name: str, attrs: Mapping[str, Any]) -> bool:
-        """Say whether the operand or result of this name stands for its bits as unsigned."""
+        """Say whether the bits of the operand or result of this name are read as unsigned."""
         return name in self.unsigned_if and bool(attrs[self.unsigned_if[name]])
 
 
 OPERATORS_BY_VERSION: dict[Version, dict[str, Operator]] = {version: {} for version in VERSIONS}
 OPERATORS = OPERATORS_BY_VERSION[DEFAULT_VERSION]
+"""The records of the default version, by name. Importing `tosa.operators` fills it."""
 CUSTOM_OPERATORS: dict[tuple[str, str], Operator] = {}
 """The CUSTOM operators that have an oracle, by `domain_name` and `operator_name`."""
 
@@ -247,35 +300,37 @@ def operator(
     precision: Precision,
     results: tuple[str, ...] = ("output",),
     name: str = "",
-    domain: str = "",
-    **more: Any,
+    **other_fields: Any,
 ) -> Callable[[Semantics], Semantics]:
-    """Register a function as an operator, or with `domain`, as a CUSTOM one."""
+    """Register a function as an operator, or with `domain`, as a CUSTOM one.
+
+    The operator is named after the function, less the underscore of a name such as `abs_`.
+    """
 
     def register(semantics: Semantics) -> Semantics:
         parameters = inspect.signature(semantics).parameters
-        operands = tuple(_operand(p) for p in parameters.values() if p.kind != p.KEYWORD_ONLY)
+        operands = tuple(operand_from(p) for p in parameters.values() if p.kind != p.KEYWORD_ONLY)
         attributes = {
-            p.name: _attribute(p)
+            p.name: attribute_from(p)
             for p in parameters.values()
             if p.kind == p.KEYWORD_ONLY and p.name != "types"
         }
         inputs = ", ".join("shape" if operand.is_shape else "T" for operand in operands)
+        signature = modes.signature or f"{inputs} -> {'T ' * len(results)}"
         record = Operator(
-            name or semantics.__name__.rstrip("_"),
-            operands,
-            attributes,
-            results,
-            replace(modes, signature=modes.signature or f"{inputs} -> {'T ' * len(results)}"),
-            shape,
-            semantics,
-            "types" in parameters,
-            precision,
-            domain=domain,
-            **more,
+            name=name or semantics.__name__.rstrip("_"),
+            operands=operands,
+            attributes=attributes,
+            results=results,
+            table=replace(modes, signature=signature),
+            shape=shape,
+            semantics=semantics,
+            takes_types="types" in parameters,
+            precision=precision,
+            **other_fields,
         )
-        if domain:
-            CUSTOM_OPERATORS[domain, record.name] = record
+        if record.domain:
+            CUSTOM_OPERATORS[record.domain, record.name] = record
         else:
             for version in record.versions:
                 OPERATORS_BY_VERSION[version][record.name] = record
@@ -288,28 +343,14 @@ elementwise = partial(operator, is_elementwise=True)
 """Registers an operator whose result elements depend on the operands at the same index alone."""
 
 
-def _operand(parameter: inspect.Parameter) -> Operand:
-    [described] = getattr(parameter.annotation, "__metadata__", [Operand()])
-    return replace(described, name=parameter.name)
-
-
-def _attribute(parameter: inspect.Parameter) -> Attribute:
-    name, annotation, default = parameter.name, parameter.annotation, parameter.default
-    arguments = get_args(annotation)
-    if get_origin(annotation) is Literal:
-        return Attribute(name, "enum", default, choices=arguments)
-    if get_origin(annotation) is tuple:
-        return Attribute(name, "ints", default, length=None if ... in arguments else len(arguments))
-    return Attribute(name, _KINDS.get(annotation, "tensor"), default)
-
-
 def error_if(condition: Any, cause: str) -> None:
+    """Make an ERROR_IF check."""
     if condition:
         raise InvalidGraph(cause)
 
 
 def require(holds: Any, otherwise: str) -> None:
-    """Check a REQUIRE. `holds` is one truth value, or an array of them."""
+    """Make a REQUIRE check. `holds` is one truth value, or an array of them."""
     if np.all(holds):
         return
     index = [int(i) for i in np.unravel_index(np.argmin(holds), np.shape(holds))]
@@ -317,5 +358,6 @@ def require(holds: Any, otherwise: str) -> None:
 
 
 def require_within(values: Tensor, low: int, high: int, otherwise: str) -> None:
+    """Require every value to lie from `low` to `high`, with no temporary array if all do."""
     if values.min() < low or values.max() > high:
         require((low <= values) & (values <= high), otherwise)

@@ -1,4 +1,8 @@
-"""Shape rules and ERROR_IF checks that several operators share."""
+"""Shape rules and ERROR_IF checks that several operators share.
+
+A shape rule is the `shape` of an operator's record. It takes a call, raises `InvalidGraph` if the
+call meets an ERROR_IF, and returns the shape of the results.
+"""
 
 from collections.abc import Sequence
 
@@ -9,12 +13,17 @@ from tosa_harness.tosa.types import Shape
 
 
 def unchanged(call: Call) -> Shape:
+    """The result has the first operand's shape."""
     return call.operands[0].shape
 
 
 def broadcast(call: Call) -> Shape:
+    """The operands have one rank, and along each axis one size or the size 1.
+
+    Compile-time constants, such as MUL's `shift`, take no part.
+    """
     pairs = zip(call.operands, call.op.operands, strict=True)
-    shapes = [operand.shape for operand, described in pairs if not described.constant]
+    shapes = [values.shape for values, operand in pairs if not operand.constant]
     if len(set(shapes)) == 1:
         return shapes[0]
     listed = " and ".join(str(list(shape)) for shape in shapes)
@@ -29,12 +38,12 @@ def check_axis(axis: int, shape: Shape) -> None:
 
 
 def check_zero_points(call: Call) -> None:
-    """Only an i8 operand may have a zero point."""
-    for described, held, operand in zip(
+    """Only an i8 operand may have a zero point other than 0."""
+    for operand, tensor_type, values in zip(
         call.op.operands, call.operand_types, call.operands, strict=True
     ):
-        if described.name.endswith("_zp") and held.dtype != "i8":
-            error_if(operand[0] != 0, f"{described.name} must be 0 for {held.dtype}")
+        if operand.is_zero_point and tensor_type.dtype != "i8":
+            error_if(values[0] != 0, f"{operand.name} must be 0 for {tensor_type.dtype}")
 
 
 def check_at_least(name: str, values: Sequence[int], least: int) -> None:
@@ -42,6 +51,7 @@ def check_at_least(name: str, values: Sequence[int], least: int) -> None:
 
 
 def exact_quotient(span: int, step: int, what: str) -> int:
+    """Divide as the specification's `idiv_check` does: a remainder is an error."""
     error_if(span % step != 0, f"{what} leaves {span} steps, which is no multiple of {step}")
     return span // step
 
@@ -49,7 +59,10 @@ def exact_quotient(span: int, step: int, what: str) -> int:
 def windows(
     sizes: Sequence[int], extents: Sequence[int], pad: Sequence[int], stride: Sequence[int]
 ) -> Shape:
-    """Count the positions of a sliding window in each dimension. They must fit exactly."""
+    """Count the positions of a sliding window along each axis. They must fit exactly.
+
+    `extents` are the window's sizes, and `pad` has a value before and one after each axis.
+    """
     check_at_least("pad", pad, 0)
     check_at_least("stride", stride, 1)
     return tuple(

@@ -1,9 +1,13 @@
-"""Element types and tensor types, and how numpy holds them."""
+"""Element types and tensor types, and how numpy arrays stand for them.
+
+Each element type is one row of the table in `DType`. Other code asks a type for its traits, such
+as `has_infinity`, and does not test for particular types.
+"""
 
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import ml_dtypes
 import numpy as np
@@ -13,51 +17,90 @@ Tensor: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
 
-class DType(StrEnum):
-    """An element type. It compares equal to its name in manifests."""
+@dataclass(frozen=True)
+class _Traits:
+    """One row of the table of element types. `DType` has the same fields, and explains them."""
 
-    BOOL = "bool", np.bool_, 1
-    I4 = "i4", np.int8, 4
-    I8 = "i8", np.int8, 8
-    I16 = "i16", np.int16, 16
-    I32 = "i32", np.int32, 32
-    I48 = "i48", np.int64, 48
-    I64 = "i64", np.int64, 64  # not in TOSA 1.0: for CUSTOM operators
-    F16 = "f16", np.float16, 16
-    BF16 = "bf16", ml_dtypes.bfloat16, 16
-    F32 = "f32", np.float32, 32
-    FP8E4M3 = "fp8e4m3", ml_dtypes.float8_e4m3fn, 8
-    FP8E5M2 = "fp8e5m2", ml_dtypes.float8_e5m2, 8
-    SHAPE = "shape", np.int64, 64
+    numpy: Any
+    bits: int
+    kind: Literal["bool", "integer", "float", "shape"]
+    spec_name: str = ""
+    extension: str = ""
+    has_infinity: bool = False
+    may_flush: bool = False
+    is_symmetric: bool = False
+    """Whether an integer type leaves out the lowest value that its bits could hold."""
+
+
+def _ieee(numpy: Any, bits: int, spec_name: str, extension: str = "") -> _Traits:
+    """Describe a float type that has infinities, and whose subnormals may be flushed."""
+    return _Traits(numpy, bits, "float", spec_name, extension, has_infinity=True, may_flush=True)
+
+
+class DType(StrEnum):
+    """An element type. It is also a string, and equal to its name in manifests, such as `f32`."""
+
+    BOOL = "bool", _Traits(np.bool_, 1, "bool", "BOOLEAN")
+    I4 = "i4", _Traits(np.int8, 4, "integer", extension="EXT-INT4", is_symmetric=True)
+    I8 = "i8", _Traits(np.int8, 8, "integer", "INT8")
+    I16 = "i16", _Traits(np.int16, 16, "integer", "INT16")
+    I32 = "i32", _Traits(np.int32, 32, "integer", "INT32")
+    I48 = "i48", _Traits(np.int64, 48, "integer", "INT48", "EXT-INT16")
+    I64 = "i64", _Traits(np.int64, 64, "integer")  # in no type mode of TOSA 1.0
+    F16 = "f16", _ieee(np.float16, 16, "FP16")
+    BF16 = "bf16", _ieee(ml_dtypes.bfloat16, 16, "BF16", "EXT-BF16")
+    F32 = "f32", _ieee(np.float32, 32, "FP32")
+    FP8E4M3 = "fp8e4m3", _Traits(ml_dtypes.float8_e4m3fn, 8, "float", extension="EXT-FP8E4M3")
+    FP8E5M2 = (
+        "fp8e5m2",
+        _Traits(ml_dtypes.float8_e5m2, 8, "float", extension="EXT-FP8E5M2", has_infinity=True),
+    )
+    SHAPE = "shape", _Traits(np.int64, 64, "shape")
 
     numpy: np.dtype[Any]
+    """The type of the numpy arrays that hold such elements."""
     bits: int
+    kind: str
+    """One of `bool`, `integer`, `float` and `shape`."""
     is_float: bool
+    spec_name: str
+    """Its name in the specification's enums `acc_type_t` and `var_t`, if it is in them."""
+    extension: str
+    """The extension that a type mode requires for using it, unless the mode says otherwise."""
+    has_infinity: bool
+    may_flush: bool
+    """Whether an implementation may treat its subnormals as zero."""
+    is_packed: bool
+    """Whether it is a number that files store in fewer bits than its numpy type has."""
+    is_native: bool
+    """Whether its numpy type is numpy's own, and not one that ml_dtypes adds."""
     min: Any
     """The lowest finite value."""
     max: Any
     fraction_bits: int
+    """For a float, the number of bits after the point."""
     normal_min: float
-    has_infinity: bool
-    may_flush: bool
-    """Whether an implementation may treat subnormals as zero."""
+    """For a float, the smallest positive value that is not subnormal."""
 
-    def __new__(cls, name: str, holder: Any = None, bits: int = 0) -> Self:
+    def __new__(cls, name: str, *row: _Traits) -> Self:
+        [traits] = row
         self = str.__new__(cls, name)
         self._value_ = name
-        self.numpy, self.bits = np.dtype(holder), bits
-        self.is_float = self.numpy.kind not in "bi"
-        self.has_infinity = self.is_float and name != "fp8e4m3"
-        self.may_flush = self.is_float and bits > 8
+        self.numpy, self.bits, self.kind = np.dtype(traits.numpy), traits.bits, traits.kind
+        self.spec_name, self.extension = traits.spec_name, traits.extension
+        self.has_infinity, self.may_flush = traits.has_infinity, traits.may_flush
+        self.is_float = self.kind == "float"
+        self.is_packed = self.kind != "bool" and self.bits < 8 * self.numpy.itemsize
+        self.is_native = self.numpy.isbuiltin == 1
         if self.is_float:
-            info = ml_dtypes.finfo(holder)
+            info = ml_dtypes.finfo(self.numpy)
             self.min, self.max = float(info.min), float(info.max)
             self.fraction_bits, self.normal_min = info.nmant, float(info.smallest_normal)
-        elif name == "bool":
+        elif self.kind == "bool":
             self.min, self.max = 0, 1
         else:
-            self.max = (1 << (bits - 1)) - 1
-            self.min = -self.max - (name != "i4")  # i4 is symmetric: it has no -8
+            self.max = (1 << (self.bits - 1)) - 1
+            self.min = -self.max if traits.is_symmetric else -self.max - 1
         return self
 
     def limits(self, unsigned: bool = False) -> tuple[Any, Any]:
@@ -68,22 +111,15 @@ class DType(StrEnum):
         return repr(self.value)
 
 
-SPEC_TYPES = {
-    "BOOLEAN": DType.BOOL,
-    "INT8": DType.I8,
-    "INT16": DType.I16,
-    "INT32": DType.I32,
-    "INT48": DType.I48,
-    "FP16": DType.F16,
-    "BF16": DType.BF16,
-    "FP32": DType.F32,
-}
+SPEC_TYPES = {dtype.spec_name: dtype for dtype in DType if dtype.spec_name}
 """The element types by their names in the enums `acc_type_t` and `var_t`."""
 SPEC_NAMES = {dtype: name for name, dtype in SPEC_TYPES.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class TensorType:
+    """An element type and a static shape. It prints as `f32[2,3]`."""
+
     dtype: DType
     shape: Shape
 
@@ -111,13 +147,17 @@ def round_to(dtype: DType, values: Tensor) -> Tensor:
     """Convert to an element type. Floats round once, to nearest even; integers wrap."""
     values = np.asarray(values)
     with np.errstate(all="ignore"):
-        if dtype.is_float and dtype not in ("f16", "f32") and values.dtype == np.float64:
+        if not dtype.is_native and values.dtype == np.float64:
             values = _round_to_odd(values)
         return values.astype(dtype.numpy, copy=False)
 
 
 def _round_to_odd(values: Tensor) -> Tensor:
-    """Narrow to f32 so that a second rounding gives what one would: ml_dtypes goes through f32."""
+    """Narrow fp64 to f32, and set the last bit of each value that is inexact.
+
+    ml_dtypes converts by way of f32, and so rounds twice. After this kind of rounding, its second
+    rounding gives what a single one would.
+    """
     nearest = values.astype(np.float32)
     inexact = np.isfinite(nearest) & (nearest != values)
     towards_zero = unsigned(nearest) - (inexact & (np.abs(nearest) > np.abs(values)))

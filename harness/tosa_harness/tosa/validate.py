@@ -1,4 +1,10 @@
-"""The ERROR_IF checks of whole graphs, and the inference of result types that they rest on."""
+"""Validating a graph, and inferring the types of an operator's results.
+
+`validate` raises `InvalidGraph` for a graph that meets one of the specification's ERROR_IF
+conditions. For each node it takes two steps, which other code also uses by themselves. `make_call`
+holds the operands and attributes to the operator's record, and finds their type mode.
+`result_types` applies the record's shape rule, which makes the operator's own checks.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -6,22 +12,13 @@ from typing import Any
 
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import find_record, operators_of, record_for
+from tosa_harness.tosa.lookup import record_of as record_of
 from tosa_harness.tosa.modes import Mode
-from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.record import Call, Operator, error_if
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType
 
 MAX_NESTING = 256
-
-
-def record_of(op: str, attrs: Mapping[str, Any]) -> Operator:
-    """Return an operator's record. A CUSTOM operator that has an oracle has its own."""
-    if op not in OPERATORS:
-        raise Unsupported(f"{op.upper()} is not an operator of TOSA 1.0")
-    if op == "custom":
-        key = (attrs.get("domain_name", ""), attrs.get("operator_name", ""))
-        return CUSTOM_OPERATORS.get(key, OPERATORS[op])
-    return OPERATORS[op]
 
 
 def takes_unsigned(graph: Graph, name: str) -> bool:
@@ -29,7 +26,7 @@ def takes_unsigned(graph: Graph, name: str) -> bool:
     return any(
         record.is_unsigned(operand.name, node.attrs)
         for node in graph.nodes
-        if name in node.inputs and (record := OPERATORS.get(node.op))
+        if name in node.inputs and (record := find_record(graph, node))
         for operand, taken in zip(record.operands, node.inputs, strict=False)
         if taken == name
     )
@@ -40,35 +37,38 @@ def gives_unsigned(graph: Graph, name: str) -> bool:
     return any(
         record.is_unsigned(record.results[0], node.attrs)
         for node in graph.nodes
-        if name in node.outputs and (record := OPERATORS.get(node.op)) and record.results
+        if name in node.outputs and (record := find_record(graph, node)) and record.results
     )
 
 
 def matching_modes(
     record: Operator, inputs: Sequence[DType], outputs: Sequence[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
-    """List the type modes that fit. With no `outputs`, any result type does."""
-    fitting = _fitting(record, tuple(inputs), tuple(outputs), _accumulator(attrs))
+    """List the record's type modes for these types. With no `outputs`, any result type does."""
+    fitting = _modes_with_types(record, tuple(inputs), tuple(outputs), _accumulator(attrs))
     return [mode for mode in fitting if record.admits(mode, attrs)]
 
 
 def _accumulator(attrs: Mapping[str, Any]) -> DType | None:
+    """Return the type that the attributes state for an accumulator or for a variable."""
     return SPEC_TYPES.get(attrs.get("acc_type") or attrs.get("type", ""))
 
 
 @lru_cache(4096)
-def _fitting(
+def _modes_with_types(
     record: Operator, inputs: tuple[DType, ...], outputs: tuple[DType, ...], acc: DType | None
 ) -> list[Mode]:
     return [
         mode
         for mode in record.modes
-        if _fit(mode.inputs, inputs) and _fit(mode.outputs, outputs) and acc in (None, mode.acc)
+        if _types_fit(mode.inputs, inputs)
+        and _types_fit(mode.outputs, outputs)
+        and acc in (None, mode.acc)
     ]
 
 
-def _fit(slots: Sequence[DType | None], dtypes: Sequence[DType]) -> bool:
-    last = len(slots) - 1  # a list operand repeats it
+def _types_fit(slots: Sequence[DType | None], dtypes: Sequence[DType]) -> bool:
+    last = len(slots) - 1  # every tensor of a list operand takes the last slot
     return all(slots[min(index, last)] in (None, dtype) for index, dtype in enumerate(dtypes))
 
 
@@ -81,19 +81,26 @@ def make_call(
     outputs: Sequence[DType] = (),
     beyond_profiles: bool = False,
 ) -> Call:
-    """Check operands and attributes against the record, and find their type mode."""
+    """Check operands and attributes against the record, and find their one type mode.
+
+    With no `operands`, the call gets placeholders. Where the operands' types leave a choice of
+    modes, `declared`, the results' whole types, or else `outputs`, their element types, decides.
+    """
     _check_operands(record, types)
     if operands is None:
-        operands = [held.placeholder() for held in types]
+        operands = [tensor_type.placeholder() for tensor_type in types]
     attrs = {name: attrs[name] for name in record.attributes}
     _check_attributes(record, attrs)
-    inputs, outputs = [held.dtype for held in types], [held.dtype for held in declared] or outputs
-    if "output_list" not in record.results and outputs:
+    inputs, outputs = (
+        [tensor_type.dtype for tensor_type in types],
+        [tensor_type.dtype for tensor_type in declared] or outputs,
+    )
+    if not record.has_result_list and outputs:
         wanted = len(record.results)
         error_if(len(outputs) != wanted, f"it has {len(outputs)} results, not {wanted}")
     found = matching_modes(record, inputs, outputs, attrs)
     if not found and beyond_profiles:
-        found = _plain_mode(record, inputs, list(outputs), attrs)
+        found = _mode_beyond_profiles(record, inputs, list(outputs), attrs)
     if len(found) != 1:
         raise InvalidGraph(_why_no_mode(record, inputs, outputs, attrs, found))
     return Call(record, found[0], types, operands, attrs, declared)
@@ -116,13 +123,13 @@ def _why_no_mode(
     )
 
 
-def _plain_mode(
+def _mode_beyond_profiles(
     record: Operator, inputs: list[DType], outputs: list[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
-    """Make up a mode that is outside the profiles, if its meaning is plain."""
+    """Make up a mode that the operator's table lacks, if it resembles one of the table's rows."""
     slots = tuple(inputs[: len(record.operands)])
     complete = (len(slots), len(outputs)) == (len(record.operands), len(record.results))
-    if not complete or not _fit(slots, inputs):
+    if not complete or not _types_fit(slots, inputs):
         return []
     name = ",".join(dict.fromkeys(dtype for dtype in (*inputs, *outputs) if dtype != "shape"))
     mode = Mode(name, slots, tuple(outputs), _accumulator(attrs))
@@ -133,22 +140,22 @@ def _check_operands(record: Operator, types: Sequence[TensorType]) -> None:
     wanted = len(record.operands)
     enough = len(types) >= wanted - 1 if record.has_list else len(types) == wanted
     error_if(not enough, f"it has {len(types)} operands, not {wanted}")
-    for index, held in enumerate(types):
+    for index, tensor_type in enumerate(types):
         operand = record.operand_at(index)
-        if len(held.shape) not in operand.ranks:
+        if len(tensor_type.shape) not in operand.ranks:
             least = "" if len(operand.ranks) == 1 else "at least "
             raise InvalidGraph(
-                f"{operand.name} is {held}, and needs rank {least}{operand.ranks[0]}"
+                f"{operand.name} is {tensor_type}, and needs rank {least}{operand.ranks[0]}"
             )
-        if operand.single and held.shape != (1,):
-            raise InvalidGraph(f"{operand.name} is {held}, and needs shape [1]")
-        _check_size(operand.name, held)
+        if operand.single and tensor_type.shape != (1,):
+            raise InvalidGraph(f"{operand.name} is {tensor_type}, and needs shape [1]")
+        _check_size(operand.name, tensor_type)
 
 
-def _check_size(name: str, held: TensorType) -> None:
-    least = 0 if held.dtype == "shape" else 1  # the shape of a scalar is empty
-    if held.shape and min(held.shape) < least:
-        raise InvalidGraph(f"{name} is {held}, and no dimension may be below {least}")
+def _check_size(name: str, tensor_type: TensorType) -> None:
+    least = 0 if tensor_type.dtype == "shape" else 1  # the shape of a scalar is empty
+    if tensor_type.shape and min(tensor_type.shape) < least:
+        raise InvalidGraph(f"{name} is {tensor_type}, and no dimension may be below {least}")
 
 
 def _check_attributes(record: Operator, attrs: Mapping[str, Any]) -> None:
@@ -161,12 +168,12 @@ def _check_attributes(record: Operator, attrs: Mapping[str, Any]) -> None:
 
 
 def result_types(call: Call) -> list[TensorType]:
-    """Apply the operator's shape rule, with its ERROR_IF checks."""
+    """Apply the operator's shape rule, with its ERROR_IF checks, and return the results' types."""
     found = call.op.shape(call)
     if not isinstance(found, list):
         found = [TensorType(dtype, found) for dtype in call.types.outputs if dtype]
-    for held in found:
-        _check_size("the result", held)
+    for tensor_type in found:
+        _check_size("the result", tensor_type)
     return found
 
 
@@ -174,7 +181,7 @@ def call_of(graph: Graph, node: Node, operands: Sequence[Tensor] | None = None) 
     """Return a node's call, on `operands`, or on placeholders for them."""
     types = [graph.types[name] for name in node.inputs]
     return make_call(
-        record_of(node.op, node.attrs),
+        record_for(graph, node),
         types,
         operands,
         node.attrs,
@@ -183,8 +190,26 @@ def call_of(graph: Graph, node: Node, operands: Sequence[Tensor] | None = None) 
     )
 
 
+def find_call(graph: Graph, node: Node) -> Call | None:
+    """Return a node's call on placeholders, or None if the node does not fit any record."""
+    try:
+        return call_of(graph, node)
+    except (InvalidGraph, Unsupported, KeyError):  # the last for a missing tensor or attribute
+        return None
+
+
+def known_operands(graph: Graph, node: Node, values: Mapping[str, Tensor]) -> list[Tensor]:
+    """Return a node's operands, with a placeholder for each one that `values` lacks."""
+    return [values[n] if n in values else graph.types[n].placeholder() for n in node.inputs]
+
+
 def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: int = 0) -> None:
-    """Raise `InvalidGraph` if the graph meets an ERROR_IF, in any region."""
+    """Raise `InvalidGraph` if the graph, or any region in it, meets an ERROR_IF.
+
+    Some conditions are on values, such as zero points. They are checked for constants and for the
+    `inputs` that are given. `depth` is a region's nesting.
+    """
+    operators_of(graph.version)  # raises `Unsupported` for a version that we do not know
     error_if(depth > MAX_NESTING, f"regions are nested more than {MAX_NESTING} deep")
     values = {**graph.known_values(), **(inputs or {})}
     defined = {*graph.inputs, *graph.constants}
@@ -195,9 +220,11 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
         for name in names:
             is_shape = graph.types[name].dtype == "shape"
             error_if(is_shape, f"{name!r} is a shape, which cannot be an {side} of a graph")
-    for name, held in graph.types.items():
-        if len(held.shape) > graph.max_rank:
-            raise InvalidGraph(f"{name} is {held}, and the level allows rank {graph.max_rank}")
+    for name, tensor_type in graph.types.items():
+        if len(tensor_type.shape) > graph.max_rank:
+            raise InvalidGraph(
+                f"{name} is {tensor_type}, and the level allows rank {graph.max_rank}"
+            )
     for name in defined:
         _check_size(name, graph.types[name])
     for node in graph.nodes:
@@ -221,11 +248,11 @@ def _validate_node(
         error_if(name in defined, f"its result {name!r} has another source")
         _check_size("its result", graph.types[name])
     for region in node.regions:
+        error_if(region.version != graph.version, f"its region is of TOSA {region.version}")
         validate(region, depth=depth + 1)
-    operands = [values[n] if n in values else graph.types[n].placeholder() for n in node.inputs]
-    call = call_of(graph, node, operands)
+    call = call_of(graph, node, known_operands(graph, node, values))
     if any(graph.types[name].dtype == "shape" and name not in values for name in node.inputs):
-        return  # checked once the shape is there
+        return  # the shape rule needs the shape's values, which are known only as the graph runs
     check_results(call)
 
 

@@ -1,4 +1,9 @@
-"""Sliding windows, as slices: which inputs each kernel position carries to which outputs."""
+"""Sliding windows over numpy arrays, for the oracle's convolutions and pools.
+
+A loop over every output would be too slow in Python. `taps` loops over the kernel's positions
+instead, with one slice of the input for each. `unfolded` lays many windows side by side, so that
+one matrix product computes them all.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,7 +16,9 @@ from numpy.lib.stride_tricks import as_strided
 from tosa_harness.tosa.types import Tensor
 
 _UNFOLDED_AT_ONCE = 1 << 16
+"""How many elements are unfolded in one step, so that they stay in the processor's cache."""
 Tap = tuple[tuple[int, ...], tuple[slice, ...], tuple[slice, ...]]
+"""A kernel position, the slice of inputs that it reads, and that of outputs that it adds to."""
 
 
 def taps(
@@ -22,10 +29,11 @@ def taps(
     stride: Sequence[int],
     dilation: Sequence[int],
 ) -> Iterator[Tap]:
-    """Yield each kernel position with the inputs that it reads and the windows that it serves.
+    """Yield a `Tap` for each kernel position that reads any input.
 
-    There are `counts` windows over `sizes` inputs. The slices skip the batch dimension, and never
-    touch padding, so that an infinite weight meets no zero there.
+    Along each spatial axis there are `counts` windows over `sizes` inputs, after a padding of
+    `before`. The slices take the whole batch axis. They never touch padding, so that an infinite
+    weight is not multiplied by a zero there.
     """
     axes = map(_taps_along, sizes, counts, kernel, before, stride, dilation)
     for combination in product(*axes):
@@ -51,9 +59,10 @@ def unfolded(
     stride: Sequence[int],
     dilation: Sequence[int],
 ) -> Iterator[tuple[tuple[int | slice, ...], Tensor]]:
-    """Yield blocks of windows that fit in the cache: their place, and a view of their inputs.
+    """Yield the windows a block at a time: the block's index in the output, and its inputs.
 
-    `planes` is padded, with shape [channel, batch, *sizes]. A view is [channel, *kernel, *block].
+    `planes` is the padded input, with shape [channel, batch, *sizes]. A block's inputs are a view
+    of shape [channel, *kernel, *block].
     """
     channel, batch, *steps = planes.strides
     inner, outer = (np.multiply(steps, factors).tolist() for factors in (dilation, stride))

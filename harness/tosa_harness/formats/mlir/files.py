@@ -6,11 +6,11 @@ import sysconfig
 from pathlib import Path
 
 from tosa_harness.case import BadInput
+from tosa_harness.formats.limits import MAX_MODEL_BYTES
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.opening import kept_open
 
-MAX_BYTES = 2 << 30
 _BYTECODE = b"ML\xefR"
 _PRINTERS = ("iree-opt", "mlir-opt", "tosa-opt")
 
@@ -18,8 +18,8 @@ _PRINTERS = ("iree-opt", "mlir-opt", "tosa-opt")
 @kept_open
 def open_module(path: Path) -> Module:
     """Read a file's declarations."""
-    if path.stat().st_size > MAX_BYTES:
-        raise BadInput.at(path, None, f"it is over the limit of {MAX_BYTES >> 30} GiB")
+    if path.stat().st_size > MAX_MODEL_BYTES:
+        raise BadInput.at(path, None, f"it is over the limit of {MAX_MODEL_BYTES >> 30} GiB")
     data = path.read_bytes()
     is_bytecode = data.startswith(_BYTECODE)
     try:

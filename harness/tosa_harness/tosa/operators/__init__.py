@@ -1,4 +1,9 @@
-"""The operators, by chapter of the specification. Importing this package registers them all."""
+"""The operators' records, one module for each chapter of the specification.
+
+Importing this package imports every module in it, which registers their operators, so a new module
+needs no line here. The modules import only from `tosa`. `record.py` explains how an operator is
+written, and `unary.py` is the easiest chapter to start with.
+"""
 
 import pkgutil
 from importlib import import_module

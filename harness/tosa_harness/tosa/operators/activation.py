@@ -1,12 +1,19 @@
-"""Activation functions."""
+"""The records of the activation functions: CLAMP, ERF, SIGMOID and TANH."""
 
 import math
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import NanMode
+from tosa_harness.tosa.data_constraints.elementwise import around_the_limits
 from tosa_harness.tosa.modes import FLOATS, same_type
-from tosa_harness.tosa.precision import error_bound, exp_error_base, ordering, scaled_error, ulps
-from tosa_harness.tosa.record import Call, NanMode, elementwise, error_if
+from tosa_harness.tosa.precision import (
+    exp_error_base,
+    ordering,
+    scaled_error,
+    ulps,
+)
+from tosa_harness.tosa.record import Call, elementwise, error_if
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import Shape, Tensor
 
@@ -18,7 +25,10 @@ def _clamp_shape(call: Call) -> Shape:
 
 
 @elementwise(
-    modes=same_type("i8", "i16@EXT-INT16", *FLOATS), shape=_clamp_shape, precision=ordering
+    modes=same_type("i8", "i16@EXT-INT16", *FLOATS),
+    shape=_clamp_shape,
+    precision=ordering,
+    data_constraints=around_the_limits,
 )
 def clamp(
     input: Tensor, *, min_val: float, max_val: float, nan_mode: NanMode = "PROPAGATE"
@@ -32,23 +42,23 @@ def erf(input: Tensor) -> Tensor:
     return values.reshape(input.shape)
 
 
-def _sigmoid_error(call: Call, result: Tensor) -> Tensor:
-    return scaled_error(call, result, 2 * (1 + np.abs(call.input)))
-
-
 @elementwise(
-    modes=same_type(*FLOATS), shape=unchanged, precision=error_bound(_sigmoid_error, table=True)
+    modes=same_type(*FLOATS),
+    shape=unchanged,
+    precision=scaled_error(element_scale=lambda x: 2 * (1 + np.abs(x))),
 )
 def sigmoid(input: Tensor) -> Tensor:
     return 1 / (1 + np.exp(-input))
 
 
-def _tanh_error(call: Call, result: Tensor) -> Tensor:
-    return scaled_error(call, result, 4 * (exp_error_base(call) + 2 * np.abs(call.input)), 0.5)
-
-
 @elementwise(
-    modes=same_type(*FLOATS), shape=unchanged, precision=error_bound(_tanh_error, table=True)
+    modes=same_type(*FLOATS),
+    shape=unchanged,
+    precision=scaled_error(
+        base_scale=lambda dtype: 4 * exp_error_base(dtype),
+        element_scale=lambda x: 8 * np.abs(x),
+        lower_bound=0.5,
+    ),
 )
 def tanh(input: Tensor) -> Tensor:
     return np.tanh(input)

@@ -1,23 +1,34 @@
-"""Elementwise binary operators."""
+"""The records of the elementwise binary operators.
+
+The oracle hands these functions float operands in fp64, unless the rule is exact, and rounds their
+results afterwards. `record.py` explains the decorator's keywords.
+"""
 
 import numpy as np
 
 from tosa_harness.tosa.accumulator import without_overflow
+from tosa_harness.tosa.arguments import ConstScalar, ConstVector, NanMode
+from tosa_harness.tosa.data_constraints.elementwise import (
+    difference_fits,
+    power_defined,
+    quotient_defined,
+    shift_within_width,
+    shifted_product_fits,
+    slopes_fit,
+    sum_fits,
+)
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, modes, same_type
 from tosa_harness.tosa.precision import (
+    abs_error_bound,
     bitwise,
     error_bound,
     exact,
     exp_error_base,
     ordering,
-    scaled_error,
     ulps,
 )
 from tosa_harness.tosa.record import (
     Call,
-    ConstScalar,
-    ConstVector,
-    NanMode,
     elementwise,
     error_if,
     require,
@@ -36,17 +47,25 @@ def _require_shift(amount: Tensor) -> None:
     require_within(amount, 0, 8 * amount.itemsize - 1, "shift is outside the type's width")
 
 
-@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5), data_constraints=sum_fits)
 def add(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.add, input1, input2, types.output)
 
 
-@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5))
+@elementwise(
+    modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5), data_constraints=difference_fits
+)
 def sub(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.subtract, input1, input2, types.output)
 
 
-@elementwise(modes=same_type(*INTEGERS), shape=broadcast, precision=exact)
+@elementwise(
+    modes=same_type(*INTEGERS),
+    shape=broadcast,
+    precision=exact,
+    data_constraints=shift_within_width,
+    strength_reduced_by=(4,),
+)
 def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Tensor:
     _require_shift(input2)
     result = input1 >> input2
@@ -70,7 +89,14 @@ def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 ^ input2
 
 
-@elementwise(modes=same_type("i32@both"), shape=broadcast, precision=bitwise, may_trap=True)
+@elementwise(
+    modes=same_type("i32@both"),
+    shape=broadcast,
+    precision=bitwise,
+    may_trap=True,
+    data_constraints=quotient_defined,
+    strength_reduced_by=(4, -8, 7, 2**30),
+)
 def intdiv(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     require(input2 != 0, "the divisor is zero")
     require((input1 != types.output.min) | (input2 != -1), f"the quotient overflows {types.output}")
@@ -92,23 +118,37 @@ def logical_xor(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 ^ input2
 
 
-@elementwise(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+@elementwise(
+    modes=_SHIFTS,
+    shape=broadcast,
+    precision=bitwise,
+    data_constraints=shift_within_width,
+    strength_reduced_by=(4,),
+)
 def logical_left_shift(input1: Tensor, input2: Tensor) -> Tensor:
     _require_shift(input2)
     return (unsigned(input1) << unsigned(input2)).view(input1.dtype)
 
 
-@elementwise(modes=_SHIFTS, shape=broadcast, precision=bitwise)
+@elementwise(
+    modes=_SHIFTS,
+    shape=broadcast,
+    precision=bitwise,
+    data_constraints=shift_within_width,
+    strength_reduced_by=(4,),
+)
 def logical_right_shift(input1: Tensor, input2: Tensor) -> Tensor:
     _require_shift(input2)
     return (unsigned(input1) >> unsigned(input2)).view(input1.dtype)
 
 
 def larger(nan_mode: NanMode) -> np.ufunc:
+    """Return the function that takes the larger of two values, and treats a NaN as asked."""
     return np.fmax if nan_mode == "IGNORE" else np.maximum
 
 
 def smaller(nan_mode: NanMode) -> np.ufunc:
+    """Return the function that takes the smaller of two values, and treats a NaN as asked."""
     return np.fmin if nan_mode == "IGNORE" else np.minimum
 
 
@@ -128,6 +168,8 @@ def minimum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") 
     ),
     shape=broadcast,
     precision=ulps(0.5),
+    data_constraints=shifted_product_fits,
+    strength_reduced_by=(4,),
 )
 def mul(input1: Tensor, input2: Tensor, shift: ConstScalar, *, types: Mode) -> Tensor:
     require_within(shift, 0, 63, "shift is outside 0 to 63")
@@ -146,11 +188,14 @@ def mul(input1: Tensor, input2: Tensor, shift: ConstScalar, *, types: Mode) -> T
 
 
 def _pow_error(call: Call, result: Tensor) -> Tensor:
-    x, y = call.input1, call.input2
+    """POW may be computed as `exp(y * log(x))`, with the errors of both steps."""
+    dtype, x, y = call.types.output, call.input1, call.input2
     exponent = y * np.log(x)
-    in_product = scaled_error(call, exponent, 5.5, np.abs(0.55 * y))
-    in_exp = scaled_error(call, result, exp_error_base(call) + 2 * np.abs(exponent + in_product))
+    in_product = abs_error_bound(dtype, exponent, 5.5, np.abs(0.55 * y))
+    exp_scale = exp_error_base(dtype) + 2 * np.abs(exponent + in_product)
+    in_exp = abs_error_bound(dtype, result, exp_scale)
     error = np.where((x == 0) | (y == 0), 0.0, result * np.expm1(in_product) + in_exp)
+    # Only flushing a subnormal operand leads outside the domain, and then any result is allowed.
     return np.where((x == 0) & (y <= 0), np.inf, error)
 
 
@@ -166,6 +211,7 @@ def _require_pow_domain(call: Call) -> None:
     shape=broadcast,
     precision=error_bound(_pow_error),
     requires=_require_pow_domain,
+    data_constraints=power_defined,
 )
 def pow_(input1: Tensor, input2: Tensor) -> Tensor:
     return np.power(np.abs(input1), input2)
@@ -180,6 +226,7 @@ def _table_shape(call: Call) -> Shape:
     modes=modes("in, in -> out", "i8,i8", "i16,i32@EXT-INT16"),
     shape=_table_shape,
     precision=bitwise,
+    data_constraints=slopes_fit,
 )
 def table(input1: Tensor, table: ConstVector) -> Tensor:
     length = 256 if input1.dtype == np.int8 else 513

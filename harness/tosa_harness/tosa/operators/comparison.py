@@ -1,8 +1,13 @@
-"""Comparisons, and SELECT, the one ternary operator."""
+"""The records of the comparisons, and of SELECT, the one ternary operator."""
 
+from tosa_harness.tosa.arguments import Condition
+from tosa_harness.tosa.data_constraints.elementwise import sometimes_equal
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, modes
-from tosa_harness.tosa.precision import exact, ordering
-from tosa_harness.tosa.record import Condition, elementwise
+from tosa_harness.tosa.precision import (
+    exact,
+    ordering,
+)
+from tosa_harness.tosa.record import elementwise
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import Tensor, unsigned
 
@@ -10,18 +15,34 @@ _COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none")
 
 
 @elementwise(
-    modes=_COMPARED, shape=broadcast, precision=ordering.carried("unknown"), is_discontinuous=True
+    modes=_COMPARED,
+    shape=broadcast,
+    precision=ordering.carried("unknown"),
+    is_discontinuous=True,
+    data_constraints=sometimes_equal,
 )
 def equal(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 == input2
 
 
-@elementwise(modes=_COMPARED, shape=broadcast, precision=ordering, is_discontinuous=True)
+@elementwise(
+    modes=_COMPARED,
+    shape=broadcast,
+    precision=ordering,
+    is_discontinuous=True,
+    data_constraints=sometimes_equal,
+)
 def greater(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 > input2
 
 
-@elementwise(modes=_COMPARED, shape=broadcast, precision=ordering, is_discontinuous=True)
+@elementwise(
+    modes=_COMPARED,
+    shape=broadcast,
+    precision=ordering,
+    is_discontinuous=True,
+    data_constraints=sometimes_equal,
+)
 def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
     return input1 >= input2
 
@@ -33,6 +54,6 @@ def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
     only_moves=True,
 )
 def select(input1: Condition, input2: Tensor, input3: Tensor) -> Tensor:
-    # On the bits, as `np.where` branches at each element, and is several times slower.
+    # This works on the bits, because `np.where` branches at each element and is far slower.
     chosen, other = unsigned(input2), unsigned(input3)
     return ((chosen ^ other) * input1 ^ other).view(input2.dtype)

@@ -1,7 +1,8 @@
-"""MATMUL and the convolutions.
+"""The records of MATMUL and the convolutions.
 
-Integers are multiplied in floating point, through BLAS, in a type that holds every sum exactly.
-Products go through `@`, never `np.dot`, which makes 0 of a NaN times a matrix of one zero.
+For speed, all sums go through BLAS. Integers are converted to a float type that holds every sum
+exactly, where there is one. Products use `@` and never `np.dot`, which gives 0 for a NaN times a
+matrix of one zero.
 """
 
 import math
@@ -17,11 +18,8 @@ from tosa_harness.tosa.accumulator import (
     window_products,
     without_overflow,
 )
-from tosa_harness.tosa.modes import Mode, modes
-from tosa_harness.tosa.precision import dot_product
-from tosa_harness.tosa.record import (
+from tosa_harness.tosa.arguments import (
     AccType,
-    Call,
     ConstScalar,
     Pad2d,
     Pad3d,
@@ -31,6 +29,15 @@ from tosa_harness.tosa.record import (
     Rank4,
     Rank5,
     Triple,
+)
+from tosa_harness.tosa.modes import Mode, modes
+from tosa_harness.tosa.precision import (
+    Terms,
+    dot_product,
+)
+from tosa_harness.tosa.record import (
+    Call,
+    LevelValues,
     cost_by_weight,
     error_if,
     operator,
@@ -86,17 +93,23 @@ def _dot_products(
     return totals.astype(output.numpy)
 
 
-def _biased(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
+def _add_bias(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
     if dtype.is_float:
         return np.add(totals, bias, out=totals)
     return without_overflow(np.add, totals, bias, dtype)
 
 
 def _matmul_shape(call: Call) -> Shape:
-    check_zero_points(call)  # as the prose has it: the pseudocode's condition is inverted
+    # This follows the specification's prose. Its pseudocode has the condition inverted.
+    check_zero_points(call)
     (batches, height, depth), other = call.A.shape, call.B.shape
     error_if(other[:2] != (batches, depth), f"A {list(call.A.shape)} does not fit B {list(other)}")
     return (batches, height, other[2])
+
+
+def _matmul_terms(call: Call) -> Terms:
+    depth = call.A.shape[2]
+    return Terms(depth, ((1, 1, depth), (1, depth, 1)), has_weights=True)
 
 
 @operator(
@@ -106,7 +119,7 @@ def _matmul_shape(call: Call) -> Shape:
         *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
     ),
     shape=_matmul_shape,
-    precision=dot_product(lambda call: call.A.shape[2]),
+    precision=dot_product(_matmul_terms),
     cost=cost_by_weight,
 )
 def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
@@ -128,6 +141,7 @@ def _check_channels(call: Call, inputs: int, outputs: int) -> None:
 def _positions(
     input: Tensor, kernel: Shape, pad: Sequence[int], stride: Shape, dilation: Shape
 ) -> Shape:
+    """Count the outputs along each spatial axis."""
     check_at_least("dilation", dilation, 1)
     extents = [(size - 1) * step + 1 for size, step in zip(kernel, dilation, strict=True)]
     return windows(input.shape[1:-1], extents, pad, stride)
@@ -141,7 +155,11 @@ def _conv_shape(call: Call) -> Shape:
 
 
 def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
-    """Unless `local_bound` is set, every input counts as the largest one."""
+    """Make the function that gives a convolution's sums of magnitudes.
+
+    Unless `local_bound` is set, every input counts as the largest one. `channel_axis` is the
+    weight's axis of input channels over which a sum runs, which a depthwise convolution lacks.
+    """
 
     def magnitude(call: Call) -> list[Tensor]:
         input, weight, *rest = call.operands
@@ -151,7 +169,8 @@ def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
             input = np.full((1, *input.shape[1:-1], channels), input.max())
             weight = weight.sum(channel_axis, keepdims=True) if channel_axis else weight
         [total] = call.on([input, weight, *rest]).evaluate()
-        # An implementation may multiply a weight by padding, so one that is not finite spoils all.
+        # An implementation may multiply a weight by the padding's zeros. So a weight that is not
+        # finite leaves its whole output channel without a bound.
         finite = np.isfinite(weight)
         if not finite.all():
             whole = finite.reshape(len(weight), -1).all(1) if channel_axis else finite.all((0, 1))
@@ -161,7 +180,21 @@ def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
     return magnitude
 
 
-_CONV_PRECISION = dot_product(lambda call: call.weight[0].size, _conv_magnitude(-1))
+def _conv_terms(call: Call) -> Terms:
+    kernel = (1, *call.weight.shape[1:])
+    return Terms(math.prod(kernel), (kernel, kernel), has_weights=True)
+
+
+_CONV_PRECISION = dot_product(_conv_terms, _conv_magnitude(channel_axis=-1))
+
+
+def _dilated_level_checks(call: Call, kernel: Shape) -> LevelValues:
+    extents = (size * step for size, step in zip(kernel, call.dilation, strict=True))
+    return {"MAX_KERNEL": (*extents, *call.pad), "MAX_STRIDE": call.stride}
+
+
+def _conv_level_checks(call: Call) -> LevelValues:
+    return _dilated_level_checks(call, call.weight.shape[1:-1])
 
 
 def _convolve(
@@ -180,7 +213,8 @@ def _convolve(
         for place, patches in unfolded(planes, kernel, counts, stride, dilation):
             sums = patches.reshape(*matrices.shape[:2], -1).mT @ matrices
             total[place] = sums.swapaxes(0, 1).reshape(total[place].shape)
-    else:  # mostly padding, or with a weight that must not meet its zeros
+    else:
+        # A padded copy would be mostly zeros, or would make a NaN of a weight that is not finite.
         for position, read, served in taps(sizes, counts, kernel, pad[::2], stride, dilation):
             values = input[read].reshape(-1, groups, inputs).swapaxes(0, 1)
             total[served] += (values @ weight[position]).swapaxes(0, 1).reshape(total[served].shape)
@@ -194,7 +228,7 @@ def _convolution(
     dilation: Shape,
     types: Mode,
 ) -> Tensor:
-    """The factors are the input and a weight as `_convolve` takes it, with their zero points."""
+    """Convolve without a bias. The factors are the input and a weight as `_convolve` takes it."""
     *kernel, _, inputs, outputs = factors[1][0].shape
 
     def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
@@ -209,10 +243,17 @@ def _convolution(
 
 
 def _one_group(weight: Tensor) -> Tensor:
+    """Turn a weight of shape [output, *kernel, input] into the form that `_convolve` takes."""
     return np.moveaxis(weight, 0, -1)[..., None, :, :]
 
 
-@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight)
+@operator(
+    modes=_CONV_MODES,
+    shape=_conv_shape,
+    precision=_CONV_PRECISION,
+    cost=cost_by_weight,
+    level_checks=_conv_level_checks,
+)
 def conv2d(
     input: Rank4,
     weight: Rank4,
@@ -228,10 +269,16 @@ def conv2d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (_one_group(weight), weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
+    return _add_bias(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
-@operator(modes=_CONV_MODES, shape=_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight)
+@operator(
+    modes=_CONV_MODES,
+    shape=_conv_shape,
+    precision=_CONV_PRECISION,
+    cost=cost_by_weight,
+    level_checks=_conv_level_checks,
+)
 def conv3d(
     input: Rank5,
     weight: Rank5,
@@ -247,7 +294,7 @@ def conv3d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (_one_group(weight), weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
+    return _add_bias(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
 def _depthwise_shape(call: Call) -> Shape:
@@ -257,11 +304,17 @@ def _depthwise_shape(call: Call) -> Shape:
     return (len(call.input), *counts, channels * multiplier)
 
 
+def _depthwise_terms(call: Call) -> Terms:
+    kernel = call.weight.shape[:2]
+    return Terms(math.prod(kernel), ((1, *kernel, 1), (*kernel, 1, 1)), has_weights=True)
+
+
 @operator(
     modes=_CONV_MODES,
     shape=_depthwise_shape,
-    precision=dot_product(lambda call: math.prod(call.weight.shape[:2]), _conv_magnitude(None)),
+    precision=dot_product(_depthwise_terms, _conv_magnitude(channel_axis=None)),
     cost=cost_by_weight,
+    level_checks=lambda call: _dilated_level_checks(call, call.weight.shape[:2]),
 )
 def depthwise_conv2d(
     input: Rank4,
@@ -278,12 +331,16 @@ def depthwise_conv2d(
     types: Mode,
 ) -> Tensor:
     factors = [(input, input_zp), (weight[:, :, :, None], weight_zp)]
-    return _biased(_convolution(factors, pad, stride, dilation, types), bias, types.output)
+    return _add_bias(_convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
-def _spread(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
+def _transposed_sizes(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
     along = zip(input.shape[1:3], kernel, out_pad[::2], out_pad[1::2], stride, strict=True)
     return tuple((size - 1) * step + k + before + after for size, k, before, after, step in along)
+
+
+def _transpose_conv_level_checks(call: Call) -> LevelValues:
+    return {"MAX_KERNEL": (*call.weight.shape[1:3], *call.out_pad), "MAX_STRIDE": call.stride}
 
 
 def _transpose_conv_shape(call: Call) -> Shape:
@@ -296,13 +353,17 @@ def _transpose_conv_shape(call: Call) -> Shape:
     )
     return (
         len(call.input),
-        *_spread(call.input, tuple(kernel), call.out_pad, call.stride),
+        *_transposed_sizes(call.input, tuple(kernel), call.out_pad, call.stride),
         outputs,
     )
 
 
 @operator(
-    modes=_CONV_MODES, shape=_transpose_conv_shape, precision=_CONV_PRECISION, cost=cost_by_weight
+    modes=_CONV_MODES,
+    shape=_transpose_conv_shape,
+    precision=_CONV_PRECISION,
+    cost=cost_by_weight,
+    level_checks=_transpose_conv_level_checks,
 )
 def transpose_conv2d(
     input: Rank4,
@@ -318,7 +379,7 @@ def transpose_conv2d(
     types: Mode,
 ) -> Tensor:
     kernel, before = weight.shape[1:3], [-pad for pad in out_pad[::2]]
-    sizes = _spread(input, kernel, out_pad, stride)
+    sizes = _transposed_sizes(input, kernel, out_pad, stride)
 
     def sums(input: Tensor, weight: Tensor) -> Tensor:
         total = np.zeros((len(input), *sizes, len(weight)), input.dtype)
@@ -338,4 +399,4 @@ def transpose_conv2d(
 
     factors = [(input, input_zp), (weight, weight_zp)]
     totals = _dot_products(factors, weight[0].size, sums, terms, types)
-    return _biased(totals, bias, types.output)
+    return _add_bias(totals, bias, types.output)

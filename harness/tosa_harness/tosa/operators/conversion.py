@@ -1,16 +1,21 @@
-"""Type conversion: CAST and RESCALE."""
+"""The records of the type conversions, CAST and RESCALE, and their own precision rules."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import ConstScalar, ConstVector
 from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.data_constraints.elementwise import around_the_target_range
+from tosa_harness.tosa.data_constraints.rescale import results_in_output_range
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes
-from tosa_harness.tosa.precision import Precision, each
+from tosa_harness.tosa.precision import (
+    FloatRule,
+)
 from tosa_harness.tosa.record import (
     Call,
-    ConstScalar,
-    ConstVector,
+    Precision,
     elementwise,
     error_if,
     require,
@@ -31,32 +36,41 @@ _CASTS = {
     "f32": (*INTEGERS, *FP8, "f16", "bf16"),
 }
 _PLAIN_CASTS = ("bool,bool", "bool,f32", "f32,bool", "i48,i32", "i48,f32")
+"""Kinds of cast that the specification lacks, but whose meaning is plain."""
 
 
-def _cast_rule(call: Call, result: Tensor) -> Bound:
-    dtype, result = call.types.output, result.astype(np.float64, copy=False)
-    step = ulp(dtype, result)
-    if not call.operand_types[0].dtype.is_float:
-        return Bound("0.5 ULP", result, step / 2)
-    size = np.abs(result)
-    # No rounding takes a normal value below the normal range, where it could be flushed.
-    least = (size >= dtype.normal_min) * dtype.normal_min
-    outwards, inwards = step / 2, np.minimum(step, size - least)
-    if not size.max() < dtype.max / 2:
-        # The mantissa is rounded first, and only then can the value overflow.
-        last_step = ulp(dtype, np.array(dtype.max))
-        fits = np.isfinite(round_to(dtype, result))
-        outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
-        inwards = np.where(size >= dtype.max + last_step, 0.0, inwards)
-    sign = np.copysign(1.0, result)
-    moves = sign * outwards, -sign * inwards
-    return Bound(
-        "rounding to nearest or towards zero",
-        result,
-        above=np.fmax(*moves),
-        below=-np.fmin(*moves),
-        signed=np.True_,
-    )
+@dataclass(frozen=True)
+class ConversionRounding(FloatRule):
+    """CAST's rule. An integer rounds to nearest, and a float to nearest or towards zero."""
+
+    def may_truncate(self, call: Call) -> bool:
+        return call.operand_types[0].dtype.is_float
+
+    def bound(self, call: Call, result: Tensor) -> Bound:
+        dtype, result = call.types.output, result.astype(np.float64, copy=False)
+        step = ulp(dtype, result)
+        if not self.may_truncate(call):
+            return Bound("0.5 ULP", result, step / 2)
+        size = np.abs(result)
+        # No rounding takes a normal value below the normal range, where it could be flushed.
+        least = (size >= dtype.normal_min) * dtype.normal_min
+        # How far a result may lie from the exact value: away from zero, and towards it.
+        outwards, inwards = step / 2, np.minimum(step, size - least)
+        if not size.max() < dtype.max / 2:
+            # The mantissa is rounded first, and only then can the value overflow.
+            last_step = ulp(dtype, np.array(dtype.max))
+            fits = np.isfinite(round_to(dtype, result))
+            outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
+            inwards = np.where(size >= dtype.max + last_step, 0.0, inwards)
+        sign = np.copysign(1.0, result)
+        moves = sign * outwards, -sign * inwards
+        return Bound(
+            "rounding to nearest or towards zero",
+            result,
+            above=np.fmax(*moves),
+            below=-np.fmin(*moves),
+            signed=np.True_,
+        )
 
 
 @elementwise(
@@ -66,8 +80,9 @@ def _cast_rule(call: Call, result: Tensor) -> Bound:
         *(f"{row}@none" for row in _PLAIN_CASTS),
     ),
     shape=unchanged,
-    precision=each(_cast_rule, carry="narrowing"),
+    precision=Precision(ConversionRounding(), carry="narrowing"),
     is_discontinuous=True,
+    data_constraints=around_the_target_range,
 )
 def cast(input: Tensor, *, types: Mode) -> Tensor:
     dtype = types.output
@@ -83,7 +98,7 @@ def cast(input: Tensor, *, types: Mode) -> Tensor:
 def apply_scale(
     value: Tensor, multiplier: Tensor, shift: Tensor, scale32: bool, double_round: bool = False
 ) -> Tensor:
-    """Multiply and shift right with rounding, to i32."""
+    """Multiply, and shift right with rounding, as `apply_scale_32` and `apply_scale_16` do."""
     require(multiplier >= 0, "a multiplier is negative")
     require_within(shift, 2, 62, "a shift is outside 2 to 62")
     if value.itemsize > 4:
@@ -106,13 +121,15 @@ def apply_scale(
     return result.astype(np.int32)
 
 
-def _read(tensor: Tensor, is_unsigned: bool) -> Tensor:
+def _as_read(tensor: Tensor, is_unsigned: bool) -> Tensor:
+    """Return a tensor's bits as the signed or the unsigned integers that RESCALE takes them for."""
     return unsigned(tensor) if is_unsigned else tensor
 
 
 def _check_side(call: Call, side: str, dtype: DType) -> None:
+    """Check the zero point and the signedness of the `input` or of the `output`."""
     is_unsigned = call.attrs[f"{side}_unsigned"]
-    zero_point = int(_read(call.arguments[f"{side}_zp"], is_unsigned)[0])
+    zero_point = int(_as_read(call.arguments[f"{side}_zp"], is_unsigned)[0])
     allowed = (0, 32768) if dtype == "i16" and is_unsigned else (0,)
     error_if(
         dtype != "i8" and zero_point not in allowed,
@@ -144,24 +161,29 @@ def _rescale_shape(call: Call) -> Shape:
     return source.shape
 
 
-def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
-    [result] = results
-    if call.rounding_mode != "INEXACT_ROUND":
-        return [Bound("exact", result, unsigned=call.output_unsigned)]
-    value = _read(call.input, call.input_unsigned).astype(np.float64)
-    value = value - _read(call.input_zp, call.input_unsigned)[0]
-    scaled = (value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)).reshape(result.shape)
-    shifted = scaled + _read(call.output_zp, call.output_unsigned)[0]
-    error = 0.5 + (3 * np.abs(scaled) + np.abs(shifted)) * 2.0**-24
-    limits = call.types.output.limits(call.output_unsigned)
-    low, high = (
-        np.clip(np.ceil(shifted - error), *limits),
-        np.clip(np.floor(shifted + error), *limits),
-    )
-    exact = _read(result, call.output_unsigned).astype(np.float64)
-    return [
-        Bound("inexact rounding", exact, high - exact, exact - low, unsigned=call.output_unsigned)
-    ]
+@dataclass(frozen=True)
+class RescaleRounding:
+    """RESCALE's rule. It is exact, but INEXACT_ROUND allows the errors of computing in f32."""
+
+    def is_exact(self, call: Call) -> bool:
+        return call.rounding_mode != "INEXACT_ROUND"
+
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        [result], is_unsigned = results, call.output_unsigned
+        if self.is_exact(call):
+            return [Bound("exact", result, unsigned=is_unsigned)]
+        value = _as_read(call.input, call.input_unsigned).astype(np.float64)
+        value = value - _as_read(call.input_zp, call.input_unsigned)[0]
+        scaled = value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)
+        scaled = scaled.reshape(result.shape)
+        shifted = scaled + _as_read(call.output_zp, is_unsigned)[0]
+        error = 0.5 + (3 * np.abs(scaled) + np.abs(shifted)) * 2.0**-24
+        limits = call.types.output.limits(is_unsigned)
+        low = np.clip(np.ceil(shifted - error), *limits)
+        high = np.clip(np.floor(shifted + error), *limits)
+        expected = _as_read(result, is_unsigned).astype(np.float64)
+        above, below = high - expected, expected - low
+        return [Bound("inexact rounding", expected, above, below, unsigned=is_unsigned)]
 
 
 @elementwise(
@@ -169,10 +191,14 @@ def _rescale_bounds(call: Call, results: list[Tensor]) -> list[Bound]:
         "in, *, i8, in, out -> out", *(f"{a},{b}" for a in (*INTEGERS, "i48") for b in INTEGERS)
     ),
     shape=_rescale_shape,
-    precision=Precision(_rescale_bounds, carry="narrowing"),
+    precision=Precision(RescaleRounding(), carry="narrowing"),
     unsigned_if={
         **dict.fromkeys(("input", "input_zp"), "input_unsigned"),
         **dict.fromkeys(("output", "output_zp"), "output_unsigned"),
+    },
+    data_constraints=results_in_output_range,
+    extensions_by_attribute={
+        "rounding_mode": {"DOUBLE_ROUND": "EXT-DOUBLEROUND", "INEXACT_ROUND": "EXT-INEXACTROUND"}
     },
 )
 def rescale(
@@ -189,11 +215,11 @@ def rescale(
     output_unsigned: bool,
     types: Mode,
 ) -> Tensor:
-    value = _read(input, input_unsigned)
-    if zero_point := int(_read(input_zp, input_unsigned)[0]):
+    value = _as_read(input, input_unsigned)
+    if zero_point := int(_as_read(input_zp, input_unsigned)[0]):
         value = np.subtract(value, zero_point, dtype=np.int32)
     result = apply_scale(value, multiplier, shift, scale32, rounding_mode == "DOUBLE_ROUND")
-    if zero_point := int(_read(output_zp, output_unsigned)[0]):
+    if zero_point := int(_as_read(output_zp, output_unsigned)[0]):
         room = DType.I32.min - zero_point, DType.I32.max - zero_point
         require_within(result, *room, "adding output_zp overflows i32")
         result += zero_point

@@ -1,4 +1,4 @@
-"""The Fourier transforms, FFT2D and RFFT2D.
+"""The records of the Fourier transforms, FFT2D and RFFT2D.
 
 The specification defines each output as a sum over the whole plane of inputs times *twiddles*, the
 cosines and sines of angles. In a plane of H by W, both powers of two, every angle is a whole number
@@ -14,17 +14,21 @@ that is narrower than this residue. Both readings are right, so the oracle's val
 and its bound counts each residue as one rounding error.
 """
 
+import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import Rank3
 from tosa_harness.tosa.modes import same_type
-from tosa_harness.tosa.precision import dot_product
-from tosa_harness.tosa.record import Call, Rank3, error_if, operator
+from tosa_harness.tosa.precision import (
+    Terms,
+    dot_product,
+)
+from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.types import DType, Shape, Tensor
 
-_MODES = same_type("f32@EXT-FFT")
-_RESULTS = ("output_real", "output_imag")
 _TERMS_AT_ONCE = 1 << 17
 _NOISE_SHARE = 1e-9
 """Below this share of its plane's sum of magnitudes, a fast result may be all rounding error."""
@@ -143,10 +147,18 @@ def _magnitude(call: Call) -> list[Tensor]:
     return [scale * mean[where].reshape(1, height, output_width) for mean in means]
 
 
-_PRECISION = dot_product(
-    lambda call: len(call.operands) * call.input_real[0].size,
-    _magnitude,
-    lambda call: call.input_real.size,
+def _plane_terms(call: Call) -> Terms:
+    plane, parts = (1, *call.input_real.shape[1:]), len(call.operands)
+    return Terms(parts * math.prod(plane), (plane,) * parts, has_weights=False)
+
+
+_transform = partial(
+    operator,
+    modes=same_type("f32@EXT-FFT"),
+    shape=_transformed_shape,
+    precision=dot_product(_plane_terms, _magnitude, count=lambda call: call.input_real.size),
+    results=("output_real", "output_imag"),
+    level_checks=lambda call: {"MAX_KERNEL": call.input_real.shape[1:]},
 )
 
 
@@ -172,7 +184,7 @@ def _real_and_imaginary(
     ]
 
 
-@operator(modes=_MODES, shape=_transformed_shape, precision=_PRECISION, results=_RESULTS)
+@_transform()
 def fft2d(
     input_real: Rank3, input_imag: Rank3, *, inverse: bool, local_bound: bool = False
 ) -> list[Tensor]:
@@ -183,7 +195,7 @@ def fft2d(
     )
 
 
-@operator(modes=_MODES, shape=_transformed_shape, precision=_PRECISION, results=_RESULTS)
+@_transform()
 def rfft2d(input_real: Rank3, *, local_bound: bool = False) -> list[Tensor]:
     real, imag = _real_and_imaginary(np.fft.rfft2(input_real), [input_real], 1, local_bound)
     if not np.isfinite(input_real).all():

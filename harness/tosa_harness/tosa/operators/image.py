@@ -1,4 +1,4 @@
-"""RESIZE."""
+"""The record of RESIZE, the one image operator. Tensors are NHWC."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,19 @@ from typing import Any, Literal
 import numpy as np
 
 from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
+from tosa_harness.tosa.arguments import ConstShape, Rank4
+from tosa_harness.tosa.data_constraints.tensor_ops import no_huge_inputs
 from tosa_harness.tosa.modes import Mode, modes
-from tosa_harness.tosa.precision import error_bound, scaled_error
-from tosa_harness.tosa.record import Call, ConstShape, Rank4, error_if, operator, require_within
+from tosa_harness.tosa.precision import (
+    relative_to_largest,
+)
+from tosa_harness.tosa.record import (
+    Call,
+    LevelValues,
+    error_if,
+    operator,
+    require_within,
+)
 from tosa_harness.tosa.shapes import check_at_least, exact_quotient
 from tosa_harness.tosa.types import DType, Shape, Tensor
 
@@ -81,12 +91,14 @@ def _require_blends_fit(input: Tensor, axes: Sequence[_Axis], dtype: DType) -> N
 
 
 def _widens_if_bilinear(mode: Mode, attrs: Mapping[str, Any]) -> bool:
+    """An integer result is wider than the input for BILINEAR, and as wide for the other mode."""
     return mode.output.is_float or (mode.output != mode.inputs[0]) == (attrs["mode"] == "BILINEAR")
 
 
-def _resize_error(call: Call, _: Tensor) -> Tensor:
-    largest = np.abs(call.input).max()
-    return np.maximum(scaled_error(call, largest, 20.0), largest * 0.006)
+def _level_checks(call: Call) -> LevelValues:
+    scale = call.scale.tolist()
+    ratios = zip(scale[::2], scale[1::2], strict=False)
+    return {"MAX_SCALE": [numerator // max(denominator, 1) for numerator, denominator in ratios]}
 
 
 @operator(
@@ -95,8 +107,10 @@ def _resize_error(call: Call, _: Tensor) -> Tensor:
         *("i8,i32", "i8,i8", "i16,i48", "i16,i16@EXT-INT16", "f16,f16", "bf16,bf16", "f32,f32"),
     ),
     shape=_resized_shape,
-    precision=error_bound(_resize_error),
+    precision=relative_to_largest(share=0.006, ulps=20.0),
     admits=_widens_if_bilinear,
+    data_constraints=no_huge_inputs,
+    level_checks=_level_checks,
 )
 def resize(
     input: Rank4,

@@ -1,19 +1,17 @@
-"""Operators that move elements without changing them: data layout, GATHER and SCATTER."""
+"""The records of the operators that only move elements: data layout, GATHER and SCATTER."""
 
 import math
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import ConstScalar, ConstShape, Rank2, Rank3, Ranked, TensorList
+from tosa_harness.tosa.data_constraints.tensor_ops import distinct_indices, valid_indices
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, modes, same_type
-from tosa_harness.tosa.precision import exact
+from tosa_harness.tosa.precision import (
+    exact,
+)
 from tosa_harness.tosa.record import (
     Call,
-    ConstScalar,
-    ConstShape,
-    Rank2,
-    Rank3,
-    Ranked,
-    TensorList,
     error_if,
     operator,
     require,
@@ -29,6 +27,7 @@ _CACHE_LINE = 64
 
 
 def _per_dimension(call: Call, name: str, least: int, each: int = 1) -> list[int]:
+    """Check that a shape operand has `each` values for every axis of the input, and list them."""
     values = call.arguments[name].tolist()
     wanted = each * call.input1.ndim
     error_if(len(values) != wanted, f"{name} has {len(values)} values, not {wanted}")
@@ -154,6 +153,7 @@ def _indexed_shape(call: Call) -> Shape:
 
 
 def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the numpy index of the rows of `values` that `indices` names, batch by batch."""
     require_within(indices, 0, values.shape[1] - 1, "an index is outside the values")
     return np.arange(len(values))[:, None], indices
 
@@ -163,6 +163,7 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
     shape=_indexed_shape,
     precision=exact.carried("indexed"),
     only_moves=True,
+    data_constraints=valid_indices,
 )
 def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
@@ -181,6 +182,7 @@ def _scatter_shape(call: Call) -> Shape:
     results=("values_out",),
     only_moves=True,
     may_trap=True,
+    data_constraints=distinct_indices,
 )
 def scatter(values_in: Rank3, indices: Rank2, input: Rank3) -> Tensor:
     rows = _rows(values_in, indices)

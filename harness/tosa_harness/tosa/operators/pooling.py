@@ -1,4 +1,4 @@
-"""Pooling."""
+"""The records of the pooling operators, AVG_POOL2D and MAX_POOL2D. Tensors are NHWC."""
 
 import math
 from collections.abc import Sequence
@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.tosa.accumulator import require_running_sums, window_products
+from tosa_harness.tosa.arguments import AccType, ConstScalar, NanMode, Pad2d, Pair, Rank4
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
 from tosa_harness.tosa.operators.conversion import apply_scale
-from tosa_harness.tosa.precision import dot_product, ordering
+from tosa_harness.tosa.precision import (
+    Terms,
+    dot_product,
+    ordering,
+)
 from tosa_harness.tosa.record import (
-    AccType,
     Call,
-    ConstScalar,
-    NanMode,
-    Pad2d,
-    Pair,
-    Rank4,
+    LevelValues,
     error_if,
     operator,
     require_within,
@@ -37,6 +37,16 @@ def _pooled_shape(call: Call) -> Shape:
     )
     batches, *sizes, channels = call.input.shape
     return (batches, *windows(sizes, call.kernel, call.pad, call.stride), channels)
+
+
+def _level_checks(call: Call) -> LevelValues:
+    return {"MAX_KERNEL": (*call.kernel, *call.pad), "MAX_STRIDE": call.stride}
+
+
+def _window_terms(call: Call) -> Terms:
+    # A sum stays within one channel, but the test sets number the terms across the channels too.
+    kernel = (1, *call.kernel, call.input.shape[3])
+    return Terms(math.prod(call.kernel), (kernel,), has_weights=False)
 
 
 def _pool(
@@ -81,7 +91,8 @@ def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad
         *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
     ),
     shape=_pooled_shape,
-    precision=dot_product(lambda call: math.prod(call.kernel)),
+    precision=dot_product(_window_terms),
+    level_checks=_level_checks,
 )
 def avg_pool2d(
     input: Rank4,
@@ -99,13 +110,17 @@ def avg_pool2d(
         total = _pool(np.add, 0, input, kernel, stride, pad)
         return np.divide(total, count.astype(np.float64), out=total)
     total = _window_sums(input, int(input_zp[0]), kernel, stride, pad)
+    # The division is a multiplication by the specification's `reciprocal_scale(count)`.
     bits = np.frexp(count - 1)[1].astype(np.int64)
     mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)
     return np.clip(mean + int(output_zp[0]), types.output.min, types.output.max)
 
 
 @operator(
-    modes=same_type("i8", "i16@EXT-INT16", *FP8, *FLOATS), shape=_pooled_shape, precision=ordering
+    modes=same_type("i8", "i16@EXT-INT16", *FP8, *FLOATS),
+    shape=_pooled_shape,
+    precision=ordering,
+    level_checks=_level_checks,
 )
 def max_pool2d(
     input: Rank4,

@@ -1,19 +1,30 @@
-"""Operators that reduce one axis, ARGMAX among them."""
-
-from dataclasses import replace
+"""The records of the operators that reduce one axis, ARGMAX among them."""
 
 import numpy as np
 
 from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
+from tosa_harness.tosa.arguments import NanMode, Ranked
+from tosa_harness.tosa.data_constraints.tensor_ops import (
+    mostly_false,
+    mostly_true,
+    products_stay_normal,
+)
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger, smaller
-from tosa_harness.tosa.precision import dot_product, error_bound, exact, ordering
-from tosa_harness.tosa.record import Call, NanMode, Ranked, operator, require_within
+from tosa_harness.tosa.precision import (
+    Terms,
+    dot_product,
+    exact,
+    ordering,
+    rounded_product,
+)
+from tosa_harness.tosa.record import Call, operator, require_within
 from tosa_harness.tosa.shapes import check_axis
 from tosa_harness.tosa.types import Shape, Tensor
 
 
 def _reduced(call: Call, kept: Shape = (1,)) -> Shape:
+    """Return the input's shape with `kept` in the place of the reduced axis."""
     shape = call.input.shape
     check_axis(call.axis, shape)
     return shape[: call.axis] + kept + shape[call.axis + 1 :]
@@ -35,12 +46,16 @@ def argmax(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tens
     return (input == np.fmax.reduce(input, axis, keepdims=True)).argmax(axis)
 
 
-@operator(modes=same_type("bool@both"), shape=_reduced, precision=exact)
+@operator(
+    modes=same_type("bool@both"), shape=_reduced, precision=exact, data_constraints=mostly_true
+)
 def reduce_all(input: Ranked, *, axis: int) -> Tensor:
     return np.logical_and.reduce(input, axis, keepdims=True)
 
 
-@operator(modes=same_type("bool@both"), shape=_reduced, precision=exact)
+@operator(
+    modes=same_type("bool@both"), shape=_reduced, precision=exact, data_constraints=mostly_false
+)
 def reduce_any(input: Ranked, *, axis: int) -> Tensor:
     return np.logical_or.reduce(input, axis, keepdims=True)
 
@@ -55,25 +70,25 @@ def reduce_min(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> 
     return smaller(nan_mode).reduce(input, axis, keepdims=True)
 
 
-def _product_error(call: Call, result: Tensor) -> Tensor:
-    dtype = call.types.output
-    growth = np.power(1 + 2.0 ** (-dtype.fraction_bits - 1), _length(call)) - 1
-    return np.maximum(np.abs(result), dtype.normal_min) * growth
-
-
 @operator(
     modes=same_type(*FLOATS, "i32@none"),
     shape=_reduced,
-    precision=replace(error_bound(_product_error), carry="multilinear", magnitude=Call.evaluate),
+    precision=rounded_product(_length),
+    data_constraints=products_stay_normal,
 )
 def reduce_product(input: Ranked, *, axis: int) -> Tensor:
     return input.prod(axis, keepdims=True)
 
 
+def _summed_terms(call: Call) -> Terms:
+    kernel = tuple(size if axis == call.axis else 1 for axis, size in enumerate(call.input.shape))
+    return Terms(_length(call), (kernel,), has_weights=False)
+
+
 @operator(
     modes=modes("T -> T by acc", "i32,i32", "f16,f16", "bf16,f32", "f32,f32"),
     shape=_reduced,
-    precision=dot_product(_length),
+    precision=dot_product(_summed_terms),
 )
 def reduce_sum(input: Ranked, *, axis: int, types: Mode) -> Tensor:
     dtype = types.output

@@ -1,7 +1,8 @@
-"""CUSTOM operators of the domain `spirv`: single instructions that TOSA reaches badly.
+"""The records of the CUSTOM operators of the domain `spirv`, each a single SPIR-V instruction.
 
-`implementation_attrs` asks for vectors of neighbouring elements, which changes no result. Unsigned
-operands are the bit patterns of the signed types.
+They test instructions that TOSA's own operators reach rarely or not at all. The precision rules are
+Vulkan's. `implementation_attrs` asks for vectors of neighbouring elements, which changes no result.
+Unsigned operands are the bit patterns of the signed types.
 """
 
 from collections.abc import Callable
@@ -12,7 +13,12 @@ import numpy as np
 
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.modes import INTEGERS, same_type
-from tosa_harness.tosa.precision import bitwise, error_bound, ordering, ulps
+from tosa_harness.tosa.precision import (
+    bitwise,
+    error_bound,
+    ordering,
+    ulps,
+)
 from tosa_harness.tosa.record import Call, elementwise, error_if, require
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
@@ -121,7 +127,7 @@ def u_clamp(
 
 
 def _halves(combine: Callable[..., Tensor], a: Tensor, b: Tensor) -> list[Tensor]:
-    """Work in Python's integers, and cut the result in two halves of the operands' width."""
+    """Combine in Python's integers, and return the result's low and high half at the same width."""
     bits = 8 * a.itemsize
     wide = combine(np.atleast_1d(a).astype(object), np.atleast_1d(b).astype(object))
     halves = (half % (1 << bits) for half in (wide, wide >> bits))

@@ -1,26 +1,31 @@
-"""Operators that compute nothing: data nodes, control flow, variables, and CUSTOM.
+"""The records of operators that compute nothing: data nodes, control flow, variables and CUSTOM.
 
-`execute.py` gives control flow and variables their meaning, and a CUSTOM operator has a record of
-its own, so those functions only name the arguments.
+`execute.py` gives control flow and variables their meaning, by each record's `role`. A CUSTOM
+operator that we can compute has a record of its own. So those functions have no body, and only
+declare the arguments.
 """
 
 from typing import Literal
 
+from tosa_harness.tosa.arguments import Condition, TensorList
+from tosa_harness.tosa.data_constraints.tensor_ops import few_iterations
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.modes import FLOATS, FP8, modes, same_type
-from tosa_harness.tosa.precision import exact
-from tosa_harness.tosa.record import Call, Condition, TensorList, error_if, operator
+from tosa_harness.tosa.precision import (
+    exact,
+)
+from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
-_HELD = same_type("bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS)
+_ANY_TENSOR = same_type("bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS)
 _VARIABLE_ROWS = (
     *("i8@PRO-INT+EXT-VARIABLE", "f16@PRO-FP+EXT-VARIABLE", "f32@PRO-FP+EXT-VARIABLE"),
     "bool@none",
 )
 
 
-@operator(modes=_HELD, shape=lambda call: call.values.shape, precision=exact, role="constant")
+@operator(modes=_ANY_TENSOR, shape=lambda call: call.values.shape, precision=exact, role="constant")
 def const(*, values: Tensor) -> Tensor:
     return values
 
@@ -35,7 +40,7 @@ def const_shape(*, values: Tensor) -> Tensor:
     return values
 
 
-@operator(modes=_HELD, shape=unchanged, precision=exact, only_moves=True, is_elementwise=True)
+@operator(modes=_ANY_TENSOR, shape=unchanged, precision=exact, only_moves=True, is_elementwise=True)
 def identity(input1: Tensor) -> Tensor:
     return input1
 
@@ -50,7 +55,7 @@ def _check_same(what: str, actual: list[TensorType], wanted: list[TensorType]) -
 
 
 def _check_condition(types: list[TensorType]) -> None:
-    single = [(held.dtype, held.size) for held in types] == [("bool", 1)]
+    single = [(one.dtype, one.size) for one in types] == [("bool", 1)]
     error_if(not single, "the condition is not a single bool")
 
 
@@ -92,14 +97,15 @@ def _while_loop_types(call: Call) -> list[TensorType]:
     precision=exact,
     results=("output_list",),
     role="loop",
+    data_constraints=few_iterations,
 )
 def while_loop(input_list: TensorList, *, cond_graph: Graph, body_graph: Graph) -> None: ...
 
 
 def _variable_types(call: Call) -> list[TensorType]:
-    initial, holder = call.initial_value, SPEC_TYPES[call.type].numpy
+    initial, numpy_type = call.initial_value, SPEC_TYPES[call.type].numpy
     error_if(
-        initial is not None and (initial.shape, initial.dtype) != (call.var_shape, holder),
+        initial is not None and (initial.shape, initial.dtype) != (call.var_shape, numpy_type),
         "initial_value does not have the variable's type and shape",
     )
     return []
@@ -132,6 +138,7 @@ def variable_write(input1: Tensor, *, name: str) -> None: ...
 
 
 def _as_declared(call: Call) -> list[TensorType]:
+    """Take the results' types from the graph, as the operands do not decide them."""
     error_if(not call.declared, "the type of its result cannot be inferred")
     return list(call.declared)
 

@@ -1,24 +1,38 @@
-"""Elementwise unary operators."""
+"""The records of the elementwise unary operators.
+
+The oracle hands these functions float operands in fp64, unless the rule is exact, and rounds their
+results afterwards. `record.py` explains the decorator's keywords.
+"""
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import ConstScalar
+from tosa_harness.tosa.data_constraints.elementwise import (
+    magnitude_fits,
+    mostly_positive,
+    negation_fits,
+)
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, same_type
 from tosa_harness.tosa.precision import (
     bitwise,
-    error_bound,
     exact,
     exp_error_base,
     scaled_error,
     ulps,
 )
-from tosa_harness.tosa.record import Call, ConstScalar, elementwise, require
+from tosa_harness.tosa.record import Call, elementwise, require
 from tosa_harness.tosa.shapes import check_zero_points, unchanged
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
 _FLOATS = same_type(*FLOATS)
 
 
-@elementwise(modes=same_type("i32", *FLOATS), shape=unchanged, precision=exact.carried("lipschitz"))
+@elementwise(
+    modes=same_type("i32", *FLOATS),
+    shape=unchanged,
+    precision=exact.carried("lipschitz"),
+    data_constraints=magnitude_fits,
+)
 def abs_(input1: Tensor, *, types: Mode) -> Tensor:
     if not types.output.is_float:
         require(input1 != types.output.min, f"the result overflows {types.output}")
@@ -30,12 +44,16 @@ def bitwise_not(input1: Tensor) -> Tensor:
     return ~input1
 
 
-@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True), is_discontinuous=True)
+@elementwise(
+    modes=_FLOATS, shape=unchanged, precision=ulps(0.5, special_values=True), is_discontinuous=True
+)
 def ceil(input1: Tensor) -> Tensor:
     return np.ceil(input1)
 
 
-@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(0.5, table=True), is_discontinuous=True)
+@elementwise(
+    modes=_FLOATS, shape=unchanged, precision=ulps(0.5, special_values=True), is_discontinuous=True
+)
 def floor(input1: Tensor) -> Tensor:
     return np.floor(input1)
 
@@ -43,25 +61,19 @@ def floor(input1: Tensor) -> Tensor:
 @elementwise(modes=same_type("i32"), shape=unchanged, precision=bitwise)
 def clz(input1: Tensor) -> Tensor:
     bits = unsigned(input1)
-    if bits.itemsize == 8:  # with no two neighbours set, fp64 cannot round up to a power of two
+    if bits.itemsize == 8:
+        # With no two neighbouring bits set, converting to fp64 cannot round up to a power of two.
         bits = bits & ~(bits >> 1)
     _, length = np.frexp(bits.astype(np.float64))
     return 8 * input1.itemsize - length
 
 
-def _cos_error(call: Call, _: Tensor) -> Tensor:
-    return scaled_error(call, 1 + np.abs(call.input1), 1, divisor=2)
-
-
-def _sin_error(call: Call, _: Tensor) -> Tensor:
-    floor = np.pi * call.types.output.normal_min
-    return np.maximum(scaled_error(call, call.input1, 2, divisor=2), floor)
-
-
 @elementwise(
     modes=_FLOATS,
     shape=unchanged,
-    precision=error_bound(_cos_error, table=True).carried("lipschitz"),
+    precision=scaled_error(
+        magnitude=lambda x: 1 + np.abs(x), base_scale=lambda _: 1, normal_divisor=2
+    ).carried("lipschitz"),
 )
 def cos(input1: Tensor) -> Tensor:
     return np.cos(input1)
@@ -70,17 +82,19 @@ def cos(input1: Tensor) -> Tensor:
 @elementwise(
     modes=_FLOATS,
     shape=unchanged,
-    precision=error_bound(_sin_error, table=True).carried("lipschitz"),
+    precision=scaled_error(
+        magnitude=np.abs, base_scale=lambda _: 2, normal_divisor=2, least_normals=np.pi
+    ).carried("lipschitz"),
 )
 def sin(input1: Tensor) -> Tensor:
     return np.sin(input1)
 
 
-def _exp_error(call: Call, result: Tensor) -> Tensor:
-    return scaled_error(call, result, exp_error_base(call) + 2 * np.abs(call.input1))
-
-
-@elementwise(modes=_FLOATS, shape=unchanged, precision=error_bound(_exp_error, table=True))
+@elementwise(
+    modes=_FLOATS,
+    shape=unchanged,
+    precision=scaled_error(base_scale=exp_error_base, element_scale=lambda x: 2 * np.abs(x)),
+)
 def exp(input1: Tensor) -> Tensor:
     return np.exp(input1)
 
@@ -88,7 +102,8 @@ def exp(input1: Tensor) -> Tensor:
 @elementwise(
     modes=_FLOATS,
     shape=unchanged,
-    precision=error_bound(lambda call, result: scaled_error(call, result, 5, 0.5), table=True),
+    precision=scaled_error(element_scale=lambda _: 5, lower_bound=0.5),
+    data_constraints=mostly_positive,
 )
 def log(input1: Tensor) -> Tensor:
     return np.log(input1)
@@ -104,7 +119,12 @@ def _negate_shape(call: Call) -> Shape:
     return call.input1.shape
 
 
-@elementwise(modes=same_type(*INTEGERS, *FLOATS), shape=_negate_shape, precision=exact)
+@elementwise(
+    modes=same_type(*INTEGERS, *FLOATS),
+    shape=_negate_shape,
+    precision=exact,
+    data_constraints=negation_fits,
+)
 def negate(
     input1: Tensor, input1_zp: ConstScalar, output_zp: ConstScalar, *, types: Mode
 ) -> Tensor:
@@ -116,11 +136,16 @@ def negate(
     return np.clip(negated, dtype.min, dtype.max)
 
 
-@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(1, table=True).carried("pole"))
+@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(1, special_values=True).carried("pole"))
 def reciprocal(input1: Tensor) -> Tensor:
     return 1 / input1
 
 
-@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(2, table=True).carried("pole"))
+@elementwise(
+    modes=_FLOATS,
+    shape=unchanged,
+    precision=ulps(2, special_values=True).carried("pole"),
+    data_constraints=mostly_positive,
+)
 def rsqrt(input1: Tensor) -> Tensor:
     return 1 / np.sqrt(input1)

@@ -1,0 +1,143 @@
+"""An operand whose values are still to be generated.
+
+A record's data constraints see their operands through the interface `GeneratedOperand`, which
+documents the methods. `PendingOperand` is its implementation: it joins the test's recipe to the
+limits that the operator sets, and has the recipe's kind of data fill the tensor.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tosa_harness.data.kinds import PLAIN_KINDS, random
+from tosa_harness.data.recipe import Combinations, Recipe, Request, round_towards, widened
+from tosa_harness.tosa.data_constraints.operand import Span
+from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
+
+_USUAL_FLOATS = (-4.0, 4.0)
+
+
+@dataclass(eq=False)
+class PendingOperand:
+    """One operand of a node, from before its values are drawn until they are final."""
+
+    dtype: DType
+    shape: Shape
+    rng: np.random.Generator
+    recipe: Recipe | None = None
+    """None for a tensor that is final: one that is stated, computed, or drawn for another node."""
+    array: Tensor | None = None
+    """The values in the element type, once there are any."""
+    is_unsigned: bool = False
+    milder_range: Span | None = None
+    """A narrower range, for another attempt at a graph in which a later node broke a REQUIRE."""
+    window: tuple[int, ...] = ()
+    """The axes along which the operator combines elements."""
+    combinations: Combinations = field(default_factory=Combinations)
+
+    @property
+    def kind(self) -> str:
+        return self.recipe.kind if self.recipe else ""
+
+    @property
+    def is_extreme(self) -> bool:
+        return self.kind in ("lowest", "highest")
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.array is not None
+
+    @property
+    def has_fixed_range(self) -> bool:
+        return self.recipe is None or self.recipe.range is not None
+
+    @property
+    def value_range(self) -> tuple[Any, Any]:
+        dtype = self.dtype
+        whole = dtype.limits(self.is_unsigned)
+        stated = self.recipe.range if self.recipe else None
+        return self._inside(whole, stated) if stated else whole
+
+    @property
+    def values(self) -> Tensor:
+        array = self.draw()
+        return widened(unsigned(array) if self.is_unsigned else array)
+
+    def max_distance(self, centre: float = 0) -> float:
+        values = np.array(self.values if self.is_drawn else self.value_range, np.float64)
+        return float(np.abs(values[np.isfinite(values)] - centre).max(initial=0))
+
+    def draw(
+        self,
+        limits: Span | None = None,
+        usual: Span | None = None,
+        *,
+        infinities: bool = True,
+        nans: bool = True,
+    ) -> Tensor:
+        if self.array is not None:
+            return self.array
+        dtype, within = self.dtype, self.value_range
+        for span in (limits, self.milder_range):
+            within = self._inside(within, span) if span else within
+        if self.has_fixed_range or self.milder_range:
+            usual = within
+        low, high = (np.clip(end, *within) for end in usual or self._usual(within))
+        allows_specials = dtype.is_float and not (self.has_fixed_range or self.milder_range)
+        request = Request(
+            dtype,
+            self.shape,
+            within,
+            (low, high) if dtype.is_float else (low.astype(np.int64), high.astype(np.int64)),
+            infinities and allows_specials and dtype.has_infinity,
+            nans and allows_specials,
+            self.window,
+            self.combinations,
+            self.rng,
+        )
+        self.array = np.array(
+            round_to(dtype, PLAIN_KINDS.get(self.kind, random)(request)), order="C"
+        )
+        return self.array
+
+    def _usual(self, within: Span) -> Span:
+        return _USUAL_FLOATS if self.dtype.is_float else within
+
+    def _inside(self, outer: Span, inner: Span) -> Span:
+        """Return the part of `inner` that lies in `outer`, with ends that the type holds."""
+        low, high = (min(max(end, outer[0]), outer[1]) for end in inner)
+        if self.dtype.is_float:
+            ends = round_towards(self.dtype, low, 1), round_towards(self.dtype, high, -1)
+        else:
+            ends = -int(-low // 1), int(high // 1)
+        return min(ends), max(ends)
+
+    def overwrite(self, values: Any, where: Any = True) -> None:
+        if self.recipe is None:
+            return
+        new = round_to(self.dtype, np.clip(values, *self.value_range))
+        self.array = np.where(self._over_broadcast_axes(where, np.max), new, self.draw())
+
+    def confine(self, low: Any, high: Any) -> None:
+        if self.recipe is None:
+            return
+        low, high = (
+            np.clip(end, *self.value_range).astype(np.int64)
+            for end in (
+                self._over_broadcast_axes(low, np.max),
+                self._over_broadcast_axes(high, np.min),
+            )
+        )
+        values, high = self.values, np.maximum(low, high)
+        inside = np.clip(values, low, high)
+        if (outside := inside != values).any():
+            anywhere = self.rng.integers(low, high, self.shape, endpoint=True)
+            self.overwrite(anywhere if self.kind == "random" else inside, outside)
+
+    def _over_broadcast_axes(self, values: Any, combine: Any) -> Tensor:
+        """Combine values of a result's shape over the axes along which this operand broadcasts."""
+        values = np.asarray(values)
+        axes = [axis for axis in range(-values.ndim, 0) if self.shape[axis:][:1] in ((1,), ())]
+        combined = combine(values, tuple(axes), keepdims=True)
+        return np.asarray(combined).reshape(combined.shape if self.shape else ())

@@ -1,0 +1,98 @@
+"""An operator's operands and attributes, and the annotations that declare them.
+
+An operator is written as a Python function; see `record.py`. Its positional parameters are the
+operands, and its keyword-only parameters the attributes. This module has the annotations that say
+what each must be, such as `Rank4` or `Pad2d`, and turns an annotated parameter into the `Operand`
+or `Attribute` that the record holds.
+"""
+
+import inspect
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
+
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import Tensor
+
+
+@dataclass(frozen=True)
+class Operand:
+    """What an operator demands of one input, apart from its element type."""
+
+    name: str = ""
+    ranks: range = range(33)
+    constant: bool = False
+    """Whether the specification calls the operand a compile-time constant."""
+    single: bool = False
+    """Whether its shape must be `[1]`."""
+    is_shape: bool = False
+    """Whether it is a `shape_t` value, and not a tensor."""
+    is_list: bool = False
+    """Whether it stands for any number of tensors. Only the last operand can."""
+    is_condition: bool = False
+    """Whether it only chooses among the other operands, or among regions."""
+
+    @property
+    def is_zero_point(self) -> bool:
+        return self.name.endswith("_zp")
+
+
+Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 33))]
+"""A tensor of rank 1 or more. A plain `Tensor` may also have rank 0."""
+Rank1: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2))]
+Rank2: TypeAlias = Annotated[Tensor, Operand(ranks=range(2, 3))]
+Rank3: TypeAlias = Annotated[Tensor, Operand(ranks=range(3, 4))]
+Rank4: TypeAlias = Annotated[Tensor, Operand(ranks=range(4, 5))]
+Rank5: TypeAlias = Annotated[Tensor, Operand(ranks=range(5, 6))]
+ConstVector: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True)]
+ConstScalar: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, single=True)]
+ConstShape: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, is_shape=True)]
+Condition: TypeAlias = Annotated[Tensor, Operand(is_condition=True)]
+TensorList: TypeAlias = Annotated[list[Tensor], Operand(is_list=True)]
+
+Pair: TypeAlias = tuple[int, int]
+Triple: TypeAlias = tuple[int, int, int]
+Pad2d: TypeAlias = tuple[int, int, int, int]
+"""The padding before and after each spatial axis in turn: top, bottom, left, right."""
+Pad3d: TypeAlias = tuple[int, int, int, int, int, int]
+NanMode: TypeAlias = Literal["PROPAGATE", "IGNORE"]
+AccType: TypeAlias = Literal["INT32", "FP16", "FP32", "INT48"]
+
+AttributeKind = Literal["bool", "int", "ints", "str", "enum", "element", "tensor", "graph"]
+"""An `element` is a number of the first operand's element type, such as CLAMP's `min_val`."""
+REQUIRED: Any = inspect.Parameter.empty
+"""The `default` of an attribute that has none."""
+_KINDS_BY_ANNOTATION: dict[Any, AttributeKind] = {
+    bool: "bool",
+    int: "int",
+    str: "str",
+    float: "element",
+    Graph: "graph",
+}
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """What an operator demands of one attribute."""
+
+    name: str
+    kind: AttributeKind
+    default: Any = REQUIRED
+    choices: tuple[str, ...] = ()
+    """The values of an `enum`."""
+    length: int | None = None
+    """How many values an `ints` attribute has, if that is fixed."""
+
+
+def operand_from(parameter: inspect.Parameter) -> Operand:
+    [operand] = getattr(parameter.annotation, "__metadata__", [Operand()])
+    return replace(operand, name=parameter.name)
+
+
+def attribute_from(parameter: inspect.Parameter) -> Attribute:
+    name, annotation, default = parameter.name, parameter.annotation, parameter.default
+    arguments = get_args(annotation)
+    if get_origin(annotation) is Literal:
+        return Attribute(name, "enum", default, choices=arguments)
+    if get_origin(annotation) is tuple:
+        return Attribute(name, "ints", default, length=None if ... in arguments else len(arguments))
+    return Attribute(name, _KINDS_BY_ANNOTATION.get(annotation, "tensor"), default)

@@ -1,0 +1,78 @@
+"""The data constraints of reductions, of operators that index or resample, and of loops.
+
+Each public function is the `data_constraints` of some records. It takes a call whose operands are
+`GeneratedOperand`s, and draws or adjusts them.
+"""
+
+import math
+
+import numpy as np
+
+from tosa_harness.tosa.record import Call
+
+
+def _mostly(call: Call, usual: bool) -> None:
+    """Give half of the rows only the `usual` value. With even odds, no long row would be so."""
+    operand = call.input
+    if operand.kind == "random":
+        is_usual = operand.rng.random(operand.shape) < 0.5 ** (1 / operand.shape[call.axis])
+        operand.overwrite(is_usual == usual)
+
+
+def mostly_true(call: Call) -> None:
+    _mostly(call, usual=True)
+
+
+def mostly_false(call: Call) -> None:
+    _mostly(call, usual=False)
+
+
+def products_stay_normal(call: Call) -> None:
+    """A product of any of a row's factors, in any order, neither overflows nor is subnormal.
+
+    The factors are moved towards 1 until that holds.
+    """
+    operand = call.input
+    if not operand.dtype.is_float:
+        return
+    operand.draw(infinities=not operand.is_extreme)
+    if operand.shape[call.axis] <= 2 and not operand.is_extreme:
+        return  # there is no product on the way to the result
+    values = operand.values
+    ordinary = np.isfinite(values) & (values != 0)
+    exponents = np.log2(np.abs(np.where(ordinary, values, 1)))
+    up, down = (np.maximum(e, 0).sum(call.axis, keepdims=True) for e in (exponents, -exponents))
+    room = -math.log2(operand.dtype.normal_min) - 2
+    shrink = room / np.maximum(np.maximum(up, down), room)
+    operand.overwrite(np.copysign(np.exp2(exponents * shrink), values), ordinary & (shrink < 1))
+
+
+def valid_indices(call: Call) -> None:
+    """Every index names a row of the values."""
+    call.indices.draw((0, call.values.shape[1] - 1))
+
+
+def distinct_indices(call: Call) -> None:
+    """Every index names a row of the values, and no batch names a row twice."""
+    indices, rows = call.indices, call.values_in.shape[1]
+    indices.draw((0, rows - 1))
+    allowed = np.arange(max(indices.value_range[0], 0), min(indices.value_range[1] + 1, rows))
+    batches = indices.values
+    for batch in batches if indices.kind and len(allowed) >= indices.shape[1] else ():
+        repeated = np.ones(len(batch), bool)
+        repeated[np.unique(batch, return_index=True)[1]] = False
+        unused = np.setdiff1d(allowed, batch)
+        batch[repeated] = indices.rng.choice(unused, repeated.sum(), replace=False)
+    indices.overwrite(batches)
+
+
+def no_huge_inputs(call: Call) -> None:
+    """Floats are small and finite, as the allowed error is a share of the largest input."""
+    if call.input.dtype.is_float and not call.input.has_fixed_range:
+        call.input.draw((-4, 4), infinities=False, nans=False)
+
+
+def few_iterations(call: Call) -> None:
+    """Random integers are small, as any of them may be the loop's counter or its limit."""
+    for operand in call.input_list:
+        operand.draw(usual=None if operand.dtype.is_float else (0, 6))

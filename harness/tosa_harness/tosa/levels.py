@@ -1,0 +1,50 @@
+"""Whether a graph keeps to level 8K.
+
+A *level* is the specification's set of limits on ranks, sizes, kernels and nesting. An
+implementation that claims level 8K need not run a graph beyond them. The limits on tensors and on
+lists of them hold for every operator. The others are LEVEL_CHECKs in an operator's record.
+"""
+
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import find_record
+from tosa_harness.tosa.types import TensorType
+from tosa_harness.tosa.validate import find_call, known_operands
+
+LEVEL_8K = {
+    "MAX_RANK": 6,
+    "MAX_KERNEL": 8192,
+    "MAX_STRIDE": 8192,
+    "MAX_SCALE": 256,
+    "MAX_LOG2_SIZE": 31,
+    "MAX_NESTING": 6,
+    "MAX_TENSOR_LIST_SIZE": 64,
+}
+MAX_RANK_8K = LEVEL_8K["MAX_RANK"]
+
+
+def within_level_8k(graph: Graph, depth: int = 0) -> bool:
+    """Say whether a graph, valid or not, keeps to level 8K. `depth` is a region's nesting."""
+    return (
+        depth <= LEVEL_8K["MAX_NESTING"]
+        and all(map(_tensor_fits, graph.types.values()))
+        and all(_node_fits(graph, node) for node in graph.nodes)
+        and all(within_level_8k(inner, depth + 1) for node in graph.nodes for inner in node.regions)
+    )
+
+
+def _tensor_fits(tensor_type: TensorType) -> bool:
+    size_in_bytes = tensor_type.size * max(tensor_type.dtype.bits // 8, 1)
+    return len(tensor_type.shape) <= MAX_RANK_8K and size_in_bytes < 1 << LEVEL_8K["MAX_LOG2_SIZE"]
+
+
+def _node_fits(graph: Graph, node: Node) -> bool:
+    record = find_record(graph, node)
+    if record is None:
+        return True
+    listed_inputs = len(node.inputs) - sum(not operand.is_list for operand in record.operands)
+    if max(listed_inputs, len(node.outputs)) > LEVEL_8K["MAX_TENSOR_LIST_SIZE"]:
+        return False
+    if record.level_checks is None or (call := find_call(graph, node)) is None:
+        return True
+    checks = record.level_checks(call.on(known_operands(graph, node, graph.known_values())))
+    return all(value <= LEVEL_8K[limit] for limit, values in checks.items() for value in values)
