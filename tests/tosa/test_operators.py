@@ -1,11 +1,10 @@
 """The operator records, and the oracle on values that follow from the specification's rules."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from tests.kernels.nodes import one_node
+from tests.tosa.builder import with_constant_shapes
 from tosa_harness import Refused, load_backend
 from tosa_harness.formats.flatbuffer.schema import OPS
 from tosa_harness.tosa.bounds import outside
@@ -36,9 +35,7 @@ def f32(*values):
 
 
 def run(op, operands, attrs):
-    graph, inputs = one_node(op, operands, **attrs)
-    shapes = {name: inputs.pop(name) for name in graph.inputs if graph.types[name].dtype == "shape"}
-    graph = replace(graph, inputs=tuple(inputs), constants=shapes)
+    graph, inputs = with_constant_shapes(*one_node(op, operands, **attrs))
     [result] = load_backend("reference").run(graph, inputs).values()
     return result
 
