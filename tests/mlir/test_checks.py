@@ -139,7 +139,7 @@ def test_a_branch_that_must_not_be_taken_fails(tmp_path):
         (
             "%z = tosa.cast %x : (T) -> tensor<2xui8>",
             4,
-            "only RESCALE computes on unsigned types",
+            "it does not compute on unsigned types",
         ),
     ],
     ids=lambda value: str(value)[:40],

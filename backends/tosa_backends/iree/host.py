@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from tosa_backends.iree.host_code import Function, HostCode, Operation, attribute, bits_of, width
+from tosa_backends.iree.host_code import Function, HostCode, bits_of, width
 from tosa_backends.iree.queue import Queue
 from tosa_backends.program import Binding, Dispatch
 from tosa_harness import Unsupported
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.toolkit.graphs import Tensor
+from tosa_harness.toolkit.mlir import ENTRY_BLOCK, GenericOperation
 
 Table = Sequence[Binding]
 """The buffers that a reusable command buffer names by number."""
@@ -70,7 +71,7 @@ class Host:
 
     def _call(self, function: Function, passed: Sequence[Any]) -> Sequence[Any]:
         values: dict[str, Any] = {}
-        block = function.blocks["^bb0"]
+        block = function.blocks[ENTRY_BLOCK]
         while True:
             values.update(zip(block.arguments, passed, strict=True))
             *body, last = block.operations
@@ -88,7 +89,7 @@ class Host:
                 passed = branches[taken]
             block = function.blocks[last.successors[taken]]
 
-    def _step(self, operation: Operation, operands: list[Any]) -> Any:
+    def _step(self, operation: GenericOperation, operands: list[Any]) -> Any:
         dialect, _, name = operation.name.partition(".")
         if operation.name in _IGNORED:
             return None
@@ -99,12 +100,12 @@ class Host:
         queue = self.queue
         match name, operands:
             case "call", _:
-                results = self._call(self.code.functions[operation.attribute("callee")], operands)
+                results = self._call(self.code.functions[operation.attrs["callee"]], operands)
                 return results[0] if len(results) == 1 else results
             case "global.load", _:
-                return self._global(operation.attribute("global"), operation.result_type)
+                return self._global(operation.attrs["global"], operation.result_types[0])
             case "global.store", [value]:
-                self._globals[operation.attribute("global")] = value
+                self._globals[operation.attrs["global"]] = value
             case "buffer.constant", _:
                 return queue.upload("constant", self.code.constant(operation))
             case "allocator.import", [*_, source, offset, size]:
@@ -118,14 +119,14 @@ class Host:
             case "buffer_view.create" | "buffer.subspan", [buffer, offset, size, *_]:
                 return _part(buffer, offset, size)
             case "buffer.load", [buffer, offset]:
-                bits = width(operation.result_type)
+                bits = width(operation.result_types[0])
                 data = queue.peek(_part(buffer, offset, -(-bits // 8)))
                 return int.from_bytes(data.tobytes(), "little") % (1 << bits)
             case "buffer.store", [value, buffer, offset]:
                 source = self._pattern(value, operation.operand_types[0])
                 queue.copy(source, _part(buffer, offset, source.size or 0))
             case "executable.lookup.function", _:
-                executable, _, entry = operation.attribute("entry_point").split("::@")
+                executable, _, entry = operation.attrs["entry_point"].split("::")
                 return self._shader(executable, entry), entry
             case "device.queue.copy" | "device.queue.read" | "device.queue.update", [
                 *_, source, start, target, end, size
@@ -145,7 +146,7 @@ class Host:
                 raise _unknown(operation)
         return None
 
-    def _record(self, operation: Operation, operands: list[Any]) -> Any:
+    def _record(self, operation: GenericOperation, operands: list[Any]) -> Any:
         queue = self.queue
 
         def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[Table], None]:
@@ -178,9 +179,9 @@ class Host:
         if type_ in ("!hal.device", "!hal.executable"):
             return None
         if name not in self._globals:
-            initial = attribute(self.code.globals[name], "initial_value")
-            self._globals[name] = bits_of(initial, type_) if initial else None
-            for initializer in self.code.initializers.get(name, ()):
+            initial = self.code.globals[name].attrs.get("initial_value")
+            self._globals[name] = None if initial is None else bits_of(initial, type_)
+            for initializer in self.code.initializers_of(name):
                 if initializer not in self._initialized:
                     self._initialized.add(initializer)
                     self._call(initializer, [])
@@ -195,12 +196,14 @@ class Host:
         return next(binary for name, binary in self.shaders.items() if name.endswith(ending))
 
 
-def _unknown(operation: Operation) -> Unsupported:
+def _unknown(operation: GenericOperation) -> Unsupported:
     return Unsupported(f"IREE's host code uses {operation.name}, which only its runtime can run")
 
 
-def _grouped(operation: Operation, operands: list[Any]) -> list[list[Any]]:
-    return [operands[start:end] for start, end in pairwise([0, *accumulate(operation.segments())])]
+def _grouped(operation: GenericOperation, operands: list[Any]) -> list[list[Any]]:
+    """Split the operands into the groups that the operation's definition has."""
+    sizes = (int(size.text) for size in operation.attrs["operandSegmentSizes"])
+    return [operands[start:end] for start, end in pairwise([0, *accumulate(sizes)])]
 
 
 def _part(whole: Binding, offset: int, size: int) -> Binding:
@@ -212,18 +215,18 @@ def _slot(table: Table, buffer: Binding | int, offset: int, size: int) -> Bindin
     return _part(table[buffer] if isinstance(buffer, int) else buffer, offset, size)
 
 
-def _arithmetic(operation: Operation, name: str, operands: list[Any]) -> Any:
+def _arithmetic(operation: GenericOperation, name: str, operands: list[Any]) -> Any:
     if name == "constant":
-        return bits_of(operation.attribute("value"), operation.result_type)
+        return bits_of(operation.attrs["value"], operation.result_types[0])
     if name == "select":
         return operands[1] if operands[0] else operands[2]
     sign = 1 << (width(operation.operand_types[0]) - 1)
     signed = [(operand ^ sign) - sign for operand in operands]
     if name == "cmpi":
-        predicate = int(operation.attribute("predicate"))
+        predicate = int(operation.attrs["predicate"].text)
         compared = signed if predicate < _FIRST_UNSIGNED_PREDICATE else operands
         return int(_PREDICATES[predicate](*compared))
     if name not in _UNSIGNED and name not in _SIGNED:
         raise _unknown(operation)
     result = _SIGNED[name](*signed) if name in _SIGNED else _UNSIGNED[name](*operands)
-    return result % (1 << width(operation.result_type))
+    return result % (1 << width(operation.result_types[0]))

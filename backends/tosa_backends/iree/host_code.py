@@ -1,133 +1,97 @@
-"""Reads IREE's host code: the functions of its `hal` phase, as printed in the generic form."""
+"""IREE's host code: the functions that allocate buffers and dispatch a module's shaders.
+
+IREE's compiler prints them after its `hal` phase, in MLIR's generic form. This module finds the
+functions, the globals and their initializers in that text, for `host.py` to interpret.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tosa_harness import Unsupported
-from tosa_harness.formats.flatbuffer.packing import pack
-from tosa_harness.formats.mlir.spelling import DTYPES
-from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
-
-_FUNCTION = re.compile(r'^  "util\.(func|initializer)"(.*)\n((?:    .*\n|  \^.*\n)*)', re.MULTILINE)
-_GLOBAL = re.compile(r'^  "util\.global"\(\) <\{(.*)\}>', re.MULTILINE)
-_COMPOSITE = re.compile(r"^(#\w+) = #util\.composite<.*\n((?:  .*\n)*)", re.MULTILINE)
-_OPERATION = re.compile(
-    r'\s*(?:(%\w+)(?::(\d+))? = )?"([\w.]+)"\(([^)]*)\)(?:\[([^]]*)\])?(.*) : \((.*)\) -> (.*)'
+from tosa_harness.toolkit.graphs import Tensor, round_to, unsigned
+from tosa_harness.toolkit.mlir import (
+    DTYPES,
+    Block,
+    GenericModule,
+    GenericOperation,
+    Unreadable,
+    read_generic,
 )
-_DENSE = re.compile(r"dense<(.*)> : \w+<((?:\d+x)*)(\w+)>")
+from tosa_harness.toolkit.tensor_files import pack
 
 
-@dataclass(frozen=True)
-class Operation:
-    name: str
-    results: list[str]
-    operands: list[str]
-    successors: list[str]
-    attributes: str
-    operand_types: list[str]
-    result_type: str
-
-    def attribute(self, name: str) -> str:
-        return attribute(self.attributes, name)
-
-    def segments(self) -> list[int]:
-        """Return how many operands each of its operand groups has."""
-        listed = self.attributes.partition("operandSegmentSizes = array<i32:")[2].partition(">")[0]
-        return [int(size) for size in listed.split(",")]
-
-
-@dataclass(frozen=True)
-class Block:
-    arguments: list[str]
-    operations: list[Operation] = field(default_factory=list)
+@contextmanager
+def _unsupported_if_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, ValueError) as error:
+        raise Unsupported(f"IREE's host code cannot be read: {error}") from None
 
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    text: str
+    """A function or an initializer. Its body is parsed when it is first called."""
+
+    module: GenericModule
+    body: slice
 
     @cached_property
     def blocks(self) -> dict[str, Block]:
-        """By label. The entry is `^bb0`."""
-        block = Block([])
-        blocks = {"^bb0": block}
-        for line in self.text.splitlines():
-            if label := re.match(r"\s*(\^\w+)", line):
-                block = blocks[label[1]] = Block(re.findall(r"%\w+", line))
-            else:
-                block.operations.append(_operation(line))
-        return blocks
+        with _unsupported_if_unreadable():
+            return self.module.blocks(self.body)
+
+    def stores_to(self, name: str) -> bool:
+        """Say whether the function sets a global. It is parsed only if it mentions that name."""
+        return self.module.text.find(f"@{name}", self.body.start, self.body.stop) >= 0 and any(
+            operation.name == "util.global.store" and operation.attrs["global"] == name
+            for block in self.blocks.values()
+            for operation in block.operations
+        )
 
 
 class HostCode:
-    """A module. A function is parsed when it is first called."""
+    """The host code of one compiled module, which may hold the functions of many graphs."""
 
     def __init__(self, text: str) -> None:
+        with _unsupported_if_unreadable():
+            self._module = read_generic(text)
         self.functions: dict[str, Function] = {}
-        self.initializers: dict[str, list[Function]] = {}
-        """By the global that they set."""
-        for kind, header, body in _FUNCTION.findall(text):
-            function = Function(body)
-            if kind == "func":
-                self.functions[attribute(header, "sym_name")] = function
-                continue
-            for name in set(re.findall(r'"util\.global\.store".*global = @([\w$.]+)', body)):
-                self.initializers.setdefault(name, []).append(function)
-        self.globals = {attribute(found, "sym_name"): found for found in _GLOBAL.findall(text)}
-        self._composites = dict(_COMPOSITE.findall(text))
+        self.globals: dict[str, GenericOperation] = {}
+        self._initializers: list[Function] = []
+        for member in self._module.operations:
+            if member.name == "util.func":
+                self.functions[member.attrs["sym_name"]] = Function(self._module, member.bodies[0])
+            elif member.name == "util.initializer":
+                self._initializers.append(Function(self._module, member.bodies[0]))
+            elif member.name == "util.global":
+                self.globals[member.attrs["sym_name"]] = member
 
-    def constant(self, operation: Operation) -> Tensor:
-        """Return the bytes of a `util.buffer.constant`."""
-        value = operation.attributes.partition("value = ")[2].removesuffix("}>")
-        parts = self._composites.get(value, value).splitlines()
-        return np.frombuffer(b"".join(map(_dense, parts)), np.uint8)
+    def initializers_of(self, name: str) -> list[Function]:
+        return [function for function in self._initializers if function.stores_to(name)]
 
-
-def attribute(attributes: str, name: str) -> str:
-    """Return a number, a string or a symbol, without its type, quotes or `@`."""
-    found = re.search(rf'\b{name} = [@"]?([^\s,"}}]*)', attributes)
-    return found[1] if found else ""
+    def constant(self, operation: GenericOperation) -> Tensor:
+        """Return the bytes of a `util.buffer.constant`, which may join several tensors."""
+        with _unsupported_if_unreadable():
+            tensors = self._module.tensors(operation.attrs["value"])
+        parts = (pack(values, tensor_type.dtype) for tensor_type, values in tensors)
+        return np.frombuffer(b"".join(parts), np.uint8)
 
 
-def bits_of(literal: str, type_: str) -> int:
-    """Return the bit pattern of a scalar, which is how the host code's values are held."""
-    if literal in ("true", "false"):
-        return int(literal == "true")
-    if "." in literal:
-        return int(unsigned(round_to(DTYPES[type_], np.asarray(float(literal)))))
-    return int(literal, 0) % (1 << width(type_))
+def bits_of(attribute: Any, type_: str) -> int:
+    """Return the bit pattern of a bool or number attribute, as the host code's values are held."""
+    if isinstance(attribute, bool):
+        return int(attribute)
+    if "." in attribute.text:
+        return int(unsigned(round_to(DTYPES[type_], np.asarray(float(attribute.text)))))
+    return int(attribute.text, 0) % (1 << width(type_))
 
 
 def width(type_: str) -> int:
+    """Return the bits of a scalar type. An `index` has 64."""
     return int(found[0]) if (found := re.search(r"\d+", type_)) else 64
-
-
-def _operation(line: str) -> Operation:
-    found = _OPERATION.fullmatch(line)
-    if not found:
-        raise Unsupported(f"IREE's host code cannot be read at: {line.strip()[:200]}")
-    result, count, name, operands, successors, attributes, taken, given = found.groups("")
-    results = [f"{result}#{n}" for n in range(int(count))] if count else _listed(result)
-    return Operation(
-        name, results, _listed(operands), _listed(successors), attributes, _listed(taken), given
-    )
-
-
-def _listed(text: str) -> list[str]:
-    return text.split(", ") if text else []
-
-
-def _dense(text: str) -> bytes:
-    found = _DENSE.search(text)
-    if not found:
-        raise Unsupported(f"IREE's host code holds a constant of unknown form: {text[:200]}")
-    literal, sizes, type_ = found.groups()
-    count = int(np.prod([int(size) for size in sizes.split("x")[:-1]]))
-    if literal.startswith('"0x'):
-        data = bytes.fromhex(literal[3:-1])
-    else:
-        data = bits_of(literal, type_).to_bytes(-(-width(type_) // 8), "little") * count
-    return pack(np.frombuffer(data, np.int8), DType.I4) if type_ == "i4" else data

@@ -1,4 +1,8 @@
-"""Writing Arm's test folders."""
+"""Writing a trial, which is a graph with its data, as a test folder for Arm's runner.
+
+The folder holds the graph, its inputs, and a `desc.json` that lists them and says how to judge the
+outputs. It holds no expected outputs: the runner gets those from Arm's reference model.
+"""
 
 import json
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""A trial as a test that IREE's `iree-check-module` can run, with no harness around it."""
+"""Writing a trial, which is a graph with its data, as a test for IREE's `iree-check-module`.
+
+The test is one MLIR function. Its inputs are constants that the compiler may not fold, and it ends
+in a check of each output against the values that `allowed.py` works out.
+"""
 
 import numpy as np
 
@@ -39,21 +43,26 @@ def write_check_test(trial: Trial, name: str) -> str:
 
 def _check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """Write the plainest check that allows what the rule does."""
-    value, held = scope.define(output), scope.graph.types[output]
+    value, output_type = scope.define(output), scope.graph.types[output]
     if allowed.is_one_pattern:
-        kind, more = "eq", ""
-    elif held.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
-        kind, more = "almost_eq", f", atol {number(DType.F32, atol)}"
+        kind, tolerance = "eq", ""
+    elif output_type.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
+        kind, tolerance = "almost_eq", f", atol {number(DType.F32, atol)}"
     else:
         return _range_check(scope, output, allowed)
-    expected = dense(held.dtype, allowed.expected)
-    return [f"check.expect_{kind}_const({value}, {expected}{more}) : {tensor_type(held)}"]
+    expected = dense(output_type.dtype, allowed.expected)
+    return [
+        f"check.expect_{kind}_const({value}, {expected}{tolerance}) : {tensor_type(output_type)}"
+    ]
 
 
 def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """IREE's checks have one tolerance for a whole tensor, so compare with each element's ends."""
-    actual, held = scope.define(output), scope.graph.types[output]
-    own, mask = tensor_type(held), tensor_type(TensorType(DType.BOOL, held.shape))
+    actual, output_type = scope.define(output), scope.graph.types[output]
+    type_text, mask_type = (
+        tensor_type(output_type),
+        tensor_type(TensorType(DType.BOOL, output_type.shape)),
+    )
     lines = [f"// Each element of {actual} must lie in the range that its precision rule allows."]
 
     def define(name: str, text: str) -> str:
@@ -65,19 +74,21 @@ def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
 
     # Without the barrier, the comparisons would be fused with the operator under test.
     if output not in scope.graph.known_values():
-        actual = define("actual", f"util.optimization_barrier {actual} : {own}")
-    dtype, is_empty = held.dtype, allowed.low > allowed.high
+        actual = define("actual", f"util.optimization_barrier {actual} : {type_text}")
+    dtype, is_empty = output_type.dtype, allowed.low > allowed.high
     ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
     low, high = (
         constant(n, dtype, round_to(dtype, end if dtype.is_float else end.astype(np.int64)))
         for n, end in zip(("low", "high"), ends, strict=True)
     )
     compare = "cmpf o" if dtype.is_float else "cmpi u" if allowed.unsigned else "cmpi s"
-    above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {own}")
-    below = define("below_high", f"arith.{compare}le, {actual}, {high} : {own}")
-    right = define("in_range", f"arith.andi {above}, {below} : {mask}")
+    above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {type_text}")
+    below = define("below_high", f"arith.{compare}le, {actual}, {high} : {type_text}")
+    right = define("in_range", f"arith.andi {above}, {below} : {mask_type}")
     if allowed.nan.any():
         may_be_nan = constant("may_be_nan", DType.BOOL, allowed.nan)
-        is_nan = define("is_nan", f"arith.cmpf uno, {actual}, {actual} : {own}")
-        right = define("right", f"arith.select {is_nan}, {may_be_nan}, {right} : {mask}, {mask}")
-    return [*lines, f"check.expect_eq_const({right}, dense<true> : {mask}) : {mask}"]
+        is_nan = define("is_nan", f"arith.cmpf uno, {actual}, {actual} : {type_text}")
+        right = define(
+            "right", f"arith.select {is_nan}, {may_be_nan}, {right} : {mask_type}, {mask_type}"
+        )
+    return [*lines, f"check.expect_eq_const({right}, dense<true> : {mask_type}) : {mask_type}"]

@@ -28,13 +28,18 @@ def write_graph_and_inputs(graph: Graph, inputs: dict[str, Tensor], folder: Path
     return description
 
 
-def as_declared(stored: Tensor, held: TensorType) -> Tensor:
-    """Take an array that Arm's tools saved as the type that the graph gives it, losing nothing."""
-    dtype, values = held.dtype, stored
-    if stored.shape != held.shape:
-        if stored.size != held.size or held.size > 1:
-            raise ValueError(f"it has shape {list(stored.shape)}, and the graph needs {held}")
-        values = stored = stored.reshape(held.shape)
+def as_declared(stored: Tensor, tensor_type: TensorType) -> Tensor:
+    """Convert an array that Arm's tools saved to the type that the graph gives it.
+
+    Raises `ValueError` if a value would change.
+    """
+    dtype, values = tensor_type.dtype, stored
+    if stored.shape != tensor_type.shape:
+        if stored.size != tensor_type.size or tensor_type.size > 1:
+            raise ValueError(
+                f"it has shape {list(stored.shape)}, and the graph needs {tensor_type}"
+            )
+        values = stored = stored.reshape(tensor_type.shape)
     if stored.dtype.kind == "u" and stored.itemsize == dtype.numpy.itemsize and dtype != "bool":
         return stored.view(dtype.numpy)  # as for a RESCALE of unsigned values
     if stored.dtype != dtype.numpy:

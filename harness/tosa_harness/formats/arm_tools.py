@@ -1,4 +1,7 @@
-"""Where the extra `[arm]` keeps Arm's programs and libraries."""
+"""Finding the programs and libraries of Arm's tosa-tools, which the extra `[arm]` installs.
+
+This module imports nothing heavy, since it is loaded whenever tests are collected.
+"""
 
 import re
 import sys
@@ -15,6 +18,7 @@ _SPELLINGS = {
     "darwin": [(r"\.so$", ".dylib")],
     "win32": [(r"/lib(\w+)\.so$", r"/\1.dll"), (r"^bin/\w+$", r"\g<0>.exe")],
 }
+"""How to turn a file's name on Linux into its name on each other platform."""
 
 
 def installed_file(relative: str) -> Path:

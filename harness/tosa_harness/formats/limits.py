@@ -1,4 +1,7 @@
-"""The limits on the size of a tensor that any file may describe."""
+"""The limits on what any file may describe.
+
+They lie well above real models. A file beyond them is refused before it can exhaust memory.
+"""
 
 import math
 
@@ -10,7 +13,7 @@ MAX_MODEL_BYTES = 2 << 30
 
 
 def sized(dtype: DType, shape: Shape) -> TensorType:
-    """Return a tensor type, if it is within the limits."""
+    """Return a tensor type, or raise `ValueError` if it is beyond the limits."""
     if len(shape) > MAX_RANK:
         raise ValueError(f"rank {len(shape)} is over the limit of {MAX_RANK}")
     if math.prod(max(size, 1) for size in shape) > MAX_ELEMENTS:

@@ -1,4 +1,4 @@
-"""Users' names as the names of files."""
+"""Making safe file names of the names that users give to cases and tensors."""
 
 import hashlib
 import re
@@ -7,9 +7,10 @@ _MOST_BYTES = 120
 
 
 def file_name(text: str, allowed: str = r"\w=,\[\]-") -> str:
-    """Make any text one path component, of underscores and the `allowed` class of characters.
+    """Turn any text into one path component.
 
-    A digest keeps apart the names that had to change.
+    It holds only underscores and the characters of `allowed`, a regular expression's class. A name
+    that had to change gets a digest of the original, so that different names stay different.
     """
     plain = re.sub(f"[^_{allowed}]+", "_", text).lstrip("-_")
     plain = plain.encode()[:_MOST_BYTES].decode(errors="ignore")

@@ -1,7 +1,7 @@
-"""Tensors as `.npy` files, wherever they are read or written.
+"""Reading and writing tensors as `.npy` files.
 
-numpy's header cannot name bf16 or fp8, so files hold their bits. Reading raises `OSError`, or a
-`ValueError` that names no file.
+numpy's header has no names for bf16 and fp8, so files hold their raw bits. Reading raises
+`OSError`, or a `ValueError` to which the caller must add the file's name.
 """
 
 import io
@@ -16,14 +16,12 @@ import numpy as np
 
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
 
-_UNNAMED = frozenset(dtype.numpy for dtype in (DType.BF16, DType.FP8E4M3, DType.FP8E5M2))
-
 _USUAL_HEADER = re.compile(
     rb"\x93NUMPY\x01\x00(..)\{'descr': '([<|](?:b1|[iuf][1248]|V[12]))', 'fortran_order': False, "
     rb"'shape': \(([\d, ]*)\), \}",
     re.DOTALL,
 )
-"""numpy's own parser takes longer than a small test's operator does."""
+"""Matches most headers. numpy's own parser, which reads the rest, is slower than a small test."""
 
 
 class Header(NamedTuple):
@@ -33,7 +31,7 @@ class Header(NamedTuple):
 
 
 def _read_header(file: io.FileIO) -> Header:
-    """Leave the file at its data, which is known to be all there."""
+    """Read the header, check that all the data follows, and leave the file at that data."""
     if usual := _USUAL_HEADER.match(file.read(256)):
         # `np.save` writes fp8e5m2 as f1, which `np.load` does not know.
         dtype = np.dtype(usual[2].replace(b"f1", b"V1").decode())
@@ -81,15 +79,18 @@ def load(path: Path | str, dtype: DType) -> Tensor:
 
 
 def from_bits(stored: Tensor, dtype: DType) -> Tensor:
-    """Raw bytes are the bits of any type as wide, and unsigned integers those of bf16 and fp8."""
+    """View an array as `dtype` if it holds that type's bits, and otherwise return it as it is.
+
+    Raw bytes are the bits of any type of their width, and unsigned integers those of bf16 and fp8.
+    """
     kind = stored.dtype.kind
-    is_bits = kind == "V" or (kind == "u" and dtype.numpy in _UNNAMED)
+    is_bits = kind == "V" or (kind == "u" and not dtype.is_native)
     fits = stored.itemsize == dtype.numpy.itemsize
     return stored.view(dtype.numpy) if is_bits and fits else stored
 
 
 def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
-    """Give loaded numbers an element type. Floats are rounded, and none may leave its range."""
+    """Convert loaded numbers to an element type. Floats are rounded. All must be in its range."""
     if stored.dtype == dtype.numpy and dtype.is_float:
         return stored
     if stored.dtype.kind not in "biuf":
@@ -111,6 +112,6 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
 
 
 def save(path: Path, values: Tensor) -> None:
-    """Write bf16 and fp8 as Arm's tools insist on: as raw bytes, but fp8e5m2 as uint8."""
+    """Write a file that Arm's tools can read: bf16 and fp8 as raw bytes, but fp8e5m2 as uint8."""
     values = np.asarray(values, order="C")
     np.save(path, values.view(np.uint8) if values.dtype == DType.FP8E5M2.numpy else values)

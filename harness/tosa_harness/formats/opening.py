@@ -1,4 +1,8 @@
-"""Reading a model's file once, though listing, selecting and each of its cases come back to it."""
+"""A cache for parsed model files.
+
+Listing a file's cases, selecting among them and running each one all come back to the same file,
+which may be hundreds of megabytes.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
@@ -11,7 +15,7 @@ T = TypeVar("T")
 
 
 def kept_open(read: Callable[[Path], T]) -> Callable[[Path], T]:
-    """Keep what `read` made of the last two files, for as long as they are unchanged."""
+    """Decorate a file's reader so that it remembers the last two files, until they change."""
 
     @lru_cache(maxsize=2)
     def cached(path: Path, *version: int) -> T:

@@ -2,9 +2,30 @@
 
 `write_function` writes one graph as a function of any name, so that many graphs can share a
 module. `DTYPES` maps MLIR's names of element types to the harness's.
+
+`read_generic` reads a compiler's own output, in MLIR's generic form, as a `GenericModule` of
+`GenericOperation`s, and raises `Unreadable` if it cannot. A region is a set of `Block`s by label,
+of which `ENTRY_BLOCK` is the first.
 """
 
 from tosa_harness.formats.mlir import write_function
+from tosa_harness.formats.mlir.generic import (
+    ENTRY_BLOCK,
+    Block,
+    GenericModule,
+    GenericOperation,
+    read_generic,
+)
+from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.spelling import DTYPES
 
-__all__ = ["DTYPES", "write_function"]
+__all__ = [
+    "DTYPES",
+    "ENTRY_BLOCK",
+    "Block",
+    "GenericModule",
+    "GenericOperation",
+    "Unreadable",
+    "read_generic",
+    "write_function",
+]

@@ -1,7 +1,8 @@
 """TOSA flatbuffers: `.tosa` files, and the JSON that `flatc` makes of them.
 
-Both forms meet in a *document*, the nested dicts of that JSON. `binary` turns bytes into a document
-and back by the tables of `schema`, and `reader` and `writer` turn a document into a graph and back.
+Both forms meet in a *document*: the nested dicts of that JSON. `binary.py` turns bytes into a
+document and back, by the tables of `schema.py`, which is the place to start. `reader.py` and
+`writer.py` turn a document into a graph and back. The package imports only what `formats` may.
 """
 
 from tosa_harness.formats.flatbuffer.binary import decode, encode

@@ -1,6 +1,8 @@
-"""Flatbuffer bytes to a document and back.
+"""Converting between a `.tosa` file's bytes and its document: the contents as nested dicts.
 
-Reading uses `struct`, which is three times as fast here as the `flatbuffers` package's accessors.
+Both directions follow the tables in `schema.py`. For reading, each table is turned once into a
+function that uses `struct`, which is three times as fast here as the `flatbuffers` package's
+accessors. Writing uses that package's builder.
 """
 
 import struct
@@ -30,7 +32,11 @@ _SCALARS = {"?": "Bool", "B": "Uint8", "i": "Int32", "I": "Uint32", "Q": "Uint64
 
 
 class _Source:
-    """A file's bytes, and an allowance that ends the reading of parts that share their children."""
+    """A file's bytes, with a limit on how many vector items are read from them.
+
+    In a damaged or hostile file many tables can point to one child, so that a small file expands
+    without end. The `allowance` stops that.
+    """
 
     def __init__(self, data: bytes) -> None:
         self.data, self.allowance = data, 4 * len(data)
@@ -46,6 +52,7 @@ class _Source:
 
 
 Read = Callable[[_Source, int], Any]
+"""Reads one value, given the position of the field that holds it or points to it."""
 
 
 def _bytes(source: _Source, at: int) -> memoryview:
@@ -131,6 +138,7 @@ _read_graph = _reader(GRAPH)
 
 
 def decode(data: bytes) -> Document:
+    """Read a file's bytes. Raises `BadInput`, which names no file, if they are damaged."""
     if data[4:8] != IDENTIFIER:
         raise BadInput("it is not a TOSA flatbuffer: the identifier TOSA is missing")
     try:
@@ -189,6 +197,7 @@ def _write(builder: Any, kind: Kind, value: Any) -> int:
 
 
 def _field(builder: Any, kind: Kind, value: Any) -> tuple[str, int]:
+    """Return the builder's name for a field's scalar type, and the number to store in it."""
     if isinstance(kind, Enum):
         return "Uint32", kind.names.index(value) if value in kind.names else 0
     if isinstance(kind, str) and kind in _SCALARS:

@@ -1,4 +1,4 @@
-"""Tensors as the bytes of a file: little-endian, with two i4 to a byte and six bytes to an i48."""
+"""Tensors as the bytes of a `.tosa` file: little-endian, two i4 to a byte, six bytes to an i48."""
 
 from typing import Any
 
@@ -8,26 +8,31 @@ from tosa_harness.case import BadInput
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 
-def packed_size(held: TensorType) -> int:
-    return held.size if held.dtype == "bool" else (held.size * held.dtype.bits + 7) // 8
+def packed_size(tensor_type: TensorType) -> int:
+    """Return the number of bytes that a tensor takes. A bool takes a whole byte."""
+    return (
+        tensor_type.size
+        if tensor_type.dtype == "bool"
+        else (tensor_type.size * tensor_type.dtype.bits + 7) // 8
+    )
 
 
-def unpack(data: Any, held: TensorType, name: str) -> Tensor:
+def unpack(data: Any, tensor_type: TensorType, name: str) -> Tensor:
     """Read a tensor from a buffer, or from a list of bytes. Writers may pad the end."""
     data = bytes(data) if isinstance(data, list) else data
-    if min(held.shape, default=0) < 0 or len(data) < packed_size(held):
-        raise BadInput(f"{name!r} is {held}, but holds {len(data)} bytes")
-    raw = np.frombuffer(data, np.uint8, packed_size(held))
-    match held.dtype:
+    if min(tensor_type.shape, default=0) < 0 or len(data) < packed_size(tensor_type):
+        raise BadInput(f"{name!r} is {tensor_type}, but holds {len(data)} bytes")
+    raw = np.frombuffer(data, np.uint8, packed_size(tensor_type))
+    match tensor_type.dtype:
         case DType.BOOL:
             values = raw != 0
         case DType.I4:
-            values = (np.stack([raw << 4, raw], 1).view(np.int8) >> 4).ravel()[: held.size]
+            values = (np.stack([raw << 4, raw], 1).view(np.int8) >> 4).ravel()[: tensor_type.size]
         case DType.I48:
             values = np.pad(raw.reshape(-1, 6), ((0, 0), (2, 0))).view(np.int64) >> 16
         case _:
-            values = raw.copy().view(held.dtype.numpy)
-    return values.reshape(held.shape)
+            values = raw.copy().view(tensor_type.dtype.numpy)
+    return values.reshape(tensor_type.shape)
 
 
 def pack(values: Tensor, dtype: DType) -> bytes:

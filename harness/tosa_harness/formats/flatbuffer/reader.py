@@ -1,4 +1,9 @@
-"""From a file's document to a graph. An invalid graph is read as it is, for others to refuse."""
+"""Reading a graph from a `.tosa` file's document, which is the file's contents as nested dicts.
+
+An invalid graph is read with its fault, so that a test can see whether a backend refuses it. A file
+differs from our graphs in three ways: constants are operators, variables are tensors that any
+operator may read or write, and the operators need not be in order.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,18 +12,30 @@ from typing import Any
 
 from tosa_harness.case import BadInput
 from tosa_harness.formats.flatbuffer.packing import unpack
-from tosa_harness.formats.flatbuffer.schema import DTYPES, FILE_SPELLING, HELD_BY_TENSORS, Document
+from tosa_harness.formats.flatbuffer.schema import (
+    ALSO_ON_BOOL,
+    COPY,
+    DRAFT_ATTRIBUTES,
+    DTYPES,
+    FILE_SPELLING,
+    Document,
+    stores_attributes_in_tensors,
+)
+from tosa_harness.tosa.arguments import REQUIRED, Attribute
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import operator_with_role
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.record import REQUIRED, Attribute
-from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType
+from tosa_harness.tosa.types import SPEC_NAMES, DType, Tensor, TensorType
 from tosa_harness.tosa.validate import MAX_NESTING
 
 Supply = Callable[[str, TensorType], Tensor]
+"""Gives the values of a constant that the file leaves out, from its name and its type."""
 _SPEC_SPELLING = {theirs: ours for ours, theirs in FILE_SPELLING.items()}
-_VARIABLE_TYPES = {dtype: name for name, dtype in SPEC_TYPES.items()}
 _ABSENT = {"bool": False, "int": 0, "ints": (), "str": "", "graph": "", "element": b""}
+"""What a file means by leaving out an attribute of each kind."""
+_DECLARE = operator_with_role("declare_variable")
+_READ, _WRITE = operator_with_role("read_variable"), operator_with_role("write_variable")
 
 
 def graph_of(document: Document, supply: Supply | None = None) -> Graph:
@@ -41,14 +58,14 @@ def graph_of(document: Document, supply: Supply | None = None) -> Graph:
 
 
 def _indexes_bools(graph: Graph) -> bool:
-    """Arm's tools write GATHER and SCATTER of bool as 1.0, whose tables do not list them."""
     return any(
-        node.op in ("gather", "scatter") and _first_type(node.inputs, graph.types) == "bool"
+        node.op in ALSO_ON_BOOL and _first_type(node.inputs, graph.types) == "bool"
         for node in graph.nodes
     )
 
 
 def of_the_draft(feature: str) -> Unsupported:
+    """Make the error for a feature that only the draft of the next version has."""
     return Unsupported(f"{feature} belongs to the TOSA 1.1 draft")
 
 
@@ -76,11 +93,15 @@ def _tensor_type(tensor: Document) -> TensorType:
 
 @dataclass
 class _File:
+    """The state of reading one file. Each of its blocks becomes a graph or a region."""
+
     blocks: Mapping[str, Document]
     supply: Supply | None
     enclosing: list[Document] = field(default_factory=list)
+    """The blocks that are being read, from the outermost in."""
     regions: dict[str, Graph] = field(default_factory=dict)
     variables: dict[str, Node] = field(default_factory=dict)
+    """The nodes that declare the variables, which go first in the outermost graph."""
 
     def graph(self, block: Document) -> Graph:
         if len(self.enclosing) > MAX_NESTING or any(block is b for b in self.enclosing):
@@ -95,13 +116,14 @@ class _File:
         nodes, constants, exposed = [], {}, set(outputs if outermost else ())
         for operator in block.get("operators", ()):
             node = self._node(operator, types)
-            if node.op not in ("const", "const_shape"):
+            if not OPERATORS[node.op].is_constant:
                 nodes.append(node)
                 continue
             name = next((name for name in node.outputs if name in types), None)
             if name in inputs and not stored[name].get("data") and not self.supply:
-                continue
+                continue  # its values come from outside, so it stays an input
             values = self._values(name, types, stored, inputs)
+            # A constant stays a node if it is an output, or if the node is malformed.
             if name in exposed or name is None or node.inputs or len(node.outputs) > 1:
                 nodes.append(replace(node, attrs={"values": values}))
             else:
@@ -111,8 +133,8 @@ class _File:
             nodes = list(self._with_variables(nodes, types, variables, outputs))
         if outermost:
             nodes[:0] = self.variables.values()
-        has_i64 = any(held.dtype == "i64" for held in types.values())
-        if has_i64 and any(node.op != "custom" for node in nodes):
+        has_i64 = any(tensor_type.dtype == "i64" for tensor_type in types.values())
+        if has_i64 and not all(OPERATORS[node.op].is_custom for node in nodes):
             raise of_the_draft("the element type INT64")
         self.enclosing.pop()
         return Graph(_in_order(nodes), types, tuple(inputs), outputs, constants)
@@ -120,6 +142,7 @@ class _File:
     def _values(
         self, name: str | None, types: Mapping[str, TensorType], stored: Document, inputs: list[str]
     ) -> Tensor:
+        """Read a constant's values. If the block lists it among its `inputs`, take it off there."""
         if name is None:
             return TensorType(DType.I8, ()).placeholder()
         if name in inputs and len(self.enclosing) == 1:
@@ -134,8 +157,9 @@ class _File:
             raise BadInput("an operator has no name")
         if op.lower() not in OPERATORS:
             raise of_the_draft(f"the operator {op}")
-        if op == "CAST" and given.get("input_unsigned"):
-            raise of_the_draft("CAST's input_unsigned")
+        for name in DRAFT_ATTRIBUTES.get(op, ()):
+            if given.get(name):
+                raise of_the_draft(f"{op}'s {name}")
         attrs: dict[str, Any] = {}
         node = Node(
             op.lower(),
@@ -144,7 +168,7 @@ class _File:
             attrs,
             operator.get("location", {}).get("text", ""),
         )
-        if node.op not in HELD_BY_TENSORS:
+        if not stores_attributes_in_tensors(OPERATORS[node.op]):
             for name, attribute in OPERATORS[node.op].attributes.items():
                 value = given.get(name, _ABSENT.get(attribute.kind, "UNKNOWN"))
                 attrs[name] = self._attribute(attribute, value, node, types)
@@ -186,38 +210,38 @@ class _File:
             name: {"name": one.get("variable_name") or name} for name, one in variables.items()
         }
         for name, tensor in variables.items():
-            held, data = types[name], tensor.get("data")
+            tensor_type, data = types[name], tensor.get("data")
             attrs = names[name] | {
-                "var_shape": held.shape,
-                "type": _VARIABLE_TYPES[held.dtype],
-                "initial_value": unpack(data, held, name) if data else None,
+                "var_shape": tensor_type.shape,
+                "type": SPEC_NAMES[tensor_type.dtype],
+                "initial_value": unpack(data, tensor_type, name) if data else None,
             }
-            self.variables[names[name]["name"]] = Node("variable", (), (), attrs)
+            self.variables[names[name]["name"]] = Node(_DECLARE, (), (), attrs)
         for index, node in enumerate(nodes):
             read, written = (
                 [n for n in side if n in names] for side in (node.inputs, node.outputs)
             )
-            copies = node.op in ("identity", "variable_read", "variable_write")
-            if node.op == "variable":
+            copies = node.op in (COPY, _READ, _WRITE)
+            if node.op == _DECLARE:
                 continue
             if copies and len(read) == 1 and not written:
-                yield replace(node, op="variable_read", inputs=(), attrs=names[read[0]])
+                yield replace(node, op=_READ, inputs=(), attrs=names[read[0]])
             elif copies and len(written) == 1 and not read:
-                yield replace(node, op="variable_write", outputs=(), attrs=names[written[0]])
+                yield replace(node, op=_WRITE, outputs=(), attrs=names[written[0]])
             else:
                 before = {name: f"{name} before {index}" for name in read}
                 after = {name: f"{name} after {index}" for name in written}
                 types |= {new: types[old] for old, new in (*before.items(), *after.items())}
-                yield from (Node("variable_read", (), (before[n],), names[n]) for n in before)
+                yield from (Node(_READ, (), (before[n],), names[n]) for n in before)
                 yield replace(
                     node,
                     inputs=tuple(before.get(name, name) for name in node.inputs),
                     outputs=tuple(after.get(name, name) for name in node.outputs),
                 )
-                yield from (Node("variable_write", (after[n],), (), names[n]) for n in after)
+                yield from (Node(_WRITE, (after[n],), (), names[n]) for n in after)
         for name, attrs in names.items():
             if name in outputs:
-                yield Node("variable_read", (), (name,), attrs)
+                yield Node(_READ, (), (name,), attrs)
             else:
                 del types[name]
 
@@ -230,22 +254,22 @@ def _in_order(nodes: list[Node]) -> tuple[Node, ...]:
     if len(nodes) < 2:
         return tuple(nodes)
     source = {name: index for index, node in enumerate(nodes) for name in node.outputs}
-    awaited = [{source[name] for name in node.inputs if name in source} for node in nodes]
+    waits_for = [{source[name] for name in node.inputs if name in source} for node in nodes]
     last_use: dict[str, int] = {}
     followers: list[list[int]] = [[] for _ in nodes]
     for index, node in enumerate(nodes):
         inner = (one for region in node.regions for _, one in region.walk())
         for name in {one.attrs["name"] for one in (node, *inner) if "name" in one.attrs}:
-            awaited[index] |= {last_use[name]} if name in last_use else set()
+            waits_for[index] |= {last_use[name]} if name in last_use else set()
             last_use[name] = index
-        for earlier in awaited[index]:
+        for earlier in waits_for[index]:
             followers[earlier].append(index)
-    ready, done = [index for index, earlier in enumerate(awaited) if not earlier], []
+    ready, done = [index for index, earlier in enumerate(waits_for) if not earlier], []
     while ready:
         done.append(index := heappop(ready))
         for later in followers[index]:
-            awaited[later].remove(index)
-            if not awaited[later]:
+            waits_for[later].remove(index)
+            if not waits_for[later]:
                 heappush(ready, later)
-    stuck = (index for index, earlier in enumerate(awaited) if earlier)
-    return tuple(nodes[index] for index in (*done, *stuck))
+    in_cycles = (index for index, earlier in enumerate(waits_for) if earlier)
+    return tuple(nodes[index] for index in (*done, *in_cycles))

@@ -1,11 +1,16 @@
-"""The tables and enums of Arm's `tosa.fbs`. Attributes follow from the operator records."""
+"""The schema of `.tosa` files: the tables and enums of Arm's `tosa.fbs`, as Python data.
+
+`binary.py` reads and writes files by it. The table of each operator's attributes follows from the
+operator's record. The few operators that a file treats in a way of its own are named here.
+"""
 
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
+from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.record import Attribute
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
 
 Document: TypeAlias = dict[str, Any]
@@ -25,7 +30,7 @@ class Vector:
 
 
 Table: TypeAlias = dict[str, "Kind"]
-"""Fields in the order of their slots."""
+"""The name and the kind of each field, in the order of their slots."""
 Kind: TypeAlias = "str | Enum | Vector | Table"
 """A string is a `struct` format, `string`, `bytes`, or `attribute` for an operator's own table."""
 
@@ -59,8 +64,18 @@ DTYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
 FILE_SPELLING = {"NEAREST_NEIGHBOR": "NEAREST"}
 """The enum values that a file spells unlike the specification."""
 
-HELD_BY_TENSORS = ("const", "const_shape", "variable", "variable_read", "variable_write")
-"""The operators whose attributes a file keeps with their tensors."""
+COPY = "identity"
+"""A file has variable *tensors*. Arm's tools read and write them with this operator."""
+ALSO_ON_BOOL = ("gather", "scatter")
+"""Arm's tools write these on bool in files of version 1.0, whose tables lack that mode."""
+DRAFT_ATTRIBUTES: dict[str, Table] = {"CAST": {"input_unsigned": "?"}}
+"""What the 1.1 draft adds to operators that had no attributes. It is read only to be refused."""
+
+
+def stores_attributes_in_tensors(record: Operator) -> bool:
+    """Say whether a file keeps an operator's attributes with its tensor, and not with the node."""
+    return record.is_constant or record.is_variable
+
 
 _KINDS: dict[str, Kind] = {
     "bool": "?",
@@ -85,12 +100,11 @@ def _kind(attribute: Attribute) -> Kind:
 @cache
 def attribute_table(op: str) -> Table:
     """Return the table for an operator's attributes, by its name in a file."""
-    name = str(op).lower()
-    if name == "cast":
-        return {"input_unsigned": "?"}  # of the 1.1 draft, and read to be refused
-    if name in HELD_BY_TENSORS or name not in OPERATORS:
-        return {}
-    attributes = sorted(OPERATORS[name].attributes.values(), key=lambda a: a.name == "acc_type")
+    record = OPERATORS.get(str(op).lower())
+    if op in DRAFT_ATTRIBUTES or record is None or stores_attributes_in_tensors(record):
+        return DRAFT_ATTRIBUTES.get(op, {})
+    # The fields are in the specification's order, but `acc_type` comes last.
+    attributes = sorted(record.attributes.values(), key=lambda a: a.name == "acc_type")
     return {attribute.name: _kind(attribute) for attribute in attributes}
 
 

@@ -1,4 +1,7 @@
-"""From a graph to a file's document. An invalid graph is written with its fault."""
+"""Writing a graph as a `.tosa` file's document, which is the file's contents as nested dicts.
+
+An invalid graph is written with its fault, so that a test can see whether a backend refuses it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,23 +12,34 @@ import numpy as np
 from tosa_harness.formats.flatbuffer.packing import pack
 from tosa_harness.formats.flatbuffer.reader import element_type
 from tosa_harness.formats.flatbuffer.schema import (
+    COPY,
     FILE_SPELLING,
-    HELD_BY_TENSORS,
     OPS,
     TYPE_NAMES,
     Document,
+    stores_attributes_in_tensors,
 )
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import constant_node, record_of
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType
 
 _VERSION = {"_major": 1, "_minor": 0, "_patch": 2, "_draft": False}
 
 
+def _record(graph: Graph, node: Node) -> Operator:
+    """No attributes are passed, as a CUSTOM is written by the record of CUSTOM itself."""
+    return record_of(node.op, {}, graph.version)
+
+
 def document_of(graph: Graph) -> Document:
-    declared = {node.attrs["name"]: node for _, node in graph.walk() if node.op == "variable"}
+    declared = {
+        node.attrs["name"]: node
+        for region, node in graph.walk()
+        if _record(region, node).role == "declare_variable"
+    }
     file = _File(declared)
     file.add(graph, "main")
     return {"version": _VERSION, "regions": file.regions}
@@ -36,11 +50,16 @@ def _variable_tensor(name: str) -> str:
     return f"variable:{name}"
 
 
-def _tensor(name: str, held: TensorType, values: Tensor | None) -> Document:
-    data = b"" if values is None else pack(values, held.dtype)
-    if held.dtype == "shape":
-        return {"name": name, "rank": held.size, "data": data}
-    return {"name": name, "shape": held.shape, "type": TYPE_NAMES[held.dtype], "data": data}
+def _tensor(name: str, tensor_type: TensorType, values: Tensor | None) -> Document:
+    data = b"" if values is None else pack(values, tensor_type.dtype)
+    if tensor_type.dtype == "shape":
+        return {"name": name, "rank": tensor_type.size, "data": data}
+    return {
+        "name": name,
+        "shape": tensor_type.shape,
+        "type": TYPE_NAMES[tensor_type.dtype],
+        "data": data,
+    }
 
 
 def _operator(node: Node, attribute: Document) -> Document:
@@ -56,50 +75,53 @@ def _operator(node: Node, attribute: Document) -> Document:
 
 @dataclass
 class _File:
+    """The regions of one file so far. `declared` holds the node that declares each variable."""
+
     declared: Mapping[str, Node]
     regions: list[Document] = field(default_factory=list)
 
     def add(self, graph: Graph, name: str) -> str:
+        """Add a graph as a region of this name, and return the name."""
         block: Document = {"name": name, "inputs": graph.inputs, "outputs": graph.outputs}
         self.regions.append({"name": name, "blocks": [block]})
-        sources = [
-            Node("const_shape" if graph.types[n].dtype == "shape" else "const", (), (n,))
-            for n in graph.constants
+        constants = [constant_node(n, graph.types[n].dtype, v) for n, v in graph.constants.items()]
+        nodes = [
+            n for n in (*constants, *graph.nodes) if _record(graph, n).role != "declare_variable"
         ]
-        nodes = [node for node in (*sources, *graph.nodes) if node.op != "variable"]
         block["operators"] = [self._operator(node, graph) for node in nodes]
         values = graph.known_values()
-        described = [_tensor(n, held, values.get(n)) for n, held in graph.types.items()]
+        described = [
+            _tensor(n, tensor_type, values.get(n)) for n, tensor_type in graph.types.items()
+        ]
         block["shapes"] = [one for one in described if "rank" in one]
         block["tensors"] = [one for one in described if "rank" not in one] + self._variables(graph)
         return name
 
     def _variables(self, graph: Graph) -> list[Document]:
+        """Describe the variable tensors that a graph's nodes use."""
         tensors = {}
         for node in graph.nodes:
-            if node.op.startswith("variable") and (name := node.attrs["name"]) not in tensors:
+            if _record(graph, node).is_variable and (name := node.attrs["name"]) not in tensors:
                 if name in self.declared:
-                    held = variable_type(self.declared[name])
+                    tensor_type = variable_type(self.declared[name])
                     initial = self.declared[name].attrs["initial_value"]
                 else:
-                    held, initial = graph.types[(*node.inputs, *node.outputs)[0]], None
-                tensors[name] = _tensor(_variable_tensor(name), held, initial)
+                    tensor_type, initial = graph.types[(*node.inputs, *node.outputs)[0]], None
+                tensors[name] = _tensor(_variable_tensor(name), tensor_type, initial)
         return [one | {"variable": True, "variable_name": name} for name, one in tensors.items()]
 
     def _operator(self, node: Node, graph: Graph) -> Document:
-        if node.op not in OPERATORS:
-            raise Unsupported(f"{node.op.upper()} is not an operator of TOSA 1.0")
-        if node.op.startswith("variable"):
-            # As Arm's tools have it: an IDENTITY from or to the variable's tensor.
-            side = "inputs" if node.op == "variable_read" else "outputs"
-            copy = _operator(replace(node, op="identity"), {})
+        record = _record(graph, node)
+        if record.is_variable:
+            side = "inputs" if record.role == "read_variable" else "outputs"
+            copy = _operator(replace(node, op=COPY), {})
             return copy | {side: [_variable_tensor(node.attrs["name"])]}
-        names = () if node.op in HELD_BY_TENSORS else OPERATORS[node.op].attributes
-        return _operator(node, {name: self._attribute(name, node, graph) for name in names})
+        listed = () if stores_attributes_in_tensors(record) else record.attributes.values()
+        return _operator(node, {one.name: self._attribute(one, node, graph) for one in listed})
 
-    def _attribute(self, name: str, node: Node, graph: Graph) -> Any:
-        value = node.attrs[name]
-        match OPERATORS[node.op].attributes[name].kind:
+    def _attribute(self, attribute: Attribute, node: Node, graph: Graph) -> Any:
+        name, value = attribute.name, node.attrs[attribute.name]
+        match attribute.kind:
             case "enum":
                 return FILE_SPELLING.get(value, value)
             case "element":

@@ -1,4 +1,9 @@
-"""MLIR's text form of TOSA graphs, read and written with no MLIR installed."""
+"""MLIR's text form of TOSA graphs, read and written with no MLIR installed.
+
+Reading goes from `scanner.py` (tokens) through `module.py` and `operations.py` (syntax) to
+`reader.py`, which makes a graph of one function. Writing is `writer.py`, the shorter half and the
+place to start. `spelling.py` serves both. The package imports only what `formats` may.
+"""
 
 from tosa_harness.formats.mlir.writer import write_function, write_module
 

@@ -1,4 +1,9 @@
-"""Reading the operations of IREE's `check` dialect. What is not understood is a `ValueError`."""
+"""Reading the operations of IREE's `check` dialect as expectations on a graph's tensors.
+
+IREE's tests are functions that compute on constants and then check the results. Our exported tests
+also check each element against its own range, with a few `arith` operations, which are read back as
+a `RangeTest`. Anything that is not understood is a `ValueError`, so no check is ever skipped.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,9 +19,10 @@ from tosa_harness.formats.mlir.values import scalar, tensor
 from tosa_harness.tosa.types import DType, Tensor, TensorType, unsigned
 
 OF_SCALARS = {"check.expect_true": True, "check.expect_false": False}
+"""The checks of one bool, with the value that each wants."""
 
 _TOLERANCES = {"atol": 1e-4, "rtol": 0.0}
-"""With IREE's defaults."""
+"""The tolerances that a check may state, with IREE's defaults."""
 _OF_TENSORS = {
     "check.expect_all_true": (1, ()),
     "check.expect_eq": (2, ()),
@@ -24,13 +30,13 @@ _OF_TENSORS = {
     "check.expect_almost_eq": (2, (*_TOLERANCES,)),
     "check.expect_almost_eq_const": (1, ("value", *_TOLERANCES)),
 }
-"""How many operands each takes, and its attributes."""
+"""The checks of tensors, each with its number of operands and its attributes."""
 _PREDICATES = {
     "float": {"oge": "low", "3": "low", "ole": "high", "5": "high", "uno": "nan", "14": "nan"},
     "signed": {"sge": "low", "5": "low", "sle": "high", "3": "high"},
     "unsigned": {"uge": "low", "9": "low", "ule": "high", "7": "high"},
 }
-"""By name, and by the number that the generic form gives."""
+"""Which part of a range each comparison tests, by its name and by its generic form's number."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +47,16 @@ class RangeTest:
     low: Any = -np.inf
     high: Any = np.inf
     nan: Any = False
-    """The mask where the element is NaN. Only a plain test for NaN has True itself."""
+    """The mask's value where the element is NaN. It is `True` itself only for a bare NaN test."""
     unsigned: bool = False
 
 
 Value = str | RangeTest
+"""What an MLIR value stands for: a tensor of the graph, by its name, or a test of one."""
 
 
 def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeTest:
-    """Follow one `arith` operation of the form in which `export` states a bound."""
+    """Return the test that one `arith` operation makes of its operands."""
     kind, family = op.name, ""
     if op.name in COMPARISONS and operands and isinstance(operands[0], str):
         dtype, given = tensors.types[operands[0]].dtype, op.attrs.get("predicate")
@@ -81,14 +88,17 @@ def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeT
 
 
 def holds(op: Operation, operands: list[Value], tensors: Tensors) -> bool:
-    """Decide a check of a scalar, which says whether a branch may be taken."""
+    """Say whether a check of one constant bool passes.
+
+    IREE's tests put a check that fails into the branch that must not be taken.
+    """
     match operands:
         case [str(name)] if (value := tensors.known(name)) is not None and not value.ndim:
             return bool(value) == OF_SCALARS[op.name]
     raise ValueError("its operand must be one constant")
 
 
-def demand(
+def expectation(
     module: Module, op: Operation, operands: list[Value], tensors: Tensors
 ) -> tuple[str, Expected]:
     """Return the tensor that an operation checks, and what it must hold."""
@@ -111,30 +121,34 @@ def demand(
         operands = operands[::-1]
     checked = operands[0]
     name = checked if isinstance(checked, str) else checked.tensor
-    own = tensors.types[name]
-    held = own if isinstance(checked, str) else TensorType(DType.BOOL, own.shape)
+    tensor_type = tensors.types[name]
+    operand_type = (
+        tensor_type if isinstance(checked, str) else TensorType(DType.BOOL, tensor_type.shape)
+    )
     if count == 2:
         stated = _constant(operands[1], tensors)
     elif "value" in names:
         stated = tensor(module, attrs.get("value"))
     else:
-        stated = TensorType(DType.BOOL, held.shape), np.ones(held.shape, np.bool_)
+        stated = TensorType(DType.BOOL, operand_type.shape), np.ones(operand_type.shape, np.bool_)
     if stated is None:
         raise ValueError("the values that it expects must be a constant")
-    if stated[0] != held:
-        raise ValueError(f"it expects {stated[0]}, and its operand is {held}")
+    if stated[0] != operand_type:
+        raise ValueError(f"it expects {stated[0]}, and its operand is {operand_type}")
     values = np.asarray(stated[1], order="C")
     if isinstance(checked, RangeTest):
         if not values.all():
             raise ValueError("a test of a range is read only where it must hold throughout")
-        parts = (np.broadcast_to(p, own.shape) for p in (checked.low, checked.high, checked.nan))
+        parts = (
+            np.broadcast_to(p, tensor_type.shape) for p in (checked.low, checked.high, checked.nan)
+        )
         low, high, nan = parts
-        return name, expectations.between(low, high, nan, own.dtype, checked.unsigned)
+        return name, expectations.between(low, high, nan, tensor_type.dtype, checked.unsigned)
     if "atol" not in names:
         return name, expectations.equal(values)
-    if not held.dtype.is_float:
-        raise ValueError(f"it takes floats, not {held.dtype}")
-    return name, expectations.almost_equal(values, held.dtype, atol, rtol)
+    if not operand_type.dtype.is_float:
+        raise ValueError(f"it takes floats, not {operand_type.dtype}")
+    return name, expectations.almost_equal(values, operand_type.dtype, atol, rtol)
 
 
 def _constant(value: Value, tensors: Tensors) -> tuple[TensorType, Tensor] | None:

@@ -1,4 +1,8 @@
-"""What IREE's checks demand of a tensor, as bounds that allow the same values and no others."""
+"""What the checks of IREE's `check` dialect demand of a tensor, as our own expectations.
+
+A check such as `check.expect_almost_eq` replaces the specification's precision rule. Each function
+here makes an `Expected` whose bound allows the values that the check does, and no others.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,6 +32,8 @@ class _Between(Bound):
 
 @dataclass(frozen=True, kw_only=True)
 class _Stated(Tolerance):
+    """A tolerance whose bound is already worked out."""
+
     stated: Bound = field(compare=False)
 
     def __str__(self) -> str:
@@ -51,11 +57,16 @@ def almost_equal(values: Tensor, dtype: DType, atol: float, rtol: float) -> Expe
 
 
 def between(low: Tensor, high: Tensor, nan: Tensor, dtype: DType, unsigned: bool) -> Expected:
-    """`low` and `high` are in fp64, and `nan` marks the elements that may be NaN."""
+    """Expect each element within its own range.
+
+    `low` and `high` are in fp64, and `nan` marks the elements that may be NaN.
+    """
     with np.errstate(all="ignore"):
         middle = np.where(np.isfinite(low + high), (low + high) / 2, np.clip(0, low, high))
         middle = np.where(nan, np.nan, np.where(np.isnan(middle), 0, middle))
-        reach = np.where(low < high, high - middle, 0)
-        bound = _Between("the check's range", middle, reach, unsigned=unsigned, low=low, high=high)
+        half_width = np.where(low < high, high - middle, 0)
+        bound = _Between(
+            "the check's range", middle, half_width, unsigned=unsigned, low=low, high=high
+        )
         values = middle if dtype.is_float else middle.astype(np.int64)
         return Expected(values.astype(dtype.numpy), _Stated(stated=bound))

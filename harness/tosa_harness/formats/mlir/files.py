@@ -1,4 +1,4 @@
-"""Opening `.mlir` and `.mlirbc` files."""
+"""Opening `.mlir` text files, and `.mlirbc` bytecode, which an MLIR tool must turn into text."""
 
 import shutil
 import subprocess
@@ -36,7 +36,7 @@ def open_module(path: Path) -> Module:
 
 
 def _printed(path: Path) -> bytes:
-    """Turn bytecode into text. A tool of one release may not read what another wrote."""
+    """Turn bytecode into text. Each tool is tried, as one release may not read another's."""
     beside = sysconfig.get_path("scripts")
     complaints = []
     for name in _PRINTERS:

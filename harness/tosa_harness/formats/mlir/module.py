@@ -1,6 +1,7 @@
-"""What an MLIR file declares. A function's body is parsed only when it is asked for.
+"""What an MLIR file declares: its functions, variables, aliases and resources.
 
-That keeps a large file quick to list, and a fault in one function away from the others.
+A function's body is skipped, and parsed only when it is asked for. So a large file is quick to
+list, and a fault in one function does not keep the others from running.
 """
 
 import re
@@ -11,6 +12,7 @@ from itertools import islice
 from typing import Any
 
 from tosa_harness.formats.mlir.operations import (
+    DECLARE_VARIABLE,
     Operation,
     Region,
     argument,
@@ -32,11 +34,13 @@ from tosa_harness.formats.mlir.scanner import (
 from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE
 
 _NAME_ATTRIBUTES = (NAME_ATTRIBUTE, "iree.abi.name", "tf_saved_model.index_path")
+"""The attributes in which front ends put the name of an argument or a result."""
 _VISIBILITY = re.compile(r"public|private|nested")
 _GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
 _RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
 _MOST_ORIGINS = 3
+"""How many places in the model's source are named for one operation."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +53,22 @@ class Port:
 
 @dataclass(frozen=True)
 class Function:
+    """A function's header. `at` is its offset in the text, and `body_at` that of its body."""
+
     name: str
     at: int
     is_public: bool
     arguments: list[Port]
     results: list[Port]
     values: list[str]
-    """What the body calls the arguments."""
+    """The `%names` by which the body refers to the arguments."""
     body_at: int
 
 
 @dataclass
 class Module:
+    """An MLIR file's text, with an index of what it declares. `declare` fills the index."""
+
     text: str = field(repr=False)
     file: str
     has_lines: bool = True
@@ -69,6 +77,7 @@ class Module:
     variables: dict[str, Operation] = field(default_factory=dict)
     aliases: dict[str, Any] = field(default_factory=dict)
     resources: dict[str, slice] = field(default_factory=dict)
+    """Where the hexadecimal string of each `dense_resource` lies in the text."""
 
     def scanner(self, at: int) -> Scanner:
         scanner = Scanner(self.text, self.aliases)
@@ -76,6 +85,7 @@ class Module:
         return scanner
 
     def body(self, function: Function) -> Region:
+        """Parse a function's body."""
         return region(self.scanner(function.body_at), function.values)
 
     @cached_property
@@ -83,6 +93,7 @@ class Module:
         return [found.start() for found in re.finditer("\n", self.text)]
 
     def line(self, at: int) -> int | None:
+        """Return the line number of an offset."""
         return bisect_left(self._line_ends, at) + 1 if self.has_lines else None
 
     def where(self, op: Operation) -> str:
@@ -101,6 +112,7 @@ class Module:
         return f"{here}, from {', '.join(origins)}" if origins else here
 
     def _origin(self, text: str | None, line: str | None, alias: str | None) -> Any:
+        """Turn one part of a location into a name, a `file:line`, or what its alias stands for."""
         if alias:
             return self.aliases.get(alias)
         # Line 0 stands for a file that has no lines.
@@ -118,7 +130,7 @@ class Module:
             elif scanner.sees("{-#"):
                 self._resources(scanner.skip_brackets())
             else:
-                self._member(scanner)
+                self.read_member(scanner)
 
     def _resources(self, span: slice) -> None:
         at = span.start
@@ -126,14 +138,15 @@ class Module:
             at = self.text.find('"', found.end() + 1, span.stop) + 1 or span.stop
             self.resources[found[1]] = slice(found.end(), at)
 
-    def _member(self, scanner: Scanner) -> None:
+    def read_member(self, scanner: Scanner) -> None:
+        """Read one operation that stands outside any function."""
         at = scanner.at
-        if scanner.sees(("tosa.variable", '"tosa.variable"')):
+        if scanner.sees((DECLARE_VARIABLE, f'"{DECLARE_VARIABLE}"')):
             variable = operation(scanner)
             name = variable.attrs.get("sym_name", variable.attrs.get("name"))
             _add(self.variables, str(name), variable, at)
             return
-        if scanner.match(_GLOBAL):  # a function that uses it is reported
+        if scanner.match(_GLOBAL):  # only a function that uses a global is unsupported
             return
         is_generic = scanner.sees('"')
         name = scanner.name() if is_generic else scanner.need(WORD, "a module or a function")
@@ -157,7 +170,7 @@ class Module:
         block_arguments(scanner)
         with scanner.nested():
             while not scanner.take("}"):
-                self._member(scanner)
+                self.read_member(scanner)
         if is_generic:
             _generic_end(scanner)
 
@@ -187,7 +200,7 @@ def _generic_end(scanner: Scanner) -> dict[str, Any]:
 
 
 def _function(scanner: Scanner, at: int) -> Function | None:
-    """Read a function's header, and pass its body. Return None if it has no body."""
+    """Read a function's header in the custom form, and skip its body. None if it has no body."""
     visibility, name = scanner.match(_VISIBILITY), scanner.symbol()
     arguments, results = scanner.listed("(", lambda: argument(scanner)), []
     if scanner.take("->"):
@@ -208,21 +221,21 @@ def _function(scanner: Scanner, at: int) -> Function | None:
             raise scanner.expected(f"the body of @{name}")
         return None
     scanner.skip_brackets()
-    return _described(attrs, [a[0] for a in arguments], at, body_at)
+    return _function_from(attrs, [a[0] for a in arguments], at, body_at)
 
 
 def _generic_function(scanner: Scanner, at: int) -> Function | None:
     attrs = _generic_start(scanner)
     body_at = scanner.at
     scanner.need("{")
-    is_empty, values = scanner.sees("}"), block_arguments(scanner) or []
+    is_empty, values = scanner.sees("}"), block_arguments(scanner)
     scanner.move(body_at)
     scanner.skip_brackets()
     attrs |= _generic_end(scanner)
-    return None if is_empty else _described(attrs, values, at, body_at)
+    return None if is_empty else _function_from(attrs, values, at, body_at)
 
 
-def _described(attrs: dict[str, Any], values: list[str], at: int, body_at: int) -> Function:
+def _function_from(attrs: dict[str, Any], values: list[str], at: int, body_at: int) -> Function:
     signature, name = attrs.get("function_type"), attrs.get("sym_name")
     if not isinstance(signature, Signature) or not isinstance(name, str):
         raise Unreadable(at, "the function lacks its function_type or its sym_name")
@@ -242,14 +255,20 @@ def _described(attrs: dict[str, Any], values: list[str], at: int, body_at: int) 
     )
 
 
-def _names(attrs: dict[str, Any], each: str, together: str, plain: list[str]) -> list[str]:
-    """Name arguments or results as their front end did, if it gave each a name of its own."""
-    entry, own = attrs.get("tf.entry_function"), attrs.get(each)
-    stated = [str(entry.get(together, "")).split(",")] if isinstance(entry, dict) else []
+def _names(
+    attrs: dict[str, Any], per_port_key: str, entry_key: str, defaults: list[str]
+) -> list[str]:
+    """Name the arguments or the results as the front end did, if it gave each its own name.
+
+    The names may be in each one's attributes, under `per_port_key`, or listed together in
+    TensorFlow's `tf.entry_function`, under `entry_key`.
+    """
+    entry, own = attrs.get("tf.entry_function"), attrs.get(per_port_key)
+    stated = [str(entry.get(entry_key, "")).split(",")] if isinstance(entry, dict) else []
     if isinstance(own, list):
         stated = [[_name(one, key) for one in own] for key in _NAME_ATTRIBUTES] + stated
-    fitting = (n for n in stated if all(n) and len(set(n)) == len(n) == len(plain))
-    return next(fitting, plain)
+    fitting = (n for n in stated if all(n) and len(set(n)) == len(n) == len(defaults))
+    return next(fitting, defaults)
 
 
 def _name(attrs: Any, key: str) -> str:

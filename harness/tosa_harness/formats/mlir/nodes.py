@@ -1,4 +1,7 @@
-"""One TOSA operation as a node: its attributes, and the types of its results."""
+"""Making a node of one parsed TOSA operation: its record, attributes and result types.
+
+Every fault is a `ValueError`, to which `reader.py` adds the operation and its line.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,20 +15,18 @@ from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.scope import Tensors
 from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
 from tosa_harness.formats.mlir.values import Declared, attribute_value, declared
+from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
-from tosa_harness.tosa.record import REQUIRED, Operator
-from tosa_harness.tosa.types import DType, TensorType
-from tosa_harness.tosa.validate import make_call, record_of, result_types
+from tosa_harness.tosa.lookup import record_of
+from tosa_harness.tosa.record import Operator
+from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.validate import make_call, result_types
 
-_MOVES_BITS = frozenset(
-    {"concat", "pad", "reshape", "reverse", "slice", "tile", "transpose", "gather", "scatter"}
-    | {"identity", "select", "custom", "cond_if", "while_loop", "variable_read", "variable_write"}
-)
-"""The operators that mean the same on unsigned integers."""
 _OTHER_VERSION = "the file may be of another version of TOSA than 1.0"
 
 
 def record_for(op: Operation) -> Operator:
+    """Return an operation's record, having checked its numbers of operands and regions."""
     try:
         record = record_of(op.name.removeprefix("tosa."), {})
     except Unsupported:
@@ -41,11 +42,11 @@ def record_for(op: Operation) -> Operator:
 
 def attributes(module: Module, op: Operation, record: Operator, element: DType) -> dict[str, Any]:
     """Return all attributes but the regions. One that could change the meaning is never dropped."""
-    stated = _variable(module, op) if record.name == "variable" else op.attrs
+    stated = _variable(module, op) if record.role == "declare_variable" else op.attrs
     for name, value in stated.items():
-        # A name with a dot is another dialect's note.
-        is_idle = "." in name or (name == "input_unsigned" and value is False)
-        if name not in record.attributes and not is_idle:
+        # A name with a dot is another dialect's note. Newer releases give a cast `input_unsigned`.
+        changes_nothing = "." in name or (name == "input_unsigned" and value is False)
+        if name not in record.attributes and not changes_nothing:
             raise ValueError(f"it has no attribute {name}: {_OTHER_VERSION}")
     found = {}
     for name, attribute in record.attributes.items():
@@ -67,38 +68,57 @@ def _variable(module: Module, op: Operation) -> dict[str, Any]:
     initial = attrs.get("initial_value")
     if "var_shape" not in attrs:
         text = initial.type if isinstance(initial, Elements) else str(attrs.get("type"))
-        if (held := declared(module, text).static) is None:
+        if (tensor_type := declared(module, text).static) is None:
             raise ValueError("a variable's shape must be static")
-        attrs["var_shape"] = [Number(str(size)) for size in held.shape]
-        attrs["type"] = ELEMENT_TYPES[held.dtype]
+        attrs["var_shape"] = [Number(str(size)) for size in tensor_type.shape]
+        attrs["type"] = ELEMENT_TYPES[tensor_type.dtype]
     return attrs
 
 
 def check_signs(
-    op: str, attrs: dict[str, Any], operands: Sequence[bool], results: Sequence[Declared]
+    record: Operator, attrs: dict[str, Any], operands: list[Declared], results: list[Declared]
 ) -> None:
     """TOSA's integers are signless: refuse an unsigned type wherever it would be read as signed."""
-    if op == "rescale":
-        sides = {"input": operands[0], "output": any(one.unsigned for one in results)}
-        for side, is_unsigned in sides.items():
-            if is_unsigned and not attrs[f"{side}_unsigned"]:
-                raise ValueError(f"its {side} has an unsigned type, but {side}_unsigned is false")
-    elif op not in _MOVES_BITS and (any(operands) or any(one.unsigned for one in results)):
-        raise ValueError("only RESCALE computes on unsigned types")
+    if record.unsigned_if:
+        named = {record.operands[0].name: operands[0]} if operands else {}
+        for name, one in (named | dict(zip(record.results, results, strict=False))).items():
+            if one.unsigned and not record.is_unsigned(name, attrs):
+                flag = record.unsigned_if[name]
+                raise ValueError(f"its {name} has an unsigned type, but {flag} is false")
+    elif any(one.unsigned for one in (*operands, *results)) and not (
+        record.only_moves or record.runs_on_host or record.is_custom
+    ):
+        raise ValueError("it does not compute on unsigned types")
 
 
-def with_sizes_filled(op: str, inputs: list[str], tensors: Tensors) -> list[str]:
-    """Replace the -1 by which MLIR leaves a size of RESHAPE or SLICE to be inferred."""
-    sizes = tensors.constants.get(inputs[-1]) if op in ("reshape", "slice") else None
-    if sizes is None or not (sizes == -1).any():
+def _inferred_dimension(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
+    """One dimension of a new shape takes the elements that the others leave."""
+    others = -int(sizes.prod())
+    is_plain = others > 0 and (sizes == -1).sum() == 1
+    return tensors.types[inputs[0]].size // others if is_plain else None
+
+
+def _sizes_to_the_end(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
+    """A slice reaches from its start to the end of the axis."""
+    shape, start = tensors.types[inputs[0]].shape, tensors.constants.get(inputs[1])
+    if start is None or not start.shape == sizes.shape == (len(shape),):
+        return None
+    return shape - start
+
+
+_MEANING_OF_MINUS_ONE = {"tosa.reshape": _inferred_dimension, "tosa.slice": _sizes_to_the_end}
+"""The operations whose last operand MLIR allows to hold -1, which the specification does not."""
+
+
+def with_sizes_filled(op: Operation, inputs: list[str], tensors: Tensors) -> list[str]:
+    """Return the operands, with a new constant for the sizes if MLIR left some to be inferred."""
+    infer = _MEANING_OF_MINUS_ONE.get(op.name)
+    sizes = tensors.constants.get(inputs[-1]) if infer else None
+    if infer is None or sizes is None or not (sizes == -1).any():
         return inputs
-    whole, start = tensors.types[inputs[0]], tensors.constants.get(inputs[1])
-    if op == "reshape" and (rest := -int(sizes.prod())) > 0 and (sizes == -1).sum() == 1:
-        filled = np.where(sizes == -1, whole.size // rest, sizes)
-    elif op == "slice" and start is not None and start.shape == sizes.shape == (len(whole.shape),):
-        filled = np.where(sizes == -1, whole.shape - start, sizes)
-    else:
-        return inputs
+    if (inferred := infer(sizes, inputs, tensors)) is None:
+        return inputs  # the validator will refuse the -1
+    filled = np.where(sizes == -1, inferred, sizes)
     return [*inputs[:-1], tensors.new(inputs[-1], tensors.types[inputs[-1]], filled)]
 
 
@@ -106,15 +126,17 @@ def fixed_types(
     op: str, attrs: dict[str, Any], inputs: list[str], results: list[Declared], tensors: Tensors
 ) -> list[TensorType]:
     """Return the results' types, with dynamic dimensions as the operands fix them."""
-    static = [held for one in results if (held := one.static)]
+    static = [tensor_type for one in results if (tensor_type := one.static)]
     if len(static) == len(results):
         return static
     types = [tensors.types[name] for name in inputs]
     operands = [tensors.constants.get(n, tensors.types[n].placeholder()) for n in inputs]
     dtypes = [one.dtype for one in results]
     try:
-        call = make_call(record_of(op, attrs), types, operands, attrs, (), dtypes, True)
-        found = [sized(held.dtype, held.shape) for held in result_types(call)]
+        call = make_call(
+            record_of(op, attrs), types, operands, attrs, (), dtypes, beyond_profiles=True
+        )
+        found = [sized(tensor_type.dtype, tensor_type.shape) for tensor_type in result_types(call)]
     except InvalidGraph as error:
         raise ValueError(f"with the sizes that the inputs have, {error}") from None
     check_fit("its results", results, found)
@@ -122,6 +144,7 @@ def fixed_types(
 
 
 def check_fit(what: str, stated: Sequence[Declared], found: Sequence[TensorType]) -> None:
+    """Check that the types that the file states agree with those that the graph has."""
     if len(stated) != len(found) or not all(map(Declared.admits, stated, found)):
         said, actual = (", ".join(map(str, types)) for types in (stated, found))
         raise ValueError(f"{what} are stated as ({said}), but are ({actual})")

@@ -1,11 +1,18 @@
-"""Parsing operations, in the generic form and in the custom forms of TOSA and IREE's tests."""
+"""Parsing MLIR's operations into `Operation`s, which still hold types and attributes as text.
+
+Every operation has a generic form, with its name in quotes, and most have a custom form of their
+own. This module reads the generic form, and the custom forms of TOSA and of the few other
+operations that IREE's tests use. `reader.py` then makes a graph of them.
+"""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from tosa_harness.formats.mlir.scanner import WORD, Location, Scanner, Unreadable
+
+T = TypeVar("T")
 
 _VALUE = re.compile(r"%[\w$.-]+(?:#\d+)?")
 _COUNT = re.compile(r"\d{1,4}")
@@ -21,20 +28,27 @@ _FULL_NAMES = {
     "tosa.variable.read": "tosa.variable_read",
     "tosa.variable.write": "tosa.variable_write",
 }
+"""Short names, IREE's own, and those of older releases, with the name that we know each by."""
 
 OPAQUE_CONSTANTS = (
     "util.unfoldable_constant",
     "flow.tensor.constant",
     "flow.tensor.dynamic_constant",
 )
+"""IREE's constants that the compiler may not fold. In our graphs they are inputs."""
 CASTS = ("tensor.cast", "quant.scast", "builtin.unrealized_conversion_cast")
 COMPARISONS = ("arith.cmpf", "arith.cmpi")
 RANGE_TESTS = (*COMPARISONS, "arith.andi", "arith.select")
+"""The operations with which an exported test checks that each element lies in its own range."""
 BARRIER = "util.optimization_barrier"
+DECLARE_VARIABLE = "tosa.variable"
+"""It has a syntax of its own, and may stand outside any function."""
 
 
 @dataclass
 class Region:
+    """A region of one block. `at` is its offset in the text."""
+
     arguments: list[str]
     operations: list["Operation"]
     at: int
@@ -42,6 +56,8 @@ class Region:
 
 @dataclass
 class Operation:
+    """One operation as it is written. Values go by their `%names`, and `at` is its offset."""
+
     name: str
     at: int
     results: list[str]
@@ -51,9 +67,12 @@ class Operation:
     operand_types: list[str] = field(default_factory=list)
     """Empty where the form does not state them."""
     result_types: list[str] = field(default_factory=list)
+    successors: list[str] = field(default_factory=list)
+    """The labels of the blocks to which it may branch."""
     location: Location | None = None
 
     def fault(self, cause: str) -> Unreadable:
+        """Make the error for something wrong with this operation."""
         return Unreadable(self.at, f"{self.name}: {cause}")
 
 
@@ -66,16 +85,22 @@ def argument(scanner: Scanner) -> tuple[str, str, dict[str, Any]]:
     return found
 
 
-def block_arguments(scanner: Scanner) -> list[str] | None:
-    """Read a block's label, if it has one."""
-    if not scanner.match(_LABEL):
+def block_label(scanner: Scanner) -> tuple[str, list[str]] | None:
+    """Read a block's label and the names of its arguments, if a label comes next."""
+    if not (label := scanner.match(_LABEL)):
         return None
     arguments = scanner.listed("(", lambda: argument(scanner)[0]) if scanner.sees("(") else []
     scanner.need(":")
-    return arguments
+    return label, arguments
+
+
+def block_arguments(scanner: Scanner) -> list[str]:
+    """Read the label that a region's only block may have, and return its arguments."""
+    return label[1] if (label := block_label(scanner)) else []
 
 
 def region(scanner: Scanner, arguments: list[str] | None = None) -> Region:
+    """Read a region. `arguments` are those that its operation's custom form named before it."""
     at, operations = scanner.at, []
     scanner.need("{")
     arguments = block_arguments(scanner) or arguments or []
@@ -86,22 +111,29 @@ def region(scanner: Scanner, arguments: list[str] | None = None) -> Region:
 
 
 def operation(scanner: Scanner) -> Operation:
-    at, results = scanner.at, []
-    if scanner.sees("%"):
-        results = [name for group in scanner.separated(lambda: _results(scanner)) for name in group]
-        scanner.need("=")
+    """Read an operation of TOSA, or of a check, in either form."""
+    at, results = scanner.at, result_names(scanner)
     is_generic = scanner.sees('"')
     name = scanner.name() if is_generic else scanner.need(WORD, "an operation")
     op = Operation(_FULL_NAMES.get(name, name), at, results)
-    if op.name not in _FORMS and not name.startswith(("tosa.", "check.")):
+    if op.name not in _CUSTOM_FORMS and not name.startswith(("tosa.", "check.")):
         raise Unreadable(at, f"{name} is neither a TOSA operator nor part of a check")
-    custom = _FORMS.get(op.name, _check if name.startswith("check.") else _plain)
+    custom = _CUSTOM_FORMS.get(op.name, _check if name.startswith("check.") else _usual_form)
     (_generic if is_generic else custom)(scanner, op)
     op.location = scanner.location()
     return op
 
 
-def _results(scanner: Scanner) -> list[str]:
+def result_names(scanner: Scanner) -> list[str]:
+    """Read the `%a, %b:2 =` before an operation's name, if it has results."""
+    if not scanner.sees("%"):
+        return []
+    groups = scanner.separated(lambda: _result_group(scanner))
+    scanner.need("=")
+    return [name for group in groups for name in group]
+
+
+def _result_group(scanner: Scanner) -> list[str]:
     name = _value(scanner)
     count = int(scanner.need(_COUNT, "a count")) if scanner.take(":") else 1
     return [name, *(f"{name}#{index}" for index in range(1, count))]
@@ -116,6 +148,7 @@ def _values(scanner: Scanner) -> list[str]:
 
 
 def properties(scanner: Scanner) -> dict[str, Any]:
+    """Read the attributes in `<{...}>`, if there are any."""
     if not scanner.take("<"):
         return {}
     found = scanner.dictionary()
@@ -130,17 +163,26 @@ def _signature(scanner: Scanner, op: Operation) -> None:
     op.operand_types, op.result_types = signature.operands, signature.results
 
 
-def _generic(scanner: Scanner, op: Operation) -> None:
-    op.operands = _values(scanner)
+def generic_form(scanner: Scanner, op: Operation, read_region: Callable[[], T]) -> list[T]:
+    """Read into `op` what follows its name in the generic form, and return its regions."""
+    op.operands, regions = _values(scanner), []
+    if scanner.sees("["):
+        op.successors = scanner.listed("[", lambda: scanner.need(_LABEL, "a block's label"))
     op.attrs = properties(scanner)
-    if scanner.sees("("):
-        scanner.need("(")
-        op.regions = scanner.separated(lambda: region(scanner))
+    if scanner.take("("):
+        regions = scanner.separated(read_region)
         scanner.need(")")
     _signature(scanner, op)
+    return regions
 
 
-def _plain(scanner: Scanner, op: Operation) -> None:
+def _generic(scanner: Scanner, op: Operation) -> None:
+    op.regions = generic_form(scanner, op, lambda: region(scanner))
+    if op.successors:
+        raise op.fault("it cannot branch to another block")
+
+
+def _usual_form(scanner: Scanner, op: Operation) -> None:
     """Read `%a, %b {axis = 0} : ...`, or `%a, %b axis(0) nan_mode<IGNORE> : ...`."""
     if scanner.sees("@"):
         op.attrs["name"] = scanner.symbol()
@@ -169,7 +211,7 @@ def _constant(scanner: Scanner, op: Operation) -> None:
 def _comparison(scanner: Scanner, op: Operation) -> None:
     op.attrs["predicate"] = scanner.name()
     scanner.need(",")
-    _plain(scanner, op)
+    _usual_form(scanner, op)
 
 
 def _call(scanner: Scanner, op: Operation) -> None:
@@ -179,6 +221,8 @@ def _call(scanner: Scanner, op: Operation) -> None:
 
 
 def _check(scanner: Scanner, op: Operation) -> None:
+    """Read a check of IREE's, such as `(%a, dense<1> : tensor<i32>, atol 0.1) : ...`."""
+
     def part() -> None:
         if scanner.sees("%"):
             op.operands.append(_value(scanner))
@@ -237,12 +281,12 @@ def _two_regions(scanner: Scanner, op: Operation, arguments: list[str], between:
     op.regions.append(region(scanner, arguments))
 
 
-_FORMS: dict[str, Callable[[Scanner, Operation], None]] = {
-    **dict.fromkeys(("func.return", BARRIER, *CASTS, *RANGE_TESTS), _plain),
+_CUSTOM_FORMS: dict[str, Callable[[Scanner, Operation], None]] = {
+    **dict.fromkeys(("func.return", BARRIER, *CASTS, *RANGE_TESTS), _usual_form),
     **dict.fromkeys(("arith.constant", *OPAQUE_CONSTANTS), _constant),
     **dict.fromkeys(COMPARISONS, _comparison),
     "func.call": _call,
-    "tosa.variable": _variable,
+    DECLARE_VARIABLE: _variable,
     "tosa.cond_if": _cond_if,
     "tosa.while_loop": _while_loop,
 }

@@ -1,4 +1,9 @@
-"""A function as a graph, with the inputs that it states and the values that it checks for."""
+"""Reading one MLIR function as a test: a graph, the inputs that it states, and what it checks.
+
+A function may be a model, with arguments and results, or one of IREE's tests, which computes on
+constants and checks the results itself. Calls are inlined. A TOSA graph's regions cannot use outer
+values, as MLIR's can, so those become further operands of the control-flow node.
+"""
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
@@ -22,29 +27,37 @@ from tosa_harness.formats.mlir.operations import (
 )
 from tosa_harness.formats.mlir.scanner import MAX_NESTING, Unreadable
 from tosa_harness.formats.mlir.scope import Scope, Tensors
+from tosa_harness.formats.mlir.spelling import ALL_CHECKS_HOLD, RETURN_AS_IS
 from tosa_harness.formats.mlir.values import Declared, declared, tensor
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import constant_node
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, TensorType
 
 MAX_OPERATIONS = 200_000
 
 Values = MutableMapping[str, Value]
+"""What each `%name` that is in scope stands for."""
 _VERDICT = TensorType(DType.BOOL, ())
 
 
 def read_function(module: Module, function: Function, arguments: list[TensorType]) -> Trial:
-    """Return a trial that lacks only the data for the function's arguments."""
+    """Return the function as a `Trial`, which lacks only the data for its arguments.
+
+    `arguments` are their types, with any dynamic dimensions settled.
+    """
     reader = _Reader(module, function)
     tensors, top = reader.tensors, reader.top
-    for port, held in zip(function.arguments, arguments, strict=True):
-        top.inputs.append(tensors.new(port.name, held))
+    for port, tensor_type in zip(function.arguments, arguments, strict=True):
+        top.inputs.append(tensors.new(port.name, tensor_type))
     body = reader.body(function)
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
     reader.reserved, reader.exposed = set(names), set(top.inputs)
     results = reader.block(top, body, top.inputs, {}, "func.return")
-    with _blaming(body.operations[-1]):
+    with _reported_at(body.operations[-1]):
         stated = [declared(module, port.type) for port in function.results]
         nodes.check_fit("the function's results", stated, [tensors.types[n] for n in results])
     for result, name in zip(results, names, strict=True):
@@ -54,14 +67,15 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     if not top.outputs:
         raise Unreadable(function.at, "the function neither checks nor returns a result")
     top.nodes[:0] = reader.leading
-    used = set(top.borrowed())
+    used = set(top.captured())
     inputs = {n: np.asarray(values, order="C") for n, values in tensors.opaque.items() if n in used}
     top.inputs += inputs
     return Trial(top.graph(), inputs, reader.expect)
 
 
 @contextmanager
-def _blaming(op: Operation) -> Iterator[None]:
+def _reported_at(op: Operation) -> Iterator[None]:
+    """Turn a `ValueError` into an error at this operation's line."""
     try:
         yield
     except ValueError as error:
@@ -70,12 +84,15 @@ def _blaming(op: Operation) -> Iterator[None]:
 
 @dataclass
 class _Reader:
+    """The state of reading one function, with the functions that it calls."""
+
     module: Module
     function: Function
     tensors: Tensors = field(default_factory=Tensors)
     names: Mapping[str, str] = field(default_factory=dict)
-    """The names of the values that the function returns."""
+    """For each `%value` that the function returns, the name of that result."""
     reserved: set[str] = field(default_factory=set)
+    """The names of the function's results, which no other tensor may take."""
     exposed: set[str] = field(default_factory=set)
     """The function's arguments, and its outputs so far."""
     leading: list[Node] = field(default_factory=list)
@@ -83,9 +100,10 @@ class _Reader:
     checks: list[tuple[str, Expected]] = field(default_factory=list)
     expect: dict[str, Expected] = field(default_factory=dict)
     variables: set[str] = field(default_factory=set)
+    """The module's variables that the graph declares so far."""
     bodies: dict[str, Region] = field(default_factory=dict)
     depth: int = 0
-    count: int = 0
+    operations_read: int = 0
 
     def __post_init__(self) -> None:
         self.top = Scope(self.tensors)
@@ -96,14 +114,16 @@ class _Reader:
         return self.bodies[function.name]
 
     def output(self, name: str, wanted: str = "") -> str:
-        """Make a tensor an output. Each output is an operator's result, and is there once."""
-        top, held = self.top, self.tensors.types[name]
+        """Make a tensor an output, and return its name.
+
+        Each output must be the result of a node, and be listed once, so this may add a node.
+        """
+        top, tensor_type = self.top, self.tensors.types[name]
         if name in self.exposed or name in self.tensors.opaque or wanted not in ("", name):
-            name = top.add("identity", [name], wanted or name, held)
+            name = top.add(RETURN_AS_IS, [name], wanted or name, tensor_type)
         elif name in self.tensors.constants:
-            op = "const_shape" if held.dtype == "shape" else "const"
             values = np.asarray(self.tensors.constants[name], order="C")
-            self.leading.append(Node(op, (), (name,), {"values": values}))
+            self.leading.append(constant_node(name, tensor_type.dtype, values))
         top.outputs.append(name)
         self.exposed.add(name)
         return name
@@ -122,15 +142,15 @@ class _Reader:
         values: Values = ChainMap(dict(zip(region.arguments, arguments, strict=True)), outer)
         self.depth += 1
         for op in region.operations[:-1]:
-            with _blaming(op):
+            with _reported_at(op):
                 self._operation(scope, op, values)
         self.depth -= 1
-        with _blaming(region.operations[-1]):
+        with _reported_at(region.operations[-1]):
             return _tensors_only(_operands(region.operations[-1], values))
 
     def _operation(self, scope: Scope, op: Operation, values: Values) -> None:
-        self.count += 1
-        if self.count > MAX_OPERATIONS:
+        self.operations_read += 1
+        if self.operations_read > MAX_OPERATIONS:
             raise ValueError(f"the function is over the limit of {MAX_OPERATIONS:,} operations")
         operands = _operands(op, values)
         results: list[Value] = []
@@ -155,27 +175,28 @@ class _Reader:
         return [declared(self.module, text) for text in types]
 
     def _name(self, op: Operation, index: int = 0) -> str:
+        """Choose the name of the tensor for one of an operation's results."""
         value = op.results[index] if index < len(op.results) else "%result"
         if self.depth == 1 and value in self.names:
             return self.names[value]
-        return self._plain(value)
+        return self._tensor_name(value)
 
-    def _plain(self, value: str) -> str:
+    def _tensor_name(self, value: str) -> str:
         # A bare number would be hard to tell from the other numbers of a message.
         return value if value[1].isdigit() or value[1:] in self.reserved else value[1:]
 
     def _constant(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
-        held, values = tensor(self.module, op.attrs.get("values", op.attrs.get("value")))
+        tensor_type, values = tensor(self.module, op.attrs.get("values", op.attrs.get("value")))
         stated = self._declared(op.result_types)
         if stated:
-            nodes.check_fit("its values", stated, [held])
-        name = self.tensors.new(self._name(op), held)
+            nodes.check_fit("its values", stated, [tensor_type])
+        name = self.tensors.new(self._name(op), tensor_type)
         is_input = op.name in OPAQUE_CONSTANTS and scope is self.top
         (self.tensors.opaque if is_input else self.tensors.constants)[name] = values
         return [name]
 
     def _barrier(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
-        """A constant that the compiler may not see is an input."""
+        """Make an input of each constant that the barrier hides from the compiler."""
         results = list(inputs)
         for index, name in enumerate(inputs):
             if name in self.tensors.constants and scope is self.top:
@@ -184,6 +205,7 @@ class _Reader:
         return results
 
     def _cast(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        """These casts change only how a type is written, so their results are their operands."""
         types = [self.tensors.types[name] for name in inputs]
         nodes.check_fit("its results", self._declared(op.result_types), types)
         return inputs
@@ -195,72 +217,85 @@ class _Reader:
         return self.block(scope, self.body(callee), inputs, {}, "func.return")
 
     def _node(self, scope: Scope, op: Operation, inputs: list[str], values: Values) -> list[str]:
+        """Read a TOSA operation as a node."""
         record, tensors = nodes.record_for(op), self.tensors
         element = tensors.types[inputs[0]].dtype if inputs else DType.F32
         attrs = nodes.attributes(self.module, op, record, element)
         stated = self._declared(op.result_types) if op.results else []
-        signs = [one.unsigned for one in self._declared(op.operand_types)] or [False]
-        nodes.check_signs(record.name, attrs, signs, stated)
-        if record.name.startswith("variable"):
-            attrs["name"] = self._variable(op, attrs["name"])
-        inputs = nodes.with_sizes_filled(record.name, inputs, tensors)
+        nodes.check_signs(record, attrs, self._declared(op.operand_types), stated)
+        if record.is_variable:
+            attrs["name"] = self._variable(record, attrs["name"])
+        inputs = nodes.with_sizes_filled(op, inputs, tensors)
         added: list[TensorType] = []
         if op.regions:
             names = [name for name, one in record.attributes.items() if one.kind == "graph"]
-            graphs, inputs, added = self._regions(op, inputs, values)
+            graphs, inputs, added = self._regions(op, record, inputs, values)
             attrs |= dict(zip(names, graphs, strict=True))
-        own = len(stated)
-        stated += [Declared(held.dtype, held.shape) for held in added]
+        stated_count = len(stated)
+        stated += [Declared(tensor_type.dtype, tensor_type.shape) for tensor_type in added]
         types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors)
-        outputs = [tensors.new(self._name(op, index), held) for index, held in enumerate(types)]
+        outputs = [
+            tensors.new(self._name(op, index), tensor_type)
+            for index, tensor_type in enumerate(types)
+        ]
         location = self.module.where(op)
         scope.nodes.append(Node(record.name, tuple(inputs), tuple(outputs), attrs, location))
-        if record.name == "cond_if" and added:
+        if record.role == "branch" and added:
             self._verdict(scope, outputs[-1])
-        return outputs[:own]
+        return outputs[:stated_count]
 
-    def _variable(self, op: Operation, name: str) -> str:
+    def _variable(self, record: Operator, name: str) -> str:
         """Declare a module's variable at its first use. Return its name in the graph."""
         declaration = self.module.variables.get(name)
-        if declaration and op.name != "tosa.variable" and name not in self.variables:
+        if declaration and record.role != "declare_variable" and name not in self.variables:
             scope = Scope(self.tensors)
-            with _blaming(declaration):
+            with _reported_at(declaration):
                 self._node(scope, declaration, [], {})
             self.variables.add(name)
             self.leading += scope.nodes
+        # Our own writer puts the function's name in front, which is dropped again here.
         short = name.removeprefix(f"{self.function.name}.")
         return name if short in self.module.variables else short
 
     def _regions(
-        self, op: Operation, inputs: list[str], values: Values
+        self, op: Operation, record: Operator, inputs: list[str], values: Values
     ) -> tuple[list[Graph], list[str], list[TensorType]]:
-        """Return the regions, the operands with those that they borrow, and the added results."""
-        types, is_loop = self.tensors.types, op.name == "tosa.while_loop"
+        """Read the regions of a control-flow operation.
+
+        Return them, the node's operands, and the types of any results that the node has beyond the
+        operation's. The outer values that the regions use become more operands, and a loop must
+        also return them. A branch with checks in it returns whether they held.
+        """
+        types, is_loop = self.tensors.types, record.role == "loop"
         given, scopes = inputs if is_loop else inputs[1:], []
         for region in op.regions:
-            scope = Scope(self.tensors, kind=op.name)
+            scope = Scope(self.tensors, is_branch=not is_loop)
             names = region.arguments or [f"%unused{index}" for index in range(len(given))]
             pairs = zip(names, given, strict=False)
-            scope.inputs = [self.tensors.new(self._plain(n), types[outer]) for n, outer in pairs]
+            scope.inputs = [
+                self.tensors.new(self._tensor_name(n), types[outer]) for n, outer in pairs
+            ]
             arguments = scope.inputs if region.arguments else []
             scope.outputs = self.block(scope, region, arguments, values, "tosa.yield")
             scopes.append(scope)
-        borrowed = list(dict.fromkeys(name for scope in scopes for name in scope.borrowed()))
+        captured = list(dict.fromkeys(name for scope in scopes for name in scope.captured()))
         added = []
         if is_loop:
-            scopes[1].outputs += borrowed
-            added = [types[name] for name in borrowed]
+            scopes[1].outputs += captured
+            added = [types[name] for name in captured]
         elif any(scope.verdicts for scope in scopes):
             for scope in scopes:
                 scope.outputs.append(self._all_of(scope))
             added = [_VERDICT]
         for scope in scopes:
-            scope.inputs += borrowed
-        return [scope.graph() for scope in scopes], inputs + borrowed, added
+            scope.inputs += captured
+        return [scope.graph() for scope in scopes], inputs + captured, added
 
     def _all_of(self, scope: Scope) -> str:
+        """Return a bool that is true if all the checks in a region held."""
+
         def both(first: str, second: str) -> str:
-            return scope.add("logical_and", [first, second], "checks_hold", _VERDICT)
+            return scope.add(ALL_CHECKS_HOLD, [first, second], "checks_hold", _VERDICT)
 
         return reduce(both, scope.verdicts or [self._truth(True)])
 
@@ -268,10 +303,10 @@ class _Reader:
         return self.tensors.new("checks_hold", _VERDICT, np.array(holds))
 
     def _verdict(self, scope: Scope, name: str) -> None:
-        """A check in a branch is seen from outside, as one more result of the COND_IF."""
+        """Expect a bool to be true. A branch hands it outwards, as one more of its results."""
         if scope is self.top:
             self.checks.append((name, expectations.equal(np.array(True))))
-        elif scope.kind == "tosa.cond_if":
+        elif scope.is_branch:
             scope.verdicts.append(name)
         else:
             raise ValueError("a check in a loop is not read")
@@ -283,7 +318,7 @@ class _Reader:
                     raise ValueError("it fails whatever the backend does")
                 self._verdict(scope, self._truth(False))
         elif scope is self.top:
-            self.checks.append(checks.demand(self.module, op, operands, self.tensors))
+            self.checks.append(checks.expectation(self.module, op, operands, self.tensors))
         else:
             raise ValueError("a check of a tensor in a region is not read")
 
@@ -302,11 +337,11 @@ def _tensors_only(values: list[Value]) -> list[str]:
     return names
 
 
+_TOSA_CONSTANTS = [f"tosa.{name}" for name, record in OPERATORS.items() if record.is_constant]
 _STEPS: dict[str, Callable[[_Reader, Scope, Operation, list[str], Values], list[str]]] = {
-    **dict.fromkeys(
-        ("tosa.const", "tosa.const_shape", "arith.constant", *OPAQUE_CONSTANTS), _Reader._constant
-    ),
+    **dict.fromkeys((*_TOSA_CONSTANTS, "arith.constant", *OPAQUE_CONSTANTS), _Reader._constant),
     **dict.fromkeys(CASTS, _Reader._cast),
     BARRIER: _Reader._barrier,
     "func.call": _Reader._call,
 }
+"""How to read the operations that become no node. Each returns the tensors of its results."""

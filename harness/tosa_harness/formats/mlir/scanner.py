@@ -1,4 +1,9 @@
-"""MLIR's tokens, types and attributes, read from a place in a text."""
+"""The scanner for MLIR's text: tokens, types and attributes.
+
+The parsers in `module.py`, `operations.py` and `generic.py` are recursive descent over a `Scanner`.
+It has no list of tokens, but a position in the text, so a parser can skip a bracket with all that
+it holds and come back later. That matters because most of a model's file is weights.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -27,7 +32,7 @@ _BRACKETS = {
 
 
 class Unreadable(Exception):
-    """The text is faulty, or goes beyond what is read here."""
+    """The text is faulty, or goes beyond what we read. `at` is the offset of the fault."""
 
     def __init__(self, at: int, cause: str) -> None:
         super().__init__(cause)
@@ -36,43 +41,57 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Number:
+    """A number attribute as it is written, with its type if it states one."""
+
     text: str
     type: str = ""
 
 
 @dataclass(frozen=True)
 class Elements:
-    """A tensor attribute. It stays in the text until its values are needed."""
+    """A tensor attribute, such as `dense<...>`. Its values stay in the text until needed."""
 
     form: str
+    """The word before the bracket: `dense`, `dense_resource`, `sparse` or `opaque`."""
     span: slice
+    """The text between the brackets."""
     type: str
 
 
 @dataclass(frozen=True)
 class Location:
+    """What a `loc(...)` holds."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Signature:
+    """A function type."""
+
     operands: list[str]
     results: list[str]
 
 
 def unquoted(literal: str) -> str:
-    def meant(escape: re.Match[bytes]) -> bytes:
+    """Return the text that a string literal stands for."""
+
+    def unescaped(escape: re.Match[bytes]) -> bytes:
         code = escape[1]
         return (
             {b"n": b"\n", b"t": b"\t"}.get(code, code) if len(code) == 1 else bytes([int(code, 16)])
         )
 
-    return _ESCAPE.sub(meant, literal[1:-1].encode()).decode(errors="replace")
+    return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode(errors="replace")
 
 
 @dataclass
 class Scanner:
-    """Types are kept as their text. Strings, symbols and enum cases all become `str`."""
+    """A position in MLIR text, with methods that read what stands there and move past it.
+
+    The position is never on white space or a comment. A type is returned as its text, with aliases
+    resolved. Strings, symbols, enum cases and other dialects' attributes all become `str`.
+    """
 
     text: str = field(repr=False)
     aliases: dict[str, Any] = field(repr=False)
@@ -80,20 +99,23 @@ class Scanner:
     depth: int = 0
 
     def move(self, to: int) -> None:
+        """Go to an offset, and on past any white space and comments."""
         blank = _BLANK.match(self.text, to)
         assert blank
         self.at = blank.end()
 
     def sees(self, literal: str | tuple[str, ...]) -> bool:
+        """Say whether this text comes next, without moving."""
         return self.text.startswith(literal, self.at)
 
     def take(self, literal: str) -> bool:
+        """Move past this text if it comes next, and say whether it did."""
         if found := self.text.startswith(literal, self.at):
             self.move(self.at + len(literal))
         return found
 
     def match(self, pattern: re.Pattern[str]) -> str:
-        """Take what the pattern matches here, if anything."""
+        """Move past what the pattern matches here, and return that text, which may be empty."""
         found = pattern.match(self.text, self.at)
         if not found:
             return ""
@@ -101,6 +123,7 @@ class Scanner:
         return found[0]
 
     def need(self, wanted: str | re.Pattern[str], what: str = "") -> str:
+        """Read what must come next. `what` names it in the error."""
         if isinstance(wanted, str):
             if self.take(wanted):
                 return wanted
@@ -121,12 +144,13 @@ class Scanner:
         self.depth -= 1
 
     def skip_brackets(self) -> slice:
-        """Pass the bracket that opens here and all that it holds. Return the span of that."""
+        """Move past the bracket that opens here and its partner. Return the span between them."""
         start, opening, depth = self.at, self.text[self.at], 0
         text, search, at = self.text, _BRACKETS[opening].search, start
         while found := search(text, at):
             token, at = found[0], found.end()
-            if token == '"0x':  # weights, whose end `find` reaches many times as fast as a pattern
+            if token == '"0x':
+                # These are weights, and `find` reaches their end far sooner than a pattern does.
                 at = text.find('"', at) + 1 or len(text)
             elif len(token) == 1:
                 depth += 1 if token == opening else -1
@@ -136,7 +160,7 @@ class Scanner:
         raise Unreadable(start, f"this {opening!r} is never closed")
 
     def listed(self, opening: str, item: Callable[[], T]) -> list[T]:
-        """Read items between brackets."""
+        """Read items that are separated by commas, between brackets."""
         self.need(opening)
         if self.take(_CLOSING[opening]):
             return []
@@ -152,11 +176,16 @@ class Scanner:
         return items
 
     def name(self) -> str:
+        """Read a bare word or a quoted string."""
         return self.match(WORD) or unquoted(self.need(_STRING, "a name"))
 
     def symbol(self) -> str:
+        """Read `@name`, or a nested `@outer::@inner`, which becomes `outer::inner`."""
         self.need("@")
-        return self.name()
+        names = [self.name()]
+        while self.take("::@"):
+            names.append(self.name())
+        return "::".join(names)
 
     def type(self) -> str:
         text = self.need(_TYPE, "a type")
@@ -177,6 +206,7 @@ class Scanner:
         return Location(self.text[self.skip_brackets()]) if self.opens("loc", "(") else None
 
     def opens(self, word: str, bracket: str) -> bool:
+        """Move past a word if this bracket follows it at once, and say whether it did."""
         return self.sees(word + bracket) and self.take(word)
 
     def dictionary(self) -> dict[str, Any]:
@@ -192,6 +222,7 @@ class Scanner:
         return attributes
 
     def attribute(self) -> Any:
+        """Read any attribute. A list or an `array<...>` becomes a list, and a dictionary a dict."""
         if text := self.match(_NUMBER):
             return Number(text, self.type() if self.take(":") else "")
         if self.sees("["):

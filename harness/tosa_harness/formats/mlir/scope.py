@@ -1,4 +1,8 @@
-"""A graph in the making: the values of a function's body, or of a region."""
+"""The graphs that `reader.py` is building while it reads one MLIR function.
+
+`Tensors` knows every tensor of the function. There is one `Scope` for its body and one for each
+region, and each becomes a `Graph`.
+"""
 
 from __future__ import annotations
 
@@ -13,20 +17,21 @@ from tosa_harness.tosa.types import Tensor, TensorType
 
 @dataclass
 class Tensors:
-    """All the tensors of a function. Their names differ, so a region can borrow an outer one."""
+    """All the tensors of a function. No two share a name, so a region can use an outer one."""
 
     types: dict[str, TensorType] = field(default_factory=dict)
     constants: dict[str, Tensor] = field(default_factory=dict)
     opaque: dict[str, Tensor] = field(default_factory=dict)
-    """The inputs whose values the file gives."""
+    """The constants that the compiler may not see. They become inputs with these values."""
     _uses: dict[str, int] = field(default_factory=dict)
 
-    def new(self, wanted: str, held: TensorType, values: Tensor | None = None) -> str:
+    def new(self, wanted: str, tensor_type: TensorType, values: Tensor | None = None) -> str:
+        """Add a tensor, or with `values` a constant, and return the unused name that it gets."""
         name = wanted
         while name in self.types:
             self._uses[wanted] = self._uses.get(wanted, 1) + 1
             name = f"{wanted}.{self._uses[wanted]}"
-        self.types[name] = held
+        self.types[name] = tensor_type
         if values is not None:
             self.constants[name] = values
         return name
@@ -37,18 +42,22 @@ class Tensors:
 
 @dataclass
 class Scope:
+    """The inputs, nodes and outputs so far of a function's body, or of a region."""
+
     tensors: Tensors
     inputs: list[str] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
-    kind: str = "function"
-    """Or the operator whose region it is."""
+    is_branch: bool = False
+    """Whether it is a region that runs once at most, so that a check in it can be read."""
     verdicts: list[str] = field(default_factory=list)
     """Bools that are false if a check in this region has failed."""
 
-    def add(self, op: str, inputs: list[str], name: str, held: TensorType, **attrs: Any) -> str:
-        """Append an operator that the file does not have."""
-        name = self.tensors.new(name, held)
+    def add(
+        self, op: str, inputs: list[str], name: str, tensor_type: TensorType, **attrs: Any
+    ) -> str:
+        """Append a node that the file does not have, and return the name of its result."""
+        name = self.tensors.new(name, tensor_type)
         self.nodes.append(Node(op, tuple(inputs), (name,), attrs))
         return name
 
@@ -61,8 +70,8 @@ class Scope:
     def _results(self) -> list[str]:
         return [name for node in self.nodes for name in node.outputs]
 
-    def borrowed(self) -> list[str]:
-        """List the tensors that it uses and does not have, but for constants."""
+    def captured(self) -> list[str]:
+        """List the tensors that it uses from outer scopes, but for constants, which are copied."""
         own = {*self.inputs, *self._results}
         return [n for n in self._used if n not in own and n not in self.tensors.constants]
 

@@ -1,4 +1,4 @@
-"""How MLIR spells TOSA's types, strings, numbers and tensors."""
+"""How MLIR spells TOSA's types, strings, numbers and tensors, for the reader and the writer."""
 
 import math
 import re
@@ -17,6 +17,11 @@ DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()}
 NAME_ATTRIBUTE = "ml_program.identifier"
 """Carries the name of a function's argument or result."""
 
+RETURN_AS_IS = "identity"
+"""A function may return an argument, or one value twice. A graph needs this operator for that."""
+ALL_CHECKS_HOLD = "logical_and"
+"""A branch may hold several checks. In a graph, this operator joins them into one result."""
+
 MOST_LISTED = 256
 """Larger tensors are written as a string of hexadecimal digits."""
 
@@ -33,12 +38,13 @@ def symbol(name: str) -> str:
     return "@" + (name if re.fullmatch(r"[A-Za-z_][\w$.]*", name, re.ASCII) else quoted(name))
 
 
-def tensor_type(held: TensorType) -> str:
-    return f"tensor<{''.join(f'{size}x' for size in held.shape)}{ELEMENT_TYPES[held.dtype]}>"
+def tensor_type(type_: TensorType) -> str:
+    return f"tensor<{''.join(f'{size}x' for size in type_.shape)}{ELEMENT_TYPES[type_.dtype]}>"
 
 
-def value_type(held: TensorType) -> str:
-    return f"!tosa.shape<{held.size}>" if held.dtype == "shape" else tensor_type(held)
+def value_type(type_: TensorType) -> str:
+    """Spell the type of an operand or a result, which may be a shape."""
+    return f"!tosa.shape<{type_.size}>" if type_.dtype == "shape" else tensor_type(type_)
 
 
 def number(dtype: DType, value: float) -> str:
@@ -66,6 +72,7 @@ def dense(dtype: DType, values: Tensor) -> str:
 
 
 def _elements(dtype: DType, values: Tensor) -> str:
+    """Spell what stands between the brackets of `dense<...>`: one value, lists, or a string."""
     bits = unsigned(values.ravel())
     if not bits.size:
         return ""
@@ -74,7 +81,7 @@ def _elements(dtype: DType, values: Tensor) -> str:
     # Releases of MLIR disagree on whether a string holds one bool a bit or one a byte.
     if values.size <= MOST_LISTED or dtype == "bool":
         return _nested(dtype, values)
-    if dtype == "i4":
+    if dtype.bits == 4:
         bits = bits & 0xF
     stored = bits.view(np.uint8).reshape(values.size, -1)[:, : -(-dtype.bits // 8)]
     return f'"0x{stored.tobytes().hex().upper()}"'

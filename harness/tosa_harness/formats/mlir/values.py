@@ -1,4 +1,7 @@
-"""What the text of types, numbers and tensors means. Faults are `ValueError`s."""
+"""Turning the text of MLIR's types, numbers and tensors into our types and numpy arrays.
+
+Every fault is a `ValueError`, to which the caller adds the operation and its line.
+"""
 
 import re
 from binascii import unhexlify
@@ -14,7 +17,7 @@ from tosa_harness.formats.limits import sized
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.spelling import DTYPES, ELEMENT_TYPES
-from tosa_harness.tosa.record import Attribute
+from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
 
 _ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
@@ -24,13 +27,16 @@ _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTAL
 _ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
 _STRUCTURE_TO_SPACES = bytes.maketrans(b"[],", b"   ")
 _OPENING_QUOTE = re.compile(r'\s*"(?:0x)?')
-_PART = 1 << 16
+_BYTES_AT_ONCE = 1 << 16
 _TRUTH = {b"true": 1, b"false": 0}
 
 
 @dataclass(frozen=True)
 class Declared:
-    """A type as MLIR states it. None is a dynamic dimension, or an unknown rank."""
+    """A type as MLIR states it, which may leave open more than a `TensorType` can.
+
+    In `shape`, None is a dynamic dimension. A `shape` of None is an unknown rank.
+    """
 
     dtype: DType
     shape: tuple[int | None, ...] | None
@@ -38,14 +44,16 @@ class Declared:
 
     @property
     def static(self) -> TensorType | None:
+        """The tensor type, if every dimension is stated."""
         if self.shape is None or None in self.shape:
             return None
         return sized(self.dtype, tuple(size or 0 for size in self.shape))
 
-    def admits(self, held: TensorType) -> bool:
-        wanted = held.shape if self.shape is None else self.shape
-        return (held.dtype, len(held.shape)) == (self.dtype, len(wanted)) and all(
-            size in (None, actual) for size, actual in zip(wanted, held.shape, strict=True)
+    def admits(self, tensor_type: TensorType) -> bool:
+        """Say whether a tensor of this type fits the declaration."""
+        wanted = tensor_type.shape if self.shape is None else self.shape
+        return (tensor_type.dtype, len(tensor_type.shape)) == (self.dtype, len(wanted)) and all(
+            size in (None, actual) for size, actual in zip(wanted, tensor_type.shape, strict=True)
         )
 
     def __str__(self) -> str:
@@ -78,8 +86,8 @@ def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
     if isinstance(attribute, bool):
         return TensorType(DType.BOOL, ()), np.array(attribute)
     if isinstance(attribute, Number):
-        held = TensorType(declared(module, attribute.type or "i64").dtype, ())
-        return held, _numbers([attribute.text.encode()], held.dtype).reshape(())
+        tensor_type = TensorType(declared(module, attribute.type or "i64").dtype, ())
+        return tensor_type, _numbers([attribute.text.encode()], tensor_type.dtype).reshape(())
     if not isinstance(attribute, Elements):
         raise ValueError("its values are not in the file")
     stated = declared(module, attribute.type).static
@@ -90,13 +98,13 @@ def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
     return stated, flat.reshape(stated.shape) if whole else np.broadcast_to(flat[0], stated.shape)
 
 
-def _elements(module: Module, attribute: Elements, held: TensorType) -> Tensor:
-    """Return all the elements in a row, or the one that stands for them all."""
+def _elements(module: Module, attribute: Elements, tensor_type: TensorType) -> Tensor:
+    """Return all the elements in a flat array, or for a splat, the one that they all equal."""
     span = attribute.span
     if attribute.form == "dense" and _OPENING_QUOTE.match(module.text, span.start):
-        return _from_bytes(_hexadecimal(module.text, span), held, may_repeat=True)
+        return _from_bytes(_hexadecimal(module.text, span), tensor_type, may_repeat=True)
     if attribute.form == "dense":
-        return _listed(module.text[span].encode(), held)
+        return _listed(module.text[span].encode(), tensor_type)
     if attribute.form == "sparse":
         raise ValueError("sparse constants are not read")
     key = module.text[span].strip()
@@ -106,11 +114,11 @@ def _elements(module: Module, attribute: Elements, held: TensorType) -> Tensor:
             "export the model again with its weights"
         )
     # A blob starts with its alignment, in four bytes.
-    return _from_bytes(_hexadecimal(module.text, module.resources[key])[4:], held, False)
+    return _from_bytes(_hexadecimal(module.text, module.resources[key])[4:], tensor_type, False)
 
 
 def _hexadecimal(text: str, span: slice) -> Tensor:
-    """Read the string that a span holds, with one copy of it: it can be most of the file."""
+    """Read the string in a span as bytes. It can be most of the file, so it is copied only once."""
     opening, end = _OPENING_QUOTE.match(text, span.start), text.rfind('"', span.start, span.stop)
     with suppress(ValueError):
         if opening and not text[end + 1 : span.stop].strip():
@@ -118,17 +126,20 @@ def _hexadecimal(text: str, span: slice) -> Tensor:
     raise ValueError("its string is not whole bytes in hexadecimal")
 
 
-def _from_bytes(data: Tensor, held: TensorType, may_repeat: bool) -> Tensor:
-    dtype, width = held.dtype, -(-held.dtype.bits // 8)
-    if dtype == "bool" and may_repeat and data.size == -(-held.size // 8) < held.size:
+def _from_bytes(data: Tensor, tensor_type: TensorType, may_repeat: bool) -> Tensor:
+    """Read raw elements. With `may_repeat`, one element may stand for them all."""
+    dtype, width = tensor_type.dtype, -(-tensor_type.dtype.bits // 8)
+    if dtype == "bool" and may_repeat and data.size == -(-tensor_type.size // 8) < tensor_type.size:
         if data.tolist() == [1]:
             raise ValueError('"0x01" is all true in some releases of MLIR, and one true in others')
-        return np.unpackbits(data, count=held.size, bitorder="little").view(np.bool_)
-    if data.size != held.size * width and not (may_repeat and data.size == width):
-        raise ValueError(f"it has {data.size} bytes, and {held} takes {held.size * width}")
+        return np.unpackbits(data, count=tensor_type.size, bitorder="little").view(np.bool_)
+    if data.size != tensor_type.size * width and not (may_repeat and data.size == width):
+        raise ValueError(
+            f"it has {data.size} bytes, and {tensor_type} takes {tensor_type.size * width}"
+        )
     if dtype == "bool":
         return data != 0
-    if dtype.bits == 8 * dtype.numpy.itemsize:
+    if not dtype.is_packed:
         return data.view(dtype.numpy)
     padded = np.pad(data.reshape(-1, width), [(0, 0), (0, dtype.numpy.itemsize - width)])
     return _sign_extended(padded.view(dtype.numpy).ravel(), dtype)
@@ -139,19 +150,21 @@ def _sign_extended(values: Tensor, dtype: DType) -> Tensor:
     return (values << spare) >> spare
 
 
-def _listed(data: bytes, held: TensorType) -> Tensor:
+def _listed(data: bytes, tensor_type: TensorType) -> Tensor:
+    """Read elements that are written as nested lists, or as one value for them all."""
     data = re.sub(rb"//[^\n]*", b"", data) if b"/" in data else data
-    if not held.size:
-        return np.zeros(0, held.dtype.numpy)
+    if not tensor_type.size:
+        return np.zeros(0, tensor_type.dtype.numpy)
     structure = data.translate(None, _ONLY_STRUCTURE)
-    if not structure or structure == _structure(held.shape):
-        parts = [_numbers(words, held.dtype) for words in _words(data) if words]
-        if sum(map(len, parts)) == (held.size if structure else 1):
+    if not structure or structure == _structure(tensor_type.shape):
+        parts = [_numbers(words, tensor_type.dtype) for words in _words(data) if words]
+        if sum(map(len, parts)) == (tensor_type.size if structure else 1):
             return np.concatenate(parts)
-    raise ValueError(f"its values do not have the shape of {held}")
+    raise ValueError(f"its values do not have the shape of {tensor_type}")
 
 
 def _structure(shape: Shape) -> bytes:
+    """Return the brackets and commas that nested lists of this shape must have."""
     if not shape:
         return b""
     inner = _structure(shape[1:])
@@ -159,10 +172,10 @@ def _structure(shape: Shape) -> bytes:
 
 
 def _words(data: bytes) -> Iterator[list[bytes]]:
-    """Split a list a part at a time: as Python's objects, its words take many times its size."""
+    """Split a list into its numbers a part at a time, to keep the memory that this takes small."""
     start = 0
     while start < len(data):
-        end = data.find(b",", start + _PART) + 1 or len(data)
+        end = data.find(b",", start + _BYTES_AT_ONCE) + 1 or len(data)
         yield data[start:end].translate(_STRUCTURE_TO_SPACES).split()
         start = end
 
@@ -207,14 +220,14 @@ def scalar(module: Module, value: Any, dtype: DType) -> Any:
     """Read a number attribute. `dtype` is its type if it states none."""
     if isinstance(value, Number):
         value = Number(value.text, value.type or ELEMENT_TYPES[dtype])
-    held, values = tensor(module, value)
-    if held.shape or held.dtype.is_float != dtype.is_float:
-        raise ValueError(f"it is {held}, not one value of {dtype}")
+    tensor_type, values = tensor(module, value)
+    if tensor_type.shape or tensor_type.dtype.is_float != dtype.is_float:
+        raise ValueError(f"it is {tensor_type}, not one value of {dtype}")
     return float(values) if dtype.is_float else int(values)
 
 
 def attribute_value(module: Module, attribute: Attribute, value: Any, element: DType) -> Any:
-    """Return an attribute as a node holds it. `element` is the type of the first operand."""
+    """Convert an attribute to the form in `Node.attrs`. `element` is the first operand's type."""
     match attribute.kind, value:
         case "bool", bool():
             return value

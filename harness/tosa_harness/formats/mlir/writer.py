@@ -1,4 +1,8 @@
-"""Graphs as MLIR. Operators take the generic form, which does not change between releases."""
+"""Writing a graph as MLIR text, for a compiler to take.
+
+Operations are in the generic form, since TOSA's custom syntax changes between releases of MLIR. An
+invalid graph is written with its fault, so that a test can see whether the compiler refuses it.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,12 +19,13 @@ from tosa_harness.formats.mlir.spelling import (
     symbol,
     value_type,
 )
+from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.record import Attribute
+from tosa_harness.tosa.lookup import constant_node, record_of
 from tosa_harness.tosa.types import SPEC_TYPES, DType, TensorType
-from tosa_harness.tosa.validate import record_of
 
 _ENUMS = {"nan_mode": "nan_mode", "rounding_mode": "rounding_mode", "mode": "resize_mode"}
+"""MLIR's name for the enum type of each attribute."""
 _UNDECLARED = TensorType(DType.F32, ())
 """Stands for the type of a tensor that an invalid graph does not declare."""
 
@@ -48,7 +53,7 @@ def _named(name: str) -> str:
 
 
 def _indented(head: str, lines: Iterable[str], tail: str) -> str:
-    """Join all at once: a line may hold a network's weights, and each step would copy them."""
+    """Indent lines between a head and a tail. One join does it, as a line may hold weights."""
     parts = (part for line in lines for part in ("  ", line.replace("\n", "\n  "), "\n"))
     return "".join([head, *parts, tail])
 
@@ -62,6 +67,7 @@ class Function:
         self._uses: dict[str, int] = {}
 
     def fresh(self, name: str) -> str:
+        """Return a `%name` like this one that no other value of the function has."""
         stem = re.sub(r"^(?=\d|$)|\W", "_", name, flags=re.ASCII)
         self._uses[stem] = uses = self._uses.get(stem, 0) + 1
         return f"%{stem}" if uses == 1 else f"%{stem}.{uses}"
@@ -81,6 +87,7 @@ class Scope:
         self._values: dict[str, str] = {}
 
     def define(self, name: str) -> str:
+        """Return the `%name` of a tensor, choosing one at its first use."""
         # A tensor with two sources keeps one name, so that an invalid graph stays invalid.
         if name not in self._values:
             self._values[name] = self.function.fresh(name)
@@ -93,16 +100,17 @@ class Scope:
         """Write the constants and the nodes."""
         lines = [self.constant(name, values) for name, values in self.graph.constants.items()]
         for node in self.graph.nodes:
-            (self.function.variables if node.op == "variable" else lines).append(self._node(node))
+            is_declaration = record_of(node.op, {}, self.graph.version).role == "declare_variable"
+            (self.function.variables if is_declaration else lines).append(self._node(node))
         return lines
 
     def constant(self, name: str, values: Any) -> str:
-        op = "const_shape" if self._dtype([name]) == "shape" else "const"
-        return self._node(Node(op, (), (name,), {"values": values}))
+        return self._node(constant_node(name, self._dtype([name]), values))
 
     def operation(
         self, op: str, inputs: Sequence[str], outputs: Sequence[str] = (), middle: str = ""
     ) -> str:
+        """Write one operation. `middle` holds its attributes and regions."""
         results = ", ".join(map(self.define, outputs)) + " = " if outputs else ""
         operands = ", ".join(map(self.define, inputs))
         taken, given = (", ".join(map(self.type, names)) for names in (inputs, outputs))
@@ -110,13 +118,14 @@ class Scope:
         return f'{results}"{op}"({operands}){middle} : ({taken}) -> {given}'
 
     def _node(self, node: Node) -> str:
-        record = record_of(node.op, {})
+        # No attributes are passed, as a CUSTOM is written by the record of CUSTOM itself.
+        record = record_of(node.op, {}, self.graph.version)
         attrs = [a for a in record.attributes.values() if node.attrs.get(a.name) is not None]
-        spelled = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
-        if node.op == "variable":
-            spelled["sym_name"] = spelled.pop("name")
+        texts = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
+        if record.role == "declare_variable":
+            texts["sym_name"] = texts.pop("name")
         regions = [self._region(node.attrs[a.name]) for a in attrs if a.kind == "graph"]
-        middle = _properties(spelled) + (f" ({', '.join(regions)})" if regions else "")
+        middle = _properties(texts) + (f" ({', '.join(regions)})" if regions else "")
         location = f" loc({quoted(node.location)})" if node.location else ""
         return self.operation(f"tosa.{node.op}", node.inputs, node.outputs, middle) + location
 
@@ -158,6 +167,6 @@ class Scope:
                 return dense(variable or self._dtype(node.outputs), value)
 
 
-def _properties(spelled: Mapping[str, str]) -> str:
-    listed = ", ".join(f"{name} = {value}" for name, value in spelled.items())
+def _properties(texts: Mapping[str, str]) -> str:
+    listed = ", ".join(f"{name} = {value}" for name, value in texts.items())
     return f" <{{{listed}}}>" if listed else ""
