@@ -47,7 +47,7 @@ def trial_of(folder):
 
 
 def has_floats(graph):
-    return any(held.dtype.is_float for held in graph.types.values())
+    return any(tensor_type.dtype.is_float for tensor_type in graph.types.values())
 
 
 def data_of(trial):

@@ -191,21 +191,22 @@ def test_a_broken_file_is_named_with_its_line(tmp_path, data, message):
     ],
 )
 def test_literals(tmp_path, literal, values):
-    held = literal.partition(" : ")[2]
-    text = f"func.func @f() -> {held} {{ %0 = arith.constant {literal} return %0 : {held} }}"
+    type_ = literal.partition(" : ")[2]
+    text = f"func.func @f() -> {type_} {{ %0 = arith.constant {literal} return %0 : {type_} }}"
     graph = cases_of(tmp_path, text)["f"].outline()
     assert load_backend("reference").run(graph, {})["output"].tolist() == values
 
 
 @pytest.mark.parametrize("form", ["list", "string", "resource"])
 def test_long_literals(tmp_path, form):
-    values, held = np.arange(-15000, 15000, dtype=np.int32).reshape(3, -1), "tensor<3x10000xi32>"
+    values = np.arange(-15000, 15000, dtype=np.int32).reshape(3, -1)
+    type_ = "tensor<3x10000xi32>"
     digits = values.tobytes().hex()
     literal = {"list": f"dense<{values.tolist()}>", "string": f'dense< "0x{digits}" >'}
     blobs = f'first: "0x04000000", second: "0x04000000{digits}"'
-    text = f"""func.func @f() -> {held} {{
-      %0 = arith.constant {literal.get(form, "dense_resource<second>")} : {held}
-      return %0 : {held} }}
+    text = f"""func.func @f() -> {type_} {{
+      %0 = arith.constant {literal.get(form, "dense_resource<second>")} : {type_}
+      return %0 : {type_} }}
       {{-# dialect_resources: {{ builtin: {{ {blobs} }} }} #-}}"""
     assert np.array_equal(cases_of(tmp_path, text)["f"].outline().known_values()["output"], values)
     short = text.replace(", 14999]", "]").replace(f'{digits[-8:]}"', '"')

@@ -42,7 +42,7 @@ def sample():
     for path in [*files_in(SUITE), SUITE.with_name("spirv_ops") / "i_add_carry.yaml"]:
         cases = read_cases(path)
         for case in [c for c in cases if "smoke" in c.markers] + rng.choices(cases, k=3):
-            if max(held.size for held in case.outline().types.values()) < 3000:
+            if max(tensor_type.size for tensor_type in case.outline().types.values()) < 3000:
                 trials.append(case.trial(0))
     return {f"f{index}": trial for index, trial in enumerate(trials) if not trial.invalid}
 
@@ -142,9 +142,13 @@ def test_names_stay_text(tmp_path):
     odd = 'a") } // \\ é\n%0'
     graph, _ = one_node("abs", [("f32", [1.0])])
     node = replace(graph.nodes[0], inputs=(odd,), outputs=("1",), location=odd)
-    held = graph.types["in0"]
+    tensor_type = graph.types["in0"]
     graph = replace(
-        graph, nodes=(node,), types={odd: held, "1": held}, inputs=(odd,), outputs=("1",)
+        graph,
+        nodes=(node,),
+        types={odd: tensor_type, "1": tensor_type},
+        inputs=(odd,),
+        outputs=("1",),
     )
     printed = tool("iree-opt", "--mlir-print-debuginfo", text=write_function(graph, odd))
     back = cases_of(tmp_path, printed)[odd].outline()

@@ -54,10 +54,14 @@ def one_case_of_each_mode(path):
     found = {}
     for case in read_cases(path):
         graph = case.graph
-        small = all(8 <= held.size <= 3000 for held in map(graph.types.get, graph.outputs))
+        small = all(
+            8 <= tensor_type.size <= 3000 for tensor_type in map(graph.types.get, graph.outputs)
+        )
         if len(graph.nodes) == 1 and not graph.nodes[0].regions and not case.invalid and small:
             flags = [value for name, value in graph.nodes[0].attrs.items() if "unsigned" in name]
-            found.setdefault((*(held.dtype for held in graph.types.values()), *flags), case)
+            found.setdefault(
+                (*(tensor_type.dtype for tensor_type in graph.types.values()), *flags), case
+            )
     return found.values()
 
 
@@ -77,8 +81,8 @@ def test_any_kind_on_any_operands_meets_every_requirement(path):
         kept = {name: value for name, value in given.items() if name not in recipes}
         made = generate(case.outline(), recipes, kept, rng)
         for name, value in made.items():
-            held = graph.types[name]
-            assert (value.dtype, value.shape) == (held.dtype.numpy, held.shape)
+            tensor_type = graph.types[name]
+            assert (value.dtype, value.shape) == (tensor_type.dtype.numpy, tensor_type.shape)
         values = kept | made
         try:
             validate(case.outline(), values)

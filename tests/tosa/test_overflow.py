@@ -76,13 +76,13 @@ def avg_pool(element, values):
 def resize(element, pair, result):
     """One output halfway between two inputs, each of which has the weight 4."""
     shapes = [("index", values) for values in ([1, 1, 8, 8], [0, 4], [0, -4])]
-    operands = [(element, [[[[pair[0]], [pair[1]]]]]), *shapes]
+    operands = [(element, [[[[pair[0]], [pair[1]]]]] if pair else (1, 1, 2, 1)), *shapes]
     return function("resize", operands, (result, [1, 1, 1, 1]), "mode = BILINEAR")
 
 
 def rescale(value, multiplier, shift, scale32):
     scales = [("i32" if scale32 else "i16", [multiplier]), ("i8", [shift])]
-    operands = [("i64", [value]), *scales, ("i64", [0]), ("i32", [0])]
+    operands = [("i64", [value] if value else (1,)), *scales, ("i64", [0]), ("i32", [0])]
     attrs = f"scale32 = {str(scale32).lower()}, rounding_mode = SINGLE_ROUND, per_channel = false"
     attrs += ", input_unsigned = false, output_unsigned = false"
     return function("rescale", operands, ("i32", [1]), attrs)
@@ -127,6 +127,8 @@ FITS = {
     "rescale": rescale(I48, 2**14, 40, scale32=False),
     "generated_add": function("add", [("i64", (64,))] * 2, ("i64", [64])),
     "generated_sub": function("sub", [("i64", (64,))] * 2, ("i64", [64])),
+    "generated_resize": resize("i64", None, "i32"),
+    "generated_rescale": rescale(None, 2**30, 62, scale32=True),
     "generated_sum": reduce_sum("i64", (64,)),
     "generated_matmul": function(
         "matmul", [*[("i64", (1, 8, 8))] * 2, *[("i64", [0])] * 2], ("i64", [1, 8, 8])

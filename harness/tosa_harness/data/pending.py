@@ -12,14 +12,14 @@ import numpy as np
 
 from tosa_harness.data.kinds import PLAIN_KINDS, random
 from tosa_harness.data.recipe import Combinations, Recipe, Request, round_towards, widened
-from tosa_harness.tosa.data_constraints.operand import Span
+from tosa_harness.tosa.data_constraints.operand import GeneratedOperand, Span
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 
 _USUAL_FLOATS = (-4.0, 4.0)
 
 
 @dataclass(eq=False)
-class PendingOperand:
+class PendingOperand(GeneratedOperand):
     """One operand of a node, from before its values are drawn until they are final."""
 
     dtype: DType
@@ -50,10 +50,12 @@ class PendingOperand:
 
     @property
     def has_fixed_range(self) -> bool:
+        """Whether its values or its range are given, so that the other operands must adapt."""
         return self.recipe is None or self.recipe.range is not None
 
     @property
-    def value_range(self) -> tuple[Any, Any]:
+    def value_range(self) -> Span:
+        """The range that the recipe states, or else that of the element type."""
         dtype = self.dtype
         whole = dtype.limits(self.is_unsigned)
         stated = self.recipe.range if self.recipe else None
@@ -65,6 +67,7 @@ class PendingOperand:
         return widened(unsigned(array) if self.is_unsigned else array)
 
     def max_distance(self, centre: float = 0) -> float:
+        """Return how far from `centre` its finite values lie, or before it is drawn, could lie."""
         values = np.array(self.values if self.is_drawn else self.value_range, np.float64)
         return float(np.abs(values[np.isfinite(values)] - centre).max(initial=0))
 
@@ -76,6 +79,7 @@ class PendingOperand:
         infinities: bool = True,
         nans: bool = True,
     ) -> Tensor:
+        """Fill the operand once: within `limits`, and for plain random values within `usual`."""
         if self.array is not None:
             return self.array
         dtype, within = self.dtype, self.value_range
@@ -96,9 +100,8 @@ class PendingOperand:
             self.combinations,
             self.rng,
         )
-        self.array = np.array(
-            round_to(dtype, PLAIN_KINDS.get(self.kind, random)(request)), order="C"
-        )
+        fill = PLAIN_KINDS.get(self.kind, random)  # a test set is random outside a dot product
+        self.array = np.array(round_to(dtype, fill(request)), order="C")
         return self.array
 
     def _usual(self, within: Span) -> Span:
@@ -114,21 +117,18 @@ class PendingOperand:
         return min(ends), max(ends)
 
     def overwrite(self, values: Any, where: Any = True) -> None:
+        """Replace the elements that `where` marks, unless the operand is final."""
         if self.recipe is None:
             return
         new = round_to(self.dtype, np.clip(values, *self.value_range))
         self.array = np.where(self._over_broadcast_axes(where, np.max), new, self.draw())
 
     def confine(self, low: Any, high: Any) -> None:
+        """Bring each integer into its own interval, unless the operand is final."""
         if self.recipe is None:
             return
-        low, high = (
-            np.clip(end, *self.value_range).astype(np.int64)
-            for end in (
-                self._over_broadcast_axes(low, np.max),
-                self._over_broadcast_axes(high, np.min),
-            )
-        )
+        ends = self._over_broadcast_axes(low, np.max), self._over_broadcast_axes(high, np.min)
+        low, high = (np.clip(end, *self.value_range).astype(np.int64) for end in ends)
         values, high = self.values, np.maximum(low, high)
         inside = np.clip(values, low, high)
         if (outside := inside != values).any():

@@ -6,7 +6,7 @@ contents of the third. `as_declared` converts a result to the type that the grap
 `installed_file` finds a program or a library of the `tosa-tools` package.
 """
 
-from tosa_harness.formats.arm_files import DESCRIPTION, as_declared, write_graph_and_inputs
-from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.formats.arm_files import as_declared, write_graph_and_inputs
+from tosa_harness.formats.arm_tools import DESCRIPTION, installed_file
 
 __all__ = ["DESCRIPTION", "as_declared", "installed_file", "write_graph_and_inputs"]

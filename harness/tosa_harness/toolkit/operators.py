@@ -8,8 +8,8 @@ results and traits.
 
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.levels import MAX_RANK_8K
 from tosa_harness.tosa.lookup import record_for, records_in
-from tosa_harness.tosa.needs import MAX_RANK_8K
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.record import Operator

@@ -20,6 +20,7 @@ from tosa_harness.formats.flatbuffer.schema import (
     stores_attributes_in_tensors,
 )
 from tosa_harness.tosa.arguments import Attribute
+from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node, record_of
@@ -63,6 +64,8 @@ def _tensor(name: str, tensor_type: TensorType, values: Tensor | None) -> Docume
 
 
 def _operator(node: Node, attribute: Document) -> Document:
+    if node.op.upper() not in OPS.names:
+        raise Unsupported(f"a .tosa file has no number for the operator {node.op.upper()}")
     return {
         "op": node.op.upper(),
         "attribute_type": OPS.names.index(node.op.upper()),

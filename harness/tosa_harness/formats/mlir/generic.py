@@ -9,12 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tosa_harness.formats.mlir.module import Module
-from tosa_harness.formats.mlir.operations import (
-    Operation,
-    block_label,
-    generic_form,
-    result_names,
-)
+from tosa_harness.formats.mlir.operations import Operation, block_label, generic_form, result_names
 from tosa_harness.formats.mlir.scanner import Elements, Scanner
 from tosa_harness.formats.mlir.values import tensor
 from tosa_harness.tosa.types import Tensor, TensorType

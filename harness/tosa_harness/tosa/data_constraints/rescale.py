@@ -8,48 +8,63 @@ output's range. Throughout, `input_zp` is the value of the input's zero point.
 
 import numpy as np
 
-from tosa_harness.tosa.data_constraints.operand import GeneratedOperand
+from tosa_harness.tosa.data_constraints.operand import GeneratedOperand, Span
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor
 
+_SHIFTS = (2, 62)
+"""The lowest and the highest shift that the specification allows."""
 _LARGEST_SCALED = DType.I32.max - (1 << 16)
 """The largest scaled value to which any output zero point can be added within i32."""
 
 
 def results_in_output_range(call: Call) -> None:
     """The results spread over the output's range, a few are clipped, and no REQUIRE is broken."""
-    input, multiplier, shift = call.input, call.multiplier, call.shift
+    input, shift = call.input, call.shift
     if call.scale32 and input.dtype == "i8" and input.is_drawn and shift.is_drawn:
         _fit_zero_point(call)
     for zero_point in (call.input_zp, call.output_zp):
         _legal_zero_point(zero_point)
     input_zp = int(call.input_zp.values[0])
-    half_range = 2.0 ** (min(call.types.output.bits, 31) - 1)
-    max_multiplier = multiplier.dtype.max
     if shift.has_fixed_range:
-        shift.draw((2, 62))
-        product_at_limit = np.ldexp(half_range, np.clip(shift.values, 2, 62))
-        factor = np.maximum(multiplier.values, 1) if multiplier.is_drawn else max_multiplier * 0.75
-        distance = np.maximum(1.1 * product_at_limit / factor, 2)
-        input.draw(
-            usual=(
-                input_zp - _per_element(distance, input),
-                input_zp + _per_element(distance, input),
-            )
-        )
-        ideal = np.minimum(
-            1.5 * product_at_limit / np.maximum(_max_distances(call, input_zp), 1), max_multiplier
-        )
-        multiplier.draw((0, max_multiplier), usual=(ideal / 2, ideal))
+        _draw_around_the_shift(call, input_zp)
     else:
-        input.draw()
-        multiplier.draw((0, max_multiplier), usual=(max_multiplier // 2 + 1, max_multiplier))
-        products = _max_distances(call, input_zp) * np.maximum(multiplier.values, 1)
-        ideal = np.round(np.log2(np.maximum(products / half_range, 1)))
-        shift.draw((2, 62), usual=(ideal, ideal))
+        _draw_the_shift_last(call, input_zp)
     if input.kind == "ties":
         _aim_at_ties(call, input_zp)
     _keep_in_range(call, input_zp)
+
+
+def _half_output_range(call: Call) -> float:
+    return 2.0 ** (min(call.types.output.bits, 31) - 1)
+
+
+def _scalable_inputs(call: Call) -> Span:
+    """Return the range of the scaling's own operand type, which only an i64 input exceeds."""
+    return (DType.I32 if call.scale32 else DType.I48).limits()
+
+
+def _draw_around_the_shift(call: Call, input_zp: int) -> None:
+    """Draw inputs and multipliers whose products, shifted, reach just past the output's range."""
+    input, multiplier, max_multiplier = call.input, call.multiplier, call.multiplier.dtype.max
+    call.shift.draw(_SHIFTS)
+    product_at_limit = np.ldexp(_half_output_range(call), np.clip(call.shift.values, *_SHIFTS))
+    factor = np.maximum(multiplier.values, 1) if multiplier.is_drawn else max_multiplier * 0.75
+    distance = _per_element(np.maximum(1.1 * product_at_limit / factor, 2), input)
+    input.draw(_scalable_inputs(call), usual=(input_zp - distance, input_zp + distance))
+    largest_inputs = np.maximum(_max_distances(call, input_zp), 1)
+    ideal = np.minimum(1.5 * product_at_limit / largest_inputs, max_multiplier)
+    multiplier.draw((0, max_multiplier), usual=(ideal / 2, ideal))
+
+
+def _draw_the_shift_last(call: Call, input_zp: int) -> None:
+    """Draw any inputs and large multipliers, then shifts that bring their products into range."""
+    multiplier, max_multiplier = call.multiplier, call.multiplier.dtype.max
+    call.input.draw(_scalable_inputs(call))
+    multiplier.draw((0, max_multiplier), usual=(max_multiplier // 2 + 1, max_multiplier))
+    products = _max_distances(call, input_zp) * np.maximum(multiplier.values, 1)
+    ideal = np.round(np.log2(np.maximum(products / _half_output_range(call), 1)))
+    call.shift.draw(_SHIFTS, usual=(ideal, ideal))
 
 
 def _legal_zero_point(zero_point: GeneratedOperand) -> None:
@@ -61,7 +76,7 @@ def _legal_zero_point(zero_point: GeneratedOperand) -> None:
 
 def _fit_zero_point(call: Call) -> None:
     """Choose the input's zero point so that given inputs are small enough for given shifts."""
-    distance = 1 << (_per_element(np.clip(call.shift.values, 2, 62), call.input) - 1)
+    distance = 1 << (_per_element(np.clip(call.shift.values, *_SHIFTS), call.input) - 1)
     values = call.input.values
     call.input_zp.confine((values - distance).max() + 1, (values + distance).min())
 
@@ -103,7 +118,7 @@ def _keep_in_range(call: Call, input_zp: int) -> None:
     for step in steps:
         step(call, input_zp)
     if not call.scale32:
-        room = np.ldexp(_LARGEST_SCALED, np.clip(call.shift.values, 2, 62))
+        room = np.ldexp(_LARGEST_SCALED, np.clip(call.shift.values, *_SHIFTS))
         call.multiplier.confine(0, room / np.maximum(_max_distances(call, input_zp), 1))
 
 
@@ -113,15 +128,14 @@ def _fit_shift(call: Call, input_zp: int) -> None:
         values = (call.input.values - input_zp).reshape(-1, call.shift.shape[0])
         least = np.frexp(np.maximum(values, ~values).max(0))[1] + 1
     else:
-        least = np.frexp(_max_distances(call, input_zp) * call.multiplier.values / _LARGEST_SCALED)[
-            1
-        ]
-    call.shift.overwrite(np.minimum(least, 62), call.shift.values < least)
+        products = _max_distances(call, input_zp) * call.multiplier.values
+        least = np.frexp(products / _LARGEST_SCALED)[1]
+    call.shift.overwrite(np.minimum(least, _SHIFTS[1]), call.shift.values < least)
 
 
 def _fit_input(call: Call, input_zp: int) -> None:
     """Confine the inputs to what their shifts allow."""
-    shift = _per_element(np.clip(call.shift.values, 2, 62), call.input)
+    shift = _per_element(np.clip(call.shift.values, *_SHIFTS), call.input)
     if call.scale32:
         call.input.confine(input_zp - (1 << (shift - 1)), input_zp + (1 << (shift - 1)) - 1)
     else:

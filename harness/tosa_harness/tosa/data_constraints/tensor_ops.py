@@ -67,9 +67,17 @@ def distinct_indices(call: Call) -> None:
 
 
 def no_huge_inputs(call: Call) -> None:
-    """Floats are small and finite, as the allowed error is a share of the largest input."""
-    if call.input.dtype.is_float and not call.input.has_fixed_range:
-        call.input.draw((-4, 4), infinities=False, nans=False)
+    """Floats are small and finite, as the allowed error is a share of the largest input.
+
+    Integers that are blended stay small enough for the result's type, even outside the profiles.
+    """
+    if call.input.dtype.is_float:
+        if not call.input.has_fixed_range:
+            call.input.draw((-4, 4), infinities=False, nans=False)
+    elif call.mode == "BILINEAR":
+        total_weight = math.prod(call.scale.values[::2].tolist())
+        largest = call.types.output.max // total_weight
+        call.input.draw((-largest, largest))
 
 
 def few_iterations(call: Call) -> None:

@@ -7,12 +7,7 @@ import numpy as np
 from tosa_harness.tosa.arguments import NanMode
 from tosa_harness.tosa.data_constraints.elementwise import around_the_limits
 from tosa_harness.tosa.modes import FLOATS, same_type
-from tosa_harness.tosa.precision import (
-    exp_error_base,
-    ordering,
-    scaled_error,
-    ulps,
-)
+from tosa_harness.tosa.precision import exp_error_base, ordering, scaled_error, ulps
 from tosa_harness.tosa.record import Call, elementwise, error_if
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import Shape, Tensor

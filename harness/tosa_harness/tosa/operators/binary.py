@@ -27,13 +27,7 @@ from tosa_harness.tosa.precision import (
     ordering,
     ulps,
 )
-from tosa_harness.tosa.record import (
-    Call,
-    elementwise,
-    error_if,
-    require,
-    require_within,
-)
+from tosa_harness.tosa.record import Call, elementwise, error_if, require, require_within
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
 

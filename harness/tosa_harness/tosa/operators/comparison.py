@@ -3,10 +3,7 @@
 from tosa_harness.tosa.arguments import Condition
 from tosa_harness.tosa.data_constraints.elementwise import sometimes_equal
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, modes
-from tosa_harness.tosa.precision import (
-    exact,
-    ordering,
-)
+from tosa_harness.tosa.precision import exact, ordering
 from tosa_harness.tosa.record import elementwise
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import Tensor, unsigned

@@ -31,10 +31,7 @@ from tosa_harness.tosa.arguments import (
     Triple,
 )
 from tosa_harness.tosa.modes import Mode, modes
-from tosa_harness.tosa.precision import (
-    Terms,
-    dot_product,
-)
+from tosa_harness.tosa.precision import Terms, dot_product
 from tosa_harness.tosa.record import (
     Call,
     LevelValues,

@@ -10,17 +10,8 @@ from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.data_constraints.elementwise import around_the_target_range
 from tosa_harness.tosa.data_constraints.rescale import results_in_output_range
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes
-from tosa_harness.tosa.precision import (
-    FloatRule,
-)
-from tosa_harness.tosa.record import (
-    Call,
-    Precision,
-    elementwise,
-    error_if,
-    require,
-    require_within,
-)
+from tosa_harness.tosa.precision import FloatRule
+from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require, require_within
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 

@@ -22,10 +22,7 @@ import numpy as np
 
 from tosa_harness.tosa.arguments import Rank3
 from tosa_harness.tosa.modes import same_type
-from tosa_harness.tosa.precision import (
-    Terms,
-    dot_product,
-)
+from tosa_harness.tosa.precision import Terms, dot_product
 from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.types import DType, Shape, Tensor
 

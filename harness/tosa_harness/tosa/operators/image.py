@@ -11,16 +11,8 @@ from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
 from tosa_harness.tosa.arguments import ConstShape, Rank4
 from tosa_harness.tosa.data_constraints.tensor_ops import no_huge_inputs
 from tosa_harness.tosa.modes import Mode, modes
-from tosa_harness.tosa.precision import (
-    relative_to_largest,
-)
-from tosa_harness.tosa.record import (
-    Call,
-    LevelValues,
-    error_if,
-    operator,
-    require_within,
-)
+from tosa_harness.tosa.precision import relative_to_largest
+from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, exact_quotient
 from tosa_harness.tosa.types import DType, Shape, Tensor
 

@@ -7,16 +7,8 @@ import numpy as np
 from tosa_harness.tosa.arguments import ConstScalar, ConstShape, Rank2, Rank3, Ranked, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import distinct_indices, valid_indices
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, modes, same_type
-from tosa_harness.tosa.precision import (
-    exact,
-)
-from tosa_harness.tosa.record import (
-    Call,
-    error_if,
-    operator,
-    require,
-    require_within,
-)
+from tosa_harness.tosa.precision import exact
+from tosa_harness.tosa.record import Call, error_if, operator, require, require_within
 from tosa_harness.tosa.shapes import check_at_least, check_axis
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
 

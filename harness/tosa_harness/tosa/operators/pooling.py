@@ -11,18 +11,8 @@ from tosa_harness.tosa.arguments import AccType, ConstScalar, NanMode, Pad2d, Pa
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
 from tosa_harness.tosa.operators.conversion import apply_scale
-from tosa_harness.tosa.precision import (
-    Terms,
-    dot_product,
-    ordering,
-)
-from tosa_harness.tosa.record import (
-    Call,
-    LevelValues,
-    error_if,
-    operator,
-    require_within,
-)
+from tosa_harness.tosa.precision import Terms, dot_product, ordering
+from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
 from tosa_harness.tosa.windows import taps

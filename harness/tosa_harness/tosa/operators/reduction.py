@@ -11,13 +11,7 @@ from tosa_harness.tosa.data_constraints.tensor_ops import (
 )
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger, smaller
-from tosa_harness.tosa.precision import (
-    Terms,
-    dot_product,
-    exact,
-    ordering,
-    rounded_product,
-)
+from tosa_harness.tosa.precision import Terms, dot_product, exact, ordering, rounded_product
 from tosa_harness.tosa.record import Call, operator, require_within
 from tosa_harness.tosa.shapes import check_axis
 from tosa_harness.tosa.types import Shape, Tensor

@@ -13,12 +13,7 @@ import numpy as np
 
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.modes import INTEGERS, same_type
-from tosa_harness.tosa.precision import (
-    bitwise,
-    error_bound,
-    ordering,
-    ulps,
-)
+from tosa_harness.tosa.precision import bitwise, error_bound, ordering, ulps
 from tosa_harness.tosa.record import Call, elementwise, error_if, require
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 

@@ -11,9 +11,7 @@ from tosa_harness.tosa.arguments import Condition, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import few_iterations
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.modes import FLOATS, FP8, modes, same_type
-from tosa_harness.tosa.precision import (
-    exact,
-)
+from tosa_harness.tosa.precision import exact
 from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType

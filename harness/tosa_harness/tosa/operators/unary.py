@@ -13,13 +13,7 @@ from tosa_harness.tosa.data_constraints.elementwise import (
     negation_fits,
 )
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, same_type
-from tosa_harness.tosa.precision import (
-    bitwise,
-    exact,
-    exp_error_base,
-    scaled_error,
-    ulps,
-)
+from tosa_harness.tosa.precision import bitwise, exact, exp_error_base, scaled_error, ulps
 from tosa_harness.tosa.record import Call, elementwise, require
 from tosa_harness.tosa.shapes import check_zero_points, unchanged
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
