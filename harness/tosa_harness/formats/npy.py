@@ -25,6 +25,8 @@ _USUAL_HEADER = re.compile(
 
 
 class Header(NamedTuple):
+    """What a `.npy` file says about its array, before the data."""
+
     dtype: np.dtype[Any]
     shape: Shape
     fortran_order: bool = False

@@ -26,6 +26,8 @@ class Enum:
 
 @dataclass(frozen=True)
 class Vector:
+    """A field that holds any number of items of one kind."""
+
     item: "Kind"
 
 

@@ -27,6 +27,8 @@ class GenericOperation(Operation):
 
 @dataclass
 class Block:
+    """A basic block: the `%names` of its arguments, and its operations in order."""
+
     arguments: list[str]
     operations: list[GenericOperation] = field(default_factory=list)
 
