@@ -17,9 +17,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 
 from tosa_harness.case import BadInput, place
-from tosa_harness.cases.document import Map, Misplaced, Place, locate
+from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
-from tosa_harness.cases.models import Model, Several, parse
+from tosa_harness.cases.validation import Several, StrictModel, parse
 from tosa_harness.targets.list_files import (
     LISTS,
     LISTS_IN_FILES,
@@ -58,7 +58,7 @@ def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
     return BeforeValidator(read, json_schema_input_type=Literal[names])
 
 
-class TargetSpec(Model):
+class TargetSpec(StrictModel):
     """One target: a suite, the backend that runs it, and the lists that say what to expect."""
 
     suite: Annotated[Several[str], Field(min_length=1, description="Paths, or builtin:NAME[/FILE]")]
@@ -102,7 +102,7 @@ class TargetSpec(Model):
         return {}
 
 
-class BuildSpec(Model):
+class BuildSpec(StrictModel):
     """The top level of BUILD.yaml."""
 
     targets: Annotated[dict[str, TargetSpec], Field(min_length=1)]
@@ -247,7 +247,7 @@ def read_build(path: Path, unsaved: Unsaved = MappingProxyType({})) -> Build:
         specs = parse(BuildSpec, document).targets
         suites = {name: _suites(name, spec, path.parent) for name, spec in specs.items()}
         paths = {name: _list_paths(name, spec, path.parent) for name, spec in specs.items()}
-    except Misplaced as error:
+    except ErrorAtKey as error:
         raise locate(document, error.at).error(str(error)) from None
     files: dict[Path, ListFile] = {}
     for file in (file for name in specs for file in paths[name] if file not in files):
@@ -279,9 +279,9 @@ def _list_paths(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]
     for index, written in enumerate(spec.lists):
         at, path = ("targets", target, "lists", index), folder / written
         if not os.path.isfile(path):  # noqa: PTH113 - pathlib raises on a name that is too long
-            raise Misplaced(at, f"there is no list file at {written!r}; an empty file will do")
+            raise ErrorAtKey(at, f"there is no list file at {written!r}; an empty file will do")
         if path.resolve() in paths:
-            raise Misplaced(at, f"the list file {written!r} is named twice")
+            raise ErrorAtKey(at, f"the list file {written!r} is named twice")
         paths.append(path.resolve())
     return tuple(paths)
 
@@ -307,5 +307,5 @@ def _suites(target: str, spec: TargetSpec, folder: Path) -> tuple[Path, ...]:
         try:
             suites += suites_at(written, folder)
         except BadInput as error:
-            raise Misplaced(("targets", target, "suite", index), str(error)) from None
+            raise ErrorAtKey(("targets", target, "suite", index), str(error)) from None
     return tuple(dict.fromkeys(suites))

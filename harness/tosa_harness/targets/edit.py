@@ -131,19 +131,18 @@ def _same(some: Sequence[Entry], others: Sequence[Entry]) -> bool:
 def _verify(before: Build, after: Build, changes: Sequence[Change]) -> None:
     """Raise `BadInput` if any target would differ from what was asked for."""
 
+    def other_keys(build: Build, name: str) -> str:
+        """Give them as text, since an option may be NaN, which is unequal to itself."""
+        return repr(build.target(name).spec.model_dump(exclude={*LISTS}))
+
     def is_as_asked(name: str) -> bool:
-        old, new = (
-            build.target(name).spec.model_dump(exclude={*LISTS}) for build in (before, after)
-        )
-        return repr(old) == repr(new) and all(  # as text, since an option may be NaN
+        return other_keys(before, name) == other_keys(after, name) and all(
             _same(_entries(after, name, key), _wanted(before, name, key, changes)) for key in LISTS
         )
 
     if others := [name for name in before.targets if not is_as_asked(name)]:
         files = {path for one in changes for path in before.targets[one.target].list_files[-1:]}
-        shared = sorted(
-            files & {path for name in others for path in before.targets[name].list_files}
-        )
+        shared = [one for name in others for one in before.target(name).list_files if one in files]
         way = place(shared[0]) if shared else "an anchor"
         raise BadInput(
             f"through {way}, the change would also reach {', '.join(others)}. Name every target "

@@ -14,15 +14,15 @@ from typing import Any
 from tosa_harness.case import BadInput
 from tosa_harness.cases.document import (
     MAX_BYTES,
+    ErrorAtKey,
     Map,
-    Misplaced,
     Place,
     Seq,
     locate,
     parse_document,
     read_document,
 )
-from tosa_harness.cases.models import Model, Several, parse
+from tosa_harness.cases.validation import Several, StrictModel, parse
 from tosa_harness.targets.selectors import Exclusion, ExpectedFailure, Toleration
 
 Unsaved = Mapping[Path, bytes]
@@ -31,7 +31,7 @@ Unsaved = Mapping[Path, bytes]
 _BLANK_LINE = re.compile(rb"(\xef\xbb\xbf)?(---)?\s*(#.*)?")
 
 
-class ListFileSpec(Model):
+class ListFileSpec(StrictModel):
     """The entries that a list file may hold."""
 
     exclude: Several[Exclusion] = []
@@ -65,7 +65,7 @@ def read_list_file(path: Path, unsaved: Unsaved) -> ListFile:
     flatten_lists(source)
     try:
         return ListFile(parse(ListFileSpec, source), source)
-    except Misplaced as error:
+    except ErrorAtKey as error:
         cause = str(error)
         if error.at in (("include",), ("lists",), ("targets",)):
             cause = f"a list file holds only {', '.join(LISTS_IN_FILES)}; `{error.at[0]}` is for "

@@ -15,7 +15,8 @@ from pydantic import BeforeValidator, Field, StringConstraints, field_validator,
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.document import Map, Place
-from tosa_harness.cases.models import Model, Several, ToleranceSpec, as_list
+from tosa_harness.cases.schema import ToleranceSpec
+from tosa_harness.cases.validation import Several, StrictModel, as_list
 from tosa_harness.targets.where import BadExpression, compile_where
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
@@ -44,7 +45,7 @@ def fits(name: str, patterns: Sequence[str]) -> bool:
     return any(_compiled(pattern).fullmatch(name) for pattern in patterns if "*" in pattern)
 
 
-class Entry(Model):
+class Entry(StrictModel):
     """Selects the cases that match every key given.
 
     `op`, `dtype` and `where` must all match the same operator of the case's graph.

@@ -14,6 +14,7 @@ import jinja2
 import numpy as np
 from jinja2 import nodes
 
+from tosa_harness.cases.sandbox import OverLimit
 from tosa_harness.cases.templates import cause_of, expression
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import operators_of
@@ -60,7 +61,7 @@ class Where:
         try:
             return bool(expression(self.source)(variables))
         except Exception as error:
-            if self._needs_another_operator(variables):
+            if not isinstance(error, OverLimit) and self._needs_another_operator(variables):
                 return False
             cause = f"`where` fails on {node.op}: in {brief(self.source)}: {cause_of(error)}"
             advice = "if it is not meant for this one, test `op` or `rank` first"
@@ -81,7 +82,7 @@ class Where:
 def compile_where(source: str) -> Where:
     """Check an expression's syntax and names. Raise `BadExpression` for a fault in either."""
     try:
-        expression(source)
+        variable_names = expression(source).names
         has_braces = source.lstrip().startswith("{{")
         tree = jinja2.Environment().parse(source if has_braces else f"{{{{ {source} }}}}")
     except Exception as error:
@@ -99,7 +100,7 @@ def compile_where(source: str) -> Where:
     known, as_tensors, otherwise = _known_names(), set(), set()
     for use in tree.find_all(nodes.Name):
         if use.name not in known.tensors | known.others:
-            if not expression(f"{use.name} is defined")({}):  # a function, such as `max`, is
+            if use.name in variable_names:  # and not a function, such as `max`
                 raise fault(unknown("name", use.name, sorted(known.tensors | known.others)))
         elif id(use) not in owners:
             otherwise.add(use.name)
