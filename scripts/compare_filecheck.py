@@ -5,8 +5,8 @@
 Random lines would nearly always fail, which would prove little. So each pair starts from a text,
 and its lines are cut from that text, in or near their order, with pieces replaced by regular
 expressions and variables. Some lines are then damaged. The script prints each pair on which the
-verdicts differ, and exits with 1 if there is one. A pair on which LLVM's program crashes has no
-verdict, so it is counted and another takes its place.
+verdicts differ, and exits with 1 if there is one. A pair on which LLVM's program crashes or hangs
+has no verdict, so it is counted and another takes its place.
 """
 
 import argparse
@@ -186,12 +186,15 @@ class PairMaker:
 
 
 def llvm_verdict(program: Path, lines: str, text: str, scratch: Path) -> str:
-    """Return `pass`, `fail`, `crash`, or `invalid` if LLVM refuses the lines or an empty text."""
+    """Return `pass`, `fail`, `invalid` (the lines are, or the text is empty), or `no verdict`."""
     scratch.write_bytes(lines.encode())
     options = [f"--check-prefixes={','.join(PREFIXES)}", "--allow-unused-prefixes"]
     command = [program, scratch, *options, "--dump-input=never"]
-    done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=60)
-    return "crash" if done.returncode < 0 else ("pass", "fail", "invalid")[done.returncode]
+    try:
+        done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=10)
+    except subprocess.TimeoutExpired:
+        return "no verdict"
+    return "no verdict" if done.returncode < 0 else ("pass", "fail", "invalid")[done.returncode]
 
 
 def our_complaint(lines: str, text: str) -> str:
@@ -213,14 +216,14 @@ def main() -> int:
     verdicts: Counter[str] = Counter()
     differences = 0
     with tempfile.TemporaryDirectory() as folder:
-        while (index := verdicts.total()) - verdicts["crash"] < arguments.pairs:
+        while (index := verdicts.total()) - verdicts["no verdict"] < arguments.pairs:
             maker = PairMaker(f"{arguments.seed}/{index}")
             text, lines = maker.text(), maker.lines()
             verdict = llvm_verdict(arguments.program, lines, text, Path(folder, "lines"))
             verdicts[verdict] += 1
-            if verdicts["crash"] > arguments.pairs:
+            if verdicts["no verdict"] > arguments.pairs:
                 sys.exit(f"{arguments.program} keeps crashing")
-            if verdict == "crash":  # some nested repetitions overflow LLVM's stack
+            if verdict == "no verdict":  # nested repetitions can exhaust LLVM's stack or time
                 continue
             complaint = our_complaint(lines, text)
             if bool(complaint) == (verdict == "pass"):

@@ -51,9 +51,11 @@ FAILING = [
     "CHECK-DAG: store\nCHECK-NOT: absent\nCHECK-DAG: load",
     "CHECK-LABEL: first\nCHECK: mul\nCHECK-LABEL: second",
     "CHECK-COUNT-4: v1",
+    "CHECK: [[A:[A-Z]*|mul]] v7\nCHECK-NOT: {{.}}[[A]]",
     "CHECK: {{v\\d}}",
     "CHECK: mul [[A:v[0-9]]], [[A]]",
     "CHECK-NOT: [[NEVER_DEFINED]]",
+    "CHECK-NOT: [[#N]]\nCHECK: [[#%#x,N:]]",
     "CHECK: load [[#%#x,N:]]\nCHECK: v2, [[#N+1]]",
     "CHECK: second\nCHECK: {{v|vec}}\nCHECK-SAME: ec",
 ]

@@ -36,7 +36,8 @@ def validate(check: CodeCheck, path: Path) -> None:
     found = find_directives(check.lines, sorted(prefixes), _first_line(check))
     try:
         # Lines of different prefixes may never meet, so their variables cannot be said to clash.
-        check_order([parse_directive(*parts, Declarations()) for parts in found])
+        alone = [parse_directive(*parts, Declarations(has_earlier_lines=False)) for parts in found]
+        check_order(alone)
     except CheckFailed as error:
         raise BadInput.at(path, error.line, _cause(check, error)) from None
 

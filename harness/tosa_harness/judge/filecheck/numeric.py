@@ -69,7 +69,9 @@ class Declarations:
 
     strings: set[str] = field(default_factory=set)
     formats: dict[str, Format] = field(default_factory=dict)
-    """The format of each numeric variable."""
+    """The format of each numeric variable. One that is used before it is defined is unsigned."""
+    has_earlier_lines: bool = True
+    """False when a line is read alone, so that a variable may well be defined before it."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,8 @@ class _ExpressionParser:
         return _call(name, left, right)
 
     def variable(self, name: str) -> Expression:
-        self.formats.add(self.declared.formats.get(name, Format()))
+        if self.declared.has_earlier_lines:
+            self.formats.add(self.declared.formats.setdefault(name, Format()))
 
         def value(numbers: Mapping[str, int]) -> int:
             if name not in numbers:

@@ -1,9 +1,9 @@
 """Searching a text by the POSIX rule: the leftmost match, and of those the longest.
 
 Python's `re` takes the first alternative that works, so `v|vec` would stop after the `v` where
-FileCheck goes on, and the next directive would start from another place. This module does not
-backtrack. It keeps a set of positions as the bits of one integer, and moves the whole set through
-each node of the expression at once. Bit i stands for the position just before byte i.
+FileCheck goes on, and the next directive would start from another place. So this module has a
+search of its own. It keeps a set of positions as the bits of one integer, and moves the whole set
+through each node of the expression at once. Bit i stands for the position just before byte i.
 """
 
 import string
@@ -83,6 +83,11 @@ def _can_match_newline(steps: Sequence[Step]) -> bool:
     )
 
 
+def _can_be_empty(step: Step) -> bool:
+    """Say whether a step can match nothing at a place where no anchor holds: between two spaces."""
+    return bool(_Searcher(b"  ").move(step, 1 << 1, forwards=True) & 1 << 1)
+
+
 @lru_cache(1024)
 def _binary_digits(members: frozenset[int]) -> bytes:
     """Make a table for `bytes.translate` that turns members into `1` and other bytes into `0`."""
@@ -105,7 +110,10 @@ class _Searcher:
     def leftmost_longest(self, steps: Sequence[Step]) -> Match | None:
         """Without a back-reference, the first start and the first end that are tried succeed."""
         everywhere = (2 << len(self.text)) - 1
-        for start in _ascending(self.through(steps, everywhere, forwards=False)):
+        starts = self.through(steps, everywhere, forwards=False)
+        if starts and any(isinstance(step, Choice | Repeat) for step in steps):
+            starts &= -1 << self.first_start_that_llvm_tries(steps, everywhere)
+        for start in _ascending(starts):
             ends = self.through(steps, 1 << start, forwards=True)
             while ends:
                 end = ends.bit_length() - 1
@@ -113,6 +121,44 @@ class _Searcher:
                     return Match(start, end, marks)
                 ends ^= 1 << end
         return None
+
+    def first_start_that_llvm_tries(self, steps: Sequence[Step], everywhere: int) -> int:
+        """Return the last position, up to the earliest end of a match, with no match under way.
+
+        LLVM looks for no match before it. That departs from POSIX in one case, which we follow to
+        give the same verdicts: where a pattern starts with a choice that can be empty, LLVM cannot
+        tell the end of the last branch from a fresh start. So `([0-9]*|add)3` finds `3` in `add3`.
+        """
+        first_end = next(_ascending(self.through(steps, everywhere, forwards=True)))
+        idle = ~self.under_way(steps, everywhere, at_start=True) & (2 << first_end) - 1
+        return idle.bit_length() - 1
+
+    def under_way(self, steps: Sequence[Step], positions: int, at_start: bool) -> int:
+        """Return the positions at which LLVM sees that the steps have just consumed a byte.
+
+        `at_start` says that the pattern can reach these steps without consuming anything.
+        """
+        found = 0
+        for step in steps:
+            can_be_empty = at_start and _can_be_empty(step)
+            match step:
+                case Literal(text):
+                    single_bytes = [AnyOf(frozenset([byte])) for byte in text]
+                    found |= self.under_way(single_bytes, positions, at_start=False)
+                case AnyOf():
+                    found |= self.move(step, positions, forwards=True)
+                case Choice((*others, last), ends_with_bare_byte):
+                    seen_of_last = last[:-1] if can_be_empty and ends_with_bare_byte else last
+                    for branch in (*others, seen_of_last):
+                        found |= self.under_way(branch, positions, at_start)
+                case Repeat(body, _, most) if most != 0:
+                    all_but_one_turn = Repeat(body, 0, most and most - 1)
+                    turn_starts = self.move(all_but_one_turn, positions, forwards=True)
+                    found |= self.under_way(body, turn_starts, at_start)
+                case Backreference(regex=regex):
+                    found |= self.under_way(regex, positions, at_start)
+            positions, at_start = self.move(step, positions, forwards=True), can_be_empty
+        return found
 
     def place_marks(self, steps: Sequence[Step], start: int, end: int) -> tuple[int, ...] | None:
         """Divide a match among its steps, each taking as much as the later ones can spare."""

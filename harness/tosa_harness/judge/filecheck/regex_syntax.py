@@ -71,6 +71,8 @@ class Choice:
     """Any one of the branches."""
 
     branches: tuple["Regex", ...]
+    ends_with_bare_byte: bool
+    """Whether the last branch ends with a character or a set that is not in a group of its own."""
 
 
 Node = Literal | AnyOf | Anchor | Repeat | Choice
@@ -92,6 +94,7 @@ class _Parser:
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.offset = 0
+        self.last_group_end = 0
 
     def sees(self, token: bytes) -> re.Match[bytes] | None:
         return re.compile(token).match(self.source, self.offset)
@@ -118,7 +121,9 @@ class _Parser:
         sets = [found.members for found in map(single_set, branches) if found]
         if len(sets) == len(branches):  # a repeated set is searched much faster than a choice
             return (AnyOf(frozenset().union(*sets)),)
-        return (Choice(tuple(branches)),)
+        last = branches[-1][-1:]
+        is_bare = single_set(last) is not None and self.offset != self.last_group_end
+        return (Choice(tuple(branches), is_bare),)
 
     def branch(self, depth: int) -> Regex:
         start = self.offset
@@ -152,6 +157,7 @@ class _Parser:
             group = () if self.sees(rb"\)") else self.alternatives(depth + 1)
             if not self.take(rb"\)"):
                 raise InvalidPattern("a `(` is not closed")
+            self.last_group_end = self.offset
             return group
         if self.sees(rb"\)"):
             raise InvalidPattern("a `)` has no `(`")
