@@ -1,22 +1,27 @@
-"""The `tosa-harness` command. A command's module is imported only when that command runs."""
+"""The `tosa-harness` program: it picks a command, and turns the user's mistakes into exit codes.
+
+Each command is a module of `commands/`, imported only when that command runs, so that `--help` and
+the light commands start quickly.
+"""
 
 import argparse
 import atexit
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput
+from tosa_harness.engine.process import tune_process
 from tosa_harness.options import apply_offline
 
 USAGE_ERROR = 4
-"""As pytest has it."""
+"""The exit code for a faulty argument or file, which is pytest's too."""
 BROKEN_PIPE = 141
-"""As a shell has it. The verdict is lost with the reader, so this must not look like success."""
+"""The exit code, as in a shell, when the output's reader has gone. It must not look like success,
+since the verdict is lost."""
 
 COMMANDS = {
     "run": "run tests; takes pytest's arguments too",
@@ -40,15 +45,14 @@ COMMANDS = {
 
 
 def _set_up_process() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin when cores are busy
-    # Imports, documents and results are many objects that live to the end.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    tune_process()
+    atexit.register(gc.freeze)  # spares the last collection, over every case and result
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, and return its exit code."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="tosa-harness", description="End-to-end tests of TOSA operators."

@@ -1,17 +1,27 @@
-"""The pytest plug-in. Load it from a `conftest.py`: `pytest_plugins = ["tosa_harness.plugin"]`."""
+"""The pytest plug-in, which makes each case on each target a pytest test.
+
+Load it with `-p tosa_harness.plugin`, or with `pytest_plugins = ["tosa_harness.plugin"]` in the top
+`conftest.py`. `tosa-harness run` is pytest with this plug-in and no others. This module declares
+the options, and registers the hooks that are in `pytest_hooks/`.
+"""
 
 import argparse
 
 import pytest
 
+from tosa_harness.engine.worker import Worker
 from tosa_harness.options import add_run, apply_offline
+from tosa_harness.pytest_hooks.modes import is_xdist_controller, is_xdist_worker, runs_alone
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("tosa-harness").addoption
     add_run(add)
-    # How `tosa-harness run` makes itself known, to xdist's workers too.
+    # By these, `tosa-harness run` makes itself known and passes on its `-k` and `-m`. Being
+    # options, they reach xdist's workers too.
     add("--cases-only", dest="tosa_cases_only", action="store_true", help=argparse.SUPPRESS)
+    add("--case-keywords", dest="tosa_keywords", default="", help=argparse.SUPPRESS)
+    add("--case-markers", dest="tosa_markers", default="", help=argparse.SUPPRESS)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -19,16 +29,28 @@ def pytest_configure(config: pytest.Config) -> None:
     apply_offline(config.option)
     if config.option.help:
         return
+    # First the workers, and only then the imports that load numpy, so that the two overlap.
+    early_workers = _start_workers(config)
     from tosa_harness.pytest_hooks.collection import Collection
     from tosa_harness.pytest_hooks.driver import Driver
     from tosa_harness.pytest_hooks.recorder import Recorder
+    from tosa_harness.pytest_hooks.xdist_controller import Controller
 
-    recorder = None if hasattr(config, "workerinput") else Recorder(config)
+    recorder = None if is_xdist_worker(config) else Recorder(config)
     collection = Collection(config)
-    driver = Driver(collection, recorder)
+    driver = Driver(collection, recorder, early_workers)
     for hooks in filter(None, (collection, driver, recorder)):
         config.pluginmanager.register(hooks)
-    if recorder and driver.is_controller:
-        from tosa_harness.pytest_hooks.spread import Controller
+    if recorder and is_xdist_controller(config):
+        config.pluginmanager.register(Controller(collection, recorder))
 
-        config.pluginmanager.register(Controller(driver, recorder))
+
+def _start_workers(config: pytest.Config) -> list[Worker]:
+    """Start workers ahead of time, unless a fixture may yet set up their environment."""
+    if not runs_alone(config) or is_xdist_controller(config) or config.option.collectonly:
+        return []
+    count = 1 if config.option.tosa_jobs is None else config.option.tosa_jobs
+    workers = [Worker() for _ in range(min(count, 1) if is_xdist_worker(config) else count)]
+    for worker in workers:
+        config.add_cleanup(worker.close)  # in case the run ends before a pool takes them over
+    return workers

@@ -1,37 +1,41 @@
-"""Writing a user's file so that a reader, or a kill, finds the old contents or the new."""
+"""Writing a file so that a reader, or a kill, finds either the old contents or the new.
+
+Whether a file may be replaced at all is for the caller to decide; see `report/outputs.py`.
+"""
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tosa_harness.case import BadInput
 
 
-def save(path: Path, contents: bytes) -> None:
-    """Replace a file's contents at once. It keeps its permissions, and a link stays a link."""
-    real = path.resolve()
-    draft = real.with_name(f".{real.name}.{os.getpid()}.tmp")
+@contextmanager
+def write_errors(path: Path) -> Iterator[None]:
+    """Report an `OSError` in this context as the user's file that cannot be written."""
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout, which cannot be replaced
+        yield
+    except OSError as error:
+        raise BadInput.at(path, None, f"cannot write it: {error.strerror or error}") from None
+
+
+def save(path: Path, contents: bytes) -> None:
+    """Replace a file's contents at once. Its permissions are kept, and a link stays a link."""
+    real = path.resolve()
+    temporary = real.with_name(f".{real.name}.{os.getpid()}.tmp")
+    with write_errors(path):
+        if path.exists() and not path.is_file():  # a device or a pipe, which cannot be replaced
             path.write_bytes(contents)
             return
         if real.exists():
-            real.open("a").close()  # a rename alone would replace a read-only file
+            real.open("a").close()  # fails for a read-only file, which a rename would replace
         real.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(contents)
+            temporary.write_bytes(contents)
             if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
+                shutil.copymode(real, temporary)
+            temporary.replace(real)
         finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput.at(path, None, f"cannot write it: {error.strerror}") from None
-
-
-def append(path: Path, contents: bytes) -> None:
-    try:
-        with path.open("ab") as file:
-            file.write(contents)
-    except OSError as error:
-        raise BadInput.at(path, None, f"cannot write it: {error.strerror}") from None
+            temporary.unlink(missing_ok=True)

@@ -227,12 +227,6 @@ def test_a_full_disk_is_named(project, option):
     assert (done.code, "/dev/full: cannot write it: No space" in done.output) == (4, True)
 
 
-def test_report_says_where_nothing_was_checked(tmp_path):
-    lines = [result("a", "excluded"), result("a", target="other")]
-    done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines))
-    assert (done.code, done.output.count("Nothing was checked** on")) == (0, 1)
-
-
 @pytest.mark.parametrize("words", [["report", "r.jsonl"], ["run", "--jobs=0"]])
 def test_a_reader_that_has_gone_does_not_turn_a_failure_green(tmp_path, words):
     make(tmp_path, wrong=["bitwise_or"])

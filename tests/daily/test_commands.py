@@ -180,3 +180,12 @@ def test_coverage_counts_only_evidence(tmp_path):
     done = call(tmp_path, "coverage", save_results(tmp_path / "r.jsonl", results))
     assert "toy: 2 of 389 modes pass" in done.output
     assert "  abs: f16 | bf16 | f32\n" in done.output.partition("does not confirm the oracle")[2]
+
+
+def test_a_list_file_is_not_taken_for_a_test(tmp_path):
+    make(tmp_path, "lists: known.yaml")
+    write(tmp_path / "known.yaml", "exclude: [{test: bitwise_or, reason: r}]")
+    for word in ("known.yaml", "."):
+        assert call(tmp_path, "check", word).output == f"4 tests, {CASES} cases: no faults\n"
+    done = run(".", "--jobs=0", cwd=tmp_path)
+    assert (done.code, len(done.results)) == (0, CASES)

@@ -54,6 +54,17 @@ def test_what_it_imports_comes_from_beside_it(tmp_path):
     assert devices(tmp_path, "npu", files)[1] == {"edited"}
 
 
+def test_so_does_what_its_package_imports_later_or_by_name(tmp_path):
+    later = "from importlib import import_module\ndef version():\n    import compiler\n"
+    files = {
+        "own/npu/__init__.py": backend("version()", "from npu.tools import version"),
+        "own/npu/tools.py": later + "    return compiler.NAME + import_module('linker').NAME",
+        **{f"own/{name}.py": "NAME = 'own '" for name in ("compiler", "linker")},
+        **{f"installed/{name}.py": "NAME = 'released '" for name in ("compiler", "linker")},
+    }
+    assert devices(tmp_path, "npu", files)[1] == {"own own "}
+
+
 def test_a_stray_file_shadows_nothing_that_others_import(tmp_path):
     files = {
         "own/npu.py": backend("library.helper.NAME", "import colorsys, filelock, library"),

@@ -165,3 +165,25 @@ def test_a_test_is_run_by_its_name(tmp_path):
     make(tmp_path, wrong=["bitwise_or", "bitwise_xor"])
     done = harness("triage", "bitwise_or", "--jobs=0", cwd=tmp_path)
     assert "in bitwise_or\n" in done.output and "bitwise_xor" not in done.output, done.output
+
+
+def test_an_xfail_is_read_from_its_fields_or_from_the_last_releases_message(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, status: error, reason: r}]")
+    for fields in ({"observed": "error", "message": "?"}, {"message": "error, as expected: r\n?"}):
+        lines = [
+            result(case.name, "xfail", test=case.test, reason="r", **fields)
+            for case in cases_of(build)
+            if case.test == "bitwise_or"
+        ]
+        done = call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines))
+        assert (done.code, "the lists fit the results" in done.output) == (0, True)
+
+
+def test_an_entry_in_a_shared_list_file_is_left_to_a_person(tmp_path):
+    build = make(tmp_path, "lists: [shared.yaml, own.yaml]")
+    shared = write(tmp_path / "shared.yaml", "xfail: [{test: bitwise_or, reason: r}]\n")
+    own, before = write(tmp_path / "own.yaml", ""), shared.read_text()
+    results = made_up(build, lambda name: "mismatch" if "_xor:" in name else "pass")
+    done = call(tmp_path, "triage", results, "--write")
+    assert (done.code, "edit by hand" in done.output, "wrote own.yaml" in done.output) == (1, 1, 1)
+    assert shared.read_text() == before and "bitwise_xor" in own.read_text()

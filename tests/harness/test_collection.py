@@ -105,12 +105,6 @@ def test_a_sweep_is_selected_by_its_name(tmp_path):
     assert list(done.by_case()) == ["s[n=1]", "s[n=2]"]
 
 
-def test_a_run_that_cannot_start_leaves_no_old_results(tmp_path):
-    old = write(project(tmp_path) / "r.jsonl", "{}\n")
-    assert harness("run", "--target=none", "--results=r.jsonl", cwd=tmp_path).code == 4
-    assert old.read_text() == ""
-
-
 @pytest.mark.parametrize("option", ["--results", "--artifacts"])
 def test_an_option_without_its_value_does_not_spoil_a_test(tmp_path, option):
     before = (project(tmp_path) / "suite/add.yaml").read_text()

@@ -1,1 +1,7 @@
-"""One module for each command of `tosa-harness`, with `declare(parser)` and `main(arguments)`."""
+"""The commands of `tosa-harness`, one module each: adapters from arguments to the layers below.
+
+A command's module has `declare(parser)`, which adds its arguments, and `main(arguments)`, which
+returns its exit code. `run.py` differs, as it hands its arguments to pytest. `case_arguments.py`,
+`switch_arguments.py` and `result_source.py` hold arguments that several commands share. Start
+reading at `../cli.py`, which lists the commands. This package may import any other but `cli`.
+"""

@@ -1,4 +1,7 @@
-"""`tosa-harness check`: validate manifests and lists without running them."""
+"""`tosa-harness check`: validate manifests and lists without running them.
+
+It starts no backend, so it is quick enough for a pre-commit hook, which passes the changed files.
+"""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -12,6 +15,7 @@ from tosa_harness.cases.files import BUILD_FILE, is_test_file, read_cases, tests
 from tosa_harness.options import add_build
 from tosa_harness.report.words import counted
 from tosa_harness.targets.build import Build, Target, find_build
+from tosa_harness.targets.list_files import without_list_files
 from tosa_harness.targets.lists import enforce_glob
 from tosa_harness.wording import unknown
 
@@ -22,7 +26,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="PATH",
-        help="tests, or folders of them; with none, a BUILD.yaml or a shared file: everything",
+        help="tests, or folders of them; with none, a BUILD.yaml, list or shared file: everything",
     )
     add_build(parser.add_argument)
 
@@ -30,14 +34,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     checker = _Checker()
     paths = [path.resolve() for path in arguments.paths if checker.exists(path)]
-    builds = [path for path in paths if path.name == BUILD_FILE] or [arguments.tosa_build]
-    tests = [path for path in paths if path.is_dir() or is_test_file(path.name)]
-    for path in (path for root in tests for path in tests_in(root)):
-        checker.cases(path)
-    for given in builds:
-        with checker.noting():
+    builds = []
+    for given in [path for path in paths if path.name == BUILD_FILE] or [arguments.tosa_build]:
+        with checker.noting_faults():
+            builds.append(find_build(given))
+    list_files = {path for build in builds for path in build.list_files}
+    tests = [p for p in paths if p.is_dir() or (is_test_file(p.name) and p not in list_files)]
+    for root in tests:
+        for path in without_list_files(tests_in(root), list_files):
+            checker.cases(path)
+    for build in builds:
+        with checker.noting_faults():
             # What a shared file or a list affects cannot be told without reading every test.
-            checker.build(find_build(given), whole=not arguments.paths or len(tests) < len(paths))
+            checker.build(build, whole=not arguments.paths or len(tests) < len(paths))
     if not checker.read and not checker.faults:
         raise BadInput("there is no test to check")
     cases = sum(map(len, checker.read.values()))
@@ -48,14 +57,16 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 class _Checker:
-    """Goes on after a fault, so that one call shows them all."""
+    """Reads tests and lists. It goes on after a fault, so that one command shows them all."""
 
     def __init__(self) -> None:
         self.read: dict[Path, Sequence[Case]] = {}
+        """The cases of each test. A faulty test has none."""
         self.faults: dict[str, None] = {}
+        """The messages, in order and each once."""
 
     @contextmanager
-    def noting(self) -> Iterator[None]:
+    def noting_faults(self) -> Iterator[None]:
         try:
             yield
         except BadInput as error:
@@ -69,22 +80,23 @@ class _Checker:
     def cases(self, path: Path) -> Sequence[Case]:
         if path not in self.read:
             self.read[path] = ()
-            with self.noting():
+            with self.noting_faults():
                 self.read[path] = read_cases(path)
         return self.read[path]
 
     def build(self, build: Build, whole: bool) -> None:
+        """Check the lists of each target: against all its tests, or only those read so far."""
         named = set(self.read)
         for target in build.targets.values():
             for path in target.tests() if whole else ():
                 self.cases(path)
             if whole or any(map(target.holds, named)):
-                with self.noting():
+                with self.noting_faults():
                     # An entry about a test that cannot be read is not known to be stale.
                     readable = {path for path, cases in self.read.items() if cases}
                     enforce_glob(target, self.cases, readable)
             if whole and target.source and ":" not in target.spec.backend:
-                with self.noting():
+                with self.noting_faults():
                     _check_entry_point(target)
 
 

@@ -2,12 +2,12 @@
 
 import argparse
 
-from tosa_harness.commands import evidence
+from tosa_harness.commands import result_source
 from tosa_harness.report.coverage import coverage
 
-declare = evidence.declare
+declare = result_source.declare
 
 
 def main(arguments: argparse.Namespace) -> int:
-    print(coverage(evidence.results(arguments)))
+    print(coverage(result_source.results(arguments)))
     return 0

@@ -3,14 +3,14 @@
 import argparse
 
 from tosa_harness.case import BadInput
-from tosa_harness.commands import switches
+from tosa_harness.commands import switch_arguments
 from tosa_harness.targets.edit import apply
 from tosa_harness.targets.selectors import Exclusion
 from tosa_harness.targets.switch import disabling, selectors_text
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    switches.declare(parser)
+    switch_arguments.declare(parser)
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why it cannot run")
     parser.add_argument("--issue", metavar="URL", help="where the fault is tracked")
 
@@ -18,9 +18,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     if not arguments.reason.strip():
         raise BadInput("--reason needs some text: say why the test cannot run")
-    build, targets = switches.targets(arguments)
+    build, targets = switch_arguments.targets(arguments)
     entry = Exclusion(
-        **switches.selectors(arguments), reason=arguments.reason, issue=arguments.issue
+        **switch_arguments.selectors(arguments), reason=arguments.reason, issue=arguments.issue
     )
     planned = {target.name: disabling(target, entry) for target in targets}
     if changes := [change for changes in planned.values() for change in changes]:

@@ -2,21 +2,21 @@
 
 import argparse
 
-from tosa_harness.commands import switches
+from tosa_harness.commands import switch_arguments
 from tosa_harness.targets.edit import apply
 from tosa_harness.targets.selectors import Entry
 from tosa_harness.targets.switch import enabling, selectors_text, still_listed
 
-declare = switches.declare
+declare = switch_arguments.declare
 
 
 def main(arguments: argparse.Namespace) -> int:
-    build, targets = switches.targets(arguments)
-    wanted = Entry(**switches.selectors(arguments))
+    build, targets = switch_arguments.targets(arguments)
+    wanted = Entry(**switch_arguments.selectors(arguments))
     planned = {target.name: enabling(target, wanted) for target in targets}
     if changes := [change for changes in planned.values() for change in changes]:
         apply(build, changes)
-    for target in switches.targets(arguments)[1]:
+    for target in switch_arguments.targets(arguments)[1]:
         done = "enabled" if planned[target.name] else "already enabled:"
         print(f"{target.name}: {done} {selectors_text(wanted)}")
         for key in ("exclude", "xfail"):

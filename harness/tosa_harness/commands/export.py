@@ -1,6 +1,11 @@
-"""`tosa-harness export`: cases as files that other tools run."""
+"""`tosa-harness export`: cases as files that other tools run.
+
+The formats are written by the package `export`. This module names the files, and sees to it that
+none of the user's is lost.
+"""
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -9,10 +14,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, Trial, place
-from tosa_harness.commands import cases
+from tosa_harness.commands import case_arguments
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.names import file_name
+from tosa_harness.saving import write_errors
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 
 Writer = Callable[[Case, Trial, Path], None]
@@ -20,7 +26,7 @@ Writer = Callable[[Case, Trial, Path], None]
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    cases.declare(parser)
+    case_arguments.declare(parser)
     parser.add_argument(
         "--format",
         choices=_WRITERS,
@@ -33,15 +39,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     suffix, write = _WRITERS[arguments.format]
-    selected = list({(case.path, case.name): case for case in cases.selected(arguments)}.values())
+    selected = case_arguments.catalog_of(arguments).selected_cases()
     tests = _by_destination(selected, arguments.output.resolve(), suffix)
     _check_room(list(tests), {case.path for case in selected}, arguments.force)
     written = 0
-    for destination, own in tests.items():
-        with _replacing(destination) as draft:
-            for case in own:
+    for destination, cases in tests.items():
+        with _replacing(destination) as scratch:
+            for case in cases:
                 try:
-                    write(case, case.trial(arguments.tosa_seed), draft)
+                    write(case, case.trial(arguments.tosa_seed), scratch)
                     written += 1
                 except (Unsupported, Unpredictable, InvalidGraph) as error:
                     where = place(case.path, case.line)
@@ -78,26 +84,27 @@ def _by_destination(selected: Sequence[Case], root: Path, suffix: str) -> dict[P
     for case in selected:
         by_source.setdefault(case.path, []).append(case)
     tests: dict[Path, list[Case]] = {}
-    for own in by_source.values():
-        stem, count = _plain(own[0].test), 1
+    for cases in by_source.values():
+        stem, count = _plain(cases[0].test), 1
         destination = root / f"{stem}{suffix}"
         while destination in tests:
             count += 1
             destination = root / f"{stem}_{count}{suffix}"
-        tests[destination] = own
+        tests[destination] = cases
     return tests
 
 
 def _check_room(destinations: Sequence[Path], sources: set[Path], force: bool) -> None:
+    """Refuse to replace anything without `--force`, and a test that is being exported even with."""
     # By their real paths, as the destinations are: a source may be named through a link.
     real = {
         path
         for source in sources
         for path in (source.resolve(), source.parent.resolve() / source.name)
     }
-    needed = {path for source in real for path in (source, *source.parents)}
-    for destination in filter(Path.exists, destinations):
-        if destination in needed:
+    protected = {path for source in real for path in (source, *source.parents)}
+    for destination in filter(os.path.lexists, destinations):
+        if destination in protected:
             raise BadInput.at(destination, None, "it is being exported: choose another --output")
         if not force:
             raise BadInput.at(destination, None, "it exists: choose another --output, or --force")
@@ -106,16 +113,12 @@ def _check_room(destinations: Sequence[Path], sources: set[Path], force: bool) -
 @contextmanager
 def _replacing(destination: Path) -> Iterator[Path]:
     """Yield a path to write at. It takes the destination's place only once it is whole."""
-    try:
+    with write_errors(destination):
         destination.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".export-", dir=destination.parent) as folder:
-            draft = Path(folder, "draft")
-            yield draft
-            if draft.is_dir() and destination.exists():  # its other files are not ours to remove
-                shutil.copytree(draft, destination, dirs_exist_ok=True, copy_function=shutil.move)
-            elif draft.exists():
-                draft.replace(destination)
-    except OSError as error:
-        raise BadInput.at(
-            destination, None, f"cannot write it: {error.strerror or error}"
-        ) from None
+            scratch = Path(folder, "new")
+            yield scratch
+            if scratch.is_dir() and destination.exists():  # its other files are not ours to remove
+                shutil.copytree(scratch, destination, dirs_exist_ok=True, copy_function=shutil.move)
+            elif scratch.exists():
+                scratch.replace(destination)

@@ -1,30 +1,35 @@
-"""`tosa-harness fuzz`: random valid graphs for a time, with what fails grouped and reduced."""
+"""`tosa-harness fuzz`: run random valid graphs for a time, then group and reduce what fails.
+
+`hunt/sample.py` makes the graphs, and `hunt/reducer.py` shrinks one example of each finding.
+"""
 
 import argparse
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.engine.pool import Pool, open_pool
+from tosa_harness.engine.catalog import Catalog
+from tosa_harness.engine.execution import RunCases, case_runner
 from tosa_harness.engine.result import Result
-from tosa_harness.engine.selection import Selection
+from tosa_harness.engine.text import printable
 from tosa_harness.hunt.reducer import Reduction, extent, gist
 from tosa_harness.hunt.sample import FUZZED, RandomCase, usable_modes
-from tosa_harness.options import add_selection, add_workers, at_least
+from tosa_harness.options import add_selection, add_workers, at_least, run_options_of, selection_of
+from tosa_harness.report.outputs import check_folder
 from tosa_harness.report.words import counted
 from tosa_harness.targets.lists import exclusion, narrowed_by
 from tosa_harness.tosa.types import DType
 from tosa_harness.wording import unknown
 
 _NO_FINDING = ("pass", "tolerated", "unpredictable")
-"""A backend's own rounding can lead a later op into a REQUIRE that the oracle's values meet."""
-_SECONDS_A_LINE = 3
+"""`unpredictable` is among them because a backend's legal rounding can give a later op operands
+that break one of the specification's REQUIRE conditions, though the oracle's values meet it."""
+_SECONDS_BETWEEN_UPDATES = 3
 _FIRST_ROUND, _LARGEST_ROUND = 8, 512
 
 
@@ -49,17 +54,21 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 @dataclass
 class _Finding:
+    """Failures that seem to have one cause."""
+
     case: Case
     result: Result
-    """The one with the fewest ops."""
+    """The case and result of the failure with the fewest ops."""
     count: int = 0
     modes: set[str] = field(default_factory=set)
 
 
 @dataclass
 class _Search:
-    pool: Pool
-    selection: Selection
+    """Runs graphs on the catalog's targets, and collects their failures into findings."""
+
+    run_cases: RunCases
+    catalog: Catalog
     statuses: Counter[str] = field(default_factory=Counter)
     findings: dict[tuple[str, ...], _Finding] = field(default_factory=dict)
 
@@ -69,16 +78,16 @@ class _Search:
         while (before := time.monotonic() - start) < seconds:
             if not (batch := list(islice(cases, size))):
                 return
-            targets = self.selection.targets
+            targets = self.catalog.targets
             pairs = [
                 (c, t.name)
                 for c in batch
                 for t in targets
                 if not narrowed_by(t.spec, c, in_suite=False)
             ]
-            for (case, _), future in zip(pairs, self.pool.submit(pairs), strict=True):
-                self._note(case, future.result())
-                if (now := time.monotonic() - start) - shown >= _SECONDS_A_LINE:
+            for (case, _), result in zip(pairs, self.run_cases(pairs), strict=True):
+                self._note(case, result)
+                if (now := time.monotonic() - start) - shown >= _SECONDS_BETWEEN_UPDATES:
                     shown = now
                     print(f"{now:5.0f} s: {self.summary()}", file=sys.stderr, flush=True)
             now = time.monotonic() - start
@@ -87,11 +96,10 @@ class _Search:
 
     def _note(self, case: Case, result: Result) -> None:
         if not result.reached:
-            raise BadInput(result.message)
-        if result.status not in _NO_FINDING and self._is_listed(case, result):
-            result.status = "listed"
-        self.statuses[result.status] += 1
-        if result.status in (*_NO_FINDING, "listed"):
+            raise BadInput(printable(result.message))
+        is_listed = result.status not in _NO_FINDING and self._is_listed(case, result)
+        self.statuses["listed" if is_listed else result.status] += 1
+        if is_listed or result.status in _NO_FINDING:
             return
         op = result.culprit or (result.ops[0] if result.status in ("crash", "timeout") else "")
         finding = self.findings.setdefault(
@@ -104,7 +112,7 @@ class _Search:
 
     def _is_listed(self, case: Case, result: Result) -> bool:
         """Say whether the target's lists know of the failure, by entries that name no test."""
-        spec = next(t.spec for t in self.selection.targets if t.name == result.target)
+        spec = next(t.spec for t in self.catalog.targets if t.name == result.target)
         expected = (e for e in spec.xfail if e.status == result.status)
         return bool(exclusion(spec, case, lambda: result.device)) or any(
             e.selects(case, result.device) for e in expected
@@ -117,6 +125,7 @@ class _Search:
 
 
 def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
+    """Yield the random cases that the arguments ask for, without end unless `--cases` is given."""
     ops, dtypes = tuple(arguments.op or FUZZED), tuple(arguments.dtype or DType)
     for what, names, known in (
         ("operator to fuzz:", ops, FUZZED),
@@ -137,14 +146,15 @@ def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    selection, cases = Selection.of(arguments), _cases(arguments)
-    with closing(open_pool(selection, arguments)) as pool:
-        search = _Search(pool, selection)
+    catalog, cases = Catalog(selection_of(arguments)), _cases(arguments)
+    check_folder(arguments.output)
+    with case_runner(catalog, run_options_of(arguments)) as run_cases:
+        search = _Search(run_cases, catalog)
         search.run(cases, arguments.seconds)
         print(f"seed {arguments.tosa_seed}: {search.summary()}", flush=True)
         written: set[tuple[object, ...]] = set()
         for finding in sorted(search.findings.values(), key=lambda found: -found.count):
-            reduction = Reduction(pool, finding.case, finding.case.trial(0), finding.result)
+            reduction = Reduction(run_cases, finding.case, finding.case.trial(0), finding.result)
             reduction.run(arguments.reduce_seconds)
             result = reduction.result
             if (cause := (result.target, result.status, *result.ops, gist(result))) in written:
@@ -152,7 +162,7 @@ def main(arguments: argparse.Namespace) -> int:
             written.add(cause)
             modes = f" in {'; '.join(sorted(finding.modes))}" if finding.modes else ""
             print(f"\n== {result.status} on {result.target}, {finding.count} times{modes}")
-            print(f"reduced to {extent(reduction.trial)}\n{result.message}\n")
+            print(f"reduced to {extent(reduction.trial)}\n{printable(result.message)}\n")
             stem = f"{result.target}_{result.status}_{'_'.join(result.ops[:3])}"
             print("wrote", *reduction.write(arguments.output, stem), flush=True)
     if not search.statuses["pass"] + search.statuses["tolerated"] and not search.findings:

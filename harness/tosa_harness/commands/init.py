@@ -27,7 +27,7 @@ def main(arguments: argparse.Namespace) -> int:
     names = {"name": name, "module": f"{stem}_backend", "backend": stem.title().replace("_", "")}
     files = {folder / BUILD_FILE: "build.txt", folder / f"{stem}_backend.py": "backend.txt"}
     for path in files:
-        if path.exists():
+        if path.exists() or path.is_symlink():
             raise BadInput.at(path, None, "it exists already, so nothing was written")
     for path, template in files.items():
         save(path, Template((_STARTER / template).read_text("utf-8")).substitute(names).encode())

@@ -1,4 +1,7 @@
-"""`tosa-harness list`: the tests of each target, with reasons. Only --cases reads manifests."""
+"""`tosa-harness list`: the tests of each target, with the reasons why any is excluded or fails.
+
+It answers from the targets' lists alone. Only `--cases` reads the manifests.
+"""
 
 import argparse
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +18,9 @@ from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, fits
 from tosa_harness.wording import table, unknown
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
+"""For each list, what is printed for a test that is on it."""
 _NARROWING = ("profiles", "extensions", "level", "max_elements", "markers")
+"""The keys by which a target leaves cases out, beside its lists."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +57,7 @@ def _heading(target: Target, tests: int) -> str:
 
 
 def _listed(target: Target, test: str) -> list[tuple[str, Exclusion]]:
+    """Return the entries that can select cases of a test, each with the name of its list."""
     return [(key, entry) for key in _STATES for _, entry in target.spec.about(key, test)]
 
 
@@ -60,6 +66,7 @@ def _why(entry: Exclusion) -> str:
 
 
 def _scope(entry: Entry) -> str:
+    """Say which part of a test an entry selects, as in `[dtype i16] `."""
     keys = {key: getattr(entry, key) for key in SELECTORS if key != "test"}
     parts = (f"{k} {v if isinstance(v, str) else ' '.join(v)}" for k, v in keys.items() if v)
     return f"[{scope}] " if (scope := "; ".join(parts)) else ""
@@ -67,10 +74,10 @@ def _scope(entry: Entry) -> str:
 
 def _test_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
     for name in map(test_name, paths):
-        own = [(key, entry) for key, entry in _listed(target, name) if entry.test]
-        for key, entry in own:
+        naming_it = [(key, entry) for key, entry in _listed(target, name) if entry.test]
+        for key, entry in naming_it:
             yield [name, _STATES[key], _scope(entry) + _why(entry)]
-        if not own:
+        if not naming_it:
             included = target.spec.about("include", name)
             yield [name, "enabled" if included else "UNLISTED", ""]
     for key, _, any_test in target.entries():

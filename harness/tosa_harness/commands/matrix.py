@@ -33,7 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _shards(target: Target, wanted: int) -> int:
-    """Leave no shard without a case: its empty file would look like that of a run that died."""
+    """Return the number of shards wanted, or fewer if a job would start only to run no case."""
     cases = 0
     for path in target.tests():
         if (cases := cases + len(read_cases(path))) >= wanted:

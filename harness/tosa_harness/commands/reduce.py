@@ -1,21 +1,25 @@
-"""`tosa-harness reduce`: shrink a failing case to a manifest and an MLIR reproducer."""
+"""`tosa-harness reduce`: shrink a failing case to a manifest and an MLIR reproducer.
+
+This module finds the first selected case that fails. `hunt/reducer.py` shrinks it.
+"""
 
 import argparse
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from tosa_harness.case import BadInput
-from tosa_harness.commands import cases
-from tosa_harness.engine.pool import open_pool
+from tosa_harness.commands import case_arguments
+from tosa_harness.engine.execution import case_runner
+from tosa_harness.engine.planning import setups_of
 from tosa_harness.engine.runner import with_constants
-from tosa_harness.engine.selection import Selection
+from tosa_harness.engine.text import printable
 from tosa_harness.hunt.reducer import Reduction, extent
-from tosa_harness.options import add_workers, at_least
+from tosa_harness.options import add_workers, at_least, run_options_of
+from tosa_harness.report.outputs import check_folder
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    cases.declare(parser, count="+")
+    case_arguments.declare(parser, nargs="+")
     add_workers(parser.add_argument)
     parser.add_argument("--output", type=Path, default=Path("reduced"), metavar="DIR")
     parser.add_argument(
@@ -27,32 +31,31 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    selection = Selection.of(arguments)
-    chosen = cases.selected(arguments, selection)
-    with closing(open_pool(selection, arguments, most_workers=1)) as pool:
-        pairs = [
-            (case, target.name) for case in chosen for target in selection.targets_for(case.path)
-        ]
-        results = ((case, pool.submit([(case, target)])[0].result()) for case, target in pairs)
+    catalog, options = case_arguments.catalog_of(arguments), run_options_of(arguments)
+    chosen = catalog.selected_cases()
+    check_folder(arguments.output)
+    with case_runner(catalog, options) as run_cases:
+        # One at a time, since only the first failure is wanted.
+        pairs = [(c, target.name) for c in chosen for target in catalog.targets_for(c.path)]
+        results = ((case, next(run_cases([(case, target)]))) for case, target in pairs)
         case, result = next((pair for pair in results if not pair[1].is_green), (None, None))
         if case is None or result is None:
-            targets = ", ".join(target.name for target in selection.targets)
+            targets = ", ".join(target.name for target in catalog.targets)
             print(f"nothing to reduce: no selected case fails on {targets}", file=sys.stderr)
             return 1
         if not result.reached or not result.ops:
-            raise BadInput(result.message)
-        trial = with_constants(
-            case.trial(arguments.tosa_seed), pool.settings.setups[result.target].constants
-        )
+            raise BadInput(printable(result.message))
+        constants = setups_of(catalog)[result.target].constants
+        trial = with_constants(case.trial(arguments.tosa_seed), constants)
         print(
             f"{case.test}::{case.name} on {result.target}: {result.status} with {extent(trial)}",
             flush=True,
         )
-        reduction = Reduction(pool, case, trial, result)
+        reduction = Reduction(run_cases, case, trial, result)
         finished = reduction.run(arguments.seconds)
         note = "" if finished else "; the time was up, so it may shrink further"
         print(f"reduced to {extent(reduction.trial)}, in {reduction.tries} tries{note}\n")
-        print(reduction.result.message, end="\n\n")
+        print(printable(reduction.result.message), end="\n\n")
         for path in reduction.write(arguments.output, f"{case.test}_reduced"):
             print(f"wrote {path}")
     return 0

@@ -1,14 +1,19 @@
-"""`tosa-harness report`: merge result files into a summary and an HTML report."""
+"""`tosa-harness report`: merge result files into a summary and an HTML report.
+
+This is the last job of a sharded CI run, and its exit code is the verdict on the run as a whole.
+"""
 
 import argparse
 import os
 from pathlib import Path
 
+from tosa_harness.case import BadInput
+from tosa_harness.report import outputs
 from tosa_harness.report.compare import compare
 from tosa_harness.report.html import write_report
 from tosa_harness.report.markdown import summary
-from tosa_harness.report.merge import merge
-from tosa_harness.saving import append, save
+from tosa_harness.report.merge import Merged, merge
+from tosa_harness.report.reading import read_results
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -28,18 +33,36 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
+    outputs.check_outputs(
+        (arguments.results, outputs.RESULTS),
+        (arguments.report, outputs.HTML_REPORT),
+        (arguments.summary, outputs.SUMMARY),
+    )
     merged = merge(arguments.paths, arguments.target)
+    if arguments.results:
+        _refuse_to_replace_a_shard(arguments, merged)
     results, changes = merged.results, None
     if arguments.baseline:
         changes = compare(results, merge(arguments.baseline).results)
-    text = summary(results, merged.gaps, changes)
+    text = summary(merged, changes)
+    complaints = [*merged.gaps, *merged.idle_complaints]
     if arguments.results:
-        save(arguments.results, "".join(f"{result.to_json()}\n" for result in results).encode())
+        outputs.write_output(arguments.results, "".join(f"{r.to_json()}\n" for r in results))
     if arguments.report:
-        write_report(results, arguments.report, merged.gaps)
-    if arguments.summary:
-        save(arguments.summary, text.encode(errors="replace"))
-    elif step := os.environ.get("GITHUB_STEP_SUMMARY"):
-        append(Path(step), text.encode(errors="replace"))
+        write_report(results, arguments.report, complaints)
+    if summary_path := arguments.summary or os.environ.get("GITHUB_STEP_SUMMARY"):
+        outputs.write_output(Path(summary_path), text)
     print(text, end="")
-    return int(bool(merged.gaps) or not all(result.is_green for result in results))
+    return int(bool(complaints) or not all(result.is_green for result in results))
+
+
+def _refuse_to_replace_a_shard(arguments: argparse.Namespace, merged: Merged) -> None:
+    """Catch `report --results results/*.jsonl`, where the first shard becomes the output."""
+    path = arguments.results
+    if not merged.gaps or not path.is_file() or outputs.is_stream(path):
+        return
+    is_one_shard = len({result.shard for result in read_results(path)}) == 1
+    gaps_with_it = merge([*arguments.paths, path], arguments.target).gaps
+    if is_one_shard and set(gaps_with_it) < set(merged.gaps):
+        cause = "it holds a part of this very run, so it is not replaced; is a name missing?"
+        raise BadInput.at(path, None, cause)

@@ -6,38 +6,42 @@ from collections.abc import Iterator
 from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.manifest import STAGES
 from tosa_harness.cases.writer import write_manifest
-from tosa_harness.commands import cases
+from tosa_harness.commands import case_arguments
+from tosa_harness.engine.catalog import Catalog
+from tosa_harness.engine.planning import setups_of
 from tosa_harness.engine.runner import with_constants
-from tosa_harness.engine.selection import Selection
+from tosa_harness.engine.starting import start_backend
 from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.wording import unknown
 
 _OWN_STAGES = ("case", "graph", "mlir")
+"""The stages that need no backend."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    cases.declare(parser, count="+")
+    case_arguments.declare(parser, nargs="+")
     stages = ", ".join(dict.fromkeys((*_OWN_STAGES, *STAGES)))
     parser.add_argument("--stage", default="case", help=f"{stages}, or a stage of your backend")
 
 
 def main(arguments: argparse.Namespace) -> int:
-    selection = Selection.of(arguments)
-    chosen = cases.selected(arguments, selection)
+    catalog = case_arguments.catalog_of(arguments)
+    chosen = catalog.selected_cases()
     for case in chosen:
         if len(chosen) > 1:
             print(f"--- # {place(case.path)}::{case.name}")
         try:
-            print(_text(case, arguments.stage, arguments.tosa_seed, selection).rstrip("\n"))
+            print(_text(case, arguments.stage, catalog).rstrip("\n"))
         except (Refused, Unsupported) as error:
             raise BadInput.at(case.path, case.line, f"{case.name}: {error}") from None
     return 0
 
 
-def _text(case: Case, stage: str, seed: int, selection: Selection) -> str:
-    trial = case.trial(seed)
+def _text(case: Case, stage: str, catalog: Catalog) -> str:
+    """Return a case at a stage. Generated code comes from the first target that has the stage."""
+    trial = case.trial(catalog.selection.seed)
     if stage == "case":
         return write_manifest(trial, case.name)
     if stage == "graph":
@@ -45,13 +49,15 @@ def _text(case: Case, stage: str, seed: int, selection: Selection) -> str:
     if stage == "mlir":
         return writable(trial.graph).to_mlir()
     stages = list(_OWN_STAGES)
-    for setup in selection.setups().values():
+    for setup in setups_of(catalog).values():
         given = with_constants(trial, setup.constants)
-        code = setup.start().code(given.graph, given.inputs)
+        started = start_backend(setup)
+        with started.float_mode:
+            code = started.backend.code(given.graph, given.inputs)
         if stage in code:
             return code[stage]
         stages += code
-    targets = ", ".join(target.name for target in selection.targets)
+    targets = ", ".join(target.name for target in catalog.targets)
     if stage in STAGES:
         reached = ", ".join(dict.fromkeys(stages))
         raise BadInput(

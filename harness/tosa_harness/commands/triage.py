@@ -1,4 +1,8 @@
-"""`tosa-harness triage`: say what can be enabled, and propose entries for new failures."""
+"""`tosa-harness triage`: say what can be enabled, and propose entries for new failures.
+
+The work is done in the package `triage`. This module gets the results, and prints or applies the
+changes that they call for.
+"""
 
 import argparse
 from functools import cache
@@ -6,17 +10,22 @@ from pathlib import Path
 
 from tosa_harness.case import place
 from tosa_harness.cases.files import read_cases
-from tosa_harness.commands import evidence
+from tosa_harness.commands import result_source
+from tosa_harness.engine.text import printable
 from tosa_harness.report.merge import merge
 from tosa_harness.targets.build import find_build
 from tosa_harness.targets.edit import apply, editable
 from tosa_harness.triage.advice import advice
-from tosa_harness.triage.plan import plan
+from tosa_harness.triage.review import review
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    evidence.declare(parser)
-    parser.add_argument("--write", action="store_true", help="make the changes in BUILD.yaml")
+    result_source.declare(parser)
+    parser.add_argument(
+        "--write",
+        action="store_true",
+        help="make the changes, in BUILD.yaml or in a target's last list file",
+    )
     parser.add_argument(
         "--baseline",
         action="append",
@@ -28,27 +37,30 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    build = find_build(arguments.build)
-    path = editable(build) if arguments.write else None
-    for name in [*arguments.target, *arguments.backend]:
+    # Refuse a faulty command before a run that may take hours.
+    build = find_build(arguments.tosa_build)
+    if arguments.write:
+        editable(build)
+    for name in result_source.named_targets(arguments):
         build.target(name)
     baseline = merge(arguments.baseline).results
-    results = evidence.results(arguments, "--run-excluded")
-    cases_of, plans = cache(read_cases), []
+
+    results = result_source.results(arguments, run_excluded=True)
+    cases_of, reviews = cache(read_cases), []
     for name in dict.fromkeys(result.target for result in results):
         target = build.target(name)
         cases = [case for test in target.tests() for case in cases_of(test)]
         now, before = ([r for r in some if r.target == name] for some in (results, baseline))
-        plans.append(plan(target, cases, now, before))
-    changes = [change for one in plans for change in one.changes()]
-    try:  # before printing, which ends the command if a reader such as `head` has gone
-        if changes and path:
-            apply(build, changes)
+        reviews.append(review(build, target, cases, now, before))
+    changes = [change for one in reviews for change in one.changes()]
+    try:  # write first: printing ends the command if a reader such as `head` has gone
+        written = apply(build, changes) if changes and arguments.write else []
     finally:
-        for one in plans:
-            print(*advice(one), sep="\n", end="\n\n")
-    if changes and path:
-        print(f"wrote {place(path)}; put the true causes in the new entries' reasons")
+        for one in reviews:
+            print(printable("\n".join(advice(one))), end="\n\n")
+    if written:
+        files = " and ".join(map(place, written))
+        print(f"wrote {files}; put the true causes in the new entries' reasons")
     elif changes:
         print("--write makes these changes")
-    return int(any(one.regressions or one.unlistable for one in plans))
+    return int(any(one.needs_a_person for one in reviews))

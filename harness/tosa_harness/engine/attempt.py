@@ -1,12 +1,18 @@
-"""One trial on one backend, from its inputs to a status."""
+"""Running one trial on one backend, from its inputs to a status.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+A trial is a graph with all its data. This module decides what the backend must do with it: refuse
+an invalid graph, give the right values for a valid one (`comparison.py`), and generate code that
+fits the case's FileCheck lines. It knows nothing of targets, lists or processes.
+"""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 
 from tosa_harness.backend import Backend
 from tosa_harness.case import CodeCheck
 from tosa_harness.engine.comparison import compare
+from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard, differ
 from tosa_harness.engine.outcome import Ended, Outcome
 from tosa_harness.judge import checks
@@ -18,22 +24,24 @@ from tosa_harness.tosa.validate import validate
 
 @dataclass
 class Attempt:
+    """One trial, which the `judge` holds, on one backend."""
+
     judge: Judge
     backend: Backend
     widening: Widening = as_specified
+    """Gives the extra error that the target's `tolerate` entries allow an op."""
     code_checks: Sequence[CodeCheck] = ()
     prefixes: Sequence[str] = ()
-    """FileCheck prefixes beside the backend's own."""
+    """The target's FileCheck prefixes, which apply beside the backend's own."""
     file: str = ""
-    before_run: Callable[[], None] = lambda: None
-    """Called before each further run of the backend, which then has its own time limit."""
-
-    @cached_property
-    def _guard(self) -> Guard:
-        return Guard(self.backend, self.judge.trial.inputs, self.before_run)
+    """The file that the code checks are in, for messages."""
+    is_only_target: bool = False
+    """Whether the project has no other target for which a code check could be meant."""
+    inside_backend: AbstractContextManager[None] = field(default_factory=FloatMode)
+    """Entered around each call into the backend."""
 
     def confirmed(self, reruns: int = 1) -> Outcome:
-        """Run the trial, and again if the backend failed it: a status that changes is flaky."""
+        """Run the trial, and again if the backend failed it. A status that changes is `flaky`."""
         first, note = self.once(), ""
         repeatable = first.reached and first.against != "code"
         for _ in range(reruns if repeatable and first.status in ("mismatch", "error") else 0):
@@ -41,17 +49,18 @@ class Attempt:
             if again.status != first.status:
                 change = f"it gave {first.status}, then {again.status} on a rerun"
                 return replace(first, status="flaky", message=f"{change}\n{first.message}")
-            # Wrong each time is what matters: stale memory, say, differs from run to run.
+            # Values that are wrong in another way each time, as stale memory is, stay a mismatch.
             if any(differ(one, again.outputs.get(name)) for name, one in first.outputs.items()):
                 note = "\n\nA rerun gave other wrong values."
         first.message += note
         return first
 
     def once(self) -> Outcome:
-        self._guard.seconds = 0.0
+        """Run and judge the trial once. Judging a graph may take several calls of the backend."""
         trial = self.judge.trial
+        guard = Guard(self.backend, trial.inputs, self.inside_backend)
         try:
-            outcome = self._invalid() if trial.invalid else self._valid()
+            outcome = self._run_invalid(guard) if trial.invalid else self._run_valid(guard)
         except Ended as ended:
             outcome = ended.outcome
         except Unpredictable as error:
@@ -60,10 +69,11 @@ class Attempt:
             outcome.against = "expect"
         elif outcome.against == "oracle" and self.backend.is_oracle:
             outcome.against = "self"
-        outcome.seconds = self._guard.seconds
+        outcome.seconds, outcome.ran = guard.seconds, guard.calls > 0
         return outcome
 
-    def _invalid(self) -> Outcome:
+    def _run_invalid(self, guard: Guard) -> Outcome:
+        """Pass only if the backend refuses the graph, and our validator agrees with it."""
         trial = self.judge.trial
         try:
             validate(trial.graph, trial.inputs)
@@ -71,7 +81,7 @@ class Attempt:
         except (InvalidGraph, Unsupported) as error:
             fault = str(error)
         try:
-            self._guard.call(
+            guard.call(
                 self.backend.code if self.backend.compile_only else self.backend.run, trial.graph
             )
         except Refused as refusal:
@@ -79,12 +89,13 @@ class Attempt:
                 return Outcome(
                     "mismatch", "compile", f"it refused a graph that is valid: {refusal}"
                 )
+            # InvalidGraph comes from our own validator, so agreeing with it is no evidence.
             against = "self" if isinstance(refusal, InvalidGraph) else "expect"
             return Outcome("pass", "compile", str(refusal), against)
         cause = f"an invalid graph: {fault}" if fault else "the graph, which is in fact valid"
         return Outcome("mismatch", message=f"a refusal was expected, but it took {cause}")
 
-    def _valid(self) -> Outcome:
+    def _run_valid(self, guard: Guard) -> Outcome:
         try:
             self.judge.prepare()
         except InvalidGraph as error:
@@ -93,25 +104,27 @@ class Attempt:
             return Outcome("unsupported", "compile", str(error))
         try:
             if self.backend.compile_only:
-                return self._code(Outcome("pass", "compile", against="code"))
-            outcome = compare(self.judge, self._guard.outputs, self.widening)
-            return self._code(outcome) if outcome.status in ("pass", "tolerated") else outcome
+                return self._check_code(guard, Outcome("pass", "compile", against="code"))
+            outcome = compare(self.judge, guard.outputs, self.widening)
+            is_right = outcome.status in ("pass", "tolerated")
+            return self._check_code(guard, outcome) if is_right else outcome
         except Refused as refusal:
             return Outcome("error", "compile", f"it refused a valid graph: {refusal}")
 
-    def _code(self, outcome: Outcome) -> Outcome:
+    def _check_code(self, guard: Guard, outcome: Outcome) -> Outcome:
+        """Run the FileCheck lines that apply. Return `outcome` unless one of them fails."""
         prefixes = [*self.backend.check_prefixes, *self.prefixes]
         wanted = [check for check in self.code_checks if checks.applies(check, prefixes)]
         if not wanted and not self.backend.compile_only:
             return outcome
-        code = self._guard.call(self.backend.code, self.judge.graph)
+        code = guard.call(self.backend.code, self.judge.graph)
         if self.backend.compile_only and not code:
             return Outcome("error", "compile", "it only compiles, and gave no code", "code")
         for check in wanted:
             if check.stage in code:
                 outcome.checked.append(check.stage)
                 complaint = checks.failure(check, code[check.stage], prefixes, self.file)
-            elif checks.applies(check, self.prefixes):  # they are meant for this very target
+            elif self._is_meant_for_this_target(check, code):
                 complaint = f"there is no such stage, only: {', '.join(code) or 'none'}"
             else:
                 continue
@@ -128,3 +141,17 @@ class Attempt:
             )
             outcome.message = f"nothing ran: only {checked} was checked"
         return outcome
+
+    def _is_meant_for_this_target(self, check: CodeCheck, stages: Collection[str]) -> bool:
+        """Tell a check on a misspelt or missing stage from one that is for another backend.
+
+        The manifest reader checks the names of the shipped backends' stages. Any other stage is
+        named `FAMILY.NAME`, and only the backend knows whether it exists.
+        """
+        if checks.applies(check, self.prefixes):
+            return True
+        families = {stage.partition(".")[0] for stage in stages if "." in stage}
+        if "command" in families:  # that backend has `work.FILE` only if its tools wrote a file
+            families.add("work")
+        family, dot, _ = check.stage.partition(".")
+        return bool(dot) and (self.is_only_target or family in families)

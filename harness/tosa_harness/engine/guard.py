@@ -1,7 +1,13 @@
-"""Calling a backend without trusting it: on copies, with what it returns checked for form."""
+"""Calling a backend without trusting it.
+
+The backend gets copies of the graph and its data, so that it cannot change what it and other
+backends are judged by. Its exceptions become statuses, and what it returns is checked for names,
+types and shapes before any value is compared.
+"""
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -21,46 +27,52 @@ T = TypeVar("T")
 
 @dataclass
 class Guard:
-    """Its methods raise `Refused` as the backend does, and `Ended` for any other fault."""
+    """Calls one backend on one set of inputs, for any number of graphs.
+
+    Its methods let the backend's `Refused` through, since refusing is right for an invalid graph.
+    They raise `Ended` for anything else that goes wrong.
+    """
 
     backend: Backend
     inputs: Values
-    before_run: Callable[[], None]
+    inside_backend: AbstractContextManager[None]
+    """Entered for the length of each call, and of nothing else."""
     seconds: float = 0.0
-    _runs: int = 0
+    """The time spent in calls so far."""
+    calls: int = 0
 
     def outputs(self, graph: Graph) -> Values:
+        """Run a graph, and return its outputs once they are known to be well formed."""
         returned = self.call(self.backend.run, graph)
         if not isinstance(returned, Mapping):
             raise Ended("error", "run", f"run returned {type(returned).__name__}, not a dict")
         if set(returned) != set(graph.outputs):
             wanted = f"the graph's outputs are {list(graph.outputs)}"
             raise Ended("mismatch", "diff", f"it returned {list(returned)}, and {wanted}")
-        for name, tensor in returned.items():
-            held = graph.types[name]
-            if not isinstance(tensor, np.ndarray | np.generic):
-                fault = f"is a {type(tensor).__name__}, not a numpy array"
-            elif tensor.dtype != held.dtype.numpy:
-                fault = f"has type {tensor.dtype}, not {held.dtype.numpy} ({held.dtype})"
-            elif tensor.shape != held.shape:
-                fault = f"has shape {list(tensor.shape)}, not {list(held.shape)}"
+        for name, array in returned.items():
+            declared = graph.types[name]
+            if not isinstance(array, np.ndarray | np.generic):
+                fault = f"is a {type(array).__name__}, not a numpy array"
+            elif array.dtype != declared.dtype.numpy:
+                fault = f"has type {array.dtype}, not {declared.dtype.numpy} ({declared.dtype})"
+            elif array.shape != declared.shape:
+                fault = f"has shape {list(array.shape)}, not {list(declared.shape)}"
             else:
                 continue
             raise Ended("mismatch", "diff", f"the output {name} {fault}")
         # Plain copies: a backend may reuse its buffers, and a masked array would hide elements.
-        return {name: np.array(tensor, order="C") for name, tensor in returned.items()}
+        return {name: np.array(array, order="C") for name, array in returned.items()}
 
     def call(self, method: Callable[[Graph, dict[str, Tensor]], T], graph: Graph) -> T:
-        """Call it on copies, so that it cannot spoil what it and others are judged by."""
-        if self._runs:
-            self.before_run()
-        self._runs += 1
+        """Call the backend's `run` or `code` method on copies of the graph and the inputs."""
+        self.calls += 1
         originals = {**graph.constants, **self.inputs}
-        copies = {name: tensor.copy() for name, tensor in originals.items()}
-        handed = _handed(graph, copies)
+        copies = {name: array.copy() for name, array in originals.items()}
+        graph_copy = _copy_of(graph, copies)
         start = time.perf_counter()
         try:
-            returned = method(handed, {name: copies[name] for name in self.inputs})
+            with self.inside_backend:
+                returned = method(graph_copy, {name: copies[name] for name in self.inputs})
         except Refused:
             raise
         except Unsupported as error:
@@ -75,12 +87,14 @@ class Guard:
             raise Ended("error", "run", exception_text(error)) from None
         finally:
             self.seconds += time.perf_counter() - start
-        if changed := [name for name, tensor in originals.items() if differ(tensor, copies[name])]:
+        if changed := [name for name, array in originals.items() if differ(array, copies[name])]:
             raise Ended("error", "run", f"it changed its input {', '.join(changed)}")
         return returned
 
 
-def _handed(graph: Graph, copies: Values) -> WritableGraph:
+def _copy_of(graph: Graph, copied_arrays: Values) -> WritableGraph:
+    """Copy all of a graph that can be changed in place, taking its constants from the arrays."""
+
     def copied(attrs: Mapping[str, object]) -> dict[str, object]:
         return {
             k: deepcopy(v) if isinstance(v, np.ndarray | Graph) else v for k, v in attrs.items()
@@ -91,9 +105,10 @@ def _handed(graph: Graph, copies: Values) -> WritableGraph:
         graph,
         nodes=tuple(replace(node, attrs=copied(node.attrs)) for node in graph.nodes),
         types=dict(graph.types),
-        constants={name: copies[name] for name in graph.constants},
+        constants={name: copied_arrays[name] for name in graph.constants},
     )
 
 
 def differ(first: Tensor, second: Tensor | None) -> bool:
+    """Compare two arrays bit by bit, so that equal NaNs do not differ."""
     return second is None or first.shape != second.shape or first.tobytes() != second.tobytes()

@@ -1,35 +1,34 @@
-"""Whether the packages are as required, and whether a target's backend starts."""
+"""The checks behind `tosa-harness doctor`: installed packages, and whether backends start."""
 
-import pickle
 import shlex
-import subprocess
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, requires, version
 
 from packaging.requirements import Requirement
 
-from tosa_harness.backend import DISTRIBUTION, Unavailable
-from tosa_harness.engine.pool import START_TIMEOUT
-from tosa_harness.engine.runner import Setup
+from tosa_harness.backend import DISTRIBUTION
+from tosa_harness.engine.pool import WorkerPool
+from tosa_harness.engine.settings import Settings, Setup
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The state of one package, target or other thing that a run needs."""
+
     subject: str
-    is_well: bool
+    is_ok: bool
     text: str
-    """A version or a device; or else what is wrong, with the command that mends it."""
+    """If it is in order, its version or device. If not, what is wrong and how to mend it."""
 
 
 def packages(extra: str = "") -> Iterator[Finding]:
-    """Check the dependencies, or those that an extra adds."""
+    """Check the harness's own dependencies or, given an extra's name, those that it adds."""
     for needed in map(Requirement, requires(DISTRIBUTION) or ()):
-        always = not needed.marker or needed.marker.evaluate({"extra": ""})
-        asked = bool(needed.marker and needed.marker.evaluate({"extra": extra}))
-        if not (asked and not always if extra else always):
+        is_core = not needed.marker or needed.marker.evaluate({"extra": ""})
+        is_in_extra = bool(needed.marker and needed.marker.evaluate({"extra": extra}))
+        if not (is_in_extra and not is_core if extra else is_core):
             continue
         found = ""
         with suppress(PackageNotFoundError):
@@ -42,28 +41,9 @@ def packages(extra: str = "") -> Iterator[Finding]:
             yield Finding(needed.name, False, f"{fault}: pip install {shlex.quote(wanted)}")
 
 
-def starts(setup: Setup) -> Finding:
-    """Start a backend in a process of its own, since a bad driver may take that with it."""
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],  # -P: a stray file must shadow nothing
-            input=pickle.dumps(setup),
-            capture_output=True,
-            timeout=START_TIMEOUT,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return Finding(setup.name, False, f"it did not start within {START_TIMEOUT:g} s")
-    _, answered, answer = done.stdout.decode(errors="replace").rpartition("\0")
-    printed = done.stderr.decode(errors="replace").strip()
-    if not answered:
-        text = f"its process ended with status {done.returncode} while starting\n{printed}"
-        return Finding(setup.name, False, text.strip())
-    return Finding(setup.name, answer[0] == "+", f"{answer[1:]}\n{printed}".strip())
-
-
-if __name__ == "__main__":
-    try:
-        print(f"\0+{pickle.load(sys.stdin.buffer).start().device}")
-    except Unavailable as error:
-        print(f"\0-{error}")
+def try_starting(setup: Setup) -> Finding:
+    """Start a backend in a worker, since a bad driver may crash or hang its process."""
+    printed: list[str] = []
+    with closing(WorkerPool(Settings({setup.name: setup}), 1, printed.append)) as pool:
+        _, device, fault = pool.start(setup.name)
+    return Finding(setup.name, not fault, "\n".join([fault or device, *printed]))

@@ -1,14 +1,20 @@
-"""How one attempt at a trial ended."""
+"""How one attempt at running a graph on a backend ended.
+
+An `Outcome` stays inside the process that ran the backend, since it may hold arrays. `runner.py`
+turns it into a `Result`, which adds the names of the case and the target.
+"""
 
 import traceback
 from dataclasses import dataclass, field
 
 from tosa_harness.judge.diff import Difference, Values
 
+_SHOWN_FRAMES = 4
+
 
 @dataclass
 class Outcome:
-    """The fields that a `Result` also has mean the same there."""
+    """A status with its evidence. Fields that `Result` also has are described there."""
 
     status: str
     stage: str = "diff"
@@ -21,21 +27,27 @@ class Outcome:
     checked: list[str] = field(default_factory=list)
     culprit: str = ""
     reached: bool = True
+    ran: bool = False
     difference: Difference | None = None
+    """For wrong values, the first tensor that is wrong."""
     outputs: Values = field(default_factory=dict)
+    """For wrong values, all that the backend returned."""
 
 
 class Ended(Exception):
-    """The backend did something that settles the outcome."""
+    """Ends an attempt early, because the backend did something that settles the outcome."""
 
     def __init__(self, status: str, stage: str, message: str) -> None:
         self.outcome = Outcome(status, stage, message)
 
 
 def exception_text(error: BaseException) -> str:
-    """Give an exception, and unless it is one of ours with its own story, where it was raised."""
+    """Describe an exception, with the end of its traceback.
+
+    The harness's own exceptions explain themselves, and get no traceback.
+    """
     text = f"{type(error).__name__}: {error}"
     if type(error).__module__.startswith(("tosa_harness", "tosa_backends")):
         return text
-    frames = traceback.format_tb(error.__traceback__)[1:][-4:]
+    frames = traceback.format_tb(error.__traceback__)[1:][-_SHOWN_FRAMES:]
     return f"{text}\n\n{''.join(frames)}".rstrip()

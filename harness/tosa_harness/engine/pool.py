@@ -1,211 +1,274 @@
-"""Spreading jobs over worker processes, so that a crash or a hang costs one case."""
+"""Spreading cases over worker processes, so that a crash or a hang costs one case.
+
+Each worker is driven by a thread of the parent, which takes batches from a shared queue. When a
+worker is lost, its thread makes a result for the case that was running, starts a new worker, and
+goes on with the rest of the batch. `in_process.py` has the alternative with no workers.
+"""
 
 import threading
-from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
-from multiprocessing.connection import wait
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from typing import Any
+from typing import Protocol
 
 from tosa_harness.case import Case
+from tosa_harness.engine.describing import bare_result, with_note
+from tosa_harness.engine.hangs import HangDetector
+from tosa_harness.engine.progress import Step, oracle_timeout_text
 from tosa_harness.engine.result import Result
-from tosa_harness.engine.runner import Job, Runner, Settings, blank_result
-from tosa_harness.engine.selection import MOST_DEFAULT_WORKERS, Selection
-from tosa_harness.engine.worker import Worker
+from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of
+from tosa_harness.engine.settings import Settings
+from tosa_harness.engine.worker import Judged, Started, Worker, WorkerLost
 from tosa_harness.targets.selectors import outline_of
 
-START_TIMEOUT = 900.0
-"""Long enough to install a driver."""
-_LARGEST_BATCH = 64
-_LONGEST_WAIT = 2e6
-"""`poll` counts milliseconds in 31 bits."""
+
+class PendingResult(Protocol):
+    """The part of `concurrent.futures.Future` that callers of a pool use."""
+
+    def result(self) -> Result: ...
+
+    def done(self) -> bool: ...
+
+
+class Pool(Protocol):
+    """Somewhere to run cases. Backends stay started from one `submit` to the next."""
+
+    def start(self, target: str) -> Started:
+        """Start a target's backend if need be, and return its device or why it cannot start."""
+
+    def submit(self, pairs: Iterable[tuple[Case, str]]) -> Sequence[PendingResult]:
+        """Queue cases, each with a target's name. Ask for the results in the same order.
+
+        Neighbours that have the same case share its data and oracle values.
+        """
+
+    def close(self) -> None:
+        """Drop whatever is queued, and end what is running. The pool can still be used after."""
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class _Task:
     case: Case
     target: str
-    result: Future[Result]
+    result: Future[Result] = field(default_factory=Future)
 
 
-class _Lost(Exception):
-    """A worker died, or stopped answering."""
+@dataclass(frozen=True)
+class _Work:
+    """What a thread takes from the queue: tasks to run, or backends to start."""
 
-    def __init__(self, status: str, cause: str) -> None:
-        self.status, self.cause = status, cause
+    tasks: Sequence[_Task] = ()
+    start: Sequence[str] = ()
+    finished: Future[None] = field(default_factory=Future)
 
 
-class Pool:
-    """With no workers, cases run in this process, each when it is submitted."""
+@dataclass(frozen=True)
+class _GivenUp:
+    """The status and message of every case of a target that is not worth trying any more."""
+
+    status: str
+    message: str
+
+
+class WorkerPool:
+    """A `Pool` of worker processes, which are started as they are needed."""
 
     def __init__(
-        self, settings: Settings, workers: Sequence[Worker], notify: Callable[[str], None] = print
+        self,
+        settings: Settings,
+        size: int,
+        notify: Callable[[str], None],
+        early_workers: Sequence[Worker] = (),
     ) -> None:
-        self.settings, self.notify = settings, notify
-        self.devices: dict[str, str] = {}
-        self.dead_targets: dict[str, str] = {}
-        self.batches: SimpleQueue[list[Task] | None] = SimpleQueue()
-        self.slots = [_Slot(self, worker) for worker in workers]
-        self.runner = Runner(settings)
-        self.closed = False
+        """`notify` gets each line that a backend prints while it starts.
 
-    def submit(self, pairs: Iterable[tuple[Case, str]]) -> list[Future[Result]]:
-        """Queue cases, each with a target. Neighbours that share a case share its oracle values."""
-        tasks = [Task(case, target, Future()) for case, target in pairs]
-        if not self.slots:
-            for task, result in zip(tasks, self.runner.run(_jobs(tasks)), strict=True):
-                task.result.set_result(result)
-            return [task.result for task in tasks]
-        for slot in self.slots:
-            slot.ensure_running()
-        jobs, start = _jobs(tasks), 0
-        while jobs:
+        The pool takes over `early_workers`, which the caller started ahead of time.
+        """
+        self.settings, self.notify = settings, notify
+        self.started: dict[str, Started] = {}
+        self.given_up: dict[str, _GivenUp] = {}
+        self.hangs = HangDetector()
+        self._size, self._unused_workers = size, list(early_workers)
+        self._queue: SimpleQueue[_Work | None] = SimpleQueue()
+        self._threads: list[_WorkerThread] = []
+
+    def start(self, target: str) -> Started:
+        if target not in self.started and target not in self.given_up:
+            self._queue.put(work := _Work(start=[target]))
+            self._ensure_threads(1)
+            work.finished.result()
+        return self.started.get(target) or Started(target, "", self.given_up[target].message)
+
+    def submit(self, pairs: Iterable[tuple[Case, str]]) -> Sequence[PendingResult]:
+        tasks = [_Task(case, target) for case, target in pairs]
+        sizes = [len(job.targets) for job in jobs_of((task.case, task.target) for task in tasks)]
+        next_job = next_task = 0
+        while left := len(sizes) - next_job:
             # Batches shrink towards the end, so that no worker is left with all the rest.
-            count = max(1, min(_LARGEST_BATCH, -(-len(jobs) // (2 * len(self.slots) - 1))))
-            size = sum(len(job.targets) for job in jobs[:count])
-            self.batches.put(tasks[start : start + size])
-            jobs, start = jobs[count:], start + size
+            jobs = min(LARGEST_BATCH, -(-left // (2 * self._size - 1)))
+            count = sum(sizes[next_job : next_job + jobs])
+            self._queue.put(_Work(tasks[next_task : next_task + count]))
+            next_job, next_task = next_job + jobs, next_task + count
+        self._ensure_threads(len(sizes))
         return [task.result for task in tasks]
 
-    def device(self, target: str) -> str:
-        """Start a target's backend to learn its device. Call this before `submit`."""
-        if target not in self.devices:
-            if self.slots:
-                self.slots[0].serve([], probe=[target])
-            else:
-                self.runner.backend(target)
-            self.devices.setdefault(target, self.runner.device(target))
-        return self.devices[target]
-
     def close(self) -> None:
-        self.closed = True
-        for slot in self.slots:
-            self.batches.put(None)
-            slot.worker.kill()
-        for slot in self.slots:
-            slot.stop()
+        for thread in self._threads:
+            thread.interrupt()
+            self._queue.put(None)
+        for thread in self._threads:
+            thread.finish()
+        for worker in self._unused_workers:
+            worker.close()
+        self._queue, self._threads, self._unused_workers = SimpleQueue(), [], []
+
+    def _ensure_threads(self, wanted: int) -> None:
+        while len(self._threads) < min(wanted, self._size):
+            worker = self._unused_workers.pop(0) if self._unused_workers else Worker()
+            self._threads.append(_WorkerThread(self, self._queue, worker))
 
 
-def open_pool(
-    selection: Selection, arguments: Namespace, most_workers: int = MOST_DEFAULT_WORKERS
-) -> Pool:
-    """Start a pool for a command that has the options of `add_workers`."""
-    settings = Settings(selection.setups(arguments.tosa_case_timeout), arguments.tosa_seed)
-    count = selection.workers(arguments.tosa_jobs, most_workers)
-    return Pool(settings, [Worker() for _ in range(count)])
+class _WorkerThread:
+    """Keeps one worker busy, and replaces it when it is lost."""
 
+    def __init__(self, pool: WorkerPool, queue: SimpleQueue[_Work | None], worker: Worker) -> None:
+        self._pool, self._queue, self._worker = pool, queue, worker
+        self._is_interrupted = False
+        self._judged: Result | None = None
+        """The running case's result, if only the collection of its details is outstanding."""
+        self._printed = ""
+        """What the running case printed before it was judged."""
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
 
-def _jobs(tasks: Iterable[Task]) -> list[Job]:
-    jobs: list[Job] = []
-    for task in tasks:
-        if jobs and jobs[-1].case is task.case:
-            jobs[-1] = Job(task.case, (*jobs[-1].targets, task.target))
-        else:
-            jobs.append(Job(task.case, (task.target,)))
-    return jobs
+    def interrupt(self) -> None:
+        self._is_interrupted = True
+        self._worker.kill()
 
-
-class _Slot:
-    """Keeps one worker busy from a thread, and replaces it when it is lost."""
-
-    def __init__(self, pool: Pool, worker: Worker) -> None:
-        self.pool, self.worker = pool, worker
-        self.thread = threading.Thread(target=self._work, daemon=True)
-        self.step, self.target = "start", ""
-
-    def ensure_running(self) -> None:
-        if self.thread.ident is None:
-            self.thread.start()
-
-    def stop(self) -> None:
-        while self.thread.is_alive():
-            self.worker.kill()
-            self.thread.join(0.05)
-        self.worker.close()
+    def finish(self) -> None:
+        """After `interrupt`, wait for the thread to end."""
+        while self._thread.is_alive():
+            self._worker.kill()  # it may have started another worker meanwhile
+            self._thread.join(0.05)
+        self._worker.close()
 
     def _work(self) -> None:
-        while (batch := self.pool.batches.get()) is not None and not self.pool.closed:
+        while (work := self._queue.get()) is not None and not self._is_interrupted:
             try:
-                self.serve(batch)
-            except Exception as error:
-                for task in batch:
-                    if not task.result.done():
+                self._run(work.tasks, Batch([], work.start))
+                work.finished.set_result(None)
+            except Exception as error:  # a fault of ours, to be raised in whoever waits
+                work.finished.set_exception(error)
+                for task in work.tasks:
+                    if not task.result.done() and not self._is_interrupted:
                         task.result.set_exception(error)
 
-    def serve(self, batch: Sequence[Task], probe: Sequence[str] = ()) -> None:
-        waiting, prepare = deque(batch), True
-        while not self.pool.closed:
-            for task in [task for task in waiting if task.target in self.pool.dead_targets]:
+    def _run(self, tasks: Sequence[_Task], batch: Batch, detect_hangs: bool = True) -> None:
+        """Give each task its result, through as many workers as that takes.
+
+        `batch` says how to run them. Its jobs are filled in from the tasks that are left.
+        """
+        waiting, given_up = deque(tasks), self._pool.given_up
+        while not self._is_interrupted:
+            for task in [task for task in waiting if task.target in given_up]:
                 waiting.remove(task)
-                self._fail(task, "crash", self.pool.dead_targets[task.target], reached=False)
-            if not waiting and not probe:
+                reason = given_up[task.target]
+                self._fail(task, reason.status, reason.message, reached=False)
+            start = [target for target in batch.start if target not in given_up]
+            if not waiting and not start:
                 return
+            jobs = jobs_of((task.case, task.target) for task in waiting)
             try:
-                return self._converse(waiting, prepare, probe)
-            except _Lost as lost:
-                printed = self.worker.output()
-                cause = lost.cause + (f"\n\nits last output:\n{printed}" if printed else "")
-                if self.pool.closed:
+                return self._exchange(replace(batch, jobs=jobs, start=start), waiting)
+            except WorkerLost as lost:
+                if self._is_interrupted:
                     return
-                self.worker.close()
-                self.worker, probe = Worker(), ()
-                if self.step == "start":
-                    names = [self.target] if self.target else self.pool.settings.setups
-                    self.pool.dead_targets |= dict.fromkeys(names, f"while starting, {cause}")
-                elif self.step == "run" and waiting:
-                    self._fail(waiting.popleft(), lost.status, cause)
-                prepare = False  # it is done already, or is what killed the worker
+                lost_worker, self._worker = self._worker, Worker()
+                lost_worker.close()
+                self._account_for(lost, waiting, lost_worker.has_answered)
+                if lost.step == Step.RUN and detect_hangs:
+                    self._check_for_hangs(self._target_of(lost))
+                if lost.step > Step.START:  # preparing is done, or is what killed the worker
+                    batch = replace(batch, prepare=False)
 
-    def _converse(self, waiting: deque[Task], prepare: bool, probe: Sequence[str]) -> None:
-        setups = self.pool.settings.setups
-        self.step, self.target = "start", ""
-        try:
-            if not self.worker.briefed:
-                self.worker.connection.send(self.pool.settings)
-                self.worker.briefed = True
-            self.worker.connection.send((_jobs(waiting), prepare, probe))
-        except OSError:
-            raise _Lost("crash", f"the backend's process {self.worker.death()}") from None
+    def _exchange(self, batch: Batch, waiting: deque[_Task]) -> None:
+        """Send a batch, and hand each result that comes back to the first waiting task."""
+        if not self._worker.has_settings:
+            self._worker.send(self._pool.settings)
+            self._worker.has_settings = True
+        self._worker.send(batch)
         while True:
-            limit = START_TIMEOUT
-            if self.step != "start" and waiting:
-                limit = setups[waiting[0].target].timeout
-            if self.step == "prepare":
-                limit = setups[self.target].timeout + len(waiting)
-            step, subject, device, logged = self._receive(limit)
-            if step == "idle":
+            message, printed = self._worker.receive()
+            if isinstance(message, Result):
+                self._settle(waiting.popleft(), message, printed)
+            elif isinstance(message, Judged):
+                self._judged, self._printed = message.result, printed
+            elif isinstance(message, Started):
+                self._pool.started[message.target] = message
+                for line in printed.splitlines():
+                    self._pool.notify(line)
+            else:
                 return
-            if step == "result":
-                if (printed := self.worker.output(logged)) and not subject.is_green:
-                    subject.message += f"\n\nthe backend printed:\n{printed}"
-                waiting.popleft().result.set_result(subject)
-                continue
-            self.step, self.target = "run" if step == "started" else step, subject
-            if step == "started":
-                self.pool.devices[subject] = device
-                for line in self.worker.output(logged).splitlines():
-                    self.pool.notify(line)
 
-    def _receive(self, limit: float) -> tuple[str, Any, str, int]:
-        # The sentinel too: a child of the backend's may hold the pipe open after the worker dies.
-        ready = wait(
-            [self.worker.connection, self.worker.process.sentinel], min(limit, _LONGEST_WAIT)
-        )
-        if not ready and self.worker.process.is_alive():
-            raise _Lost("timeout", f"the backend gave no answer within {limit:g} s")
-        try:
-            if self.worker.connection in ready:
-                return self.worker.connection.recv()
-        except (EOFError, OSError):
-            pass
-        raise _Lost("crash", f"the backend's process {self.worker.death()}")
-
-    def _fail(self, task: Task, status: str, message: str, reached: bool = True) -> None:
-        setup = self.pool.settings.setups[task.target]
-        result = blank_result(task.case, setup, outline_of(task.case), status)
-        result.device = self.pool.devices.get(task.target, "")
-        result.message, result.reached = message, reached
+    def _settle(self, task: _Task, result: Result, printed: str) -> None:
+        printed = f"{self._printed}\n{printed}".strip()
+        self._judged, self._printed = None, ""
+        if printed and not result.is_green:
+            result = with_note(result, f"the backend printed:\n{printed}")
+        self._pool.hangs.note(result)
         task.result.set_result(result)
+
+    def _target_of(self, lost: WorkerLost) -> str:
+        return list(self._pool.settings.setups)[lost.target_index]
+
+    def _account_for(self, lost: WorkerLost, waiting: deque[_Task], had_answered: bool) -> None:
+        """Fail the case or the target that a lost worker was busy with."""
+        output = f"\n\nits last output:\n{lost.output}" if lost.output else ""
+        status = "crash" if lost.death else "timeout"
+        if lost.step == Step.START or (lost.step == Step.RECEIVE and not had_answered):
+            cause = f"its process {lost.death} while starting"
+            if not lost.death:
+                cause = f"it did not start within {lost.seconds:g} s; --start-timeout allows more"
+            # A worker that cannot even read its first batch is of no use to any target.
+            every = self._pool.settings.setups
+            targets = [self._target_of(lost)] if lost.step == Step.START else every
+            self._pool.given_up |= dict.fromkeys(targets, _GivenUp(status, cause + output))
+        elif lost.step in (Step.RECEIVE, Step.PREPARE) or not waiting:
+            return  # no case had begun
+        elif self._judged:
+            note = f"Collecting its code and tensors ended in a {status}."
+            self._settle(waiting.popleft(), with_note(self._judged, note), lost.output)
+        elif lost.death:
+            self._fail(waiting.popleft(), status, f"the backend's process {lost.death}{output}")
+        elif lost.step == Step.RUN:
+            cause = f"the backend gave no answer within {lost.seconds:g} s"
+            self._fail(waiting.popleft(), status, cause + output)
+        else:
+            case, cause = waiting[0].case, oracle_timeout_text(lost.seconds)
+            while waiting and waiting[0].case is case:  # the oracle is the same for each target
+                self._fail(waiting.popleft(), "error", cause, reached=False)
+
+    def _check_for_hangs(self, target: str) -> None:
+        def run(case: Case) -> Result:
+            task = _Task(case, target)
+            self._run([task], Batch([], prepare=False, keep_failures=False), detect_hangs=False)
+            return task.result.result(timeout=0)
+
+        with suppress(TimeoutError):  # the pool was closed before the trivial graph had a result
+            if cause := self._pool.hangs.diagnose(target, run):
+                self._pool.given_up[target] = _GivenUp("timeout", cause)
+
+    def _fail(self, task: _Task, status: str, message: str, reached: bool = True) -> None:
+        """Give a task the result that no worker lived to make."""
+        setup, started = self._pool.settings.setups[task.target], self._pool.started
+        result = replace(
+            bare_result(task.case, setup, outline_of(task.case), status),
+            device=started[task.target].device if task.target in started else "",
+            message=message,
+            reached=reached,
+            ran=reached,
+        )
+        self._settle(task, result, printed="")

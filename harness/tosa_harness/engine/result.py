@@ -1,4 +1,7 @@
-"""The result of one case on one target."""
+"""The result of one case on one target: what the engine yields, and a line of a results file.
+
+Reports and triage decide everything from these fields. `message` is for people only.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -6,12 +9,17 @@ from typing import Any
 
 FORMAT = 1
 GREEN = ("pass", "tolerated", "xfail", "excluded")
+"""The statuses that let a run succeed."""
 RED = ("mismatch", "error", "crash", "timeout", "unsupported", "unpredictable", "flaky", "xpass")
+"""The statuses that fail a run."""
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
-    """One line of a results file. docs/results.md describes the fields."""
+    """What happened to one case on one target. docs/results.md describes every field for users.
+
+    Files from earlier releases lack some fields, so a new field needs a default.
+    """
 
     format: int = FORMAT
     target: str
@@ -21,44 +29,70 @@ class Result:
     case: str
     ops: list[str] = field(default_factory=list)
     status: str
+    observed: str = ""
+    """The status before the target's lists were applied: `mismatch`, say, behind an `xfail`."""
     stage: str = "run"
+    """How far the case got: `compile`, `run`, or `diff` if outputs were compared."""
     against: str = "oracle"
+    """What the backend was compared with: `oracle`, `expect` (stated values), `code` (FileCheck
+    lines), or `self` if the backend is the oracle's own arithmetic."""
     message: str = ""
     seconds: float = 0.0
+    """The time spent inside the backend."""
     file: str = ""
     line: int | None = None
     modes: list[str] = field(default_factory=list)
     """Each op with its type mode, as in `mul i8,i32`."""
     dtypes: list[str] = field(default_factory=list)
     invalid: bool = False
-    """Whether the case tests that a graph is refused."""
+    """Whether the case tests that an invalid graph is refused."""
     elements: int = 0
+    """How many output elements were compared."""
     constrained: int = 0
+    """How many of those had a bound narrow enough to catch a wrong value."""
     end_to_end: dict[str, float] = field(default_factory=dict)
-    """For a graph of several ops, how far its outputs lie from the oracle's."""
+    """For a float graph of several ops, how far its outputs lie from the oracle's: `absolute`,
+    `relative` and `of_allowed`. Otherwise empty."""
     checked: list[str] = field(default_factory=list)
-    """The stages whose code was checked."""
+    """The stages of generated code on which the case's FileCheck lines were run."""
     unchecked: list[str] = field(default_factory=list)
-    """Those for which the case has lines that were not applied here."""
+    """The stages for which the case has FileCheck lines that did not apply to this target."""
     culprit: str = ""
-    """The first op that went wrong."""
+    """The first op that gave wrong values."""
     reached: bool = True
-    """False if the fault lies before the backend saw the case. No xfail covers that."""
+    """False for a failure that is not the backend's answer to this case: the backend did not
+    start, say, or the test cannot be read. No xfail entry excuses such a failure."""
+    ran: bool = False
+    """Whether the backend was called with the case's graph."""
     reason: str = ""
     """Why a list excludes the case, or expects it to fail."""
     left_out: bool = False
-    """Whether it is excluded as beyond what the target claims or can afford."""
+    """Whether the case is excluded as beyond what the target claims or can afford, as opposed to
+    being named in its `exclude` list."""
     rerun: str = ""
+    """For a failure, the command that runs only this case."""
     seed: int = 0
     shard: str = "1/1"
     total: int = 0
-    """How many results the run that wrote this one was to have."""
+    """How many results this shard was to have, so that a reader notices a file that is cut off."""
+    selection: str = ""
+    """In a sharded run, a digest of the cases of all shards. Shards of one run agree on it."""
+    filled_shards: int = 0
+    """In a sharded run, how many shards have cases. They are the first ones."""
+    whole_suite: bool = True
+    """Whether the run, over all its shards, selected every case of the target's suites."""
     detail: dict[str, Any] = field(default_factory=dict)
-    """For a failure, what the HTML report shows."""
+    """For a failure, the values and code that the HTML report shows."""
 
     @property
     def is_green(self) -> bool:
         return self.status in GREEN
+
+    @property
+    def has_wrong_values(self) -> bool:
+        """Whether the backend returned well-formed outputs whose values were found wrong."""
+        compared_values = self.against != "code" and bool(self.elements or self.culprit)
+        return self.observed == "mismatch" and compared_values
 
     def to_json(self) -> str:
         return json.dumps(vars(self))

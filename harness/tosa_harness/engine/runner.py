@@ -1,126 +1,77 @@
-"""Running cases on targets within one process, be it a worker or pytest's own."""
+"""Running batches of cases on targets within one process, be it a worker or the caller's own.
 
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import chdir, suppress
+A runner starts each backend once, makes each case's data and oracle values once for all its
+targets, and turns the outcome of each attempt into a `Result`. It applies `tolerate` entries, which
+change how values are compared. The targets' other lists are applied in `planning.py` and
+`execution.py`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
 
-from tosa_harness import user_modules
-from tosa_harness.backend import Backend, Unavailable, load_backend
-from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.backend import Backend, Unavailable
+from tosa_harness.case import BadInput, Case, Trial
 from tosa_harness.engine import artifacts
 from tosa_harness.engine.attempt import Attempt
+from tosa_harness.engine.describing import bare_result, with_note
 from tosa_harness.engine.detail import detail_of
+from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard
 from tosa_harness.engine.outcome import Outcome, exception_text
+from tosa_harness.engine.progress import OracleTimeout, Step, Supervisor, oracle_timeout_text
 from tosa_harness.engine.result import Result
+from tosa_harness.engine.settings import Settings, Setup
+from tosa_harness.engine.starting import StartedBackend, start_backend
+from tosa_harness.engine.text import storable
 from tosa_harness.formats.writable import writable
 from tosa_harness.judge.carry import Widening
 from tosa_harness.judge.diff import Judge, as_specified
-from tosa_harness.targets.build import Target
-from tosa_harness.targets.selectors import ExpectedFailure, Toleration
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.needs import modes_used
 from tosa_harness.tosa.operators import OPERATORS
 
-DEFAULT_TIMEOUT = 300.0
+LARGEST_BATCH = 64
+"""The most jobs in a batch, and so the most cases whose graphs a backend prepares together."""
 _FLAKY_RERUNS = 20
-"""For a case that is listed as flaky, and so may well fail twice running."""
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What it takes to run cases for a target, in a form that can go to a worker."""
-
-    name: str
-    backend: str
-    options: Mapping[str, Any]
-    folder: Path
-    timeout: float = DEFAULT_TIMEOUT
-    constants: Sequence[str] = ()
-    check_prefixes: Sequence[str] = ()
-    tolerate: Sequence[Toleration] = ()
-    flaky: Sequence[ExpectedFailure] = ()
-    suites: Sequence[Path] = ()
-    """If any, the only places where those two lists hold."""
-
-    @classmethod
-    def of(
-        cls, target: Target, options: Mapping[str, Any] | None = None, timeout: float | None = None
-    ) -> "Setup":
-        """Options go through JSON, so that a backend gets plain lists, dicts and numbers."""
-        spec = target.spec
-        return cls(
-            target.name,
-            spec.backend,
-            json.loads(json.dumps({**target.options(), **(options or {})})),
-            target.folder,
-            timeout or spec.timeout or DEFAULT_TIMEOUT,
-            spec.constants,
-            spec.check_prefixes,
-            spec.tolerate,
-            [entry for entry in spec.xfail if entry.status == "flaky"],
-        )
-
-    def lists(self, case: Case) -> bool:
-        return not self.suites or any(map(case.path.is_relative_to, self.suites))
-
-    def start(self) -> Backend:
-        """Start the backend, or raise `Unavailable` with the cause."""
-        try:
-            user_modules.prefer(self.backend, [self.folder, Path.cwd()])
-            with chdir(self.folder):
-                return load_backend(self.backend, **self.options)
-        except (Exception, SystemExit) as error:
-            cause = error if isinstance(error, Unavailable | BadInput) else exception_text(error)
-            raise Unavailable(f"the backend {self.backend} cannot start: {cause}") from None
+"""For a case that is listed as flaky, and so may well fail twice in a row."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """A case with the names of the targets to run it on."""
+
     case: Case
     targets: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Settings:
-    setups: Mapping[str, Setup]
-    seed: int = 0
-    artifacts: Path | None = None
-    details: bool = False
-    """Whether failures carry what the HTML report shows."""
+class Batch:
+    """Jobs that one process runs in order."""
+
+    jobs: Sequence[Job]
+    start: Sequence[str] = ()
+    """Targets whose backends are to be started even if no job needs them."""
+    prepare: bool = True
+    """Whether each backend's `prepare` is called with the batch's graphs first."""
+    keep_failures: bool = True
+    """Whether failures get the artifacts and details that the settings ask for."""
 
 
-def blank_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> Result:
-    """Return a result that says only which case, target and ops it is about."""
-    result = Result(
-        target=setup.name,
-        backend=setup.backend,
-        test=case.test,
-        case=case.name,
-        status=status,
-        file=place(case.path),
-        line=case.line,
-    )
-    if graph is not None:
-        result.ops = graph.ops
-        names = (f"{node.op} {mode.name}" for _, node, mode in modes_used(graph))
-        result.modes = list(dict.fromkeys(names))
-        types = (
-            region.types.get(n)
-            for region, node in graph.walk()
-            for n in (*node.inputs, *node.outputs)
-        )
-        result.dtypes = list(dict.fromkeys(str(held.dtype) for held in types if held))
-    return result
+def jobs_of(pairs: Iterable[tuple[Case, str]]) -> list[Job]:
+    """Group neighbouring pairs of case and target name that have the same case."""
+    jobs: list[Job] = []
+    for case, target in pairs:
+        if jobs and jobs[-1].case is case:
+            jobs[-1] = Job(case, (*jobs[-1].targets, target))
+        else:
+            jobs.append(Job(case, (target,)))
+    return jobs
 
 
 def with_constants(trial: Trial, operands: Sequence[str]) -> Trial:
-    """Make the inputs that serve as these operands constants of the graph."""
+    """Turn the inputs that are used as these operands, such as `weight`, into constants."""
     graph = trial.graph
     moved = {
         name: trial.inputs[name]
@@ -138,7 +89,8 @@ def with_constants(trial: Trial, operands: Sequence[str]) -> Trial:
 
 
 def _widening(setup: Setup, case: Case, device: str) -> Widening:
-    entries = [entry for entry in setup.tolerate if entry.names(case, device) and setup.lists(case)]
+    """Return a function that finds the target's first `tolerate` entry for an op of this case."""
+    entries = [e for e in setup.tolerate if e.names(case, device) and setup.lists_apply_to(case)]
 
     def widening(graph: Graph, node: Node) -> Tolerance | None:
         fitting = (entry for entry in entries if entry.selects_node(graph, node))
@@ -147,114 +99,194 @@ def _widening(setup: Setup, case: Case, device: str) -> Widening:
     return widening if entries else as_specified
 
 
+@dataclass(frozen=True)
+class _InsideBackend:
+    """The context of a call into a backend: its own time limit and floating-point mode."""
+
+    supervisor: Supervisor
+    setup: Setup
+    float_mode: FloatMode
+
+    def __enter__(self) -> None:
+        self.supervisor.enter(Step.RUN, self.setup.name, self.setup.limits.run)
+        self.float_mode.__enter__()
+
+    def __exit__(self, *exception: object) -> None:
+        self.float_mode.__exit__(*exception)
+        self.supervisor.enter(Step.ORACLE, self.setup.name, self.setup.limits.oracle)
+
+
+@dataclass
+class _LoadedCase:
+    """A case with its data made, which all the targets of a job share."""
+
+    case: Case
+    judge: Judge | None
+    """Holds the trial and its oracle values. None if the case cannot be read."""
+    description: Result
+    """The fields of a result that do not depend on the target."""
+    fault: Outcome | None = None
+    """Set when the case cannot be judged. It is then the outcome on every remaining target."""
+
+    @classmethod
+    def of(cls, case: Case, setup: Setup, seed: int) -> "_LoadedCase":
+        try:
+            judge = Judge(case.trial(seed))
+        except (Exception, OracleTimeout) as error:
+            return cls(case, None, bare_result(case, setup, None, ""), _harness_fault(error, setup))
+        return cls(case, judge, bare_result(case, setup, judge.graph, ""))
+
+    def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
+        return replace(
+            self.description,
+            target=setup.name,
+            backend=setup.backend,
+            device=storable(device),
+            status=outcome.status,
+            # `tolerate` is one of the target's lists too.
+            observed="mismatch" if outcome.status == "tolerated" else outcome.status,
+            stage=outcome.stage,
+            against=outcome.against,
+            message=storable(outcome.message),
+            seconds=outcome.seconds,
+            invalid=self.judge is not None and self.judge.trial.invalid,
+            elements=outcome.elements,
+            constrained=outcome.constrained,
+            end_to_end=outcome.end_to_end,
+            checked=outcome.checked,
+            unchecked=[c.stage for c in self.case.checks if c.stage not in outcome.checked],
+            culprit=outcome.culprit,
+            reached=outcome.reached,
+            ran=outcome.ran,
+        )
+
+
 @dataclass
 class Runner:
+    """Holds the backends that this process has started, and runs batches on them."""
+
     settings: Settings
-    announce: Callable[[str, str], None] = lambda step, target: None
-    """Told of each step that has a time limit of its own: `start`, `prepare` and `run`."""
-    backends: dict[str, Backend | Unavailable] = field(default_factory=dict)
+    supervisor: Supervisor
+    _backends: dict[str, StartedBackend | Unavailable] = field(default_factory=dict)
 
-    def backend(self, target: str) -> Backend | Unavailable:
-        if target not in self.backends:
-            self.announce("start", target)
-            try:
-                self.backends[target] = self.settings.setups[target].start()
-            except Unavailable as error:
-                self.backends[target] = error
-            self.announce("started", target)
-        return self.backends[target]
-
-    def device(self, target: str) -> str:
-        return str(getattr(self.backends.get(target), "device", ""))
-
-    def run(self, jobs: Sequence[Job], prepare: bool = True) -> Iterator[Result]:
+    def run(self, batch: Batch) -> Iterator[Result]:
         """Yield one result for each target of each job, in order."""
-        for target in dict.fromkeys(target for job in jobs for target in job.targets):
-            backend = self.backend(target)
-            if (
-                prepare
-                and isinstance(backend, Backend)
-                and type(backend).prepare is not Backend.prepare
-            ):
-                self._prepare(backend, target, [job.case for job in jobs if target in job.targets])
+        jobs = batch.jobs
+        for target in dict.fromkeys([*batch.start, *(t for job in jobs for t in job.targets)]):
+            setup = self.settings.setups[target]
+            self._start(setup)
+            if batch.prepare and jobs:
+                self._prepare(setup, [job.case for job in jobs if target in job.targets])
         for job in jobs:
-            yield from self._run_job(job)
+            yield from self._run_job(job, batch.keep_failures)
 
-    def _prepare(self, backend: Backend, target: str, cases: Sequence[Case]) -> None:
-        self.announce("prepare", target)
+    def _start(self, setup: Setup) -> None:
+        if setup.name in self._backends:
+            return
+        self.supervisor.enter(Step.START, setup.name, setup.limits.start)
+        try:
+            self._backends[setup.name] = started = start_backend(setup)
+            self.supervisor.started(setup.name, storable(started.device), "")
+        except Unavailable as error:
+            self._backends[setup.name] = error
+            self.supervisor.started(setup.name, "", storable(str(error)))
+
+    def _prepare(self, setup: Setup, cases: Sequence[Case]) -> None:
+        """Show a backend the graphs to come. What goes wrong here is reported when they run."""
+        started = self._backends[setup.name]
+        if isinstance(started, Unavailable) or type(started.backend).prepare is Backend.prepare:
+            return
+        self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.oracle)
         graphs = []
         for case in cases:
-            with suppress(Exception):  # the case reports it when it runs
+            with suppress(Exception):
                 trial = case.trial(self.settings.seed)
-                graph = with_constants(trial, self.settings.setups[target].constants).graph
+                graph = with_constants(trial, setup.constants).graph
                 if not trial.invalid:
                     graphs.append(graph)
                     graphs += [graph.exposing(graph.intermediates)] if graph.intermediates else []
-        with suppress(Exception):
-            backend.prepare(list(map(writable, graphs)))
-        self.announce("run", target)
+        self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.run + len(cases))
+        with suppress(Exception, SystemExit), started.float_mode:
+            started.backend.prepare(list(map(writable, graphs)))
 
-    def _run_job(self, job: Job) -> Iterator[Result]:
+    def _run_job(self, job: Job, keep_failures: bool) -> Iterator[Result]:
+        loaded: _LoadedCase | None = None
+        for setup in (self.settings.setups[target] for target in job.targets):
+            self.supervisor.enter(Step.ORACLE, setup.name, setup.limits.oracle)
+            loaded = loaded or _LoadedCase.of(job.case, setup, self.settings.seed)
+            started = self._backends[setup.name]
+            if isinstance(started, Unavailable):
+                outcome = Outcome("error", "compile", str(started), reached=False)
+                yield loaded.result(outcome, setup, device="")
+                continue
+            outcome = self._attempt(loaded, setup, started)
+            result = loaded.result(outcome, setup, started.device)
+            if keep_failures and loaded.judge and result.reached and not result.is_green:
+                trial = with_constants(loaded.judge.trial, setup.constants)
+                result = self._keep_failure(result, trial, outcome, setup, started)
+            yield result
+
+    def _attempt(self, loaded: _LoadedCase, setup: Setup, started: StartedBackend) -> Outcome:
+        if loaded.fault:
+            return loaded.fault
+        case, judge = loaded.case, loaded.judge
+        assert judge is not None
         try:
-            judge = Judge(job.case.trial(self.settings.seed))
-        except Exception as error:
-            for target in job.targets:
-                result = blank_result(job.case, self.settings.setups[target], None, "error")
-                result.device, result.stage = self.device(target), "compile"
-                if isinstance(error, Unsupported):
-                    result.status, result.message = "unsupported", str(error)
-                else:
-                    result.message = (
-                        str(error) if isinstance(error, BadInput) else exception_text(error)
-                    )
-                    result.reached = False
-                yield result
-            return
-        first = self.settings.setups[job.targets[0]]
-        about = blank_result(job.case, first, judge.graph, "")
-        for target in job.targets:
-            yield self._run_on(job.case, judge, self.settings.setups[target], about)
-
-    def _run_on(self, case: Case, judge: Judge, setup: Setup, about: Result) -> Result:
-        backend, device = self.backends[setup.name], self.device(setup.name)
-        if isinstance(backend, Unavailable):
-            outcome = Outcome("error", "compile", str(backend), reached=False)
-        else:
-            if (trial := with_constants(judge.trial, setup.constants)) is not judge.trial:
-                judge = Judge(trial)
+            trial = with_constants(judge.trial, setup.constants)
             attempt = Attempt(
-                judge,
-                backend,
-                _widening(setup, case, device),
+                judge if trial is judge.trial else Judge(trial),
+                started.backend,
+                _widening(setup, case, started.device),
                 case.checks,
                 setup.check_prefixes,
-                about.file,
-                lambda: self.announce("run", setup.name),
+                loaded.description.file,
+                setup.is_only_target,
+                _InsideBackend(self.supervisor, setup, started.float_mode),
             )
-            flaky = any(e.selects(case, device) and setup.lists(case) for e in setup.flaky)
-            try:
-                outcome = attempt.confirmed(_FLAKY_RERUNS if flaky else 1)
-            except Exception as error:
-                outcome = Outcome(
-                    "error", message=f"judging failed: {exception_text(error)}", reached=False
-                )
-        told = {key: value for key, value in vars(outcome).items() if hasattr(about, key)}
-        result = replace(about, target=setup.name, backend=setup.backend, device=device, **told)
-        result.invalid = judge.trial.invalid
-        result.unchecked = [c.stage for c in case.checks if c.stage not in outcome.checked]
-        if not result.is_green and outcome.reached and isinstance(backend, Backend):
-            self._keep(result, judge.trial, outcome, backend)
+            return attempt.confirmed(_reruns(setup, case, started.device))
+        except OracleTimeout as error:
+            loaded.fault = _harness_fault(error, setup)
+            return loaded.fault
+        except Exception as error:
+            message = f"judging failed: {exception_text(error)}"
+            return Outcome("error", message=message, reached=False)
+
+    def _keep_failure(
+        self, result: Result, trial: Trial, outcome: Outcome, setup: Setup, started: StartedBackend
+    ) -> Result:
+        """Collect a failure's artifacts and details. Nothing here can change its status."""
+        options = self.settings.options
+        if options.artifacts is None and not options.details:
+            return result
+        self.supervisor.judged(result)
+        inside_backend = _InsideBackend(self.supervisor, setup, started.float_mode)
+        guard = Guard(started.backend, trial.inputs, inside_backend)
+        code: Mapping[str, str] = {}
+        with suppress(Exception):  # most likely the very fault that the result reports
+            stages = guard.call(started.backend.code, trial.graph)
+            code = {str(stage): str(text) for stage, text in stages.items()}
+        self.supervisor.enter(Step.SAVE, setup.name, setup.limits.oracle)
+        try:
+            if options.details:
+                result = replace(result, detail=detail_of(trial, outcome, code))
+        except Exception as error:
+            result = with_note(result, f"The report's detail is missing: {exception_text(error)}")
+        if options.artifacts:
+            result = artifacts.save_data(options.artifacts, result, trial, outcome, code)
         return result
 
-    def _keep(self, result: Result, trial: Trial, outcome: Outcome, backend: Backend) -> None:
-        if self.settings.artifacts is None and not self.settings.details:
-            return
-        self.announce("run", result.target)
-        code: Mapping[str, str] = {}
-        with suppress(Exception):  # whatever stops the code is already the failure
-            code = dict(Guard(backend, trial.inputs, lambda: None).call(backend.code, trial.graph))
-        if self.settings.details:
-            result.detail = detail_of(trial, outcome, code)
-        if root := self.settings.artifacts:
-            folder = artifacts.folder_for(root, result)
-            artifacts.save_data(folder, trial, outcome, code)
+
+def _reruns(setup: Setup, case: Case, device: str) -> int:
+    is_flaky = any(e.selects(case, device) and setup.lists_apply_to(case) for e in setup.flaky)
+    return _FLAKY_RERUNS if is_flaky else 1
+
+
+def _harness_fault(error: BaseException, setup: Setup) -> Outcome:
+    """Return the outcome of a case that the harness cannot read, or cannot finish computing."""
+    if isinstance(error, Unsupported):
+        return Outcome("unsupported", "compile", str(error))
+    if isinstance(error, OracleTimeout):
+        message = oracle_timeout_text(setup.limits.oracle)
+    else:
+        message = str(error) if isinstance(error, BadInput) else exception_text(error)
+    return Outcome("error", "compile", message, reached=False)

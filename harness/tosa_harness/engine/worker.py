@@ -1,113 +1,252 @@
-"""A worker process, and its handle in the parent. Importing this module loads nothing heavy."""
+"""A worker process, which runs batches of cases, and the parent's handle on it.
 
-import ctypes
-import gc
+Three channels join the two:
+
+- A connection carries the settings and batches to the worker, and messages back.
+- The worker's standard output and error go into a pipe, of which the parent keeps only the end.
+  Before each message the worker writes a separator there, so the parent knows what was printed
+  during which case.
+- A few numbers in shared memory say which step the worker is in, and when that step's time is up.
+  Steps change several times for each case, which would be too often for messages, and the numbers
+  can still be read after a crash.
+
+Importing this module loads nothing heavy, so that a worker can be started early.
+"""
+
 import multiprocessing
 import os
-import platform
+import pickle
+import secrets
+import selectors
 import signal
-import sys
-import tempfile
 import threading
+import time
+from collections import deque
+from collections.abc import MutableSequence, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-_KEPT_OUTPUT = 4000
+from tosa_harness.engine.process import keep_freed_memory, tune_process
+from tosa_harness.engine.progress import Step
+from tosa_harness.engine.result import Result
+from tosa_harness.engine.streams import StandardStreams, protected_streams
+
+_KEPT_OUTPUT_BYTES = 4000
+_POLL_SECONDS = 0.2
+"""How often the parent looks at the deadline, which the worker moves without a message."""
+_RECEIVE_SECONDS = 900.0
+_DEADLINE, _SECONDS, _STEP, _TARGET = range(4)
+"""The places of the shared numbers. The target is an index into the settings' targets."""
 
 
-def _serve(connection: Connection, log: str) -> None:
-    if hasattr(os, "setpgrp"):
-        os.setpgrp()  # Ctrl-C goes to the parent alone, which can then end all that a backend began
+class Started(NamedTuple):
+    """The message that a backend has started. `fault` is empty unless it could not."""
+
+    target: str
+    device: str
+    fault: str
+
+
+class Judged(NamedTuple):
+    """The message that a case has failed, sent before the failure's details are collected."""
+
+    result: Result
+
+
+Message = Started | Judged | Result | None
+"""A `Result` ends a case on one target, and None ends the batch."""
+
+
+@dataclass
+class WorkerLost(Exception):
+    """The worker died, or ran out of time, during a step."""
+
+    step: Step
+    target_index: int
+    seconds: float
+    """The step's time limit."""
+    death: str
+    """How the process ended. Empty if it is still alive, and so has run out of time."""
+    output: str
+    """The end of what it printed since its last message."""
+
+
+def _set_step(shared: MutableSequence[float], step: Step, target: int, seconds: float) -> None:
+    shared[_DEADLINE] = time.monotonic() + seconds
+    shared[_SECONDS], shared[_STEP], shared[_TARGET] = seconds, step, target
+
+
+@dataclass
+class _ParentLink:
+    """The worker's side of the three channels. It is the `Supervisor` of the worker's runner."""
+
+    connection: Connection
+    log: Connection
+    separator: bytes
+    shared: MutableSequence[float]
+    streams: StandardStreams
+    targets: Sequence[str]
+
+    def enter(self, step: Step, target: str, seconds: float) -> None:
+        _set_step(self.shared, step, self.targets.index(target), seconds)
+
+    def started(self, target: str, device: str, fault: str) -> None:
+        self.send(Started(target, device, fault))
+
+    def judged(self, result: Result) -> None:
+        self.send(Judged(result))
+
+    def send(self, message: Message) -> None:
+        pickled = pickle.dumps(message)
+        self.streams.repair()
+        os.write(self.log.fileno(), self.separator)
+        self.connection.send_bytes(pickled)
+
+
+def _serve(
+    connection: Connection, log: Connection, separator: bytes, shared: MutableSequence[float]
+) -> None:
+    """Run batches until the parent kills this process."""
+    # In a group of its own, so that Ctrl-C reaches only the parent, and so that the parent can end
+    # this process together with every program that a backend has started.
+    os.setpgrp()
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    with Path(log).open("ab") as output:
-        os.dup2(output.fileno(), 1)
-        os.dup2(output.fileno(), 2)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin when cores are busy
-    _keep_freed_memory()
-    gc.set_threshold(20_000)  # parsers and compilers make many objects, and few cycles
+    os.dup2(log.fileno(), 1)
+    os.dup2(log.fileno(), 2)
+    tune_process()
+    keep_freed_memory()
     import faulthandler
 
     from tosa_harness.engine.runner import Runner
 
-    faulthandler.enable()
-
-    def send(*message: Any) -> None:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        connection.send((*message, os.fstat(2).st_size))
-
-    runner = Runner(connection.recv())
-    runner.announce = lambda step, target: send(step, target, runner.device(target))
-    while True:
-        jobs, prepare, probe = connection.recv()
-        for target in probe:
-            runner.backend(target)
-        send("run", None, "")
-        for result in runner.run(jobs, prepare):
-            send("result", result, "")
-        send("idle", None, "")
-
-
-def _keep_freed_memory() -> None:
-    """glibc returns each large array's pages to the system, and faulting them in again can take
-    half of a worker's time."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, most_mappings = -1, -4
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 1 << 29)
-        mallopt(most_mappings, 0)
+    faulthandler.enable(log.fileno())
+    settings = connection.recv()
+    with protected_streams() as streams:
+        parent = _ParentLink(connection, log, separator, shared, streams, list(settings.setups))
+        runner = Runner(settings, parent)
+        while True:
+            for result in runner.run(connection.recv()):
+                parent.send(result)
+            parent.send(None)
 
 
 def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-    if hasattr(os, "killpg"):
-        os.killpg(0, signal.SIGKILL)
-    os._exit(1)
+    os.killpg(0, signal.SIGKILL)
+
+
+class _Log:
+    """The parent's end of a worker's output: for each message, the last bytes printed before it."""
+
+    def __init__(self, pipe: Connection, separator: bytes) -> None:
+        self.pipe, self._separator = pipe, separator
+        self._finished: deque[bytes] = deque()
+        self._unfinished = b""
+        self._buffer = bytearray(1 << 20)  # no smaller than a pipe, so that one read empties it
+        os.set_blocking(pipe.fileno(), False)
+
+    def read(self) -> bool:
+        """Take in what is in the pipe. Return False if every writer has closed it."""
+        try:
+            count = os.readv(self.pipe.fileno(), [self._buffer])
+        except BlockingIOError:
+            return True
+        *finished, unfinished = (self._unfinished + self._buffer[:count]).split(self._separator)
+        self._finished.extend(part[-_KEPT_OUTPUT_BYTES:] for part in finished)
+        self._unfinished = unfinished[-_KEPT_OUTPUT_BYTES:]
+        return count > 0
+
+    def take(self) -> str:
+        """Return what was printed before the message just received, or before the worker's end."""
+        if not self._finished:
+            self.read()
+        printed = self._finished.popleft() if self._finished else self._unfinished
+        return printed.decode(errors="replace").strip()
 
 
 class Worker:
-    """Starts at once, so that its imports overlap with the parent's own work."""
+    """The parent's handle on a worker process.
+
+    The process starts at once, so that its imports overlap with the parent's own work.
+    """
 
     def __init__(self) -> None:
-        descriptor, self.log_path = tempfile.mkstemp(prefix="tosa-harness-", suffix=".log")
-        self.log = os.fdopen(descriptor, "rb")
         context = multiprocessing.get_context("spawn")
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.log_path))
-        self.process.start()
-        theirs.close()
-        self.briefed, self.read_to = False, 0
+        self._connection, their_connection = context.Pipe()
+        log, their_log = context.Pipe(duplex=False)
+        separator = secrets.token_bytes(16)
+        self._log = _Log(log, separator)
+        self._shared: Any = context.RawArray("d", 4)
+        self._process = context.Process(
+            target=_serve, args=(their_connection, their_log, separator, self._shared)
+        )
+        self._process.start()
+        their_connection.close()
+        their_log.close()
+        self._selector = selectors.DefaultSelector()
+        # The sentinel too: a child of the backend's may hold the pipes open after the worker dies.
+        for source in (self._connection.fileno(), log.fileno(), self._process.sentinel):
+            self._selector.register(source, selectors.EVENT_READ)
+        self.has_settings = False
+        self.has_answered = False
 
-    def output(self, end: int | None = None) -> str:
-        """Return the last of what it printed since the last call, up to an offset in its log."""
-        start, self.read_to = self.read_to, self.log.seek(0, os.SEEK_END) if end is None else end
-        if start >= self.read_to:
-            return ""
-        start = self.log.seek(max(start, self.read_to - _KEPT_OUTPUT))
-        return self.log.read(self.read_to - start).decode(errors="replace").strip()
+    def send(self, request: object) -> None:
+        """Send the settings, or a batch. If the worker is dead, the next `receive` says so."""
+        _set_step(self._shared, Step.RECEIVE, 0, _RECEIVE_SECONDS)
+        with suppress(OSError):
+            self._connection.send(request)
 
-    def death(self) -> str:
-        """Say how it ended."""
-        self.process.join(5)
-        code = self.process.exitcode
+    def receive(self) -> tuple[Message, str]:
+        """Wait for the next message, and return it with what was printed since the last one.
+
+        Raise `WorkerLost` if the worker dies or its current step runs out of time.
+        """
+        log = self._log.pipe.fileno()
+        while True:
+            # Read the clock first: a message that was sent in time is then always seen below.
+            is_late = time.monotonic() > self._shared[_DEADLINE]
+            ready = {key.fd for key, _ in self._selector.select(0 if is_late else _POLL_SECONDS)}
+            if log in ready and not self._log.read():
+                self._selector.unregister(log)
+            if self._connection.fileno() in ready:
+                try:
+                    message = pickle.loads(self._connection.recv_bytes())
+                except (EOFError, OSError):
+                    raise self._lost(self._death()) from None
+                self.has_answered = True
+                return message, self._log.take()
+            if self._process.sentinel in ready or (not ready and not self._process.is_alive()):
+                raise self._lost(self._death())
+            if is_late and time.monotonic() > self._shared[_DEADLINE]:
+                raise self._lost(death="")
+
+    def _lost(self, death: str) -> WorkerLost:
+        step, target = Step(int(self._shared[_STEP])), int(self._shared[_TARGET])
+        return WorkerLost(step, target, self._shared[_SECONDS], death, self._log.take())
+
+    def _death(self) -> str:
+        """Say how the process ended, in words that can follow "its process"."""
+        self._process.join(5)
+        code = self._process.exitcode
         if code is None or code >= 0:
-            return f"exited with code {code}"
+            return f"ended with status {code}"
         name = signal.strsignal(-code)
         hint = ", perhaps for want of memory" if name == "Killed" else ""
         return f"died of signal {-code} ({name}){hint}"
 
     def kill(self) -> None:
-        if hasattr(os, "killpg") and self.process.pid:
+        """End the process and all that it started. Any thread may call this."""
+        if self._process.pid and not self._connection.closed:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
 
     def close(self) -> None:
         self.kill()
-        self.process.join()
-        self.connection.close()
-        self.log.close()
-        Path(self.log_path).unlink(missing_ok=True)
+        self._process.join()
+        self._selector.close()
+        self._connection.close()
+        self._log.pipe.close()

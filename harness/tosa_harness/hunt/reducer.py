@@ -5,13 +5,15 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from os.path import lexists
 from pathlib import Path
 
 from tosa_harness.case import Case, Trial
 from tosa_harness.cases.writer import write_manifest
-from tosa_harness.engine.pool import Pool
+from tosa_harness.engine.execution import RunCases
 from tosa_harness.engine.result import Result
 from tosa_harness.hunt import shrink
+from tosa_harness.saving import save
 from tosa_harness.tosa.errors import Unsupported
 
 _CONTROL_FLOW = ("cond_if", "while_loop")
@@ -41,7 +43,7 @@ def _same_way(first: Result, other: Result) -> bool:
 
 @dataclass
 class Reduction:
-    pool: Pool
+    run_cases: RunCases
     case: Case
     trial: Trial
     result: Result
@@ -83,8 +85,8 @@ class Reduction:
         fixed = FixedCase(
             test=case.test, name=case.name, path=case.path, checks=case.checks, fixed=trial
         )
-        [future] = self.pool.submit([(fixed, self.result.target)])
-        if kept := _same_way(self.result, result := future.result()):
+        [result] = self.run_cases([(fixed, self.result.target)])
+        if kept := _same_way(self.result, result):
             self.trial, self.result = trial, result
         return kept
 
@@ -99,13 +101,12 @@ class Reduction:
         try:
             texts[".mlir"] = f"// {comment}\n{write_check_test(self.trial, 'reduced')}"
         except Unsupported as error:
-            self.pool.notify(f"no MLIR reproducer: {error}")
-        folder.mkdir(parents=True, exist_ok=True)
+            print(f"no MLIR reproducer: {error}")
         stem = re.sub(r"\W+", "_", stem).strip("_")
         names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 1 << 30))
-        name = next(n for n in names if not any((folder / f"{n}{end}").exists() for end in texts))
+        name = next(n for n in names if not any(lexists(folder / f"{n}{end}") for end in texts))
         for suffix, text in texts.items():
-            (folder / f"{name}{suffix}").write_text(text, encoding="utf-8")
+            save(folder / f"{name}{suffix}", text.encode())
         return [folder / f"{name}{suffix}" for suffix in texts]
 
 

@@ -1,33 +1,34 @@
-"""The hooks that find our tests among pytest's arguments.
+"""The hooks that find our tests among pytest's arguments, and add them to its collection.
 
-They are taken from pytest's own walk, which would skip parts of a suite, load each `conftest.py` on
-the way to one, and list a folder again for each file that is named in it.
+The engine's catalog finds them, and not pytest's own walk through the folders. That walk would skip
+parts of a suite (a folder named `build`, say), and list a folder again for each file named in it.
 """
-
-from __future__ import annotations
 
 import gc
 import os
 import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
 
 from tosa_harness.case import BadInput
-from tosa_harness.cases.files import ARM_DESCRIPTION, MANIFESTS, is_test_file, tests_in
+from tosa_harness.cases.files import ARM_DESCRIPTION, MANIFESTS, is_test_file
+from tosa_harness.engine.catalog import Catalog, Tests
+from tosa_harness.engine.settings import RunOptions
+from tosa_harness.options import run_options_of, selection_of
+from tosa_harness.pytest_hooks import internals
+from tosa_harness.pytest_hooks.modes import is_xdist_worker, needs_backends_in_process
 from tosa_harness.pytest_hooks.nodes import AllCases
-
-if TYPE_CHECKING:
-    from tosa_harness.engine.selection import Selection, Wanted
 
 
 @contextmanager
 def as_usage_error() -> Iterator[None]:
+    """Report a fault in the user's files or arguments in pytest's way, with exit code 4."""
     try:
         yield
     except BadInput as error:
@@ -35,60 +36,78 @@ def as_usage_error() -> Iterator[None]:
 
 
 class Collection:
+    """Turns pytest's arguments into the engine's catalog, and the catalog's tests into nodes."""
+
     def __init__(self, config: pytest.Config) -> None:
         self.config, option = config, config.option
-        self.paths_given = config.args_source == pytest.Config.ArgsSource.ARGS
+        self.has_paths = config.args_source == pytest.Config.ArgsSource.ARGS
         self.only_cases = bool(
             option.tosa_cases_only or option.tosa_targets or option.tosa_backends
         )
-        self.wanted: Wanted = {}
+        """Whether the run is about cases, so that Python tests run only if their file is named."""
+        self.tests: Tests = {}
+        self._paths = internals.paths_to_collect(config)
+        self._folders: dict[Path, pytest.Directory] = {}
 
     @cached_property
-    def selection(self) -> Selection:
-        from tosa_harness.engine.selection import Selection
+    def catalog(self) -> Catalog:
+        return Catalog(selection_of(self.config.option, self._paths if self.has_paths else ()))
 
-        selection = Selection.of(self.config.option)
-        selection.paths_given = self.paths_given
-        return selection
+    @cached_property
+    def run_options(self) -> RunOptions:
+        options = run_options_of(self.config.option)
+        if not self.config.option.tosa_cases_only:
+            options = replace(options, rerun_command=["pytest"])
+        if options.jobs is None and needs_backends_in_process(self.config):
+            options = replace(options, jobs=0)
+        if options.jobs and is_xdist_worker(self.config):  # it is handed one case at a time
+            options = replace(options, jobs=1)
+        return options
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
-        """Before xdist starts its workers."""
-        with as_usage_error():
-            self.wanted = self._without_ignored(self._take_arguments())
+        """Find our tests, and leave to pytest the arguments that may hold Python tests.
 
-    def _take_arguments(self) -> Wanted:
-        """Find our tests, and leave to pytest the arguments that may hold Python ones."""
-        selection, words = self.selection, self.config.args
-        if not self.paths_given:
-            self.config.args = [] if self.only_cases else words
-            return selection.wanted([])
-        ours = dict.fromkeys(filter(self._is_ours, words))
-        self.config.args = [word for word in words if word not in ours]
-        shared = (selection.spelt(Path(word)) for word in self.config.args if Path(word).is_dir())
-        found = [selection.spelt(path) for folder in shared for path in self._surely_ours(folder)]
-        return (selection.wanted(list(ours)) if ours else {}) | dict.fromkeys(found)
+        This comes before xdist starts its workers, so that a faulty argument is reported once.
+        """
+        with as_usage_error():
+            catalog = self.catalog
+            if self.has_paths:
+                ours = dict.fromkeys(filter(self._is_ours, self._paths))
+                others = [word for word in self._paths if word not in ours]
+                tests = catalog.find_tests(list(ours)) if ours else {}
+                for folder in (Path(word) for word in others if Path(word).is_dir()):
+                    found = self._tests_among_others(catalog.canonical(folder))
+                    tests |= dict.fromkeys(map(catalog.canonical, found))
+            else:
+                tests, others = catalog.find_tests([]), [] if self.only_cases else self._paths
+            internals.set_paths_to_collect(self.config, others)
+            self.tests = self._without_ignored(tests)
 
     def _is_ours(self, word: str) -> bool:
         path = Path(word.partition("::")[0])
         if self.only_cases:
             return path.suffix != ".py"
-        is_arms = path.name == ARM_DESCRIPTION or (path / ARM_DESCRIPTION).is_file()
-        return is_arms or is_test_file(path.name)
+        is_arm_test = path.name == ARM_DESCRIPTION or (path / ARM_DESCRIPTION).is_file()
+        return is_arm_test or is_test_file(path.name)
 
-    def _surely_ours(self, folder: Path) -> list[Path]:
-        """Where another project's files may lie too, take only those that are surely tests."""
+    def _tests_among_others(self, folder: Path) -> list[Path]:
+        """List our tests in a folder that pytest searches too.
+
+        Beside Python tests there may be YAML and MLIR files that have nothing to do with us, so
+        only the files that are surely our tests are taken there.
+        """
         has_python = (next(folder.rglob(p), None) for p in self.config.getini("python_files"))
-        targets = self.selection.targets
-        if any(target.holds(folder) for target in targets) or not any(has_python):
-            return tests_in(folder)
-        inner = (suite for suite in self.selection.suites if suite.is_relative_to(folder))
-        found = [path for suite in inner for path in tests_in(suite)]
-        return [*found, *filter(_has_cases, tests_in(folder))]
+        if any(target.holds(folder) for target in self.catalog.targets) or not any(has_python):
+            return self.catalog.tests_below(folder)
+        suites_inside = (suite for suite in self.catalog.suites if suite.is_relative_to(folder))
+        found = [path for suite in suites_inside for path in self.catalog.tests_below(suite)]
+        return [*found, *filter(_is_surely_a_test, self.catalog.tests_below(folder))]
 
-    def _without_ignored(self, wanted: Wanted) -> Wanted:
+    def _without_ignored(self, tests: Tests) -> Tests:
+        """Apply pytest's `--ignore` and `--ignore-glob`."""
         option = self.config.option
-        ignored = [self.selection.spelt(Path(one)) for one in option.ignore or ()]
+        ignored = [self.catalog.canonical(Path(one)) for one in option.ignore or ()]
         patterns = [os.path.abspath(one) for one in option.ignore_glob or ()]  # noqa: PTH100 - as pytest
 
         def is_ignored(path: Path) -> bool:
@@ -96,12 +115,12 @@ class Collection:
                 fnmatch(str(outer), one) for one in patterns for outer in (path, *path.parents)
             )
 
-        return {path: names for path, names in wanted.items() if not is_ignored(path)}
+        return {path: names for path, names in tests.items() if not is_ignored(path)}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
-        """Cases live to the end, so looking for garbage among them is a third of collecting."""
-        if not self.only_cases:
+        """Pause the garbage collector: cases live to the end, and it takes a third of the time."""
+        if not self.config.option.tosa_cases_only:
             return (yield)
         gc.disable()
         try:
@@ -114,22 +133,28 @@ class Collection:
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        """Ours share only the session with Python tests, and so never hold a fixture open."""
+        """Add our tests after all that pytest finds."""
         report = yield
-        if collector is collector.session and report.passed and self.wanted:
+        if isinstance(collector, pytest.Directory):
+            # A conftest's fixtures are visible only below the first node made for its folder.
+            self._folders.setdefault(collector.path, collector)
+        if collector is collector.session and report.passed and self.tests:
             ours = AllCases.from_parent(
                 collector,
                 path=collector.path,
                 nodeid="cases",
-                selection=self.selection,
-                wanted=self.wanted,
+                catalog=self.catalog,
+                tests=self.tests,
+                folders=self._folders,
             )
             report.result.append(ours)
         return report
 
 
-def _has_cases(path: Path) -> bool:
+def _is_surely_a_test(path: Path) -> bool:
+    """Say whether a path is one of Arm's folders, or a YAML file with the key `cases`."""
     if path.is_dir() or path.suffix.lower() not in MANIFESTS:
         return path.is_dir()
     key = rb"(?m)(^\W{0,3}|[{,] *\W?)cases\W? *:"
+    # A broken link is kept, to be reported. Without its zero bytes, UTF-16 reads as ASCII.
     return not path.exists() or bool(re.search(key, path.read_bytes().replace(b"\0", b"")))

@@ -1,161 +1,174 @@
-"""The hooks that write results down and sum them up. Under xdist they run in the controller."""
+"""The hooks that write a run's results to its output files, and sum them up on the terminal.
+
+They also fail a run that checked nothing. Under xdist they run in the controller only.
+"""
 
 import os
-from collections import Counter
 from collections.abc import Generator
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple
 
 import pytest
 
-from tosa_harness.cases.files import MANIFESTS, MODELS
+from tosa_harness.engine.planning import Plan
 from tosa_harness.engine.result import Result
+from tosa_harness.engine.text import printable
+from tosa_harness.pytest_hooks import reports
 from tosa_harness.pytest_hooks.collection import as_usage_error
+from tosa_harness.pytest_hooks.failures import FailureList
+from tosa_harness.pytest_hooks.modes import is_dry_run
+from tosa_harness.report import outputs
+from tosa_harness.report.html import write_report
 from tosa_harness.report.terminal import Tally
+from tosa_harness.report.verdict import idle_complaints
+from tosa_harness.saving import save
 
-_MOST_FAILURES = 30
-_MOST_OF_A_KIND = 2
-
-
-@dataclass(frozen=True)
-class _Cause:
-    message: str
-
-    def __str__(self) -> str:
-        return self.message
+WORKER_OUTPUT = "tosa_scope"
+"""The key under which a worker of xdist's hands its `RunScope` to the controller."""
 
 
-@dataclass(frozen=True)
-class _Failure:
-    """A report's text, with the line that pytest's short summary takes in place of all of it."""
+class RunScope(NamedTuple):
+    """The fields of a `Plan` that say what must run for the run to have checked something."""
 
-    text: str
-    reprcrash: _Cause
+    whole_suites: list[str]
+    run_in_other_shards: list[str]
 
-    def __str__(self) -> str:
-        return self.text
+    @classmethod
+    def of(cls, plan: Plan) -> "RunScope":
+        return cls(sorted(plan.whole_suites), sorted(plan.run_in_other_shards))
 
 
 class Recorder:
+    """Receives every result of the run.
+
+    The output files are checked at once, but none is touched until `begin` or the first result, so
+    a mistyped command leaves the last run's outputs as they are.
+    """
+
     def __init__(self, config: pytest.Config) -> None:
-        self.config, self.tally = config, Tally()
-        self.kept: list[Result] = []
-        self.notices: set[str] = set()
-        self.file: TextIO | None = None
-        self.total = 0
-        if config.option.collectonly:
+        self._config, option = config, config.option
+        self._is_dry_run = is_dry_run(config)
+        self._results_path, self._report_path = (
+            _path(option.tosa_results),
+            _path(option.tosa_report),
+        )
+        junit = config.getoption("xmlpath", None)
+        self._junit_path = Path(os.path.expandvars(junit)).expanduser() if junit else None
+        with as_usage_error():
+            outputs.check_outputs(
+                (self._results_path, outputs.RESULTS),
+                (self._report_path, outputs.HTML_REPORT),
+                (self._junit_path, outputs.JUNIT),
+            )
+            if option.tosa_artifacts:
+                outputs.check_folder(Path(option.tosa_artifacts))
+        self.latest: Result | None = None
+        self._scope: RunScope | None = None
+        self._has_opened_outputs = False
+        self._results_file: outputs.ResultsFile | None = None
+        self._for_report: list[Result] = []
+        self._tally, self._failures = Tally(), FailureList(config)
+        self._targets_that_ran: set[str] = set()
+        self._complaints: list[str] = []
+        self._notices: set[str] = set()
+
+    def begin(self, scope: RunScope) -> None:
+        """Note that the command is valid and has cases, though perhaps none in this shard."""
+        self._scope = scope
+        self._open_outputs()
+
+    def _open_outputs(self) -> None:
+        """Empty the outputs, so that a run that ends early leaves none that looks like its own."""
+        if self._has_opened_outputs or self._is_dry_run:
             return
-        if name := config.option.tosa_results:
-            self.file = _emptied(Path(name))
-        if name := config.option.tosa_report:
-            _emptied(Path(name)).close()
-        if name := config.option.tosa_artifacts:
-            _check_folder(Path(name))
+        self._has_opened_outputs = True
+        with as_usage_error():
+            if self._results_path:
+                self._results_file = outputs.ResultsFile(self._results_path)
+                self._config.add_cleanup(self._results_file.close)
+            if self._report_path:
+                outputs.write_output(self._report_path, "")
 
     def notify(self, line: str) -> None:
         """Pass on, once, a line that a backend printed while it started."""
-        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
-        if terminal and line not in self.notices:
-            self.notices.add(line)
-            terminal.write_line(line)
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and line not in self._notices:
+            self._notices.add(line)
+            terminal.write_line(printable(line))
 
     def record(self, result: Result) -> None:
-        if self.config.option.collectonly:
+        if self._is_dry_run:
             return
-        self.tally.add(result)
-        self.total = result.total
-        if self.config.option.tosa_report:
-            self.kept.append(result)
-        if self.file:
-            try:
-                self.file.write(result.to_json() + "\n")
-            except OSError as error:
-                raise _unwritable(self.file.name, error) from None
+        self._open_outputs()
+        self._tally.add(result)
+        self.latest = result
+        if result.ran:
+            self._targets_that_ran.add(result.target)
+        if self._report_path:
+            self._for_report.append(result)
+        if self._results_file:
+            with as_usage_error():
+                self._results_file.write(result)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if fields := getattr(report, "tosa_result", None):
-            self.record(Result(**fields))
+        is_final = report.passed or report.failed or report.skipped  # not one that will be rerun
+        if is_final and (result := reports.result_of(report)):
+            self.record(result)
+            if report.when == "setup" and report.skipped:
+                # A marker, hook or fixture of the user's skipped it, which is green for any test.
+                self._targets_that_ran.add(result.target)
             if report.passed:
-                del report.tosa_result  # pytest keeps every report
+                delattr(report, reports.RESULT)  # pytest keeps every report to the end
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        """Print no dot for a pass: there are tens of thousands."""
-        fields = getattr(report, "tosa_result", None)
-        if fields and report.failed:
-            return "failed", "F", fields["status"].upper()
-        is_case = "tosa" in getattr(report, "keywords", ())
-        return ("passed", "", "PASSED") if is_case and report.passed else None
+        """Name a failure by its status, and print no dot for a pass: there are many thousands."""
+        if getattr(report, "when", "") != "call" or reports.IS_CASE not in report.keywords:
+            return None
+        if report.failed:
+            return "failed", "F", getattr(report, reports.RESULT)["status"].upper()
+        is_plain_pass = report.passed and not hasattr(report, "wasxfail")
+        return ("passed", "", "PASSED") if is_plain_pass else None
 
-    def pytest_unconfigure(self) -> None:
-        if self.file:
-            with suppress(OSError):  # each line is flushed, so `record` has reported it
-                self.file.close()
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        junit, old_junit = self._junit_path, None
+        never_began = self._config.option.tosa_cases_only and not self._has_opened_outputs
+        if never_began and junit and junit.is_file() and not outputs.is_stream(junit):
+            old_junit = junit.read_bytes()  # pytest writes its own even after a faulty command
+        yield
+        with as_usage_error():
+            if junit and old_junit:
+                save(junit, old_junit)
+            if self._scope:
+                self._settle_exit_status(session, self._scope)
+            if self._report_path and self._for_report:
+                done, total = len(self._for_report), self._for_report[0].total
+                cut_short = f"the run ended after {done:,} of its {total:,} results"
+                notes = [cut_short] if done < total else self._complaints
+                write_report(self._for_report, self._report_path, notes)
 
-    def pytest_sessionfinish(self) -> None:
-        if self.kept:
-            from tosa_harness.report.html import write_report
-
-            short = f"the run ended after {len(self.kept):,} of its {self.total:,} results"
-            notes = [short] if len(self.kept) < self.total else []
-            with as_usage_error():
-                write_report(self.kept, Path(self.config.option.tosa_report), notes)
+    def _settle_exit_status(self, session: pytest.Session, scope: RunScope) -> None:
+        """pytest does not count the cases that are excluded or in other shards, and we do."""
+        if session.exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            return
+        if not self._is_dry_run:
+            ran = self._targets_that_ran.union(scope.run_in_other_shards)
+            self._complaints = idle_complaints(scope.whole_suites, ran)
+        session.exitstatus = (
+            pytest.ExitCode.TESTS_FAILED if self._complaints else pytest.ExitCode.OK
+        )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
-        failed = terminalreporter.stats.get("failed", [])
-        shown = failed if self.config.option.verbose > 0 else _sample(failed)
-        for report in shown:
-            if fields := getattr(report, "tosa_result", None):
-                cause = _Cause(fields["message"].partition("\n")[0])
-                report.longrepr = _Failure(str(report.longrepr), cause)
-        if failed:
-            terminalreporter.stats["failed"] = shown
-        yield
-        if failed:
-            terminalreporter.stats["failed"] = failed
-        if len(shown) < len(failed):
-            terminalreporter.write_line(
-                f"{len(failed) - len(shown)} more failures; -v shows them all"
-            )
-        if self.tally.totals:
+        with self._failures.shortened(terminalreporter):
+            yield
+        if self._tally.has_results:
             terminalreporter.write_sep("=", "op by target")
-            terminalreporter.write_line(self.tally.text())
+            terminalreporter.write_line(self._tally.text())
+        for complaint in self._complaints:
+            terminalreporter.write_line(f"The run fails: {complaint}.", red=True, bold=True)
 
 
-def _emptied(path: Path) -> TextIO:
-    """A run that ends early must not leave an earlier run's file looking like its own."""
-    if path.suffix.lower() in (*MANIFESTS, *MODELS):
-        raise pytest.UsageError(f"{path}: output is not written over a test; is a name missing?")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("w", encoding="utf-8", buffering=1)
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: object, error: OSError) -> pytest.UsageError:
-    return pytest.UsageError(f"{path}: cannot write it: {error.strerror}")
-
-
-def _check_folder(path: Path) -> None:
-    there = next(one for one in (path.absolute(), *path.absolute().parents) if os.path.lexists(one))
-    if not there.is_dir() or not os.access(there, os.W_OK):
-        raise pytest.UsageError(f"{path}: {there} is no folder that can be written to")
-
-
-def _sample(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
-    """Keep a few failures of each kind, and all that are not cases."""
-    seen: Counter[tuple[str, ...]] = Counter()
-    shown: list[pytest.TestReport] = []
-    for report in reports:
-        fields = getattr(report, "tosa_result", None)
-        if fields and len(reports) > _MOST_FAILURES // 3:
-            kind = (fields["target"], fields["status"], fields["test"] if fields["reached"] else "")
-            seen[kind] += 1
-            if seen[kind] > _MOST_OF_A_KIND or len(shown) >= _MOST_FAILURES:
-                continue
-        shown.append(report)
-    return shown
+def _path(option: str | None) -> Path | None:
+    return Path(option) if option else None

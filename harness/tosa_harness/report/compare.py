@@ -1,4 +1,4 @@
-"""What has changed since an earlier run."""
+"""What has changed since an earlier run, the baseline: regressions, fixes, new and lost cases."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,6 +7,7 @@ from tosa_harness.engine.result import Result
 REGRESSIONS = "Regressions"
 _STATES = {"pass": "passes", "tolerated": "passes", "xpass": "passes"}
 _STATES |= {"xfail": "listed", "excluded": "listed"}
+"""What each status counts as in a comparison. Any other `fails`."""
 _CHANGES = {
     ("passes", "fails"): REGRESSIONS,
     ("absent", "fails"): "New cases that fail",
@@ -18,10 +19,11 @@ _CHANGES = {
     ("absent", "passes"): "New cases that pass",
     ("passes", "absent"): "Passing before, and gone now",
 }
+"""The heading for each change of state, from the baseline's to the present one."""
 
 
 def _by_case(results: Iterable[Result]) -> dict[tuple[str, str, str], Result]:
-    """Of a case's results under several seeds, a failure stands."""
+    """Keep one result for each case. If it has several, from several seeds, keep a failure."""
     ordered = sorted(results, key=lambda result: not result.is_green)
     return {(result.target, result.test, result.case): result for result in ordered}
 

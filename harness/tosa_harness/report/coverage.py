@@ -1,4 +1,8 @@
-"""Op by type mode by target, from the results that are evidence for a mode."""
+"""The table of `tosa-harness coverage`: which type modes of which operators pass on each target.
+
+A type mode is one of the combinations of element types that the specification lists for an
+operator. A mode with no passing case that counts as evidence is a hole.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,8 +11,8 @@ from tosa_harness.engine.result import Result
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.wording import table
 
-_CONTROL_FLOW = ("cond_if", "while_loop")
-_CUSTOM = "custom"
+_CONTROL_FLOW = {name for name, record in OPERATORS.items() if record.is_control_flow}
+_CUSTOM = {name for name, record in OPERATORS.items() if record.is_custom}
 
 
 def _is_evidence(result: Result) -> bool:
@@ -18,14 +22,19 @@ def _is_evidence(result: Result) -> bool:
 
 
 def _modes(result: Result) -> Iterator[tuple[str, str]]:
-    # An op in a region may never have run.
-    only = set(_CONTROL_FLOW) & set(result.ops) or {result.culprit} - {""}
+    """Yield each op, with its mode, that a result says something about.
+
+    That is the op at fault if one is known. In a graph with control flow it is only the control
+    flow itself, as an op in a region may never have run.
+    """
+    only = _CONTROL_FLOW & set(result.ops) or {result.culprit} - {""}
     for op, _, mode in (name.partition(" ") for name in result.modes):
-        if op != _CUSTOM and (not only or op in only):
+        if op not in _CUSTOM and (not only or op in only):
             yield op, mode
 
 
 def coverage(results: Sequence[Result]) -> str:
+    """Return the table, then each target's holes, then each target's total."""
     passes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for result in (result for result in results if not result.invalid):
@@ -45,7 +54,7 @@ def coverage(results: Sequence[Result]) -> str:
     for target, backend in backends.items():
         holes = [mode for mode in modes if not passes[target][mode]]
         if backend == "arm":
-            unconfirmed = [mode for mode in holes if mode[0] != _CUSTOM]
+            unconfirmed = [mode for mode in holes if mode[0] not in _CUSTOM]
             lines += _listed(f"{target}: Arm's model does not confirm the oracle for", unconfirmed)
         else:
             lines += _listed(f"holes on {target}", holes)
@@ -60,6 +69,6 @@ def _listed(heading: str, modes: Sequence[tuple[str, str]]) -> list[str]:
     names = defaultdict(list)
     for op, mode in modes:
         names[op].append(mode)
-    notes = {_CUSTOM: " (the specification gives it no meaning to check)"}
+    notes = dict.fromkeys(_CUSTOM, " (the specification gives it no meaning to check)")
     lines = [f"  {op}: {' | '.join(names[op])}{notes.get(op, '')}" for op in names]
     return ["", f"{heading}:", *lines] if lines else []

@@ -1,4 +1,7 @@
-"""The HTML report: one file that holds its results, styles and script, and loads nothing."""
+"""The HTML report: one file that holds its results, styles and script, and loads nothing.
+
+This module embeds the results as JSON in the template in `page/`, whose scripts draw the page.
+"""
 
 import base64
 import hashlib
@@ -10,7 +13,7 @@ from string import Template
 from typing import Any
 
 from tosa_harness.engine.result import GREEN, RED, Result
-from tosa_harness.saving import save
+from tosa_harness.report.outputs import write_output
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("elements.js", "failure.js", "report.js")
@@ -31,11 +34,15 @@ def write_report(results: Sequence[Result], path: Path, notes: Sequence[str] = (
         overview=_embedded(overview | {"red": RED, "green": GREEN, "notes": list(notes)}),
         details=_embedded(details),
     )
-    save(path, page.encode())
+    write_output(path, page)
 
 
 def _packed(results: Sequence[Result]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Store each distinct value once. Details go apart, and are parsed when one is first opened."""
+    """Return the overview of all results, and the details of the failures.
+
+    The overview has a column for each field, which stores each distinct value once and picks one
+    for each result. The details are kept apart, so that the page parses them only when needed.
+    """
     columns = {}
     for name in _COLUMNS:
         cells = list(map(attrgetter(name), results))
@@ -55,5 +62,5 @@ def _packed(results: Sequence[Result]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _embedded(value: Any) -> str:
-    """With no `<`, no text can end the script element that holds it."""
+    """Write JSON with every `<` escaped, so that no text can end the script element round it."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

@@ -1,4 +1,8 @@
-"""Joining result files into one run, and noticing what is missing from it."""
+"""Joining result files into one set of results, and noticing what is missing from it.
+
+The files may hold several runs, such as one for each target. Each run must be complete by itself:
+shards add up only if they have the same selection of cases, the same seed and the same count.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,9 +13,11 @@ from typing import NamedTuple
 
 from tosa_harness.case import BadInput, place
 from tosa_harness.engine.result import Result
+from tosa_harness.engine.selection import Shard
 from tosa_harness.report.reading import read_results
+from tosa_harness.report.verdict import idle_complaints
 
-_MOST_NAMED = 256
+_MOST_NAMED_SHARDS = 256
 
 
 @dataclass(frozen=True)
@@ -20,44 +26,71 @@ class Merged:
     gaps: list[str]
     """A sentence for each shard or target that is missing or cut off."""
 
+    @property
+    def idle_complaints(self) -> list[str]:
+        """A sentence for each target, or for the whole, of which no case reached a backend."""
+        whole_suites = sorted({result.target for result in self.results if result.whole_suite})
+        return idle_complaints(whole_suites, {r.target for r in self.results if r.ran})
+
+
+class _Run(NamedTuple):
+    """What all the shards of one run agree on."""
+
+    selection: str
+    """Empty for a run that was not sharded, and in files from release 0.1.0."""
+    seed: int
+    shards: int
+    filled_shards: int
+    """The shards after these have no cases, and so no lines."""
+
 
 class _Part(NamedTuple):
-    """What one process ran."""
+    """The results that one process wrote."""
 
+    run: _Run
     shard: int
-    shards: int
     targets: frozenset[str]
 
 
 def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
     """Read files, and folders of `.jsonl` files, which should hold at least these targets."""
     kept: dict[tuple[object, ...], Result] = {}
-    parts, gaps = [], []
+    parts, gaps, empty_files = [], [], []
     for path in dict.fromkeys(file.resolve() for given in paths for file in _files(given)):
-        runs = defaultdict(list)
+        by_process = defaultdict(list)
         for result in read_results(path):
-            runs[result.shard, result.total].append(result)
+            by_process[result.selection, result.seed, result.shard, result.total].append(result)
             key = (result.target, result.file, result.test, result.case, result.seed, result.device)
-            first = kept.get(key, result).shard
-            if first != result.shard and _shard(first, path)[1] == _shard(result.shard, path)[1]:
-                gaps.append(f"shards {first} and {result.shard} overlap: their selections differ")
-            # A second try that passes does not unsay a failure.
-            if key not in kept or kept[key].is_green:
-                kept[key] = result
-        if not runs:
-            gaps.append(f"{place(path)} holds no results")
-        for (shard, total), results in runs.items():
-            index, count = _shard(shard, path)
-            names = frozenset(result.target for result in results)
-            is_joined = len(results) > total  # several runs, in one file
-            groups = [frozenset([name]) for name in names] if is_joined else [names]
-            parts += [_Part(index, count, group) for group in groups]
+            first = kept.get(key, result)
+            if first.shard != result.shard and _run_of(first, path) == _run_of(result, path):
+                gaps.append(
+                    f"shards {first.shard} and {result.shard} overlap: their selections differ"
+                )
+            # If a case was run twice, a pass does not cancel a failure, nor an exclusion a pass.
+            if first.is_green and (result.ran or not result.is_green or not first.ran):
+                first = result
+            kept[key] = first
+        if not by_process:
+            empty_files.append(path)
+        for results in by_process.values():
+            parts += _parts_of(results, path)
+            shard, total = results[0].shard, results[0].total
             if total and len(results) % total:
                 gaps.append(
                     f"{place(path)} is cut off: shard {shard} has "
                     f"{len(results) % total:,} of its {total:,} results"
                 )
-    return Merged(list(kept.values()), [*dict.fromkeys(gaps), *_missing(parts, targets)])
+    # An empty file is that of a shard with no cases, or else that of a run that died at its start.
+    empty_shards = sum(run.shards - run.filled_shards for run in {part.run for part in parts})
+    if len(empty_files) > empty_shards:
+        gaps += [f"{place(path)} holds no results" for path in empty_files]
+    gaps += _missing_shards(parts)
+    gaps += [
+        f"the target {target} is missing: no file has a result for it"
+        for target in targets
+        if not any(target in part.targets for part in parts)
+    ]
+    return Merged(list(kept.values()), list(dict.fromkeys(gaps)))
 
 
 def _files(path: Path) -> list[Path]:
@@ -66,22 +99,46 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _shard(text: str, path: Path) -> tuple[int, int]:
+def _shard_of(result: Result, path: Path) -> Shard:
     try:
-        index, count = map(int, text.split("/"))
+        number, out_of = map(int, result.shard.split("/"))
     except ValueError:
-        raise BadInput.at(path, None, f"{text!r} is not a shard") from None
-    return index, count
+        raise BadInput.at(path, None, f"{result.shard!r} is not a shard") from None
+    return Shard(number, out_of)
 
 
-def _missing(parts: Sequence[_Part], targets: Sequence[str]) -> Iterator[str]:
-    for target, shards in sorted({(name, part.shards) for part in parts for name in part.targets}):
-        alike = [part for part in parts if part.shards == shards]
-        # A shard of a run over several targets need not have a case for each of them.
-        company = {name for part in alike if target in part.targets for name in part.targets}
-        seen = {part.shard for part in alike if part.targets & company}
-        for shard in islice((one for one in range(1, shards + 1) if one not in seen), _MOST_NAMED):
-            yield f"shard {shard}/{shards} of {target} is missing"
-    for target in dict.fromkeys(targets):
-        if not any(target in part.targets for part in parts):
-            yield f"the target {target} is missing: no file has a result for it"
+def _run_of(result: Result, path: Path) -> _Run:
+    shards = _shard_of(result, path).out_of
+    return _Run(result.selection, result.seed, shards, result.filled_shards or shards)
+
+
+def _parts_of(results: Sequence[Result], path: Path) -> list[_Part]:
+    """Describe results of one file that agree on their run and shard."""
+    first, names = results[0], frozenset(result.target for result in results)
+    # More lines than one process was to write: the files of several targets' runs were joined.
+    groups = [frozenset([name]) for name in names] if len(results) > first.total else [names]
+    return [_Part(_run_of(first, path), _shard_of(first, path).number, group) for group in groups]
+
+
+def _missing_shards(parts: Sequence[_Part]) -> Iterator[str]:
+    for target, run in sorted({(name, part.run) for part in parts for name in part.targets}):
+        of_run = [part for part in parts if part.run == run]
+        if not run.selection:
+            # With no digest to tell runs apart, go by the targets that share a shard with this one.
+            together = {name for part in of_run if target in part.targets for name in part.targets}
+            of_run = [part for part in of_run if part.targets & together]
+        seen = {part.shard for part in of_run}
+        missing = (number for number in range(1, run.filled_shards + 1) if number not in seen)
+        others = {
+            part.shard: part.run
+            for part in parts
+            if target in part.targets and part.run.shards == run.shards
+        }
+        for number in islice(missing, _MOST_NAMED_SHARDS):
+            complaint = f"shard {number}/{run.shards} of {target} is missing"
+            if number not in others:
+                yield complaint
+            elif others[number].seed != run.seed:
+                yield f"{complaint} for seed {run.seed}: the one given has {others[number].seed}"
+            else:
+                yield f"{complaint}: the one given is from a run with another selection of cases"

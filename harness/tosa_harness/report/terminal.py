@@ -1,75 +1,101 @@
-"""Failures, and the table of op by target, for the terminal."""
+"""What a run prints: the text of one failure, and the closing table of op by target."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 
 from tosa_harness.engine.result import GREEN, RED, Result
+from tosa_harness.engine.text import printable
+from tosa_harness.report.words import headline, name_of
 from tosa_harness.wording import table
+
+_LEFT_OUT = "left out"
+"""Shown in place of `excluded` for a case that is beyond what its target claims."""
+_WEAK_PASSES = {
+    "self": "only against the harness itself",
+    "code": "on their code alone",
+    "unconstrained": "with no element constrained",
+}
+_MOST_END_TO_END_ERRORS = 3
 
 
 def failure_text(result: Result) -> str:
+    """Say where a failed case is, what went wrong, and how to run it again."""
     where = f"{result.file}:{result.line}" if result.line else result.file
     device = f" ({result.device})" if result.device else ""
-    status = "" if result.status == "mismatch" else f"{result.status} at stage {result.stage}: "
     heading = f"{where}: {result.case} on {result.target}{device}"
-    return f"{heading}\n{status}{result.message}\n\nrerun: {result.rerun}"
+    if result.status == "xfail":
+        status = f"{result.observed}, as expected: {result.reason}\n"
+    else:
+        status = "" if result.status == "mismatch" else f"{result.status} at stage {result.stage}: "
+    return printable(f"{heading}\n{status}{result.message}\n\nrerun: {result.rerun}")
 
 
-def _counts(statuses: Counter[str]) -> str:
+def _counts_text(statuses: Counter[str]) -> str:
     listed = [
         f"{statuses[s]} {s.upper() if s in RED else s}"
-        for s in (*RED, *GREEN, "left out")
+        for s in (*RED, *GREEN, _LEFT_OUT)
         if statuses[s]
     ]
     return ", ".join(listed) or "-"
 
 
-@dataclass
 class Tally:
-    """Counts results as they arrive, so that none need be kept."""
+    """The closing summary of a run. It counts results as they arrive, so that few need be kept."""
 
-    cells: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    totals: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    devices: dict[str, str] = field(default_factory=dict)
-    applied: dict[tuple[str, str, str], bool] = field(default_factory=dict)
-    """For each file, case and stage that has code checks, whether any target applied them."""
+    def __init__(self) -> None:
+        self._by_op_and_target: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._by_target: dict[str, Counter[str]] = defaultdict(Counter)
+        self._weak_passes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._devices: dict[str, str] = {}
+        self._code_checks: dict[tuple[str, str, str], bool] = {}
+        """For each file, case and stage with FileCheck lines, whether any target applied them."""
+        self._closest_passes: list[Result] = []
+        """The passing models whose end-to-end error came closest to what is allowed."""
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self._by_target)
 
     def add(self, result: Result) -> None:
-        status = "left out" if result.left_out else result.status
-        blamed = [result.culprit] if result.culprit else result.ops or ["(unread)"]
-        for op in blamed:
-            self.cells[op, result.target][status] += 1
-        total = self.totals[result.target]
-        total[status] += 1
-        if status == "pass":
-            total[result.against] += 1
-            total["unconstrained"] += result.elements > 0 and not result.constrained
+        status = _LEFT_OUT if result.left_out else result.status
+        for op in [result.culprit] if result.culprit else result.ops or ["(unread)"]:
+            self._by_op_and_target[op, result.target][status] += 1
+        self._by_target[result.target][status] += 1
         if result.device:
-            self.devices[result.target] = result.device
+            self._devices[result.target] = result.device
         for stage in result.checked:
-            self.applied[result.file, result.case, stage] = True
-        for stage in result.unchecked if status == "pass" else ():
-            self.applied.setdefault((result.file, result.case, stage), False)
+            self._code_checks[result.file, result.case, stage] = True
+        if status == "pass":
+            self._add_pass(result)
+
+    def _add_pass(self, result: Result) -> None:
+        weak = self._weak_passes[result.target]
+        weak[result.against] += 1
+        weak["unconstrained"] += result.elements > 0 and not result.constrained
+        for stage in result.unchecked:
+            self._code_checks.setdefault((result.file, result.case, stage), False)
+        if result.end_to_end and result.message:
+            self._closest_passes.append(result)
+            self._closest_passes.sort(key=lambda one: -one.end_to_end["of_allowed"])
+            del self._closest_passes[_MOST_END_TO_END_ERRORS:]
 
     def text(self) -> str:
-        targets = list(self.totals)
-        ops = sorted({op for op, _ in self.cells})
-        rows = [[op, *(_counts(self.cells.get((op, t), Counter())) for t in targets)] for op in ops]
-        lines = [table([["op", *targets], *rows]), "", *map(self._summary, targets)]
-        if idle := [key for key, applied in self.applied.items() if not applied]:
-            example = "{}::{} at stage {}".format(*idle[0])
-            lines.append(f"code checks that no target applied: {len(idle)}, such as {example}")
-        return "\n".join(lines)
+        targets, cells = list(self._by_target), self._by_op_and_target
+        rows = [
+            [op, *(_counts_text(cells.get((op, target), Counter())) for target in targets)]
+            for op in sorted({op for op, _ in cells})
+        ]
+        lines = [table([["op", *targets], *rows]), "", *map(self._target_line, targets)]
+        lines += [f"{name_of(r)} on {r.target}: {headline(r)}" for r in self._closest_passes]
+        if unapplied := [key for key, applied in self._code_checks.items() if not applied]:
+            example = "{}::{} at stage {}".format(*unapplied[0])
+            lines.append(f"code checks that no target applied: {len(unapplied)}, such as {example}")
+        return printable("\n".join(lines))
 
-    def _summary(self, target: str) -> str:
-        total, device = self.totals[target], self.devices.get(target)
-        notes = {
-            "self": "only against the harness itself",
-            "code": "on their code alone",
-            "unconstrained": "with no element constrained",
-        }
-        apart = [f"{total[key]} {note}" for key, note in notes.items() if total[key]]
-        text = f"{target}{f' ({device})' if device else ''}: {_counts(total)}"
-        if not total.keys() - {"excluded", "left out"}:
+    def _target_line(self, target: str) -> str:
+        counts, weak = self._by_target[target], self._weak_passes[target]
+        device = f" ({self._devices[target]})" if target in self._devices else ""
+        text = f"{target}{device}: {_counts_text(counts)}"
+        if not counts.keys() - {"excluded", _LEFT_OUT}:
             return f"{text}; NOTHING WAS CHECKED"
-        return text + (f"; of the passes, {' and '.join(apart)}" if apart else "")
+        notes = [f"{weak[kind]} {note}" for kind, note in _WEAK_PASSES.items() if weak[kind]]
+        return text + (f"; of the passes, {' and '.join(notes)}" if notes else "")

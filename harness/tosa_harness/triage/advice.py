@@ -1,4 +1,4 @@
-"""A plan in words."""
+"""What `tosa-harness triage` prints: the review of one target's lists, in words."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,34 +9,37 @@ from tosa_harness.targets.edit import Written
 from tosa_harness.targets.splice import block
 from tosa_harness.targets.switch import selectors_text
 from tosa_harness.triage.causes import by_cause, cause_text, ops_text
-from tosa_harness.triage.plan import Plan
+from tosa_harness.triage.review import Review
 
 _MOST_CASES = 20
 
 
-def advice(plan: Plan) -> Iterator[str]:
-    target = plan.target
-    failures = sum(len(proposal.failures) for proposal in plan.proposals)
-    entries = sum(len(proposal.entries) for proposal in plan.proposals)
+def advice(review: Review) -> Iterator[str]:
+    """Yield a line that sums the review up, and then each change that it calls for."""
+    target = review.target
+    failures = sum(len(proposal.failures) for proposal in review.proposals)
+    entries = sum(len(proposal.entries) for proposal in review.proposals)
     found = [
-        plan.reliefs and f"{_entry_count(len(plan.reliefs))} to drop or narrow",
+        review.outdated and f"{_entry_count(len(review.outdated))} to drop or narrow",
         failures and f"{counted(failures, 'new failure')}, in {_entry_count(entries)}",
-        plan.regressions and counted(len(plan.regressions), "regression"),
-        plan.unlistable and f"{counted(len(plan.unlistable), 'failure')} that no list can hold",
+        review.regressions and counted(len(review.regressions), "regression"),
+        review.unlistable and f"{counted(len(review.unlistable), 'failure')} that no list can hold",
     ]
     summary = "; ".join(str(part) for part in found if part)
     yield f"{target.name}: {summary or 'the lists fit the results'}"
-    if plan.unknown:
-        yield f"  left aside: {counted(plan.unknown, 'result')} for no case of its suites"
-    for relief in plan.reliefs:
-        entry = getattr(target.spec, relief.key)[relief.index]
-        where = f"{place(*target.place(relief.key, relief.index))}: {relief.key}"
-        verdict = f"{counted(relief.passing, 'case')} can be enabled"
-        verdict = verdict if relief.passing else "nothing fails that way any more"
-        action = "narrow it to" if relief.replacements else "drop it"
+    if review.unknown:
+        yield f"  left aside: {counted(review.unknown, 'result')} for no case of its suites"
+    for outdated in review.outdated:
+        entry = getattr(target.spec, outdated.key)[outdated.index]
+        where = f"{place(*target.place(outdated.key, outdated.index))}: {outdated.key}"
+        verdict = f"{counted(outdated.passing, 'case')} can be enabled"
+        verdict = verdict if outdated.passing else "nothing fails that way any more"
+        action = "narrow it to" if outdated.replacements else "drop it"
         yield f"\n  {where} {selectors_text(entry)}: {verdict}; {action}"
-        yield from _entries(relief.replacements)
-    for proposal in plan.proposals:
+        yield from _entries(outdated.replacements)
+        if outdated.obstacle:
+            yield f"    edit by hand: {outdated.obstacle}"
+    for proposal in review.proposals:
         yield ""
         for group in by_cause(proposal.failures):
             yield f"  {len(group)} {group[0].status}: {cause_text(group)}"
@@ -45,8 +48,8 @@ def advice(plan: Plan) -> Iterator[str]:
         if proposal.entries:
             yield f"  add to `{proposal.key}`:"
             yield from _entries(proposal.entries)
-    yield from _cases("Regressions, which passed in the baseline", plan.regressions)
-    yield from _cases("No list can hold these; mend the test or the set-up", plan.unlistable)
+    yield from _cases("Regressions, which passed in the baseline", review.regressions)
+    yield from _cases("No list can hold these; mend the test or the set-up", review.unlistable)
 
 
 def _entry_count(count: int) -> str:

@@ -1,14 +1,17 @@
-"""Few list entries that select some cases and spare others.
+"""Finding few list entries that select some cases, and none of certain others.
 
-That is set cover, so the search is greedy: take the broad selectors that cover most, then join
-entries wherever their lists of names, multiplied out, still spare what they must. A set of cases is
-an integer with a bit for each.
+That is the set cover problem, so the search is greedy: take the broad selectors that cover most,
+then join two entries into one wherever the joined entry still selects no forbidden case. A set of
+cases is an integer with one bit for each.
+
+A case from a matrix is named `SWEEP[AXIS=VALUE,...]`, and selectors may match parts of that name.
 """
 
 import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from functools import cache, reduce
 from itertools import combinations, product
 from operator import or_
@@ -22,8 +25,17 @@ _MOST_FIXED_AXES = 3
 _MOST_NAMED_CASES = 20
 
 
+class _Naming(IntEnum):
+    """How exactly a selector is made to name its cases, from the broadest to the narrowest."""
+
+    AS_IT_IS = 0
+    TESTS = 1
+    SWEEPS = 2
+    CASES = 3
+
+
 class Selector(NamedTuple):
-    """The keys of an entry. An empty one selects anything."""
+    """The keys by which a list entry selects cases. An empty key selects any."""
 
     test: tuple[str, ...] = ()
     op: tuple[str, ...] = ()
@@ -34,11 +46,13 @@ class Selector(NamedTuple):
         return {key: [*names] for key, names in self._asdict().items() if names} or {"test": ["*"]}
 
     def joined(self, other: "Selector") -> "Selector":
+        """Return the narrowest selector that selects all that either does."""
         pairs = zip(self, other, strict=True)
         return Selector(*(tuple(sorted({*a, *b})) if a and b else () for a, b in pairs))
 
 
 def members(cases: int) -> Iterator[int]:
+    """Yield the index of each case in a set."""
     while cases:
         yield (lowest := cases & -cases).bit_length() - 1
         cases ^= lowest
@@ -57,6 +71,7 @@ class Index:
         self.names: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         """By the name of the sweep, and then by the whole name."""
         self.nodes: dict[tuple[str, str], int] = defaultdict(int)
+        """By a pair of op and element type, either of which may be "" for any."""
         self.kinds = [_kinds(case) for case in cases]
         for index, case in enumerate(cases):
             self.tests[case.test] |= 1 << index
@@ -85,13 +100,13 @@ class Index:
         return cases
 
     def cover(self, wanted: int, allowed: int) -> list[Selector]:
-        """Select the `wanted` cases, as far as that can be done with only `allowed` ones more."""
-        spared = self.all & ~(wanted | allowed)
+        """Select as many of the `wanted` cases as can be, and no others but `allowed` ones."""
+        forbidden = self.all & ~(wanted | allowed)
         entries: list[Selector] = []
-        for piece in self._pieces(wanted, spared):
-            # One that keeps both entries' keys stays about what failed, and so is tried first.
-            for entry in sorted(entries, key=lambda entry: _shape(entry) != _shape(piece)):
-                joined = self._join(entry, piece, wanted, spared)
+        for piece in self._pieces(wanted, forbidden):
+            # Joining entries that use the same keys loses none of them, so those are tried first.
+            for entry in sorted(entries, key=lambda entry: _keys_used(entry) != _keys_used(piece)):
+                joined = self._join(entry, piece, wanted, forbidden)
                 if joined is not None:
                     entries[entries.index(entry)] = joined
                     break
@@ -99,17 +114,19 @@ class Index:
                 entries.append(piece)
         return entries
 
-    def _pieces(self, wanted: int, spared: int) -> Iterator[Selector]:
+    def _pieces(self, wanted: int, forbidden: int) -> Iterator[Selector]:
+        """Yield simple selectors, each the one that covers most of the cases still wanted."""
         candidates = dict.fromkeys(s for index in members(wanted) for s in self._selectors(index))
         queue = []
         for order, selector in enumerate(candidates):
-            if not (cases := self.selected(selector)) & spared:
+            if not (cases := self.selected(selector)) & forbidden:
                 extra = (cases & ~wanted).bit_count()
                 tie = (extra, _rank(selector), order)
                 queue.append((-(cases & wanted).bit_count(), tie, cases, selector))
         heapq.heapify(queue)
         while wanted and queue:
             gain, tie, cases, selector = heapq.heappop(queue)
+            # Gains only fall, so an item whose stored gain is still right is the best one.
             if (now := -(cases & wanted).bit_count()) == gain:
                 wanted &= ~cases
                 yield selector
@@ -117,6 +134,7 @@ class Index:
                 heapq.heappush(queue, (now, tie, cases, selector))
 
     def _selectors(self, index: int) -> Iterator[Selector]:
+        """Yield the simple selectors that select one case."""
         case = self.cases[index]
         yield Selector()
         for name in ("", *_patterns(case.name)):
@@ -126,35 +144,43 @@ class Index:
                 if not name or not re.match(r"[^*]+\[", name):
                     yield Selector((), *names)
 
-    def _join(self, first: Selector, second: Selector, wanted: int, spared: int) -> Selector | None:
-        """Join two entries as they are, or with their tests, sweeps or cases spelt out."""
-        for level in range(4):
-            joined = self._spelt(first, wanted, level).joined(self._spelt(second, wanted, level))
-            if not self.selected(joined) & spared:
+    def _join(
+        self, first: Selector, second: Selector, wanted: int, forbidden: int
+    ) -> Selector | None:
+        """Join two entries as they are or, if that selects too much, after narrowing both."""
+        for naming in _Naming:
+            one, other = (self._narrowed(entry, wanted, naming) for entry in (first, second))
+            if not self.selected(joined := one.joined(other)) & forbidden:
                 return joined
         return None
 
-    def _spelt(self, selector: Selector, wanted: int, level: int) -> Selector:
-        if level == 0 or (selector.test and (level == 1 or (level == 2 and selector.case))):
+    def _narrowed(self, selector: Selector, wanted: int, naming: _Naming) -> Selector:
+        """Make a selector name the tests, sweeps or cases of the wanted cases that it selects."""
+        if (
+            naming == _Naming.AS_IT_IS
+            or (naming == _Naming.TESTS and selector.test)
+            or (naming == _Naming.SWEEPS and selector.test and selector.case)
+        ):
             return selector
         cases = [self.cases[index] for index in members(self.selected(selector) & wanted)]
         selector = selector._replace(test=tuple(sorted({case.test for case in cases})))
-        if level == 3 and (selector.op or selector.dtype) and len(cases) <= _MOST_NAMED_CASES:
+        is_few = len(cases) <= _MOST_NAMED_CASES
+        if naming == _Naming.CASES and (selector.op or selector.dtype) and is_few:
             return Selector(selector.test, case=tuple(sorted({case.name for case in cases})))
-        if level >= 2 and not selector.case:
+        if naming >= _Naming.SWEEPS and not selector.case:
             sweeps = {case.name.partition("[")[0] for case in cases}
             return selector._replace(case=tuple(sorted(sweeps)))
         return selector
 
 
-def _shape(selector: Selector) -> list[bool]:
+def _keys_used(selector: Selector) -> list[bool]:
     return [*map(bool, selector)]
 
 
 def _rank(selector: Selector) -> tuple[int, ...]:
     """Order equally good selectors: by name before by pattern, and within a test before across."""
     pattern = "".join(selector.case)
-    return bool(pattern), not selector.test, sum(_shape(selector)), "*" in pattern, len(pattern)
+    return bool(pattern), not selector.test, sum(_keys_used(selector)), "*" in pattern, len(pattern)
 
 
 def _kinds(case: Case) -> list[tuple[str, str]]:
@@ -164,8 +190,8 @@ def _kinds(case: Case) -> list[tuple[str, str]]:
         kind
         for region, node in (graph.walk() if graph else ())
         for name in (*node.inputs, *node.outputs)
-        if (held := region.types.get(name))
-        for kind in ((node.op, ""), ("", str(held.dtype)), (node.op, str(held.dtype)))
+        if (tensor_type := region.types.get(name))
+        for kind in ((node.op, ""), ("", str(tensor_type.dtype)), (node.op, str(tensor_type.dtype)))
     )
     return list(dict.fromkeys(kinds))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import test_name
-from tosa_harness.cases.models import element_type
+from tosa_harness.cases.schema import element_type
 from tosa_harness.options import add_build
 from tosa_harness.targets.build import Build, Target, find_build
 from tosa_harness.targets.edit import editable
@@ -22,14 +22,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def targets(arguments: argparse.Namespace) -> tuple[Build, list[Target]]:
+    """Read BUILD.yaml as it is now, and return it with the targets whose lists are to be edited."""
     build = find_build(arguments.tosa_build)
     editable(build)
     return build, [build.target(name) for name in dict.fromkeys(arguments.target)]
 
 
 def selectors(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the keys of a list entry that selects what the arguments name."""
     test, _, case = arguments.test.partition("::")
-    for target in arguments.target:  # pytest's ids end in it
+    for target in arguments.target:  # a name copied from pytest's output ends in `[TARGET]`
         case = case.removesuffix(f"[{target}]")
     try:
         dtypes = [name if "*" in name else str(element_type(name)) for name in arguments.dtype]

@@ -1,0 +1,45 @@
+"""Making results: filling in which case and target they are about, and adding to a message."""
+
+from dataclasses import replace
+
+from tosa_harness.case import Case, place
+from tosa_harness.engine.result import Result
+from tosa_harness.engine.settings import Setup
+from tosa_harness.engine.text import storable
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.needs import modes_used
+
+
+def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> Result:
+    """Return a result with a status, that says only which case, target and ops it is about.
+
+    `graph` is None for a case that cannot be read.
+    """
+    ops, modes, dtypes = [], [], []
+    if graph is not None:
+        ops = graph.ops
+        modes = [f"{node.op} {mode.name}" for _, node, mode in modes_used(graph)]
+        dtypes = [
+            str(region.types[name].dtype)
+            for region, node in graph.walk()
+            for name in (*node.inputs, *node.outputs)
+            if name in region.types
+        ]
+    return Result(
+        target=setup.name,
+        backend=setup.backend,
+        test=case.test,
+        case=case.name,
+        status=status,
+        observed=status,
+        file=place(case.path),
+        line=case.line,
+        ops=ops,
+        modes=list(dict.fromkeys(modes)),
+        dtypes=list(dict.fromkeys(dtypes)),
+    )
+
+
+def with_note(result: Result, note: str) -> Result:
+    """Add a paragraph to a result's message."""
+    return replace(result, message=f"{result.message}\n\n{storable(note)}")

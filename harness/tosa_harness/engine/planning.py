@@ -1,0 +1,188 @@
+"""The first half of a run: from a `Selection` to a `Plan` that says what is to run where.
+
+Planning reads the tests, checks that the targets' lists still fit their suites, marks the cases
+that those lists exclude, and keeps one shard. It starts no backend, so once a plan exists the
+command is known to be valid. `execution.py` is the second half.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tosa_harness.case import Case
+from tosa_harness.engine.catalog import Catalog, Pair
+from tosa_harness.engine.selection import Selection
+from tosa_harness.engine.settings import RunOptions, Settings, Setup
+from tosa_harness.engine.shards import Member, divide
+from tosa_harness.targets.build import Target
+from tosa_harness.targets.lists import enforce_glob, exclusion, narrowed_by, not_included
+
+_MOST_DEFAULT_WORKERS = 8
+_CASES_WORTH_A_WORKER = 16
+_DEFAULT_OPTIONS = RunOptions()
+
+
+class Excluded(NamedTuple):
+    """Why a target does not run a case. The fields are those of `Result`."""
+
+    reason: str
+    left_out: bool
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedCase:
+    """One case on one target, which will have exactly one result."""
+
+    case: Case
+    target: Target
+    excluded: Excluded | None = None
+    depends_on_device: bool = False
+    """Whether the case may yet be excluded, by an entry that names a device."""
+    applies_xfails: bool = False
+    """Whether the target's `xfail` list is applied to the result."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The cases of one shard of a run, with all that is needed to execute them."""
+
+    selection: Selection
+    settings: Settings
+    workers: int
+    """The number of worker processes, or 0 to run backends in the calling process."""
+    cases: Sequence[PlannedCase] = ()
+    total: int = 0
+    """How many results the shard should have. A test that cannot be read counts as one, which
+    leaves the results short, so that `report` notices."""
+    digest: str = ""
+    """In a sharded run, identifies the cases of all the shards."""
+    filled_shards: int = 0
+    """In a sharded run, how many shards have cases."""
+    whole_suites: frozenset[str] = field(default_factory=frozenset)
+    """The targets for which every case of their suites was selected."""
+    run_in_other_shards: frozenset[str] = field(default_factory=frozenset)
+    """The targets that have a case to run in some other shard."""
+
+    def only(self, cases: Iterable[PlannedCase]) -> "Plan":
+        """Return a plan for some cases, whose results still describe the run as a whole."""
+        return replace(self, cases=tuple(cases))
+
+
+def plan(selection: Selection, options: RunOptions = _DEFAULT_OPTIONS) -> Plan:
+    """Plan a run. Raise `BadInput` for a faulty argument, test or list."""
+    catalog = Catalog(selection)
+    return plan_pairs(catalog, catalog.pairs(), options)
+
+
+def plan_pairs(catalog: Catalog, pairs: Sequence[Pair], options: RunOptions) -> Plan:
+    """Plan a run of pairs that the caller took from the catalog, and may have filtered or sorted.
+
+    That is how pytest gets its say, through `--last-failed` or a `conftest.py`.
+    """
+    selection = catalog.selection
+    setups = setups_of(catalog, options)
+    for target in catalog.targets:
+        setups[target.name] = replace(setups[target.name], suites=target.suites)
+    _check_lists(catalog)
+    cases = [_planned(case, target, selection.run_excluded) for case, target in pairs]
+    digest, filled_shards, elsewhere = "", 0, []
+    if selection.shard.out_of > 1:
+        members = [Member(one.case, one.target.name, one.excluded is not None) for one in cases]
+        numbers, digest = divide(members, selection.shard.out_of)
+        filled_shards = max(numbers, default=0)
+        numbered = list(zip(cases, numbers, strict=True))
+        cases = [one for one, number in numbered if number == selection.shard.number]
+        elsewhere = [one for one, number in numbered if number != selection.shard.number]
+    worth_starting = 1 + len({id(one.case) for one in cases}) // _CASES_WORTH_A_WORKER
+    return Plan(
+        selection,
+        Settings(setups, selection.seed, options),
+        _count_workers(catalog, options, worth_starting),
+        tuple(cases),
+        len(cases) + len(catalog.unreadable),
+        digest,
+        filled_shards,
+        _whole_suites(catalog, pairs),
+        frozenset(one.target.name for one in elsewhere if not one.excluded),
+    )
+
+
+def empty_plan(catalog: Catalog, options: RunOptions) -> Plan:
+    """Return a plan with targets and no cases, for a caller that makes cases of its own.
+
+    Such cases belong to no suite, so the targets' `tolerate` entries apply to any case.
+    """
+    settings = Settings(setups_of(catalog, options), catalog.selection.seed, options)
+    return Plan(catalog.selection, settings, _count_workers(catalog, options))
+
+
+def setups_of(catalog: Catalog, options: RunOptions = _DEFAULT_OPTIONS) -> dict[str, Setup]:
+    """Describe each selected target for the process that will run it."""
+    return {
+        target.name: replace(
+            Setup.of(target, catalog.selection.backend_options, options),
+            is_only_target=list(catalog.build.targets) == [target.name],
+        )
+        for target in catalog.targets
+    }
+
+
+def why_excluded(
+    case: Case, target: Target, device: Callable[[], str], run_excluded: bool
+) -> Excluded | None:
+    """Say why a target does not run a case. `device` is called only if an entry names a device."""
+    is_in_suite = target.holds(case.path)
+    if is_in_suite and not run_excluded:
+        if entry := exclusion(target.spec, case, device):
+            return Excluded(entry.reason, left_out=False)
+        if not_included(target.spec, case, device):
+            return Excluded("left out by `include`", left_out=True)
+    if key := narrowed_by(target.spec, case, is_in_suite):
+        return Excluded(f"left out by {key}", left_out=True)
+    return None
+
+
+def _planned(case: Case, target: Target, run_excluded: bool) -> PlannedCase:
+    needs_device = False
+
+    def unknown_device() -> str:
+        nonlocal needs_device
+        needs_device = True
+        return ""
+
+    excluded = why_excluded(case, target, unknown_device, run_excluded)
+    applies_xfails = bool(target.spec.xfail) and target.holds(case.path)
+    return PlannedCase(case, target, excluded, needs_device and not excluded, applies_xfails)
+
+
+def _check_lists(catalog: Catalog) -> None:
+    """Refuse the lists of a target if they miss a test of its suites, or have a stale entry."""
+    if catalog.unreadable:  # an entry about a faulty test would look stale
+        return
+    already_read = set(catalog.fully_read)
+    for target in catalog.targets:
+        if not catalog.selection.paths or any(map(target.holds, catalog.visited)):
+            enforce_glob(target, catalog.cases_in, already_read)
+
+
+def _whole_suites(catalog: Catalog, pairs: Sequence[Pair]) -> frozenset[str]:
+    """Name the targets for which the pairs hold every case of their suites."""
+    selected = Counter(target.name for case, target in pairs if target.holds(case.path))
+    return frozenset(
+        target.name
+        for target in catalog.targets
+        if (selected[target.name] or not catalog.selection.paths)
+        and all(path in catalog.fully_read for path in target.tests())
+        and selected[target.name] == sum(len(catalog.fully_read[path]) for path in target.tests())
+    )
+
+
+def _count_workers(catalog: Catalog, options: RunOptions, most: int = _MOST_DEFAULT_WORKERS) -> int:
+    """Take `--jobs`, else the targets' lowest `jobs`, else a worker for each core up to `most`."""
+    if options.jobs is not None:
+        return options.jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    stated = (target.spec.jobs for target in catalog.targets if target.spec.jobs is not None)
+    return min(stated, default=min(cores or 1, _MOST_DEFAULT_WORKERS, most))

@@ -1,0 +1,112 @@
+"""What a process needs to know in order to run cases: each target's backend, limits and options.
+
+The parent works these out once from BUILD.yaml and the command line, and sends them to every worker
+process, so everything here can be pickled.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import Case
+from tosa_harness.targets.build import Target
+from tosa_harness.targets.selectors import ExpectedFailure, Toleration
+
+_DEFAULT_CASE_SECONDS = 300.0
+_DEFAULT_START_SECONDS = 900.0
+"""Long enough to install a driver."""
+_LEAST_DERIVED_SECONDS = 30.0
+"""A short limit for a fast backend's runs says little about its start-up, or about the oracle."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run cases, as opposed to which ones. `None` leaves a choice to the target."""
+
+    jobs: int | None = None
+    """The number of worker processes. With 0, backends run in the calling process."""
+    case_timeout: float | None = None
+    start_timeout: float | None = None
+    oracle_timeout: float | None = None
+    artifacts: Path | None = None
+    """The folder in which to keep each failure's graph, tensors and code."""
+    details: bool = False
+    """Whether the results of failures carry what the HTML report shows."""
+    rerun_command: Sequence[str] = ("tosa-harness", "run")
+    """The start of the command that reruns a failure."""
+    rerun_options: Sequence[str] = ()
+    """The options that such a command needs, besides the target and the case."""
+
+
+@dataclass(frozen=True)
+class TimeLimits:
+    """The seconds that each kind of work may take on one target."""
+
+    run: float
+    """One call of the backend's `run` or `code`."""
+    start: float
+    """Importing and constructing the backend."""
+    oracle: float
+    """The harness's own work before, between or after the backend's calls for one case."""
+
+    @classmethod
+    def of(cls, target: Target, options: RunOptions) -> "TimeLimits":
+        stated = options.case_timeout or target.spec.timeout
+        run = stated or _DEFAULT_CASE_SECONDS
+        derived = max(run, _LEAST_DERIVED_SECONDS)
+        start = options.start_timeout or (derived if stated else _DEFAULT_START_SECONDS)
+        return cls(run, start, options.oracle_timeout or derived)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The part of a target that is needed while its cases run."""
+
+    name: str
+    backend: str
+    options: Mapping[str, Any]
+    folder: Path
+    """The folder of BUILD.yaml, in which the backend is constructed."""
+    limits: TimeLimits
+    constants: Sequence[str]
+    """The names of operands that the target wants as constants of the graph, not as inputs."""
+    check_prefixes: Sequence[str]
+    tolerate: Sequence[Toleration]
+    flaky: Sequence[ExpectedFailure]
+    """The `xfail` entries with the status `flaky`."""
+    suites: Sequence[Path] = ()
+    """The places whose cases `tolerate` and `flaky` apply to. If empty, they apply everywhere."""
+    is_only_target: bool = False
+    """Whether BUILD.yaml has this target and no other."""
+
+    @classmethod
+    def of(cls, target: Target, backend_options: Mapping[str, Any], options: RunOptions) -> "Setup":
+        """Describe a target. `backend_options` override the options that BUILD.yaml gives it."""
+        spec = target.spec
+        return cls(
+            target.name,
+            spec.backend,
+            # Through JSON, so that the backend gets plain lists, dicts and numbers.
+            json.loads(json.dumps({**target.options(), **backend_options})),
+            target.folder,
+            TimeLimits.of(target, options),
+            spec.constants,
+            spec.check_prefixes,
+            spec.tolerate,
+            [entry for entry in spec.xfail if entry.status == "flaky"],
+        )
+
+    def lists_apply_to(self, case: Case) -> bool:
+        return not self.suites or any(map(case.path.is_relative_to, self.suites))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a worker is told before its first case."""
+
+    setups: Mapping[str, Setup]
+    """By the target's name."""
+    seed: int = 0
+    options: RunOptions = RunOptions()

@@ -1,0 +1,50 @@
+"""`plan` and `execute`, called as a program would call them."""
+
+import dataclasses
+
+import pytest
+
+from tests.harness.samples import FAULTY, project
+from tosa_harness.case import BadInput
+from tosa_harness.engine.execution import execute
+from tosa_harness.engine.planning import plan
+from tosa_harness.engine.result import Result
+from tosa_harness.engine.selection import Selection
+from tosa_harness.engine.settings import RunOptions
+from tosa_harness.report.terminal import Tally
+
+LISTS = """include: ["*"]
+exclude: {test: abs, device: Test*, reason: slow}
+xfail: {case: ints, reason: known}
+tolerate: {op: add, dtype: f32, ulp: 4, reason: close}"""
+
+
+@pytest.mark.parametrize("jobs", [0, 1])
+def test_results_are_frozen_and_say_what_was_observed(tmp_path, jobs):
+    build = project(tmp_path, LISTS, f"{FAULTY}:OffBy") / "BUILD.yaml"
+    results = list(execute(plan(Selection(build=build), RunOptions(jobs=jobs))))
+    assert [(r.case, r.status, r.observed, r.ran) for r in results] == [
+        ("plain", "excluded", "excluded", False),
+        ("ints", "xfail", "mismatch", True),
+        ("floats", "tolerated", "mismatch", True),
+    ]
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        results[0].status = "pass"
+
+
+def test_planning_starts_no_backend_and_refuses_a_bad_selection(tmp_path):
+    build = project(tmp_path, LISTS, f"{FAULTY}:DiesAtStart") / "BUILD.yaml"
+    planned = plan(Selection(build=build, keywords="not floats"), RunOptions(jobs=0))
+    assert [one.case.name for one in planned.cases] == ["plain", "ints"]
+    with pytest.raises(BadInput, match="bad expression"):
+        plan(Selection(build=build, keywords="a b"))
+
+
+def test_the_summary_gives_the_worst_end_to_end_errors():
+    tally = Tally()
+    for share in (0.2, 0.9, 0.1, 0.5, 0.3):
+        names = {"target": "t", "backend": "b", "test": "model", "case": f"c{share}"}
+        errors = {"absolute": 1.0, "relative": 1.0, "of_allowed": share}
+        tally.add(Result(**names, status="pass", end_to_end=errors, message=f"{share} of allowed"))
+    shown = [line for line in tally.text().splitlines() if "allowed" in line]
+    assert shown == [f"model::c{share} on t: {share} of allowed" for share in (0.9, 0.5, 0.3)]
