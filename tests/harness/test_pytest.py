@@ -232,3 +232,9 @@ def test_pytest_and_our_commands_read_k_alike(tmp_path):
     words = ["-k", "(A or nothing) and mine and not (abs or ceil) and suite/t.yaml", "--jobs=0"]
     assert statuses(under_pytest(tmp_path, *words)) == {"add": "pass"}
     assert statuses(run(*words, cwd=tmp_path)) == {"add": "pass"}
+
+
+def test_a_python_test_in_a_folder_named_tosa_is_no_case(tmp_path):
+    own = "def test_one():\n    assert True\ndef test_two():\n    assert False\n"
+    write(project(tmp_path, "add") / "tosa/test_own.py", own)
+    assert "1 failed, 1 passed" in under_pytest(tmp_path, "tosa").output

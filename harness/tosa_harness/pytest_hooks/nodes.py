@@ -88,7 +88,8 @@ class _ItemWithTextId(pytest.Item):
     """
 
     def __init__(self, name: str, parent: pytest.Collector, **more: Any) -> None:
-        super().__init__(name, parent, **more | {"nodeid": f"{parent.nodeid}::{name}"})
+        more["nodeid"] = f"{parent.nodeid}::{name}"
+        super().__init__(name, parent, **more)
 
 
 class CaseFunction(CaseItem, pytest.Function, _ItemWithTextId):

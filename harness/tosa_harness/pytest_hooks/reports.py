@@ -10,8 +10,9 @@ from tosa_harness.report.terminal import failure_text
 
 RESULT = "tosa_result"
 """The attribute of a report that holds a result's fields, as a dict."""
-IS_CASE = "tosa"
-"""A keyword of each report that was given a result, which stays when the result is taken off."""
+IS_CASE = "tosa_harness/case"
+"""A keyword of each report that was given a result, which stays when the result is taken off.
+Folders' names are keywords too, so this is one that no folder can have."""
 
 
 def result_of(report: pytest.TestReport) -> Result | None:
