@@ -51,9 +51,6 @@ class Trial:
     """Whether it is a failure that the rules constrain no element."""
     is_model: bool = False
     """True for a user's model, whose result states its end-to-end error. No verdict reads it."""
-    must_bound_outputs: bool = False
-    """Whether it is one that fusing changes an output which no bound reaches. Few reach the end of
-    a whole network."""
 
 
 @dataclass(frozen=True)

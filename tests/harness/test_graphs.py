@@ -59,11 +59,10 @@ def test_stated_floats_hold_where_no_bound_carries(tmp_path, stated, wanted):
     assert status(trial, Wrapped()) == wanted
 
 
-def test_a_fused_output_that_no_bound_reaches_is_not_taken_as_checked(tmp_path):
+def test_a_fused_integer_output_is_checked_after_inexact_ops(tmp_path):
     trial = trial_of(tmp_path, THREE, EXP, ARGMAX)
     backend = WrongWhenFused("argmax", source="exp")
-    assert [status(trial, Wrapped()), status(trial, backend)] == ["pass", "unpredictable"]
-    assert status(replace(trial, must_bound_outputs=False), backend) == "unpredictable"
+    assert [status(trial, Wrapped()), status(trial, backend)] == ["pass", "mismatch"]
 
 
 class DriftsWhenFused(Wrapped):
@@ -71,35 +70,40 @@ class DriftsWhenFused(Wrapped):
         return result * np.float32(1 if node.inputs[0] in graph.outputs else self.options["by"])
 
 
-@pytest.mark.parametrize(("by", "wanted"), [(1.00001, "pass"), (0.9, "unpredictable")])
-@pytest.mark.parametrize("more", ["", "expect: {y: {values: [0.5, 0.5, 0.5]}}"])
-def test_a_model_may_not_stray_within_a_wide_bound(tmp_path, by, wanted, more):
+@pytest.mark.parametrize(
+    ("more", "wanted"),
+    [
+        ("", "unpredictable"),
+        ("expect: {y: {values: [0.5, 0.5, 0.5]}}", "mismatch"),
+        ("expect: {y: {values: [0.5, 0.5, 0.5], tolerance: {abs: 0.1}}}", "pass"),
+    ],
+)
+def test_an_output_that_rounding_can_turn_into_anything_is_not_taken_as_checked(
+    tmp_path, more, wanted
+):
+    """A backend may round `e` for one reader only, and then `d` is anything from -128 to 128."""
     sub = "op: sub, name: d, inputs: {input1: e, input2: e}"
     sigmoid = "op: sigmoid, name: y, inputs: {input: d}"
-    trial = trial_of(
-        tmp_path, "x: {dtype: f32, values: [20, 21, 22]}", EXP, sub, sigmoid, more=more
-    )
-    model = replace(trial, must_bound_outputs=False)
-    assert status(model, DriftsWhenFused("sigmoid", by=by)) == wanted
+    inputs = "x: {dtype: f32, values: [20, 21, 22]}"
+    trial = trial_of(tmp_path, inputs, EXP, sub, sigmoid, more=more)
+    assert status(trial, Wrapped()) == "pass"
+    assert status(trial, DriftsWhenFused("sigmoid", by=0.9)) == wanted
 
 
-@pytest.mark.parametrize(
-    ("more", "wanted"), [("", "unpredictable"), ("expect: {z: {values: 1}}", "pass")]
-)
-def test_control_flow_that_no_bound_reaches_is_not_taken_as_checked(tmp_path, more, wanted):
+@pytest.mark.parametrize("more", ["", "expect: {z: {values: 1}}"])
+def test_an_integer_from_inexact_ops_in_a_branch_is_checked(tmp_path, more):
     branch = f"{{inputs: [x], graph: [{{{EXP}}}, {{{ARGMAX}}}], results: y}}"
     cond_if = f"""op: cond_if, name: z, attrs: {{then_graph: {branch}, else_graph: {branch}}},
         inputs: {{condition: {{dtype: bool, values: true}}, input_list: [a]}}"""
     trial = trial_of(tmp_path, THREE, "op: abs, name: a, inputs: {input1: x}", cond_if, more=more)
-    assert status(trial, Wrapped()) == wanted
-    assert status(trial, OffBy("argmax")) == wanted.replace("pass", "mismatch")
+    assert [status(trial, Wrapped()), status(trial, OffBy("argmax"))] == ["pass", "mismatch"]
 
 
-def test_a_bound_that_spans_an_integer_type_checks_nothing(tmp_path):
+def test_bitwise_ops_after_a_value_near_a_tie_are_checked(tmp_path):
     cast = "op: cast, name: c, inputs: {input: e}, outputs: {output: {dtype: i8}}"
     xor = "op: bitwise_xor, inputs: {input1: c, input2: {dtype: i8, values: [100]}}"
     trial = trial_of(tmp_path, "x: {dtype: f16, values: [0.9165, 1]}", EXP, cast, xor)
-    assert status(trial, WrongWhenFused("bitwise_xor", source="cast")) == "unpredictable"
+    assert status(trial, WrongWhenFused("bitwise_xor", source="cast")) == "mismatch"
 
 
 def test_a_zero_point_that_an_op_computes_is_held_to_its_error_if(tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 from tosa_harness.case import Trial
 from tosa_harness.engine.outcome import Outcome
 from tosa_harness.judge.describe import rows, value_text, worst_error
-from tosa_harness.judge.diff import Difference
+from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.types import Tensor, TensorType, round_to
 
 _VALUES = 48
@@ -112,12 +112,7 @@ def _error(difference: Difference) -> dict[str, Any]:
     if bound.above is None or not bound.is_inexact:
         right = wrong.size - int(np.count_nonzero(wrong))
         return error | {"bands": [["equal", right, True], ["different", wrong.size - right, False]]}
-    with np.errstate(all="ignore"):
-        errors = bound.numbers(difference.actual) - bound.expected
-        below = bound.above if bound.below is None else bound.below
-        ratios = np.abs(errors) / np.where(errors < 0, below, bound.above)
-    # The rules allow some elements beyond the bound, such as a flushed zero, and refuse some in it.
-    ratios = np.where(wrong, np.where(ratios > 1, ratios, np.inf), np.where(ratios <= 1, ratios, 0))
+    ratios = shares_of_allowed(bound, difference.actual, wrong)
     counts = np.bincount(np.searchsorted([*_BANDS.values()], ratios.ravel()), None, len(_BANDS))
     if 1 < (worst := ratios.max()) < np.inf:
         error["worst"] += f", and up to {worst:.3g} times the bound"

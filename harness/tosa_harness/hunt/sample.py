@@ -265,7 +265,9 @@ class _Grower:
             for name, slot in by_name.items()
             if name not in values
         }
-        alone = Graph((node,), types, tuple(by_name), outputs)
+        shapes = {name: values[name] for name, slot in by_name.items() if slot.operand.is_shape}
+        inputs = tuple(name for name in by_name if name not in shapes)
+        alone = Graph((node,), types, inputs, outputs, shapes)
         try:
             values |= generate(
                 alone, recipes, values, np.random.default_rng(chance.getrandbits(64))

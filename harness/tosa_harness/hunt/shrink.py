@@ -11,9 +11,10 @@ from tosa_harness.case import Trial
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
-from tosa_harness.tosa.validate import make_call, record_of, result_types
+from tosa_harness.tosa.validate import make_call, result_types
 
 Data = Mapping[str, Tensor]
 Axis = tuple[str, int]
@@ -112,7 +113,7 @@ def _with(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> I
                 types[name] = replace(types[name], shape=data[name].shape)
             operands = [known[n] if n in known else types[n].placeholder() for n in node.inputs]
             call = make_call(
-                record_of(node.op, node.attrs),
+                record_for(graph, node),
                 [types[name] for name in node.inputs],
                 operands,
                 node.attrs,

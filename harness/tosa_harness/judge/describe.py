@@ -1,17 +1,22 @@
-"""A difference in words and a small table: enough to start fixing from."""
+"""Putting a `Difference` into words: a headline, a table of wrong elements, and the op's context.
+
+This is the message of a `mismatch`, which should be enough to start fixing from.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from tosa_harness.judge.diff import Difference
+from tosa_harness.judge.rounding import BY_ROUNDING
+from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
-from tosa_harness.tosa.validate import record_of
 from tosa_harness.wording import table
 
 _ROWS = 8
 _LISTED_VALUES = 32
-_ELEMENTWISE_CHAPTERS = ("activation", "binary", "comparison", "conversion", "spirv_ops", "unary")
 
 
 def value_text(value: Tensor, dtype: DType, bits: bool = True) -> str:
@@ -30,7 +35,7 @@ def label(graph: Graph, node: Node) -> str:
     """Name an op with its types, and in a larger graph, with its result and its place."""
     names = [n for n in (*node.inputs, *node.outputs) if graph.types[n].dtype != "shape"]
     ends = dict.fromkeys(graph.types[name].dtype for name in names[:1] + names[-1:])
-    text = f"{record_of(node.op, node.attrs).name} {' to '.join(ends)}".strip()
+    text = f"{record_for(graph, node).name} {' to '.join(ends)}".strip()
     if len(graph.nodes) > 1:
         text += f" (op {graph.nodes.index(node) + 1} of {len(graph.nodes)}"
         text += f", giving {', '.join(node.outputs)}"
@@ -38,51 +43,67 @@ def label(graph: Graph, node: Node) -> str:
     return text
 
 
-def headline(difference: Difference, whole_graph: bool = False) -> str:
+def headline(difference: Difference, end_to_end: bool = False) -> str:
+    """Say in one line what is wrong. `end_to_end` names the output, as any op may be at fault."""
     node = difference.node
     subject = (
-        f"output {difference.name}" if whole_graph or not node else label(difference.graph, node)
+        f"output {difference.name}" if end_to_end or not node else label(difference.graph, node)
     )
-    if node and len(node.outputs) > 1 and not whole_graph:
+    if node and len(node.outputs) > 1 and not end_to_end:
         subject += f", {difference.name}"
     if difference.statistic:
         return f"{subject}: each element is within its bound, but {difference.statistic}"
     count, size = np.count_nonzero(difference.wrong), difference.wrong.size
-    return f"{subject}: {count} of {size} elements differ; the rule is {difference.bound.rule}"
+    text = f"{subject}: {count} of {size} elements differ; "
+    bound = difference.bound
+    if not bound.rule.startswith(BY_ROUNDING):
+        return f"{text}the rule is {bound.rule}"
+    shares = shares_of_allowed(bound, difference.actual, difference.wrong)[difference.wrong]
+    finite = shares[shares < np.inf]
+    excess = f"up to {finite.max():.3g} times as large" if finite.size else "without limit"
+    return f"{text}the error is beyond {bound.rule}, {excess}"
 
 
-def _operands(difference: Difference) -> list[tuple[str, Tensor, DType, bool]]:
-    """List the known operands, and whether each has one element for each of the result's."""
+class _Shown(NamedTuple):
+    """A tensor that a message shows."""
+
+    name: str
+    tensor: Tensor
+    dtype: DType
+    has_column: bool = True
+    """True if it has one element for each of the result's, and so can stand in the table."""
+
+
+def _operands(difference: Difference) -> list[_Shown]:
+    """List the operands of the node at fault, if they are all known."""
     node, graph = difference.node, difference.graph
     if node is None or not all(name in difference.values for name in node.inputs):
         return []
-    record = record_of(node.op, node.attrs)
-    elementwise = record.semantics.__module__.endswith(_ELEMENTWISE_CHAPTERS)
+    record = record_for(graph, node)
     found = []
     for index, name in enumerate(node.inputs):
         operand, tensor = record.operand_at(index), difference.values[name]
-        aligned = elementwise and not operand.constant and tensor.ndim == difference.actual.ndim
-        found.append(
-            (name if operand.is_list else operand.name, tensor, graph.types[name].dtype, aligned)
-        )
+        has_column = record.is_elementwise and not operand.constant
+        has_column &= tensor.ndim == difference.actual.ndim
+        title = name if operand.is_list else operand.name
+        found.append(_Shown(title, tensor, graph.types[name].dtype, has_column))
     return found
 
 
 def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
     """Tabulate the first wrong elements, under a header."""
     bound, actual, dtype = difference.bound, difference.actual, difference.dtype
-    columns = [
-        (name, tensor, held) for name, tensor, held, aligned in _operands(difference) if aligned
-    ]
-    columns += [("expected", round_to(dtype, bound.expected), dtype), ("actual", actual, dtype)]
+    columns = [operand for operand in _operands(difference) if operand.has_column]
+    columns.append(_Shown("expected", round_to(dtype, bound.expected), dtype))
+    columns.append(_Shown("actual", actual, dtype))
     inexact = bound.is_inexact
     ends = [np.broadcast_to(end, actual.shape) for end in bound.limits()]
-    lines = [["index", *(name for name, _, _ in columns), *(["allowed"] if inexact else [])]]
+    lines = [["index", *(one.name for one in columns), *(["allowed"] if inexact else [])]]
     for flat in np.flatnonzero(difference.wrong)[:most]:
         index = tuple(map(int, np.unravel_index(flat, actual.shape)))
         cells = [
-            value_text(np.broadcast_to(t, actual.shape)[*index, ...], held)
-            for _, t, held in columns
+            value_text(np.broadcast_to(one.tensor, actual.shape)[*index, ...], one.dtype)
+            for one in columns
         ]
         allowed = [f"{ends[0][index]:.10g} to {ends[1][index]:.10g}"] if inexact else []
         lines.append([str(list(index)), *cells, *allowed])
@@ -92,8 +113,8 @@ def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
 def context(difference: Difference) -> list[str]:
     """List the attributes, and the operands that the table has no column for."""
     lines = []
-    for name, tensor, dtype, aligned in _operands(difference):
-        if not aligned:
+    for name, tensor, dtype, has_column in _operands(difference):
+        if not has_column:
             shown = tensor.ravel()[:_LISTED_VALUES]
             values = ", ".join(
                 value_text(shown[i, ...], dtype, bits=False) for i in range(len(shown))
@@ -108,11 +129,13 @@ def context(difference: Difference) -> list[str]:
 
 
 def _is_plain(value: object) -> bool:
+    """Say whether an attribute fits on a line: it is no tensor or region, and is not empty."""
     return isinstance(value, int | float | str | tuple) and value != ""
 
 
-def describe(difference: Difference, whole_graph: bool = False) -> str:
-    parts = [headline(difference, whole_graph)]
+def describe(difference: Difference, end_to_end: bool = False) -> str:
+    """Write the whole message for a difference."""
+    parts = [headline(difference, end_to_end)]
     if not difference.statistic:
         parts.append(table(rows(difference), indent="  "))
     if lines := context(difference):

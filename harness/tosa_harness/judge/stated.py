@@ -1,55 +1,70 @@
-"""How the values that a test states change the bounds which the oracle gives."""
+"""How the values that a test states, with `expect`, change the bounds that the oracle gives.
+
+A stated value is rounded like any other right answer, so a backend need not match its bits. Where
+a bound allows the stated value, the bound stays. Elsewhere it moves onto the stated value, so that
+a wrong `expect` fails. Where a bound is too wide to check anything, the stated value is required.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tosa_harness.tosa.bounds import Bound, outside
+from tosa_harness.judge.spread import SpreadBound
+from tosa_harness.tosa.bounds import Bound, outside, same_number
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 
 def for_one_op(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
-    """Keep the op's rule, around the stated values wherever those are not right by it."""
+    """Adapt one operator's alternative bounds, the first of which is for unflushed operands."""
     if dtype.is_float and bounds[0].above is not None:
-        astray = _astray(bounds[0], stated, dtype)
-        bounds = [_pinned(bound, stated, astray) for bound in bounds]
+        hidden = _wrong_but_hidden(bounds[0], stated, dtype)
+        bounds = [_requiring(bound, stated, hidden) for bound in bounds]
     return _moved(bounds, stated, dtype)
 
 
-def for_a_graph(carried: Bound, stated: Tensor, dtype: DType) -> list[Bound]:
-    """Stated integers hold exactly, and so do floats where the carried bound says nothing."""
-    if not dtype.is_float:
-        return [Bound("exact", stated)]
-    return for_one_op([_pinned(carried, stated, carried.loose)], stated, dtype)
+def for_worst_case(bound: Bound, stated: Tensor, dtype: DType) -> Bound:
+    """Adapt a graph's bound by interval arithmetic. Stated integers must be met exactly."""
+    return _moved([bound], stated, dtype)[0] if dtype.is_float else Bound("exact", stated)
+
+
+def for_spread(bound: SpreadBound, stated: Tensor, dtype: DType) -> SpreadBound:
+    """Adapt a graph's bound by the spread of noisy runs."""
+    with np.errstate(all="ignore"):
+        values = stated.astype(np.float64)
+        is_required = bound.loose | (not dtype.is_float)
+        moves = is_required | outside(bound, stated, dtype)
+        return replace(
+            bound,
+            expected=np.where(moves, values, bound.expected),
+            above=np.where(is_required, 0, bound.reach),
+            also=tuple(np.where(moves, values, other) for other in bound.also),
+        )
 
 
 def _moved(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
-    """Move bounds onto the values that a test states, wherever they would not allow those.
-
-    Where they do, the stated value is one right answer among others, and the bound stays.
-    """
+    """Move bounds onto the stated values, wherever the first bound does not allow those."""
     moved = outside(bounds[0], stated, dtype)
     if not moved.any():
         return bounds
 
     stated = unsigned(stated) if bounds[0].unsigned else stated
 
-    def narrow(error: Tensor | float | None) -> Tensor | None:
+    def finite(error: Tensor | float | None) -> Tensor | None:
         return None if error is None else np.where(moved & ~np.isfinite(error), 0.0, error)
 
     return [
         replace(
             bound,
             expected=np.where(moved, stated.astype(bound.expected.dtype), bound.expected),
-            above=narrow(bound.above),
-            below=narrow(bound.below),
+            above=finite(bound.above),
+            below=finite(bound.below),
         )
         for bound in bounds
     ]
 
 
-def _pinned(bound: Bound, stated: Tensor, where: Tensor) -> Bound:
-    """Allow only the stated values in these elements."""
+def _requiring(bound: Bound, stated: Tensor, where: Tensor) -> Bound:
+    """Allow only the stated values in the marked elements."""
     if bound.above is None or not np.any(where):
         return bound
     return replace(
@@ -61,12 +76,11 @@ def _pinned(bound: Bound, stated: Tensor, where: Tensor) -> Bound:
     )
 
 
-def _astray(bound: Bound, stated: Tensor, dtype: DType) -> Tensor:
+def _wrong_but_hidden(bound: Bound, stated: Tensor, dtype: DType) -> Tensor:
     """Mark stated floats that are wrong, though a loose bound or an overflow would hide it."""
     right = round_to(dtype, bound.expected).astype(np.float64)
     with np.errstate(invalid="ignore"):
         written = stated.astype(np.float64)
         near = np.isfinite(right) & (np.abs(written - right) <= np.maximum(np.abs(right), 1))
-    same = (written == right) | np.isnan(written) & np.isnan(right)
     overflows = ~np.isfinite(right) & outside(bound, stated, dtype)
-    return overflows | bound.loose & ~near & ~same
+    return overflows | bound.loose & ~near & ~same_number(written, right)

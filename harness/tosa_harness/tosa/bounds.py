@@ -1,4 +1,10 @@
-"""What a precision rule allows for one result, and the test of actual values against it."""
+"""What a precision rule allows for one result tensor, and the test of actual values against it.
+
+An operator's precision rule turns a call into a `Bound` for each result. `outside` marks the
+elements of a backend's result that break the bound, and `failed_statistic` applies the checks that
+the specification makes over a whole tensor of dot products. A `Tolerance` is a bound that a user
+states, either in place of the rule or to widen it.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,27 +14,40 @@ import numpy as np
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 MIN_DOT_PRODUCTS = 1000
+"""The specification's checks of bias and variance apply from this many dot products up."""
 
 
 @dataclass(frozen=True)
 class Bound:
+    """The values that each element of a tensor may have: a range around an expected value.
+
+    A float may also be an infinity where the range passes its type's largest value, and a zero
+    where the range reaches a subnormal value of that sign, which a backend may flush.
+    """
+
     rule: str
+    """The rule's name, which failure messages quote after "the rule is"."""
     expected: Tensor
     """In the element type if the rule is exact, and otherwise in fp64."""
     above: Tensor | float | None = None
     """How far above `expected` a value may lie. None asks for its bits, or any NaN for a NaN."""
     below: Tensor | float | None = None
-    """How far below, where that differs."""
+    """How far below `expected` a value may lie. None means as far as `above`."""
     signed: Tensor | np.bool_ | None = None
-    """The elements whose sign counts even on a zero."""
+    """Marks the elements in which a zero must have the sign of the expected value."""
     ksb: int | None = None
-    """For a dot product, the number of roundings that `above` stands for."""
+    """For a dot product, the specification's `ksb`: the number of roundings that `above` allows."""
     dot_products: int = 0
-    """How many the specification counts, where that is more than the elements."""
+    """How many dot products the specification counts, where that is more than the elements."""
     unsigned: bool = False
     """Whether the limits are for the bits read as an unsigned integer."""
+    also: tuple[Tensor, ...] = ()
+    """More tensors, in fp64, whose elements are right too, though they lie outside the range."""
+    widened: "tuple[Bound, Tensor] | None" = None
+    """Where a tolerance widened this bound: the original, and the error tolerated per element."""
 
     def limits(self) -> tuple[Tensor, Tensor]:
+        """Return the lowest and the highest value that each element may have."""
         if self.above is None:
             return self.expected, self.expected
         below = self.above if self.below is None else self.below
@@ -36,39 +55,49 @@ class Bound:
             return self.expected - below, self.expected + self.above
 
     @property
+    def reach(self) -> Any:
+        """The largest distance from `expected`, on either side, that each element may have."""
+        if self.above is None:
+            return 0.0
+        return self.above if self.below is None else np.maximum(self.above, self.below)
+
+    @property
     def free(self) -> Any:
-        """The elements that may be anything at all."""
+        """Marks the elements that may have any value at all."""
         return False if self.above is None else ~np.isfinite(self.above) & ~np.isnan(self.expected)
 
     @property
     def loose(self) -> Any:
-        """The elements whose bound is above their own magnitude, and above 1.
+        """Marks the elements whose allowed error is above their own magnitude, and above 1.
 
         Such a bound accepts zero or the wrong sign as readily as the right value.
         """
-        if self.above is None:
-            return False
-        reach = self.above if self.below is None else np.maximum(self.above, self.below)
-        if np.max(reach) <= 1:
+        if np.max(reach := self.reach) <= 1:
             return False
         return self.free | (reach > np.maximum(np.abs(self.expected), 1))
 
     def constrained(self) -> int:
+        """Count the elements that are not `loose`, and so are really checked."""
         return self.expected.size - int(np.count_nonzero(self.loose))
 
     @property
     def is_inexact(self) -> bool:
+        """Whether any element may differ from its expected value."""
         return any(error is not None and np.any(error) for error in (self.above, self.below))
 
     def numbers(self, tensor: Tensor) -> Tensor:
-        """Read expected or actual values in fp64, as the limits are meant."""
+        """Convert expected or actual values to fp64, reading them as unsigned if the limits do."""
         as_bits = self.unsigned and tensor.dtype.kind == "i"
         return (unsigned(tensor) if as_bits else tensor).astype(np.float64)
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """A bound that a test or a target states. The three parts add up."""
+    """An error that a test or a target allows: absolute, relative and in ULPs. The parts add up.
+
+    Only floats have a unit in the last place, so `ulp` allows an integer nothing. No part allows a
+    bool to differ.
+    """
 
     abs: float = 0.0
     rel: float = 0.0
@@ -78,22 +107,31 @@ class Tolerance:
         return " + ".join(f"{value:g} {unit}" for unit, value in vars(self).items() if value) or "0"
 
     def around(self, expected: Tensor, dtype: DType) -> Tensor:
+        """Return the error allowed at each expected value, which is in fp64."""
+        if dtype == "bool":
+            return np.zeros(expected.shape)
         magnitude = np.where(np.isfinite(expected), np.abs(expected), 0)
-        step = ulp(dtype, expected) if dtype.is_float else 1
+        step = ulp(dtype, expected) if dtype.is_float else 0
         return self.abs + self.rel * magnitude + self.ulp * step
 
     def bound(self, expected: Tensor, dtype: DType) -> Bound:
-        """An unsigned array stands for a tensor whose bits are read so."""
+        """Allow this error around stated values. Pass an unsigned array for an unsigned result."""
         exact = Bound("exact", expected, unsigned=expected.dtype.kind == "u")
-        return replace(self.widen(exact, dtype), rule=f"the stated tolerance, {self}")
+        return replace(self.widen(exact, dtype), rule=f"the stated tolerance, {self}", signed=None)
 
     def widen(self, bound: Bound, dtype: DType) -> Bound:
+        """Allow this error wherever it is larger than the bound's. All other checks stay."""
         expected = bound.numbers(bound.expected)
         error = self.around(expected, dtype)
-        above = error if bound.above is None else np.maximum(error, bound.above)
-        below = None if bound.below is None else np.maximum(error, bound.below)
-        return Bound(
-            f"{bound.rule}, widened to {self}", expected, above, below, unsigned=bound.unsigned
+        signed = np.True_ if bound.above is None and dtype.is_float else bound.signed
+        return replace(
+            bound,
+            rule=f"{bound.rule}, widened to {self}",
+            expected=expected,
+            above=error if bound.above is None else np.maximum(error, bound.above),
+            below=None if bound.below is None else np.maximum(error, bound.below),
+            signed=None if signed is None else signed & (error == 0),
+            widened=(bound, error),
         )
 
 
@@ -102,6 +140,11 @@ def ulp(dtype: DType, values: Tensor) -> Tensor:
     power = np.asarray(unsigned(np.asarray(values)) & np.uint64(0x7FF << 52)).view(np.float64)
     step = np.maximum(power, dtype.normal_min) * 2.0**-dtype.fraction_bits
     return np.where((power > 0) & (power < np.inf), step, 0.0)
+
+
+def same_number(first: Tensor, second: Tensor) -> Tensor:
+    """Mark the elements that are equal, or that are both NaN."""
+    return (first == second) | np.isnan(first) & np.isnan(second)
 
 
 def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
@@ -114,8 +157,11 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
         wrong = np.asarray(~((low <= values) & (values <= high)))
         if wrong.any():
             wrong &= ~(bound.free | np.isnan(bound.expected) & np.isnan(values))
+            # The specification's check of a dot product has no allowance of this kind.
             if dtype.is_float and bound.ksb is None:
                 wrong &= ~_overflows_or_flushes(low, high, values, dtype)
+            for other in bound.also:
+                wrong &= ~same_number(other, values)
         if bound.signed is not None:
             wrong |= (
                 bound.signed & (values == 0) & (np.signbit(values) != np.signbit(bound.expected))
@@ -124,6 +170,7 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
 
 
 def _differs(expected: Tensor, actual: Tensor, dtype: DType) -> Tensor:
+    """Mark the elements whose bits differ. Any NaN stands for any other."""
     wrong = np.asarray(unsigned(expected) != unsigned(actual))
     if dtype.is_float and wrong.any():
         wrong &= ~(np.isnan(expected) & np.isnan(actual))
@@ -133,22 +180,31 @@ def _differs(expected: Tensor, actual: Tensor, dtype: DType) -> Tensor:
 def _overflows_or_flushes(low: Tensor, high: Tensor, values: Tensor, dtype: DType) -> Tensor:
     """Mark the infinities and zeros that stand for values beyond the type's normal range."""
     too_high, too_low = high > dtype.max, low < dtype.min
-    if dtype == "fp8e4m3":  # it has no infinities, and overflows to NaN
+    if not dtype.has_infinity:  # such a type overflows to NaN
         return np.isnan(values) & (too_high | too_low)
     allowed = (values == np.inf) & too_high | (values == -np.inf) & too_low
     if dtype.may_flush:
-        allowed |= (values == 0) & (low < dtype.normal_min) & (high > -dtype.normal_min)
+        subnormal = (low < dtype.normal_min) & (high > -dtype.normal_min)
+        allowed |= (values == 0) & subnormal & np.where(np.signbit(values), low < 0, high > 0)
     return allowed
 
 
 def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
-    """Name the check over a whole dot-product test set that the values fail, if any."""
-    if bound.ksb is None or bound.above is None or test_set is None:
+    """Describe the check of bias or variance that a tensor of dot products fails, if any.
+
+    The specification makes these checks only on its six sets of test data, of which `test_set` is
+    the number. Of each error, only the part beyond what a tolerance allows is counted.
+    """
+    original, tolerated = bound.widened or (bound, 0.0)
+    if bound.ksb is None or original.above is None or test_set is None:
         return ""
     if max(actual.size, bound.dot_products) < MIN_DOT_PRODUCTS:
         return ""
     with np.errstate(all="ignore"):
-        errors = (actual.astype(np.float64) - bound.expected) / bound.above * (2 * bound.ksb)
+        errors = actual.astype(np.float64) - bound.expected
+        if bound.widened:
+            errors -= np.clip(errors, -tolerated, tolerated)
+        errors *= 2 * bound.ksb / original.above
     errors = errors[np.isfinite(errors)]
     variance = 1.6 * bound.ksb * actual.size
     total, squares = abs(errors.sum()), np.dot(errors, errors)

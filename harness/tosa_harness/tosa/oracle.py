@@ -1,8 +1,13 @@
-"""What an operator gives by the specification, and what else an implementation may give."""
+"""The oracle: what one operator gives by the specification, and what else a backend may give.
+
+Integers are computed exactly and floats in fp64, by the semantics in the operator's record. The
+record's precision rule then gives a `Bound` around each result.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +20,23 @@ from tosa_harness.tosa.validate import call_of
 
 
 class Evaluation:
-    """One call, evaluated exactly or in fp64. Each part is computed once, when it is asked for."""
+    """One call of an operator, evaluated by the oracle.
+
+    `unrounded` holds the results before they are rounded to their element types. A float operand
+    may be given in fp64, to stand for an intermediate that a backend keeps in a wider type.
+    Raises `Unpredictable` if the operands break a REQUIRE.
+    """
 
     def __init__(self, call: Call, flushed: bool = False) -> None:
-        if call.op.name == "custom":
+        """`flushed` skips the REQUIREs that flushing subnormals alone can break."""
+        if not call.op.has_oracle:
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
         self.given = call
         holder = call.op.precision.holder
         with np.errstate(all="ignore"):  # converting a signalling NaN
             operands = [
-                _quiet(operand.astype(holder)) if holder and held.dtype.is_float else operand
-                for operand, held in zip(call.operands, call.operand_types, strict=True)
+                _converted(operand, holder) if holder and tensor_type.dtype.is_float else operand
+                for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
             ]
         self.call = call.on(operands)
         try:
@@ -47,6 +58,7 @@ class Evaluation:
 
     @cached_property
     def bounds(self) -> list[Bound]:
+        """What the precision rule allows for each result."""
         pairs = zip(self.unrounded, self.call.types.outputs, strict=True)
         results = [one if not t or t.is_float else round_to(t, one) for one, t in pairs]
         with np.errstate(all="ignore"):
@@ -58,20 +70,21 @@ class Evaluation:
         An implementation flushes all subnormals or none, so it must meet one set as a whole.
         """
         yield self.bounds
-        if (flushed := self._flushed()) is not None:
-            yield flushed.bounds
+        if (flushed := self.flushed()) is not None:
+            yield list(map(_keeping_signs, flushed.bounds, self.bounds))
 
-    def _flushed(self) -> "Evaluation | None":
+    def flushed(self) -> "Evaluation | None":
+        """Evaluate the call with its subnormal operands flushed to zero, if it has any."""
         call = self.given
-        if call.op.name == "const":
+        if call.op.is_constant:
             values = flush_subnormals(call.types.output, call.values)
             return (
                 None
                 if values is call.values
                 else Evaluation(replace(call, attrs={"values": values}))
             )
-        pairs = list(zip(call.operands, call.operand_types, strict=True))
-        operands = [flush_subnormals(held.dtype, operand) for operand, held in pairs]
+        pairs = zip(call.operands, call.operand_types, strict=True)
+        operands = [flush_subnormals(tensor_type.dtype, one) for one, tensor_type in pairs]
         if all(new is old for new, old in zip(operands, call.operands, strict=True)):
             return None
         try:
@@ -81,10 +94,26 @@ class Evaluation:
 
 
 def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
-    """Compute one operator, as `execute` asks for it."""
+    """Compute one operator. This is the `compute` function that `execute` takes."""
     return Evaluation.of(graph, node, operands).results
 
 
-def _quiet(values: Tensor) -> Tensor:
-    """Make every NaN a quiet one: `fmax` and `fmin` do not ignore a signalling NaN."""
-    return np.multiply(values, 1, out=values) if values.dtype == np.float32 else values
+def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
+    """Require its sign of each zero that only flushing makes, as in -1e-40 times 1.
+
+    Comparing operators ignore the sign of a zero, and a dot product's bound has room for either.
+    """
+    if not unflushed.is_inexact or unflushed.ksb is not None:
+        return flushed
+    same_sign = np.signbit(flushed.expected) == np.signbit(unflushed.expected)
+    made = (flushed.expected == 0) & (np.abs(unflushed.expected) > unflushed.reach) & same_sign
+    return replace(flushed, signed=made if flushed.signed is None else made | flushed.signed)
+
+
+def _converted(values: Tensor, holder: Any) -> Tensor:
+    """Convert floats to the type in which the semantics take them, unless they are in fp64."""
+    if values.dtype == np.float64:
+        return values
+    values = values.astype(holder)
+    # `fmax` and `fmin` do not ignore a signalling NaN, so multiply to make every NaN a quiet one.
+    return np.multiply(values, 1, out=values) if holder == np.float32 else values

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.tosa.builder import Builder
-from tosa_harness.judge.carry import carried_bounds
+from tosa_harness.judge.intervals import propagate_bounds
 from tosa_harness.tosa.bounds import outside
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import execute
@@ -79,13 +79,13 @@ def worst_implementation(random, flushes):
 
 
 @pytest.mark.parametrize("dtype", ["f32", "f16", "bf16"])
-def test_a_conforming_implementation_stays_within_the_carried_bounds(dtype):
+def test_a_conforming_implementation_stays_within_the_propagate_bounds(dtype):
     constrained = elements = 0
     for seed in range(120):
         random = np.random.default_rng(seed)
         graph, inputs = random_graph(random, dtype)
         try:
-            bounds = carried_bounds(graph, inputs, lambda *_: None)
+            bounds = propagate_bounds(graph, inputs, lambda *_: None)
             with np.errstate(all="ignore"):
                 runs = [execute(graph, inputs, worst_implementation(random, f)) for f in (0, 1)]
         except Unpredictable:
@@ -106,7 +106,7 @@ def test_softmax_is_held_to_a_few_units_in_the_last_place():
     powers = builder.add("exp", builder.add("sub", "x", builder.add("reduce_max", "x", axis=2)))
     scale = builder.add("reciprocal", builder.add("reduce_sum", powers, axis=2))
     name = builder.add("mul", powers, scale, ("i8", [0]))
-    bound = carried_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
+    bound = propagate_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
     right = bound.expected.astype(np.float32)
     assert not outside(bound, right, DType.F32).any()
     assert outside(bound, right * np.float32(1 + 2.0**-17), DType.F32).all()
@@ -115,7 +115,7 @@ def test_softmax_is_held_to_a_few_units_in_the_last_place():
 def test_a_result_that_may_overflow_is_still_bounded_below():
     builder = Builder(x=("f16", [65000, 32752, -65000]))
     name = builder.add("identity", builder.add("add", "x", "x"))
-    bound = carried_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
+    bound = propagate_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
     for values, wrong in [
         ([np.inf, np.inf, -np.inf], [False] * 3),
         ([65504, 65504, -65504], [True, False, True]),
@@ -127,5 +127,5 @@ def test_a_result_that_may_overflow_is_still_bounded_below():
 def test_a_graph_of_exact_ops_is_exact():
     builder = Builder(x=("i32", [[1, -5, 7]]))
     name = builder.add("reduce_sum", builder.add("abs", "x"), axis=1)
-    bound = carried_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
+    bound = propagate_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
     assert (bound.above, bound.expected.tolist()) == (None, [[13]])

@@ -1,0 +1,150 @@
+"""Judging the outputs of a graph of several ops, whatever the backend did in between.
+
+Two checks apply. `spread.py` holds each element to the error that rounding usually gives, which is
+the narrower check for a deep graph. `intervals.py` holds it to the worst case of each op's rule,
+which is the narrower one for a few ops, and is exact where all the ops are.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from tosa_harness.judge import stated
+from tosa_harness.judge.intervals import propagate_bounds
+from tosa_harness.judge.oracle_run import OracleRun
+from tosa_harness.judge.spread import Spread, SpreadBound
+from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, shares_of_allowed
+from tosa_harness.judge.widening import Widening
+from tosa_harness.tosa.bounds import Bound, outside
+from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.validate import call_of
+
+
+@dataclass
+class EndToEndCheck:
+    """Judges any number of runs of one graph on one set of inputs, and keeps its bounds."""
+
+    oracle: OracleRun
+    widening: Widening
+    names: list[str]
+    """The outputs to judge."""
+    stated_values: Mapping[str, Tensor] = field(default_factory=dict)
+    """What the test expects of some of them, with no tolerance of its own."""
+
+    @cached_property
+    def spread(self) -> Spread:
+        return Spread(self.oracle, self.widening)
+
+    @cached_property
+    def worst_case(self) -> dict[str, Bound]:
+        """The bound of each output by interval arithmetic, moved onto any stated values."""
+        graph = self.oracle.graph
+        bounds = propagate_bounds(graph, self.oracle.inputs, self.widening)
+        return bounds | {
+            name: stated.for_worst_case(bounds[name], values, graph.types[name].dtype)
+            for name, values in self.stated_values.items()
+        }
+
+    def verdict(self, outputs: Values, witness: Witness | None = None) -> Verdict:
+        """Judge a run's outputs."""
+        verdict = self._by_spread(outputs, witness)
+        for name in self.names:
+            if verdict.difference:
+                break
+            known = [self.oracle.outputs, *([witness.outputs] if witness else [])]
+            is_known = any(same_bits(outputs[name], one[name]) for one in known)
+            if name in self.stated_values or not is_known:
+                verdict.difference = self._hold(name, self.worst_case[name], outputs).difference
+        verdict.is_end_to_end = True
+        return verdict
+
+    def _by_spread(self, outputs: Values, witness: Witness | None) -> Verdict:
+        size = sum(outputs[name].size for name in self.names)
+        wanted = {**self.oracle.outputs, **self.stated_values}
+        if all(same_bits(outputs[name], wanted[name]) for name in self.names):
+            return Verdict(size, size)
+        if not self._has_inexact_ops:
+            return Verdict(size, size)  # there is no noise, and the worst case alone decides
+        for bounds in self.spread.candidates():
+            verdict = self._within(bounds, outputs)
+            if not verdict.difference:
+                return verdict
+        if not self.spread.is_reliable:
+            return Verdict(size, unchecked=self.names[0])
+        bounds = self.spread.along_oracle_path()
+        if witness and not witness.suspect():
+            bounds = {name: bounds[name].allowing(witness.outputs[name]) for name in self.names}
+        return self._within(bounds, outputs)
+
+    @cached_property
+    def _has_inexact_ops(self) -> bool:
+        for region, node in self.oracle.graph.walk():
+            if not record_for(region, node).runs_on_host:
+                call = call_of(region, node)
+                if self.widening(region, node) or not call.op.precision.rule.is_exact(call):
+                    return True
+        return False
+
+    def _within(self, bounds: Mapping[str, SpreadBound], outputs: Values) -> Verdict:
+        """Hold all the outputs to one set of the spread's bounds."""
+        verdict = Verdict()
+        for name in self.names:
+            bound, actual = bounds[name], outputs[name]
+            if name in self.stated_values:
+                dtype = self.oracle.graph.types[name].dtype
+                bound = stated.for_spread(bound, self.stated_values[name], dtype)
+            found = self._hold(name, bound, outputs)
+            found.constrained = bound.checked(actual)
+            found.unchecked = name if 2 * found.constrained < actual.size else ""
+            wrong = found.difference.wrong if found.difference else np.zeros((), np.bool_)
+            share = float(shares_of_allowed(bound, actual, wrong).max())
+            verdict.share_of_allowed = max(verdict.share_of_allowed, share)
+            verdict.add(found)
+        return verdict
+
+    def _hold(self, name: str, bound: Bound, outputs: Values) -> Verdict:
+        graph = self.oracle.graph
+        return hold(graph, name, bound, {**graph.known_values(), **self.oracle.inputs, **outputs})
+
+    def allowed(self, name: str) -> Bound:
+        """Return one bound for an output, as narrow as both checks together where they agree."""
+        worst, dtype = self.worst_case[name], self.oracle.graph.types[name].dtype
+        if worst.above is None or not worst.is_inexact:
+            return worst
+        spread = self.spread.widest()[name]
+        if name in self.stated_values:
+            spread = stated.for_spread(spread, self.stated_values[name], dtype)
+        with np.errstate(all="ignore"):
+            least, most = spread.limits()
+            below = worst.above if worst.below is None else worst.below
+            # An infinity or NaN beside a range has no place in one bound: the worst case has it.
+            narrows = ~outside(spread, worst.expected, dtype) & np.isfinite(least + most)
+            narrows &= np.isfinite(worst.expected) & np.all(np.isfinite(spread.also), axis=0)
+            above = np.where(narrows, np.fmin(worst.above, most - worst.expected), worst.above)
+            below = np.where(narrows, np.fmin(below, worst.expected - least), below)
+        return Bound(spread.rule, worst.expected, above, below)
+
+
+def same_bits(first: Tensor, second: Tensor) -> bool:
+    return first.tobytes() == second.tobytes()
+
+
+def distance(outputs: Values, right: Values) -> dict[str, float]:
+    """Measure how far outputs lie from the oracle's, among the elements that are finite in both.
+
+    `absolute` is the largest error of any element. `relative` is the Euclidean norm of an output's
+    errors divided by that of its right values, for the output in which that is largest.
+    """
+    absolute = relative = 0.0
+    with np.errstate(all="ignore"):
+        for name, tensor in right.items():
+            wanted, actual = tensor.astype(np.float64), outputs[name].astype(np.float64)
+            finite = np.isfinite(wanted) & np.isfinite(actual)
+            errors = np.abs(actual[finite] - wanted[finite])
+            absolute = max(absolute, float(errors.max(initial=0)))
+            if scale := np.linalg.norm(wanted[finite]):
+                relative = max(relative, float(np.linalg.norm(errors) / scale))
+    return {"absolute": absolute, "relative": relative}

@@ -1,0 +1,340 @@
+"""Worst-case bounds for a whole graph, by interval arithmetic.
+
+Every tensor becomes an interval for each element, which holds all that an implementation may
+compute there: each operator may err as far as its rule allows, keep its result in a wider type,
+overflow, or flush a subnormal. An output beyond its interval is certainly wrong. The intervals are
+narrow for a few operators and accept nearly anything after many, so `spread.py` checks too.
+
+`Precision.carry`, in each operator's record, says how an error in an operand reaches the results.
+A monotonic operator has its extremes at the *corners*: the combinations of its operands' ends.
+Where `carry` is `unknown`, an uncertain operand lets the result be anything, but for tests of
+equality and operators that find the position of an extreme, which have narrower rules here.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+
+import numpy as np
+
+from tosa_harness.judge.rounding import (
+    BY_ROUNDING,
+    is_correctly_rounded,
+    is_representable,
+    onto_grid,
+    with_local_bound,
+)
+from tosa_harness.judge.widening import Widening
+from tosa_harness.tosa.bounds import Bound, Tolerance
+from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.execute import Walker
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.record import Call, Operator
+from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
+from tosa_harness.tosa.validate import call_of
+
+RULE = f"{BY_ROUNDING} at worst (each op's bound, carried through the graph)"
+_FAR = 1e300
+"""Stands for an interval's one infinite end, so that the bound still holds at the other."""
+
+Ends = tuple[Tensor, Tensor]
+"""The lowest and the highest value of each element. Infinite at both ends, it may be NaN too."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    """What a tensor may hold: one right value, in its element type, and the range around it."""
+
+    value: Tensor
+    ends: Ends | None = None
+    """In fp64, for floats. None where `value` alone is right."""
+
+    @classmethod
+    def of(cls, tensor: Tensor) -> "Interval":
+        """Return the interval of a known tensor, whose subnormals a backend may still flush."""
+        dtype = next(dtype for dtype in DType if dtype.numpy == tensor.dtype)
+        if flush_subnormals(dtype, tensor) is tensor:
+            return cls(tensor)
+        with np.errstate(all="ignore"):  # converting a signalling NaN
+            wide = tensor.astype(np.float64)
+            return _in_type(tensor, wide, wide, dtype)
+
+    @property
+    def wide_ends(self) -> Ends:
+        """The ends in fp64, also for an integer or a certain value."""
+        low, high = self.ends or (self.value, self.value)
+        return low.astype(np.float64), high.astype(np.float64)
+
+    def as_bound(self) -> Bound:
+        if self.ends is None:
+            return Bound("exact", self.value)
+        value, (low, high) = self.value.astype(np.float64), self.wide_ends
+        free = _is_free(low, high)
+        value = np.where((value == np.inf) & (low < high), low, value)
+        value = np.where((value == -np.inf) & (low < high), high, value)
+        above, below = _distance(value, high), _distance(-value, -low)
+        expected = np.where(free & ~np.isfinite(value), 0, value)
+        return Bound(RULE, expected, np.where(free, np.inf, above), np.where(free, np.inf, below))
+
+
+class _Undecided(Exception):
+    """The condition of a branch or loop may be either true or false."""
+
+
+def propagate_bounds(
+    graph: Graph, inputs: Mapping[str, Tensor | Interval], widening: Widening
+) -> dict[str, Bound]:
+    """Return what is allowed for each output. Where every op is exact, so is the bound."""
+
+    def compute(region: Graph, node: Node, operands: list[Interval]) -> list[Interval]:
+        return propagate_node(region, node, operands, widening(region, node))
+
+    def truth(condition: Interval) -> bool:
+        if condition.ends:
+            raise _Undecided
+        return bool(condition.value.item())
+
+    try:
+        with np.errstate(all="ignore"):
+            start = {n: v if isinstance(v, Interval) else Interval.of(v) for n, v in inputs.items()}
+            outputs = Walker(compute, Interval.of, truth).run(graph, start)
+            return {name: interval.as_bound() for name, interval in outputs.items()}
+    except _Undecided:
+        return {n: Bound(RULE, np.zeros(graph.types[n].shape), np.inf) for n in graph.outputs}
+
+
+def propagate_node(
+    graph: Graph, node: Node, operands: list[Interval], tolerance: Tolerance | None
+) -> list[Interval]:
+    """Return the intervals of one node's results. Call it with numpy's warnings switched off."""
+    call = call_of(graph, node, [operand.value for operand in operands])
+    central = Evaluation(call)
+    if any(operand.ends for operand in operands):
+        try:
+            ends = _from_uncertain(central, operands, tolerance)
+        except Unpredictable:
+            ends = None
+    elif tolerance is None and all(bound.above is None for bound in central.bounds):
+        return [Interval.of(result) for result in central.results]
+    else:
+        ends = _rule_ends(central, tolerance)
+    return [
+        _in_type(result, *(ends[index] if ends else _everything(declared)), declared.dtype)
+        for index, (result, declared) in enumerate(zip(central.results, call.declared, strict=True))
+    ]
+
+
+def tests_equality(record: Operator) -> bool:
+    """Say whether an operator is true only where its two operands are the very same number."""
+    return record.is_elementwise and record.is_discontinuous and record.precision.carry == "unknown"
+
+
+def _distance(value: Tensor, end: Tensor) -> Tensor:
+    """Return how far above a value an end lies, rounded so that their sum reaches it."""
+    distance = np.where(end == value, 0, np.minimum(end - value, _FAR))
+    return np.where(value + distance < end, np.nextafter(distance, np.inf), distance)
+
+
+def _is_free(low: Tensor, high: Tensor) -> Tensor:
+    """Mark the intervals that are infinite at both ends. They hold NaN too."""
+    return (low == -np.inf) & (high == np.inf)
+
+
+def _freed(where: Tensor, low: Tensor, high: Tensor) -> Ends:
+    """Let the marked elements be anything."""
+    return np.where(where, -np.inf, low), np.where(where, np.inf, high)
+
+
+def _everything(tensor_type: TensorType) -> Ends:
+    return np.full(tensor_type.shape, -np.inf), np.full(tensor_type.shape, np.inf)
+
+
+def _rule_ends(evaluation: Evaluation, tolerance: Tolerance | None) -> list[Ends]:
+    """Return the ends that an operator's own rule allows for each result, on certain operands."""
+    found = []
+    for bound, declared in zip(evaluation.bounds, evaluation.call.declared, strict=True):
+        dtype = declared.dtype
+        bound = tolerance.widen(bound, dtype) if tolerance else bound
+        low, high = (np.asarray(end, np.float64) for end in bound.limits())
+        if bound.is_inexact and is_correctly_rounded(bound, dtype):
+            # A result that needs no rounding is the same in every wider type.
+            exact = is_representable(bound.expected, dtype) & (abs(bound.expected) < dtype.max)
+            low = np.where(exact, onto_grid(low, dtype, np.ceil), low)
+            high = np.where(exact, onto_grid(high, dtype, np.floor), high)
+        if dtype.is_float and bound.below is not None:
+            # Near its type's largest value, CAST's range leaves out the unrounded result.
+            low, high = np.minimum(low, bound.expected), np.maximum(high, bound.expected)
+        if bound.unsigned and bound.above is not None:
+            # The tensor holds signed bits, which keep their order only within each half.
+            straddles = (low <= dtype.max) != (high <= dtype.max)
+            wrap = np.where(low > dtype.max, 1 << dtype.bits, 0)
+            low, high = _freed(straddles, low - wrap, high - wrap)
+        found.append(_freed(bound.free, low, high))
+    return found
+
+
+def _from_uncertain(
+    central: Evaluation, operands: list[Interval], tolerance: Tolerance | None
+) -> list[Ends] | None:
+    """Return the ends of each result, or None if the results may be anything.
+
+    `central` is the operator's evaluation at the operands' `value`s.
+    """
+    call, carry = central.call, central.call.op.precision.carry
+    if carry in ("lipschitz", "multilinear"):
+        return _by_movement(central, operands, tolerance)
+    if carry != "unknown" and _keeps_order(call, operands):
+        return _by_corners(call, operands, tolerance)
+    if all(np.array_equal(*one.ends, equal_nan=True) for one in operands if one.ends):
+        return _rule_ends(central, tolerance)
+    if tests_equality(call.op):
+        return [_equality_ends(*operands)]
+    if carry == "unknown" and call.op.is_discontinuous and not tolerance:
+        return [_position_ends(operands[0], central.results[0], call.axis)]
+    return None
+
+
+def _equality_ends(first: Interval, second: Interval) -> Ends:
+    """Two elements may be equal if their intervals overlap, and must be if both are one point."""
+    (low1, high1), (low2, high2) = first.wide_ends, second.wide_ends
+    may = (low1 <= high2) & (low2 <= high1)
+    return (may & (low1 == high1) & (low2 == high2)).astype(np.float64), may.astype(np.float64)
+
+
+def _position_ends(operand: Interval, chosen: Tensor, axis: int) -> Ends:
+    """The extreme along an axis may be any element whose interval overlaps the chosen one's."""
+    low, high = operand.wide_ends
+    at = np.expand_dims(chosen, axis)
+    positions = np.indices(low.shape, sparse=True)[axis]
+    free = _is_free(low, high)
+    rivals = (low <= np.take_along_axis(high, at, axis)) & (
+        high >= np.take_along_axis(low, at, axis)
+    )
+    rivals |= free | np.take_along_axis(free, at, axis) | (positions == at)
+    # Among elements that are certainly equal, the operator's own choice holds.
+    is_open = (rivals & (low < high)).any(axis)
+    first = np.where(rivals, positions, np.inf).min(axis)
+    last = np.where(rivals, positions, -np.inf).max(axis)
+    return np.where(is_open, first, chosen), np.where(is_open, last, chosen)
+
+
+def _keeps_order(call: Call, operands: list[Interval]) -> bool:
+    """Say whether an `indexed` or `narrowing` operator is monotonic in this call."""
+    if call.op.precision.carry == "indexed":
+        return operands[1].ends is None
+    if call.op.precision.carry != "narrowing":
+        return True
+    source, target = call.operand_types[0].dtype, call.types.output
+    if call.op.unsigned_if:  # it saturates, but unsigned values are stored as signed bits
+        return not any(call.attrs[name] for name in call.op.unsigned_if.values())
+    return target != "bool" and (source.is_float or target.is_float or target.bits >= source.bits)
+
+
+def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | None) -> list[Ends]:
+    """Evaluate a monotonic operator at each combination of its operands' extremes."""
+    choices = [
+        _extremes(operand, tensor_type.dtype, is_only_operand=len(operands) == 1)
+        for operand, tensor_type in zip(operands, call.operand_types, strict=True)
+    ]
+    # The operands of a list go to different places, so they can all take their ends together.
+    corners = (
+        product(*choices)
+        if len(choices) <= 3
+        else ([one[index % len(one)] for one in choices] for index in range(3))
+    )
+    found = [_rule_ends(Evaluation(call.on(corner)), tolerance) for corner in corners]
+    ends = [_hull(each) for each in zip(*found, strict=True)]
+    if call.op.precision.carry == "pole":
+        low, high = operands[0].wide_ends
+        return [_freed((low <= 0) & (high >= 0), *each) for each in ends]
+    return ends
+
+
+def _extremes(operand: Interval, dtype: DType, is_only_operand: bool) -> list[Tensor]:
+    """List the values of an operand at which an operator's limits can be farthest out."""
+    if not dtype.is_float:
+        return list(operand.ends or [operand.value])
+    if operand.ends is None:
+        return [operand.value.astype(np.float64)]
+    low, high = operand.ends
+    found = [low, high]
+    if (free := _is_free(low, high)).any():
+        # A finite value too, as a product with zero is NaN at both of these ends.
+        found += [np.where(free, inner, low) for inner in (np.nan, 1.0)]
+    if is_only_operand:
+        # The specification makes some results exact at zeros and infinities, but not beside them.
+        for end, other in ((low, high), (high, low)):
+            if (special := ((end == 0) | np.isinf(end)) & (low != high)).any():
+                inner = np.clip(np.nextafter(end, other), dtype.min, dtype.max)
+                found.append(np.where(special, np.clip(inner, low, high), end))
+    return found
+
+
+def _hull(corners: Sequence[Ends]) -> Ends:
+    """Join the results at the corners. A NaN at only some corners leaves the element free."""
+    widths = [np.nan_to_num(high - low, posinf=0) for low, high in corners]
+    widest = reduce(np.maximum, widths)
+    # Just past a corner, a unit in the last place may be twice what it is there.
+    slack = [np.minimum(width, widest - width) for width in widths]
+    lows = [low - more for (low, _), more in zip(corners, slack, strict=True)]
+    highs = [high + more for (_, high), more in zip(corners, slack, strict=True)]
+    low, high = reduce(np.minimum, lows), reduce(np.maximum, highs)
+    return _freed(np.isnan(low) & ~np.isnan(reduce(np.fmin, lows)), low, high)
+
+
+def _by_movement(
+    central: Evaluation, operands: list[Interval], tolerance: Tolerance | None
+) -> list[Ends] | None:
+    """Allow as much as the results can move, and the rule's error at the largest operands."""
+    call, magnitude = central.call, central.call.op.precision.magnitude
+    if magnitude and not call.types.output.is_float:
+        return None
+    sizes = [np.abs(operand.value.astype(np.float64)) for operand in operands]
+    radii = [_radius(operand) for operand in operands]
+    largest = call.on([size + radius for size, radius in zip(sizes, radii, strict=True)])
+    moves = [radii[0]]
+    if magnitude:
+        near, far = (magnitude(with_local_bound(one)) for one in (call.on(sizes), largest))
+        moves = [b - a for a, b in zip(near, far, strict=True)]
+    widest = central.bounds if central.bounds[0].above is None else Evaluation(largest).bounds
+    found = []
+    for (low, high), result, move, bound in zip(
+        _rule_ends(central, tolerance), central.unrounded, moves, widest, strict=True
+    ):
+        error = 0.0 if bound.above is None else bound.above
+        low, high = np.minimum(low, result - error) - move, np.maximum(high, result + error) + move
+        found.append(_freed(~np.isfinite(move + error), low, high))
+    return found
+
+
+def _radius(operand: Interval) -> Tensor:
+    """Return how far each element may lie from its `value`."""
+    if operand.ends is None:
+        return np.zeros(operand.value.shape)
+    value, (low, high) = operand.value.astype(np.float64), operand.ends
+    radius = np.fmax(np.fmax(value - low, high - value), 0)
+    return np.where(np.isnan(value) & (low < high), np.inf, radius)
+
+
+def _in_type(value: Tensor, low: Tensor, high: Tensor, dtype: DType) -> Interval:
+    """Make an interval of an element type: floats may overflow or flush, and integers are whole.
+
+    A float's interval keeps the values beyond the type's range, which a wider type can hold.
+    """
+    if not dtype.is_float:
+        low, high = np.ceil(np.maximum(low, dtype.min)), np.floor(np.minimum(high, dtype.max))
+        if np.array_equal(low, high):
+            return Interval(value)
+        return Interval(value, (round_to(dtype, low), round_to(dtype, high)))
+    wide = value.astype(np.float64)
+    free = np.isnan(low + high) & ~np.isnan(wide) & (low != -high)
+    if not dtype.has_infinity:  # such a type overflows to NaN
+        free |= (high > dtype.max) | (low < dtype.min)
+    low = np.where(free | (low < dtype.min), -np.inf, np.fmin(low, wide))
+    high = np.where(free | (high > dtype.max), np.inf, np.fmax(high, wide))
+    if dtype.may_flush:
+        low = np.where((low > 0) & (low < dtype.normal_min), 0, low)
+        high = np.where((high < 0) & (high > -dtype.normal_min), 0, high)
+    return Interval(value, (low, high))

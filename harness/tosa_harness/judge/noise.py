@@ -1,0 +1,304 @@
+"""Noisy runs: the oracle's arithmetic over a whole graph, with errors such as a backend may make.
+
+Each run has a `Style`, and moves every inexact result by seeded noise. The noise is larger than
+a real backend's, by `AMPLIFICATION`, so that a few dozen runs reach whatever a real backend can:
+both sides of a comparison, of a rounding to a whole number, or of a loop's exit. `spread.py` turns
+the outputs of these runs into a bound. All floats are held in fp64.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from tosa_harness.judge.intervals import tests_equality
+from tosa_harness.judge.rounding import (
+    dot_product_deviation,
+    is_correctly_rounded,
+    is_float_dot_product,
+    is_representable,
+    onto_grid,
+)
+from tosa_harness.judge.widening import Widening
+from tosa_harness.tosa.bounds import Bound, Tolerance
+from tosa_harness.tosa.execute import Walker
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
+from tosa_harness.tosa.validate import call_of
+
+AMPLIFICATION = 2.0
+"""How many times the error that is allowed, or for a dot product usual, the noise is."""
+_BIAS_AMPLIFICATION = 1.25
+"""The same for errors that all have one sign. They add up, and no chance can make them larger."""
+
+Path = tuple[bool, ...]
+"""The way through a graph's branches and loops: the value of each condition, in order."""
+Signs = Literal["random", "uniform", "by_value", "up", "down", "outwards", "inwards", "by_operator"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """The kind of implementation that one run imitates."""
+
+    signs: Signs | None = "random"
+    """How each error's sign is chosen. With `uniform`, its size is random too. With `by_value`,
+    equal results get equal errors, and with `by_operator`, all errors of one kind of operator have
+    one sign. None adds no error."""
+    storage: Literal["wide", "own", "mixed"] = "wide"
+    """Whether intermediates stay unrounded, are rounded to their own types, or are rounded for
+    some of their readers only, as when a compiler fuses one reader."""
+    flushes: bool = False
+    overflows_f32: bool = False
+    """Whether wide intermediates overflow as f32 does."""
+    extremes: Literal["", "zero", "tiny"] = ""
+    """If set, the run also tries rare events that noise alone would step over. A result that noise
+    carries across zero becomes zero, or tiny; operands that it carries past each other become
+    equal; and a result for which the rule has no bound becomes any number, or NaN."""
+
+
+NOISELESS = Style(signs=None)
+_FIRST_STYLES = (
+    *[Style()] * 4,
+    *(Style(signs, "own") for signs in ("up", "down", "outwards", "inwards")),
+)
+_LATER_STYLES: tuple[tuple[Signs, Literal["wide", "own", "mixed"]], ...] = (
+    ("random", "wide"),
+    ("random", "mixed"),
+    ("by_value", "wide"),
+    ("by_operator", "own"),
+    ("by_value", "mixed"),
+    ("uniform", "wide"),
+    ("uniform", "own"),
+)
+
+
+def style_of(number: int) -> Style:
+    """Return the style of a run. The first runs are the plain ones, which most backends match."""
+    if number < len(_FIRST_STYLES):
+        return _FIRST_STYLES[number]
+    # The periods have no common factor, so that every combination comes up.
+    signs, storage = _LATER_STYLES[number % len(_LATER_STYLES)]
+    extremes: tuple[Literal["", "zero", "tiny"], ...] = ("", "zero", "tiny")
+    return Style(signs, storage, number % 4 == 0, number % 5 < 2, extremes[number % 3])
+
+
+class TooLong(Exception):
+    """Noise keeps a loop from ending."""
+
+
+@dataclass
+class NoisyOracle:
+    """Makes the runs of one graph on one set of inputs, and keeps what they can share.
+
+    Make the `NOISELESS` run first: the runs with `extremes` compare their results with its.
+    """
+
+    graph: Graph
+    inputs: Mapping[str, Tensor]
+    widening: Widening
+    most_steps: int
+    """A run that would compute more operators than this raises `TooLong`."""
+    noiseless_signs: dict[tuple[Node, int, int], Tensor] = field(default_factory=dict)
+    """By node, by how often the node has run before, and by the index of the result."""
+    deviations: dict[Node, list[Tensor]] = field(default_factory=dict)
+    """For the dot products outside regions, as the estimate costs more than the operator does."""
+    _widened: dict[int, Tensor] = field(default_factory=dict)
+
+    def run(self, style: Style, seed: int, path: Path | None) -> tuple[dict[str, Tensor], Path]:
+        """Return a run's outputs and the path that it took, which `path` forces if it is given.
+
+        Raises `Unpredictable` if the noise breaks a REQUIRE.
+        """
+        taken: list[bool] = []
+
+        def truth(condition: Tensor) -> bool:
+            taken.append(bool(condition.item()) if path is None else path[len(taken)])
+            return taken[-1]
+
+        walker = Walker(_Run(self, style, seed).compute, self._wide, truth)
+        with np.errstate(all="ignore"):
+            outputs = walker.run(self.graph, {n: self._wide(v) for n, v in self.inputs.items()})
+        return outputs, tuple(taken)
+
+    def _wide(self, tensor: Tensor) -> Tensor:
+        """Convert a float input or constant to fp64, once for all the runs."""
+        if id(tensor) not in self._widened:
+            is_float = tensor.dtype.kind not in "bi"
+            self._widened[id(tensor)] = tensor.astype(np.float64) if is_float else tensor
+        return self._widened[id(tensor)]
+
+
+class _Run:
+    """The state of one noisy run. `compute` gives each operator's results."""
+
+    def __init__(self, oracle: NoisyOracle, style: Style, seed: int) -> None:
+        self.oracle, self.style, self.seed = oracle, style, seed
+        self.random = np.random.default_rng(seed)
+        self.visits: Counter[Node] = Counter()
+        self.steps = 0
+
+    def compute(self, region: Graph, node: Node, operands: list[Tensor]) -> Sequence[Tensor]:
+        self.steps += 1
+        self.visits[node] += 1
+        if self.steps > self.oracle.most_steps:
+            raise TooLong
+        operands = [
+            self._as_read(operand, region.types[name].dtype, name in region.constants)
+            for name, operand in zip(node.inputs, operands, strict=True)
+        ]
+        call = call_of(region, node, operands)
+        evaluation = Evaluation(call, flushed=True)
+        dtypes = [declared.dtype for declared in call.declared]
+        results = [
+            np.asarray(result, np.float64) if dtype.is_float else round_to(dtype, result)
+            for result, dtype in zip(evaluation.unrounded, dtypes, strict=True)
+        ]
+        if tests_equality(call.op):
+            first, second = (operand.astype(np.float64) for operand in operands)
+            return [np.logical_or(results[0], self._crossed_zero(node, 0, first - second))]
+        tolerance = self.oracle.widening(region, node)
+        if call.op.precision.rule.is_exact(call) and not tolerance:
+            return results
+        if self.style.signs and is_float_dot_product(call):
+            deviations = self._deviations(region, node, evaluation)
+            results = [
+                self._dot_product(node, *each, tolerance)
+                for each in zip(results, deviations, dtypes, strict=True)
+            ]
+        elif self.style.signs:
+            results = [
+                self._elementwise(node, *each, tolerance)
+                for each in zip(results, evaluation.bounds, dtypes, strict=True)
+            ]
+        return [
+            self._as_stored(node, index, result, dtype) if dtype.is_float else result
+            for index, (result, dtype) in enumerate(zip(results, dtypes, strict=True))
+        ]
+
+    def _as_read(self, operand: Tensor, dtype: DType, is_constant: bool) -> Tensor:
+        if not dtype.is_float:
+            return operand
+        if self.style.storage == "mixed" and not is_constant and self.random.random() < 0.5:
+            operand = _rounded(operand, dtype)
+        if self.style.flushes and dtype.may_flush:
+            operand = np.asarray(operand * (np.abs(operand) >= dtype.normal_min))
+        return operand
+
+    def _as_stored(self, node: Node, index: int, result: Tensor, dtype: DType) -> Tensor:
+        crossed = self._crossed_zero(node, index, result)
+        if crossed.any():
+            scale = 2.0**-40 if self.style.extremes == "tiny" else 0.0
+            result = np.where(crossed, result * scale * self._coins(result.shape), result)
+        if self.style.storage == "own":
+            return _rounded(result, dtype)
+        if self.style.overflows_f32:
+            return np.where(np.abs(result) > DType.F32.max, result * np.inf, result)
+        return np.asarray(result)
+
+    def _crossed_zero(self, node: Node, index: int, values: Tensor) -> Tensor | np.bool_:
+        """In a run with `extremes`, mark the values whose sign the noise has changed."""
+        key, noiseless = (node, self.visits[node], index), self.oracle.noiseless_signs
+        if self.style is NOISELESS:
+            noiseless[key] = np.sign(np.nan_to_num(values)).astype(np.int8)
+        # Only at some nodes, or each would undo what the one before it brought about.
+        if not self.style.extremes or key not in noiseless or self.random.random() > 0.4:
+            return np.False_
+        return values * noiseless[key] < 0
+
+    def _deviations(self, region: Graph, node: Node, evaluation: Evaluation) -> list[Tensor]:
+        kept = self.oracle.deviations
+        if node in kept:
+            return kept[node]
+        deviations = dot_product_deviation(evaluation)
+        if region is self.oracle.graph and all(np.all((d > 0) & (d < np.inf)) for d in deviations):
+            kept[node] = deviations
+        return deviations
+
+    def _dot_product(
+        self, node: Node, result: Tensor, deviation: Tensor, dtype: DType, more: Tolerance | None
+    ) -> Tensor:
+        """Add noise of the usual size. Its sign is never biased, but a tolerated error's may be."""
+        scale = np.sqrt(3) * AMPLIFICATION  # uniform numbers in -1 to 1 have a deviation of 1/√3
+        noisy = self._moved(result, deviation * scale * self._uniform(node, result))
+        if more:
+            noisy = noisy + more.around(result, dtype) * self._factors(node, result)
+        return noisy
+
+    def _elementwise(
+        self, node: Node, result: Tensor, bound: Bound, dtype: DType, more: Tolerance | None
+    ) -> Tensor:
+        """Move each element to one end of what the operator's rule allows, amplified."""
+        bound = more.widen(bound, dtype) if more else bound
+        if bound.above is None or not bound.is_inexact:
+            return result
+        factors = self._factors(node, bound.expected)
+        if not dtype.is_float:
+            low, high = bound.limits()
+            least, most = dtype.limits(bound.unsigned)
+            end = np.clip(np.where(factors > 0, np.floor(high), np.ceil(low)), least, most)
+            return np.where(end == bound.expected, result, round_to(dtype, end.astype(np.int64)))
+        below = bound.above if bound.below is None else bound.below
+        error = bound.above if bound.below is None else np.where(factors > 0, bound.above, below)
+        only_rounds = is_correctly_rounded(bound, dtype)
+        if self.style.storage == "own":
+            # Take the farthest value of the type that is still within the error.
+            end = self._moved(result, error * (np.sign(factors) if only_rounds else factors))
+            end = onto_grid(end, dtype, lambda x: np.where(factors > 0, np.floor(x), np.ceil(x)))
+            return np.where((end - result) * factors < 0, result, end)
+        if only_rounds:  # rounding leaves a representable value alone, and never changes a sign
+            error = np.minimum(error, np.abs(result) / AMPLIFICATION)
+            error = np.where(is_representable(result, dtype), 0, error)
+        return self._moved(result, error * factors)
+
+    def _moved(self, result: Tensor, noise: Tensor) -> Tensor:
+        """Add noise. Infinite noise means that the rule has no bound for that element."""
+        is_bounded = np.isfinite(noise)
+        if is_bounded.all():
+            return np.where(noise == 0, result, result + noise)
+        anything = result
+        if self.style.extremes:
+            sizes = 10 ** self.random.uniform(-3, 42, result.shape)
+            anything = np.where(sizes > 1e39, np.nan, sizes * self._coins(result.shape))
+            anything = np.where(np.isnan(result), result, anything)
+        return np.where(is_bounded, np.where(noise == 0, result, result + noise), anything)
+
+    def _factors(self, node: Node, result: Tensor) -> Tensor:
+        """Return the signed multiple of its allowed error by which each element is moved."""
+        match self.style.signs:
+            case "random":
+                return self._coins(result.shape) * AMPLIFICATION
+            case "uniform":
+                return self._uniform(node, result) * AMPLIFICATION
+            case "by_value":
+                return np.copysign(AMPLIFICATION, self._uniform(node, result))
+            case "outwards" | "inwards":
+                away = np.copysign(_BIAS_AMPLIFICATION, result)
+                return away if self.style.signs == "outwards" else -away
+            case "by_operator":
+                up = np.random.default_rng([self.seed, zlib.crc32(node.op.encode())]).random() < 0.5
+            case _:
+                up = self.style.signs == "up"
+        return np.asarray(_BIAS_AMPLIFICATION if up else -_BIAS_AMPLIFICATION)
+
+    def _coins(self, shape: tuple[int, ...]) -> Tensor:
+        """Return 1 or -1 for each element, at random."""
+        return np.asarray(self.random.integers(0, 2, shape, np.int8) * 2.0 - 1)
+
+    def _uniform(self, node: Node, result: Tensor) -> Tensor:
+        """Return numbers from -1 to 1: a hash of each value if the style says so, else random."""
+        if self.style.signs != "by_value":
+            return np.asarray(self.random.uniform(-1, 1, result.shape))
+        name = zlib.crc32(" ".join(node.outputs).encode())
+        salt = np.random.default_rng([self.seed, name]).integers(1 << 63, dtype=np.uint64)
+        bits = unsigned(np.array(result, np.float64, ndmin=1)) ^ salt
+        for _ in range(2):
+            bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+        return np.ldexp(bits.view(np.int64), -63).reshape(result.shape)
+
+
+def _rounded(values: Tensor, dtype: DType) -> Tensor:
+    return round_to(dtype, values).astype(np.float64)

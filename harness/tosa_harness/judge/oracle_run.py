@@ -1,0 +1,48 @@
+"""The oracle's plain run of a whole graph, in which each result is rounded to its element type."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tosa_harness.tosa.execute import Walker
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import cost_of
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.validate import call_of, check_results
+
+_COST_OF_A_CALL = 4000
+"""What calling any operator costs, in the element operations that `cost_of` counts."""
+
+
+@dataclass(frozen=True)
+class OracleRun:
+    """The outputs of the run, and what it took to get them."""
+
+    graph: Graph
+    inputs: Mapping[str, Tensor]
+    outputs: Mapping[str, Tensor]
+    path: tuple[bool, ...]
+    """The value of each condition of a branch or loop, in the order in which they came up."""
+    steps: int
+    """How many operators were computed, counting each turn of a loop."""
+    cost: int
+
+
+def run_oracle(graph: Graph, inputs: Mapping[str, Tensor]) -> OracleRun:
+    """Run a validated graph. Raises `InvalidGraph` or `Unpredictable` for faulty values."""
+    path: list[bool] = []
+    steps = cost = 0
+
+    def compute(region: Graph, node: Node, operands: list[Tensor]) -> list[Tensor]:
+        nonlocal steps, cost
+        steps, cost = steps + 1, cost + _COST_OF_A_CALL + cost_of(region, node)
+        call = call_of(region, node, operands)
+        check_results(call)  # some ERROR_IFs are on values, such as a computed zero point's
+        return Evaluation(call).results
+
+    def truth(condition: Tensor) -> bool:
+        path.append(bool(condition.item()))
+        return path[-1]
+
+    outputs = Walker(compute, lambda tensor: tensor, truth).run(graph, inputs)
+    return OracleRun(graph, inputs, outputs, tuple(path), steps, cost)

@@ -1,0 +1,132 @@
+"""Judging each operator of a graph by its own rule, on the operands that the backend gave it.
+
+The values come from a run in which every intermediate tensor was *exposed*: made an output of the
+graph. So an error in one operator is not blamed on those after it.
+
+The specification lets a backend keep a float intermediate in a wider type. The exposed tensor is
+then only a rounded copy of what the next operator read. An operator that is wrong for its operands
+as they were returned therefore gets a second chance, on every operand that rounds to those.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tosa_harness.judge.intervals import Interval, propagate_bounds, propagate_node
+from tosa_harness.judge.unrounded import UnroundedValues
+from tosa_harness.judge.verdict import Values, Verdict, hold, hold_to_any
+from tosa_harness.judge.widening import Widening
+from tosa_harness.tosa.bounds import Bound, Tolerance, outside
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.types import flush_subnormals
+
+
+def widened_bounds(
+    evaluation: Evaluation, tolerance: Tolerance | None
+) -> Iterator[Sequence[Bound]]:
+    """Yield the sets of bounds of which a node's results must meet one, widened by a tolerance."""
+    dtypes = [declared.dtype for declared in evaluation.call.declared]
+    for bounds in evaluation.alternatives():
+        yield list(map(tolerance.widen, bounds, dtypes)) if tolerance else bounds
+
+
+def host_part(graph: Graph) -> Graph:
+    """Return the graph's control-flow and variable nodes alone, with their operands as inputs.
+
+    Nothing within a region can be exposed, and variables tie their nodes together, so these nodes
+    are judged as one graph.
+    """
+    nodes = tuple(node for node in graph.nodes if record_for(graph, node).runs_on_host)
+    results = tuple(name for node in nodes for name in node.outputs)
+    operands = dict.fromkeys(name for node in nodes for name in node.inputs if name not in results)
+    return replace(graph, nodes=nodes, inputs=tuple(operands), outputs=results, constants={})
+
+
+@dataclass
+class PerOpCheck:
+    """The check of one exposed run."""
+
+    graph: Graph
+    given: Values
+    """The graph's inputs and constants."""
+    exposed: Values
+    """What the backend returned."""
+    widening: Widening
+    test_set: int | None = None
+    """The specification's dot-product test set that the inputs are, if any."""
+
+    @cached_property
+    def values(self) -> Values:
+        return {**self.given, **self.exposed}
+
+    @cached_property
+    def _unrounded(self) -> UnroundedValues:
+        return UnroundedValues(self.graph, self.values, self.widening)
+
+    def verdict(self) -> Verdict:
+        """Judge the nodes in order, up to the first that is wrong.
+
+        A result of control flow that involves any inexact op is reported as `unchecked`, as only
+        a worst-case bound held it.
+        """
+        verdict = Verdict()
+        for name in self.graph.outputs:
+            if name in self.graph.inputs or name in self.graph.constants:
+                verdict.add(self._returned_unchanged(name))
+        for node in self.graph.nodes:
+            if verdict.difference:
+                break
+            if not any(name in self.exposed for name in node.outputs):
+                continue
+            is_on_host = record_for(self.graph, node).runs_on_host
+            verdict.add(self._on_host(node) if is_on_host else self._computed(node))
+        return verdict
+
+    def _returned_unchanged(self, name: str) -> Verdict:
+        given, dtype = self.given[name], self.graph.types[name].dtype
+        bounds = [[Bound("exact", one)] for one in (given, flush_subnormals(dtype, given))]
+        return hold_to_any(self.graph, [name], bounds, self.values)
+
+    def _computed(self, node: Node) -> Verdict:
+        graph, tolerance = self.graph, self.widening(self.graph, node)
+        evaluation = Evaluation.of(graph, node, [self.values[name] for name in node.inputs])
+        bounds = widened_bounds(evaluation, tolerance)
+        verdict = hold_to_any(graph, node.outputs, bounds, self.values, self.test_set)
+        if verdict.difference and not verdict.difference.statistic:
+            operands = [self._unrounded.of(name) for name in node.inputs]
+            if any(map(self._unrounded.was_rounded, node.inputs)):
+                with np.errstate(all="ignore"):
+                    results = propagate_node(graph, node, operands, tolerance)
+                    bounds_by_name = zip(node.outputs, map(Interval.as_bound, results), strict=True)
+                    if all(self._allows(name, bound) for name, bound in bounds_by_name):
+                        verdict.difference = None
+        return verdict
+
+    def _on_host(self, node: Node) -> Verdict:
+        verdict = Verdict()
+        for name in node.outputs:
+            bound = self._host_bounds[name]
+            found = hold(self.graph, name, bound, self.values)
+            if found.difference and self._allows(name, self._unrounded_host_bounds[name]):
+                found.difference = None
+            found.unchecked = name if bound.is_inexact else ""
+            verdict.add(found)
+        return verdict
+
+    @cached_property
+    def _host_bounds(self) -> dict[str, Bound]:
+        part = host_part(self.graph)
+        return propagate_bounds(part, {n: self.values[n] for n in part.inputs}, self.widening)
+
+    @cached_property
+    def _unrounded_host_bounds(self) -> dict[str, Bound]:
+        part = host_part(self.graph)
+        operands = {name: self._unrounded.of(name) for name in part.inputs}
+        return propagate_bounds(part, operands, self.widening)
+
+    def _allows(self, name: str, bound: Bound) -> bool:
+        return not outside(bound, self.values[name], self.graph.types[name].dtype).any()

@@ -1,0 +1,77 @@
+"""Finding an op that keeps its own rule, and yet errs more than rounding explains.
+
+Such an op is to blame where a graph's outputs are wrong though every op has passed. Only two kinds
+of node have rules loose enough for that. A dot product's bound is a worst case, and
+control flow is held to worst-case bounds on all the ops within it. Both are measured here against
+the error that rounding usually gives, on the operands that the backend itself gave them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tosa_harness.judge.end_to_end import EndToEndCheck
+from tosa_harness.judge.oracle_run import run_oracle
+from tosa_harness.judge.per_op import host_part
+from tosa_harness.judge.rounding import BY_ROUNDING, dot_product_deviation, is_float_dot_product
+from tosa_harness.judge.verdict import Difference, Values, hold, shares_of_allowed
+from tosa_harness.judge.widening import Widening
+from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.validate import call_of
+
+_DEVIATIONS = 6
+"""How many standard deviations of its usual error a dot product must be off to be suspected."""
+_TYPICAL_DEVIATIONS = 1.5
+"""The same for the root mean square of a large tensor's errors."""
+
+
+def worst_suspect(graph: Graph, values: Values, widening: Widening) -> Difference | None:
+    """Return the result that lies farthest beyond what rounding explains, if any does.
+
+    `values` has the inputs, the constants, and every intermediate as the backend returned it.
+    """
+    found = [_control_flow(graph, values, widening)]
+    for node in graph.nodes:
+        if not record_for(graph, node).runs_on_host and is_float_dot_product(call_of(graph, node)):
+            found += _dot_product(graph, node, values, widening)
+    return max(
+        filter(None, found),
+        key=lambda one: shares_of_allowed(one.bound, one.actual, one.wrong).max(),
+        default=None,
+    )
+
+
+def _dot_product(
+    graph: Graph, node: Node, values: Values, widening: Widening
+) -> list[Difference | None]:
+    evaluation = Evaluation.of(graph, node, [values[name] for name in node.inputs])
+    tolerance, found = widening(graph, node), []
+    with np.errstate(all="ignore"):
+        deviations = dot_product_deviation(evaluation)
+    if_flushed = (evaluation.flushed() or evaluation).unrounded
+    for name, result, flushed, deviation in zip(
+        node.outputs, evaluation.unrounded, if_flushed, deviations, strict=True
+    ):
+        dtype = graph.types[name].dtype
+        with np.errstate(all="ignore"):
+            # Rounding the result, flushing subnormal operands and tolerated errors come on top.
+            slack = ulp(dtype, result) / 2 + np.nan_to_num(abs(flushed - result))
+            slack = slack + (tolerance.around(result, dtype) if tolerance else 0)
+            errors = np.maximum(abs(values[name].astype(np.float64) - result) - slack, 0)
+            typical = np.sqrt(np.mean(np.square(np.nan_to_num(errors / deviation))))
+        is_widespread = typical > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
+        allowed = (_TYPICAL_DEVIATIONS if is_widespread else _DEVIATIONS) * deviation + slack
+        found.append(hold(graph, name, Bound(BY_ROUNDING, result, allowed), values).difference)
+    return found
+
+
+def _control_flow(graph: Graph, values: Values, widening: Widening) -> Difference | None:
+    part = host_part(graph)
+    if not part.outputs:
+        return None
+    oracle = run_oracle(part, {name: values[name] for name in part.inputs})
+    difference = EndToEndCheck(oracle, widening, list(part.outputs)).verdict(values).difference
+    return difference and replace(difference, graph=graph)
