@@ -1,4 +1,9 @@
-"""A test case, from whichever kind of file: cheap to list, and filled with data only to be run."""
+"""What every layer knows of a test: `Case`, `Trial`, and the error for a faulty file.
+
+A *test* is a file or folder: a YAML manifest, a model, or one of Arm's test folders. It holds
+*cases*. A case is cheap to list, as it has no data yet. Given a seed it makes a *trial*, which is a
+graph with all its inputs, ready for a backend to run.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class BadInput(Exception):
-    """A file or an argument is at fault. The message is `file:line: cause`."""
+    """A user's file or argument is at fault. The message has the form `file:line: cause`."""
 
     @classmethod
     def at(cls, path: Path, line: int | None, cause: str) -> BadInput:
@@ -30,9 +35,11 @@ def place(path: Path, line: int | None = None) -> str:
 
 @dataclass(frozen=True)
 class Expected:
+    """The values that a test states for one output of its graph."""
+
     values: Tensor
     tolerance: Tolerance | None = None
-    """Stands in for the precision rules."""
+    """If given, it is the only rule for this output, in place of the specification's."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,11 @@ class Trial:
     invalid: bool = False
     """Whether the graph must be refused."""
     test_set: int | None = None
-    """The specification's dot-product test set that the data is, whose statistics then apply."""
+    """If the inputs are one of the specification's six sets of dot-product data, its number. The
+    limits on the bias and variance of the errors then apply."""
     must_constrain: bool = True
-    """Whether it is a failure that the rules constrain no element."""
+    """True if the case must fail where the precision rules are too loose to check its outputs.
+    Fuzzed graphs and Arm's tests, whose data nobody chose for that, pass instead."""
     is_model: bool = False
     """True for a user's model, whose result states its end-to-end error. No verdict reads it."""
 
@@ -60,14 +69,18 @@ class CodeCheck:
     stage: str
     lines: str
     line: int = 0
-    """Where they start in the case's file."""
+    """The line of the manifest on which they start."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """Each kind of file has a subclass. Cases travel to worker processes, so they stay small."""
+    """One case of a test. Each kind of file has a subclass, in `cases/`.
+
+    Cases are sent to worker processes, so they hold recipes and paths, and no large arrays.
+    """
 
     test: str
+    """The test's name, which is that of its file or folder, without a suffix."""
     name: str
     path: Path
     line: int | None = None

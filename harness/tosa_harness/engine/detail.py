@@ -1,4 +1,8 @@
-"""What the HTML report shows of a failure. It travels in result lines, so every part is bounded."""
+"""The `detail` of a failing result: the values, code and picture that the HTML report shows.
+
+It is plain JSON data, which `report/page/failure.js` draws. It is stored in each failure's line of
+a results file, so every part has a limit on its size.
+"""
 
 import math
 from collections.abc import Mapping
@@ -13,6 +17,7 @@ from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.types import Tensor, TensorType, round_to
 
 _VALUES = 48
+"""How many neighbouring elements of each tensor are shown."""
 _TENSORS = 8
 _ROWS = 16
 _CODE_CHARACTERS = 12_000
@@ -24,9 +29,11 @@ _BANDS = {
     "up to ten times the bound": 10,
     "more, or not a number": math.inf,
 }
+"""The bars of the histogram of errors, each with its largest error as a multiple of the bound."""
 
 
 def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[str, Any]:
+    """Describe a failure. `code` is what the backend generated, by stage."""
     difference = outcome.difference
     detail: dict[str, Any] = {"code": _code(code)}
     if difference is None:
@@ -38,15 +45,19 @@ def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[s
     # An op's own operands say more than the graph's inputs, where they are known.
     names = node.inputs if node and set(node.inputs) <= set(difference.values) else trial.inputs
     start = int(np.argmax(wrong)) // _VALUES * _VALUES
-    held = types[difference.name]
-    expected = np.broadcast_to(round_to(held.dtype, difference.bound.expected), held.shape)
+    result_type = types[difference.name]
+    expected = np.broadcast_to(
+        round_to(result_type.dtype, difference.bound.expected), result_type.shape
+    )
     return detail | {
         "inputs": [
-            _excerpt(n, types[n], difference.values[n], start * (types[n].shape == held.shape))
+            _excerpt(
+                n, types[n], difference.values[n], start * (types[n].shape == result_type.shape)
+            )
             for n in list(dict.fromkeys(names))[:_TENSORS]
         ],
-        "expected": _excerpt(difference.name, held, expected, start),
-        "actual": _excerpt(difference.name, held, difference.actual, start),
+        "expected": _excerpt(difference.name, result_type, expected, start),
+        "actual": _excerpt(difference.name, result_type, difference.actual, start),
         "marked": np.flatnonzero(wrong.flat[start : start + _VALUES]).tolist(),
         "rows": rows(difference, _ROWS),
         "wrong": int(np.count_nonzero(wrong)),
@@ -66,19 +77,26 @@ def _code(code: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _excerpt(name: str, held: TensorType, tensor: Tensor, start: int = 0) -> dict[str, Any]:
+def _excerpt(name: str, tensor_type: TensorType, tensor: Tensor, start: int = 0) -> dict[str, Any]:
+    """Give some elements of a tensor as text, from the flat index `start` on."""
     shown = tensor.flat[start : start + _VALUES]
     return {
         "name": name,
-        "type": str(held),
+        "type": str(tensor_type),
         "size": tensor.size,
         "start": start,
-        "values": [value_text(shown[i, ...], held.dtype, bits=False) for i in range(len(shown))],
+        "values": [
+            value_text(shown[i, ...], tensor_type.dtype, bits=False) for i in range(len(shown))
+        ],
     }
 
 
 def _picture(wrong: Tensor) -> dict[str, Any]:
-    """Lay the tensor out in rows, and shrink it. A cell is `.` (right), `+` (partly) or `#`."""
+    """Draw where the wrong elements are, as rows of characters.
+
+    The tensor is cut into rows at the axis that makes it nearest to twice as wide as high. Each
+    character stands for a block of elements: `.` if all are right, `#` if all are wrong, else `+`.
+    """
     splits = {math.prod(wrong.shape[axis:]): axis for axis in range(wrong.ndim - 1, 0, -1)}
     splits = {width: axis for width, axis in splits.items() if 1 < width < wrong.size}
     if splits:
@@ -105,6 +123,7 @@ def _picture(wrong: Tensor) -> dict[str, Any]:
 
 
 def _error(difference: Difference) -> dict[str, Any]:
+    """Give the rule, the worst error, and bars of the form [label, count, is within the bound]."""
     bound, wrong = difference.bound, difference.wrong
     error: dict[str, Any] = {"rule": bound.rule, "worst": worst_error(difference)}
     if not difference.dtype.is_float:

@@ -1,4 +1,8 @@
-"""Shrinking a failing trial for as long as it fails in the same way."""
+"""Shrinking a failing trial for as long as it fails in the same way, for `reduce` and `fuzz`.
+
+A trial is a graph with its inputs. `shrink.py` proposes smaller ones, and each is run on the target
+that failed. The first that fails in the same way takes the trial's place, until none does.
+"""
 
 import hashlib
 import re
@@ -15,12 +19,13 @@ from tosa_harness.engine.result import Result
 from tosa_harness.hunt import shrink
 from tosa_harness.saving import save
 from tosa_harness.tosa.errors import Unsupported
-
-_CONTROL_FLOW = ("cond_if", "while_loop")
+from tosa_harness.tosa.operators import OPERATORS
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class FixedCase(Case):
+    """A case whose graph and data are given outright, whatever the seed."""
+
     fixed: Trial
 
     def trial(self, seed: int) -> Trial:
@@ -28,7 +33,7 @@ class FixedCase(Case):
 
 
 def gist(result: Result) -> str:
-    """Return what a failure says, less the numbers, names and types that vary within a cause."""
+    """Return a failure's first line, without the numbers and names that vary from case to case."""
     if result.status == "mismatch" and result.culprit:
         return "wrong values"
     first = result.message.partition("\n")[0]
@@ -36,13 +41,17 @@ def gist(result: Result) -> str:
 
 
 def _same_way(first: Result, other: Result) -> bool:
+    """Say whether two failures look like one fault. That of a loop or branch may be in any op."""
     if (first.status, first.stage, gist(first)) != (other.status, other.stage, gist(other)):
         return False
-    return first.culprit == other.culprit or first.culprit in _CONTROL_FLOW
+    blamed = OPERATORS.get(first.culprit)
+    return first.culprit == other.culprit or (blamed is not None and blamed.is_control_flow)
 
 
 @dataclass
 class Reduction:
+    """The shrinking of one failing case. `trial` and `result` are the smallest failure so far."""
+
     run_cases: RunCases
     case: Case
     trial: Trial
@@ -50,18 +59,19 @@ class Reduction:
     tries: int = 0
 
     def run(self, seconds: float) -> bool:
-        """Shrink. Say whether no smaller trial was left to try when the time was up."""
+        """Shrink for at most this long. Return False if the time ran out with candidates left."""
         deadline, seen = time.monotonic() + seconds, set()
         if self.trial.invalid or (
-            self.trial.expect and not self._keep(replace(self.trial, expect={}))
+            self.trial.expect and not self._adopt_if_failing(replace(self.trial, expect={}))
         ):
-            return True  # what is expected of it holds for this graph only
+            return True  # an expected refusal, or expected values, hold for this very graph only
         steps: list[Callable[[], Iterator[Trial]]] = [
             lambda: shrink.fewer_ops(self.trial, self.result.culprit),
             lambda: shrink.smaller_shapes(self.trial),
             lambda: shrink.plainer_attributes(self.trial),
             lambda: shrink.plainer_values(self.trial),
         ]
+        # Each kind of step is repeated while it helps. Stop when all in a row have not.
         at, fruitless = 0, 0
         while fruitless < len(steps):
             to_beat = shrink.size(self.trial)
@@ -72,14 +82,15 @@ class Reduction:
                     continue
                 if (key := _fingerprint(candidate)) not in seen:
                     seen.add(key)
-                    if self._keep(candidate):
+                    if self._adopt_if_failing(candidate):
                         fruitless = 0
                         break
             else:
                 at, fruitless = (at + 1) % len(steps), fruitless + 1
         return True
 
-    def _keep(self, trial: Trial) -> bool:
+    def _adopt_if_failing(self, trial: Trial) -> bool:
+        """Run a candidate, and keep it if it fails in the same way. Say whether it did."""
         self.tries += 1
         case = self.case
         fixed = FixedCase(
@@ -111,6 +122,7 @@ class Reduction:
 
 
 def _fingerprint(trial: Trial) -> bytes:
+    """Identify a trial, so that no candidate is run twice."""
     graph = trial.graph
     digest = hashlib.sha256(
         repr([(n.op, n.outputs, n.attrs) for n in graph.nodes] + [graph.types]).encode()
@@ -121,8 +133,12 @@ def _fingerprint(trial: Trial) -> bytes:
 
 
 def extent(trial: Trial) -> str:
+    """Describe a trial's size, as in "2 ops (mul, add), largest tensor 1"."""
     graph = trial.graph
     ops = [node.op for _, node in graph.walk()]
     named = f" ({', '.join(ops)})" if len(ops) <= 4 else ""
-    largest = max((held.size for held in graph.types.values() if held.dtype != "shape"), default=0)
+    largest = max(
+        (tensor_type.size for tensor_type in graph.types.values() if tensor_type.dtype != "shape"),
+        default=0,
+    )
     return f"{len(ops)} op{'s' * (len(ops) != 1)}{named}, largest tensor {largest}"

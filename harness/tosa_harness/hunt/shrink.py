@@ -1,4 +1,9 @@
-"""Smaller trials that may fail as a given one does: fewer ops, smaller shapes, plainer values."""
+"""Candidates for the reducer: smaller trials that may still fail as a given one does.
+
+A trial is a graph with its inputs. `fewer_ops`, `smaller_shapes`, `plainer_attributes` and
+`plainer_values` each yield valid candidates, the boldest first. `reducer.py` runs them, and keeps
+one only if it is smaller by `size`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,17 +23,26 @@ from tosa_harness.tosa.validate import make_call, result_types
 
 Data = Mapping[str, Tensor]
 Axis = tuple[str, int]
+"""A tensor's name, and one of its axes."""
 _TURNS_OF_A_LOOP = 3
-_ONE_BY_ONE = 16
+"""An op within a loop is tried alone on its operands from this many turns."""
+_MOST_PIECES = 16
+"""A tensor's values are simplified in ever smaller pieces, down to about this many."""
 
 
 def size(trial: Trial) -> tuple[float, ...]:
-    """Order trials so that shrinking must end."""
+    """Measure a trial. Tuples compare in order, so shrinking must end.
+
+    The parts are the number of ops, of elements, the size of list attributes, the number of nonzero
+    values, and how long the values are to write.
+    """
     data = _data(trial).values()
     lists = [v for node in trial.graph.nodes for v in node.attrs.values() if isinstance(v, tuple)]
     return (
         sum(1 for _ in trial.graph.walk()),
-        sum(held.size + len(held.shape) for held in trial.graph.types.values()),
+        sum(
+            tensor_type.size + len(tensor_type.shape) for tensor_type in trial.graph.types.values()
+        ),
         sum(abs(item) for items in lists for item in items),
         sum(int(np.count_nonzero(unsigned(tensor))) for tensor in data),
         sum(_digits(tensor) for tensor in data),
@@ -36,6 +50,7 @@ def size(trial: Trial) -> tuple[float, ...]:
 
 
 def _digits(tensor: Tensor) -> float:
+    """Estimate how many bits it takes to write the values. Fractions and signs cost extra."""
     with np.errstate(all="ignore"):
         values = np.nan_to_num(tensor.astype(np.float64))
     return float((np.log2(np.abs(values) + 1) + 4 * (values % 1 != 0) + (values < 0)).sum())
@@ -46,7 +61,11 @@ def _data(trial: Trial) -> dict[str, Tensor]:
 
 
 def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
-    """Keep some nodes, and feed them what the oracle gives for the others."""
+    """Keep some nodes, and feed them what the oracle gives for the others.
+
+    `suspect` is the operator that the failure blames, if any. Each node of that operator is tried
+    alone, then with each node that reads it. After that, ever shorter runs of nodes are dropped.
+    """
     graph = trial.graph
     executed: list[tuple[Graph, Node, list[Tensor]]] = []
     turns: Counter[Node] = Counter()
@@ -67,8 +86,8 @@ def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
             yield _part(trial, region, [node], dict(zip(node.inputs, operands, strict=True)))
     nodes = graph.nodes
     for source in (node for node in nodes if node.op == suspect):
-        for taker in (node for node in nodes if set(node.inputs) & set(source.outputs)):
-            yield _part(trial, graph, [source, taker], values)
+        for reader in (node for node in nodes if set(node.inputs) & set(source.outputs)):
+            yield _part(trial, graph, [source, reader], values)
     run = len(nodes) // 2
     while run:
         for start in range(0, len(nodes), run):
@@ -77,24 +96,25 @@ def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
 
 
 def _part(trial: Trial, graph: Graph, nodes: Sequence[Node], values: Data) -> Trial:
+    """Make a trial of some nodes of a graph or region. `values` has their operands."""
     results = [name for node in nodes for name in node.outputs]
-    taken = {name: None for node in nodes for name in node.inputs}
+    operands = {name: None for node in nodes for name in node.inputs}
     known = graph.known_values()
-    constants = {name: values[name] for name in taken if name not in results and name in known}
-    inputs = {name: values[name] for name in taken if name not in results and name not in known}
+    constants = {name: values[name] for name in operands if name not in results and name in known}
+    inputs = {name: values[name] for name in operands if name not in results and name not in known}
     part = replace(
         graph,
         nodes=tuple(nodes),
-        types={name: graph.types[name] for name in (*taken, *results)},
+        types={name: graph.types[name] for name in (*operands, *results)},
         inputs=tuple(inputs),
-        outputs=tuple(name for name in results if name not in taken or name in graph.outputs),
+        outputs=tuple(name for name in results if name not in operands or name in graph.outputs),
         constants=constants,
     )
     return replace(trial, graph=part, inputs=inputs)
 
 
-def _with(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> Iterator[Trial]:
-    """Yield the trial with other data or attributes and its types inferred anew, if it is valid."""
+def _retyped(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> Iterator[Trial]:
+    """Yield the trial with other data or nodes and its types inferred anew, if that is valid."""
     graph, data = trial.graph, {**_data(trial), **changed}
     types = {
         name: TensorType(graph.types[name].dtype, tensor.shape) for name, tensor in data.items()
@@ -103,17 +123,14 @@ def _with(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> I
     known = graph.known_values() | data
     with suppress(InvalidGraph):
         for node in nodes:
-            if node.op == "reshape" and types[node.inputs[0]].size != np.prod(
-                known[node.inputs[1]]
-            ):
-                name = node.inputs[1]
-                known[name] = data[name] = np.array(
-                    [*[1] * (len(known[name]) - 1), types[node.inputs[0]].size]
-                )
+            record = record_for(graph, node)
+            if record.refit_shape:
+                first, name = node.inputs[:2]
+                known[name] = data[name] = record.refit_shape(types[first], known[name])
                 types[name] = replace(types[name], shape=data[name].shape)
             operands = [known[n] if n in known else types[n].placeholder() for n in node.inputs]
             call = make_call(
-                record_for(graph, node),
+                record,
                 [types[name] for name in node.inputs],
                 operands,
                 node.attrs,
@@ -129,12 +146,16 @@ def _with(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> I
 
 
 def _tensors(trial: Trial, shapes: bool = False) -> dict[str, Tensor]:
+    """Return the inputs and constants that are data, or with `shapes`, those that are shapes."""
     types = trial.graph.types
     return {n: t for n, t in _data(trial).items() if (types[n].dtype == "shape") == shapes}
 
 
 def smaller_shapes(trial: Trial) -> Iterator[Trial]:
-    """Cut axes. Those that must agree have one size, so axes of one size are cut together."""
+    """Shorten axes, first by halves and then more finely, and at last drop those of size 1.
+
+    Axes that must agree have the same size, so groups of axes of one size are shortened together.
+    """
     tensors = _tensors(trial)
     axes = [
         (name, axis) for name, t in tensors.items() for axis in range(t.ndim) if t.shape[axis] > 1
@@ -154,15 +175,18 @@ def smaller_shapes(trial: Trial) -> Iterator[Trial]:
                 cut = {name: tensors[name] for name, _ in group}
                 for name, axis in group:
                     cut[name] = cut[name].take(range(start, max(start, stop)), axis)
-                yield from _with(trial, cut)
+                yield from _retyped(trial, cut)
     rank = max((tensor.ndim for tensor in tensors.values()), default=0)
     for axis in range(rank if rank > 1 else 0):
         full = {name: tensor for name, tensor in tensors.items() if tensor.ndim == rank}
         if all(tensor.shape[axis] == 1 for tensor in full.values()):
-            yield from _with(trial, {name: tensor.squeeze(axis) for name, tensor in full.items()})
+            yield from _retyped(
+                trial, {name: tensor.squeeze(axis) for name, tensor in full.items()}
+            )
 
 
 def _plainer_lists(items: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """Yield all zeros, all ones, and then the list with one item made smaller."""
     for plain in (0, 1):
         yield (plain,) * len(items)
     for index, item in enumerate(items):
@@ -171,29 +195,31 @@ def _plainer_lists(items: Sequence[int]) -> Iterator[tuple[int, ...]]:
 
 
 def plainer_attributes(trial: Trial) -> Iterator[Trial]:
+    """Make the numbers smaller in list attributes, such as strides, and in shape operands."""
     nodes = trial.graph.nodes
     for index, node in enumerate(nodes):
         for name, value in node.attrs.items():
             for plain in _plainer_lists(value) if isinstance(value, tuple) else ():
                 changed = replace(node, attrs={**node.attrs, name: plain})
-                yield from _with(trial, {}, [*nodes[:index], changed, *nodes[index + 1 :]])
+                yield from _retyped(trial, {}, [*nodes[:index], changed, *nodes[index + 1 :]])
     for name, tensor in _tensors(trial, shapes=True).items():
         for plain in _plainer_lists(tensor.tolist()):
-            yield from _with(trial, {name: np.array(plain, np.int64)})
+            yield from _retyped(trial, {name: np.array(plain, np.int64)})
 
 
 def plainer_values(trial: Trial) -> Iterator[Trial]:
+    """Replace runs of values by 0, by 1, or by smaller whole numbers."""
     for name, tensor in _tensors(trial).items():
         dtype = trial.graph.types[name].dtype
         with np.errstate(all="ignore"):
             wide = tensor.astype(np.float64).ravel()
         run = tensor.size
-        while run >= max(1, tensor.size // _ONE_BY_ONE):
+        while run >= max(1, tensor.size // _MOST_PIECES):
             for start in range(0, tensor.size, run):
                 part = wide[start : start + run]
                 shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
                 for plain in (0, 1, *(shrunk if run in (1, tensor.size) else ())):
                     changed = tensor.flatten()
                     changed[start : start + run] = round_to(dtype, np.asarray(plain))
-                    yield from _with(trial, {name: changed.reshape(tensor.shape)})
+                    yield from _retyped(trial, {name: changed.reshape(tensor.shape)})
             run //= 2
