@@ -1,5 +1,4 @@
 op: abs
-macros: ../shared/macros.j2
 cases:
   - name: drops_the_sign
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: i32, values: [5, 0, 7, 2147483647]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

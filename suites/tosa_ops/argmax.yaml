@@ -1,5 +1,4 @@
 op: argmax
-macros: ../shared/macros.j2
 cases:
   - name: first_of_equals
     markers: smoke
@@ -23,10 +22,10 @@ cases:
     expect:
       output: {dtype: i32, values: [3, 0]}
 
-  - use: ../shared/reduction.yaml.j2
+  - use: builtin:reduction
 
-  - use: ../shared/nan_ignored.yaml.j2
-    let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
+  - use: builtin:nan_ignored
+    generate: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
 
   # The place needs more than 16 bits, and some drivers end a loop after 65,535 turns.
   - name: beyond_16_bits

@@ -1,5 +1,4 @@
 op: arithmetic_right_shift
-macros: ../shared/macros.j2
 cases:
   - name: rounds_half_up
     markers: smoke
@@ -18,10 +17,9 @@ cases:
     expect:
       output: {dtype: i8, values: [2, -3, -1, 0]}
 
-  - use: ../shared/binary.yaml.j2
-    let: {attrs: {round: true}}
+  - use: builtin:binary
+    generate: {attrs: {round: true}}
 
   - name: unrounded
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", data: [random, edges, exhaustive], constant: [none, input2]}
-    let: {shapes: [[63, 33], [63, 33]], attrs: {round: false}}
+    generate: {shapes: [[63, 33], [63, 33]], attrs: {round: false}}

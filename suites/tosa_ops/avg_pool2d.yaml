@@ -1,5 +1,4 @@
 op: avg_pool2d
-macros: ../shared/macros.j2
 cases:
   - name: padding_is_not_counted
     markers: smoke
@@ -31,45 +30,42 @@ cases:
     expect:
       output: {dtype: f16, values: [[[[60000]]]]}
 
-  - use: ../shared/pool.yaml.j2
+  - use: builtin:pool
 
-  - use: ../shared/test_sets.yaml.j2
-    let:
+  - use: builtin:test_sets
+    generate:
       shapes: [[1, 17, 17, 4]]
       attrs: {kernel: [3, 3], stride: [1, 1], pad: [1, 1, 0, 1]}
 
   - name: extreme_zero_points
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8']) }}"
       zero_points: [[0, 0], [-128, -128], [127, 127], [-128, 127], [127, -128]]
       constant: [input_zp, none]
-    let:
+    generate:
       shapes: [[4, 5, 5, 8]]
       stated: {input_zp: "{{ zero_points[:1] }}", output_zp: "{{ zero_points[1:] }}"}
       attrs: {kernel: [3, 2], stride: [1, 1], pad: [1, 2, 1, 0]}
 
   # Every count up to 9 by 9 has its own reciprocal.
   - name: every_divisor
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'f32']) }}", data: [random, lowest, highest, repeats]}
-    let:
+    generate:
       shapes: [[1, 9, 9, 16]]
       attrs: {kernel: [9, 9], stride: [1, 1], pad: [8, 8, 8, 8]}
 
   # The sum outgrows 16 bits for i8, and the 24 of an f32 for i16.
   - name: deep
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
-    let:
+    generate:
       shapes: [[1, 24, 24, 4]]
       data: lowest
       attrs: {kernel: [24, 24], stride: [1, 1], pad: [0, 0, 0, 0]}
 
   - name: zero_point
-    use: ../shared/refused.yaml.j2
+    use: builtin:refused
     matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input_zp, output_zp]}
-    let:
+    generate:
       shapes: [[1, 2, 2, 1]]
       stated: "{{ {operand: [1]} }}"
       attrs: {kernel: [1, 1], stride: [1, 1], pad: [0, 0, 0, 0]}

@@ -1,5 +1,4 @@
 op: bitwise_and
-macros: ../shared/macros.j2
 cases:
   - name: truth_table
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: i32, values: [8, 5, 0x80000000]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

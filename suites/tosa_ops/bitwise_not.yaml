@@ -1,5 +1,4 @@
 op: bitwise_not
-macros: ../shared/macros.j2
 cases:
   - name: flips_every_bit
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: i32, values: [-1, 0, -6, 0x7fffffff]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

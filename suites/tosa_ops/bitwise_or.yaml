@@ -1,5 +1,4 @@
 op: bitwise_or
-macros: ../shared/macros.j2
 cases:
   - name: truth_table
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: i32, values: [14, -1, 0x80000001]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

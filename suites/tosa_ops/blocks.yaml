@@ -1,5 +1,4 @@
 # Small pieces of real networks.
-macros: ../shared/macros.j2
 cases:
   - name: quantised_conv
     markers: smoke
@@ -14,7 +13,16 @@ cases:
           input_zp: "{{ scalar(dtype, -9) }}"
           weight_zp: "{{ scalar(dtype) }}"
         attrs: {pad: [1, 1, 1, 1], stride: [1, 1], dilation: [1, 1], acc_type: INT32}
-      - "{{ requantize('scaled', 'sums', 'i32', dtype, channels=8, zero_point=-20) }}"
+      - op: rescale
+        name: scaled
+        inputs:
+          input: sums
+          multiplier: "{{ tensor('i32', [8]) }}"
+          shift: "{{ tensor('i8', [8]) }}"
+          input_zp: "{{ scalar('i32') }}"
+          output_zp: "{{ scalar(dtype, -20) }}"
+        attrs: &per_channel {scale32: true, rounding_mode: SINGLE_ROUND, per_channel: true, input_unsigned: false, output_unsigned: false}
+        outputs: {output: {dtype: "{{ dtype }}"}}
       - {op: clamp, name: y, inputs: {input: scaled}, attrs: {min_val: -60, max_val: 100}}
 
   - name: softmax
@@ -99,9 +107,28 @@ cases:
     matrix: {dtype: [i8, i16]}
     inputs: {a: "{{ tensor(dtype, [5, 13]) }}", b: "{{ tensor(dtype, [5, 13]) }}"}
     graph:
-      - "{{ requantize('a_scaled', 'a', dtype, 'i16') }}"
-      - "{{ requantize('b_scaled', 'b', dtype, 'i16') }}"
+      - &widen
+        op: rescale
+        name: a_scaled
+        inputs: &widening
+          input: a
+          multiplier: "{{ tensor('i32', [1]) }}"
+          shift: "{{ tensor('i8', [1]) }}"
+          input_zp: "{{ scalar(dtype) }}"
+          output_zp: "{{ scalar('i16') }}"
+        attrs: &per_tensor {<<: *per_channel, per_channel: false}
+        outputs: {output: {dtype: i16}}
+      - {<<: *widen, name: b_scaled, inputs: {<<: *widening, input: b}}
       - {op: cast, name: a_wide, inputs: {input: a_scaled}, outputs: {output: {dtype: i32}}}
       - {op: cast, name: b_wide, inputs: {input: b_scaled}, outputs: {output: {dtype: i32}}}
       - {op: add, name: total, inputs: {input1: a_wide, input2: b_wide}}
-      - "{{ requantize('y', 'total', 'i32', dtype) }}"
+      - op: rescale
+        name: y
+        inputs:
+          input: total
+          multiplier: "{{ tensor('i32', [1]) }}"
+          shift: "{{ tensor('i8', [1]) }}"
+          input_zp: "{{ scalar('i32') }}"
+          output_zp: "{{ scalar(dtype) }}"
+        attrs: *per_tensor
+        outputs: {output: {dtype: "{{ dtype }}"}}

@@ -1,5 +1,4 @@
 op: cast
-macros: ../shared/macros.j2
 cases:
   - name: narrowing_drops_high_bits
     markers: smoke
@@ -47,4 +46,4 @@ cases:
     expect:
       output: {dtype: bf16, values: [16908288, -16908288]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

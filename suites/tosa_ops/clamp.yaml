@@ -1,5 +1,4 @@
 op: clamp
-macros: ../shared/macros.j2
 cases:
   - name: both_limits
     markers: smoke
@@ -16,25 +15,24 @@ cases:
     expect:
       output: {dtype: f32, values: [-1, 1]}
 
-  - use: ../shared/unary.yaml.j2
-    let: {attrs: "{{ dict(min_val=-1.5, max_val=2.25) if dtype.input in FLOATS else dict(min_val=-37, max_val=90) }}"}
+  - use: builtin:unary
+    generate: {attrs: "{{ dict(min_val=-1.5, max_val=2.25) if dtype.input in FLOATS else dict(min_val=-37, max_val=90) }}"}
 
-  - use: ../shared/nan_ignored.yaml.j2
-    let: {shapes: [[33]], attrs: {min_val: -1.5, max_val: 2.25}}
+  - use: builtin:nan_ignored
+    generate: {shapes: [[33]], attrs: {min_val: -1.5, max_val: 2.25}}
 
   - name: limits
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       limits: >-
         {{ [[0, 6], [5, 5], [-9, -2]] + {
           'i8': [[-128, 127], [-128, 0], [127, 127]], 'i16': [[-32768, 32767], [-200, 32767], [128, 256]],
         }.get(dtype.input, [['-inf', 'inf'], [0, 'inf'], ['-inf', 0], [-65280, 65280]]) }}
-    let: {shapes: [[33]], data: edges, attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}"}}
+    generate: {shapes: [[33]], data: edges, attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}"}}
 
   - name: limits
-    use: ../shared/refused.yaml.j2
-    let: {shapes: [[3]]}
+    use: builtin:refused
+    generate: {shapes: [[3]]}
     matrix:
       fault:
         crossed: {attrs: {min_val: 2, max_val: 1}}
@@ -43,9 +41,8 @@ cases:
 
   # With a negative lower limit alone, a NaN and a negative number have the same result.
   - name: nan_ignored_limits
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, FLOATS) }}", limits: [[0, 6], [-inf, inf]]}
-    let:
+    generate:
       shapes: [[33]]
       data: edges
       attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}", nan_mode: IGNORE}

@@ -1,5 +1,4 @@
 op: clz
-macros: ../shared/macros.j2
 cases:
   - name: counts_from_the_top
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: i32, values: [32, 31, 24, 15, 1, 0]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

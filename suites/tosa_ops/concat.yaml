@@ -1,5 +1,4 @@
 op: concat
-macros: ../shared/macros.j2
 cases:
   - name: columns
     markers: smoke

@@ -1,5 +1,4 @@
 op: cond_if
-macros: ../shared/macros.j2
 cases:
   - name: takes_the_else_branch
     markers: smoke

@@ -1,5 +1,4 @@
 op: const
-macros: ../shared/macros.j2
 cases:
   - name: holds_its_values
     markers: smoke

@@ -1,5 +1,4 @@
 op: const_shape
-macros: ../shared/macros.j2
 cases:
   - name: shapes_a_tensor
     markers: smoke

@@ -1,5 +1,4 @@
 op: conv2d
-macros: ../shared/macros.j2
 cases:
   # Less the zero points, both are [[1, 2], [3, 4]]: 1*3 + 2*4, then 1 + 4 + 9 + 16.
   - name: padding_is_the_zero_point
@@ -26,15 +25,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml.j2
-    let:
+  - use: builtin:convolution
+    generate:
       shapes: [[2, 9, 12, 3], [7, 3, 2, 3], [7]]
       attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
-      deep: {shapes: [[1, 3, 5, 128], [2, 3, 3, 128], [2]]}
+    let: {deep: {shapes: [[1, 3, 5, 128], [2, 3, 3, 128], [2]]}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
-    let: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
+    generate: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
       layout:
@@ -47,8 +45,8 @@ cases:
         large: {shapes: [[1, 18, 18, 16], [32, 3, 3, 16], [32]]}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
+  - use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
         pad_negative: {attrs: {pad: [0, 0, -1, 0]}, result: [1, 3, 2, 3]}
@@ -61,8 +59,7 @@ cases:
         channels_differ: {shapes: [[1, 4, 4, 2], [3, 2, 2, 1], [3]], result: [1, 3, 3, 3]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
-    let:
+    generate:
       shapes: [[2, 9, 8, 2], [3, 2, 3, 2], [3]]
       attrs: {stride: [2, 3], dilation: [3, 2], pad: [2, 1, 3, 0]}

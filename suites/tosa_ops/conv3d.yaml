@@ -1,5 +1,4 @@
 op: conv3d
-macros: ../shared/macros.j2
 cases:
   # Less the zero points, [10, 1] slides over [1, 2, 3] and one step of padding.
   - name: along_the_depth
@@ -26,15 +25,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml.j2
-    let:
+  - use: builtin:convolution
+    generate:
       shapes: [[2, 4, 5, 7, 2], [5, 2, 3, 2, 2], [5]]
       attrs: {pad: [1, 0, 1, 1, 0, 2], stride: [1, 1, 1], dilation: [1, 1, 2]}
-      deep: {shapes: [[1, 2, 3, 3, 96], [2, 2, 3, 2, 96], [2]]}
+    let: {deep: {shapes: [[1, 2, 3, 3, 96], [2, 2, 3, 2, 96], [2]]}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
-    let: {attrs: &plain {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1]}}
+    generate: {attrs: &plain {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
       layout:
@@ -46,8 +44,8 @@ cases:
         large: {shapes: [[1, 6, 10, 10, 8], [16, 3, 3, 3, 8], [16]]}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
+  - use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
         pad_negative: {attrs: {pad: [-1, 0, 0, 0, 0, 0]}, result: [1, 2, 3, 3, 3]}
@@ -60,8 +58,7 @@ cases:
         bias_length: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [2]], result: [1, 3, 3, 3, 3]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
-    let:
+    generate:
       shapes: [[2, 5, 9, 8, 2], [2, 2, 2, 3, 2], [2]]
       attrs: {stride: [3, 2, 3], dilation: [2, 3, 2], pad: [1, 0, 2, 1, 3, 0]}

@@ -1,5 +1,4 @@
 op: cos
-macros: ../shared/macros.j2
 cases:
   - name: known_angles
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [1, 0.5, -1, nan]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

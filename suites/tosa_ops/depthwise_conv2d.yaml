@@ -1,5 +1,4 @@
 op: depthwise_conv2d
-macros: ../shared/macros.j2
 cases:
   # The channels are [1, 2] and [10, 20]: 1 + 10, 2 + 12, 30 + 140, 40 + 160.
   - name: multiples_stay_by_their_channel
@@ -26,15 +25,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml.j2
-    let:
+  - use: builtin:convolution
+    generate:
       shapes: [[2, 9, 12, 3], [3, 2, 3, 2], [6]]
       attrs: {pad: [1, 1, 0, 2], stride: [1, 1], dilation: [1, 2]}
-      deep: {shapes: [[1, 32, 65, 2], [33, 33, 2, 1], [2]]}
+    let: {deep: {shapes: [[1, 32, 65, 2], [33, 33, 2, 1], [2]]}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
-    let: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
+    generate: {attrs: &plain {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
       layout:
@@ -46,8 +44,8 @@ cases:
         large: {shapes: [[1, 32, 32, 32], [3, 3, 32, 1], [32]], attrs: {pad: [1, 1, 1, 1]}}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [6]], attrs: *plain}
+  - use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [6]], attrs: *plain}
     matrix:
       fault:
         pad_negative: {attrs: {pad: [0, 0, -1, 0]}, result: [1, 3, 2, 6]}
@@ -59,8 +57,7 @@ cases:
         bias_length: {shapes: [[1, 4, 4, 2], [2, 2, 2, 3], [2]], result: [1, 3, 3, 6]}
 
   - name: strided_and_dilated
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
-    let:
+    generate:
       shapes: [[2, 9, 8, 2], [2, 3, 2, 3], [6]]
       attrs: {stride: [2, 3], dilation: [3, 2], pad: [2, 1, 3, 0]}

@@ -1,5 +1,4 @@
 op: erf
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0, 0.52049988, 0.84270079, -0.99532227, 1]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

@@ -1,5 +1,4 @@
 op: exp
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [1, 2.71828183, 0.36787944, 0, inf]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

@@ -1,5 +1,4 @@
 op: fft2d
-macros: ../shared/macros.j2
 cases:
   - name: a_shifted_impulse
     markers: smoke
@@ -20,10 +19,10 @@ cases:
       output_real: {dtype: f32, values: [[[0, 4, 0, 0]]]}
       output_imag: {dtype: f32, values: [[[0, 0, 0, 0]]]}
 
-  - use: ../shared/fourier.yaml.j2
-    let: {attrs: {inverse: false}}
+  - use: builtin:fourier
+    generate: {attrs: {inverse: false}}
 
   - name: inverse
-    use: ../shared/fourier.yaml.j2
-    let: {attrs: {inverse: true}}
+    use: builtin:fourier
+    generate: {attrs: {inverse: true}}
     where: fault is not defined

@@ -1,5 +1,4 @@
 op: floor
-macros: ../shared/macros.j2
 cases:
   - name: rounds_down
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [1, -2, 3, -0.0, -8388608]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

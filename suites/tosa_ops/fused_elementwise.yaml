@@ -1,5 +1,4 @@
 # Chains that compilers fuse into one loop, or rewrite by an identity that holds only in part.
-macros: ../shared/macros.j2
 cases:
   - name: float_pair
     matrix:

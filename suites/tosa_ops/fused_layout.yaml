@@ -1,5 +1,4 @@
 # Pairs of layout ops, which compilers merge by arithmetic on their attributes.
-macros: ../shared/macros.j2
 cases:
   - name: pair
     matrix:

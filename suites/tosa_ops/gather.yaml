@@ -1,5 +1,4 @@
 op: gather
-macros: ../shared/macros.j2
 cases:
   - name: rows_by_batch
     markers: smoke
@@ -9,16 +8,14 @@ cases:
     expect:
       output: {dtype: i32, values: [[[5, 6], [5, 6]], [[9, 10], [7, 8]]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[2, 7, 5], [2, 11]]}
+  - use: builtin:movement
+    generate: {shapes: [[2, 7, 5], [2, 11]]}
 
   - name: one_constant
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'f32']) }}", constant: "{{ operands }}"}
-    let: {shapes: [[2, 7, 5], [2, 11]]}
+    generate: {shapes: [[2, 7, 5], [2, 11]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8', 'f16', 'i32']) }}"
       layout:
@@ -26,8 +23,9 @@ cases:
         one_channel: {shapes: [[3, 300, 1], [3, 67]]}
         embedding: {shapes: [[1, 100, 64], [1, 33]]}
         beyond_16_bits: {shapes: [[1, 70000, 1], [1, 65]]}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 5]], result: [2, 5, 4]}

@@ -1,5 +1,4 @@
 op: greater
-macros: ../shared/macros.j2
 cases:
   - name: zeros_and_nans
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: bool, values: [false, true, false, false, false, false]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -1,5 +1,4 @@
 op: identity
-macros: ../shared/macros.j2
 cases:
   - name: keeps_every_value
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, -2], [2147483647, -2147483648]]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

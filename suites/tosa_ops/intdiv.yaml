@@ -1,5 +1,4 @@
 op: intdiv
-macros: ../shared/macros.j2
 cases:
   - name: rounds_towards_zero
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: i32, values: [3, -3, -3, 3, -1073741824]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -1,5 +1,4 @@
 op: log
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0, 0.69314718, -2.30258509, -inf, inf, nan]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

@@ -1,5 +1,4 @@
 op: logical_left_shift
-macros: ../shared/macros.j2
 cases:
   - name: loses_high_bits
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: i32, values: [0x80000000, -16, 0x80000000, 5]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   - name: narrow_types_wrap
     inputs:

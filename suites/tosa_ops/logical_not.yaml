@@ -1,5 +1,4 @@
 op: logical_not
-macros: ../shared/macros.j2
 cases:
   - name: truth_table
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: bool, values: [true, false]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

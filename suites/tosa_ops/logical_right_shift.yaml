@@ -1,6 +1,5 @@
 # i16 is in logical_right_shift_16.yaml.
 op: logical_right_shift
-macros: ../shared/macros.j2
 cases:
   - name: zeros_come_in
     markers: smoke
@@ -17,5 +16,5 @@ cases:
     expect:
       output: {dtype: i8, values: [127, 1, 15]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
     where: dtype.input1 != 'i16'

@@ -1,6 +1,5 @@
 # Zeros come in at bit 15, also where an i16 is held in a wider word.
 op: logical_right_shift
-macros: ../shared/macros.j2
 cases:
   - name: negative_inputs
     markers: smoke
@@ -10,5 +9,5 @@ cases:
     expect:
       output: {dtype: i16, values: [32767, 1, 5, 1]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
     where: dtype.input1 == 'i16'

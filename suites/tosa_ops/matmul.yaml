@@ -1,5 +1,4 @@
 op: matmul
-macros: ../shared/macros.j2
 cases:
   # [[0, 1], [2, -129]] times [[0, 1], [2, 3]].
   - name: less_the_zero_points
@@ -30,36 +29,32 @@ cases:
     expect:
       output: {dtype: f32, values: [[[131075]]]}
 
-  - use: ../shared/dot_product.yaml.j2
-    let: {shapes: [[2, 23, 19], [2, 19, 25]]}
+  - use: builtin:dot_product
+    generate: {shapes: [[2, 23, 19], [2, 19, 25]]}
 
   # Each edge value meets each other one.
   - name: outer_product
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", data: [windows, magnitudes]}
-    let: {shapes: [[1, 33, 1], [1, 1, 33]]}
+    generate: {shapes: [[1, 33, 1], [1, 1, 33]]}
 
   - name: special_values
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, FLOATS) }}"}
-    let: {shapes: [[2, 23, 19], [2, 19, 25]], data: specials}
+    generate: {shapes: [[2, 23, 19], [2, 19, 25]], data: specials}
 
   - name: sizes
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       size: >-
         {{ share([[1, 1, 1, 1], [3, 1, 17, 33], [1, 16, 16, 16], [2, 65, 7, 1], [5, 3, 4, 5],
                   [1, 64, 32, 128], [1, 67, 33, 35], [1, 8, 3, 8]], modes, dtype, 4) }}
-    let: {shapes: "{{ [size[:3], [size[0], size[2], size[3]]] }}"}
+    generate: {shapes: "{{ [size[:3], [size[0], size[2], size[3]]] }}"}
 
   - name: deep
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}", data: [random, highest, lowest]}
     where: data != 'lowest' or first(dtype) not in FLOATS
-    let: {shapes: [[1, 4, 600], [1, 600, 5]]}
+    generate: {shapes: [[1, 4, 600], [1, 600, 5]]}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 4, 5]], result: [2, 3, 5]}

@@ -1,5 +1,4 @@
 op: max_pool2d
-macros: ../shared/macros.j2
 cases:
   - name: padding_never_wins
     markers: smoke
@@ -9,16 +8,16 @@ cases:
     expect:
       output: {dtype: f32, values: [[[[-2], [-2]], [[-inf], [-1]]]]}
 
-  - use: ../shared/pool.yaml.j2
+  - use: builtin:pool
 
-  - use: ../shared/nan_ignored.yaml.j2
-    let:
+  - use: builtin:nan_ignored
+    generate:
       shapes: [[33, 3, 3, 33]]
       attrs: {kernel: [2, 3], stride: [1, 2], pad: [1, 0, 0, 2]}
 
   - name: padded
-    use: ../shared/nan_ignored.yaml.j2
-    let:
+    use: builtin:nan_ignored
+    generate:
       shapes: [[2, 8, 5, 3]]
       attrs: {kernel: [4, 3], stride: [3, 2], pad: [3, 2, 2, 0]}
     where: data == 'specials'

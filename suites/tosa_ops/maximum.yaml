@@ -1,5 +1,4 @@
 op: maximum
-macros: ../shared/macros.j2
 cases:
   - name: nan_propagates
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: f32, values: [2, -2, nan, nan, 5]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   - name: nan_is_ignored
     inputs:
@@ -19,8 +18,8 @@ cases:
     expect:
       output: {dtype: f32, values: [2, -2, 0, 3, 5]}
 
-  - use: ../shared/nan_ignored.yaml.j2
-    let: {shapes: "{{ [SQUARE] * 2 }}"}
+  - use: builtin:nan_ignored
+    generate: {shapes: "{{ [SQUARE] * 2 }}"}
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -1,6 +1,5 @@
 # With a shift, it is in mul_shift.yaml.
 op: mul
-macros: ../shared/macros.j2
 cases:
   - name: keeps_the_low_bits
     markers: smoke
@@ -19,7 +18,7 @@ cases:
     expect:
       output: {dtype: i32, values: [16384, -16256, 16129]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

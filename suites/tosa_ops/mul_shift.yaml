@@ -1,6 +1,5 @@
 # MUL with a shift needs the whole 64-bit product.
 op: mul
-macros: ../shared/macros.j2
 cases:
   - name: rounds_half_up
     markers: smoke
@@ -47,30 +46,26 @@ cases:
       output: {dtype: i32, values: [-2147483648]}
 
   - name: sweep
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: &i32 "{{ only(modes, ['i32']) }}"
       shift: [1, 2, 15, 16, 30, 31, 32, 33, 47, 61, 62]
       data: [random, edges, ties, carries, powers]
-    let: {shapes: "{{ [SQUARE] * 2 }}", stated: &shift {shift: ["{{ shift }}"]}}
+    generate: {shapes: "{{ [SQUARE] * 2 }}", stated: &shift {shift: ["{{ shift }}"]}}
 
   - name: constant
-    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [1, 31, 40], constant: [input1, input2, all, none], data: [ties, splat]}
-    let: {shapes: [[65], [65]], stated: *shift}
+    generate: {shapes: [[65], [65]], stated: *shift}
 
   - name: identities
-    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [4], constant: [input1, input2], value: [0, 1, 16, -16]}
-    let:
+    generate:
       shapes: [[33], [33]]
       data: edges
       stated: "{{ {'shift': [shift], constant: [value]} }}"
 
   - name: broadcast
-    use: ../shared/case.yaml.j2
     matrix: {dtype: *i32, shift: [24], shapes: "{{ BROADCASTS[:4] + [[[], []]] }}"}
-    let: {stated: *shift}
+    generate: {stated: *shift}
 
   - name: largest_shift
     inputs:

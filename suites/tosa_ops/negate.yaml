@@ -1,5 +1,4 @@
 op: negate
-macros: ../shared/macros.j2
 cases:
   # -(x - 10) - 20, saturated.
   - name: about_the_zero_points
@@ -11,20 +10,19 @@ cases:
     expect:
       output: {dtype: i8, values: [-20, -10, 118, -128]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary
 
   - name: extreme_zero_points
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8']) }}"
       zero_points: [[0, 0], [-128, -128], [127, 127], [-128, 127]]
       constant: [input1_zp, none]
-    let:
+    generate:
       shapes: [[256]]
       data: exhaustive
       stated: {input1_zp: "{{ zero_points[:1] }}", output_zp: "{{ zero_points[1:] }}"}
 
   - name: zero_point
-    use: ../shared/refused.yaml.j2
+    use: builtin:refused
     matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input1_zp, output_zp]}
-    let: {shapes: [[3]], stated: "{{ {operand: [1]} }}"}
+    generate: {shapes: [[3]], stated: "{{ {operand: [1]} }}"}

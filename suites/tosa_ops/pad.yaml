@@ -1,5 +1,4 @@
 op: pad
-macros: ../shared/macros.j2
 cases:
   - name: each_side
     markers: smoke
@@ -10,11 +9,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[-9, -9, -9, -9], [1, 2, -9, -9], [3, 4, -9, -9]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[3, 5, 7], [1, 0, 2, 1, 0, 3], [1]]}
+  - use: builtin:movement
+    generate: {shapes: [[3, 5, 7], [1, 0, 2, 1, 0, 3], [1]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -23,14 +21,14 @@ cases:
         one_element: {shapes: [[1], [2, 4], [1]]}
         rank_6: {shapes: [[2, 1, 3, 1, 2, 2], [0, 1, 1, 0, 0, 0, 2, 0, 0, 1, 1, 1], [1]]}
         image: {shapes: [[1, 30, 31, 16], [0, 0, 1, 1, 1, 1, 0, 0], [1]]}
+    generate: {}
 
   - name: pad_const
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", value: [lowest, highest, nans, minus_ones]}
     where: value == 'highest' or dtype.input1 != 'bool' and (value != 'nans' or dtype.input1 in FLOATS)
-    let: {shapes: [[3], [1, 1], [1]], data: [random, random, "{{ value }}"], constant: none}
+    generate: {shapes: [[3], [1, 1], [1]], data: [random, random, "{{ value }}"], constant: none}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         negative: {shapes: [[2, 3], [0, 0, -1, 0]], result: [2, 2]}

@@ -1,5 +1,4 @@
 op: pow
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -9,10 +8,9 @@ cases:
     expect:
       output: {dtype: f32, values: [1024, 3, 0.125, 1, 0]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers turn these into roots, products and quotients.
   - name: simple_exponents
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", exponent: [0.5, -0.5, 2, 3, -2]}
-    let: {shapes: [[33]], data: edges, constant: input2, stated: {input2: ["{{ exponent }}"]}}
+    generate: {shapes: [[33]], data: edges, constant: input2, stated: {input2: ["{{ exponent }}"]}}

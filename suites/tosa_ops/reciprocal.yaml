@@ -1,5 +1,4 @@
 op: reciprocal
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, -8, 0.33333333, inf, -inf, -0.0]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

@@ -1,5 +1,4 @@
 op: reduce_any
-macros: ../shared/macros.j2
 cases:
   - name: rows
     markers: smoke
@@ -9,4 +8,4 @@ cases:
     expect:
       output: {dtype: bool, values: [[true], [true], [false]]}
 
-  - use: ../shared/reduction.yaml.j2
+  - use: builtin:reduction

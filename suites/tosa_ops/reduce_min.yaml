@@ -1,5 +1,4 @@
 op: reduce_min
-macros: ../shared/macros.j2
 cases:
   - name: rows
     markers: smoke
@@ -16,7 +15,7 @@ cases:
     expect:
       output: {dtype: f32, values: [[1], [nan]]}
 
-  - use: ../shared/reduction.yaml.j2
+  - use: builtin:reduction
 
-  - use: ../shared/nan_ignored.yaml.j2
-    let: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
+  - use: builtin:nan_ignored
+    generate: {shapes: [[33, 5, 33]], attrs: {axis: 1}}

@@ -1,5 +1,4 @@
 op: reduce_product
-macros: ../shared/macros.j2
 cases:
   - name: columns
     markers: smoke
@@ -9,4 +8,4 @@ cases:
     expect:
       output: {dtype: f32, values: [[24, -4, nan]]}
 
-  - use: ../shared/reduction.yaml.j2
+  - use: builtin:reduction

@@ -1,5 +1,4 @@
 op: reduce_sum
-macros: ../shared/macros.j2
 cases:
   - name: columns
     markers: smoke
@@ -17,13 +16,12 @@ cases:
     expect:
       output: {dtype: bf16, values: [[512]]}
 
-  - use: ../shared/reduction.yaml.j2
+  - use: builtin:reduction
 
-  - use: ../shared/test_sets.yaml.j2
-    let: {shapes: [[32, 20, 32]], attrs: {axis: 1}}
+  - use: builtin:test_sets
+    generate: {shapes: [[32, 20, 32]], attrs: {axis: 1}}
 
   # Some drivers end a loop after 65,535 turns.
   - name: beyond_16_bits
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i32']) }}"}
-    let: {shapes: [[2, 66000, 2]], attrs: {axis: 1}}
+    generate: {shapes: [[2, 66000, 2]], attrs: {axis: 1}}

@@ -1,5 +1,4 @@
 op: rescale
-macros: ../shared/macros.j2
 cases:
   # Halves each value, and adds 10.
   - name: rounds_half_up_and_saturates
@@ -50,7 +49,7 @@ cases:
       output: {dtype: i32, values: [1, 1, -1, 0, 2]}
 
   - name: values
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix:
       dtype: "{{ modes }}"
       scale32: [true, false]
@@ -61,7 +60,7 @@ cases:
 
   # Powers of two make exact ties, and the shifts cross from one 32-bit half to the other.
   - name: scales
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix:
       dtype: "{{ modes }}"
       scale32: [true, false]
@@ -75,7 +74,7 @@ cases:
       shifts: exhaustive
 
   - name: zero_points
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16']) }}"
       unsigned: [neither, input, output]
@@ -90,16 +89,16 @@ cases:
       shape: "{{ [256] if dtype.input == 'i8' else [256, 256] }}"
 
   - name: constants
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix: {dtype: "{{ modes }}", constant: [all, none]}
     let: {shape: [5, 7], per_channel: true}
 
   - name: sizes
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
 
   - name: refused
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix:
       fault:  # the mode, then what differs from a valid case
         i32_input_zp: [i32-i8, {zero_points: [1, 0]}]
@@ -122,14 +121,14 @@ cases:
     let:
       shape: "{{ fault[1].shape | default([3]) }}"
       zero_points: "{{ fault[1].zero_points | default([0, 0]) }}"
-      unsigned: "{{ fault[1].unsigned | default('') }}"
+      unsigned: "{{ fault[1].unsigned | default('neither') }}"
       scale32: "{{ fault[1].scale32 | default(dtype.input != 'i48') }}"
       rounding: "{{ fault[1].rounding | default('SINGLE_ROUND') }}"
       per_channel: "{{ 'per_channel' in fault[1] }}"
     expect: error
 
   - name: unsigned_scales
-    use: ../shared/rescale.yaml.j2
+    use: builtin:rescale
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16']) }}"
       unsigned: [input, output]

@@ -1,5 +1,4 @@
 op: reshape
-macros: ../shared/macros.j2
 cases:
   - name: keeps_row_major_order
     markers: smoke
@@ -9,11 +8,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, 2], [3, 4], [5, 6]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[3, 5, 7], [7, 15]]}
+  - use: builtin:movement
+    generate: {shapes: [[3, 5, 7], [7, 15]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -22,8 +20,9 @@ cases:
         unchanged: {shapes: [[2, 3], [2, 3]]}
         rank_6: {shapes: [[6, 10], [1, 2, 3, 1, 5, 2]]}
         flatten: {shapes: [[4, 33, 65], [8580]]}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         size: {shapes: [[2, 3], [7]], result: [7]}

@@ -1,5 +1,4 @@
 op: resize
-macros: ../shared/macros.j2
 cases:
   # Samples at -1/4, 1/4, 3/4 and 5/4, times the numerators 1 * 4.
   - name: negative_offsets
@@ -24,15 +23,13 @@ cases:
       output: {dtype: f32, values: [[[[1], [1], [2], [2], [3], [3], [3]]]]}
 
   - name: values
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", mode: &modes [NEAREST_NEIGHBOR, BILINEAR], data: [random, edges], constant: [none, all]}
     where: &fits dtype.output in FLOATS or (dtype.output != dtype.input) == (mode == 'BILINEAR')
-    let:
+    generate:
       shapes: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
       attrs: &attrs {mode: "{{ mode }}"}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       mode: *modes
@@ -46,10 +43,10 @@ cases:
         unchanged: {shapes: [[1, 3, 4, 2], [1, 1, 1, 1], [0, 0], [0, 0]]}
         large: {shapes: [[1, 33, 31, 8], [2, 1, 2, 1], [0, 0], [1, 1]]}
     where: *fits
-    let: {attrs: *attrs}
+    generate: {attrs: *attrs}
 
-  - use: ../shared/refused.yaml.j2
-    let: {attrs: {mode: BILINEAR}}
+  - use: builtin:refused
+    generate: {attrs: {mode: BILINEAR}}
     matrix:
       fault:
         side_too_long: {shapes: [[1, 1, 16384, 1], [1, 1, 1, 1], [0, 0], [0, 0]], result: [1, 1, 16384, 1]}
@@ -65,10 +62,10 @@ cases:
         result_width: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 3, 4, 1]}
 
   - name: magnitudes
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['f16', 'bf16', 'f32']) }}", size: [tiny, huge]}
     let:
       reach: "{{ {'tiny': [1e-36, 0.001], 'huge': [1e38, 60000]}[size][(dtype.input == 'f16') | int] }}"
+    generate:
       shapes: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
       stated: {input: {shape: [2, 5, 4, 3], data: edges, range: ["{{ -reach }}", "{{ reach }}"]}}
       attrs: {mode: BILINEAR}

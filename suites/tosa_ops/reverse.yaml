@@ -1,5 +1,4 @@
 op: reverse
-macros: ../shared/macros.j2
 cases:
   - name: rows
     markers: smoke
@@ -9,11 +8,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[3, 2, 1], [6, 5, 4]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[3, 5, 7]], attrs: {axis: 1}}
+  - use: builtin:movement
+    generate: {shapes: [[3, 5, 7]], attrs: {axis: 1}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -22,9 +20,10 @@ cases:
         one_element: {shapes: [[3, 1, 2]], attrs: {axis: 1}}
         rank_6: {shapes: [[2, 1, 3, 2, 3, 2]], attrs: {axis: 4}}
         large: {shapes: [[65, 128]], attrs: {axis: 1}}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[2, 3]]}
+  - use: builtin:refused
+    generate: {shapes: [[2, 3]]}
     matrix:
       fault:
         axis_negative: {attrs: {axis: -1}}

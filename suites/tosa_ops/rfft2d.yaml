@@ -1,5 +1,4 @@
 op: rfft2d
-macros: ../shared/macros.j2
 cases:
   - name: half_of_the_spectrum
     markers: smoke
@@ -9,4 +8,4 @@ cases:
       output_real: {dtype: f32, values: [[[10, -2, -2]]]}
       output_imag: {dtype: f32, values: [[[0, 2, 0]]]}
 
-  - use: ../shared/fourier.yaml.j2
+  - use: builtin:fourier

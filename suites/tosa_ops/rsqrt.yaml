@@ -1,5 +1,4 @@
 op: rsqrt
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, 4, 0.70710678, inf, 0, nan]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

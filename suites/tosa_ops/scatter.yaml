@@ -1,5 +1,4 @@
 op: scatter
-macros: ../shared/macros.j2
 cases:
   - name: other_rows_stay
     markers: smoke
@@ -10,16 +9,14 @@ cases:
     expect:
       values_out: {dtype: i32, values: [[[9, 10], [3, 4], [7, 8]]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[2, 11, 5], [2, 7], [2, 7, 5]]}
+  - use: builtin:movement
+    generate: {shapes: [[2, 11, 5], [2, 7], [2, 7, 5]]}
 
   - name: one_constant
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ only(modes, ['i8', 'f32']) }}", constant: "{{ operands }}"}
-    let: {shapes: [[2, 11, 5], [2, 7], [2, 7, 5]]}
+    generate: {shapes: [[2, 11, 5], [2, 7], [2, 7, 5]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['i8', 'f16', 'i32']) }}"
       layout:
@@ -27,8 +24,9 @@ cases:
         one_channel: {shapes: [[3, 300, 1], [3, 67], [3, 67, 1]]}
         every_row: {shapes: [[2, 33, 64], [2, 33], [2, 33, 64]]}
         beyond_16_bits: {shapes: [[1, 70000, 1], [1, 65], [1, 65, 1]]}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         batches_differ: {shapes: [[2, 5, 4], [1, 3], [2, 3, 4]], result: [2, 5, 4]}

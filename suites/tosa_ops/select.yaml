@@ -1,5 +1,4 @@
 op: select
-macros: ../shared/macros.j2
 cases:
   - name: broadcasts
     markers: smoke
@@ -11,29 +10,26 @@ cases:
       output: {dtype: i32, values: [[1, 2], [30, 40]]}
 
   - name: values
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", data: [random, edges], constant: [none, input1, all]}
-    let: {shapes: "{{ [SQUARE] * 3 }}"}
+    generate: {shapes: "{{ [SQUARE] * 3 }}"}
 
   - name: identities
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", constant: [input1, input2, input3], value: "{{ share(['zeros', 'ones'], modes, dtype, 1) }}"}
-    let:
+    generate:
       shapes: [[33], [33], [33]]
       data: "{{ {'input1': [value, 'edges'], 'input2': ['random', value, 'edges'], 'input3': ['random', 'edges', value]}[constant] }}"
 
   - name: sizes
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
-    let: {shapes: "{{ [shape] * 3 }}"}
+    generate: {shapes: "{{ [shape] * 3 }}"}
 
   - name: broadcast
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ modes }}"
       shapes: [[[1, 7], [5, 7], [5, 1]], [[5, 7], [1, 1], [1, 7]], [[4, 1, 1], [1, 3, 1], [1, 1, 5]]]
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         ranks_differ: {shapes: [[3], [2, 3], [2, 3]], result: [2, 3]}

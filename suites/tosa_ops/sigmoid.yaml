@@ -1,5 +1,4 @@
 op: sigmoid
-macros: ../shared/macros.j2
 cases:
   - name: known_points
     markers: smoke
@@ -8,4 +7,4 @@ cases:
     expect:
       output: {dtype: f32, values: [0.5, 0.73105858, 0.11920292, 0, 1]}
 
-  - use: ../shared/unary.yaml.j2
+  - use: builtin:unary

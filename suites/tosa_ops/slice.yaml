@@ -1,5 +1,4 @@
 op: slice
-macros: ../shared/macros.j2
 cases:
   - name: a_corner
     markers: smoke
@@ -10,11 +9,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[5, 6]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[4, 7, 9], [1, 2, 1], [3, 4, 7]]}
+  - use: builtin:movement
+    generate: {shapes: [[4, 7, 9], [1, 2, 1], [3, 4, 7]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -23,8 +21,9 @@ cases:
         odd_offset: {shapes: [[70], [3], [65]]}
         rank_6: {shapes: [[2, 3, 2, 3, 2, 3], [1, 0, 0, 1, 0, 1], [1, 2, 2, 2, 1, 2]]}
         large: {shapes: [[66, 130], [1, 2], [64, 128]]}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         start_negative: {shapes: [[4, 4], [-1, 0], [2, 2]], result: [2, 2]}

@@ -1,5 +1,4 @@
 op: sub
-macros: ../shared/macros.j2
 cases:
   - name: broadcasts
     markers: smoke
@@ -9,7 +8,7 @@ cases:
     expect:
       output: {dtype: i32, values: [[-9, 0, -2147483648], [-10, 7, 2147483646]]}
 
-  - use: ../shared/binary.yaml.j2
+  - use: builtin:binary
 
   # Compilers simplify an op whose operands are one tensor.
   - name: with_itself

@@ -1,5 +1,4 @@
 op: table
-macros: ../shared/macros.j2
 cases:
   - name: indexed_from_the_lowest
     markers: smoke
@@ -18,18 +17,16 @@ cases:
       output: {dtype: i32, values: [-65536, 0, 128, 65534]}
 
   - name: every_value
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", table: [random, edges, carries], constant: [table, none, all]}
-    let:
+    generate:
       shapes: "{{ [[256], [256]] if dtype.table == 'i8' else [[256, 256] if constant == 'table' else SQUARE, [513]] }}"
       data: ["{{ 'exhaustive' if dtype.table == 'i8' or constant == 'table' else 'edges' }}", "{{ table }}"]
 
   - name: sizes
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
-    let: {shapes: "{{ [shape, [256 if dtype.table == 'i8' else 513]] }}"}
+    generate: {shapes: "{{ [shape, [256 if dtype.table == 'i8' else 513]] }}"}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       dtype: "{{ only(modes, ['i8']) }}"
       fault:

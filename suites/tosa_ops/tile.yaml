@@ -1,5 +1,4 @@
 op: tile
-macros: ../shared/macros.j2
 cases:
   - name: repeats_the_whole
     markers: smoke
@@ -9,11 +8,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[1, 2, 1, 2], [3, 4, 3, 4], [1, 2, 1, 2], [3, 4, 3, 4]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[3, 5, 3], [2, 1, 3]]}
+  - use: builtin:movement
+    generate: {shapes: [[3, 5, 3], [2, 1, 3]]}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -21,8 +19,9 @@ cases:
         one_element: {shapes: [[1], [67]]}
         rank_6: {shapes: [[2, 1, 2, 1, 3, 2], [1, 2, 2, 1, 1, 3]]}
         large: {shapes: [[9, 16], [7, 8]]}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
+  - use: builtin:refused
     matrix:
       fault:
         too_few_multiples: {shapes: [[2, 3], [2]], result: [4, 3]}

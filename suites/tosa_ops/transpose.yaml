@@ -1,5 +1,4 @@
 op: transpose
-macros: ../shared/macros.j2
 cases:
   - name: perms_name_the_source_axes
     markers: smoke
@@ -9,11 +8,10 @@ cases:
     expect:
       output: {dtype: i32, values: [[[1, 4]], [[2, 5]], [[3, 6]]]}
 
-  - use: ../shared/movement.yaml.j2
-    let: {shapes: [[3, 5, 7]], attrs: {perms: [1, 2, 0]}}
+  - use: builtin:movement
+    generate: {shapes: [[3, 5, 7]], attrs: {perms: [1, 2, 0]}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
     matrix:
       dtype: "{{ only(modes, ['bool', 'i8', 'f16', 'i32']) }}"
       layout:
@@ -24,9 +22,10 @@ cases:
         rank_6: {shapes: [[2, 3, 1, 2, 3, 2]], attrs: {perms: [4, 2, 5, 0, 3, 1]}}
         tiles: {shapes: [[64, 96]], attrs: {perms: [1, 0]}}
         ragged_tiles: {shapes: [[67, 33]], attrs: {perms: [1, 0]}}
+    generate: {}
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[2, 3]], attrs: {perms: [1, 0]}}
+  - use: builtin:refused
+    generate: {shapes: [[2, 3]], attrs: {perms: [1, 0]}}
     matrix:
       fault:
         axis_negative: {attrs: {perms: [-1, 0]}, result: [3, 2]}

@@ -1,5 +1,4 @@
 op: transpose_conv2d
-macros: ../shared/macros.j2
 cases:
   # [1, 10] spreads to [1, 2, 3 + 10, 20, 30], which loses its first column and gains a last.
   - name: overlaps_add_up
@@ -26,15 +25,14 @@ cases:
     expect:
       output: {dtype: f16, shape: [1, 1, 1, 1], values: 4096}
 
-  - use: ../shared/convolution.yaml.j2
-    let:
+  - use: builtin:convolution
+    generate:
       shapes: [[2, 5, 9, 3], [5, 3, 2, 3], [5]]
       attrs: {out_pad: [1, -1, 0, 2], stride: [2, 1]}
-      deep: {shapes: [[1, 2, 2, 288], [2, 3, 2, 288], [2]]}
+    let: {deep: {shapes: [[1, 2, 2, 288], [2, 3, 2, 288], [2]]}}
 
   - name: layouts
-    use: ../shared/case.yaml.j2
-    let: {attrs: &plain {out_pad: [0, 0, 0, 0], stride: [1, 1]}}
+    generate: {attrs: &plain {out_pad: [0, 0, 0, 0], stride: [1, 1]}}
     matrix:
       dtype: "{{ only(modes, ['i8', 'i16', 'f16', 'f32']) }}"
       layout:
@@ -46,8 +44,8 @@ cases:
         large: {shapes: [[1, 16, 16, 8], [16, 4, 4, 8], [16]], attrs: {stride: [2, 2], out_pad: [-1, -1, -1, -1]}}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: ../shared/refused.yaml.j2
-    let: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
+  - use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
         crops_the_kernel_height: {attrs: {out_pad: [-2, 0, 0, 0]}, result: [1, 3, 5, 3]}
@@ -59,8 +57,7 @@ cases:
 
   # Neither side of the kernel is a multiple of its stride, and all four edges move.
   - name: uneven_strides
-    use: ../shared/case.yaml.j2
     matrix: {dtype: "{{ modes }}"}
-    let:
+    generate:
       shapes: [[2, 3, 4, 2], [3, 3, 5, 2], [3]]
       attrs: {stride: [2, 3], out_pad: [-1, 2, 2, -3]}

@@ -1,4 +1,3 @@
-macros: ../shared/macros.j2
 cases:
   - name: starts_at_its_initial_value
     markers: smoke

@@ -1,4 +1,3 @@
-macros: ../shared/macros.j2
 cases:
   - name: is_a_copy
     markers: smoke

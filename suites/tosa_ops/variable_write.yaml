@@ -1,4 +1,3 @@
-macros: ../shared/macros.j2
 cases:
   - name: the_last_write_wins
     markers: smoke

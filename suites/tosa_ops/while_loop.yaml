@@ -1,5 +1,4 @@
 op: while_loop
-macros: ../shared/macros.j2
 cases:
   # 4 + 3 + 2 + 1.
   - name: counts_down

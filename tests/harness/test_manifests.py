@@ -260,7 +260,7 @@ def refusals(tmp_path_factory):
 @pytest.mark.parametrize("what", TOO_MUCH)
 def test_limits_are_enforced_before_memory_is_spent(refusals, what):
     file = "shared3.j2" if what == "uses" else f"{what}.yaml"
-    assert re.search(rf"(?m)^{file}:\d+: .*limit", refusals)
+    assert re.search(rf"(?m)^{file}:(\d+:)? .*limit", refusals)
 
 
 @pytest.mark.parametrize("what", SLOW)

@@ -1,46 +1,63 @@
-"""Reading Arm's test folders: `desc.json`, a graph, and its inputs or a recipe for them."""
+"""Reading one of Arm's test folders, such as those of the TOSA conformance suite, as a case.
+
+A folder has a description (`desc.json`), a graph as a flatbuffer or as JSON, and its inputs. Those
+are `.npy` or JSON files, or else recipes from which Arm's own library generates them. The folder
+has no expected outputs, so the case is judged by the oracle.
+"""
 
 import ctypes
 import json
 import os
 from dataclasses import dataclass, replace
 from functools import cache
-from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.cases.reading import read_bytes
 from tosa_harness.formats import npy
-from tosa_harness.formats.arm_files import DESCRIPTION, as_declared
-from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.formats.arm_files import as_declared
+from tosa_harness.formats.arm_tools import DESCRIPTION, installed_file
 from tosa_harness.formats.flatbuffer.binary import decode
 from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
 from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
 from tosa_harness.formats.flatbuffer.schema import Document
+from tosa_harness.formats.limits import MAX_MODEL_BYTES
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.needs import MAX_RANK_8K
+from tosa_harness.tosa.levels import MAX_RANK_8K
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 from tosa_harness.tosa.validate import validate
 
 GENERATOR = "tosa_reference_model/libtosa_reference_generate_lib.so"
-_FAULTS_OF_A_FILE = (BadInput, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
+_MALFORMED_FILE_ERRORS = (
+    BadInput,
+    ValueError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+)
 
 
 def read_cases(folder: Path) -> list[Case]:
+    """Return a folder's one case. Nothing is read until its graph is asked for."""
     return [ArmCase(test=folder.name, name=folder.name, path=folder / DESCRIPTION)]
 
 
-class _Blamed(BadInput):
-    pass
+class _ErrorInFile(BadInput):
+    """An error whose message already names the file that caused it."""
 
 
 @dataclass(slots=True)
-class _Blaming:
-    """Name the file in whatever goes wrong while it is read, unless a file is named already."""
+class _NamingFile:
+    """A context that turns errors into a `BadInput` naming a file, unless they name one already.
+
+    It is a class because `contextlib.contextmanager` is slow over thousands of folders.
+    """
 
     path: Path | str
 
@@ -48,46 +65,58 @@ class _Blaming:
         pass
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        if error is None or isinstance(error, _Blamed):
+        if error is None or isinstance(error, _ErrorInFile):
             return
         if isinstance(error, OSError):
             cause = error.strerror
         elif isinstance(error, KeyError):
             cause = f"{error} is missing"
-        elif isinstance(error, _FAULTS_OF_A_FILE):
+        elif isinstance(error, _MALFORMED_FILE_ERRORS):
             cause = str(error)
         else:
             return
-        raise _Blamed(
+        raise _ErrorInFile(
             f"{place(Path(self.path), getattr(error, 'lineno', None))}: {cause}"
         ) from None
 
 
 def _contents(path: Path | str) -> bytes:
-    with FileIO(path) as file:
-        return file.readall()
+    try:
+        return read_bytes(path, MAX_MODEL_BYTES)
+    except BadInput as error:
+        raise _ErrorInFile(str(error)) from None
+
+
+class _ReadGraph(NamedTuple):
+    graph: Graph
+    is_draft: bool
+    """Whether the file is for a version after 1.0, which is what Arm's tools write by default."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ArmCase(Case):
+    """A case whose `path` is a folder's description. The seed has no effect on its data."""
+
     def outline(self) -> Graph:
-        with _Blaming(self.path):
+        with _NamingFile(self.path):
             description = json.loads(_contents(self.path))
-            return self._graph(description, lambda _, held: held.placeholder())[0]
+            return self._graph(description, lambda _, tensor_type: tensor_type.placeholder()).graph
 
     def trial(self, seed: int) -> Trial:
-        with _Blaming(self.path):
+        with _NamingFile(self.path):
             description = json.loads(_contents(self.path))
             invalid = bool(description.get("expected_failure"))
 
-            def supply(name: str, held: TensorType) -> Tensor:
+            def supply(name: str, tensor_type: TensorType) -> Tensor:
                 try:
-                    return self._input(description, name, held)
+                    return self._input(description, name, tensor_type)
                 except (BadInput, KeyError):
                     if not invalid:
                         raise
                     # The fault under test may be that the input cannot exist.
-                    return np.zeros([max(size, 0) for size in held.shape], held.dtype.numpy)
+                    return np.zeros(
+                        [max(size, 0) for size in tensor_type.shape], tensor_type.dtype.numpy
+                    )
 
             graph, is_draft = self._graph(description, supply)
             declared = (name for name in graph.inputs if name in graph.types)
@@ -99,39 +128,41 @@ class ArmCase(Case):
             test_set = _test_set(description)
         return Trial(graph, inputs, invalid=invalid, test_set=test_set, must_constrain=False)
 
-    def _beside(self, name: str) -> str:
+    def _path_in_folder(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.path), name)  # noqa: PTH118, PTH120 - pathlib is slow
 
-    def _graph(self, description: Document, supply: Supply) -> tuple[Graph, bool]:
-        path = self._beside(description["tosa_file"])
-        with _Blaming(path):
+    def _graph(self, description: Document, supply: Supply) -> _ReadGraph:
+        """Read the graph. `supply` gives the values of constants that the file leaves out."""
+        path = self._path_in_folder(description["tosa_file"])
+        with _NamingFile(path):
             document = (json.loads if path.endswith(".json") else decode)(_contents(path))
-            return graph_of(document, supply), document["version"].get("_minor", 0) > 0
+            return _ReadGraph(graph_of(document, supply), document["version"].get("_minor", 0) > 0)
 
-    def _input(self, description: Document, name: str, held: TensorType) -> Tensor:
+    def _input(self, description: Document, name: str, tensor_type: TensorType) -> Tensor:
+        """Load a tensor from its `.npy` file, else its JSON file, else generate it."""
         files = dict(zip(description["ifm_name"], description["ifm_file"], strict=True))
         recipes = description.get("meta", {}).get("data_gen", {"tensors": {}})
         if name not in files and name not in recipes["tensors"]:
-            raise _Blamed(f"{place(self.path)}: it gives no data for {name!r}")
-        path = self._beside(files.get(name, f"{name}.npy"))
-        with _Blaming(path):
+            raise _ErrorInFile(f"{place(self.path)}: it gives no data for {name!r}")
+        path = self._path_in_folder(files.get(name, f"{name}.npy"))
+        with _NamingFile(path):
             try:
-                return as_declared(npy.load(path, held.dtype), held)
+                return as_declared(npy.load(path, tensor_type.dtype), tensor_type)
             except FileNotFoundError:
                 as_text = Path(path).with_suffix(".json")
             if as_text.exists():
-                with _Blaming(as_text):
+                with _NamingFile(as_text):
                     stated = json.loads(_contents(as_text))
                     values = np.array(stated["data"]).astype(stated["type"])
-                    return as_declared(npy.from_bits(values, held.dtype), held)
+                    return as_declared(npy.from_bits(values, tensor_type.dtype), tensor_type)
             if name not in recipes["tensors"]:
                 raise ValueError("there is no such file")
-        with _Blaming(self.path):
-            return _generated(recipes, name, held)
+        with _NamingFile(self.path):
+            return _generated(recipes, name, tensor_type)
 
 
 def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
-    """What a legal test of the draft does against 1.0's rules is a feature of the draft."""
+    """Raise `Unsupported` if a draft test that is meant to be valid breaks the rules of 1.0."""
     try:
         validate(graph, inputs)
     except InvalidGraph as error:
@@ -151,6 +182,7 @@ def _test_set(description: Document) -> int | None:
 
 @cache
 def _generator() -> Any:
+    """Return the C function of Arm's library that fills a buffer from a recipe."""
     try:
         library = installed_file(GENERATOR)
     except Unavailable as error:
@@ -161,13 +193,15 @@ def _generator() -> Any:
     return generate
 
 
-def _generated(recipes: Document, name: str, held: TensorType) -> Tensor:
+def _generated(recipes: Document, name: str, tensor_type: TensorType) -> Tensor:
     # The library fills a buffer of the recipe's shape, and makes a shape's sizes as i32.
-    made = replace(held, dtype=DType.I32) if held.dtype == "shape" else held
-    if tuple(recipes["tensors"][name]["shape"]) != held.shape:
-        raise ValueError(f"the recipe for {name!r} does not have the shape of {held}")
-    buffer = np.zeros(packed_size(made), np.uint8)
+    generated_type = (
+        replace(tensor_type, dtype=DType.I32) if tensor_type.dtype == "shape" else tensor_type
+    )
+    if tuple(recipes["tensors"][name]["shape"]) != tensor_type.shape:
+        raise ValueError(f"the recipe for {name!r} does not have the shape of {tensor_type}")
+    buffer = np.zeros(packed_size(generated_type), np.uint8)
     arguments = (json.dumps(recipes).encode(), name.encode(), buffer.ctypes.data, buffer.size)
     if buffer.size and not _generator()(*arguments):
         raise ValueError(f"Arm's generator cannot make {name!r} from its recipe")
-    return unpack(buffer, made, name).astype(held.dtype.numpy, copy=False)
+    return unpack(buffer, generated_type, name).astype(tensor_type.dtype.numpy, copy=False)

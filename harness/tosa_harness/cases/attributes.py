@@ -1,4 +1,8 @@
-"""An operator's attributes as a manifest gives them."""
+"""Finding the operator that a manifest names, and reading its attributes.
+
+The operator's record says which attributes there are, and of what kind. Those whose meaning depends
+on the operands' types are finished later, by `GraphBuilder`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,12 +11,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.schema import element_type
-from tosa_harness.cases.tensors import number
-from tosa_harness.tosa.record import REQUIRED, Attribute, Operator
+from tosa_harness.cases.tensors import read_number
+from tosa_harness.tosa.arguments import REQUIRED, Attribute
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType
 from tosa_harness.wording import unknown
 
-_FLAG = TypeAdapter(bool)
+_BOOLEAN = TypeAdapter(bool)
+
+
+def operator_named(name: str, at: KeyPath) -> Operator:
+    """Return an operator's record. Its name may be in either case, and may start with `tosa.`."""
+    op = name.lower().removeprefix("tosa.")
+    if op not in OPERATORS:
+        raise ErrorAtKey(at, unknown("operator", name, OPERATORS))
+    return OPERATORS[op]
 
 
 def read_attributes(record: Operator, written: Mapping[str, Any], at: KeyPath) -> dict[str, Any]:
@@ -43,14 +57,14 @@ def read_attributes(record: Operator, written: Mapping[str, Any], at: KeyPath) -
 def _read(attribute: Attribute, value: Any, at: KeyPath) -> Any:
     match attribute.kind:
         case "int":
-            return number(value, at, DType.I32)
+            return read_number(value, at, DType.I32)
         case "ints":
             if not isinstance(value, list):
                 raise ErrorAtKey(at, f"{attribute.name} takes a list of integers, not {value!r}")
-            return tuple(number(item, at, DType.I32) for item in value)
+            return tuple(read_number(item, at, DType.I32) for item in value)
         case "bool":
             try:
-                return _FLAG.validate_python(value)
+                return _BOOLEAN.validate_python(value)
             except ValidationError:
                 raise ErrorAtKey(
                     at, f"{attribute.name} takes true or false, not {value!r}"
@@ -63,6 +77,7 @@ def _read(attribute: Attribute, value: Any, at: KeyPath) -> Any:
 
 
 def _choice(attribute: Attribute, word: str, at: KeyPath) -> str:
+    """Return the enum value that a word means, in any case; `f32` stands for `FP32` too."""
     name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
     if name not in attribute.choices:
         try:

@@ -1,4 +1,7 @@
-"""YAML as people type it, read into mappings and lists that know their lines.
+"""Reading YAML into mappings and lists that remember the line of each item.
+
+Manifests and BUILD.yaml are both read here, so that any later error can give its file and line.
+The reader limits size and nesting, refuses duplicate keys, and explains common typing mistakes.
 
 Scalars follow YAML 1.2, so `no` is a word, `010` is ten and `1e-3` is a number.
 """
@@ -13,15 +16,17 @@ from typing import Any, NamedTuple
 import yaml
 
 from tosa_harness.case import BadInput
+from tosa_harness.cases.reading import read_bytes
 
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 64
 MAX_VALUES = 4_000_000
-"""With every alias written out."""
+"""How many values a document may have, with every alias written out."""
 
 _TEXT_KEYS = frozenset(["name", "test", "case", "device", "reason", "issue", "file", "model"])
-_OPEN_KEYS = frozenset(["options", "matrix", "let"])
-"""Below these, keys are the user's own, and so no sign that a value is text."""
+"""Values of these keys stay text, so that `name: 1.10` is not the number 1.1."""
+_OPEN_KEYS = frozenset(["options", "matrix", "let", "defaults"])
+"""Below these, users choose the keys, so that `_TEXT_KEYS` does not apply."""
 _TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _SPECIAL_FLOATS = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
@@ -33,6 +38,8 @@ _NUMBER = re.compile(
 
 
 class Place(NamedTuple):
+    """A line of a file."""
+
     path: Path
     line: int
 
@@ -41,11 +48,24 @@ class Place(NamedTuple):
 
 
 class Map(dict[str, Any]):
+    """A YAML mapping, with the place where it starts and the place of each key."""
+
     place: Place
     places: dict[str, Place]
 
+    def copy(self) -> "Map":
+        copied = Map(self)
+        copied.place, copied.places = self.place, dict(self.places)
+        return copied
+
 
 class Seq(list[Any]):
+    """A YAML list, with the place where it starts and the places of its items.
+
+    Deeply nested scalars on the list's first line have no place of their own, which saves memory in
+    large tensors.
+    """
+
     place: Place
     places: dict[int, Place]
 
@@ -77,7 +97,7 @@ Misplaced = ErrorAtKey
 
 
 def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
-    """Follow a path as far as the document has it, passing over steps that it lacks."""
+    """Return the place of the value at a key path. Steps that the document lacks are skipped."""
     place = node.place
     inner: Any = node
     for step in at:
@@ -87,16 +107,12 @@ def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
 
 
 def read_document(path: Path) -> Map:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput.at(path, 1, f"the file is over the limit of {MAX_BYTES >> 20} MiB")
-        source = path.read_bytes()
-    except OSError as error:
-        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
-    return parse_document(source, path)
+    """Read a YAML file whose top level is a mapping. Raise `BadInput` for any mistake in it."""
+    return parse_document(read_bytes(path, MAX_BYTES), path)
 
 
 def parse_document(source: bytes, path: Path) -> Map:
+    """Read YAML that is already in memory. `path` is only for places and messages."""
     try:
         documents = list(_Reader(path, yaml.parse(source, Loader=yaml.CSafeLoader)).documents())
     except yaml.MarkedYAMLError as error:
@@ -123,6 +139,7 @@ def read_value(text: str) -> Any:
 
 
 def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> BadInput:
+    """Reword the parser's complaint, with the likely cause where the line shows one."""
     line = error.problem_mark.line if error.problem_mark else 0
     cause = str(error.problem)
     if error.context and error.context_mark:
@@ -155,13 +172,22 @@ def scalar(text: str) -> Any:
     return float(_SPECIAL_FLOATS[word]) if word in _SPECIAL_FLOATS else _WORDS.get(word, text)
 
 
+class _Anchor(NamedTuple):
+    """A value that aliases can repeat, with what each repetition adds to the document."""
+
+    value: Any
+    size: int
+    levels: int
+
+
 class _Reader:
-    """Builds from the parser's events, which lets it stop at a limit before memory is spent."""
+    """Builds values from PyYAML's events, and so can stop at a limit before memory is spent."""
 
     def __init__(self, path: Path, events: Iterator[Any]) -> None:
         self.path, self.events = path, events
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.count = self.deepest = 0
+        self.anchors: dict[str, _Anchor] = {}
+        self.count = 0  # of the values so far, with aliases written out
+        self.deepest = 0  # the greatest depth within the node that is being read
         self.text_keys = _TEXT_KEYS
 
     def documents(self) -> Iterator[tuple[Any, Place]]:
@@ -173,6 +199,7 @@ class _Reader:
         return Place(self.path, event.start_mark.line + 1)
 
     def node(self, event: Any, depth: int, as_text: bool = False) -> Any:
+        """Read the value that starts at an event. With `as_text`, scalars stay strings."""
         before, outer, self.deepest = self.count, self.deepest, depth
         self.count += 1
         if depth > MAX_DEPTH:
@@ -190,7 +217,9 @@ class _Reader:
             else:
                 value = self.mapping(event, depth)
             if event.anchor:
-                self.anchors[event.anchor] = (value, self.count - before, self.deepest - depth)
+                self.anchors[event.anchor] = _Anchor(
+                    value, self.count - before, self.deepest - depth
+                )
         self.deepest = max(outer, self.deepest)
         return value
 
@@ -200,8 +229,8 @@ class _Reader:
                 f"no anchor is named {event.anchor!r}; put a pattern that starts with * in quotes"
             )
             raise self.place(event).error(cause)
-        value, count, levels = self.anchors[event.anchor]
-        self.count += count
+        value, size, levels = self.anchors[event.anchor]
+        self.count += size
         self.deepest = depth + levels
         if self.count > MAX_VALUES or self.deepest > MAX_DEPTH:
             limit = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
@@ -245,6 +274,7 @@ class _Reader:
 
 
 def _merge(items: Map, sources: list[Any], place: Place) -> None:
+    """Apply YAML's merge key, `<<`: add the sources' keys that `items` lacks."""
     for source in sources:
         if not isinstance(source, Map):
             raise place.error("<< takes a mapping, or a list of them")

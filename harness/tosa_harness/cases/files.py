@@ -1,40 +1,49 @@
-"""The kinds of file that hold tests, and where they are."""
+"""Finding test files, naming them, and handing each to the loader for its kind.
+
+A test is a manifest, a model file or one of Arm's test folders, and is named after its file. The
+pytest plug-in imports this module when it starts, so the loaders, which need numpy, pydantic and
+jinja2, are imported only when a test of their kind is read.
+"""
 
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, place
+from tosa_harness.cases.shipped import BUILTIN as BUILTIN
+from tosa_harness.cases.shipped import builtin_suites as builtin_suites
+from tosa_harness.formats.arm_tools import DESCRIPTION
 
 BUILD_FILE = "BUILD.yaml"
 MANIFESTS = (".yaml", ".yml")
 MODELS = (".mlir", ".mlirbc", ".tosa")
-ARM_DESCRIPTION = "desc.json"
-BUILTIN = "builtin:"
+ARM_DESCRIPTION = DESCRIPTION
+"""The file that marks a folder as one of Arm's tests."""
 
 
-@cache
-def builtin_suites() -> dict[str, Path]:
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "suites"  # in a wheel; a checkout keeps them at its top
-    folder = folder if folder.is_dir() else package.parents[1] / "suites"
-    return {path.name: path for path in sorted(folder.iterdir()) if path.name.endswith("_ops")}
+def read_cases(
+    path: Path, inputs: Mapping[str, Path] | None = None, marker: str = ""
+) -> list[Case]:
+    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name.
 
+    With `marker`, cases that lack that marker may be left out, which saves building them.
+    """
+    if path.is_symlink() and path.is_file() and (real := path.resolve()).suffix == path.suffix:
+        # A linked test goes by the link's name, but finds its own files from where it really is.
+        cases = read_cases(real, inputs, marker)
+        return [replace(case, path=path, test=test_name(path)) for case in cases]
+    if path.suffix.lower() in MANIFESTS:
+        from tosa_harness.cases.manifest import read_manifest
 
-def portable(path: Path) -> str:
-    """Name a test so that another machine finds it, wherever the package is installed there."""
-    for name, folder in builtin_suites().items():
-        if path.is_relative_to(folder) and not place(folder).startswith("suites"):
-            return f"{BUILTIN}{name}/{path.relative_to(folder).as_posix()}"
-    return place(path)
+        return read_manifest(path, marker)
+    if path.suffix.lower() in MODELS:
+        from tosa_harness.cases.model_file import read_model_cases
 
+        return read_model_cases(path, test_name(path), inputs or {})
+    from tosa_harness.cases.arm_folder import read_cases as read_folder
 
-def keyword_of(path: Path) -> str:
-    """Return what `-k` sees of a path: none of the folders above a project or an installation."""
-    name = portable(path).removeprefix(BUILTIN)
-    return "/".join(path.parts[-2:]) if Path(name).is_absolute() else name
+    return read_folder(path)
 
 
 def is_test_file(name: str) -> bool:
@@ -46,67 +55,71 @@ def tests_in(root: Path) -> list[Path]:
     if not root.is_dir():
         return [root]
     found: list[Path] = []
-    seen: set[tuple[int, int]] = set()
-    for folder, below, files in os.walk(root, onerror=_unreadable, followlinks=True):
+    visited: set[tuple[int, int]] = set()
+    for folder, subfolders, files in os.walk(root, onerror=_raise_unreadable, followlinks=True):
         status = os.stat(folder)  # noqa: PTH116 - pathlib is slow
-        if (identity := (status.st_dev, status.st_ino)) in seen:
-            below.clear()
+        if (identity := (status.st_dev, status.st_ino)) in visited:  # links can form a loop
+            subfolders.clear()
             continue
-        seen.add(identity)
+        visited.add(identity)
         if ARM_DESCRIPTION in files:
             found.append(Path(folder))
-            below.clear()
+            subfolders.clear()
         else:
-            below[:] = sorted(name for name in below if name[0] != ".")
+            subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
             found += [Path(folder, name) for name in sorted(filter(is_test_file, files))]
-    return _without_data(found)
+    return _without_models_of_manifests(found)
 
 
-def _unreadable(error: OSError) -> None:
+def _raise_unreadable(error: OSError) -> None:
     raise BadInput.at(Path(error.filename), None, f"cannot read it: {error.strerror}")
 
 
-def _without_data(found: list[Path]) -> list[Path]:
-    """A model that a manifest names is that manifest's data, and no test of its own."""
-    if not any(path.suffix.lower() in MODELS for path in found):
+def _without_models_of_manifests(found: list[Path]) -> list[Path]:
+    """Drop each model whose only function a manifest already runs, with `model: FILE`.
+
+    A manifest takes one function, so a file that has more remains a test of its own.
+    """
+    models = [path for path in found if path.suffix.lower() in MODELS]
+    manifests = [path for path in found if path.suffix.lower() in MANIFESTS]
+    if not models or not manifests:
         return found
     from tosa_harness.cases.manifest import models_named
+    from tosa_harness.cases.model_file import has_several_functions
 
-    manifests = (path for path in found if path.suffix.lower() in MANIFESTS)
-    used = {model for manifest in manifests for model in models_named(manifest)}
-    return [
-        path for path in found if path.suffix.lower() not in MODELS or path.resolve() not in used
-    ]
+    named = {model for manifest in manifests for model in models_named(manifest)}
+    covered = {one for one in models if one.resolve() in named and not has_several_functions(one)}
+    return [path for path in found if path not in covered]
 
 
 def test_name(path: Path) -> str:
+    """Return the name by which lists and results know a test: usually its file's stem.
+
+    A model beside a manifest of the same stem keeps its suffix, so that the two differ.
+    """
+    is_model = path.suffix.lower() in MODELS
+    if is_model and any(path.with_suffix(suffix).is_file() for suffix in MANIFESTS):
+        return path.name
     return path.stem if is_test_file(path.name) else path.name
 
 
 def names_of(case: Case, targets: Iterable[str] = ()) -> list[str]:
-    """List what chooses a case after `::`: its name, its sweep's, and the ends of pytest's ids."""
+    """List the words that select a case after `::` on the command line.
+
+    They are its full name, its name without the matrix's labels, and its pytest id on each target.
+    """
     return [case.name, case.name.partition("[")[0], *(f"{case.name}[{one}]" for one in targets)]
 
 
-def read_cases(
-    path: Path, inputs: Mapping[str, Path] | None = None, marker: str = ""
-) -> list[Case]:
-    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name.
+def portable(path: Path) -> str:
+    """Name a test so that another machine finds it, wherever the package is installed there."""
+    for name, folder in builtin_suites().items():
+        if path.is_relative_to(folder) and not place(folder).startswith("suites"):
+            return f"{BUILTIN}{name}/{path.relative_to(folder).as_posix()}"
+    return place(path)
 
-    With `marker`, cases that lack it may be left out.
-    """
-    if path.is_symlink() and path.is_file() and (real := path.resolve()).suffix == path.suffix:
-        # It goes by the link's name, and finds the files that it names from where it really is.
-        cases = read_cases(real, inputs, marker)
-        return [replace(case, path=path, test=test_name(path)) for case in cases]
-    if path.suffix.lower() in MANIFESTS:
-        from tosa_harness.cases.manifest import read_manifest
 
-        return read_manifest(path, marker)
-    if path.suffix.lower() in MODELS:
-        from tosa_harness.cases.model_file import read_cases as read_model_cases
-
-        return read_model_cases(path, inputs or {})
-    from tosa_harness.cases.arm_folder import read_cases as read_folder
-
-    return read_folder(path)
+def keyword_of(path: Path) -> str:
+    """Return the part of a path that `-k` matches, which has no folder above the project."""
+    name = portable(path).removeprefix(BUILTIN)
+    return "/".join(path.parts[-2:]) if Path(name).is_absolute() else name

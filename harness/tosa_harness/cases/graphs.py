@@ -1,4 +1,9 @@
-"""Building a graph from a case's operators."""
+"""Building a `Graph` from the nodes that a manifest lists.
+
+A manifest names operands and attributes as the specification does, and leaves out what can be
+inferred. `GraphBuilder` looks each operator up, orders its operands, reads their tensors, infers
+the result types, and notes a source of data for each tensor that no node computes.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,43 +11,36 @@ from pathlib import Path
 from typing import Any
 
 from tosa_harness.case import BadInput
-from tosa_harness.cases.attributes import read_attributes
+from tosa_harness.cases.attributes import operator_named, read_attributes
 from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.result_types import inferred_results, overridden, stated_results
 from tosa_harness.cases.schema import NodeSpec, RegionSpec, TensorSpec, TypeSpec
-from tosa_harness.cases.tensors import Source, loaded, number, read_tensor
+from tosa_harness.cases.sources import Source, load
+from tosa_harness.cases.tensors import as_tensor_keys, read_number, read_tensor
 from tosa_harness.cases.validation import parse
 from tosa_harness.data import Recipe
+from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.record import Operand, Operator
+from tosa_harness.tosa.lookup import record_of
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
-from tosa_harness.tosa.validate import record_of
 from tosa_harness.wording import unknown
-
-
-def operator_named(name: str, at: KeyPath) -> Operator:
-    op = name.lower().removeprefix("tosa.")
-    if op not in OPERATORS:
-        raise ErrorAtKey(at, unknown("operator", name, OPERATORS))
-    return OPERATORS[op]
-
-
-def as_tensor_spec(written: Any, is_shape: bool) -> Any:
-    """A shape may be a plain list."""
-    return (
-        {"dtype": "shape", "values": written} if is_shape and isinstance(written, list) else written
-    )
 
 
 @dataclass
 class GraphBuilder:
+    """Collects the nodes of one graph or region: call `add` for each, and then `finish`.
+
+    Each `at` is the key path of the value being read, for the `ErrorAtKey` that a mistake raises.
+    """
+
     folder: Path
-    invalid: bool
+    """What the paths of `.npy` files are relative to."""
+    invalid: bool = False
     """Whether the graph is meant to be refused, so that result types may have to be guessed."""
-    waiting: dict[str, Any] = field(default_factory=dict)
-    """The case's named inputs. Each is read when first used, as its use gives its defaults."""
+    unused_inputs: dict[str, Any] = field(default_factory=dict)
+    """The case's named inputs. Each is read at its first use, which decides its defaults."""
     in_region: bool = False
     variables: dict[str, TensorType] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)
@@ -50,71 +48,83 @@ class GraphBuilder:
     inputs: list[str] = field(default_factory=list)
     constants: dict[str, Tensor] = field(default_factory=dict)
     sources: dict[str, Source] = field(default_factory=dict)
-    values: dict[str, Tensor] = field(default_factory=dict)
-    """The values that shape rules may need."""
+    """For the inputs, and for the constants whose arrays are made only when the case is run."""
+    known_values: dict[str, Tensor] = field(default_factory=dict)
+    """The values that shape rules may need, such as RESHAPE's `shape`."""
 
-    def finish(self, results: Sequence[str], at: KeyPath) -> Graph:
-        """With no `results`, the outputs are the results that no operator takes."""
-        for name in self.waiting:
+    def add(self, spec: NodeSpec, at: KeyPath = (), location: str = "") -> None:
+        """Add one of several nodes. Its unnamed tensors get its own name or index as a prefix."""
+        self._add(spec, at, location, f"{spec.name[0] if spec.name else len(self.nodes)}_", {})
+
+    def add_only_node(self, spec: NodeSpec, expected_dtypes: Mapping[str, DType]) -> None:
+        """Add the node of a one-operator graph, whose tensors take the specification's names.
+
+        `expected_dtypes`, by result, choose the type mode where the operands leave it open.
+        """
+        self._add(spec, (), "", "", expected_dtypes)
+
+    def finish(self, results: Sequence[str] = (), at: KeyPath = ()) -> Graph:
+        """Return the graph. With no `results`, its outputs are the results that nothing takes."""
+        for name in self.unused_inputs:
             raise ErrorAtKey(("inputs", name), f"no operator takes the input {name!r}")
         for name in results:
             if name not in self.types:
                 raise ErrorAtKey((*at, "results"), unknown("tensor", name, self.types))
         taken = {name for node in self.nodes for name in node.inputs}
-        left = [name for node in self.nodes for name in node.outputs if name not in taken]
+        unused = [name for node in self.nodes for name in node.outputs if name not in taken]
         # An unused shape is no output. If there is nothing else, the validator says why not.
-        tensors = [name for name in left if self.types[name].dtype != "shape"]
-        outputs = tuple(results or tensors or left)
+        tensors = [name for name in unused if self.types[name].dtype != "shape"]
+        outputs = tuple(results or tensors or unused)
         return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
 
-    def add(
+    def _add(
         self,
         spec: NodeSpec,
         at: KeyPath,
-        location: str = "",
-        hints: Mapping[str, DType] | None = None,
+        location: str,
+        prefix: str,
+        expected_dtypes: Mapping[str, DType],
     ) -> None:
-        """Add a node. `hints`, the types that `expect` states, marks a case of this one op."""
-        listed = operator_named(spec.op, (*at, "op"))
-        attrs = read_attributes(listed, spec.attrs, (*at, "attrs"))
-        record = record_of(listed.name, attrs)
-        prefix = "" if hints is not None else f"{spec.name[0] if spec.name else len(self.nodes)}_"
-        inputs = self._operands(
-            spec, listed if "input_list" in spec.inputs else record, attrs, prefix, at
-        )
-        stated = stated_results(spec, listed, record, at)
-        own = self._finish_attributes(listed, attrs, inputs, stated, (*at, "attrs"))
-        if listed.name == "variable_read" and attrs["name"] in self.variables and not stated:
+        # The two records differ only for a CUSTOM operator that we know. It has operands of its
+        # own names, though a manifest may also give them as CUSTOM's `input_list`.
+        generic = operator_named(spec.op, (*at, "op"))
+        attrs = read_attributes(generic, spec.attrs, (*at, "attrs"))
+        record = record_of(generic.name, attrs)
+        naming = generic if "input_list" in spec.inputs else record
+        inputs = self._operands(spec, naming, attrs, prefix, at)
+        stated = stated_results(spec, generic, record, at)
+        recipe = self._finish_attributes(generic, attrs, inputs, stated, (*at, "attrs"))
+        if record.role == "read_variable" and attrs["name"] in self.variables and not stated:
             declared = self.variables[attrs["name"]]
             stated = [TypeSpec(dtype=declared.dtype, shape=list(declared.shape))]
         types = [self.types[name] for name in inputs]
-        operands = [self.values.get(name, self.types[name].placeholder()) for name in inputs]
+        operands = [self.known_values.get(name, self.types[name].placeholder()) for name in inputs]
         results = inferred_results(
-            record, types, operands, attrs, stated, hints or {}, self.invalid, at
+            record, types, operands, attrs, stated, expected_dtypes, self.invalid, at
         )
         names = self._result_names(spec, record, len(results), prefix, at)
-        node = Node(listed.name, tuple(inputs), tuple(names), attrs, location)
+        node = Node(generic.name, tuple(inputs), tuple(names), attrs, location)
         self.nodes.append(node)
         self.types.update(zip(names, results, strict=True))
-        if listed.name == "variable":
+        if record.role == "declare_variable":
             self.variables[attrs["name"]] = variable_type(node)
-        elif own is not None:
-            self.sources[names[0]] = own
-        elif "values" in attrs:
-            self.values[names[0]] = attrs["values"]
+        elif recipe is not None:
+            self.sources[names[0]] = recipe
+        elif record.is_constant:
+            self.known_values[names[0]] = attrs["values"]
 
     def _operands(
         self, spec: NodeSpec, record: Operator, attrs: Mapping[str, Any], prefix: str, at: KeyPath
     ) -> list[str]:
+        """Return the names of a node's operands, in the specification's order."""
         known = [operand.name for operand in record.operands]
         for name in spec.inputs:
             if name in record.attributes:
                 cause = f"{name!r} is an attribute of {record.name}: put it under `attrs`"
                 raise ErrorAtKey((*at, "inputs", name), cause)
             if name not in known:
-                raise ErrorAtKey(
-                    (*at, "inputs", name), unknown(f"operand of {record.name}:", name, known)
-                )
+                cause = unknown(f"operand of {record.name}:", name, known)
+                raise ErrorAtKey((*at, "inputs", name), cause)
         names = []
         for operand in record.operands:
             where = (*at, "inputs", operand.name)
@@ -126,34 +136,34 @@ class GraphBuilder:
                 names.append(self._operand(written, name, operand, unsigned, where))
                 continue
             for index, item in enumerate(written if isinstance(written, list) else [written]):
-                names.append(
-                    self._operand(item, f"{name}_{index}", operand, False, (*where, index))
-                )
+                item_name = f"{name}_{index}"
+                names.append(self._operand(item, item_name, operand, unsigned, (*where, index)))
         return names
 
     def _operand(
         self, written: Any, name: str, operand: Operand, unsigned: bool, at: KeyPath
     ) -> str:
+        """Return the name of the tensor that is written, adding it under `name` if it is new."""
         if isinstance(written, str):
             if written in self.types:
                 return written
-            if written not in self.waiting:
-                raise ErrorAtKey(at, unknown("tensor", written, [*self.types, *self.waiting]))
-            name, at, written = written, ("inputs", written), self.waiting.pop(written)
-        elif name in self.types or name in self.waiting:
+            if written not in self.unused_inputs:
+                raise ErrorAtKey(at, unknown("tensor", written, [*self.types, *self.unused_inputs]))
+            name, at, written = written, ("inputs", written), self.unused_inputs.pop(written)
+        elif name in self.types or name in self.unused_inputs:
             raise ErrorAtKey(at, f"this tensor would be named {name!r}, which is taken")
-        spec = parse(TensorSpec, as_tensor_spec(written, operand.is_shape), at)
-        default = DType.SHAPE if operand.is_shape else None
-        held, source = read_tensor(spec, at, self.folder, default, unsigned)
-        self.types[name] = held
-        constant = self.in_region or (operand.constant if spec.const is None else spec.const)
+        spec = parse(TensorSpec, as_tensor_keys(written, operand.is_shape), at)
+        default_dtype = DType.SHAPE if operand.is_shape else None
+        tensor_type, source = read_tensor(spec, at, self.folder, default_dtype, unsigned)
+        self.types[name] = tensor_type
+        is_constant = self.in_region or (operand.constant if spec.const is None else spec.const)
         # No valid graph takes a shape as an input, whatever `const` says.
-        constant = constant or (held.dtype == "shape" and not self.invalid)
-        if not constant:
+        is_constant = is_constant or (tensor_type.dtype == "shape" and not self.invalid)
+        if not is_constant:
             self.inputs.append(name)
         if (operand.constant or self.in_region) and not isinstance(source, Recipe):
-            source = self.values[name] = self._load(source, held, at)
-            if constant:
+            source = self.known_values[name] = self._load_now(source, tensor_type, at)
+            if is_constant:
                 self.constants[name] = source
                 return name
         if self.in_region:
@@ -161,11 +171,11 @@ class GraphBuilder:
         self.sources[name] = source
         return name
 
-    def _load(self, source: Source, held: TensorType, at: KeyPath) -> Tensor:
+    def _load_now(self, source: Source, tensor_type: TensorType, at: KeyPath) -> Tensor:
         if isinstance(source, Recipe):
             raise ErrorAtKey(at, "this tensor cannot be generated: give `values` or `file`")
         try:
-            return loaded(source, held)
+            return load(source, tensor_type)
         except BadInput as error:
             raise ErrorAtKey(at, str(error)) from None
 
@@ -176,48 +186,52 @@ class GraphBuilder:
         inputs: list[str],
         stated: list[TypeSpec],
         at: KeyPath,
-    ) -> Source | None:
-        """Read what depends on the operands. Return a CONST's source, if its values come later."""
-        own = None
+    ) -> Recipe | None:
+        """Read, in place, the attributes that depend on the operands' or the results' types.
+
+        A constant's values also put its element type in `stated`. If those values are to be
+        generated, the attribute is a placeholder for now, and their recipe is returned.
+        """
+        recipe = None
         for name, attribute in record.attributes.items():
             written, where = attrs[name], (*at, name)
             if attribute.kind == "element":
                 dtype = self.types[inputs[0]].dtype
-                attrs[name] = round_to(dtype, number(written, where, dtype)).item()
+                attrs[name] = round_to(dtype, read_number(written, where, dtype)).item()
             elif attribute.kind == "graph":
-                arguments = inputs[1:] if record.name == "cond_if" else inputs
+                arguments = inputs[1:] if record.has_condition else inputs
                 attrs[name] = self._region(written, [self.types[n] for n in arguments], where)
             elif attribute.kind == "tensor" and written is not None:
-                is_shape = record.name == "const_shape"
-                default = SPEC_TYPES.get(attrs.get("type", "")) or (
-                    stated[0].dtype if stated else None
+                result = stated[0] if stated else TypeSpec()
+                default_dtype = SPEC_TYPES.get(attrs.get("type", "")) or result.dtype
+                keys = written if isinstance(written, dict) else {"values": written}
+                tensor_type, source = read_tensor(
+                    parse(TensorSpec, keys, where),
+                    where,
+                    self.folder,
+                    DType.SHAPE if record.gives_shape else default_dtype,
                 )
-                written = written if isinstance(written, dict) else {"values": written}
-                spec = parse(TensorSpec, written, where)
-                held, source = read_tensor(
-                    spec, where, self.folder, DType.SHAPE if is_shape else default
-                )
-                if record.name == "const" and isinstance(source, Recipe) and not self.in_region:
-                    attrs[name], own = held.placeholder(), source
+                if record.is_constant and isinstance(source, Recipe) and not self.in_region:
+                    attrs[name], recipe = tensor_type.placeholder(), source
                 else:
-                    attrs[name] = self._load(source, held, where)
-                if record.results and not (stated and stated[0].dtype):
-                    stated[:] = [
-                        TypeSpec(dtype=held.dtype, shape=stated[0].shape if stated else None)
-                    ]
-        return own
+                    attrs[name] = self._load_now(source, tensor_type, where)
+                if record.results and not result.dtype:
+                    stated[:] = [TypeSpec(dtype=tensor_type.dtype, shape=result.shape)]
+        return recipe
 
     def _region(self, written: Any, arguments: list[TensorType], at: KeyPath) -> Graph:
+        """Build a region, whose inputs have the types of `arguments` unless it states others."""
         spec = parse(RegionSpec, written, at)
         inner = GraphBuilder(self.folder, self.invalid, in_region=True, variables=self.variables)
         for index, name in enumerate(spec.inputs):
             stated = spec.inputs[name] if isinstance(spec.inputs, dict) else TypeSpec()
-            if index >= len(arguments) and (stated.dtype is None or stated.shape is None):
-                raise ErrorAtKey(
-                    (*at, "inputs"), f"the region is given only {len(arguments)} tensors"
-                )
-            fallback = arguments[index] if index < len(arguments) else TensorType(DType.BOOL, ())
-            inner.types[name] = overridden(fallback, stated)
+            if index < len(arguments):
+                inner.types[name] = overridden(arguments[index], stated)
+            elif stated.dtype and stated.shape is not None:
+                inner.types[name] = TensorType(stated.dtype, tuple(stated.shape))
+            else:
+                cause = f"the region is given only {len(arguments)} tensors"
+                raise ErrorAtKey((*at, "inputs"), cause)
             inner.inputs.append(name)
         for index, node in enumerate(spec.graph):
             inner.add(node, (*at, "graph", index))
@@ -228,13 +242,12 @@ class GraphBuilder:
     ) -> list[str]:
         names = list(spec.name)
         if names and len(names) != count:
-            raise ErrorAtKey(
-                (*at, "name"), f"{record.name} has {count} results to name, not {len(names)}"
-            )
-        if not names and "output_list" in record.results:
+            cause = f"{record.name} has {count} results to name, not {len(names)}"
+            raise ErrorAtKey((*at, "name"), cause)
+        if not names and record.has_result_list:
             names = [f"{prefix}output_list_{index}" for index in range(count)]
         names = names or [prefix + name for name in record.results]
         for name in names:
-            if name in self.types or name in self.waiting or names.count(name) > 1:
+            if name in self.types or name in self.unused_inputs or names.count(name) > 1:
                 raise ErrorAtKey((*at, "name"), f"the name {name!r} is taken")
         return names

@@ -1,91 +1,211 @@
-"""Expanding one entry of a manifest into its cases: `use`, `matrix`, `let` and `where`."""
+"""Expanding a manifest's entries into cases: `matrix`, `defaults`, `let` and `where`.
+
+Each combination of the matrix's axes is a "point": a set of variables, and the labels that end the
+case's name, as in `values[dtype=i8,data=edges]`. The entry's templates are filled in once for each
+point that `where` keeps. All of a file's points are counted before the first case is built, so a
+file with too many is refused before it has taken the memory.
+"""
 
 import math
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from tosa_harness.cases.document import ErrorAtKey, Map, Place, Seq, locate, read_document
-from tosa_harness.cases.schema import Sweep
-from tosa_harness.cases.templates import Render, TemplateCompiler, Variables
+from tosa_harness.cases.attributes import operator_named
+from tosa_harness.cases.document import ErrorAtKey, Place
+from tosa_harness.cases.entries import VARIABLE_SECTIONS, Entry
+from tosa_harness.cases.functions import FUNCTIONS, operator_variables
+from tosa_harness.cases.schema import GenerateSpec, SweepSpec
+from tosa_harness.cases.shipped import is_shipped_sweep
+from tosa_harness.cases.templates import TemplateCompiler, Variables, is_template
+from tosa_harness.cases.type_modes import modes_named
 from tosa_harness.cases.validation import parse
+from tosa_harness.wording import unknown
 
 MAX_CASES = 100_000
-"""In one matrix, before `where` thins it."""
-MAX_USES = 8
-"""How deep shared files may use one another."""
-MAX_ENTRIES = 20_000
-"""In one file, with those that `use` brings."""
+"""The limit on one matrix before `where` thins it, and on a whole file afterwards."""
+MAX_POINTS = 1_000_000
+"""The limit on all of a file's matrices together, before `where`."""
+
+_SWEEP_KEYS = frozenset(SweepSpec.model_fields)
+_GENERATE_KEYS = tuple(GenerateSpec.model_fields)
 
 
-def entries(
-    cases: Seq, shared: dict[Path, list[Map]], chain: tuple[Path, ...] = ()
-) -> list[tuple[Map, Place]]:
-    """Return a list's entries, each `use` replaced by its file's, with the outermost's place."""
-    found: list[tuple[Map, Place]] = []
-    for index, entry in enumerate(cases):
-        place = locate(cases, [index])
-        if not isinstance(entry, Map):
-            raise place.error("a case is a mapping, with at least a `name`")
-        if "use" not in entry:
-            found.append((entry, place))
-            continue
-        path = entry.places["use"].path.parent / str(entry["use"])
-        if not path.is_file():
-            raise entry.places["use"].error(f"there is no file {entry['use']!r} to use")
-        if len(chain) >= MAX_USES or (real := path.resolve()) in chain:
-            raise place.error(f"`use` is circular, or over the limit of {MAX_USES} levels")
-        if real not in shared:
-            shared[real] = [base for base, _ in entries(_cases_in(path), shared, (*chain, real))]
-        if len(found) + len(shared[real]) > MAX_ENTRIES:
-            raise place.error(f"`use` gives more than the limit of {MAX_ENTRIES:,} entries")
-        found += [(_extended(base, entry), place) for base in shared[real]]
-    return found
+class Point(NamedTuple):
+    """One combination of a matrix's axes: labels such as `dtype=i8`, and the variables."""
+
+    labels: tuple[str, ...]
+    variables: dict[str, Any]
 
 
-def _cases_in(path: Path) -> Seq:
-    shared = read_document(path)
-    if list(shared) != ["cases"] or not isinstance(shared["cases"], Seq):
-        raise shared.place.error("a shared file holds a list of `cases` and nothing else")
-    return shared["cases"]
+class ExpandedCase(NamedTuple):
+    """One case of an entry, with its templates filled in but its keys not yet checked."""
+
+    entry: Entry
+    suffix: str
+    """What follows the entry's name in the case's, such as `[dtype=i8]`."""
+    keys: dict[str, Any]
 
 
-def _extended(base: Map, entry: Map) -> Map:
-    merged = _merged(base, entry)
-    del merged["use"]
-    if "name" in base and "name" in entry:
-        merged["name"] = f"{entry['name']}_{base['name']}"
-    if "where" in base and "where" in entry:
-        merged["where"] = f"({base['where']}) and ({entry['where']})"
-    return merged
+def expand(
+    entries: Sequence[Entry], variables: Variables, inherited: Mapping[str, Any]
+) -> Iterator[ExpandedCase]:
+    """Return the cases of a file's entries. `inherited` is the `op` or `model` at the file's top."""
+    expanders: list[_Expander] = []
+    combinations = 0
+    for origin, group in groupby(entries, lambda entry: entry.origin):
+        first = len(expanders)
+        for entry in group:
+            expanders.append(_Expander(entry, variables, inherited))
+            combinations += expanders[-1].count
+            _check_total(origin, combinations, MAX_POINTS, "combinations before `where`")
+        _check_variables_are_read(expanders[first:])
+    kept: list[tuple[_Expander, Point]] = []
+    for expander in expanders:
+        kept += [(expander, point) for point in expander.kept_points()]
+        _check_total(expander.entry.origin, len(kept), MAX_CASES, "cases")
+    return (expander.case_at(point) for expander, point in kept)
 
 
-def _merged(base: Map, over: Map, whole_values: bool = False) -> Map:
-    """Merge in depth. The keys of `over` come first, so that those of `base` can depend on them."""
-    merged = Map(dict.fromkeys(over) | base | over)
-    merged.place, merged.places = base.place, base.places | over.places
-    for key in base.keys() & over.keys():
-        if isinstance(base[key], Map) and isinstance(over[key], Map) and not whole_values:
-            merged[key] = _merged(base[key], over[key], key in ("matrix", "let"))
-    return merged
+def _check_total(origin: Place, total: int, limit: int, unit: str) -> None:
+    if total > limit:
+        raise origin.error(f"with this entry, the file is over the limit of {limit:,} {unit}")
 
 
-def expand(entry: Map, variables: Variables) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each case's suffix, such as `[dtype=i8]`, and its keys with the templates filled in."""
-    sweep = parse(Sweep, {key: value for key, value in entry.items() if key in Sweep.model_fields})
-    compiler = TemplateCompiler({})
-    renderer = compiler.tree
-    body = renderer({key: value for key, value in entry.items() if key not in Sweep.model_fields})
-    lets = [(name, renderer(value, ("let", name))) for name, value in sweep.let.items()]
-    wanted = compiler.condition(str(sweep.where), ("where",))
-    axes = [(name, renderer(value, ("matrix", name))) for name, value in sweep.matrix.items()]
-    written = (len(values) for values in sweep.matrix.values() if isinstance(values, list | dict))
-    _check_count(math.prod(written))
-    for labels, point in _points(axes, variables):
-        for name, value in lets:
-            point[name] = value(point)
-        if wanted(point):
-            yield f"[{','.join(labels)}]" if labels else "", body(point)
+class _Expander:
+    """One entry with its templates compiled. Its methods raise `BadInput`, with file and line."""
+
+    def __init__(self, entry: Entry, variables: Variables, inherited: Mapping[str, Any]) -> None:
+        self.entry, self.variables = entry, variables
+        self.generates = "generate" in entry.keys
+        self.compiler = TemplateCompiler(FUNCTIONS)
+        try:
+            self._compile(inherited)
+            self.count, self.points = self._combinations()
+        except ErrorAtKey as error:
+            raise entry.error(error) from None
+
+    def _compile(self, inherited: Mapping[str, Any]) -> None:
+        keys, tree = self.entry.keys, self.compiler.tree
+        sweep = parse(SweepSpec, {key: keys[key] for key in keys if key in _SWEEP_KEYS})
+        body = {key: value for key, value in keys.items() if key not in _SWEEP_KEYS}
+        if not body.keys() & {"op", "model", "graph"}:
+            body |= inherited
+        axes, generate = dict(sweep.matrix), dict(sweep.generate or {})
+        for key in generate:
+            if key not in _GENERATE_KEYS:
+                raise ErrorAtKey(("generate", key), unknown("key", key, _GENERATE_KEYS))
+        if _is_plain_names(generate.get("dtype")):  # an axis, as a type can have several modes
+            axes = {"dtype": None} | axes | {"dtype": generate.pop("dtype")}
+        if self.generates or "modes" in str(self.entry.sweep_dtype):
+            self._choose_modes(body.get("op"), axes, sweep)
+        _check_count(math.prod(len(one) for one in axes.values() if isinstance(one, list | dict)))
+        self.axes = [(name, tree(values, ("matrix", name))) for name, values in axes.items()]
+        defined = axes.keys() | sweep.let.keys()
+        defaults = {name: one for name, one in sweep.defaults.items() if name not in defined}
+        sections = {"defaults": defaults, "let": sweep.let, "generate": generate}
+        self.computed = [
+            (name, tree(value, (section, name)))
+            for section, values in sections.items()
+            for name, value in values.items()
+        ]
+        self.is_wanted = self.compiler.condition(str(sweep.where), ("where",))
+        self.body = tree(body)
+
+    def _choose_modes(self, op: Any, axes: dict[str, Any], sweep: SweepSpec) -> None:
+        """Let an axis such as `dtype: [f32]` narrow `modes`, from which the sweep then chooses.
+
+        So a sweep's cases that are meant for other types drop out, and do not become invalid.
+        """
+        if not isinstance(op, str) or is_template(op):
+            return
+        record = operator_named(op, ("op",))
+        self.variables = {**self.variables, **operator_variables(record)}
+        names = axes.get("dtype")
+        if not _is_plain_names(names) or "dtype" in sweep.let or record.is_custom:
+            return
+        try:
+            modes = modes_named(record, names if isinstance(names, list) else [str(names)])
+        except ValueError as error:
+            raise ErrorAtKey(
+                ("generate" if self.generates else "matrix", "dtype"), str(error)
+            ) from None
+        self.variables = {**self.variables, "modes": modes}
+        axes["dtype"] = self.entry.sweep_dtype if is_template(self.entry.sweep_dtype) else modes
+
+    def reads(self, section: str, name: str) -> bool:
+        """Say whether a variable that the entry defines in this section has any effect."""
+        if name in self.compiler.names_read or section == "generate":
+            return True
+        is_key = self.generates and name in _GENERATE_KEYS
+        return is_key and name not in self.entry.section("generate")
+
+    def _combinations(self) -> tuple[int, Iterable[Point]]:
+        """Return the number of points, and the points. The last axis is expanded lazily.
+
+        An axis may depend on those before it, so the points grow one axis at a time.
+        """
+        count = 1
+        points: Iterable[Point] = [Point((), {})]
+        for name, render in self.axes:
+            choices, count = [], 0
+            for point in points:
+                values = render({**self.variables, **point.variables})
+                choices.append((point, values))
+                count += len(values) if isinstance(values, list | dict) else 1
+                _check_count(count)
+            points = _with_axis(name, choices)
+        return count, points
+
+    def kept_points(self) -> Iterator[Point]:
+        """Add the computed variables to each point, and yield those that `where` keeps."""
+        try:
+            for point in self.points:
+                variables = {**self.variables, **point.variables}
+                for name, render in self.computed:
+                    point.variables[name] = variables[name] = render(variables)
+                if self.is_wanted(variables):
+                    yield point
+        except ErrorAtKey as error:
+            raise self.entry.error(error) from None
+
+    def case_at(self, point: Point) -> ExpandedCase:
+        variables = {**self.variables, **point.variables}
+        try:
+            keys = self.body(variables)
+        except ErrorAtKey as error:
+            raise self.entry.error(error) from None
+        if self.generates:
+            keys = keys | {"generate": {k: variables[k] for k in _GENERATE_KEYS if k in variables}}
+        return ExpandedCase(self.entry, f"[{','.join(point.labels)}]" if point.labels else "", keys)
+
+
+def _check_variables_are_read(expanders: Sequence[_Expander]) -> None:
+    """Refuse a variable that none of one `use`'s entries reads, as it is probably misspelt.
+
+    This is for entries with `generate` or `defaults`. There a misspelt name would silently leave
+    the default in force. Elsewhere the right name is undefined, which is an error already.
+    """
+    if not any(one.generates or "defaults" in one.entry.keys for one in expanders):
+        return
+    definitions = [
+        (one, section, name, one.entry.section(section).places[name])
+        for one in expanders
+        for section in VARIABLE_SECTIONS
+        for name in one.entry.section(section)
+    ]
+    read = {(name, at) for one, section, name, at in definitions if one.reads(section, name)}
+    for one, section, name, at in definitions:
+        if (name, at) not in read and section != "defaults" and not is_shipped_sweep(at.path):
+            known = [*(_GENERATE_KEYS if one.generates else ()), *one.entry.section("defaults")]
+            cause = "`generate` overrides it" if name in known else unknown("key", name, known)
+            raise at.error(f"nothing reads the variable {name!r}: {cause}")
+
+
+def _is_plain_names(value: Any) -> bool:
+    """Say whether a value is a word, or a list of words, with no template."""
+    items = value if isinstance(value, list) else [value]
+    return bool(items) and all(isinstance(item, str) and not is_template(item) for item in items)
 
 
 def _check_count(count: int) -> None:
@@ -93,26 +213,15 @@ def _check_count(count: int) -> None:
         raise ErrorAtKey(("matrix",), f"the matrix is over the limit of {MAX_CASES:,} cases")
 
 
-def _points(
-    axes: list[tuple[str, Render]], variables: Variables
-) -> list[tuple[tuple[str, ...], dict[str, Any]]]:
-    """An axis may depend on those before it, so the points grow one axis at a time."""
-    points: list[tuple[tuple[str, ...], dict[str, Any]]] = [((), {})]
-    for name, render in axes:
-        choices, count = [], 0
-        for _, point in points:
-            choices.append(render({**variables, **point}))
-            count += len(choices[-1]) if isinstance(choices[-1], list | dict) else 1
-            _check_count(count)
-        points = [
-            ((*labels, f"{name}={label}"), {**point, name: value})
-            for (labels, point), values in zip(points, choices, strict=True)
-            for label, value in _labelled(values)
-        ]
-    return [(labels, {**variables, **point}) for labels, point in points]
+def _with_axis(name: str, choices: list[tuple[Point, Any]]) -> Iterator[Point]:
+    """Extend each point by each of the values that the next axis takes there."""
+    for point, values in choices:
+        for label, value in _labelled(values):
+            yield Point((*point.labels, f"{name}={label}"), {**point.variables, name: value})
 
 
 def _labelled(values: Any) -> list[tuple[str, Any]]:
+    """Pair each value of an axis with its label. An axis that is a mapping gives its own labels."""
     if isinstance(values, Mapping):
         return list(values.items())
     return [(_label(value), value) for value in (values if isinstance(values, list) else [values])]
@@ -122,6 +231,6 @@ def _label(value: Any) -> str:
     if isinstance(value, Mapping):
         return "-".join(map(_label, value.values()))
     if isinstance(value, list):
-        joint = "x" if all(isinstance(item, int) for item in value) else "-"
-        return joint.join(map(_label, value)) or "scalar"
+        separator = "x" if all(isinstance(item, int) for item in value) else "-"
+        return separator.join(map(_label, value)) or "scalar"
     return str(value).lower() if isinstance(value, bool) else str(value)

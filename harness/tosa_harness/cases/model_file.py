@@ -1,17 +1,23 @@
-"""Users' own files as cases: `.tosa` models, and the functions of MLIR files."""
+"""Reading users' model files as cases: `.tosa` flatbuffers, and the functions of MLIR files.
+
+Each public function of an MLIR file is a case, and a `.tosa` file is the one case `main`. Inputs
+come from `--input` files, from the function itself if it is an IREE check test, or else from the
+seed. A manifest's `model` key takes its graph from `read_model`.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tosa_harness.case import BadInput, Case, Trial, place
-from tosa_harness.cases.graph_case import GraphCase
-from tosa_harness.cases.tensors import NpyFile, Source
+from tosa_harness.cases.reading import read_bytes
+from tosa_harness.cases.sources import NpyFile, Source, make_trial
 from tosa_harness.data import Recipe
 from tosa_harness.formats import npy
 from tosa_harness.formats.flatbuffer import read_graph
-from tosa_harness.formats.limits import sized
+from tosa_harness.formats.limits import MAX_MODEL_BYTES, sized
 from tosa_harness.formats.mlir.files import open_module
 from tosa_harness.formats.mlir.module import Function, Module
 from tosa_harness.formats.mlir.reader import read_function
@@ -24,14 +30,26 @@ from tosa_harness.tosa.types import TensorType
 from tosa_harness.tosa.validate import takes_unsigned
 from tosa_harness.wording import unknown
 
-Inputs = Mapping[str, Declared]
+DeclaredInputs = Mapping[str, Declared]
+"""A function's arguments as its signature declares them, perhaps with dynamic dimensions."""
+
+
+class _EntryPoint(NamedTuple):
+    """A function that can be run as a case."""
+
+    line: int | None
+    arguments: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelCase(Case):
-    """It names a function of a file. Each process reads the file, and so no weights travel."""
+    """The function `name` of the file at `path`.
+
+    Each worker process reads the file for itself, so that no weights are sent between processes.
+    """
 
     files: Mapping[str, NpyFile] = field(default_factory=dict)
+    """The inputs that the user gave, by argument."""
 
     def outline(self) -> Graph:
         return self._stated().graph
@@ -40,22 +58,23 @@ class ModelCase(Case):
         stated = self._stated()
         graph = stated.graph
         sources: dict[str, Source] = {
-            name: _source(graph, name, self.files.get(name))
+            name: _input_source(graph, name, self.files.get(name))
             for name in graph.inputs
             if name not in stated.inputs
         }
         sources |= stated.inputs
-        filled = GraphCase(
-            test=self.test, name=self.name, path=self.path, graph=graph, sources=sources
-        )
-        return replace(filled.trial(seed), expect=stated.expect)
+        trial = make_trial(graph, sources, seed, self.name)
+        return replace(trial, expect=stated.expect, is_model=not stated.expect)
 
     def _stated(self) -> Trial:
-        return _read(self.path, self.name, {name: file.type for name, file in self.files.items()})
+        """Return the graph, with only those inputs and expected outputs that the file gives."""
+        return _read_function(
+            self.path, self.name, {name: file.type for name, file in self.files.items()}
+        )
 
 
-def read_cases(path: Path, inputs: Mapping[str, Path]) -> list[Case]:
-    """Return a case for each public function. `inputs` are `.npy` files, by argument."""
+def read_model_cases(path: Path, test: str, inputs: Mapping[str, Path]) -> list[Case]:
+    """Return a case for each public function. `inputs` are `.npy` files, by argument's name."""
     cases: list[Case] = []
     known: list[str] = []
     for name, (line, arguments) in _entry_points(path).items():
@@ -63,15 +82,18 @@ def read_cases(path: Path, inputs: Mapping[str, Path]) -> list[Case]:
         files = {}
         if given := [argument for argument in arguments if argument in inputs]:
             with _as_bad_input():
-                stated = _inputs(path, name)
-                files = {one: _file(inputs[one], one, stated[one]) for one in given}
-        cases.append(ModelCase(test=path.stem, name=name, path=path, line=line, files=files))
+                stated = _declared_inputs(path, name)
+                files = {one: _open_input(inputs[one], one, stated[one]) for one in given}
+        cases.append(ModelCase(test=test, name=name, path=path, line=line, files=files))
     _check_names(path, inputs, known)
     return cases
 
 
 def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
-    """Return the graph of `main`, or of the only function. `given` fixes dynamic dimensions."""
+    """Return the graph of `main`, or of the only function.
+
+    `given` has the types of the inputs that the caller will supply, which fix dynamic dimensions.
+    """
     functions = _entry_points(path)
     if "main" not in functions and len(functions) > 1:
         raise BadInput.at(path, None, f"it has {len(functions)} functions, and none is main")
@@ -79,11 +101,13 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
     line, arguments = functions[name]
     _check_names(path, given, arguments)
     with _as_bad_input():
-        stated = _inputs(path, name)
-        for argument, held in given.items():
-            if not stated[argument].admits(held):
-                raise BadInput.at(path, line, f"{argument} is {stated[argument]}, not {held}")
-        trial = _read(path, name, given)
+        stated = _declared_inputs(path, name)
+        for argument, tensor_type in given.items():
+            if not stated[argument].admits(tensor_type):
+                raise BadInput.at(
+                    path, line, f"{argument} is {stated[argument]}, not {tensor_type}"
+                )
+        trial = _read_function(path, name, given)
     if trial.expect:
         raise BadInput.at(path, line, "it has checks of its own: run it as a test, not as a model")
     graph = trial.graph
@@ -91,20 +115,27 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
     return replace(graph, inputs=inputs, constants=graph.constants | trial.inputs)
 
 
+def has_several_functions(path: Path) -> bool:
+    """Say whether a file has more than one function to run. An unreadable file has none."""
+    try:
+        return not _is_flatbuffer(path) and len(_entry_points(path)) > 1
+    except BadInput:
+        return False
+
+
 def _is_flatbuffer(path: Path) -> bool:
     return path.suffix.lower() == ".tosa"
 
 
-def _entry_points(path: Path) -> dict[str, tuple[int | None, list[str]]]:
-    """Return the line and the arguments of each function that can be run."""
+def _entry_points(path: Path) -> dict[str, _EntryPoint]:
     if _is_flatbuffer(path):
         try:
-            return {"main": (None, list(_flatbuffer(path).inputs))}
+            return {"main": _EntryPoint(None, list(_flatbuffer(path).inputs))}
         except Unsupported:
-            return {"main": (None, [])}  # its case says why
+            return {"main": _EntryPoint(None, [])}  # the case reports the cause when it is run
     module = open_module(path)
     found = {
-        name: (module.line(function.at), [port.name for port in function.arguments])
+        name: _EntryPoint(module.line(function.at), [port.name for port in function.arguments])
         for name, function in module.functions.items()
         if function.is_public
     }
@@ -122,16 +153,19 @@ def _check_names(path: Path, names: Iterable[str], known: list[str]) -> None:
             raise BadInput.at(path, None, cause)
 
 
-def _inputs(path: Path, name: str) -> Inputs:
+def _declared_inputs(path: Path, name: str) -> DeclaredInputs:
     if _is_flatbuffer(path):
         graph = _flatbuffer(path)
         types = {name: graph.types[name] for name in graph.inputs}
-        return {name: Declared(held.dtype, held.shape) for name, held in types.items()}
+        return {
+            name: Declared(tensor_type.dtype, tensor_type.shape)
+            for name, tensor_type in types.items()
+        }
     with _function(path, name) as (module, function):
         return {port.name: declared(module, port.type) for port in function.arguments}
 
 
-def _file(path: Path, name: str, stated: Declared) -> NpyFile:
+def _open_input(path: Path, name: str, stated: Declared) -> NpyFile:
     file = NpyFile.open(path, stated.dtype)
     if not stated.admits(file.type):
         raise BadInput.at(
@@ -140,7 +174,7 @@ def _file(path: Path, name: str, stated: Declared) -> NpyFile:
     return replace(file, unsigned=stated.unsigned)
 
 
-def _source(graph: Graph, name: str, file: NpyFile | None) -> Source:
+def _input_source(graph: Graph, name: str, file: NpyFile | None) -> Source:
     if file is None:
         return Recipe("random")
     # A signless input is unsigned if a RESCALE says so. A signed array then gives its bits.
@@ -150,19 +184,22 @@ def _source(graph: Graph, name: str, file: NpyFile | None) -> Source:
     return file
 
 
-def _read(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:
+def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:
     if _is_flatbuffer(path):
         return Trial(_flatbuffer(path), {})
-    stated = _inputs(path, name)
+    stated = _declared_inputs(path, name)
     with _function(path, name) as (module, function):
-        return read_function(module, function, _fixed(stated, given))
+        return read_function(module, function, _concrete_types(stated, given))
 
 
-def _fixed(stated: Inputs, given: Mapping[str, TensorType]) -> list[TensorType]:
-    """A generated input's dynamic dimension is 1, or as large as a given input's on that axis."""
+def _concrete_types(stated: DeclaredInputs, given: Mapping[str, TensorType]) -> list[TensorType]:
+    """Return a concrete type for each argument.
+
+    A generated input's dynamic dimension is 1, or as large as a given input's on that axis.
+    """
     sizes = {
-        axis: held.shape[axis]
-        for name, held in given.items()
+        axis: tensor_type.shape[axis]
+        for name, tensor_type in given.items()
         for axis, size in enumerate(stated[name].shape or ())
         if size is None
     }
@@ -182,8 +219,9 @@ def _fixed(stated: Inputs, given: Mapping[str, TensorType]) -> list[TensorType]:
 
 @kept_open
 def _flatbuffer(path: Path) -> Graph:
+    contents = read_bytes(path, MAX_MODEL_BYTES)
     try:
-        graph = read_graph(path.read_bytes())
+        graph = read_graph(contents)
     except BadInput as error:
         raise BadInput.at(path, None, str(error)) from None
     if missing := [name for name in graph.inputs if name not in graph.types]:
@@ -193,7 +231,7 @@ def _flatbuffer(path: Path) -> Graph:
 
 @contextmanager
 def _function(path: Path, name: str) -> Iterator[tuple[Module, Function]]:
-    """Open a function. What is wrong with it is its own fault, and not the whole file's."""
+    """Open a function. An error in reading it is `Unsupported`, so the file's others still run."""
     module = open_module(path)
     if name not in module.functions:
         raise BadInput.at(path, None, f"it no longer has a function @{name}")
@@ -207,6 +245,7 @@ def _function(path: Path, name: str) -> Iterator[tuple[Module, Function]]:
 
 @contextmanager
 def _as_bad_input() -> Iterator[None]:
+    """Make an unreadable function an error of the command, where the user gave it inputs."""
     try:
         yield
     except Unsupported as error:

@@ -1,4 +1,8 @@
-"""The types of an operator's results: what a manifest states, and what follows from the rest."""
+"""The types of a node's results: what its `outputs` key states, and what the shape rule infers.
+
+For a valid graph the two must agree. A graph that is meant to be refused breaks the shape rule on
+purpose, so there the stated types win, and a plausible guess fills in the rest.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,9 +18,13 @@ from tosa_harness.wording import unknown
 
 
 def stated_results(
-    spec: NodeSpec, listed: Operator, record: Operator, at: KeyPath
+    spec: NodeSpec, generic: Operator, record: Operator, at: KeyPath
 ) -> list[TypeSpec]:
-    known = list(dict.fromkeys((*record.results, *listed.results)))
+    """Return what a node states of each result, or an empty list if it has no `outputs`.
+
+    The two records differ for a known CUSTOM operator, whose results go by either's names.
+    """
+    known = list(dict.fromkeys((*record.results, *generic.results)))
     for name in spec.outputs:
         if name not in known:
             raise ErrorAtKey(
@@ -33,15 +41,15 @@ def inferred_results(
     operands: list[Tensor],
     attrs: Mapping[str, Any],
     stated: list[TypeSpec],
-    hints: Mapping[str, DType],
+    expected_dtypes: Mapping[str, DType],
     invalid: bool,
     at: KeyPath,
 ) -> list[TensorType]:
-    """For a graph that is meant to be `invalid`, guess what no rule gives."""
+    """Return the types of a node's results. `invalid` says that the graph is to be refused."""
     dtypes = [one.dtype for one in stated if one.dtype]
-    fitting = matching_modes(record, [held.dtype for held in types], [], attrs)
+    fitting = matching_modes(record, [tensor_type.dtype for tensor_type in types], [], attrs)
     if not dtypes and len(fitting) > 1:
-        dtypes = [hints[name] for name in record.results if name in hints]
+        dtypes = [expected_dtypes[name] for name in record.results if name in expected_dtypes]
     declared = [
         TensorType(one.dtype, tuple(one.shape))
         for one in stated
@@ -53,23 +61,30 @@ def inferred_results(
         if not invalid:
             hint = "`outputs` states result types; `expect: error` tests that a graph is refused"
             raise ErrorAtKey(at, f"invalid {record.name}: {error} ({hint})") from None
-        like = types[-1 if record.name in ("cond_if", "select") else 0] if types else None
+        data_operand = types[-1 if record.has_condition else 0] if types else None
         dtype = fitting[0].outputs[0] if fitting and fitting[0].outputs else None
-        guess = TensorType(dtype or (like.dtype if like else DType.I32), like.shape if like else ())
+        guess = TensorType(
+            dtype or (data_operand.dtype if data_operand else DType.I32),
+            data_operand.shape if data_operand else (),
+        )
         found = [guess] * max(len(stated), len(record.results))
     if invalid and len(stated) > len(found):
         found += [TensorType(DType.I32, ())] * (len(stated) - len(found))
-    results = [overridden(held, one) for held, one in zip(found, stated, strict=False)] or found
+    results = [
+        overridden(tensor_type, one) for tensor_type, one in zip(found, stated, strict=False)
+    ] or found
     if results != found and not invalid:
-        listed = ", ".join(map(str, found))
-        raise ErrorAtKey((*at, "outputs"), f"the result of {record.name} comes out as {listed}")
+        inferred = ", ".join(map(str, found))
+        raise ErrorAtKey((*at, "outputs"), f"the result of {record.name} comes out as {inferred}")
     try:
-        return [sized(held.dtype, held.shape) for held in results]
+        return [sized(tensor_type.dtype, tensor_type.shape) for tensor_type in results]
     except ValueError as error:
         raise ErrorAtKey(at, f"the result's {error}") from None
 
 
-def overridden(held: TensorType, stated: TypeSpec) -> TensorType:
+def overridden(tensor_type: TensorType, stated: TypeSpec) -> TensorType:
+    """Replace the parts of a type that are stated."""
     return TensorType(
-        stated.dtype or held.dtype, held.shape if stated.shape is None else tuple(stated.shape)
+        stated.dtype or tensor_type.dtype,
+        tensor_type.shape if stated.shape is None else tuple(stated.shape),
     )

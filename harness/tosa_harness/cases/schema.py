@@ -1,16 +1,23 @@
-"""What a manifest may hold, once its templates are filled in."""
+"""The keys that a manifest may have, and the types of their values.
+
+Each class describes one kind of YAML mapping. `SweepSpec` is checked on an entry as it is written,
+and the others once its templates are filled in. The JSON Schema for editors is derived from these
+classes, so the fields' descriptions are what users see there.
+"""
 
 from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from tosa_harness.cases.validation import Several, StrictModel
+from tosa_harness.data import KINDS
 from tosa_harness.tosa.types import SPEC_TYPES, DType
 from tosa_harness.wording import unknown
 
 _SPELLINGS = {
+    # numpy's name for a type stands for the element type that fills it, so int8 is not i4.
     **{dtype.numpy.name: dtype for dtype in reversed(DType) if dtype not in ("i4", "i48", "shape")},
     **{name.lower(): dtype for name, dtype in SPEC_TYPES.items()},
     **{dtype.value: dtype for dtype in DType},
@@ -26,38 +33,57 @@ def element_type(name: Any) -> DType:
     return dtype
 
 
+def _kind_of_data(name: str) -> str:
+    if name.lower() not in KINDS:
+        raise ValueError(unknown("kind of data", name, KINDS))
+    return name.lower()
+
+
 ElementType = Annotated[DType, BeforeValidator(element_type)]
+KindOfData = Annotated[str, AfterValidator(_kind_of_data)]
 Dimensions = list[Annotated[int, Field(ge=0, strict=True)]]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class TypeSpec(StrictModel):
+    """A tensor's type. What is left out is inferred."""
+
     dtype: ElementType | None = None
     shape: Dimensions | None = None
 
 
 class StatedTensor(TypeSpec):
+    """A tensor whose values are written out, or are in a file."""
+
     values: Any = Field(None, description="Nested lists; with `shape`, a flat list or one value")
     file: str | None = Field(None, description="A .npy file, relative to the manifest")
 
 
 class TensorSpec(StatedTensor):
-    data: str | None = Field(None, description="The kind of data to generate")
-    range: tuple[Any, Any] | None = None
+    """An operand, whose values are stated or generated."""
+
+    data: KindOfData | None = Field(None, description="The kind of data to generate")
+    range: tuple[Any, Any] | None = Field(None, description="The limits of generated values")
     const: bool | None = Field(None, description="Whether it is a constant of the graph")
 
 
 class ToleranceSpec(StrictModel):
+    """How far a float may be from the expected value. The three parts add up."""
+
     abs: Amount = 0
     rel: Amount = 0
     ulp: Amount = 0
 
 
 class ExpectedSpec(StatedTensor):
+    """The values that an output must have."""
+
     tolerance: ToleranceSpec | None = None
 
 
 class NodeSpec(StrictModel):
+    """One operator of a graph."""
+
     op: str
     name: Several[str] = Field([], description="The names of its results")
     inputs: dict[str, Any] = {}
@@ -66,16 +92,48 @@ class NodeSpec(StrictModel):
 
 
 class RegionSpec(StrictModel):
+    """The graph that a control-flow operator takes as an attribute."""
+
     inputs: list[str] | dict[str, TypeSpec] = []
     graph: list[NodeSpec] = []
     results: Several[str]
 
 
+class VariantSpec(StrictModel):
+    """The keys of `generate` that vary together, and so can be one value of an axis."""
+
+    shapes: list[list[Annotated[int, Field(strict=True)]]] | None = Field(
+        None, description="A shape for each operand in order; for a shape operand, its values"
+    )
+    stated: dict[str, Any] | None = Field(None, description="Values, or tensors, by operand")
+    attrs: dict[str, Any] = Field({}, description="Attributes, beside the case's own")
+    result: Dimensions | None = Field(None, description="The result's shape, for an invalid graph")
+
+
+class GenerateSpec(VariantSpec):
+    """How to derive an operator's operands. A key left out takes the variable of its name."""
+
+    dtype: str | dict[str, ElementType | None] = Field(
+        description="A type mode: an element type, a label such as i8-i32, or an item of `modes`"
+    )
+    data: Annotated[Several[KindOfData], Field(min_length=1)] = Field(
+        ["random"], description="A kind of data, or one for each operand; the last one repeats"
+    )
+    constant: Several[str] = Field(
+        [], description="The operands that are constants of the graph, or `all`, or `none`"
+    )
+    layout: VariantSpec | None = Field(None, description="Overrides for the keys beside it")
+    fault: VariantSpec | None = Field(None, description="As `layout`, for an invalid graph")
+
+
 class CaseSpec(StrictModel):
+    """One case: a graph, its data, and what is expected of it."""
+
     name: str
     op: str | None = None
     graph: list[NodeSpec] | None = None
     model: str | None = Field(None, description="A .tosa or .mlir file that holds the graph")
+    generate: GenerateSpec | None = None
     inputs: dict[str, Any] = {}
     attrs: dict[str, Any] = {}
     outputs: dict[str, Several[TypeSpec]] = {}
@@ -85,20 +143,24 @@ class CaseSpec(StrictModel):
 
     @classmethod
     def known_keys(cls) -> list[str]:
-        return [*cls.model_fields, *Sweep.model_fields]
+        return [*cls.model_fields, *SweepSpec.model_fields]
 
 
-class Sweep(StrictModel):
-    """The keys of a case that are read before its templates are filled in."""
+class SweepSpec(StrictModel):
+    """The keys of an entry that are read before its templates are filled in."""
 
-    use: str | None = Field(None, description="A file of shared cases, which these keys extend")
-    matrix: dict[str, Any] = {}
+    use: str | None = Field(None, description="Shared cases to extend: a file, or builtin:NAME")
+    matrix: dict[str, Any] = Field({}, description="Axes; each combination makes a case")
+    defaults: dict[str, Any] = Field({}, description="Variables that `matrix` and `let` may set")
     let: dict[str, Any] = Field({}, description="More variables, computed from the matrix")
-    where: str | bool = True
+    generate: dict[str, Any] | None = None
+    where: str | bool = Field(True, description="Keeps only the combinations for which it holds")
     checks: dict[str, str] = Field({}, description="FileCheck lines, by stage")
 
 
 class ManifestSpec(StrictModel):
+    """The top level of a manifest."""
+
     op: str | None = None
     model: str | None = None
     macros: Several[str] = Field([], description="jinja2 files, relative to the manifest")

@@ -17,6 +17,7 @@ from tosa_harness.case import BadInput
 from tosa_harness.cases import sandbox
 from tosa_harness.cases.document import MAX_DEPTH, ErrorAtKey, KeyPath
 from tosa_harness.cases.sandbox import OverLimit, Template
+from tosa_harness.cases.type_modes import TypeMode
 from tosa_harness.wording import brief, unknown
 
 Variables = Mapping[str, Any]
@@ -88,7 +89,7 @@ def _lookup(name: str, variables: Variables) -> Any:
 
 def _as_plain_data(value: Any, depth: int = 0) -> Any:
     """Turn tuples and ranges into lists, and undefined values into errors."""
-    if value is None or isinstance(value, (str, int, float)):
+    if value is None or isinstance(value, (str, int, float, TypeMode)):
         return value
     if isinstance(value, jinja2.Undefined):
         return str(value)
@@ -146,7 +147,7 @@ class TemplateCompiler:
         ]
 
         def render(variables: Variables) -> Any:
-            filled = value.copy()
+            filled: Any = dict(value) if isinstance(value, dict) else list(value)
             for key, part in parts:
                 filled[key] = part(variables)
             return filled

@@ -41,7 +41,7 @@ Parsed = TypeVar("Parsed", bound=StrictModel)
 
 
 def parse(model: type[Parsed], value: Any, at: KeyPath = ()) -> Parsed:
-    """Validate a value, and put the first thing wrong with it in a user's words."""
+    """Check the value at `at` against a model. Raise `ErrorAtKey` for the first mistake."""
     try:
         return model.model_validate(value)
     except ValidationError as error:
@@ -71,6 +71,7 @@ def parse(model: type[Parsed], value: Any, at: KeyPath = ()) -> Parsed:
 
 
 def _keys_at(model: type[StrictModel], path: KeyPath) -> list[str]:
+    """List the keys that are allowed in the mapping at a path within a model."""
     for step in path:
         if field := model.model_fields.get(str(step)):
             model = _model_in(field.annotation) or model
@@ -78,6 +79,7 @@ def _keys_at(model: type[StrictModel], path: KeyPath) -> list[str]:
 
 
 def _model_in(annotation: Any) -> type[StrictModel] | None:
+    """Find the model within a field's type, such as `list[NodeSpec] | None`."""
     if isinstance(annotation, type) and issubclass(annotation, StrictModel):
         return annotation
     return next(filter(None, map(_model_in, getattr(annotation, "__args__", ()))), None)

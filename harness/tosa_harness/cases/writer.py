@@ -1,4 +1,8 @@
-"""Writing a trial as a manifest that gives the same trial back."""
+"""Writing a trial (a graph with all its data) as a manifest that reads back as the same trial.
+
+`show` prints cases in this form, and `fuzz` and `reduce` save what they find in it. Every value is
+written out, so the manifest depends on no seed and on no other file.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,20 +14,23 @@ from tosa_harness.case import Trial
 from tosa_harness.cases.document import Hex, scalar
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import gives_unsigned
 
 
-class _Flow(dict[str, Any]):
+class _OneLine(dict[str, Any]):
     """A mapping to be written on one line."""
 
 
 class _Dumper(yaml.CSafeDumper):
+    """Writes YAML that `document.py` and `templates.py` read back unchanged."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
     def text(self, value: str) -> yaml.Node:
+        """Quote text that would read as a number, and escape text that would as a template."""
         if "{{" in value or "{%" in value:
             value = "{{ " + repr(value).replace("{", r"\x7b").replace("}", r"\x7d") + " }}"
         style = None if isinstance(scalar(value), str) else '"'
@@ -36,20 +43,23 @@ _Dumper.add_representer(
 )
 _Dumper.add_representer(str, _Dumper.text)
 _Dumper.add_representer(
-    _Flow, lambda dumper, value: dumper.represent_mapping("tag:yaml.org,2002:map", value, True)
+    _OneLine, lambda dumper, value: dumper.represent_mapping("tag:yaml.org,2002:map", value, True)
 )
 
 
 def write_manifest(trial: Trial, name: str) -> str:
+    """Return the text of a manifest that has this trial as its one case."""
     graph = trial.graph
     data = {**trial.inputs, **graph.constants}
     case: dict[str, Any] = {"name": name}
     if _is_one_op(graph):
-        case |= _node(graph, graph.nodes[0], data, trial.invalid)
+        case |= _node(graph, graph.nodes[0], data)
     else:
-        taken = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
-        case["inputs"] = {n: _operand(graph, taken[n], n, data[n]) for n in data if n in taken}
-        case |= _body(graph, {}, trial.invalid)
+        first_user = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
+        case["inputs"] = {
+            n: _operand(graph, first_user[n], n, data[n]) for n in data if n in first_user
+        }
+        case |= _body(graph, {})
     if trial.invalid or trial.expect:
         case["expect"] = (
             "error" if trial.invalid else {n: _expected(trial, n) for n in trial.expect}
@@ -63,11 +73,11 @@ def write_manifest(trial: Trial, name: str) -> str:
 
 
 def _is_one_op(graph: Graph) -> bool:
-    """Say whether the short form keeps the graph's names."""
+    """Say whether the graph can be written with `op` and no `graph`, and keep its names."""
     if len(graph.nodes) != 1:
         return False
     [node] = graph.nodes
-    record = OPERATORS[node.op]
+    record = operators_of(graph.version)[node.op]
     operands = tuple(operand.name for operand in record.operands)
     return (
         node.inputs == operands
@@ -76,26 +86,26 @@ def _is_one_op(graph: Graph) -> bool:
     )
 
 
-def _body(graph: Graph, inline: Mapping[str, Tensor], invalid: bool) -> dict[str, Any]:
-    nodes = [
-        {"name": list(node.outputs)} | _node(graph, node, inline, invalid) for node in graph.nodes
-    ]
+def _body(graph: Graph, inline: Mapping[str, Tensor]) -> dict[str, Any]:
+    """Write the keys `graph` and `results`. Tensors in `inline` stand where they are used."""
+    nodes = [{"name": list(node.outputs)} | _node(graph, node, inline) for node in graph.nodes]
+    # The placeholder only puts `op` first.
     return {"graph": [{"op": None} | node for node in nodes], "results": list(graph.outputs)}
 
 
-def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor], invalid: bool) -> dict[str, Any]:
-    record = OPERATORS[node.op]
+def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor]) -> dict[str, Any]:
+    record = operators_of(graph.version)[node.op]
     operands = [_operand(graph, node, n, inline[n]) if n in inline else n for n in node.inputs]
     attrs = {
-        name: _attribute(graph, node, value, invalid)
+        name: _attribute(graph, node, value)
         for name, value in node.attrs.items()
         if value is not None
     }
     results = [
-        _Flow(dtype=graph.types[n].dtype, shape=list(graph.types[n].shape)) for n in node.outputs
+        _OneLine(dtype=graph.types[n].dtype, shape=list(graph.types[n].shape)) for n in node.outputs
     ]
     outputs: Mapping[str, Any] = dict(zip(record.results, results, strict=False))
-    if "output_list" in record.results:
+    if record.has_result_list:
         outputs = {"output_list": results}
     parts = {
         "op": node.op,
@@ -106,16 +116,16 @@ def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor], invalid: bool)
     return {key: value for key, value in parts.items() if value}
 
 
-def _attribute(graph: Graph, node: Node, value: Any, invalid: bool) -> Any:
+def _attribute(graph: Graph, node: Node, value: Any) -> Any:
     if isinstance(value, Graph):
-        return {"inputs": list(value.inputs), **_body(value, value.constants, invalid)}
+        return {"inputs": list(value.inputs), **_body(value, value.constants)}
     if isinstance(value, np.ndarray):
         return _tensor(graph.types[node.outputs[0]] if node.outputs else variable_type(node), value)
     return list(value) if isinstance(value, tuple) else value
 
 
-def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _Flow:
-    record = OPERATORS[node.op]
+def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _OneLine:
+    record = operators_of(graph.version)[node.op]
     operand = record.operand_at(node.inputs.index(name))
     is_unsigned = record.is_unsigned(operand.name, node.attrs)
     spec = _tensor(graph.types[name], unsigned(values) if is_unsigned else values)
@@ -124,7 +134,7 @@ def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _Flow:
     return spec
 
 
-def _expected(trial: Trial, name: str) -> _Flow:
+def _expected(trial: Trial, name: str) -> _OneLine:
     stated = trial.expect[name]
     values = unsigned(stated.values) if gives_unsigned(trial.graph, name) else stated.values
     spec = _tensor(trial.graph.types[name], values)
@@ -133,23 +143,29 @@ def _expected(trial: Trial, name: str) -> _Flow:
     return spec
 
 
-def _tensor(held: TensorType, values: Tensor) -> _Flow:
-    if held.size > 1 and values.tobytes() == values.flat[0].tobytes() * held.size:
-        return _Flow(
-            dtype=held.dtype, shape=list(held.shape), values=_numbers(held, values.flat[0])
+def _tensor(tensor_type: TensorType, values: Tensor) -> _OneLine:
+    if tensor_type.size > 1 and values.tobytes() == values.flat[0].tobytes() * tensor_type.size:
+        return _OneLine(
+            dtype=tensor_type.dtype,
+            shape=list(tensor_type.shape),
+            values=_numbers(tensor_type, values.flat[0]),
         )
-    return _Flow(dtype=held.dtype, values=_numbers(held, values))
+    return _OneLine(dtype=tensor_type.dtype, values=_numbers(tensor_type, values))
 
 
-def _numbers(held: TensorType, values: Any) -> Any:
-    if not held.dtype.is_float:
+def _numbers(tensor_type: TensorType, values: Any) -> Any:
+    """Return nested lists of Python numbers that read back as the same bits."""
+    if not tensor_type.dtype.is_float:
         return values.tolist()
     # By way of text, for the fewest digits that give the same value.
     with np.errstate(invalid="ignore"):  # a signalling NaN
-        short = values if held.dtype == "f16" else values.astype(np.float32)
+        short = values if tensor_type.dtype == "f16" else values.astype(np.float32)
         numbers = np.asarray(short).astype(str).astype(np.float64).astype(object)
     # `.nan` reads back as one NaN of the many, and a fault may show on another alone.
-    bits, usual = unsigned(np.asarray(values)), unsigned(round_to(held.dtype, np.array(np.nan)))
+    bits, usual = (
+        unsigned(np.asarray(values)),
+        unsigned(round_to(tensor_type.dtype, np.array(np.nan))),
+    )
     for index in map(tuple, np.argwhere(np.isnan(short) & (bits != usual))):
         numbers[index] = Hex(bits[index])
     return numbers.tolist()

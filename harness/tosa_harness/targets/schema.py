@@ -1,4 +1,9 @@
-"""JSON Schemas for editors, derived from the models and the operator records."""
+"""JSON Schemas of manifests, BUILD.yaml and list files, which `tosa-harness schema` prints.
+
+Editors use them to complete keys and to underline mistakes. They are derived from the pydantic
+classes that check those files and from the operator records, so they cannot fall out of step. They
+are looser than the real checks wherever a template may stand for a value.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -6,12 +11,14 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from tosa_harness.cases import schema as keys
-from tosa_harness.cases.manifest import STAGES
+from tosa_harness.cases.code_checks import STAGES
 from tosa_harness.cases.validation import StrictModel
 from tosa_harness.data import KINDS
 from tosa_harness.targets.build import BuildSpec
+from tosa_harness.targets.list_files import ListFileSpec
+from tosa_harness.tosa.arguments import Attribute, Operand
 from tosa_harness.tosa.operators import OPERATORS
-from tosa_harness.tosa.record import Attribute, Operand, Operator
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
 
 Schema = dict[str, Any]
@@ -40,14 +47,16 @@ def _only(properties: Mapping[str, Schema]) -> Schema:
 
 
 def _names(names: Iterable[str], prefix: str = "") -> Schema:
-    """Offer these names, and take them in either case."""
+    """Offer these names for completion, and accept them in upper or lower case."""
     offered = [*map(str, names)]
-    spelt = ("".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in n) for n in offered)
-    return _either({"enum": offered}, _WORD | {"pattern": f"^{prefix}({'|'.join(spelt)})$"})
+    patterns = (
+        "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in n) for n in offered
+    )
+    return _either({"enum": offered}, _WORD | {"pattern": f"^{prefix}({'|'.join(patterns)})$"})
 
 
 class _Generator(GenerateJsonSchema):
-    """Knows what the models' validators accept beyond their types."""
+    """Adds the other forms that our validators accept, such as one item in place of a list."""
 
     def function_before_schema(self, schema: Any) -> Schema:
         found, function = super().function_before_schema(schema), schema["function"]["function"]
@@ -65,6 +74,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def _definitions(*roots: type[StrictModel]) -> dict[str, Schema]:
+    """Return the schemas of these classes and of those within them, allowing YAML's `<<`."""
     _, schema = models_json_schema(
         [(root, "validation") for root in roots],
         ref_template=_DEFINITIONS + "{model}",
@@ -88,21 +98,35 @@ def _document(title: str, root: str, definitions: dict[str, Schema]) -> Schema:
 def build_schema() -> Schema:
     definitions = _definitions(BuildSpec)
     del definitions["TargetSpec"]["required"]  # a merge key may bring them
+    return _document("tosa-harness BUILD.yaml", "BuildSpec", _offering_names(definitions))
+
+
+def lists_schema() -> Schema:
+    definitions = _offering_names(_definitions(ListFileSpec))
+    return _document("tosa-harness list file", "ListFileSpec", definitions)
+
+
+def _offering_names(definitions: dict[str, Schema]) -> dict[str, Schema]:
+    """Offer the operators and the element types in list entries, where patterns are valid too."""
     for definition in definitions.values():
         for key, names in (("op", OPERATORS), ("dtype", DType)):
             if key in (properties := definition.get("properties", {})):
                 name = _either({"enum": [*map(str, names)]}, _WORD)
                 properties[key] = _either(name, _list(name))
-    return _document("tosa-harness BUILD.yaml", "BuildSpec", definitions)
+    return definitions
 
 
 def manifest_schema() -> Schema:
     definitions = _definitions(
-        *(keys.ManifestSpec, keys.CaseSpec, keys.Sweep),
+        *(keys.ManifestSpec, keys.CaseSpec, keys.SweepSpec),
         *(keys.TensorSpec, keys.ExpectedSpec, keys.RegionSpec),
     )
     case, node, manifest = (definitions[name] for name in ("CaseSpec", "NodeSpec", "ManifestSpec"))
-    case["properties"] |= definitions.pop("Sweep")["properties"]
+    case["properties"] = definitions.pop("SweepSpec")["properties"] | case["properties"]
+    del definitions["GenerateSpec"]["required"]  # a variable may bring the type mode
+    generate = definitions["GenerateSpec"]["properties"]
+    generate["dtype"]["anyOf"].append(_list(_WORD))
+    generate["data"] |= _either(_names(KINDS), _list(_names(KINDS)))
     del case["required"]  # `use` may bring the name
     case["properties"]["checks"] = {"properties": dict.fromkeys(STAGES, _WORD), "type": "object"}
     case["properties"]["inputs"] = {"additionalProperties": _ref("operand"), "type": "object"}
@@ -130,7 +154,7 @@ def manifest_schema() -> Schema:
 
 
 def _templated(schema: Any) -> Any:
-    """Let a template stand for any value within."""
+    """Loosen a schema so that a template may stand for any value within it."""
     if isinstance(schema, list):
         return [_templated(item) for item in schema]
     if not isinstance(schema, dict):
@@ -151,6 +175,7 @@ def _templated(schema: Any) -> Any:
 
 
 def _by_op(applied: Callable[[Schema], Schema]) -> Schema:
+    """Apply each operator's own schema where the key `op` names it, as `applied` places it."""
     return {
         "allOf": [
             {
@@ -169,7 +194,7 @@ def _arguments(record: Operator) -> Schema:
         "attrs": {name: _attribute(one) for name, one in record.attributes.items()},
         "outputs": {name: {} for name in record.results},
     }
-    if record.name == "custom":
+    if record.is_custom:
         del parts["inputs"], parts["outputs"]
     named = {key: _either(_only({**names, "<<": {}}), _TEMPLATE) for key, names in parts.items()}
     return {"properties": named}
@@ -191,4 +216,4 @@ def _attribute(attribute: Attribute) -> Schema:
     return _either(kinds[attribute.kind], _TEMPLATE) if attribute.kind in kinds else {}
 
 
-SCHEMAS = {"manifest": manifest_schema, "build": build_schema}
+SCHEMAS = {"manifest": manifest_schema, "build": build_schema, "lists": lists_schema}

@@ -1,0 +1,41 @@
+"""Reading a case's `checks`: FileCheck lines for the code that a backend generates.
+
+A backend can show its code at several stages, such as `spirv` or `asm`, and the lines are listed by
+stage. Lines that no backend would ever apply are refused here, as they would pass for ever.
+"""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from tosa_harness.case import CodeCheck
+from tosa_harness.cases.document import ErrorAtKey, Map, locate
+from tosa_harness.wording import unknown
+
+STAGES = (
+    *("kernel", "spirv", "wgsl", "mlir", "asm"),
+    *("emulate-wide-integers", "emulate-narrow-types", "expand-extended-arithmetic"),
+)
+"""The stages of the shipped backends. Any other has a dot in its name, so a misspelling shows."""
+
+_DIRECTIVE = re.compile(r"\s*([A-Z][A-Z0-9_]*)(-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:")
+
+
+def read_checks(entry: Map) -> Iterator[CodeCheck]:
+    """Yield a check for each stage under an entry's `checks` key."""
+    for stage, text in entry.get("checks", {}).items():
+        at = ("checks", stage)
+        if stage not in STAGES and "." not in stage:
+            raise ErrorAtKey(at, unknown("stage", stage, STAGES))
+        lines = [line for line in text.splitlines() if line.strip() and line.strip()[0] != "#"]
+        for line in lines or [""]:
+            if not (directive := _DIRECTIVE.match(line)) or _is_misspelt(directive[1]):
+                cause = f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
+                raise ErrorAtKey(at, cause)
+        yield CodeCheck(stage, text, locate(entry, at).line)
+
+
+def _is_misspelt(prefix: str) -> bool:
+    """Say whether a prefix looks like a mistyped directive, such as `CHEKC` or `CHECK_NOT`."""
+    near = get_close_matches(prefix, ["CHECK"], cutoff=0.8) and not prefix.startswith("CHECK")
+    return bool(near or re.search(r"(_|CHECK)(NEXT|SAME|EMPTY|NOT|DAG|LABEL)$", prefix))

@@ -1,0 +1,167 @@
+"""The entries of a manifest's `cases` list, with each `use` replaced by the entries that it names.
+
+An entry is one item of that list. `use` brings in the entries of a shared file (a "sweep"), and
+merges the using entry's other keys into each of them. Templates are not yet filled in: `matrix.py`
+does that, and turns each entry into one or more cases.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tosa_harness.case import BadInput, place
+from tosa_harness.cases.document import ErrorAtKey, KeyPath, Map, Place, Seq, locate, read_document
+from tosa_harness.cases.shipped import BUILTIN, builtin_sweeps, is_shipped_sweep
+from tosa_harness.wording import unknown
+
+MAX_USES = 8
+"""How deep shared files may use one another."""
+MAX_ENTRIES = 20_000
+"""How many entries one file may have, counting those that `use` brings."""
+
+VARIABLE_SECTIONS = ("generate", "let", "defaults", "matrix")
+"""The keys under which an entry defines variables. Of two definitions, the earlier section wins."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One entry's keys, after merging. Each key still knows the file and line that it came from."""
+
+    keys: Map
+    origin: Place
+    """The item of the manifest's own list that this entry is, or that used it."""
+    sweep_dtype: Any = None
+    """The shared file's own `dtype` axis, if the using entry gave another."""
+
+    def section(self, name: str) -> Map:
+        return _section(self.keys, name)
+
+    def error(self, error: ErrorAtKey, case: str = "") -> BadInput:
+        """Give an error its file and line. `case` names the one case in which it arose."""
+        found = locate(self.keys, self._as_written(error.at, case))
+        cause = f"{error} (in {case})" if case else str(error)
+        if found.path == self.origin.path:
+            return found.error(cause)
+        if is_shipped_sweep(found.path):  # then the mistake is in how it was used
+            return self.origin.error(f"{cause} (from {found.path.name}:{found.line})")
+        return found.error(f"{cause} (used at {place(*self.origin)})")
+
+    def _as_written(self, at: KeyPath, case: str) -> KeyPath:
+        """Trace a generated case's value back to the key, variable or axis that gave it."""
+        if "generate" not in self.keys or len(at) < 2 or at[1] in self.section(str(at[0])):
+            return at
+        if at[0] == "attrs":
+            at = ("generate", *at)
+        elif at[0] == "inputs":
+            is_stated = at[1] in _section(self.section("generate"), "stated")
+            at = ("generate", "stated", *at[1:]) if is_stated else ("generate", "shapes")
+        if at[0] != "generate":
+            return at
+        section = next((one for one in VARIABLE_SECTIONS if at[1] in self.section(one)), "generate")
+        # Within an axis that is a mapping, the case's own label leads to its value.
+        label = re.findall(rf"\b{re.escape(str(at[1]))}=([^,\]]*)", case)
+        return (section, at[1], *(label if section == "matrix" else ()), *at[2:])
+
+
+def read_entries(cases: Seq) -> list[Entry]:
+    """Return the entries of a `cases` list."""
+    return _entries(cases, {}, ())
+
+
+def _entries(cases: Seq, read: dict[Path, list[Entry]], chain: tuple[Path, ...]) -> list[Entry]:
+    """`read` keeps the shared files read so far, and `chain` lists those now being read."""
+    found: list[Entry] = []
+    for index, keys in enumerate(cases):
+        origin = locate(cases, [index])
+        if not isinstance(keys, Map):
+            raise origin.error("a case is a mapping, with at least a `name`")
+        if "use" not in keys:
+            found.append(Entry(keys, origin))
+            continue
+        path = _used_file(str(keys["use"]), keys.places["use"])
+        if len(chain) >= MAX_USES or (real := path.resolve()) in chain:
+            raise origin.error(f"`use` is circular, or over the limit of {MAX_USES} levels")
+        if real not in read:
+            listed = _shipped_cases(real) if is_shipped_sweep(real) else _shared_cases(path)
+            read[real] = _entries(listed, read, (*chain, real))
+        if len(found) + len(read[real]) > MAX_ENTRIES:
+            raise origin.error(f"`use` gives more than the limit of {MAX_ENTRIES:,} entries")
+        found += [_extended(base, keys, origin) for base in read[real]]
+    return found
+
+
+def _used_file(name: str, written_at: Place) -> Path:
+    sweeps = builtin_sweeps()
+    if name.startswith(BUILTIN):
+        if (sweep := name.removeprefix(BUILTIN).strip()) not in sweeps:
+            raise written_at.error(unknown("sweep", sweep, sweeps))
+        return sweeps[sweep]
+    if (path := written_at.path.parent / name).is_file():
+        return path
+    stem = path.name.partition(".")[0]
+    hint = f"; the shipped sweep is {BUILTIN}{stem}" if stem in sweeps else ""
+    raise written_at.error(f"there is no file {name!r} to use{hint}")
+
+
+def _shared_cases(path: Path) -> Seq:
+    shared = read_document(path)
+    if list(shared) != ["cases"] or not isinstance(shared["cases"], Seq):
+        raise shared.place.error("a shared file holds a list of `cases` and nothing else")
+    return shared["cases"]
+
+
+_shipped_cases = cache(_shared_cases)
+
+
+def _extended(base: Entry, user: Map, origin: Place) -> Entry:
+    """Merge the keys of the entry that says `use` into one entry of the file that it uses."""
+    merged = _merged(base.keys, user)
+    del merged["use"]
+    if "name" in base.keys and "name" in user:
+        merged["name"] = f"{user['name']}_{base.keys['name']}"
+    if "where" in base.keys and "where" in user:
+        merged["where"] = f"({base.keys['where']}) and ({user['where']})"
+    if _section(merged, "generate"):
+        _let_user_override(merged, base, user)
+    gives_dtype = "dtype" in _section(user, "matrix") or "dtype" in _section(user, "generate")
+    own_dtype = base.section("matrix").get("dtype") if gives_dtype else None
+    return Entry(merged, origin, own_dtype or base.sweep_dtype)
+
+
+def _let_user_override(merged: Map, base: Entry, user: Map) -> None:
+    """Make a key of `generate` follow the using entry, in whichever section either side sets it.
+
+    A value that is computed from the variable of its own name refines it, and so is left alone.
+    """
+    generate = merged["generate"] = _section(merged, "generate").copy()
+    for name, value in list(generate.items()):
+        if re.search(rf"\{{[{{%].*\b{re.escape(name)}\b", str(value)):
+            continue
+        if name not in _section(user, "generate"):
+            if name in _section(user, "matrix") or name in _section(user, "let"):
+                del generate[name]
+        elif name in base.section("matrix") and name != "dtype":
+            # As the axis's only value, it shows in the cases' names, which so stay truthful.
+            matrix = merged["matrix"] = _section(merged, "matrix").copy()
+            matrix[name], matrix.places[name] = [generate.pop(name)], generate.places[name]
+
+
+def _merged(base: Map, user: Map, replace_values: bool = False) -> Map:
+    """Merge in depth. The user's keys come first, so that the base's can be computed from them."""
+    merged = Map(dict.fromkeys(user) | base | user)
+    merged.place, merged.places = base.place, base.places | user.places
+    for key in base.keys() & user.keys():
+        if isinstance(base[key], Map) and isinstance(user[key], Map) and not replace_values:
+            merged[key] = _merged(base[key], user[key], key in ("matrix", "let", "defaults"))
+    return merged
+
+
+def _section(keys: Map, name: str) -> Map:
+    """Return a key's mapping, or an empty one. The schema reports a value of another type."""
+    value = keys.get(name)
+    return value if isinstance(value, Map) else _EMPTY
+
+
+_EMPTY = Map()

@@ -1,0 +1,171 @@
+"""Building one case of a manifest from its keys, once their templates are filled in.
+
+The case's graph is one operator (`op`), several (`graph`), or a function of a file (`model`).
+Mistakes are raised as `ErrorAtKey`, which `manifest.py` turns into a file and a line.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tosa_harness.case import BadInput, Case, Expected, Trial
+from tosa_harness.cases.code_checks import read_checks
+from tosa_harness.cases.document import ErrorAtKey, Map, locate
+from tosa_harness.cases.entries import Entry
+from tosa_harness.cases.generate import generated_node
+from tosa_harness.cases.graphs import GraphBuilder
+from tosa_harness.cases.model_file import read_model
+from tosa_harness.cases.schema import CaseSpec, ExpectedSpec, NodeSpec, TensorSpec, element_type
+from tosa_harness.cases.sources import NpyFile, Source, load, make_trial, with_placeholders
+from tosa_harness.cases.tensors import as_tensor_keys, read_tensor
+from tosa_harness.cases.validation import parse
+from tosa_harness.data import Recipe
+from tosa_harness.tosa.bounds import Tolerance
+from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import DType, Tensor
+from tosa_harness.tosa.validate import gives_unsigned
+from tosa_harness.wording import unknown
+
+_NOT_IN_A_NAME = re.compile(r"::|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class ExpectedSource(NamedTuple):
+    """An output's values as `expect` states them, not yet loaded."""
+
+    source: Tensor | NpyFile
+    tolerance: Tolerance | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ManifestCase(Case):
+    """A case that carries its graph, and a source for each tensor that the graph is given."""
+
+    graph: Graph
+    """Incomplete: the constants that have a source get their values in `trial`."""
+    sources: Mapping[str, Source]
+    expect: Mapping[str, ExpectedSource] = field(default_factory=dict)
+    invalid: bool = False
+    """Whether the case says `expect: error`, so that a backend must refuse the graph."""
+    is_model: bool = False
+    """Passed on as `Trial.is_model`."""
+
+    def outline(self) -> Graph:
+        return with_placeholders(self.graph, self.sources)
+
+    def trial(self, seed: int) -> Trial:
+        expect = {
+            name: Expected(load(source, self.graph.types[name]), tolerance)
+            for name, (source, tolerance) in self.expect.items()
+        }
+        trial = make_trial(self.graph, self.sources, seed, self.name)
+        return replace(trial, expect=expect, invalid=self.invalid, is_model=self.is_model)
+
+
+def build_case(keys: Mapping[str, Any], suffix: str, entry: Entry) -> ManifestCase:
+    """Build the case that has these keys. `suffix`, such as `[dtype=i8]`, ends its name."""
+    spec = parse(CaseSpec, keys)
+    path, line = entry.origin
+    _check_keys(spec, spec.name + suffix, entry.keys)
+    expect = {} if spec.expect == "error" else _by_output(spec.expect)
+    if spec.model:
+        graph, sources = _model(path.parent / spec.model, spec, path.parent)
+    else:
+        graph, sources = _graph(spec, expect, entry.keys, path.parent)
+    if not graph.outputs and spec.expect != "error":
+        raise ErrorAtKey((), "the graph has no output, so nothing could be checked")
+    return ManifestCase(
+        test=path.stem,
+        name=spec.name + suffix,
+        path=path,
+        line=line,
+        markers=frozenset(filter(None, spec.markers)),
+        checks=tuple(read_checks(entry.keys)),
+        graph=graph,
+        sources=sources,
+        expect={name: _expected(name, value, graph, path.parent) for name, value in expect.items()},
+        invalid=spec.expect == "error",
+        is_model=bool(spec.model),
+    )
+
+
+def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
+    """Refuse keys that are each well formed, but make no sense together or as a name."""
+    if not spec.name.strip() or _NOT_IN_A_NAME.search(name):
+        cause = f"a case cannot be named {name!r}: it must be one line, without ::"
+        raise ErrorAtKey(("name",), cause)
+    if [spec.op, spec.graph, spec.model].count(None) != 2:
+        raise ErrorAtKey((), "a case takes exactly one of `op`, `graph` and `model`")
+    for key in () if spec.op else ("attrs", "outputs", "generate"):
+        if getattr(spec, key):
+            hint = "; a graph's outputs are `results`" if key == "outputs" else ""
+            raise ErrorAtKey((key,), f"`{key}` belongs to a case of one `op`{hint}")
+    if spec.expect == "error" and entry.get("checks"):
+        raise ErrorAtKey(("checks",), "a graph that is refused has no code to check")
+    for marker in filter(None, spec.markers):
+        if not re.fullmatch(r"[^\W_][\w.+-]*", marker):
+            cause = f"a marker is one word, not {marker!r}: list them in [ ]"
+            raise ErrorAtKey(("markers",), cause)
+
+
+def _by_output(expect: Mapping[str, Any]) -> dict[str, Any]:
+    """Give each item of a list of results the name that it has in the graph."""
+    items = dict(expect)
+    if isinstance(items.get("output_list"), list):
+        items |= {f"output_list_{i}": item for i, item in enumerate(items.pop("output_list"))}
+    return items
+
+
+def _graph(
+    spec: CaseSpec, expect: Mapping[str, Any], entry: Map, folder: Path
+) -> tuple[Graph, dict[str, Source]]:
+    builder = GraphBuilder(folder, invalid=spec.expect == "error")
+    if spec.op:
+        node = NodeSpec.model_construct(
+            op=spec.op, name=[], inputs=spec.inputs, attrs=spec.attrs, outputs=spec.outputs
+        )
+        if spec.generate:
+            node = generated_node(node, spec.generate)
+        builder.add_only_node(node, dict(_expected_dtypes(expect)))
+    else:
+        builder.unused_inputs = dict(spec.inputs)
+        for index, node in enumerate(spec.graph or ()):
+            found = locate(entry, ("graph", index))
+            builder.add(node, ("graph", index), f"{found.path.name}:{found.line}")
+    return builder.finish(spec.results, ()), builder.sources
+
+
+def _expected_dtypes(expect: Mapping[str, Any]) -> Iterator[tuple[str, DType]]:
+    for name, written in expect.items():
+        try:
+            yield name, element_type(written["dtype"])
+        except (TypeError, KeyError, ValueError):
+            continue  # reported when the tensor itself is read
+
+
+def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, Source]]:
+    given = {
+        name: read_tensor(parse(TensorSpec, written, ("inputs", name)), ("inputs", name), folder)
+        for name, written in spec.inputs.items()
+    }
+    try:
+        graph = read_model(path, {name: tensor_type for name, (tensor_type, _) in given.items()})
+    except (BadInput, Unsupported) as error:
+        raise ErrorAtKey(("model",), str(error)) from None
+    stated = {name: source for name, (_, source) in given.items()}
+    return graph, {name: stated.get(name, Recipe("random")) for name in graph.inputs}
+
+
+def _expected(name: str, written: Any, graph: Graph, folder: Path) -> ExpectedSource:
+    at = ("expect", name)
+    if name not in graph.outputs:
+        raise ErrorAtKey(at, unknown("output", name, graph.outputs))
+    actual = graph.types[name]
+    spec = parse(ExpectedSpec, as_tensor_keys(written, actual.dtype == "shape"), at)
+    stated, source = read_tensor(spec, at, folder, actual.dtype, gives_unsigned(graph, name))
+    if stated != actual:
+        raise ErrorAtKey(at, f"{name} is expected as {stated}, but the graph gives {actual}")
+    assert not isinstance(source, Recipe)  # `ExpectedSpec` has no `data` key
+    return ExpectedSource(source, Tolerance(**dict(spec.tolerance)) if spec.tolerance else None)

@@ -1,0 +1,89 @@
+"""Which files of a folder are tests, and files that are too large to read."""
+
+import json
+import re
+import resource
+import subprocess
+import sys
+
+import pytest
+
+from tests.command import run, write
+
+FUNCTION = """
+func.func @{name}(%x: tensor<2xf32>) -> tensor<2xf32> {{
+  %y = tosa.{op} %x : (tensor<2xf32>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}}
+"""
+MAIN, OTHER = FUNCTION.format(name="main", op="abs"), FUNCTION.format(name="other", op="floor")
+
+
+def test_a_manifests_model_leaves_the_files_other_functions_in_the_suite(tmp_path):
+    for manifest, model, text in [
+        ("of_one", "one", MAIN),
+        ("of_two", "two", MAIN + OTHER),
+        ("same_stem", "same_stem", MAIN + OTHER),
+    ]:
+        write(tmp_path / f"suite/{model}.mlir", text)
+        write(tmp_path / f"suite/{manifest}.yaml", f"model: {model}.mlir\ncases: [{{name: a}}]")
+    write(tmp_path / "BUILD.yaml", "targets: {t: {suite: suite, backend: reference, include: '*'}}")
+    done = run("--jobs=0", cwd=tmp_path)
+    assert done.code == 0
+    assert {f"{result['test']}::{result['case']}" for result in done.results} == {
+        *("of_one::a", "of_two::a", "two::main", "two::other"),
+        *("same_stem::a", "same_stem.mlir::main", "same_stem.mlir::other"),
+    }
+
+
+def limit_resources():
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+
+def matrices(count):
+    keys = "matrix: {i: '{{ range(99999) }}'}, inputs: {input1: {dtype: i32, values: [1]}}"
+    return "op: abs\ncases:\n" + "".join(f"  - {{name: c{n}, {keys}}}\n" for n in range(count))
+
+
+@pytest.fixture(scope="module")
+def too_large(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    write(folder / "two.yaml", matrices(2))
+    write(folder / "twenty.yaml", matrices(20))
+    write(folder / "model.yaml", "model: named/m.tosa\ncases: [{name: a}]")
+    write(folder / "macros.yaml", "macros: m.j2\ncases: [{name: a}]")
+    write(folder / "arm/desc.json", json.dumps({"tosa_file": "test.tosa"}))
+    (folder / "named").mkdir()
+    for name in ("a.tosa", "b.mlir", "c.mlirbc", "d.yaml", "m.j2", "named/m.tosa", "arm/test.tosa"):
+        with (folder / name).open("wb") as file:
+            file.truncate(3 << 30)  # sparse, so it takes no space
+    return folder
+
+
+def output_within_a_gigabyte(folder, *words):
+    command = [sys.executable, "-m", "tosa_harness", *words]
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, preexec_fn=limit_resources
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode > 0 and "MemoryError" not in output, output
+    return output
+
+
+def test_too_many_cases_and_too_large_files_are_refused(too_large):
+    output = output_within_a_gigabyte(too_large, "check", ".")
+    for complaint in [
+        r"two.yaml:4: .* limit of 100,000 cases",
+        r"twenty.yaml:13: .* limit of 1,000,000 combinations",
+        r"model.yaml:\d: named/m.tosa: .* limit of 2 GiB",
+        r"m.j2:1: .* limit of 100,000 characters",
+        r"d.yaml: .* limit of 8 MiB",
+        *(rf"{name}: .* limit of 2 GiB" for name in ("a.tosa", "b.mlir", "c.mlirbc")),
+    ]:
+        assert re.search(f"(?m)^{complaint}", output), output
+
+
+def test_too_large_a_graph_in_one_of_arms_folders_is_refused(too_large):
+    output = output_within_a_gigabyte(too_large, "run", "arm", "--backend=reference", "--jobs=0")
+    assert "test.tosa: the file is over the limit of 2 GiB" in output
