@@ -27,7 +27,7 @@ cases:
   - use: builtin:nan_ignored
     generate: {shapes: [[33, 5, 33]], attrs: {axis: 1}}
 
-  # The place needs more than 16 bits, and some drivers end a loop after 65,535 turns.
+  # The index needs more than 16 bits, and some drivers end a loop after 65,535 iterations.
   - name: beyond_16_bits
     matrix: {dtype: [i16], data: [exhaustive, repeats]}
     inputs: {input: "{{ tensor(dtype, [65536], data) }}"}

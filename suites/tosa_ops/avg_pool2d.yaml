@@ -47,14 +47,14 @@ cases:
       stated: {input_zp: "{{ zero_points[:1] }}", output_zp: "{{ zero_points[1:] }}"}
       attrs: {kernel: [3, 2], stride: [1, 1], pad: [1, 2, 1, 0]}
 
-  # Every count up to 9 by 9 has its own reciprocal.
+  # Padding gives windows of every size up to 9 by 9, and each size has its own reciprocal.
   - name: every_divisor
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'f32']) }}", data: [random, lowest, highest, repeats]}
     generate:
       shapes: [[1, 9, 9, 16]]
       attrs: {kernel: [9, 9], stride: [1, 1], pad: [8, 8, 8, 8]}
 
-  # The sum outgrows 16 bits for i8, and the 24 of an f32 for i16.
+  # The sum outgrows 16 bits for i8, and the 24 bits of an f32's significand for i16.
   - name: deep
     matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
     generate:

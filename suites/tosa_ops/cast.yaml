@@ -14,7 +14,7 @@ cases:
     expect:
       output: {dtype: i16, values: [32767, -32768, 32767, -32768, 32752]}
 
-  # 2147483647 is no f32, so a clamp in f32 stops short or overflows.
+  # f32 cannot hold 2147483647, so a clamp in f32 stops short or overflows.
   - name: saturates_at_the_true_limit
     inputs:
       input: {dtype: f32, values: [2147483648, 3e9, 2147483520, -3e9]}

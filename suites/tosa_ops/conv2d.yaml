@@ -1,6 +1,7 @@
 op: conv2d
 cases:
-  # Less the zero points, both are [[1, 2], [3, 4]]: 1*3 + 2*4, then 1 + 4 + 9 + 16.
+  # With the zero points subtracted, input and weight are both [[1, 2], [3, 4]].
+  # The sums before the bias are 1*3 + 2*4, and 1 + 4 + 9 + 16.
   - name: padding_is_the_zero_point
     markers: smoke
     inputs:

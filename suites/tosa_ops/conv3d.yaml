@@ -1,6 +1,6 @@
 op: conv3d
 cases:
-  # Less the zero points, [10, 1] slides over [1, 2, 3] and one step of padding.
+  # With the zero points subtracted, [10, 1] slides over [1, 2, 3] and one step of padding.
   - name: along_the_depth
     markers: smoke
     inputs:

@@ -1,6 +1,7 @@
 op: depthwise_conv2d
 cases:
-  # The channels are [1, 2] and [10, 20]: 1 + 10, 2 + 12, 30 + 140, 40 + 160.
+  # With the zero point subtracted, the channels are [1, 2] and [10, 20].
+  # The sums before the bias are 1 + 10, 2 + 12, 30 + 140 and 40 + 160.
   - name: multiples_stay_by_their_channel
     markers: smoke
     inputs:

@@ -1,4 +1,5 @@
-# Chains that compilers fuse into one loop, or rewrite by an identity that holds only in part.
+# Chains of elementwise operators that compilers fuse into one loop, or rewrite by an algebraic
+# identity that is true only for some values.
 cases:
   - name: float_pair
     matrix:
@@ -31,7 +32,7 @@ cases:
     inputs: "{{ dict(x=tensor(dtype, SQUARE, data), **({'y': shifts} if pair | reject('in', UNARY) | list else {})) }}"
     graph: *pair
 
-  # Each cast in the middle loses something, so the two may not become one.
+  # The type in the middle is mostly narrower, so the two casts are not an identity.
   - name: casts
     matrix:
       dtype: [i32, i16, i8, f32, f16]
@@ -66,7 +67,7 @@ cases:
       - {op: clamp, name: between, inputs: {input: x}, attrs: {min_val: "{{ limits[0] }}", max_val: "{{ limits[1] }}", nan_mode: "{{ nan_modes[0] }}"}}
       - {op: clamp, name: y, inputs: {input: between}, attrs: {min_val: "{{ limits[2] }}", max_val: "{{ limits[3] }}", nan_mode: "{{ nan_modes[1] }}"}}
 
-  # With NaNs, this is no MAXIMUM, and `not greater` is no `less or equal`.
+  # With NaNs, this differs from MAXIMUM, and `not greater` differs from `less or equal`.
   - name: compare_and_select
     matrix: {dtype: [i32, f16, f32], test: [greater, greater_equal, equal], negated: [false, true], data: [edges]}
     inputs: {x: "{{ tensor(dtype, SQUARE, data) }}", y: "{{ tensor(dtype, SQUARE, data) }}"}

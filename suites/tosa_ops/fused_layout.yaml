@@ -32,7 +32,7 @@ cases:
         inputs: "{{ dict(operands.get(pair[1], [{}])[-1], **{'input' if 'reduce' in pair[1] else 'input1': 'between'}) }}"
         attrs: "{{ attrs.get(pair[1], [{}])[-1] }}"
 
-  # Within one piece, exactly one piece, and across the seam.
+  # The slice lies within one operand of the CONCAT, is exactly one, or spans both.
   - name: concat_slice
     matrix: {dtype: [i8, f32], span: [[4, 2], [3, 4], [1, 4]]}
     graph:

@@ -117,7 +117,7 @@ cases:
         name: y
         inputs: "{{ dict(dict(A='other', B='other', A_zp=scalar(dtype), B_zp=scalar(dtype)), **{operand: 'turned'}) }}"
 
-  # The first rounds and saturates, so the two may not become one.
+  # The first RESCALE rounds and saturates, so a compiler may not merge the two.
   - name: two_rescales
     matrix: {dtype: [i8, i32], by: [i8, i16]}
     inputs: {x: "{{ tensor(dtype, SQUARE) }}"}

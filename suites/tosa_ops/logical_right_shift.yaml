@@ -1,4 +1,4 @@
-# i16 is in logical_right_shift_16.yaml.
+# The cases for i16 are in logical_right_shift_16.yaml.
 op: logical_right_shift
 cases:
   - name: zeros_come_in

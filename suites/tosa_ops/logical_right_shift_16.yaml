@@ -1,4 +1,4 @@
-# Zeros come in at bit 15, also where an i16 is held in a wider word.
+# Zeros come in at bit 15, also where an i16 is stored in a wider word.
 op: logical_right_shift
 cases:
   - name: negative_inputs

@@ -1,6 +1,6 @@
 op: matmul
 cases:
-  # [[0, 1], [2, -129]] times [[0, 1], [2, 3]].
+  # With the zero points subtracted, this is [[0, 1], [2, -129]] times [[0, 1], [2, 3]].
   - name: less_the_zero_points
     markers: smoke
     inputs:
@@ -32,7 +32,7 @@ cases:
   - use: builtin:dot_product
     generate: {shapes: [[2, 23, 19], [2, 19, 25]]}
 
-  # Each edge value meets each other one.
+  # With a depth of 1, each edge value is multiplied by each other one.
   - name: outer_product
     matrix: {dtype: "{{ modes }}", data: [windows, magnitudes]}
     generate: {shapes: [[1, 33, 1], [1, 1, 33]]}

@@ -1,4 +1,4 @@
-# With a shift, it is in mul_shift.yaml.
+# MUL with a shift of 0. The cases with other shifts are in mul_shift.yaml.
 op: mul
 cases:
   - name: keeps_the_low_bits

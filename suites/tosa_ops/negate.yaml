@@ -1,6 +1,6 @@
 op: negate
 cases:
-  # -(x - 10) - 20, saturated.
+  # With these zero points, each result is -(x - 10) - 20, saturated.
   - name: about_the_zero_points
     markers: smoke
     inputs:

@@ -21,7 +21,7 @@ cases:
   - use: builtin:test_sets
     generate: {shapes: [[32, 20, 32]], attrs: {axis: 1}}
 
-  # Some drivers end a loop after 65,535 turns.
+  # Some drivers end a loop after 65,535 iterations.
   - name: beyond_16_bits
     matrix: {dtype: "{{ only(modes, ['i32']) }}"}
     generate: {shapes: [[2, 66000, 2]], attrs: {axis: 1}}

@@ -1,6 +1,6 @@
 op: rescale
 cases:
-  # Halves each value, and adds 10.
+  # The scale is a half, and the output zero point adds 10.
   - name: rounds_half_up_and_saturates
     markers: smoke
     inputs:
@@ -36,7 +36,7 @@ cases:
     expect:
       output: {dtype: i8, values: [72, 200, 255, 255]}
 
-  # A quarter of each value. The second rounding moves it a quarter away from zero.
+  # The scale is a quarter. The second rounding adds another quarter, away from zero.
   - name: rounds_twice
     inputs:
       input: {dtype: i32, values: [1, 2, -2, -1, 5]}

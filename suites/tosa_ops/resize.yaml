@@ -1,6 +1,6 @@
 op: resize
 cases:
-  # Samples at -1/4, 1/4, 3/4 and 5/4, times the numerators 1 * 4.
+  # The samples lie at -1/4, 1/4, 3/4 and 5/4. Integer results are scaled by the numerators, 1 * 4.
   - name: negative_offsets
     markers: smoke
     inputs:

@@ -1,6 +1,6 @@
 op: while_loop
 cases:
-  # 4 + 3 + 2 + 1.
+  # The loop adds up 4 + 3 + 2 + 1.
   - name: counts_down
     markers: smoke
     inputs:
@@ -32,7 +32,7 @@ cases:
         graph: [*next, "{{ step('add', 'y', dtype, 'x', 'x') }}"]
         results: [next, y]
 
-  # Each result is read before any is written.
+  # The body swaps two values, so it must read both before it writes either.
   - name: swaps
     matrix: {dtype: [i8, f32], turns: [2, 3]}
     inputs:
@@ -44,7 +44,7 @@ cases:
         results: more
       body_graph: {inputs: [n, a, b], graph: [*next], results: [next, b, a]}
 
-  # 6 + 3 + 1.
+  # The inner loop sums 1 to n, for n from 3 down, which gives 6 + 3 + 1.
   - name: nested
     inputs:
       input_list: [{dtype: i32, values: 3}, {dtype: i32, values: 0}]

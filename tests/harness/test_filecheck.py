@@ -1,8 +1,9 @@
 """FileCheck lines in manifests. scripts/compare_filecheck.py compares many more with LLVM's."""
 
+import re
 from textwrap import indent
 
-from tests.command import write
+from tests.command import harness, write
 from tests.harness.samples import run_in
 
 CODE = """\
@@ -103,8 +104,10 @@ def test_verdicts_are_those_of_llvm(tmp_path):
 
 
 def test_invalid_and_unsupported_lines_never_pass(tmp_path):
-    manifest(tmp_path / "t.yaml", INVALID)
-    results = run_on_code(tmp_path, "t.yaml").by_case()
-    for index, cause in enumerate(INVALID.values()):
-        assert results[f"c{index}"]["status"] == "mismatch"
-        assert cause in results[f"c{index}"]["message"]
+    for index, lines in enumerate(INVALID):
+        manifest(tmp_path / f"t{index}.yaml", [lines])
+    done = harness("check", ".", cwd=tmp_path)
+    assert done.code == 1
+    for index, (lines, cause) in enumerate(INVALID.items()):
+        line = 6 + len(lines.splitlines())
+        assert re.search(rf"(?m)^t{index}.yaml:{line}: .*{re.escape(cause)}", done.output)

@@ -7,9 +7,11 @@ stage. Lines that no backend would ever apply are refused here, as they would pa
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from tosa_harness.case import CodeCheck
 from tosa_harness.cases.document import ErrorAtKey, Map, locate
+from tosa_harness.judge.checks import validate
 from tosa_harness.wording import unknown
 
 STAGES = (
@@ -19,6 +21,7 @@ STAGES = (
 """The stages of the shipped backends. Any other has a dot in its name, so a misspelling shows."""
 
 _DIRECTIVE = re.compile(r"\s*([A-Z][A-Z0-9_]*)(-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:")
+_validate_once = lru_cache(validate)  # all the cases of a matrix have the same lines
 
 
 def read_checks(entry: Map) -> Iterator[CodeCheck]:
@@ -32,7 +35,10 @@ def read_checks(entry: Map) -> Iterator[CodeCheck]:
             if not (directive := _DIRECTIVE.match(line)) or _is_misspelt(directive[1]):
                 cause = f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
                 raise ErrorAtKey(at, cause)
-        yield CodeCheck(stage, text, locate(entry, at).line)
+        path, line_number = locate(entry, at)
+        check = CodeCheck(stage, text, line_number)
+        _validate_once(check, path)
+        yield check
 
 
 def _is_misspelt(prefix: str) -> bool:

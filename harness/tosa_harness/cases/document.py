@@ -108,7 +108,11 @@ def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
 
 def read_document(path: Path) -> Map:
     """Read a YAML file whose top level is a mapping. Raise `BadInput` for any mistake in it."""
-    return parse_document(read_bytes(path, MAX_BYTES), path)
+    try:
+        source = read_bytes(path, MAX_BYTES)
+    except OSError as error:
+        raise BadInput.at(path, None, f"cannot read it: {error.strerror}") from None
+    return parse_document(source, path)
 
 
 def parse_document(source: bytes, path: Path) -> Map:

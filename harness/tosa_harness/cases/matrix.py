@@ -50,7 +50,7 @@ class ExpandedCase(NamedTuple):
 def expand(
     entries: Sequence[Entry], variables: Variables, inherited: Mapping[str, Any]
 ) -> Iterator[ExpandedCase]:
-    """Return the cases of a file's entries. `inherited` is the `op` or `model` at the file's top."""
+    """Return the cases of a file's entries. `inherited` is the file's own `op` or `model`."""
     expanders: list[_Expander] = []
     combinations = 0
     for origin, group in groupby(entries, lambda entry: entry.origin):
