@@ -5,10 +5,13 @@ import re
 import resource
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from tests.command import run, write
+from tests.mlir.graphs import structure
+from tosa_harness.cases.files import read_cases
 
 FUNCTION = """
 func.func @{name}(%x: tensor<2xf32>) -> tensor<2xf32> {{
@@ -34,6 +37,17 @@ def test_a_manifests_model_leaves_the_files_other_functions_in_the_suite(tmp_pat
         *("of_one::a", "of_two::a", "two::main", "two::other"),
         *("same_stem::a", "same_stem.mlir::main", "same_stem.mlir::other"),
     }
+
+
+def test_a_model_has_the_same_trial_as_a_file_and_through_a_manifest(tmp_path):
+    paths = [write(tmp_path / "m.mlir", MAIN)]
+    paths.append(write(tmp_path / "t.yaml", "model: m.mlir\ncases: [{name: main}]"))
+    direct, through_manifest = (read_cases(path)[0].trial(3) for path in paths)
+    assert structure(direct.graph) == structure(through_manifest.graph)
+    assert direct.inputs["x"].tobytes() == through_manifest.inputs["x"].tobytes()
+    assert replace(direct, graph=None, inputs={}) == replace(
+        through_manifest, graph=None, inputs={}
+    )
 
 
 def limit_resources():

@@ -85,7 +85,7 @@ MISTAKES = {
         "4: unknown type mode of add: 'i8'",
     ),
     "ambiguous_mode": (
-        entry("cast", "name: a", "let: {dtype: f32}", "generate: {shapes: [[3]]}"),
+        entry("cast", "name: a", "let: {dtype: '{{ FLOATS[2] }}'}", "generate: {shapes: [[3]]}"),
         "4: cast has several modes for f32",
     ),
     "unknown_data": (generating("add", F32 + ", data: egdes"), "4: unknown kind of data 'egdes'"),
@@ -93,6 +93,11 @@ MISTAKES = {
     "unknown_stated": (generating("add", F32 + ", stated: {shift: [1]}"), "4: unknown operand of"),
     "unknown_attribute": (generating("add", F32 + ", attrs: {axis: 1}"), "4: unknown attribute"),
     "missing_attribute": (entry("clamp", "use: builtin:unary"), "3: clamp needs the attribute"),
+    "key_outside_generate": (
+        entry("add", "use: builtin:binary", "dtype: [f32]"),
+        "4: 'dtype' is no key of a case: put it under `generate`",
+    ),
+    "no_op": ("cases:\n  - use: builtin:binary", "2: `generate` needs an `op`"),
     "no_operands": (generating("const", "dtype: f32"), "4: .*cannot be generated"),
 }
 
@@ -132,6 +137,14 @@ def test_shipped_sweeps_run_by_name_in_the_types_asked_for(tmp_path):
     # The one mode gets all the sizes, and the cases that are only for i8 drop out.
     assert sum(name.startswith("sizes[") for name in names) == 12
     assert not any(name.startswith("extreme_zero_points") for name in names)
+
+
+def test_a_type_narrows_a_sweep_wherever_it_is_written(tmp_path):
+    lines = ["matrix: {dtype: [f32]}", "generate: {dtype: f32}", "let: {dtype: [f32]}"]
+    lines.append("matrix: {dtype: '{{ FLOATS[2:3] }}'}")
+    names = {tuple(cases_of(tmp_path, entry("abs", "use: builtin:unary", one))) for one in lines}
+    assert len(names) == 1
+    assert all("[dtype=f32" in name for name in names.pop())
 
 
 def test_the_keys_decide_the_operands(tmp_path):

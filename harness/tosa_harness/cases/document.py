@@ -93,9 +93,6 @@ class ErrorAtKey(Exception):
         self.at = tuple(at)
 
 
-Misplaced = ErrorAtKey
-
-
 def locate(node: Map | Seq, at: Iterable[str | int]) -> Place:
     """Return the place of the value at a key path. Steps that the document lacks are skipped."""
     place = node.place

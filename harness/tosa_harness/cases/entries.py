@@ -38,6 +38,11 @@ class Entry:
     def section(self, name: str) -> Map:
         return _section(self.keys, name)
 
+    def path_of_variable(self, name: str) -> tuple[str, str]:
+        """Return the key path of the definition that gives a variable its value."""
+        sections = (section for section in VARIABLE_SECTIONS if name in self.section(section))
+        return next(sections, "generate"), name
+
     def error(self, error: ErrorAtKey, case: str = "") -> BadInput:
         """Give an error its file and line. `case` names the one case in which it arose."""
         found = locate(self.keys, self._as_written(error.at, case))
@@ -59,10 +64,10 @@ class Entry:
             at = ("generate", "stated", *at[1:]) if is_stated else ("generate", "shapes")
         if at[0] != "generate":
             return at
-        section = next((one for one in VARIABLE_SECTIONS if at[1] in self.section(one)), "generate")
+        section, name = self.path_of_variable(str(at[1]))
         # Within an axis that is a mapping, the case's own label leads to its value.
-        label = re.findall(rf"\b{re.escape(str(at[1]))}=([^,\]]*)", case)
-        return (section, at[1], *(label if section == "matrix" else ()), *at[2:])
+        label = re.findall(rf"\b{re.escape(name)}=([^,\]]*)", case)
+        return (section, name, *(label if section == "matrix" else ()), *at[2:])
 
 
 def read_entries(cases: Seq) -> list[Entry]:
@@ -125,7 +130,7 @@ def _extended(base: Entry, user: Map, origin: Place) -> Entry:
         merged["where"] = f"({base.keys['where']}) and ({user['where']})"
     if _section(merged, "generate"):
         _let_user_override(merged, base, user)
-    gives_dtype = "dtype" in _section(user, "matrix") or "dtype" in _section(user, "generate")
+    gives_dtype = any("dtype" in _section(user, name) for name in VARIABLE_SECTIONS)
     own_dtype = base.section("matrix").get("dtype") if gives_dtype else None
     return Entry(merged, origin, own_dtype or base.sweep_dtype)
 

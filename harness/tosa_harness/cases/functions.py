@@ -175,5 +175,5 @@ def float_edges(dtype: str, special: bool) -> list[Any]:
 @_offered
 def repeated(values: Sequence[Any]) -> list[Any]:
     """Repeat each of n values n times. Beside `values * n`, that gives every pair."""
-    check_growth("*", values, len(values))
+    check_growth("*", list(values), len(values))
     return [value for value in values for _ in values]

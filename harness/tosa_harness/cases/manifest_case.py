@@ -98,7 +98,7 @@ def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
         raise ErrorAtKey(("name",), cause)
     if [spec.op, spec.graph, spec.model].count(None) != 2:
         raise ErrorAtKey((), "a case takes exactly one of `op`, `graph` and `model`")
-    for key in () if spec.op else ("attrs", "outputs", "generate"):
+    for key in () if spec.op else ("attrs", "outputs"):
         if getattr(spec, key):
             hint = "; a graph's outputs are `results`" if key == "outputs" else ""
             raise ErrorAtKey((key,), f"`{key}` belongs to a case of one `op`{hint}")

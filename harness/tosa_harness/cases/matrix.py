@@ -19,7 +19,7 @@ from tosa_harness.cases.schema import GenerateSpec, SweepSpec
 from tosa_harness.cases.shipped import is_shipped_sweep
 from tosa_harness.cases.templates import TemplateCompiler, Variables, is_template
 from tosa_harness.cases.type_modes import modes_named
-from tosa_harness.cases.validation import parse
+from tosa_harness.cases.validation import as_list, parse
 from tosa_harness.wording import unknown
 
 MAX_CASES = 100_000
@@ -91,19 +91,23 @@ class _Expander:
         body = {key: value for key, value in keys.items() if key not in _SWEEP_KEYS}
         if not body.keys() & {"op", "model", "graph"}:
             body |= inherited
-        axes, generate = dict(sweep.matrix), dict(sweep.generate or {})
+        for key in body.keys() & {"dtype", "shapes", "data", "constant"}:
+            raise ErrorAtKey((key,), f"{key!r} is no key of a case: put it under `generate`")
+        axes, lets, generate = dict(sweep.matrix), dict(sweep.let), dict(sweep.generate or {})
         for key in generate:
             if key not in _GENERATE_KEYS:
                 raise ErrorAtKey(("generate", key), unknown("key", key, _GENERATE_KEYS))
-        if _is_plain_names(generate.get("dtype")):  # an axis, as a type can have several modes
-            axes = {"dtype": None} | axes | {"dtype": generate.pop("dtype")}
         if self.generates or "modes" in str(self.entry.sweep_dtype):
-            self._choose_modes(body.get("op"), axes, sweep)
+            # A type can stand for several modes, so it is an axis wherever it is written.
+            for section in (lets, generate):
+                if _is_plain_names(section.get("dtype")):
+                    axes = {"dtype": None} | axes | {"dtype": section.pop("dtype")}
+            self._describe_operator(body.get("op"), axes, narrow="dtype" not in lets)
         _check_count(math.prod(len(one) for one in axes.values() if isinstance(one, list | dict)))
         self.axes = [(name, tree(values, ("matrix", name))) for name, values in axes.items()]
-        defined = axes.keys() | sweep.let.keys()
+        defined = axes.keys() | lets.keys()
         defaults = {name: one for name, one in sweep.defaults.items() if name not in defined}
-        sections = {"defaults": defaults, "let": sweep.let, "generate": generate}
+        sections = {"defaults": defaults, "let": lets, "generate": generate}
         self.computed = [
             (name, tree(value, (section, name)))
             for section, values in sections.items()
@@ -112,24 +116,28 @@ class _Expander:
         self.is_wanted = self.compiler.condition(str(sweep.where), ("where",))
         self.body = tree(body)
 
-    def _choose_modes(self, op: Any, axes: dict[str, Any], sweep: SweepSpec) -> None:
-        """Let an axis such as `dtype: [f32]` narrow `modes`, from which the sweep then chooses.
+    def _describe_operator(self, op: Any, axes: dict[str, Any], narrow: bool) -> None:
+        """Add the operator's variables. With `narrow`, `dtype: [f32]` leaves only those `modes`.
 
-        So a sweep's cases that are meant for other types drop out, and do not become invalid.
+        The sweep's own `dtype` axis then chooses among them, so that its cases for other types drop
+        out and do not become invalid.
         """
+        if op is None and self.generates:
+            raise ErrorAtKey(("generate",), "`generate` needs an `op`, in the entry or the file")
         if not isinstance(op, str) or is_template(op):
             return
         record = operator_named(op, ("op",))
         self.variables = {**self.variables, **operator_variables(record)}
-        names = axes.get("dtype")
-        if not _is_plain_names(names) or "dtype" in sweep.let or record.is_custom:
+        try:
+            names = self.compiler.tree(axes.get("dtype"))(self.variables)
+        except ErrorAtKey:
+            return  # it depends on other axes, or has a mistake that expanding will report
+        if not narrow or not _is_plain_names(names) or record.is_custom:
             return
         try:
-            modes = modes_named(record, names if isinstance(names, list) else [str(names)])
+            modes = modes_named(record, as_list(names))
         except ValueError as error:
-            raise ErrorAtKey(
-                ("generate" if self.generates else "matrix", "dtype"), str(error)
-            ) from None
+            raise ErrorAtKey(self.entry.path_of_variable("dtype"), str(error)) from None
         self.variables = {**self.variables, "modes": modes}
         axes["dtype"] = self.entry.sweep_dtype if is_template(self.entry.sweep_dtype) else modes
 
