@@ -9,7 +9,6 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 
 from tosa_harness.case import Case, place
 from tosa_harness.cases.files import portable
@@ -110,7 +109,7 @@ class Execution(Iterator[Result]):
         if isinstance(source, Excluded):
             reason, left_out = source
             result = unrun_result(self._plan, planned, "excluded", reason)
-            return replace(result, reason=reason, left_out=left_out)
+            return result.changed(reason=reason, left_out=left_out)
         result = source.result()
         if planned.applies_xfails:
             result = apply_xfails(result, planned.case, planned.target)
@@ -128,14 +127,13 @@ def unrun_result(plan: Plan, planned: PlannedCase, status: str, message: str) ->
     """Return the result of a planned case that no backend gave an answer to."""
     setup = plan.settings.setups[planned.target.name]
     result = bare_result(planned.case, setup, outline_of(planned.case), status)
-    result = replace(result, message=message, stage="compile", reached=result.is_green)
+    result = result.changed(message=message, stage="compile", reached=result.is_green)
     return _as_part_of(plan, planned, result)
 
 
 def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
     """Add what only the run as a whole knows."""
-    return replace(
-        result,
+    return result.changed(
         rerun="" if result.status in ("pass", "excluded") else _rerun_command(plan, planned),
         seed=plan.selection.seed,
         shard=str(plan.selection.shard),

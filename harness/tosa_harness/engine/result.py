@@ -94,5 +94,15 @@ class Result:
         compared_values = self.against != "code" and bool(self.elements or self.culprit)
         return self.observed == "mismatch" and compared_values
 
+    def changed(self, **fields: Any) -> "Result":
+        """Do as `dataclasses.replace` does, for the paths that every case takes.
+
+        With this many fields, going through `__init__` would cost a twentieth of a small case.
+        """
+        assert fields.keys() <= vars(self).keys()
+        copy = object.__new__(Result)
+        vars(copy).update(vars(self), **fields)
+        return copy
+
     def to_json(self) -> str:
         return json.dumps(vars(self))

@@ -137,8 +137,7 @@ class _LoadedCase:
         return cls(case, judge, bare_result(case, setup, judge.graph, ""))
 
     def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
-        return replace(
-            self.description,
+        return self.description.changed(
             target=setup.name,
             backend=setup.backend,
             device=storable(device),

@@ -13,11 +13,12 @@ RESULT = "tosa_result"
 IS_CASE = "tosa_harness/case"
 """A keyword of each report that was given a result, which stays when the result is taken off.
 Folders' names are keywords too, so this is one that no folder can have."""
+_BLANK = Result(target="", backend="", test="", case="", status="")
 
 
 def result_of(report: pytest.TestReport) -> Result | None:
     fields = getattr(report, RESULT, None)
-    return Result(**fields) if fields else None
+    return _BLANK.changed(**fields) if fields else None
 
 
 def attach(report: pytest.TestReport, result: Result) -> None:

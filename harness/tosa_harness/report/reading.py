@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -37,7 +36,7 @@ def _upgraded(result: Result) -> Result:
     if result.status == "xfail" and status in RED:
         observed, message = status, rest.removeprefix(result.reason).strip()
     ran = result.reached and result.status != "excluded"
-    return replace(result, observed=observed, message=message, ran=ran)
+    return result.changed(observed=observed, message=message, ran=ran)
 
 
 def _parse(line: str, path: Path, number: int) -> Result | None:
