@@ -19,13 +19,13 @@ class Faulty(Backend):
         self.reference = load_backend("reference")
 
     def run(self, graph, inputs):
-        held = graph.types[graph.outputs[0]]
-        traits = {graph.nodes[0].op, str(held.dtype), f"size{held.size}"}
+        output = graph.types[graph.outputs[0]]
+        traits = {graph.nodes[0].op, str(output.dtype), f"size{output.size}"}
         has = lambda faults: any(set(fault.split()) <= traits for fault in faults)
         if has(self.dies):
             os._exit(3)
         if has(self.unsupported):
-            raise Unsupported(f"no {held.dtype} in {graph.nodes[0].op} of {held.size} elements")
+            raise Unsupported(f"no {output.dtype} in {graph.nodes[0].op} of {output.size} elements")
         outputs = self.reference.run(graph, inputs)
         if has(self.wrong):
             outputs = {name: tensor.copy() for name, tensor in outputs.items()}

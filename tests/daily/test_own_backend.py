@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.command import run, write
+from tests.command import harness, run, write
 from tests.harness.samples import project
 
 BACKEND = """
@@ -90,3 +90,10 @@ def test_it_can_report_a_mismatch_of_its_own(tmp_path):
     done, _ = devices(tmp_path, "npu", {"own/npu.py": doubting})
     found = {(r["status"], r["stage"], r["message"]) for r in done.results}
     assert (done.code, found) == (1, {("mismatch", "diff", "two runs differ")})
+
+
+def test_show_gives_its_code_a_graph_that_it_can_write(tmp_path):
+    code = "\n    def code(self, graph, inputs):\n        return {'npu.ir': graph.to_mlir()}\n"
+    write(project(tmp_path, backend="npu:Mine") / "npu.py", backend("'own'") + code)
+    done = harness("show", "abs", "--stage=npu.ir", cwd=tmp_path)
+    assert (done.code, "tosa.abs" in done.output) == (0, True)

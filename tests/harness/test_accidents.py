@@ -1,6 +1,7 @@
 """What a backend does to its process, its output or the clock changes no other verdict."""
 
 import json
+import os
 import platform
 import resource
 import subprocess
@@ -143,6 +144,26 @@ def test_a_backend_that_hangs_on_one_op_is_not(tmp_path):
     manifest(tmp_path / "t.yaml", *(binary("add", f"c{n}") for n in range(3)), unary("ceil"))
     done = run_on(tmp_path, HANGS, "Hangs", "--option=on=add", "--case-timeout=0.5", "--jobs=1")
     assert done.statuses == ["timeout"] * 3 + ["pass"]
+
+
+def test_a_prepare_that_keeps_hanging_is_not_called_again(tmp_path):
+    source = """
+class Stuck(Right):
+    def prepare(self, graphs):
+        with open("calls", "a") as file:
+            print("prepare", file=file)
+        time.sleep(90)
+"""
+    sums(tmp_path, 5)
+    # Under a hook, each case is a batch of its own.
+    write(tmp_path / "hooks.py", "def pytest_runtest_setup():\n    pass")
+    write(tmp_path / "mine.py", HEADER + source)
+    words = ["-p", "hooks", "t.yaml", "--backend=mine:Stuck", "--case-timeout=0.5", "--jobs=1"]
+    done = run(
+        *words, cwd=tmp_path, env={"PYTHONPATH": f"{tmp_path}:{os.getenv('PYTHONPATH', '')}"}
+    )
+    assert done.statuses == ["pass"] * 5
+    assert (tmp_path / "calls").read_text().count("prepare") == 3
 
 
 def test_a_hang_at_the_start_obeys_its_limit(tmp_path):

@@ -53,7 +53,7 @@ def _text(case: Case, stage: str, catalog: Catalog) -> str:
         given = with_constants(trial, setup.constants)
         started = start_backend(setup)
         with started.float_mode:
-            code = started.backend.code(given.graph, given.inputs)
+            code = started.backend.code(writable(given.graph), given.inputs)
         if stage in code:
             return code[stage]
         stages += code

@@ -17,7 +17,7 @@ import numpy as np
 from tosa_harness.backend import Backend, CompileError, Mismatch
 from tosa_harness.engine.outcome import Ended, exception_text
 from tosa_harness.formats.writable import WritableGraph, writable
-from tosa_harness.judge.diff import Values
+from tosa_harness.judge.verdict import Values
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor

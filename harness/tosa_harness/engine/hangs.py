@@ -4,7 +4,7 @@ Waiting out the time limit for each of thousands of cases would take days. After
 a row, the backend gets a trivial graph, and if that hangs too, the pool gives up on the target.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,12 +21,21 @@ class HangDetector:
 
     def __init__(self) -> None:
         self._timeouts: dict[str, list[Result]] = defaultdict(list)
+        self._hangs_in_prepare: Counter[str] = Counter()
 
     def note(self, result: Result) -> None:
         if result.status == "timeout":
             self._timeouts[result.target].append(result)
         elif result.ran:
             self._timeouts.pop(result.target, None)
+
+    def note_hang_in_prepare(self, target: str) -> None:
+        self._hangs_in_prepare[target] += 1
+
+    def not_worth_preparing(self) -> list[str]:
+        """Name the targets whose `prepare` keeps hanging. They can run cases without it."""
+        hangs = self._hangs_in_prepare.copy()  # other threads may be adding to it
+        return [target for target, count in hangs.items() if count >= _TIMEOUTS_IN_A_ROW]
 
     def diagnose(self, target: str, run: Callable[[Case], Result]) -> str:
         """Return why the target's remaining cases should not be tried, or nothing if they should.

@@ -82,6 +82,7 @@ class InProcessPool:
         self._started: dict[str, Started] = {}
         self._exit_trap: _ExitTrap | None = _ExitTrap()
         self._has_timer = False
+        self._step_seconds = 0.0
 
     def start(self, target: str) -> Started:
         if target not in self._started:
@@ -109,7 +110,7 @@ class InProcessPool:
         # The timer counts CPU time, so that a pause in a debugger does not use it up. Only the
         # main thread can have a signal handler.
         self._has_timer = threading.current_thread() is threading.main_thread()
-        previous = signal.signal(signal.SIGPROF, _stop_oracle) if self._has_timer else None
+        previous = signal.signal(signal.SIGPROF, self._on_timer) if self._has_timer else None
         try:
             with protected_streams():
                 yield
@@ -119,6 +120,7 @@ class InProcessPool:
                 signal.signal(signal.SIGPROF, previous or signal.SIG_DFL)
 
     def enter(self, step: Step, target: str, seconds: float) -> None:
+        self._step_seconds = seconds
         if self._has_timer:
             limit = min(seconds, _LONGEST_TIMER_SECONDS) if step == Step.ORACLE else 0
             signal.setitimer(signal.ITIMER_PROF, limit)
@@ -129,6 +131,5 @@ class InProcessPool:
     def judged(self, result: Result) -> None:
         """Do nothing: no crash can be survived here."""
 
-
-def _stop_oracle(_signal: int, _frame: object) -> None:
-    raise OracleTimeout
+    def _on_timer(self, _signal: int, _frame: object) -> None:
+        raise OracleTimeout(self._step_seconds)

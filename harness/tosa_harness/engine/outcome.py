@@ -7,7 +7,7 @@ turns it into a `Result`, which adds the names of the case and the target.
 import traceback
 from dataclasses import dataclass, field
 
-from tosa_harness.judge.diff import Difference, Values
+from tosa_harness.judge.verdict import Difference, Values
 
 _SHOWN_FRAMES = 4
 

@@ -158,7 +158,7 @@ class _WorkerThread:
     def _work(self) -> None:
         while (work := self._queue.get()) is not None and not self._is_interrupted:
             try:
-                self._run(work.tasks, Batch([], work.start))
+                self._run(work.tasks, Batch([], work.start, self._pool.hangs.not_worth_preparing()))
                 work.finished.set_result(None)
             except Exception as error:  # a fault of ours, to be raised in whoever waits
                 work.finished.set_exception(error)
@@ -191,8 +191,10 @@ class _WorkerThread:
                 self._account_for(lost, waiting, lost_worker.has_answered)
                 if lost.step == Step.RUN and detect_hangs:
                     self._check_for_hangs(self._target_of(lost))
+                if lost.step == Step.PREPARE and not lost.death:
+                    self._pool.hangs.note_hang_in_prepare(self._target_of(lost))
                 if lost.step > Step.START:  # preparing is done, or is what killed the worker
-                    batch = replace(batch, prepare=False)
+                    batch = replace(batch, unprepared=list(self._pool.settings.setups))
 
     def _exchange(self, batch: Batch, waiting: deque[_Task]) -> None:
         """Send a batch, and hand each result that comes back to the first waiting task."""
@@ -254,7 +256,8 @@ class _WorkerThread:
     def _check_for_hangs(self, target: str) -> None:
         def run(case: Case) -> Result:
             task = _Task(case, target)
-            self._run([task], Batch([], prepare=False, keep_failures=False), detect_hangs=False)
+            batch = Batch([], unprepared=[target], keep_failures=False)
+            self._run([task], batch, detect_hangs=False)
             return task.result.result(timeout=0)
 
         with suppress(TimeoutError):  # the pool was closed before the trivial graph had a result

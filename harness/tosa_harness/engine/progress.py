@@ -44,6 +44,9 @@ class OracleTimeout(BaseException):
     Not an `Exception`, so that no handler on the way takes it for a fault of its own.
     """
 
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
 
 def oracle_timeout_text(seconds: float) -> str:
     return (

@@ -6,7 +6,7 @@ change how values are compared. The targets' other lists are applied in `plannin
 `execution.py`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -25,8 +25,8 @@ from tosa_harness.engine.settings import Settings, Setup
 from tosa_harness.engine.starting import StartedBackend, start_backend
 from tosa_harness.engine.text import storable
 from tosa_harness.formats.writable import writable
-from tosa_harness.judge.carry import Widening
-from tosa_harness.judge.diff import Judge, as_specified
+from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
@@ -53,8 +53,8 @@ class Batch:
     jobs: Sequence[Job]
     start: Sequence[str] = ()
     """Targets whose backends are to be started even if no job needs them."""
-    prepare: bool = True
-    """Whether each backend's `prepare` is called with the batch's graphs first."""
+    unprepared: Collection[str] = ()
+    """Targets whose backend's `prepare` is not to be called with the batch's graphs first."""
     keep_failures: bool = True
     """Whether failures get the artifacts and details that the settings ask for."""
 
@@ -113,7 +113,7 @@ class _InsideBackend:
 
     def __exit__(self, *exception: object) -> None:
         self.float_mode.__exit__(*exception)
-        self.supervisor.enter(Step.ORACLE, self.setup.name, self.setup.limits.oracle)
+        self.supervisor.enter(Step.ORACLE, self.setup.name, self.setup.limits.judging)
 
 
 @dataclass
@@ -133,7 +133,7 @@ class _LoadedCase:
         try:
             judge = Judge(case.trial(seed))
         except (Exception, OracleTimeout) as error:
-            return cls(case, None, bare_result(case, setup, None, ""), _harness_fault(error, setup))
+            return cls(case, None, bare_result(case, setup, None, ""), _harness_fault(error))
         return cls(case, judge, bare_result(case, setup, judge.graph, ""))
 
     def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
@@ -174,7 +174,7 @@ class Runner:
         for target in dict.fromkeys([*batch.start, *(t for job in jobs for t in job.targets)]):
             setup = self.settings.setups[target]
             self._start(setup)
-            if batch.prepare and jobs:
+            if jobs and target not in batch.unprepared:
                 self._prepare(setup, [job.case for job in jobs if target in job.targets])
         for job in jobs:
             yield from self._run_job(job, batch.keep_failures)
@@ -218,14 +218,17 @@ class Runner:
                 outcome = Outcome("error", "compile", str(started), reached=False)
                 yield loaded.result(outcome, setup, device="")
                 continue
-            outcome = self._attempt(loaded, setup, started)
-            result = loaded.result(outcome, setup, started.device)
+            device = started.device
+            outcome = self._attempt(loaded, setup, started, device)
+            result = loaded.result(outcome, setup, device)
             if keep_failures and loaded.judge and result.reached and not result.is_green:
                 trial = with_constants(loaded.judge.trial, setup.constants)
                 result = self._keep_failure(result, trial, outcome, setup, started)
             yield result
 
-    def _attempt(self, loaded: _LoadedCase, setup: Setup, started: StartedBackend) -> Outcome:
+    def _attempt(
+        self, loaded: _LoadedCase, setup: Setup, started: StartedBackend, device: str
+    ) -> Outcome:
         if loaded.fault:
             return loaded.fault
         case, judge = loaded.case, loaded.judge
@@ -235,16 +238,16 @@ class Runner:
             attempt = Attempt(
                 judge if trial is judge.trial else Judge(trial),
                 started.backend,
-                _widening(setup, case, started.device),
+                _widening(setup, case, device),
                 case.checks,
                 setup.check_prefixes,
                 loaded.description.file,
                 setup.is_only_target,
                 _InsideBackend(self.supervisor, setup, started.float_mode),
             )
-            return attempt.confirmed(_reruns(setup, case, started.device))
+            return attempt.confirmed(_reruns(setup, case, device))
         except OracleTimeout as error:
-            loaded.fault = _harness_fault(error, setup)
+            loaded.fault = _harness_fault(error)
             return loaded.fault
         except Exception as error:
             message = f"judging failed: {exception_text(error)}"
@@ -264,7 +267,7 @@ class Runner:
         with suppress(Exception):  # most likely the very fault that the result reports
             stages = guard.call(started.backend.code, trial.graph)
             code = {str(stage): str(text) for stage, text in stages.items()}
-        self.supervisor.enter(Step.SAVE, setup.name, setup.limits.oracle)
+        self.supervisor.enter(Step.SAVE, setup.name, setup.limits.judging)
         try:
             if options.details:
                 result = replace(result, detail=detail_of(trial, outcome, code))
@@ -280,12 +283,12 @@ def _reruns(setup: Setup, case: Case, device: str) -> int:
     return _FLAKY_RERUNS if is_flaky else 1
 
 
-def _harness_fault(error: BaseException, setup: Setup) -> Outcome:
+def _harness_fault(error: BaseException) -> Outcome:
     """Return the outcome of a case that the harness cannot read, or cannot finish computing."""
     if isinstance(error, Unsupported):
         return Outcome("unsupported", "compile", str(error))
     if isinstance(error, OracleTimeout):
-        message = oracle_timeout_text(setup.limits.oracle)
+        message = oracle_timeout_text(error.seconds)
     else:
         message = str(error) if isinstance(error, BadInput) else exception_text(error)
     return Outcome("error", "compile", message, reached=False)

@@ -19,6 +19,7 @@ _DEFAULT_START_SECONDS = 900.0
 """Long enough to install a driver."""
 _LEAST_DERIVED_SECONDS = 30.0
 """A short limit for a fast backend's runs says little about its start-up, or about the oracle."""
+_ORACLE_RUNS_TO_JUDGE = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,12 @@ class TimeLimits:
     start: float
     """Importing and constructing the backend."""
     oracle: float
-    """The harness's own work before, between or after the backend's calls for one case."""
+    """Making one case's data and running the oracle on it, before the backend is called."""
+
+    @property
+    def judging(self) -> float:
+        """Judging the outputs of one call of the backend, which may run the oracle many times."""
+        return max(_ORACLE_RUNS_TO_JUDGE * self.oracle, _DEFAULT_CASE_SECONDS)
 
     @classmethod
     def of(cls, target: Target, options: RunOptions) -> "TimeLimits":

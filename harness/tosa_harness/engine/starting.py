@@ -19,10 +19,16 @@ start in the floating-point mode that the import set."""
 
 @dataclass(frozen=True)
 class StartedBackend:
+    """A backend, with the context inside which every call into it must be made."""
+
     backend: Backend
-    device: str
     float_mode: FloatMode
-    """Every call into the backend must be made inside this context."""
+
+    @property
+    def device(self) -> str:
+        """Read anew each time, since a backend may learn its device only when it first runs."""
+        with self.float_mode:
+            return str(self.backend.device)
 
 
 def start_backend(setup: Setup) -> StartedBackend:
@@ -33,7 +39,7 @@ def start_backend(setup: Setup) -> StartedBackend:
             float_mode = FloatMode(like=_import_users_module(setup.backend))
             with float_mode:
                 backend = load_backend(setup.backend, **setup.options)
-                return StartedBackend(backend, str(backend.device), float_mode)
+        return StartedBackend(backend, float_mode)
     except (Exception, SystemExit) as error:
         cause = error if isinstance(error, Unavailable | BadInput) else exception_text(error)
         raise Unavailable(f"the backend {setup.backend} cannot start: {cause}") from None

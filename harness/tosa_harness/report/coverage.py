@@ -16,7 +16,7 @@ _CUSTOM = {name for name, record in OPERATORS.items() if record.is_custom}
 
 
 def _is_evidence(result: Result) -> bool:
-    """A pass counts if values were computed, and held to a rule that could have refused them."""
+    """A pass counts if the backend computed values, and a wrong value would have failed it."""
     judged = result.against in ("oracle", "expect") and result.constrained > 0
     return result.status == "pass" and judged
 

@@ -19,7 +19,7 @@ _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("elements.js", "failure.js", "report.js")
 _COLUMNS = (
     *("target", "device", "test", "case", "ops", "dtypes", "status", "stage", "against"),
-    *("message", "reason", "file", "line", "culprit", "rerun", "left_out"),
+    *("message", "reason", "file", "line", "culprit", "rerun", "left_out", "observed"),
 )
 
 

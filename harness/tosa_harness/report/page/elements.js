@@ -1,4 +1,5 @@
-// Everything on the page is built here, from text nodes: no result is ever parsed as markup.
+// The first of the report's three scripts, which html.py joins into one: helpers for the other two.
+// Everything on the page is built from text nodes, so no result is ever parsed as markup.
 
 const byId = (id) => document.getElementById(id);
 const number = new Intl.NumberFormat("en").format;
@@ -9,6 +10,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+// As `element`, for SVG.
 function drawing(tag, attributes, children = []) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -16,6 +18,7 @@ function drawing(tag, attributes, children = []) {
   return made;
 }
 
+// All results but their details, by column, as `_packed` in html.py writes them.
 const overview = JSON.parse(byId("overview-data").textContent);
 const isRed = (status) => overview.red.includes(status);
 const nameOf = (result) =>

@@ -1,4 +1,5 @@
-// The view of one result.
+// The panel that shows one result: its message and rerun command and, for a failure, the values and
+// code that engine/detail.py collected. report.js calls `resultView`.
 
 const AGAINST = {
   expect: "judged by the test's stated values",
@@ -6,7 +7,7 @@ const AGAINST = {
   code: "judged by its code alone",
   self: "judged only against the harness itself",
 };
-let details;
+let details; // parsed when the first result is opened, as it may be large
 
 function resultView(result) {
   details ??= JSON.parse(byId("details-data").textContent);
@@ -23,6 +24,7 @@ function resultView(result) {
     element("h3", {}, badge(result.status), ` ${nameOf(result)}`),
     element("p", { className: "hint" }, facts.filter(Boolean).join(" · ")),
     result.reason && element("p", {}, `Listed because: ${result.reason}`),
+    result.status === "xfail" && element("p", {}, `It gave ${result.observed}, as expected.`),
     result.message !== result.reason && messageView(result.message, tabulated),
     result.rerun && rerunView(result.rerun),
     detail.picture &&
@@ -32,7 +34,7 @@ function resultView(result) {
         part("Where it differs", pictureView(detail.picture, detail.wrong)),
         part("Error against the bound", errorView(detail.error)),
       ),
-    tabulated && part(`Wrong elements${firstOf(detail)}`, rowsView(detail.rows)),
+    tabulated && part(`Wrong elements${countNote(detail)}`, rowsView(detail.rows)),
     detail.inputs?.length > 0 && part("Inputs", detail.inputs.map((input) => tensorView(input))),
     detail.expected && part("Expected", tensorView(detail.expected, detail.marked)),
     detail.actual && part("Actual", tensorView(detail.actual, detail.marked)),
@@ -44,7 +46,7 @@ function resultView(result) {
 
 const part = (title, ...body) => element("section", {}, element("h4", {}, title), body);
 
-function firstOf({ rows, wrong }) {
+function countNote({ rows, wrong }) {
   return wrong < rows.length ? "" : `: the first ${rows.length - 1} of ${number(wrong)}`;
 }
 
@@ -65,6 +67,8 @@ function rerunView(command) {
   return part("Rerun", element("div", { className: "rerun" }, text, button));
 }
 
+// Draws where a tensor is wrong. Each character of `cells` stands for a block of elements: "." if
+// all are right, "+" if some are wrong, "#" if all are, and a space past the tensor's end.
 function pictureView({ shape, axis, width, steps, cells }, wrong) {
   const paths = { ".": "", "+": "", "#": "", " ": "" };
   cells.forEach((row, y) =>
@@ -93,6 +97,7 @@ function pictureView({ shape, axis, width, steps, cells }, wrong) {
   return [picture, element("p", { className: "hint" }, `${summary}. ${layout} ${key}`)];
 }
 
+// A histogram of the elements by the size of their error.
 function errorView({ rule, worst, bands }) {
   const most = Math.max(...bands.map(([, count]) => count));
   const rows = bands.map(([name, count, allowed]) => {

@@ -1,8 +1,9 @@
-// The filters, the grid and the list. What is shown follows from the address, so Back works.
+// The report's main script: the filters, the grid of op by target, and the list of one cell's results.
+// All that is shown follows from the address after its `#`, so Back works and a link can be shared.
 
 const STATUSES = [...overview.red, ...overview.green, "left out"];
 const FILTERS = ["text", "status", "target", "dtype"];
-const PAGE = 200;
+const PAGE = 200; // how many more entries the list gets as it is scrolled
 
 const results = Array.from({ length: overview.count }, (_, index) => ({ index }));
 for (const [name, { values, picks }] of Object.entries(overview.columns)) {
@@ -10,17 +11,18 @@ for (const [name, { values, picks }] of Object.entries(overview.columns)) {
 }
 for (const result of results) {
   if (result.left_out) result.status = "left out";
-  result.blamed = result.culprit ? [result.culprit] : result.ops.length ? result.ops : ["(unread)"];
+  result.gridRows = result.culprit ? [result.culprit] : result.ops.length ? result.ops : ["(unread)"];
   result.rank = STATUSES.indexOf(result.status);
 }
 const ranked = results.toSorted((a, b) => a.rank - b.rank);
 const targets = overview.columns.target.values;
 const devices = new Map(results.filter((r) => r.device).map((r) => [r.target, r.device]));
 
+// From the address: the filters, the open cell's `op` and target (`on`), and the open `result`.
 let state = {};
-let filtered = [];
-let listed = [];
-let position = 0;
+let filtered = []; // the results that pass the filters, the worst first
+let listed = []; // those of them in the open cell
+let position = 0; // the open result's place in `listed`
 
 function go(changes, method = "pushState") {
   const entries = Object.entries({ ...state, ...changes }).filter(([, value]) => value !== "");
@@ -57,7 +59,7 @@ function filter() {
 function showGrid() {
   const rows = new Map();
   for (const result of filtered) {
-    for (const op of ["", ...result.blamed]) {
+    for (const op of ["", ...result.gridRows]) {
       if (!rows.has(op)) rows.set(op, { op, fails: isRed(result.status), cells: new Map() });
       const { cells } = rows.get(op);
       if (!cells.has(result.target)) cells.set(result.target, new Map());
@@ -100,7 +102,7 @@ function cellView(op, on, counts) {
 
 function showList() {
   const { op, on } = state;
-  listed = filtered.filter((r) => (!on || r.target === on) && (!op || r.blamed.includes(op)));
+  listed = filtered.filter((r) => (!on || r.target === on) && (!op || r.gridRows.includes(op)));
   const failing = listed.filter((result) => isRed(result.status)).length;
   const subject = on ? `${op || "All ops"} on ${on}` : "All targets";
   byId("heading").textContent = listed.length
@@ -170,9 +172,9 @@ function actionFor({ key, target }) {
 
 function start() {
   const failing = results.filter((result) => isRed(result.status)).length;
-  const sound = !failing && !overview.notes.length && results.length > 0;
-  const verdict = `${sound ? "✓" : "✗"} ${number(failing)} of ${number(results.length)} results fail`;
-  Object.assign(byId("verdict"), { textContent: verdict, className: sound ? "green" : "red" });
+  const isGreen = !failing && !overview.notes.length && results.length > 0;
+  const verdict = `${isGreen ? "✓" : "✗"} ${number(failing)} of ${number(results.length)} results fail`;
+  Object.assign(byId("verdict"), { textContent: verdict, className: isGreen ? "green" : "red" });
   document.title = `${verdict} · tosa-harness`;
   byId("notes").append(...overview.notes.map((note) => element("li", {}, `✗ ${note}`)));
 
