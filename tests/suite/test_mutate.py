@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from tests.command import SUITE, harness, write
+from tosa_backends.mutation.dataflow import Dataflow
 from tosa_backends.mutation.equivalence import RULES, rule_for
-from tosa_backends.mutation.faults import KINDS, faults_in, planted
-from tosa_backends.mutation.flow import Flow
+from tosa_backends.mutation.faults import KINDS, faults_in, plant
 from tosa_backends.mutation.kernels import kernels_of
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.verifier import verify
 from tosa_harness.cases.files import read_cases
+from tosa_harness.mutation.cases import JudgedCase
 
 ONLY_POSITIVE = """
     op: logical_right_shift
@@ -48,7 +49,7 @@ def test_a_case_that_fails_anyway_kills_nothing(tmp_path):
     wrong = ONLY_POSITIVE + "        expect: {output: {dtype: i16, values: [0, 0, 0]}}\n"
     done = harness("mutate", write(tmp_path / "wrong.yaml", wrong))
     assert done.code == 4
-    assert "wrong.yaml:3: positive fails with no fault planted" in done.output
+    assert "wrong.yaml:3: positive fails with no fault plant" in done.output
 
 
 @pytest.mark.parametrize(
@@ -79,17 +80,17 @@ def kernels():
         for case in read_cases(SUITE / f"{test}.yaml")
         if part in case.name and case.name.startswith(("values", "sweep", "nan_ignored"))
     ]
-    return kernels_of(cases, (), 0)
+    return kernels_of([JudgedCase(case, 0) for case in cases], ())
 
 
 def test_every_mutant_is_a_valid_module_of_its_own(kernels):
     kinds = set()
     for kernel in kernels:
-        binaries = {kernel.witnesses[0].shaders[kernel.source]}
+        binaries = {kernel.tests[0].shaders[kernel.source]}
         for fault in faults_in(kernel.module):
-            binary = planted(kernel.module, fault)
+            binary = plant(kernel.module, fault)
             verify(read(binary))
-            assert binary not in binaries, fault.change
+            assert binary not in binaries, fault.description
             binaries.add(binary)
             kinds.add(fault.kind)
     assert kinds == set(KINDS)
@@ -98,10 +99,13 @@ def test_every_mutant_is_a_valid_module_of_its_own(kernels):
 def test_no_case_kills_a_mutant_that_a_rule_calls_equivalent(kernels):
     used = set()
     for kernel in kernels:
-        flow = Flow(kernel.module)
+        flow = Dataflow(kernel.module)
         for fault in faults_in(kernel.module):
             if rule := rule_for(flow, fault):
-                assert kernel.killed_by(planted(kernel.module, fault)) is None, (rule, fault.change)
+                assert kernel.killed_by(plant(kernel.module, fault)) is None, (
+                    rule,
+                    fault.description,
+                )
                 used.add(rule)
     assert used == set(RULES)
 

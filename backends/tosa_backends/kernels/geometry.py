@@ -1,4 +1,4 @@
-"""Arithmetic on shapes, which launch plans do on the host."""
+"""Arithmetic on shapes and loop ranges, which kernel templates do on the host as they render."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,18 @@ from itertools import product
 from typing import NamedTuple
 
 LOOP_BUDGET = 16_384
-"""The most steps of a fold in one dispatch. Mesa 22 ends loops after 65,535 iterations in all."""
+"""The most loop iterations in one dispatch. Mesa 22 silently ends loops after 65,535 in all."""
 
 
 class Axis(NamedTuple):
+    """An axis of a traversal: how many steps it has, and how many elements each step moves by."""
+
     size: int
     stride: int
 
 
 def collapse(shape: Sequence[int], strides: Sequence[int]) -> list[Axis]:
-    """Describe the same walk with as few axes as can, the innermost first."""
+    """Describe the same strided traversal with as few axes as possible, the innermost first."""
     axes: list[Axis] = []
     for size, stride in zip(reversed(shape), reversed(strides), strict=True):
         if axes and stride == axes[-1].size * axes[-1].stride:
@@ -30,7 +32,11 @@ def dot(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def pieces(outer: int, inner: int) -> Iterator[tuple[range, range]]:
-    """Cut a pair of nested loops into pieces that each keep to the budget, in their order."""
+    """Cut two nested loops of these lengths into pairs of ranges that each keep within
+    `LOOP_BUDGET`.
+
+    Running the pieces one after another keeps the order of the iterations.
+    """
     return product(_cut(outer, max(LOOP_BUDGET // inner, 1)), _cut(inner, LOOP_BUDGET))
 
 

@@ -1,4 +1,12 @@
-"""A tensor as a template sees it: its buffer, its shape, and how a kernel reads its elements."""
+"""A tensor as a kernel template sees it: its buffer, its shape, and how a kernel reads its
+elements.
+
+The kernel language has no bf16, fp8 or stored bool. So each tensor has a *view*, which chooses the
+type that a kernel computes in, and a `Codec` converts between that type and the buffer's.
+
+Two views read a float as a *key*: an i32 that sorts as the float does. Kernels compare keys because
+drivers disagree on how `min`, `max` and `<` treat NaN and subnormals.
+"""
 
 import math
 from dataclasses import dataclass
@@ -10,16 +18,22 @@ import numpy as np
 from tosa_harness.toolkit.graphs import DType, Shape, Tensor, unsigned
 
 _NAN_KEY = 2**31 - 1
+"""The key of every NaN in the view `nan_high`. In `nan_low` it is negated."""
 
 
 class Codec(NamedTuple):
+    """How a kernel converts a tensor's elements. Types and functions are names in the kernel
+    language.
+    """
+
     stored: str
     """The type of the buffer's elements."""
     type: str
     """The type that the kernel computes in."""
     decode: str = ""
-    """The function from the first to the second, if they differ."""
+    """The function from `stored` to `type`, if they differ."""
     encode: str = ""
+    """The function from `type` to `stored`, if they differ."""
 
 
 @cache
@@ -43,6 +57,10 @@ def _codec(dtype: DType, view: str) -> Codec:
 
 @dataclass(frozen=True, eq=False)
 class Operand:
+    """An input, an output or a scratch tensor of a node. `contents` is None until a kernel writes
+    it.
+    """
+
     buffer: str
     dtype: DType
     shape: Shape
@@ -84,7 +102,7 @@ class Operand:
 
     @property
     def numbers(self) -> list[Any]:
-        """The contents of a shape or a scalar operand, which travel as parameters."""
+        """The elements of a shape or a scalar operand, for a template to pass as parameters."""
         assert self.contents is not None
         contents = unsigned(self.contents) if self.view == "bits" else self.contents
         return contents.ravel().tolist()
@@ -94,7 +112,10 @@ class Operand:
         return self.numbers[0]
 
     def key_of(self, number: float) -> int:
-        """Return the key of an attribute that has this tensor's element type, and is no NaN."""
+        """Return the key of a number of this tensor's element type, which must not be NaN.
+
+        An integer is its own key.
+        """
         if not self.dtype.is_float:
             return int(number)
         magnitude = unsigned(np.array(abs(number)).astype(self.dtype.numpy)).item()

@@ -1,4 +1,11 @@
-"""What a template calls to lay out its buffers and dispatches."""
+"""The functions that a kernel template calls to lay out its buffers and dispatches.
+
+A template encloses each kernel in `{% call dispatch(results, arguments) %}`. The enclosed text
+defines a function `element`, and may call `parameters`, `read` and `write` to declare more inputs.
+`Plan.dispatch` adds those declarations and a `main` that calls `element` once per invocation,
+compiles the whole, and records the dispatch. Methods that templates call for their effect return an
+empty string, so that they add nothing to the text.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,15 +19,20 @@ from tosa_harness.toolkit.graphs import DType, Graph, Node, Shape, Tensor
 
 WORKGROUP_SIZE = 64
 WINDOW = 2**22 - 256
-"""The most elements in one dispatch: within 65,535 workgroups, and aligned for a binding."""
+"""The most elements in one dispatch. A larger tensor is processed in windows of this size.
+
+A window fits in 65,535 workgroups, and starts at an offset that is aligned for a binding.
+"""
 
 INDEX = "index"
-"""As an argument of `dispatch`: the element's position in row-major order."""
+"""As an argument of `dispatch`, this stands for the element's position in row-major order."""
 
 
 @dataclass
-class _Interface:
-    """One kernel's declarations, and what a dispatch passes for them."""
+class _KernelInterface:
+    """The declarations of the kernel being written, and the parameters and buffers that they stand
+    for.
+    """
 
     lines: list[str] = field(default_factory=list)
     words: list[int] = field(default_factory=list)
@@ -41,7 +53,7 @@ class Plan:
     dispatches: list[Dispatch] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     _operands: dict[str, Operand] = field(default_factory=dict)
-    _kernel: _Interface = field(default_factory=_Interface)
+    _kernel: _KernelInterface = field(default_factory=_KernelInterface)
 
     def tensor(
         self, dtype: str, shape: Shape, contents: Tensor | None = None, name: str = ""
@@ -78,19 +90,20 @@ class Plan:
         return ""
 
     def read(self, **operands: Operand) -> str:
-        """Declare buffers that the kernel indexes for itself. It gets their elements as stored."""
+        """Declare buffers that the kernel indexes for itself. Their elements are not decoded."""
         for name, operand in operands.items():
             self._kernel.bind("Input", name, operand)
         return ""
 
     def write(self, **operands: Operand) -> str:
+        """Declare buffers that the kernel stores to for itself. Their elements are not encoded."""
         for name, operand in operands.items():
             self._kernel.bind("Output", name, operand)
         return ""
 
     def dispatch(
         self,
-        compile_: Callable[[str], tuple[str, bytes]],
+        compile_kernel: Callable[[str], tuple[str, bytes]],
         results: Sequence[Operand],
         arguments: Sequence[Operand | str],
         count: int | None = None,
@@ -99,28 +112,32 @@ class Plan:
     ) -> str:
         """Run the enclosed kernel's `element` once for each element of the results.
 
-        It is given that element of each argument, decoded, and returns one value for each result.
-        A kernel with no results writes for itself, and runs `count` times. `compile_` gives a
-        kernel's whole text, library included, and its module.
+        `element` receives that element of each argument, decoded, and returns one value for each
+        result. A kernel with no results stores to buffers that it declared with `write`, and runs
+        `count` times. `caller` is how jinja2 passes the enclosed text. `compile_kernel` takes a
+        kernel's text, and returns that text with its library functions, and its SPIR-V.
         """
-        self._kernel = kernel = _Interface()
+        self._kernel = kernel = _KernelInterface()
         body = caller()
         count = results[0].size if count is None else count
-        whole = len(kernel.buffers)
+        whole_buffers = len(kernel.buffers)  # those from `read` and `write` are never windowed
         main = _main(kernel, results, arguments, split=count > WINDOW)
-        source, shader = compile_("\n".join([*kernel.lines, body, main]))
+        source, shader = compile_kernel("\n".join([*kernel.lines, body, main]))
         self.sources.append(source)
         for first in range(0, count, WINDOW):
             length = min(WINDOW, count - first)
             bindings = {0: self.bind(self.words([*kernel.words, length, first]))}
             for position, operand in enumerate(kernel.buffers):
-                windowed = position >= whole and count > WINDOW
-                window = range(first, first + length) if windowed else None
+                is_windowed = position >= whole_buffers and count > WINDOW
+                window = range(first, first + length) if is_windowed else None
                 bindings[position + 1] = self.bind(operand, window)
             self.dispatches.append(Dispatch(shader, bindings, (-(-length // WORKGROUP_SIZE), 1, 1)))
         return ""
 
     def bind(self, operand: Operand, window: range | None = None) -> Binding:
+        """Add a tensor's buffer to the program, and return a binding of it, or of a range of its
+        elements.
+        """
         width = operand.dtype.numpy.itemsize
         if operand.buffer not in self.buffers:
             contents = None if operand.contents is None else np.ascontiguousarray(operand.contents)
@@ -137,28 +154,38 @@ class Plan:
 
 
 def _main(
-    kernel: _Interface, results: Sequence[Operand], arguments: Sequence[Operand | str], split: bool
+    kernel: _KernelInterface,
+    results: Sequence[Operand],
+    arguments: Sequence[Operand | str],
+    split: bool,
 ) -> str:
-    """Declare the arguments and results, and return the `main` that calls `element` on them."""
+    """Declare the arguments and results, and return the text of a `main` that calls `element` on
+    them.
+
+    `split` says that the tensors are bound a window at a time, so that an index needs the window's
+    start.
+    """
     kernel.lines.append("count: Parameter[u32]")
     if split:
         kernel.lines.append("first: Parameter[u32]")
-    passed = []
+    element_arguments = []
     for number, argument in enumerate(arguments):
         if isinstance(argument, str):
-            passed.append("first + invocation" if split else "invocation")
+            element_arguments.append("first + invocation" if split else "invocation")
         else:
             kernel.bind("Input", f"argument{number}", argument)
-            passed.append(_through(argument.codec.decode, f"argument{number}[invocation]"))
+            element_arguments.append(
+                _call_if_any(argument.codec.decode, f"argument{number}[invocation]")
+            )
     values = ", ".join(f"value{number}" for number in range(len(results)))
-    statements = [f"{values}{' = ' if results else ''}element({', '.join(passed)})"]
+    statements = [f"{values}{' = ' if results else ''}element({', '.join(element_arguments)})"]
     for number, result in enumerate(results):
         kernel.bind("Output", f"result{number}", result)
-        encoded = _through(result.codec.encode, f"value{number}")
+        encoded = _call_if_any(result.codec.encode, f"value{number}")
         statements.append(f"result{number}[invocation] = {encoded}")
     header = "def main(invocation: u32) -> None:\n    if invocation < count:"
     return "\n        ".join([header, *statements])
 
 
-def _through(function: str, value: str) -> str:
+def _call_if_any(function: str, value: str) -> str:
     return f"{function}({value})" if function else value

@@ -1,11 +1,16 @@
-"""Finds an operator's template by name, and renders it to the program of one node."""
+"""Finds the template that ships for an operator, and renders it to the `Program` of one node.
+
+Rendering has two effects. The template's calls of `dispatch`, `read` and the like lay out buffers
+and dispatches in a `Plan`. The text inside each `dispatch` block is a kernel, which is linked with
+the library and compiled to SPIR-V. docs/kernels.md describes what a template may use.
+"""
 
 import hashlib
 import math
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 import jinja2
 
@@ -19,15 +24,18 @@ from tosa_harness import Unsupported
 from tosa_harness.toolkit.cache import cache_folder, sweep
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor
 from tosa_harness.toolkit.operators import record_for
+from tosa_harness.toolkit.templates import FlatGlobalsEnvironment
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
 class Launch(NamedTuple):
+    """The work that computes one node."""
+
     program: Program
-    """Its outputs are the node's results, in order."""
+    """The program's outputs are the node's results, in order."""
     sources: Sequence[str]
-    """The text of its kernels."""
+    """The source text of the program's kernels."""
 
 
 def shipped_launch(
@@ -66,15 +74,9 @@ def _template(name: str) -> jinja2.Template:
         raise Unsupported(f"there is no kernel template {name}.j2") from None
 
 
-class _Environment(jinja2.Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Each render copies them, and that is slow for jinja2's own chain of mappings."""
-        return {**self.globals, **(d or {})}
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    environment = _Environment(
+    environment = FlatGlobalsEnvironment(
         loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES / "families"]),
         bytecode_cache=_bytecode_cache(),
         extensions=["jinja2.ext.do"],
@@ -96,7 +98,11 @@ def _environment() -> jinja2.Environment:
 
 
 def _bytecode_cache() -> jinja2.BytecodeCache:
-    """jinja2 notices a changed template, but neither other settings nor another jinja2."""
+    """Cache compiled templates on disk.
+
+    jinja2 notices a changed template by itself. The file names also cover what it does not notice:
+    the settings in this module, and its own version.
+    """
     settings = hashlib.sha256(Path(__file__).read_bytes() + jinja2.__version__.encode())
     sweep(folder := cache_folder("templates"))
     return jinja2.FileSystemBytecodeCache(str(folder), pattern=f"{settings.hexdigest()[:8]}%s")
@@ -104,6 +110,7 @@ def _bytecode_cache() -> jinja2.BytecodeCache:
 
 @cache
 def _library() -> dict[str, str]:
+    """Return the source of each function in `templates/library`, by name."""
     functions: dict[str, str] = {}
     for path in sorted((TEMPLATES / "library").glob("*.j2")):
         functions |= functions_of(_template(f"library/{path.stem}").render(), path.name)
@@ -112,6 +119,7 @@ def _library() -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _compile(file: str, modes: Modes, text: str) -> tuple[str, bytes]:
+    """Return a kernel's whole source, with the library functions that it calls, and its SPIR-V."""
     source = link(text, _library())
     inputs = source, file, WORKGROUP_SIZE, modes
     return source, cached_on_disk("kernels", inputs, partial(compile_kernel, *inputs))

@@ -1,10 +1,14 @@
-"""Users' own kernels, which a target puts in place of ours."""
+"""The option `kernels`, by which a user's own shaders take the place of the shipped kernels.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+Each entry of the option names a file, says which tensors to bind to it, and gives expressions for
+its parameters and its number of workgroups. The file and the expressions are jinja2, rendered in a
+sandbox for each node. docs/kernels.md describes the keys.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from traceback import walk_tb
 from typing import Annotated, Any, NamedTuple
 
 import jinja2
@@ -19,35 +23,36 @@ from tosa_backends.program import Dispatch
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import DType, Graph, Node, Shape, Tensor
 from tosa_harness.toolkit.operators import CUSTOM_OPERATORS, OPERATORS, Operator, record_for
-from tosa_harness.toolkit.templates import Sandbox, restart
+from tosa_harness.toolkit.templates import Template, compile_expression, compile_text, line_of
 
 PARAMETERS = "parameters"
+"""In an entry's `bindings`, the name of the buffer that holds its `parameters`."""
 
-_JINJA = Sandbox(keep_trailing_newline=True)
+_TEMPLATE_PART = "its template"
 
 Expression = int | str
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-_LISTED = pydantic.BeforeValidator(_listed)
+_ONE_OR_LIST = pydantic.BeforeValidator(_as_list)
 
 
 class Entry(pydantic.BaseModel, extra="forbid", frozen=True):
     """One kernel in the option `kernels`."""
 
     file: Path
-    bindings: Annotated[list[str], _LISTED]
-    groups: Annotated[list[Expression], _LISTED, pydantic.Field(min_length=1, max_length=3)]
-    parameters: Annotated[list[Expression], _LISTED] = []
-    types: Annotated[list[DType], _LISTED] | None = None
+    bindings: Annotated[list[str], _ONE_OR_LIST]
+    groups: Annotated[list[Expression], _ONE_OR_LIST, pydantic.Field(min_length=1, max_length=3)]
+    parameters: Annotated[list[Expression], _ONE_OR_LIST] = []
+    types: Annotated[list[DType], _ONE_OR_LIST] | None = None
     entry_point: str = "main"
 
 
 _OPTION = pydantic.TypeAdapter(
-    dict[str, Annotated[list[Entry], _LISTED, pydantic.Field(min_length=1)]]
+    dict[str, Annotated[list[Entry], _ONE_OR_LIST, pydantic.Field(min_length=1)]]
 )
 
 
@@ -59,11 +64,15 @@ class TensorView(NamedTuple):
     size: int
     strides: list[int]
     values: list[Any] | None
-    """For an operand that the specification calls a compile-time constant."""
+    """The elements, if the specification calls the operand a compile-time constant."""
 
 
 class UserKernels:
-    """A target's kernels by operator. Ours never stand in for an operator that is listed."""
+    """The kernels of the option `kernels`, by operator.
+
+    A shipped kernel never stands in for an operator that is listed, so that a pass is always a pass
+    of the user's code.
+    """
 
     def __init__(self, option: Mapping[str, Any]) -> None:
         try:
@@ -112,18 +121,21 @@ def _record(op: str) -> Operator:
 
 
 class _Kernel:
+    """One `Entry`, with its file read and its bindings checked against the operator's record."""
+
     def __init__(self, op: str, entry: Entry) -> None:
         self.entry, self.name = entry, entry.file.name
         self.language = Path(self.name.removesuffix(".j2")).suffix
+        record = _record(op)
         try:
-            self._check(_record(op))
+            self._check(record)
             if self.language == ".spv":
                 self.binary = entry.file.read_bytes()
             else:
-                self.template = _JINJA.from_string(entry.file.read_text("utf-8-sig"))
+                self.template = compile_text(entry.file.read_text("utf-8-sig"))
         except jinja2.TemplateSyntaxError as error:
             raise Unavailable(f"{entry.file}:{error.lineno}: {error.message}") from None
-        except (OSError, ValueError) as error:
+        except Exception as error:  # also a template that is over the sandbox's limits
             raise Unavailable(f"kernels.{op}: {error}") from None
 
     def _check(self, record: Operator) -> None:
@@ -133,7 +145,7 @@ class _Kernel:
         names = [*(operand.name for operand in record.operands), *record.results, PARAMETERS]
         for name in entry.bindings:
             if name.partition("[")[0] not in names:
-                raise ValueError(f"the binding {name} is not one of {', '.join(names)}")
+                raise ValueError(f"the binding {name} is not each of {', '.join(names)}")
         for name in record.results:
             if name not in entry.bindings:
                 raise ValueError(f"the result {name} is not among the bindings")
@@ -143,25 +155,27 @@ class _Kernel:
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
         record, entry, plan = record_for(graph, node), self.entry, Plan()
         inputs, outputs = plan.tensors_of(graph, node, operands)
-        views = [_view(one, record.operand_at(at).constant) for at, one in enumerate(inputs)]
+        views = [_view(each, record.operand_at(at).constant) for at, each in enumerate(inputs)]
         context = {**node.attrs, **record.by_operand(views)}
-        context |= {name: _view(one) for name, one in zip(record.results, outputs, strict=True)}
+        context |= {name: _view(each) for name, each in zip(record.results, outputs, strict=True)}
         tensors = dict(zip(record.results, outputs, strict=True))
-        for name, held in record.by_operand(inputs).items():
-            listed = isinstance(held, list)
-            tensors |= {f"{name}[{at}]": t for at, t in enumerate(held)} if listed else {name: held}
+        for name, given in record.by_operand(inputs).items():
+            if isinstance(given, list):
+                tensors |= {f"{name}[{at}]": item for at, item in enumerate(given)}
+            else:
+                tensors[name] = given
         with self._reporting(PARAMETERS):
             words = [word for text in entry.parameters for word in _words(text, context)]
             tensors[PARAMETERS] = plan.words(words)
         with self._reporting("groups"):
-            x, y, z = (*(_count(text, context) for text in entry.groups), 1, 1)[:3]
+            x, y, z = (*(_workgroup_count(text, context) for text in entry.groups), 1, 1)[:3]
         if missing := [name for name in entry.bindings if name not in tensors]:
             raise Unsupported(f"{self.name} binds {missing[0]}, which this case lacks")
         if self.language == ".spv":
             shader: bytes | str = self.binary
         else:
-            with self._reporting("its template"):
-                plan.sources.append(self.template.render(context))
+            with self._reporting(_TEMPLATE_PART):
+                plan.sources.append(self.template(context))
             shader = COMPILERS[self.language](self.name, plan.sources[0])
         bindings = {at: plan.bind(tensors[name]) for at, name in enumerate(entry.bindings)}
         plan.dispatches.append(Dispatch(shader, bindings, (x, y, z), entry.entry_point))
@@ -169,13 +183,12 @@ class _Kernel:
 
     @contextmanager
     def _reporting(self, part: str) -> Iterator[None]:
-        restart()
+        """Turn an error in the template, or in the expressions of a key, into a `CompileError`."""
         try:
             yield
         except Exception as error:  # a user's expression can raise anything
-            frames = walk_tb(error.__traceback__)
-            lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
-            where = f":{lines[-1]}" if lines and part == "its template" else f", in {part}"
+            line = line_of(error) if part == _TEMPLATE_PART else None
+            where = f":{line}" if line else f", in {part}"
             raise CompileError(f"{self.name}{where}: {error}") from None
 
 
@@ -185,17 +198,19 @@ def _view(operand: Operand, constant: bool = False) -> TensorView:
 
 
 @cache
-def _expression(text: str) -> Callable[..., Any]:
-    return _JINJA.compile_expression(text, undefined_to_none=False)
+def _expression(text: str) -> Template:
+    return compile_expression(text)
 
 
-def _count(text: Expression, context: Mapping[str, Any]) -> int:
-    count = _expression(str(text))(context) + 0  # an undefined name is raised by its use
+def _workgroup_count(text: Expression, context: Mapping[str, Any]) -> int:
+    count = _expression(str(text))(context)
     if not isinstance(count, int) or count < 1:
         raise ValueError(f"{text} is {count}, not a whole number above zero")
     return count
 
 
 def _words(text: Expression, context: Mapping[str, Any]) -> list[int]:
-    numbers = [number + 0 for number in _listed(_expression(str(text))(context))]
+    """Evaluate a parameter to 32-bit words. A float gives its f32 bits."""
+    # Adding 0 raises for an item of a list that is undefined, or no number.
+    numbers = [number + 0 for number in _as_list(_expression(str(text))(context))]
     return [n if isinstance(n, int) else int(np.float32(n).view(np.uint32)) for n in numbers]

@@ -1,67 +1,82 @@
-"""The rules by which a fault is known to leave a kernel right, before any case runs."""
+"""Recognises *equivalent* faults: those that leave a kernel right for every valid input.
+
+No test can catch such a fault, so it must not count against the suite. Each entry of `RULES` pairs
+the reason that the report gives with a predicate on a fault and the kernel's `Dataflow`. The rules
+match idioms of our own kernel templates, and are not valid for SPIR-V in general.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from tosa_backends.mutation.dataflow import CONVERSIONS, RIGHT_SHIFTS, Dataflow, bits_of, width_of
 from tosa_backends.mutation.faults import Fault
-from tosa_backends.mutation.flow import CONVERSIONS, RIGHT_SHIFTS, Flow, bits_of, width_of
 from tosa_backends.spirv.module import Instruction
 from tosa_backends.spirv.types import I32, U32, Constant, constant
 
 _NAN_KEY = constant(I32, -0x7FFFFFFF)
+"""The kernels compare floats by integer keys. In one order, this is the key of every NaN."""
+
 _INFINITY = constant(U32, 0x7F800000)
 _SIXTEEN = constant(U32, 16)
 
 
-def _positive_operands(flow: Flow, fault: Fault) -> bool:
-    return fault.kind == "signedness" and flow.reads_only_positives(fault.site)
+def _nonnegative_operands(flow: Dataflow, fault: Fault) -> bool:
+    return fault.kind == "signedness" and flow.reads_only_nonnegatives(fault.original)
 
 
-def _unused_sign_bits(flow: Flow, fault: Fault) -> bool:
-    site = fault.site
-    if fault.kind != "signedness" or not site.result:
+def _unused_sign_bits(flow: Dataflow, fault: Fault) -> bool:
+    """An extension or a right shift changed its signedness, but nothing reads the bits that it
+    fills.
+    """
+    original = fault.original
+    if fault.kind != "signedness" or not original.result:
         return False
-    if site.op in CONVERSIONS:
-        return not flow.used_bits(site.result) >> width_of(site.operands[0])
-    if site.op not in RIGHT_SHIFTS:
+    if original.op in CONVERSIONS:
+        return not flow.used_bits(original.result) >> width_of(original.operands[0])
+    if original.op not in RIGHT_SHIFTS:
         return False
-    width, amount = width_of(site.result), site.operands[1]
+    width, amount = width_of(original.result), original.operands[1]
     filled = bits_of(amount) if isinstance(amount, Constant) else width - 1
-    return not flow.used_bits(site.result) >> (width - filled)
+    return not flow.used_bits(original.result) >> (width - filled)
 
 
-def _tested_for_zero(flow: Flow, fault: Fault) -> bool:
-    site = fault.site
-    if fault.kind != "signedness" or site.op not in RIGHT_SHIFTS or not site.result:
+def _tested_for_zero(flow: Dataflow, fault: Fault) -> bool:
+    """A right shift changed its signedness, but its result is only compared with zero."""
+    original = fault.original
+    if fault.kind != "signedness" or original.op not in RIGHT_SHIFTS or not original.result:
         return False
     return all(
-        user.op in ("OpIEqual", "OpINotEqual") and user.operands[1] == Constant(site.result.type, 0)
-        for user in flow.users[site.result]
+        user.op in ("OpIEqual", "OpINotEqual")
+        and user.operands[1] == Constant(original.result.type, 0)
+        for user in flow.users[original.result]
     )
 
 
-def _shift_amount(flow: Flow, fault: Fault) -> bool:
-    site = fault.site
-    if fault.kind != "signedness" or site.op not in CONVERSIONS or not site.result:
+def _shift_amount(flow: Dataflow, fault: Fault) -> bool:
+    """A conversion changed its signedness, but its result is only used as the amount of a shift."""
+    original = fault.original
+    if fault.kind != "signedness" or original.op not in CONVERSIONS or not original.result:
         return False
-    users = flow.users[site.result]
-    return all("Shift" in user.op and user.operands[0] is not site.result for user in users)
+    users = flow.users[original.result]
+    return all("Shift" in user.op and user.operands[0] is not original.result for user in users)
 
 
-def _untested_nan_key(flow: Flow, fault: Fault) -> bool:
-    """The key is then still below that of every number, and still gives a NaN."""
-    if fault.kind != "constant" or fault.instead[0].operands.count(_NAN_KEY) == (
-        fault.site.operands.count(_NAN_KEY)
+def _untested_nan_key(flow: Dataflow, fault: Fault) -> bool:
+    """The key of NaN grew by one: it is still below every number's, and still decodes to NaN."""
+    if fault.kind != "constant" or fault.replacement[0].operands.count(_NAN_KEY) == (
+        fault.original.operands.count(_NAN_KEY)
     ):
         return False
-    return fault.site.op in ("OpSelect", "OpPhi") and not any(
-        _NAN_KEY in one.operands and one.op not in ("OpSelect", "OpPhi")
-        for one in flow.instructions
+    return fault.original.op in ("OpSelect", "OpPhi") and not any(
+        _NAN_KEY in each.operands and each.op not in ("OpSelect", "OpPhi")
+        for each in flow.instructions
     )
 
 
 class _Rounding(NamedTuple):
-    """`bits + (half - 1) + (bits >> dropped & 1)`, by which a float loses its low bits."""
+    """The instructions of `bits + (half - 1) + (bits >> dropped & 1)`, which rounds a
+    float's bits.
+    """
 
     first_sum: Instruction
     shift: Instruction
@@ -69,9 +84,9 @@ class _Rounding(NamedTuple):
     last_sum: Instruction
 
 
-def _roundings(flow: Flow) -> Iterator[_Rounding]:
-    for last in (one for one in flow.instructions if one.op == "OpIAdd"):
-        first, bit = (flow.maker.get(operand) for operand in last.operands)
+def _roundings(flow: Dataflow) -> Iterator[_Rounding]:
+    for last in (each for each in flow.instructions if each.op == "OpIAdd"):
+        first, bit = (flow.definitions.get(operand) for operand in last.operands)
         shift = flow.source(last.operands[1], "OpBitwiseAnd")
         if not (first and bit and shift) or (first.op, shift.op) != ("OpIAdd", RIGHT_SHIFTS[0]):
             continue
@@ -81,55 +96,71 @@ def _roundings(flow: Flow) -> Iterator[_Rounding]:
                 yield _Rounding(first, shift, bit, last)
 
 
-def _tie_breaker(flow: Flow, fault: Fault) -> bool:
-    """With any bit added there, or none, it still rounds to nearest."""
+def _tie_breaker(flow: Dataflow, fault: Fault) -> bool:
+    """The fault changes only the bit that breaks a tie in rounding, so results are still the
+    nearest.
+    """
     return any(
-        (fault.site is one.shift and flow.users[one.tie_bit.operands[0]] == [one.tie_bit])
-        or (fault.site is one.last_sum and fault.kind == "dropped operation")
-        for one in _roundings(flow)
+        (fault.original is each.shift and flow.users[each.tie_bit.operands[0]] == [each.tie_bit])
+        or (fault.original is each.last_sum and fault.kind == "dropped operation")
+        for each in _roundings(flow)
     )
 
 
-def _near_tie_of_a_sum(flow: Flow, fault: Fault) -> bool:
-    """What a sum of two bf16 has below its last place is a tie, or 64 units of f32 from one."""
-    for one in _roundings(flow):
-        total = flow.source(one.first_sum.operands[0], "OpBitcast")
+def _near_tie_of_a_sum(flow: Dataflow, fault: Fault) -> bool:
+    """The fault moves the point at which a sum of two bf16 values rounds up, by at most two f32
+    units.
+
+    The bits that such a sum drops are an exact tie, or at least 64 units from one, so it rounds as
+    before.
+    """
+    for each in _roundings(flow):
+        total = flow.source(each.first_sum.operands[0], "OpBitcast")
         if not total or total.op not in ("OpFAdd", "OpFSub"):
             continue
         terms = [flow.source(term, "OpBitcast") for term in total.operands]
         of_bf16 = all(
             t and t.op == "OpShiftLeftLogical" and t.operands[1] == _SIXTEEN for t in terms
         )
-        nudged = fault.kind == "constant" and fault.site in (one.first_sum, one.tie_bit)
-        if of_bf16 and (nudged or (fault.site is one.last_sum and fault.kind == "other operation")):
+        nudged = fault.kind == "constant" and fault.original in (each.first_sum, each.tie_bit)
+        if of_bf16 and (
+            nudged or (fault.original is each.last_sum and fault.kind == "other operation")
+        ):
             return True
     return False
 
 
-def _signalling_result(flow: Flow, fault: Fault) -> bool:
-    site = fault.site
-    if fault.kind != "constant" or site.op != "OpUGreaterThan" or site.operands[1] != _INFINITY:
+def _signalling_result(flow: Dataflow, fault: Fault) -> bool:
+    """A test for NaN now misses the smallest signalling NaN, which no arithmetic instruction
+    returns.
+    """
+    original = fault.original
+    if (
+        fault.kind != "constant"
+        or original.op != "OpUGreaterThan"
+        or original.operands[1] != _INFINITY
+    ):
         return False
-    made = flow.source(site.operands[0], "OpBitwiseAnd", "OpBitcast")
-    return made is not None and made.op in ("OpFAdd", "OpFSub", "OpFMul", "OpFDiv")
+    definition = flow.source(original.operands[0], "OpBitwiseAnd", "OpBitcast")
+    return definition is not None and definition.op in ("OpFAdd", "OpFSub", "OpFMul", "OpFDiv")
 
 
-RULES: dict[str, Callable[[Flow, Fault], bool]] = {
+RULES: dict[str, Callable[[Dataflow, Fault], bool]] = {
     "signedness where every operand is a size or an index, or else cannot be negative": (
-        _positive_operands
+        _nonnegative_operands
     ),
     "signedness that fills only bits which are then dropped": _unused_sign_bits,
     "signedness of a shift that is only compared with zero": _tested_for_zero,
     "signedness of the amount of a shift, which cannot be negative": _shift_amount,
-    "the key that orders NaN below all numbers moves up by one, and nothing tests for it": (
+    "the key that orders NaN below all numbers moves up by each, and nothing tests for it": (
         _untested_nan_key
     ),
     "the way in which a tie between two floats rounds, which TOSA leaves open": _tie_breaker,
     "rounding moves by two units of f32, where no sum of two bf16 lies": _near_tie_of_a_sum,
-    "a test misses one signalling NaN, which arithmetic never gives": _signalling_result,
+    "a test misses each signalling NaN, which arithmetic never gives": _signalling_result,
 }
 
 
-def rule_for(flow: Flow, fault: Fault) -> str | None:
-    """Return the rule by which a fault changes nothing, if there is one."""
+def rule_for(flow: Dataflow, fault: Fault) -> str | None:
+    """Return the rule by which a fault changes nothing, if there is each."""
     return next((name for name, holds in RULES.items() if holds(flow, fault)), None)

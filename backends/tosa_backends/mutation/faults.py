@@ -1,4 +1,8 @@
-"""The faults that can be planted in a module, each in one instruction."""
+"""The faults that can be planted in a SPIR-V module, each of which changes one instruction.
+
+`KINDS` maps each kind of fault to a function that lists its possible changes to an instruction.
+`faults_in` applies them all to a module, and `plant` writes the binary with one fault in it.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,6 +14,7 @@ from tosa_backends.spirv.writer import write
 
 
 def _both_ways(*pairs: str) -> dict[str, str]:
+    """Map each opcode of each pair, given as `"OpA OpB"`, to the other."""
     one_way = dict(pair.split() for pair in pairs)
     return one_way | {second: first for first, second in one_way.items()}
 
@@ -30,7 +35,7 @@ _COMPARISONS = _both_ways(
     "OpFOrdEqual OpFUnordNotEqual",
     "OpLogicalEqual OpLogicalNotEqual",
 )
-_OPPOSITES = _both_ways(
+_OTHER_OPERATIONS = _both_ways(
     *(f"Op{kind}Add Op{kind}Sub" for kind in "IF"),
     *(f"GLSL.{kind}Min GLSL.{kind}Max" for kind in "SUF"),
     *(f"Op{kind}And Op{kind}Or" for kind in ("Bitwise", "Logical")),
@@ -45,72 +50,81 @@ _OPPOSITES = _both_ways(
     "OpShiftLeftLogical": "OpShiftRightLogical",
 }
 _UNSIGNED_RESULT = ("OpUConvert", "OpConvertFToU", "OpUDiv", "OpUMod")
-_NO_ARITHMETIC = ("OpAccessChain", "OpLoad", "OpCompositeExtract", "OpCompositeConstruct")
+_DATA_MOVEMENT = ("OpAccessChain", "OpLoad", "OpCompositeExtract", "OpCompositeConstruct")
 
 
 @dataclass(frozen=True, eq=False)
 class Fault:
+    """One instruction of a module, and the instructions that take its place: none, one or
+    several.
+    """
+
     kind: str
     """One of `KINDS`."""
-    change: str
-    site: Instruction
-    instead: tuple[Instruction, ...]
+    description: str
+    original: Instruction
+    replacement: tuple[Instruction, ...]
 
 
 Change = tuple[str, tuple[Instruction, ...]]
+"""A fault's description and its replacement instructions."""
 
 
 def faults_in(module: Module) -> list[Fault]:
     return [
-        Fault(kind, change, site, instead)
+        Fault(kind, change, original, replacement)
         for function in module.functions
-        for site in function.instructions()
+        for original in function.instructions()
         for kind, changes in KINDS.items()
-        for change, instead in changes(site)
+        for change, replacement in changes(original)
     ]
 
 
-def planted(module: Module, fault: Fault) -> bytes:
+def plant(module: Module, fault: Fault) -> bytes:
     """Return the binary with the fault in it. The module is left as it was."""
     blocks = (block for function in module.functions for block in function.blocks)
-    block = next(block for block in blocks if fault.site in block.instructions)
-    sound, at = block.instructions, block.instructions.index(fault.site)
-    block.instructions = [*sound[:at], *fault.instead, *sound[at + 1 :]]
+    block = next(block for block in blocks if fault.original in block.instructions)
+    unchanged, at = block.instructions, block.instructions.index(fault.original)
+    block.instructions = [*unchanged[:at], *fault.replacement, *unchanged[at + 1 :]]
     try:
         return write(module)
     finally:
-        block.instructions = sound
+        block.instructions = unchanged
 
 
 def _swapping(table: dict[str, str]) -> Callable[[Instruction], Iterator[Change]]:
-    def changes(site: Instruction) -> Iterator[Change]:
-        if other := table.get(site.op):
-            yield f"{site.op} became {other}", _well_typed(replace(site, op=other))
+    """Return a kind of fault that replaces an instruction's opcode by its entry in the table."""
+
+    def changes(original: Instruction) -> Iterator[Change]:
+        if other := table.get(original.op):
+            yield f"{original.op} became {other}", _well_typed(replace(original, op=other))
 
     return changes
 
 
-def _well_typed(site: Instruction) -> tuple[Instruction, ...]:
-    """Some instructions take or give only unsigned types, so signed ones are cast around them."""
-    result = site.result
-    if site.op not in _UNSIGNED_RESULT or not result or not isinstance(result.type, Int):
-        return (site,)
-    plain = Int(result.type.width)
+def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
+    """Wrap the instruction in bitcasts if its new opcode works only on unsigned types."""
+    result = original.result
+    if original.op not in _UNSIGNED_RESULT or not result or not isinstance(result.type, Int):
+        return (original,)
+    unsigned = Int(result.type.width)
     before = [
-        Instruction("OpBitcast", Value(plain), (operand,), site.line)
-        for operand in site.operands
+        Instruction("OpBitcast", Value(unsigned), (operand,), original.line)
+        for operand in original.operands
         if operand.type == result.type and result.type.signed
     ]
-    operands = tuple(cast.result for cast in before) or site.operands
+    operands = tuple(cast.result for cast in before) or original.operands
     if not result.type.signed:
-        return (site,)
-    inner = Instruction(site.op, Value(plain), operands, site.line)
-    return (*before, inner, Instruction("OpBitcast", result, (inner.result,), site.line))
+        return (original,)
+    inner = Instruction(original.op, Value(unsigned), operands, original.line)
+    return (*before, inner, Instruction("OpBitcast", result, (inner.result,), original.line))
 
 
-def _constants(site: Instruction) -> Iterator[Change]:
-    """An integer grows by one, a float doubles or else becomes 1, and a truth value flips."""
-    for at, operand in enumerate(() if site.op in _NO_ARITHMETIC else site.operands):
+def _constants(original: Instruction) -> Iterator[Change]:
+    """Change one constant operand: add 1 to an integer, double a float (0 becomes 1), or flip a
+    bool.
+    """
+    for at, operand in enumerate(() if original.op in _DATA_MOVEMENT else original.operands):
         if not isinstance(operand, Constant) or not isinstance(operand.value, int):
             continue
         number = operand.number
@@ -119,38 +133,42 @@ def _constants(site: Instruction) -> Iterator[Change]:
         else:
             number = not number if operand.type == BOOL else number + 1
         new = constant(operand.type, number)
-        operands = (*site.operands[:at], new, *site.operands[at + 1 :])
+        operands = (*original.operands[:at], new, *original.operands[at + 1 :])
         yield (
-            f"{operand.number} became {new.number} in {site.op}",
-            (replace(site, operands=operands),),
+            f"{operand.number} became {new.number} in {original.op}",
+            (replace(original, operands=operands),),
         )
 
 
-def _dropped(site: Instruction) -> Iterator[Change]:
-    """An operation gives its first computed operand as it is, and a store does nothing."""
-    if site.op == "OpStore":
+def _dropped(original: Instruction) -> Iterator[Change]:
+    """Drop the instruction: a store does nothing, and an operation passes an operand through."""
+    if original.op == "OpStore":
         yield "OpStore was dropped", ()
-    if not site.result or site.op in (*_NO_ARITHMETIC, "OpPhi", "OpSelect"):
+    if not original.result or original.op in (*_DATA_MOVEMENT, "OpPhi", "OpSelect"):
         return
-    for operand in site.operands:
-        if isinstance(operand, Value) and operand.type == site.result.type:
-            yield f"{site.op} was dropped", (replace(site, op="OpCopyObject", operands=(operand,)),)
+    for operand in original.operands:
+        if isinstance(operand, Value) and operand.type == original.result.type:
+            yield (
+                f"{original.op} was dropped",
+                (replace(original, op="OpCopyObject", operands=(operand,)),),
+            )
             return
 
 
-def _guards(site: Instruction) -> Iterator[Change]:
-    if site.op in ("OpSelect", "OpBranchConditional") and site.operands[0].type == BOOL:
+def _guards(original: Instruction) -> Iterator[Change]:
+    """Make the condition of a branch or a select always true, or always false."""
+    if original.op in ("OpSelect", "OpBranchConditional") and original.operands[0].type == BOOL:
         for always in (True, False):
-            operands = (constant(BOOL, always), *site.operands[1:])
-            change = f"the condition of {site.op} became {str(always).lower()}"
-            yield change, (replace(site, operands=operands),)
+            operands = (constant(BOOL, always), *original.operands[1:])
+            change = f"the condition of {original.op} became {str(always).lower()}"
+            yield change, (replace(original, operands=operands),)
 
 
 KINDS: dict[str, Callable[[Instruction], Iterator[Change]]] = {
     "signedness": _swapping(_SIGNEDNESS),
     "comparison": _swapping(_COMPARISONS),
     "constant": _constants,
-    "other operation": _swapping(_OPPOSITES),
+    "other operation": _swapping(_OTHER_OPERATIONS),
     "dropped operation": _dropped,
     "dropped guard": _guards,
 }

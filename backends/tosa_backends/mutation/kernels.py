@@ -1,120 +1,116 @@
-"""The kernels that a suite runs, each with the cases that run it."""
+"""Finds the shipped kernels that a suite runs, and runs their cases on mutants of them.
+
+Only cases of a single operator are used. They run on the SPIR-V interpreter, so a mutant can also
+be killed by a report of undefined behaviour, or by looping for too long.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from tosa_backends.kernels.shipped import shipped_launch
+from tosa_backends.kernels.shipped import Launch, shipped_launch
+from tosa_backends.mutation.dataflow import Dataflow
 from tosa_backends.program import Program
 from tosa_backends.spirv.errors import StepLimit, UndefinedBehavior
 from tosa_backends.spirv.executor import Interpreter
 from tosa_backends.spirv.interpreter.dispatch import STEP_LIMIT
 from tosa_backends.spirv.module import Module
 from tosa_backends.spirv.reader import read
-from tosa_harness.backend import CompileError
-from tosa_harness.case import BadInput, Case
-from tosa_harness.data import Recipe
-from tosa_harness.judge.diff import Judge
-from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
-from tosa_harness.tosa.types import Tensor
+from tosa_harness import CompileError, Unsupported
+from tosa_harness.toolkit.graphs import Graph, Tensor
+from tosa_harness.toolkit.mutation import CaseData, SuiteCase
 
 WRONG, SANITIZER, TIMEOUT = KILLS = ("wrong values", "sanitizer reports", "time-outs")
+"""The ways in which a case can fail on a mutant."""
+
 _FIRST_STEP_LIMIT = 1 << 10
 _STEP_GROWTH = 4
-_HANDY_SIZE = 1000
-"""A case of about this size is quick, and yet holds every pair of edge values."""
-_MOST_EXHAUSTED_BITS = 16
+_IDEAL_SIZE = 1000
+"""A case of about this many elements is quick, and yet holds every pair of edge values."""
+
+
+class _Baseline(NamedTuple):
+    """A case's run with no fault planted."""
+
+    graph: Graph
+    program: Program
+    results: dict[str, Tensor]
+    step_limit: int
+    """A limit for the interpreter that this run keeps well within."""
 
 
 @dataclass(eq=False)
-class Witness:
-    """A case of one op. Its data and its sound results are made when a mutant first needs them."""
+class KernelTest:
+    """A case of one operator. Its data is made when a mutant first needs it."""
 
-    case: Case
-    seed: int
+    case: SuiteCase
     size: int
+    """The number of elements in its largest tensor."""
     shaders: dict[str, bytes]
-    """Its modules, by the text of their kernels."""
+    """The SPIR-V of each kernel that it runs, by the kernel's source text."""
+    _baseline: _Baseline | None = None
 
-    @cached_property
-    def _prepared(self) -> tuple[Judge, Program]:
-        judge = Judge(self.case.trial(self.seed))
-        [node] = judge.graph.nodes
-        operands = [judge.given[name] for name in node.inputs]
-        return judge, shipped_launch(judge.graph, node, operands).program
-
-    @cached_property
-    def _sound(self) -> tuple[dict[str, Tensor], int]:
-        """The results with no fault planted, and a step limit that they keep well within."""
-        limit = _FIRST_STEP_LIMIT
-        while True:
-            try:
-                self._prepared[0].prepare()
-                results = Interpreter(step_limit=limit).run(self._prepared[1])
-                break
-            except (UndefinedBehavior, Unpredictable, InvalidGraph) as error:
-                if not isinstance(error, StepLimit) or limit > STEP_LIMIT:
-                    raise self._fails_already(str(error)) from None
-                limit *= _STEP_GROWTH
-        if self._is_wrong(results):
-            raise self._fails_already("its values are wrong")
-        return results, 2 * limit
-
-    def _fails_already(self, cause: str) -> BadInput:
-        case = self.case
-        return BadInput.at(
-            case.path, case.line, f"{case.name} fails with no fault planted: {cause}"
-        )
-
-    def _is_wrong(self, results: dict[str, Tensor]) -> bool:
-        judge, program = self._prepared
-        types, [node] = judge.graph.types, judge.graph.nodes
-        outputs = {
-            name: results[buffer].view(types[name].dtype.numpy).reshape(types[name].shape)
-            for name, buffer in zip(node.outputs, program.outputs, strict=True)
-        }
-        return judge.per_op(outputs).difference is not None
-
-    def kills(self, source: str, mutant: bytes) -> str | None:
-        """Run the case with a mutant in place of one kernel, and say how it fails, if it does."""
-        (sound, limit), program = self._sound, self._prepared[1]
+    def run_mutant(self, source: str, mutant: bytes) -> str | None:
+        """Run with a mutant in place of one kernel. Return one of `KILLS`, or None for a pass."""
+        baseline = self._baseline = self._baseline or self._run_baseline()
         dispatches = tuple(
-            replace(step, shader=mutant) if step.shader == self.shaders[source] else step
-            for step in program.dispatches
+            replace(each, shader=mutant) if each.shader == self.shaders[source] else each
+            for each in baseline.program.dispatches
         )
+        program = replace(baseline.program, dispatches=dispatches)
         try:
-            results = Interpreter(step_limit=limit).run(replace(program, dispatches=dispatches))
+            results = Interpreter(step_limit=baseline.step_limit).run(program)
         except UndefinedBehavior as error:
             return TIMEOUT if isinstance(error, StepLimit) else SANITIZER
-        changed = any(results[name].tobytes() != sound[name].tobytes() for name in sound)
-        return WRONG if changed and self._is_wrong(results) else None
+        if all(
+            results[name].tobytes() == data.tobytes() for name, data in baseline.results.items()
+        ):
+            return None
+        return None if self._passes(baseline.graph, program, results) else WRONG
 
-    def is_exhaustive(self) -> bool:
-        """Say whether it gives its operands every value that they may take."""
-        graph, sources = self.case.outline(), getattr(self.case, "sources", {})
-        held = [graph.types[name] for name in sources]
-        bits = sum(one.dtype.bits for one in held)
-        return (
-            0 < bits <= _MOST_EXHAUSTED_BITS
-            and all(isinstance(s, Recipe) and s == Recipe("exhaustive") for s in sources.values())
-            and all(one.size >= 1 << bits for one in held)
+    def release(self) -> None:
+        self._baseline = None
+        self.case.release()
+
+    def _run_baseline(self) -> _Baseline:
+        """Raise the step limit until the case runs, so that an endless mutant ends soon."""
+        data = self.case.load()
+        assert data is not None
+        program, step_limit = _launch(data).program, _FIRST_STEP_LIMIT
+        while True:
+            try:
+                results = Interpreter(step_limit=step_limit).run(program)
+                break
+            except UndefinedBehavior as error:
+                if not isinstance(error, StepLimit) or step_limit > STEP_LIMIT:
+                    raise self.case.error(f"fails with no fault planted: {error}") from None
+                step_limit *= _STEP_GROWTH
+        if not self._passes(data.graph, program, results):
+            raise self.case.error("fails with no fault planted: its values are wrong")
+        return _Baseline(data.graph, program, results, 2 * step_limit)
+
+    def _passes(self, graph: Graph, program: Program, results: dict[str, Tensor]) -> bool:
+        types, [node] = graph.types, graph.nodes
+        return self.case.accepts(
+            {
+                name: results[buffer].view(types[name].dtype.numpy).reshape(types[name].shape)
+                for name, buffer in zip(node.outputs, program.outputs, strict=True)
+            }
         )
-
-    def forget(self) -> None:
-        for name in ("_prepared", "_sound"):
-            vars(self).pop(name, None)
 
 
 @dataclass(eq=False)
 class Kernel:
-    """One module. Ops share some, such as the one that broadcasts."""
+    """One shipped kernel, and the cases that run it. It implements the toolkit's `Subject`."""
 
     source: str
-    witnesses: list[Witness] = field(default_factory=list)
-    """The likeliest killers first."""
+    tests: list[KernelTest] = field(default_factory=list)
+    """Those most likely to kill a mutant come first."""
     ops: Counter[str] = field(default_factory=Counter)
+    """How many cases of each operator run it. Some are shared, as the one that broadcasts is."""
 
     @property
     def op(self) -> str:
@@ -122,50 +118,67 @@ class Kernel:
 
     @cached_property
     def module(self) -> Module:
-        return read(self.witnesses[0].shaders[self.source])
+        return read(self.tests[0].shaders[self.source])
 
     @cached_property
-    def is_exhausted(self) -> bool:
-        """Whether it maps elements to elements with no parameter, and a case tries them all."""
-        alone = self.source.count("Parameter[") == 1 and "index" not in self.source
-        return alone and any(witness.is_exhaustive() for witness in self.witnesses)
+    def dataflow(self) -> Dataflow:
+        return Dataflow(self.module)
+
+    @cached_property
+    def is_tested_exhaustively(self) -> bool:
+        """Whether each result depends on its operand elements alone, and a case tries them all."""
+        # Every kernel has one parameter, the number of elements.
+        is_elementwise = self.source.count("Parameter[") == 1 and "index" not in self.source
+        return is_elementwise and any(test.case.tries_every_input() for test in self.tests)
 
     def killed_by(self, mutant: bytes) -> str | None:
-        for witness in self.witnesses:
-            if kill := witness.kills(self.source, mutant):
-                self.witnesses.remove(witness)
-                self.witnesses.insert(0, witness)
+        """Run the tests until one fails on a mutant, and return how it failed."""
+        for test in self.tests:
+            if kill := test.run_mutant(self.source, mutant):
+                self.tests.remove(test)
+                self.tests.insert(0, test)
                 return kill
         return None
 
+    def release(self) -> None:
+        for test in self.tests:
+            test.release()
 
-def kernels_of(cases: Iterable[Case], ops: Collection[str], seed: int) -> list[Kernel]:
-    """Find the kernels that the valid cases of one op run. No `ops` means all."""
+
+def kernels_of(cases: Iterable[SuiteCase], ops: Collection[str]) -> list[Kernel]:
+    """Find the kernels that the valid cases of one operator run. No `ops` means all."""
     kernels: dict[str, Kernel] = {}
     for case in cases:
         outline = case.outline()
         if len(outline.nodes) != 1 or (ops and outline.nodes[0].op not in ops):
             continue
-        judge, [node] = Judge(case.trial(seed)), outline.nodes
-        if judge.trial.invalid or not judge.is_one_op:
-            continue
-        try:
-            operands = [judge.given[name] for name in node.inputs]
-            program, sources = shipped_launch(judge.graph, judge.graph.nodes[0], operands)
-        except Unsupported:
-            continue
-        except CompileError as error:
-            raise BadInput.at(
-                case.path, case.line, f"{case.name} does not compile: {error}"
-            ) from None
-        shaders = dict.fromkeys(step.shader for step in program.dispatches)
-        named = zip(dict.fromkeys(sources), shaders, strict=False)
-        size = max(held.size for held in outline.types.values())
-        witness = Witness(case, seed, size, {s: b for s, b in named if isinstance(b, bytes)})
-        for source in witness.shaders:
+        size = max(tensor_type.size for tensor_type in outline.types.values())
+        test = KernelTest(case, size, _shaders_of(case))
+        for source in test.shaders:
             kernel = kernels.setdefault(source, Kernel(source))
-            kernel.witnesses.append(witness)
-            kernel.ops[node.op] += 1
+            kernel.tests.append(test)
+            kernel.ops[outline.nodes[0].op] += 1
     for kernel in kernels.values():
-        kernel.witnesses.sort(key=lambda witness: abs(math.log(witness.size / _HANDY_SIZE)))
+        kernel.tests.sort(key=lambda test: abs(math.log(test.size / _IDEAL_SIZE)))
     return list(kernels.values())
+
+
+def _shaders_of(case: SuiteCase) -> dict[str, bytes]:
+    """Return the SPIR-V that a case runs, by source text. An invalid case runs none."""
+    data = case.load()
+    case.release()
+    if data is None:
+        return {}
+    try:
+        program, sources = _launch(data)
+    except Unsupported:
+        return {}
+    except CompileError as error:
+        raise case.error(f"does not compile: {error}") from None
+    binaries = dict.fromkeys(dispatch.binary for dispatch in program.dispatches)
+    return dict(zip(dict.fromkeys(sources), binaries, strict=False))
+
+
+def _launch(data: CaseData) -> Launch:
+    [node] = data.graph.nodes
+    return shipped_launch(data.graph, node, [data.values[name] for name in node.inputs])

@@ -170,6 +170,7 @@ class Declarations:
                 if all(part.type == part_type(type_, i) for i, part in enumerate(parts)):
                     return Constant(type_, parts)
             case "OpConstantOp", _:
+                # Imported here because it brings in the interpreter, which few readers need.
                 from tosa_backends.spirv.interpreter.folding import fold
 
                 result = Value(type_, id=statement.result)

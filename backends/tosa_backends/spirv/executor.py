@@ -12,10 +12,10 @@ from tosa_backends.spirv.interpreter.dispatch import (
     STEP_LIMIT,
     SUBGROUP_SIZE,
     Range,
-    compile_kernel,
     dispatch,
 )
 from tosa_backends.spirv.interpreter.memory import Allocation
+from tosa_backends.spirv.loading import load_kernel
 from tosa_harness.toolkit.graphs import Tensor
 
 
@@ -41,7 +41,7 @@ class Interpreter:
     def run(self, program: Program) -> dict[str, Tensor]:
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
         for step in program.dispatches:
-            kernel = compile_kernel(_prepare(step.binary, self.passes), step.entry_point)
+            kernel = load_kernel(_prepare(step.binary, self.passes), step.entry_point)
             ranges = {
                 (0, number): self._range(binding, allocations[binding.buffer])
                 for number, binding in step.bindings.items()

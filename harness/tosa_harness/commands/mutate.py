@@ -1,11 +1,11 @@
-"""`tosa-harness mutate`: plant faults in kernels, and list those that the suite misses."""
+"""`tosa-harness mutate`: plant faults in implementations, and list those that the suite misses."""
 
 import argparse
-from importlib import import_module
 from pathlib import Path
 
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import builtin_suites, read_cases, tests_in
+from tosa_harness.mutation.campaign import installed_mutators, measure
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.wording import unknown
 
@@ -30,11 +30,15 @@ def main(arguments: argparse.Namespace) -> int:
     for root in roots:
         if not root.exists():
             raise BadInput.at(root, None, "there is no such file or folder")
-    cases = (case for root in roots for path in tests_in(root) for case in read_cases(path))
-    # The kernels are among the things under test, which the harness knows only by name.
-    campaign = import_module("tosa_backends.mutation.campaign")
-    score = campaign.mutate(cases, ops, arguments.count or None, arguments.seed)
-    if not score.fates:
+    cases = [case for root in roots for path in tests_in(root) for case in read_cases(path)]
+    mutators = installed_mutators()
+    if not mutators:
+        raise BadInput("no mutator is installed: install tosa-harness again")
+    scores = [
+        measure(each, cases, ops, arguments.count or None, arguments.seed) for each in mutators
+    ]
+    scores = [score for score in scores if score.killed_by]
+    if not scores:
         raise BadInput("there is nothing to mutate: no valid case of one op here runs a kernel")
-    print(score)
-    return int(score.percent < arguments.fail_under)
+    print(*scores, sep="\n\n")
+    return int(any(score.percent < arguments.fail_under for score in scores))

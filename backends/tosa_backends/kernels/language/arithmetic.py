@@ -1,4 +1,8 @@
-"""The language's operators, conversions and built-in functions, as SPIR-V instructions."""
+"""Lowers the kernel language's operators, conversions and built-in functions to instructions.
+
+`OPERATIONS` gives each one's SPIR-V opcode for each kind of operand. `Arithmetic` checks the
+operands' types, folds what is constant, and appends the instruction.
+"""
 
 import operator
 from collections.abc import Callable
@@ -7,23 +11,26 @@ from typing import Any
 
 from tosa_backends.kernels.language.values import (
     BOOL,
+    Buffer,
     Constant,
-    Misuse,
+    Instruction,
+    LanguageError,
     Number,
-    Step,
-    Storage,
     Type,
     Typed,
     Value,
-    alike,
     as_type,
     describe,
+    unify,
 )
 
 
 @dataclass(frozen=True)
 class Operation:
-    """An instruction for each kind of operand that has one."""
+    """An operator or built-in function. `i`, `u`, `f` and `bool` are its opcodes by operand type.
+
+    An empty opcode means that it is not defined on that kind of type.
+    """
 
     arity: int
     i: str = ""
@@ -31,6 +38,7 @@ class Operation:
     f: str = ""
     bool: str = ""
     fold: Callable[..., Any] | None = None
+    """Computes it on constants, at compile time."""
     neutral: int | None = None
     """The integer on the right that leaves the left operand as it is."""
 
@@ -56,7 +64,7 @@ OPERATIONS = {
     "-": Operation(2, "ISub", "ISub", "FSub", fold=operator.sub, neutral=0),
     "*": Operation(2, "IMul", "IMul", "FMul", fold=operator.mul, neutral=1),
     "/": Operation(2, f="FDiv", fold=operator.truediv),
-    # Python floors and SPIR-V truncates, so these two are kept to where the two agree.
+    # Python floors and SPIR-V truncates, so `//` and `%` take only unsigned operands.
     "//": Operation(2, u="UDiv", fold=operator.floordiv, neutral=1),
     "%": Operation(2, u="UMod", fold=operator.mod),
     "<<": Operation(2, "ShiftLeftLogical", "ShiftLeftLogical", fold=operator.lshift, neutral=0),
@@ -98,39 +106,41 @@ _CONVERSIONS = {
 
 @dataclass
 class Arithmetic:
-    """Appends the steps of type-checked operations, and works out those that need none."""
+    """Builds a kernel's list of instructions. Each is marked with the source line in `line`."""
 
-    steps: list[Step] = field(default_factory=list)
+    instructions: list[Instruction] = field(default_factory=list)
     line: int = 0
 
-    def emit(self, op: str, type: Type = BOOL, *operands: Typed | Storage | int) -> Step:
-        self.steps.append(Step(op, type, list(operands), self.line))
-        return self.steps[-1]
+    def emit(self, op: str, type: Type = BOOL, *operands: Typed | Buffer | int) -> Instruction:
+        self.instructions.append(Instruction(op, type, list(operands), self.line))
+        return self.instructions[-1]
 
     def apply(self, name: str, *values: Value) -> Value:
+        """Lower a call of one of `OPERATIONS`."""
         operation = OPERATIONS[name]
         if len(values) != operation.arity:
-            raise Misuse(f"{name} takes {operation.arity} operands, not {len(values)}")
+            raise LanguageError(f"{name} takes {operation.arity} operands, not {len(values)}")
         if operation.fold and all(isinstance(value, Number) for value in values):
             return _fold(operation.fold, values)
-        operands = alike(*values)
+        operands = unify(*values)
         type = operands[0].type
         op = getattr(operation, type.kind)
         if not op or (name == "find_msb" and type.bits != 32):
-            raise Misuse(f"{name} is not defined on {type}")
+            raise LanguageError(f"{name} is not defined on {type}")
         if type.is_integer and (known := _simplify(name, operands)) is not None:
             return known
         if name in COMPARISONS:
             return self.emit(op, replace(BOOL, lanes=type.lanes), *operands)
-        step = self.emit(op, type, *operands)
+        instruction = self.emit(op, type, *operands)
         if name in EXTENDED:
-            return tuple(self.emit("CompositeExtract", type, step, half) for half in (0, 1))
-        return step
+            return tuple(self.emit("CompositeExtract", type, instruction, half) for half in (0, 1))
+        return instruction
 
     def select(self, condition: Value, chosen: Value, otherwise: Value) -> Value:
+        """Lower `chosen if condition else otherwise`. Both sides are computed."""
         if isinstance(chosen, tuple):
-            return tuple(self.select(condition, *pair) for pair in paired(chosen, otherwise))
-        first, second = alike(chosen, otherwise)
+            return tuple(self.select(condition, *pair) for pair in pair_up(chosen, otherwise))
+        first, second = unify(chosen, otherwise)
         flag = as_type(condition, replace(BOOL, lanes=first.type.lanes))
         return self.emit("Select", first.type, flag, first, second)
 
@@ -139,7 +149,7 @@ class Arithmetic:
         if len(values) == 1:
             return self.convert(target, values[0])
         if len(values) != target.lanes:
-            raise Misuse(f"{target} cannot be made from {len(values)} values")
+            raise LanguageError(f"{target} cannot be made from {len(values)} values")
         lanes = [as_type(value, target.scalar) for value in values]
         return self.emit("CompositeConstruct", target, *lanes)
 
@@ -148,7 +158,7 @@ class Arithmetic:
             return as_type(value, target)
         source = value.type
         if source.lanes != target.lanes or target.kind == "bool":
-            raise Misuse(f"{source} cannot be converted to {target}")
+            raise LanguageError(f"{source} cannot be converted to {target}")
         if source.kind == "bool":
             return self.emit("Select", target, value, as_type(1, target), as_type(0, target))
         if source.is_integer and target.is_integer:
@@ -159,25 +169,27 @@ class Arithmetic:
         return self.emit(_CONVERSIONS[source.kind, target.kind], target, value)
 
     def bitcast(self, target: Type, value: Value) -> Typed:
-        [operand] = alike(value)
+        [operand] = unify(value)
         if not target.bits or replace(operand.type, kind=target.kind) != target:
-            raise Misuse(f"{operand.type} and {target} differ in size")
-        if isinstance(operand, Step) and operand.op == "Bitcast":
+            raise LanguageError(f"{operand.type} and {target} differ in size")
+        if isinstance(operand, Instruction) and operand.op == "Bitcast":
             assert isinstance(operand.operands[0], Typed)
             operand = operand.operands[0]
         return operand if operand.type == target else self.emit("Bitcast", target, operand)
 
     def lane(self, vector: Value, index: Value) -> Value:
-        if not isinstance(vector, Step) or vector.type.lanes == 1:
-            raise Misuse(f"{describe(vector)} cannot be indexed")
+        """Lower `vector[index]`."""
+        if not isinstance(vector, Instruction) or vector.type.lanes == 1:
+            raise LanguageError(f"{describe(vector)} cannot be indexed")
         if not isinstance(index, int) or not 0 <= index < vector.type.lanes:
-            raise Misuse(f"a lane of {vector.type} is a literal below {vector.type.lanes}")
+            raise LanguageError(f"a lane of {vector.type} is a literal below {vector.type.lanes}")
         return self.emit("CompositeExtract", vector.type.scalar, vector, index)
 
 
-def paired(first: tuple[Value, ...], second: Value) -> list[tuple[Value, Value]]:
+def pair_up(first: tuple[Value, ...], second: Value) -> list[tuple[Value, Value]]:
+    """Pair the items of two tuples, which must have the same length."""
     if not isinstance(second, tuple) or len(first) != len(second):
-        raise Misuse(f"{describe(first)} does not match {describe(second)}")
+        raise LanguageError(f"{describe(first)} does not match {describe(second)}")
     return list(zip(first, second, strict=True))
 
 
@@ -185,11 +197,13 @@ def _fold(fold: Callable[..., Any], numbers: Any) -> Any:
     try:
         return fold(*numbers)
     except (ArithmeticError, TypeError, ValueError) as error:
-        raise Misuse(str(error)) from None
+        raise LanguageError(str(error)) from None
 
 
 def _simplify(name: str, operands: list[Typed]) -> Typed | None:
-    """Work out integer arithmetic that a template's constants make needless."""
+    """Return an integer operation's result if it needs no instruction, as for `x + 0` or `2
+    * 3`.
+    """
     operation, type = OPERATIONS[name], operands[0].type
     numbers = [operand.number if isinstance(operand, Constant) else None for operand in operands]
     if operation.fold and None not in numbers:

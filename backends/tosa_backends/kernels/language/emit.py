@@ -1,4 +1,8 @@
-"""From a kernel's text to a Vulkan compute module."""
+"""Compiles a kernel's source text to a SPIR-V compute module for Vulkan.
+
+`lower` does the checking, and gives a list of instructions. This module declares the buffers and
+the entry point, and writes each instruction through the SPIR-V `Builder`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,35 +11,41 @@ from typing import Any
 
 from tosa_backends.kernels.language.arithmetic import EXTENDED
 from tosa_backends.kernels.language.lower import EFFECTS, lower
-from tosa_backends.kernels.language.values import Constant, Step, Storage, Type
+from tosa_backends.kernels.language.values import Buffer, Constant, Instruction, Type
 from tosa_backends.spirv import types
 from tosa_backends.spirv.builder import Builder
 from tosa_backends.spirv.module import Block, EntryPoint, Line, Value
 from tosa_backends.spirv.writer import write
 
 Modes = tuple[tuple[str, int], ...]
-"""Float controls: each an execution mode, with the width that it is for."""
+"""The execution modes that control float behaviour, each with the bit width that it applies to."""
 
 _GLSL = frozenset(
     {kind + name for kind in "SUF" for name in ("Abs", "Min", "Max", "Clamp")}
     | {"Floor", "Ceil", "RoundEven", "InverseSqrt", "FindUMsb"}
 )
-_PAIRED = frozenset(op for operation in EXTENDED.values() for op in (operation.i, operation.u))
+"""The ops that belong to the extended instruction set GLSL.std.450, and not to core SPIR-V."""
+
+_TWO_RESULTS = frozenset(op for operation in EXTENDED.values() for op in (operation.i, operation.u))
 _READ_ONLY = (("NonWritable",),)
 
 
 def compile_kernel(source: str, file: str, workgroup_size: int, modes: Modes = ()) -> bytes:
-    """Return a module whose binding 0 holds the parameters, and 1 onwards the buffers declared."""
+    """Return a SPIR-V binary. Binding 0 holds the parameters, and the declared buffers follow from
+    1.
+
+    `file` is the name under which errors and debug lines show the source.
+    """
     kernel = lower(source, file)
     emitter = _Emitter(kernel.parameters)
     function = emitter.begin_function("main", types.VOID)
-    for step in kernel.steps[1:]:
-        emitter.line = Line(file, step.line)
-        emitter.add(step)
+    for instruction in kernel.instructions[1:]:
+        emitter.line = Line(file, instruction.line)
+        emitter.add(instruction)
     entry = EntryPoint("main", function, (workgroup_size, 1, 1), list(modes))
     emitter.module.entry_points.append(entry)
     emitter.module.sources[file] = source
-    emitter.link(kernel.steps[0], function.blocks[0])
+    emitter.resolve_operands(kernel.instructions[0], function.blocks[0])
     return write(emitter.module)
 
 
@@ -53,45 +63,52 @@ def _index(number: int) -> types.Constant:
 
 
 class _Emitter(Builder):
-    """Instructions name steps as their operands until `link`, since a phi can look forwards."""
+    """Writes a lowered kernel as a SPIR-V function.
+
+    A branch or a phi can refer forwards. So the SPIR-V instructions at first hold the kernel's own
+    instructions as operands, and `resolve_operands` replaces those at the end.
+    """
 
     def __init__(self, parameters: Mapping[str, Type]) -> None:
         super().__init__()
-        self.made: dict[Step, Value | Block] = {}
+        self.emitted: dict[Instruction, Value | Block] = {}
         self.buffers: dict[int, Value] = {}
         self.parameters = tuple(
             types.Member(_type(type_), 4 * position, _READ_ONLY, name)
             for position, (name, type_) in enumerate(parameters.items())
         )
 
-    def add(self, step: Step) -> None:
-        type_ = _type(step.type)
-        match step.op, step.operands:
+    def add(self, instruction: Instruction) -> None:
+        type_ = _type(instruction.type)
+        match instruction.op, instruction.operands:
             case "Label", _:
                 self.begin_block(Block())
-                self.made[step] = self.block
+                self.emitted[instruction] = self.block
             case "Invocation", _:
                 position = types.Vector(types.U32, 3)
                 built_in = self.variable("Input", position, "id", BuiltIn="GlobalInvocationId")
-                self.made[step] = self.extract(self.load(built_in), 0)
+                self.emitted[instruction] = self.extract(self.load(built_in), 0)
             case "Parameter", [int(member)]:
                 block = self.buffer(0, "parameters", self.parameters)
-                self.made[step] = loaded = self.load(self.access(block, _index(member)))
+                self.emitted[instruction] = loaded = self.load(self.access(block, _index(member)))
                 loaded.name = self.parameters[member].name
-            case "Load", [Storage() as storage, index]:
-                self.made[step] = self.load(self.element(storage, index))
-            case "Store", [Storage() as storage, index, value]:
-                self.emit("OpStore", self.element(storage, index), value)
+            case "Load", [Buffer() as buffer, index]:
+                self.emitted[instruction] = self.load(self.element(buffer, index))
+            case "Store", [Buffer() as buffer, index, value]:
+                self.emit("OpStore", self.element(buffer, index), value)
             case "SelectionMerge" | "LoopMerge", [*blocks, _]:
-                self.emit(f"Op{step.op}", *blocks, "None")
+                self.emit(f"Op{instruction.op}", *blocks, "None")
             case op, operands if op in EFFECTS:
                 self.emit(f"Op{op}", *operands)
             case op, operands:
-                result = types.struct_of(type_, type_) if op in _PAIRED else type_
+                result = types.struct_of(type_, type_) if op in _TWO_RESULTS else type_
                 name = f"GLSL.{op}" if op in _GLSL else f"Op{op}"
-                self.made[step] = self.value(name, result, *operands)
+                self.emitted[instruction] = self.value(name, result, *operands)
 
     def buffer(self, binding: int, name: str, members: tuple[types.Member, ...]) -> Value:
+        """Return the variable of a binding. It is declared on first use, so unused buffers are left
+        out.
+        """
         if binding not in self.buffers:
             self.buffers[binding] = self.variable(
                 "StorageBuffer",
@@ -102,13 +119,14 @@ class _Emitter(Builder):
             )
         return self.buffers[binding]
 
-    def element(self, storage: Storage, index: Any) -> Value:
-        array = types.Array(_type(storage.element), None, storage.element.bits // 8)
-        member = types.Member(array, 0, () if storage.writable else _READ_ONLY)
-        return self.access(self.buffer(storage.binding, storage.name, (member,)), _index(0), index)
+    def element(self, buffer: Buffer, index: Any) -> Value:
+        """Return a pointer to an element of a buffer."""
+        array = types.Array(_type(buffer.element), None, buffer.element.bits // 8)
+        member = types.Member(array, 0, () if buffer.writable else _READ_ONLY)
+        return self.access(self.buffer(buffer.binding, buffer.name, (member,)), _index(0), index)
 
-    def link(self, entry: Step, first: Block) -> None:
-        self.made[entry] = first
+    def resolve_operands(self, entry: Instruction, first: Block) -> None:
+        self.emitted[entry] = first
         for block in self.function.blocks:
             block.instructions = [
                 replace(instruction, operands=tuple(map(self.operand, instruction.operands)))
@@ -118,4 +136,4 @@ class _Emitter(Builder):
     def operand(self, operand: Any) -> Any:
         if isinstance(operand, Constant):
             return types.constant(_type(operand.type), operand.number)
-        return self.made[operand] if isinstance(operand, Step) else operand
+        return self.emitted[operand] if isinstance(operand, Instruction) else operand

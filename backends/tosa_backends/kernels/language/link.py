@@ -1,4 +1,8 @@
-"""Joins a kernel with the library functions that it calls."""
+"""Joins a kernel's source with the source of the library functions that it calls.
+
+Linking text, and not syntax trees, gives each kernel one listing whose line numbers all errors and
+sanitizer reports refer to.
+"""
 
 import ast
 import re
@@ -20,7 +24,7 @@ def functions_of(source: str, file: str) -> dict[str, str]:
 
 
 def link(source: str, library: Mapping[str, str]) -> str:
-    """Append what the kernel needs of the library, so that one text holds every line."""
+    """Append each library function that the kernel calls, directly or through another."""
     parts, seen = [source], set()
     for part in parts:
         for name in _CALL.findall(part):

@@ -1,4 +1,9 @@
-"""From a kernel's syntax tree to steps in SSA form. Every call is inlined."""
+"""Checks a kernel's types, and lowers its Python syntax tree to instructions in SSA form.
+
+Every call is inlined, so the result is one function. Variables need no memory: a `Scope` maps each
+name to its current value, and where control flow joins, a phi merges the values. Branches and loops
+get the merge instructions that SPIR-V's structured control flow requires.
+"""
 
 import ast
 import math
@@ -6,24 +11,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from tosa_backends.kernels.language.arithmetic import OPERATIONS, Arithmetic, paired
+from tosa_backends.kernels.language.arithmetic import OPERATIONS, Arithmetic, pair_up
 from tosa_backends.kernels.language.values import (
     BOOL,
     TYPES,
     U32,
     Annotation,
+    Buffer,
     Constant,
+    Instruction,
     KernelError,
-    Misuse,
-    Step,
-    Storage,
+    LanguageError,
     Type,
     Typed,
     Value,
-    alike,
     as_annotated,
     as_type,
     describe,
+    unify,
 )
 
 Scope: TypeAlias = dict[str, Value]
@@ -35,37 +40,45 @@ _SYMBOLS: dict[type[ast.AST], str] = {
     ast.USub: "unary -", ast.Invert: "~", ast.Not: "not", ast.And: "and", ast.Or: "or",
 }  # fmt: skip
 _NUMBERS: Scope = {"inf": math.inf, "nan": math.nan, "pi": math.pi}
-_RESULT = "the result"  # no variable can have this name
+_RETURNED = "the result"
+"""The name under which a scope holds its function's return value. No variable can have it."""
 
 
 @dataclass
 class Lowering(Arithmetic):
-    """A kernel's declarations and steps. Its parameters come first among those steps."""
+    """The state of lowering one kernel. When it is done, `instructions` and `parameters` are the
+    result.
+    """
 
     functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
-    buffers: dict[str, Storage] = field(default_factory=dict)
+    buffers: dict[str, Buffer] = field(default_factory=dict)
     parameters: dict[str, Type] = field(default_factory=dict)
     globals: Scope = field(default_factory=lambda: dict(_NUMBERS))
     calls: list[ast.FunctionDef] = field(default_factory=list)
-    block: Step = field(init=False)
+    """The functions that are being inlined, the innermost last."""
+    block: Instruction = field(init=False)
+    """The label of the block that instructions are being added to."""
 
     def module(self, tree: ast.Module) -> None:
-        self.begin(Step("Label"))
+        self.begin(Instruction("Label"))
         for statement in tree.body:
             self.line = statement.lineno
             self.declare(statement)
         if "main" not in self.functions:
-            raise Misuse("a kernel needs `def main(invocation: u32) -> None`")
+            raise LanguageError("a kernel needs `def main(invocation: u32) -> None`")
         self.line = self.functions["main"].lineno
         self.inline(self.functions["main"], [self.emit("Invocation", U32)])
         self.emit("Return")
 
     def declare(self, statement: ast.stmt) -> None:
+        """Lower a top-level statement: a function, a buffer, a parameter, or a global's
+        assignment.
+        """
         match statement:
             case ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(name)) if any(
                 name in names for names in (self.functions, self.buffers, self.globals)
             ):
-                raise Misuse(f"{name} is defined twice")
+                raise LanguageError(f"{name} is defined twice")
             case ast.FunctionDef(name=name):
                 self.functions[name] = statement
             case ast.AnnAssign(ast.Name(name), ast.Subscript(ast.Name(role), inner), None):
@@ -75,16 +88,18 @@ class Lowering(Arithmetic):
                     self.parameters[name] = type
                 elif role in ("Input", "Output") and type.bits and type.lanes == 1:
                     binding = len(self.buffers) + 1
-                    self.buffers[name] = Storage(name, type, binding, role == "Output")
+                    self.buffers[name] = Buffer(name, type, binding, role == "Output")
                 else:
-                    raise Misuse("declare an Input or Output of numbers, or a 32-bit Parameter")
+                    raise LanguageError(
+                        "declare an Input or Output of numbers, or a 32-bit Parameter"
+                    )
             case _:
                 self.statement(statement, self.globals)
 
     def type(self, node: ast.expr | None) -> Type:
         if isinstance(node, ast.Name) and node.id in TYPES:
             return TYPES[node.id]
-        raise Misuse(f"{ast.unparse(node)} is not a type" if node else "a type is missing")
+        raise LanguageError(f"{ast.unparse(node)} is not a type" if node else "a type is missing")
 
     def annotation(self, node: ast.expr | None) -> Annotation:
         match node:
@@ -95,23 +110,26 @@ class Lowering(Arithmetic):
         return self.type(node)
 
     def inline(self, function: ast.FunctionDef, arguments: Sequence[Value]) -> Value:
-        formals, line = function.args.args, self.line
+        """Lower a function's body in place of a call, and return the value that it returns."""
+        parameters, line = function.args.args, self.line
         if function in self.calls:
-            raise Misuse(f"{function.name} is recursive")
-        if len(arguments) != len(formals):
-            raise Misuse(f"{function.name} takes {len(formals)} arguments, not {len(arguments)}")
+            raise LanguageError(f"{function.name} is recursive")
+        if len(arguments) != len(parameters):
+            raise LanguageError(
+                f"{function.name} takes {len(parameters)} arguments, not {len(arguments)}"
+            )
         scope = {
-            formal.arg: as_annotated(argument, self.annotation(formal.annotation))
-            for formal, argument in zip(formals, arguments, strict=True)
+            parameter.arg: as_annotated(argument, self.annotation(parameter.annotation))
+            for parameter, argument in zip(parameters, arguments, strict=True)
         }
         self.calls.append(function)
         self.body(function.body, scope)
         self.calls.pop()
         self.line = function.lineno
-        if _RESULT not in scope and self.annotation(function.returns) != ():
-            raise Misuse(f"{function.name} can end without returning a value")
+        if _RETURNED not in scope and self.annotation(function.returns) != ():
+            raise LanguageError(f"{function.name} can end without returning a value")
         self.line = line
-        return scope.get(_RESULT, ())
+        return scope.get(_RETURNED, ())
 
     def body(self, statements: list[ast.stmt], scope: Scope) -> None:
         for position, statement in enumerate(statements):
@@ -120,9 +138,9 @@ class Lowering(Arithmetic):
             match statement:
                 case ast.Return(value):
                     result = self.expression(value, scope) if value else ()
-                    scope[_RESULT] = as_annotated(result, self.annotation(self.calls[-1].returns))
+                    scope[_RETURNED] = as_annotated(result, self.annotation(self.calls[-1].returns))
                     return
-                case ast.If(test, chosen, otherwise) if _holds_return(statement):
+                case ast.If(test, chosen, otherwise) if _contains_return(statement):
                     # What follows belongs to whichever arm has not returned.
                     return self.branch(test, [chosen + rest, otherwise + rest], scope)
                 case ast.If(test, chosen, otherwise):
@@ -133,6 +151,7 @@ class Lowering(Arithmetic):
                     self.statement(statement, scope)
 
     def statement(self, statement: ast.stmt, scope: Scope) -> None:
+        """Lower a statement that is not control flow."""
         match statement:
             case ast.Assign([target], value):
                 self.assign(target, self.expression(value, scope), scope)
@@ -147,12 +166,12 @@ class Lowering(Arithmetic):
             case ast.Expr(ast.Constant(str())):
                 pass
             case _:
-                raise Misuse("this statement is not in the kernel language")
+                raise LanguageError("this statement is not in the kernel language")
 
     def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
         match target:
             case ast.Name(name) if name in self.globals and name not in scope:
-                raise Misuse(f"{name} is global, and cannot be assigned in a function")
+                raise LanguageError(f"{name} is global, and cannot be assigned in a function")
             case ast.Name(name):
                 earlier = scope.get(name)
                 scope[name] = as_type(value, earlier.type) if isinstance(earlier, Typed) else value
@@ -162,20 +181,23 @@ class Lowering(Arithmetic):
             case ast.Subscript(ast.Name(name), index) if name in self.buffers:
                 buffer = self.buffers[name]
                 if not buffer.writable:
-                    raise Misuse(f"{name} is an Input, and cannot be written")
+                    raise LanguageError(f"{name} is an Input, and cannot be written")
                 position = as_type(self.expression(index, scope), U32)
                 self.emit("Store", BOOL, buffer, position, as_type(value, buffer.element))
             case _:
-                raise Misuse(f"{describe(value)} cannot be assigned to {ast.unparse(target)}")
+                raise LanguageError(
+                    f"{describe(value)} cannot be assigned to {ast.unparse(target)}"
+                )
 
-    def begin(self, label: Step) -> None:
-        self.steps.append(label)
+    def begin(self, label: Instruction) -> None:
+        self.instructions.append(label)
         self.block = label
 
     def branch(self, test: ast.expr, arms: list[list[ast.stmt]], scope: Scope) -> None:
+        """Lower an `if` with two arms. Afterwards, a variable exists only if both arms have it."""
         condition, line = as_type(self.expression(test, scope), BOOL), self.line
-        merge, header = Step("Label"), self.block
-        labels = [Step("Label") if arm else merge for arm in arms]
+        merge, header = Instruction("Label"), self.block
+        labels = [Instruction("Label") if arm else merge for arm in arms]
         self.emit("SelectionMerge", BOOL, merge, 0)
         self.emit("BranchConditional", BOOL, condition, *labels)
         scopes, ends = [dict(scope), dict(scope)], [header, header]
@@ -192,34 +214,37 @@ class Lowering(Arithmetic):
             if first is second:
                 return first
             if isinstance(first, tuple):
-                return tuple(join(*pair) for pair in paired(first, second))
-            one, other = alike(first, second)
+                return tuple(join(*pair) for pair in pair_up(first, second))
+            one, other = unify(first, second)
             return self.emit("Phi", one.type, one, ends[0], other, ends[1])
 
         shared = [name for name in scopes[0] if name in scopes[1]]
-        for name in [_RESULT] if _RESULT in shared else shared:
+        for name in [_RETURNED] if _RETURNED in shared else shared:
             scope[name] = join(scopes[0][name], scopes[1][name])
 
     def loop(self, statement: ast.For, scope: Scope) -> None:
+        """Lower a `for` over a range. Each outer variable that the body assigns gets a phi in the
+        header.
+        """
         match statement:
             case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [_] | [_, _] as limits)):
                 bounds = [as_type(self.expression(limit, scope), U32) for limit in limits]
             case _:
-                raise Misuse("a loop is `for name in range(end)` or `range(begin, end)`")
-        if statement.orelse or _holds_return(statement):
-            raise Misuse("a loop can have no `return` and no `else`")
+                raise LanguageError("a loop is `for name in range(end)` or `range(begin, end)`")
+        if statement.orelse or _contains_return(statement):
+            raise LanguageError("a loop can have no `return` and no `else`")
         if counter in scope or counter in self.globals:
-            raise Misuse(f"the counter {counter} already has a value")
+            raise LanguageError(f"the counter {counter} already has a value")
         begin, end = [Constant(U32, 0), *bounds][-2:]
         line, before = self.line, self.block
-        header, body, latch, merge = (Step("Label") for _ in range(4))
+        header, body, latch, merge = (Instruction("Label") for _ in range(4))
         self.emit("Branch", BOOL, header)
         self.begin(header)
         position = self.emit("Phi", U32, begin, before)
         carried = {}
         for name in _assigned(statement):
             if name in scope:
-                [initial] = alike(scope[name])
+                [initial] = unify(scope[name])
                 scope[name] = carried[name] = self.emit("Phi", initial.type, initial, before)
         unfinished = self.emit("ULessThan", BOOL, position, end)
         self.emit("LoopMerge", BOOL, merge, latch, 0)
@@ -247,7 +272,7 @@ class Lowering(Arithmetic):
                 return number
             case ast.Name(name):
                 if name not in scope and name not in self.globals:
-                    raise Misuse(f"{name} has no value here")
+                    raise LanguageError(f"{name} has no value here")
                 return scope[name] if name in scope else self.globals[name]
             case ast.Tuple(parts):
                 return tuple(map(value, parts))
@@ -269,11 +294,12 @@ class Lowering(Arithmetic):
                 return self.lane(value(vector), value(index))
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, arguments, value)
-        raise Misuse(f"`{ast.unparse(node)}` is not in the kernel language")
+        raise LanguageError(f"`{ast.unparse(node)}` is not in the kernel language")
 
     def call(
         self, name: str, arguments: list[ast.expr], value: Callable[[ast.expr], Value]
     ) -> Value:
+        """Lower a call of a function, a type or a built-in. `value` lowers an argument."""
         if name == "bitcast" and len(arguments) == 2:
             return self.bitcast(self.type(arguments[0]), value(arguments[1]))
         values = [value(argument) for argument in arguments]
@@ -283,28 +309,28 @@ class Lowering(Arithmetic):
             return self.construct(TYPES[name], *values)
         if name in OPERATIONS:
             return self.apply(name, *values)
-        raise Misuse(f"no function {name} takes {len(values)} arguments")
+        raise LanguageError(f"no function {name} takes {len(values)} arguments")
 
 
 def parse(source: str, file: str) -> ast.Module:
     try:
         return ast.parse(source)
     except SyntaxError as error:
-        raise _located(error.msg, source, file, error.lineno or 1) from None
+        raise _error_at(error.msg, source, file, error.lineno or 1) from None
 
 
 def lower(source: str, file: str) -> Lowering:
-    """Check a kernel's types, and return its steps without those that nothing uses."""
+    """Check a kernel's types, and return its instructions without those that nothing uses."""
     lowering = Lowering(line=1)
     try:
         lowering.module(parse(source, file))
-    except Misuse as error:
-        raise _located(str(error), source, file, lowering.line) from None
-    lowering.steps = _live(lowering.steps)
+    except LanguageError as error:
+        raise _error_at(str(error), source, file, lowering.line) from None
+    lowering.instructions = _without_dead_code(lowering.instructions)
     return lowering
 
 
-def _located(cause: str, source: str, file: str, line: int) -> KernelError:
+def _error_at(cause: str, source: str, file: str, line: int) -> KernelError:
     text = "".join(source.splitlines()[line - 1 : line]).strip()
     return KernelError(f"{file}:{line}: {cause}\n    {text}")
 
@@ -312,30 +338,32 @@ def _located(cause: str, source: str, file: str, line: int) -> KernelError:
 EFFECTS = frozenset(
     {"Label", "Branch", "BranchConditional", "SelectionMerge", "LoopMerge", "Store", "Return"}
 )
+"""The ops that have no result, and so are never dropped as unused."""
 
 
-def _live(steps: list[Step]) -> list[Step]:
-    pending = [step for step in steps if step.op in EFFECTS]
+def _without_dead_code(instructions: list[Instruction]) -> list[Instruction]:
+    pending = [instruction for instruction in instructions if instruction.op in EFFECTS]
     live = set(pending)
     while pending:
         for operand in pending.pop().operands:
-            if isinstance(operand, Step) and operand not in live:
+            if isinstance(operand, Instruction) and operand not in live:
                 live.add(operand)
                 pending.append(operand)
-    return [step for step in steps if step in live]
+    return [instruction for instruction in instructions if instruction in live]
 
 
 def _symbol(op: ast.AST) -> str:
     if type(op) not in _SYMBOLS:
-        raise Misuse(f"the operator {type(op).__name__} is not in the kernel language")
+        raise LanguageError(f"the operator {type(op).__name__} is not in the kernel language")
     return _SYMBOLS[type(op)]
 
 
-def _holds_return(statement: ast.stmt) -> bool:
+def _contains_return(statement: ast.stmt) -> bool:
     return any(isinstance(node, ast.Return) for node in ast.walk(statement))
 
 
 def _assigned(loop: ast.For) -> list[str]:
+    """Return the names that a loop's body assigns to."""
     nodes = (node for statement in loop.body for node in ast.walk(statement))
     names = (node for node in nodes if isinstance(node, ast.Name))
     return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))

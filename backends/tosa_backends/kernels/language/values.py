@@ -1,4 +1,10 @@
-"""The kernel language's types, and the values that lowering works on."""
+"""The kernel language's types, and the values that an expression can have while a kernel is
+lowered.
+
+An expression is a `Number` while it is an untyped literal, a `Constant` once it has a type, an
+`Instruction` if it is computed at run time, or a tuple of these. Nothing converts implicitly: a
+literal takes the type of its use, and every other mismatch is an error.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +15,13 @@ from tosa_harness import CompileError
 
 
 class KernelError(CompileError):
-    """A kernel is not in the language, or is ill-typed."""
+    """A kernel is not in the language, or is ill-typed. The message has its file and line."""
 
 
-class Misuse(Exception):
-    """The cause of a `KernelError`, raised where the line is not known."""
+class LanguageError(Exception):
+    """A kernel breaks a rule of the language. `lower` adds the line, and raises it as a
+    `KernelError`.
+    """
 
 
 Kind: TypeAlias = Literal["bool", "i", "u", "f"]
@@ -21,6 +29,10 @@ Kind: TypeAlias = Literal["bool", "i", "u", "f"]
 
 @dataclass(frozen=True)
 class Type:
+    """A scalar type, or a vector type of 2 to 4 `lanes`. `kind` is `bool`, `i`, `u` or `f`, as in
+    `i32`.
+    """
+
     kind: Kind
     bits: int = 0
     lanes: int = 1
@@ -42,6 +54,7 @@ class Type:
         return range(low, low + (1 << self.bits))
 
     def wrap(self, number: int) -> int:
+        """Reduce an integer to this type's range, as overflow does."""
         return (number - self.range.start) % (1 << self.bits) + self.range.start
 
 
@@ -57,6 +70,7 @@ TYPES = {
     for scalar in _SCALARS
     for vector in (replace(scalar, lanes=lanes) for lanes in (1, 2, 3, 4))
 }
+"""Every type by its name in the language, such as `u8` or `f32x4`."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +82,8 @@ class Constant:
 
 
 @dataclass(frozen=True)
-class Storage:
-    """A buffer of the kernel."""
+class Buffer:
+    """A storage buffer that the kernel declares as an `Input` or an `Output`."""
 
     name: str
     element: Type
@@ -78,24 +92,27 @@ class Storage:
 
 
 @dataclass(eq=False)
-class Step:
-    """One instruction, named as in SPIR-V or GLSL.std.450, and the value that it gives.
+class Instruction:
+    """One instruction of a lowered kernel, which also stands for the value that it computes.
 
-    `Load` and `Store` take a buffer and an index, `Parameter` a position in the parameter buffer,
-    and `Invocation` nothing.
+    `op` is a SPIR-V or GLSL.std.450 name with no prefix, such as `IAdd` or `Floor`. A `Label`
+    stands for a block. Four ops are simpler than in SPIR-V: `Load` and `Store` take a `Buffer` and
+    an index, `Parameter` takes a position in the parameter buffer, and `Invocation` gives the
+    invocation's number. An instruction with no result has the type `BOOL`, which nothing reads.
     """
 
     op: str
     type: Type = BOOL
-    operands: list[Step | Constant | Storage | int] = field(default_factory=list)
+    operands: list[Instruction | Constant | Buffer | int] = field(default_factory=list)
     line: int = 0
 
 
 Number: TypeAlias = int | float
 """A literal, which takes its type from where it is used."""
-Typed: TypeAlias = Step | Constant
+Typed: TypeAlias = Instruction | Constant
 Value: TypeAlias = "Typed | Number | tuple[Value, ...]"
 Annotation: TypeAlias = "Type | tuple[Annotation, ...]"
+"""What a function's parameter or result is declared as. An empty tuple stands for `None`."""
 
 
 def describe(value: Value) -> str:
@@ -113,22 +130,23 @@ def as_type(value: Value, wanted: Type) -> Typed:
         return Constant(wanted, float(value))
     elif isinstance(value, int) and wanted.is_integer:
         if not wanted.range.start <= value < wanted.range.stop:
-            raise Misuse(f"{value} does not fit in {wanted}")
+            raise LanguageError(f"{value} does not fit in {wanted}")
         return Constant(wanted, value)
-    raise Misuse(f"expected {wanted}, but got {describe(value)}")
+    raise LanguageError(f"expected {wanted}, but got {describe(value)}")
 
 
 def as_annotated(value: Value, wanted: Annotation) -> Value:
+    """Apply `as_type` to a value, or to each item of a tuple."""
     if isinstance(wanted, Type):
         return as_type(value, wanted)
     if not isinstance(value, tuple) or len(value) != len(wanted):
-        raise Misuse(f"expected {len(wanted)} values, but got {describe(value)}")
+        raise LanguageError(f"expected {len(wanted)} values, but got {describe(value)}")
     return tuple(map(as_annotated, value, wanted))
 
 
-def alike(*values: Value) -> list[Typed]:
+def unify(*values: Value) -> list[Typed]:
     """Give literals the type of the other operands, which must all have one type."""
     for value in values:
         if isinstance(value, Typed):
             return [as_type(other, value.type) for other in values]
-    raise Misuse(f"the type of {describe(values[0])} is unknown: write it, as in u32(0)")
+    raise LanguageError(f"the type of {describe(values[0])} is unknown: write it, as in u32(0)")

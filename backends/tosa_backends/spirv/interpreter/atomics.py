@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.memory import Site
-from tosa_backends.spirv.interpreter.run import Run
+from tosa_backends.spirv.interpreter.memory import RunWithMemory, Site
 from tosa_backends.spirv.interpreter.scalar import as_signed
 from tosa_backends.spirv.interpreter.values import Data, all_bits, anywhere
 
@@ -85,7 +84,7 @@ def atomic(
     combine: Combine,
     synchronize: Callable[..., None],
     used: bool,
-    run: Run,
+    run: RunWithMemory,
     address: Any,
     *values: Any,
 ) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tosa_backends.spirv.interpreter.history import History
-from tosa_backends.spirv.interpreter.memory import Site
+from tosa_backends.spirv.interpreter.memory import RunWithMemory, Site
 from tosa_backends.spirv.interpreter.races import (
     DEVICE,
     INVOCATION,
@@ -14,7 +14,7 @@ from tosa_backends.spirv.interpreter.races import (
     Watch,
     agents,
 )
-from tosa_backends.spirv.interpreter.run import Fault, Run
+from tosa_backends.spirv.interpreter.run import Fault
 from tosa_backends.spirv.interpreter.values import Data
 from tosa_backends.spirv.module import ANY_MEMORY, BUFFER_MEMORY, WORKGROUP_MEMORY
 from tosa_backends.spirv.types import Constant
@@ -27,14 +27,14 @@ def scope_of(operand: Constant) -> int:
     return _SCOPES.get(operand.number, INVOCATION)
 
 
-def _watches(run: Run, semantics: int = ANY_MEMORY) -> Iterator[Watch | History]:
+def _watches(run: RunWithMemory, semantics: int = ANY_MEMORY) -> Iterator[Watch | History]:
     for memory in run.memories:
         bit = BUFFER_MEMORY if memory.variable.is_buffer else WORKGROUP_MEMORY
         if memory.watch and semantics & bit:
             yield memory.watch
 
 
-def _absent(run: Run, scope: int) -> int | None:
+def _absent(run: RunWithMemory, scope: int) -> int | None:
     """Return a lane that is not active, though another of its subgroup or workgroup is."""
     if run.lanes.mask is None:
         return None
@@ -45,7 +45,7 @@ def _absent(run: Run, scope: int) -> int | None:
     return int(missing.argmax()) if missing.any() else None
 
 
-def control_barrier(scope: int, memory_scope: int, semantics: int, run: Run) -> None:
+def control_barrier(scope: int, memory_scope: int, semantics: int, run: RunWithMemory) -> None:
     absent = _absent(run, scope)
     if scope == WORKGROUP and absent is not None:
         present = run.lanes.first(agents(run, scope) == agents(run, scope)[absent])
@@ -59,7 +59,7 @@ def control_barrier(scope: int, memory_scope: int, semantics: int, run: Run) -> 
             memory.allocation.review()
 
 
-def fence(scope: int, semantics: int, run: Run) -> None:
+def fence(scope: int, semantics: int, run: RunWithMemory) -> None:
     for watch in _watches(run, semantics):
         if semantics & _ACQUIRE:
             watch.acquire(run, scope)
@@ -68,7 +68,7 @@ def fence(scope: int, semantics: int, run: Run) -> None:
 
 
 def synchronize(
-    scope: int, semantics: int, site: Site, writes: bool, run: Run, address: Data
+    scope: int, semantics: int, site: Site, writes: bool, run: RunWithMemory, address: Data
 ) -> None:
     """Pass order on through an atomic, by its own semantics or those of the fences around it."""
     if not run.launch.has_fences:

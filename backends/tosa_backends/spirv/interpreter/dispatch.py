@@ -11,13 +11,17 @@ import numpy as np
 
 from tosa_backends.spirv.interpreter.history import History
 from tosa_backends.spirv.interpreter.lowering import lower
-from tosa_backends.spirv.interpreter.memory import Allocation, Doubt, Memory, Variable
+from tosa_backends.spirv.interpreter.memory import (
+    Allocation,
+    Doubt,
+    Memory,
+    RunWithMemory,
+    Variable,
+)
 from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, Watch
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run, Triple
 from tosa_backends.spirv.interpreter.steps import Step, compile_steps
-from tosa_backends.spirv.module import Instruction
-from tosa_backends.spirv.reader import read
-from tosa_backends.spirv.verifier import verify
+from tosa_backends.spirv.module import Instruction, Module
 from tosa_harness import Unsupported
 
 SUBGROUP_SIZE = 32
@@ -50,12 +54,8 @@ class Kernel:
     sources: Mapping[str, str]
 
 
-@lru_cache(maxsize=512)
-def compile_kernel(
-    binary: bytes, entry_point: str | None, specialization: tuple[tuple[int, float], ...] = ()
-) -> Kernel:
-    module = read(binary, dict(specialization))
-    verify(module)
+def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
+    """Compile an entry point of a module that has passed the verifier."""
     entry = module.entry_point(entry_point)
     if (size := prod(entry.local_size)) > MAX_WORKGROUP:
         raise Unsupported(f"a workgroup has {size} invocations; the limit is {MAX_WORKGROUP}")
@@ -124,7 +124,7 @@ def _run(kernel: Kernel, launch: Launch, sharing: _Sharing, traced: set[Variable
     # A lane's knowledge in a `History` can take tens of kilobytes.
     groups = -(-kernel.groups_per_run // 8) if traced else kernel.groups_per_run
     for first in range(0, total, groups):
-        run = Run(launch, first, min(groups, total - first))
+        run = RunWithMemory(launch, first, min(groups, total - first))
         for variable in kernel.variables:
             memory = buffers.get(variable) or _allocate(kernel, variable, run, traced)
             run.memories.append(memory)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tosa_backends.spirv.interpreter.history import History
 from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, Watch
-from tosa_backends.spirv.interpreter.run import Fault, Run
+from tosa_backends.spirv.interpreter.run import Fault, Launch, Run
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
     Data,
@@ -62,7 +62,7 @@ class Variable:
     name: str
     storage: str
     number: int
-    """Its place in `Run.memories`."""
+    """Its place in `RunWithMemory.memories`."""
     binding: tuple[int, int] | None = None
     size: int = 0
     """For one invocation or one workgroup. A buffer's size comes with the dispatch."""
@@ -172,7 +172,16 @@ class Memory:
         return run.taint(data, bits, (Origin(bits, explain),))
 
 
-def load(site: Site, run: Run, address: Any, kind: str = READ) -> Data | Tainted:
+class RunWithMemory(Run):
+    """A run together with the memory of its variables, which is what the kernel's steps get."""
+
+    def __init__(self, launch: Launch, first_group: int, groups: int) -> None:
+        super().__init__(launch, first_group, groups)
+        self.memories: list[Memory] = []
+        """By `Variable.number`."""
+
+
+def load(site: Site, run: RunWithMemory, address: Any, kind: str = READ) -> Data | Tainted:
     memory = run.memories[site.variable]
     view = memory.view(site)
     if address.__class__ is Tainted:
@@ -193,7 +202,7 @@ def load(site: Site, run: Run, address: Any, kind: str = READ) -> Data | Tainted
     return data
 
 
-def store(site: Site, run: Run, address: Any, value: Any) -> None:
+def store(site: Site, run: RunWithMemory, address: Any, value: Any) -> None:
     memory, lanes = run.memories[site.variable], run.lanes
     view = memory.view(site)
     address = run.defined(address, "an address")
@@ -217,7 +226,7 @@ def store(site: Site, run: Run, address: Any, value: Any) -> None:
         shadow[span] = lanes.pick(bits_of(value)) if value.__class__ is Tainted else 0
 
 
-def forget(variable: int, run: Run) -> None:
+def forget(variable: int, run: RunWithMemory) -> None:
     """Make a function's variable undefined again, as each call starts with."""
     allocation = run.memories[variable].allocation
     allocation.undefined = np.full_like(allocation.data, 255)

@@ -14,7 +14,7 @@ import numpy as np
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.interpreter import atomics, barriers, memory
 from tosa_backends.spirv.interpreter.code import Emitter, Move, Registers
-from tosa_backends.spirv.interpreter.memory import Site, Term, Variable
+from tosa_backends.spirv.interpreter.memory import RunWithMemory, Site, Term, Variable
 from tosa_backends.spirv.interpreter.races import (
     ATOMIC_READ,
     ATOMIC_WRITE,
@@ -280,15 +280,17 @@ def _component(compute: Callable[[Run, int], Data], axis: int, run: Run) -> Data
     return compute(run, axis)
 
 
-def _zero(variable: int, run: Run) -> None:
+def _zero(variable: int, run: RunWithMemory) -> None:
     run.memories[variable].allocation.undefined = None
 
 
-def _length(variable: int, offset: int, stride: int, run: Run) -> Data:
+def _length(variable: int, offset: int, stride: int, run: RunWithMemory) -> Data:
     return np.uint32(max(run.memories[variable].size - offset, 0) // stride)
 
 
-def _atomic_load(site: Site, synchronize: Callable[..., None], run: Run, address: Any) -> Any:
+def _atomic_load(
+    site: Site, synchronize: Callable[..., None], run: RunWithMemory, address: Any
+) -> Any:
     found = memory.load(site, run, address, ATOMIC_READ)
     synchronize(run, data_of(address))
     return found

@@ -6,16 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_backends.spirv.interpreter.values import Data, Origin, Tainted, anywhere, at
 from tosa_backends.spirv.module import Instruction
-
-if TYPE_CHECKING:
-    from tosa_backends.spirv.interpreter.memory import Memory
 
 Triple = tuple[int, int, int]
 
@@ -104,7 +101,6 @@ class Run:
         self.size = groups * self.group_size
         self.lanes: Lanes = Lanes(None, self.size)
         self.steps = 0
-        self.memories: list[Memory] = []
         self.cache: dict[Any, Any] = {}
 
     @cached_property

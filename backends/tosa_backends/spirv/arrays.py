@@ -12,10 +12,10 @@ from tosa_backends.spirv.interpreter.dispatch import (
     STEP_LIMIT,
     SUBGROUP_SIZE,
     Range,
-    compile_kernel,
     dispatch,
 )
 from tosa_backends.spirv.interpreter.memory import Allocation
+from tosa_backends.spirv.loading import load_kernel
 from tosa_harness.toolkit.graphs import Tensor
 
 
@@ -39,7 +39,7 @@ def interpret(
         raise ValueError(f"groups is {groups}, and must have one to three numbers")
     x, y, z, *_ = *map(operator.index, groups), 1, 1
     constants = tuple(sorted((specialization or {}).items()))
-    kernel = compile_kernel(memoryview(binary).tobytes(), entry_point, constants)
+    kernel = load_kernel(memoryview(binary).tobytes(), entry_point, constants)
     pushed = (
         push_constants.tobytes()
         if isinstance(push_constants, np.ndarray | np.generic)

@@ -1,0 +1,61 @@
+"""Presents a test case to a mutator, which sees its data and its verdict but not the judge."""
+
+from collections.abc import Mapping
+
+from tosa_harness.case import BadInput, Case
+from tosa_harness.cases.graph_case import GraphCase
+from tosa_harness.data import Recipe
+from tosa_harness.judge.diff import Judge
+from tosa_harness.toolkit.mutation import CaseData
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import Tensor
+
+_MAX_EXHAUSTIVE_BITS = 16
+"""Generated data of the kind `exhaustive` covers operands of at most this many bits in all."""
+
+
+class JudgedCase:
+    """A case at one seed. It implements `SuiteCase`, where its methods are described."""
+
+    def __init__(self, case: Case, seed: int) -> None:
+        self.name = f"{case.path.name}::{case.name}"
+        self._case, self._seed = case, seed
+        self._judge: Judge | None = None
+
+    def outline(self) -> Graph:
+        return self._case.outline()
+
+    def tries_every_input(self) -> bool:
+        if not isinstance(self._case, GraphCase):
+            return False
+        sources = self._case.sources
+        types = [self._case.graph.types[name] for name in sources]
+        bits = sum(tensor_type.dtype.bits for tensor_type in types)
+        return (
+            0 < bits <= _MAX_EXHAUSTIVE_BITS
+            and all(isinstance(s, Recipe) and s == Recipe("exhaustive") for s in sources.values())
+            and all(tensor_type.size >= 1 << bits for tensor_type in types)
+        )
+
+    def load(self) -> CaseData | None:
+        judge = self._loaded_judge()
+        return None if judge.trial.invalid else CaseData(judge.graph, judge.given)
+
+    def accepts(self, results: Mapping[str, Tensor]) -> bool:
+        judge = self._loaded_judge()
+        try:
+            judge.prepare()
+        except (Unpredictable, InvalidGraph) as error:
+            raise self.error(f"fails with no fault planted: {error}") from None
+        return judge.per_op(dict(results)).difference is None
+
+    def release(self) -> None:
+        self._judge = None
+
+    def error(self, problem: str) -> Exception:
+        return BadInput.at(self._case.path, self._case.line, f"{self._case.name} {problem}")
+
+    def _loaded_judge(self) -> Judge:
+        self._judge = self._judge or Judge(self._case.trial(self._seed))
+        return self._judge
