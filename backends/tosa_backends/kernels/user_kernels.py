@@ -145,7 +145,7 @@ class _Kernel:
         names = [*(operand.name for operand in record.operands), *record.results, PARAMETERS]
         for name in entry.bindings:
             if name.partition("[")[0] not in names:
-                raise ValueError(f"the binding {name} is not each of {', '.join(names)}")
+                raise ValueError(f"the binding {name} is not one of {', '.join(names)}")
         for name in record.results:
             if name not in entry.bindings:
                 raise ValueError(f"the result {name} is not among the bindings")

@@ -152,15 +152,15 @@ RULES: dict[str, Callable[[Dataflow, Fault], bool]] = {
     "signedness that fills only bits which are then dropped": _unused_sign_bits,
     "signedness of a shift that is only compared with zero": _tested_for_zero,
     "signedness of the amount of a shift, which cannot be negative": _shift_amount,
-    "the key that orders NaN below all numbers moves up by each, and nothing tests for it": (
+    "the key that orders NaN below all numbers moves up by one, and nothing tests for it": (
         _untested_nan_key
     ),
     "the way in which a tie between two floats rounds, which TOSA leaves open": _tie_breaker,
     "rounding moves by two units of f32, where no sum of two bf16 lies": _near_tie_of_a_sum,
-    "a test misses each signalling NaN, which arithmetic never gives": _signalling_result,
+    "a test misses one signalling NaN, which arithmetic never gives": _signalling_result,
 }
 
 
 def rule_for(flow: Dataflow, fault: Fault) -> str | None:
-    """Return the rule by which a fault changes nothing, if there is each."""
+    """Return the rule by which a fault changes nothing, if there is one."""
     return next((name for name, holds in RULES.items() if holds(flow, fault)), None)

@@ -1,4 +1,13 @@
-"""SPIR-V: modules, their binary and text forms, passes, and an interpreter that sanitizes."""
+"""SPIR-V for compute shaders: reading, writing, checking, transforming and interpreting modules.
+
+A module has two forms. A `Listing` is the flat list of instructions in a binary, which `binary` and
+`text` convert to and from bytes and assembly. A `Module` is a graph of objects with no ids, which
+everything else works on; `reader` and `writer` convert between the two. Start with `module` and
+`types`. `verifier` checks a module, `passes` rewrite one, and `interpreter` runs one, on numpy
+arrays through `arrays` or as an `Executor` through `executor`.
+
+The package may import `program` and `poison`, and nothing else of `tosa_backends`.
+"""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,4 @@
-"""Runs a module on numpy arrays."""
+"""`interpret`: runs one dispatch of any compute module on numpy arrays, in the interpreter."""
 
 import operator
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,8 @@
-"""The binary form, to and from a flat listing that loses nothing."""
+"""Converts between a SPIR-V binary and a `Listing`, the flat list of its instructions.
+
+A listing loses nothing, and knows only how instructions are encoded, not what they mean. The
+assembler and disassembler work on it directly, and `reader` builds a `Module` from it.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -12,11 +16,17 @@ from tosa_backends.spirv.errors import InvalidModule
 MAGIC = 0x07230203
 MAX_BYTES = 16 << 20
 MAX_BOUND = 4_194_303
-NUMBERS = ("LiteralContextDependentNumber", "Case")
-"""Kinds of literal whose width comes from a type."""
-_SIZED = {grammar.number_of("Op", op): op for op in ("OpConstant", "OpSpecConstant", "OpSwitch")}
-"""The instructions with such literals. In each, the first word leads to the type."""
-_MAX_CACHED = 32
+TYPED_LITERALS = ("LiteralContextDependentNumber", "Case")
+"""The kinds of literal operand whose width depends on a type, such as the value of an
+OpConstant.
+"""
+_HAS_TYPED_LITERALS = {
+    grammar.number_of("Op", op): op for op in ("OpConstant", "OpSpecConstant", "OpSwitch")
+}
+"""The instructions with such literals, by opcode. In each, the first word is the type or a value of
+it.
+"""
+_MAX_CACHED_WORDS = 32
 
 
 class Id(int):
@@ -26,9 +36,11 @@ class Id(int):
 
 
 class Statement(NamedTuple):
+    """One instruction of a listing, with numeric ids."""
+
     op: str
     type: int
-    """0 where the instruction has none, as with `result`."""
+    """The id of the result's type. This and `result` are 0 if the instruction has none."""
     result: int
     operands: tuple[Any, ...]
     """Ids, unsigned numbers, strings, and enumerants by name."""
@@ -36,25 +48,33 @@ class Statement(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
+    """A module's instructions in order, with the fields of its header."""
+
     statements: list[Statement]
     version: tuple[int, int] = (1, 3)
     generator: int = 0
     bound: int = 0
 
 
-class Scalars:
-    """Follows a listing, to tell the type of each literal that takes one from its context."""
+class LiteralTypes:
+    """Remembers the scalar types in a listing, to tell how wide each of `TYPED_LITERALS` is.
+
+    Call `record` with each statement in order.
+    """
 
     def __init__(self) -> None:
         self._types: dict[int, Statement] = {}
 
-    def see(self, statement: Statement) -> None:
+    def record(self, statement: Statement) -> None:
         if statement.op in ("OpTypeInt", "OpTypeFloat"):
             self._types[statement.result] = statement
         elif statement.type in self._types:
             self._types[statement.result] = self._types[statement.type]
 
     def of(self, op: str, type_or_value: int) -> Statement:
+        """Return the OpTypeInt or OpTypeFloat that an id names, or that is the type of the value it
+        names.
+        """
         declaration = self._types.get(type_or_value)
         if declaration is None or not 0 < declaration.operands[0] <= 64:
             raise InvalidModule(f"{op} needs an integer or float type of at most 64 bits")
@@ -64,8 +84,10 @@ class Scalars:
         return (self.of(op, type_or_value).operands[0] + 31) // 32
 
 
-def kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
-    """Pair each operand with its kind."""
+def operand_kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
+    """Pair each operand of a statement with its kind in the grammar, such as `Id` or
+    `LiteralString`.
+    """
     left, seen = list(reversed(statement.operands)), list[Any]()
     for kind in grammar.walk(statement.op, lambda: bool(left), lambda: seen[-1]):
         seen.append(left.pop())
@@ -73,22 +95,25 @@ def kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
 
 
 def decode(binary: bytes) -> Listing:
+    """Parse a binary of either byte order. Raises `InvalidModule` if it is malformed."""
     words = _words(binary)
-    statements, scalars, at = [], Scalars(), 5
+    statements, literal_types, at = [], LiteralTypes(), 5
     while at < len(words):
         count = words[at] >> 16
         try:
             if count == 0 or at + count > len(words):
                 raise InvalidModule(f"an instruction of {count} words, with {len(words) - at} left")
-            sized = _SIZED.get(words[at] & 0xFFFF) if count > 1 else None
-            number_words = scalars.words(sized, words[at + 1]) if sized else 0
-            decoder = _decode_statement if count <= _MAX_CACHED else _decode_statement.__wrapped__
+            sized = _HAS_TYPED_LITERALS.get(words[at] & 0xFFFF) if count > 1 else None
+            number_words = literal_types.words(sized, words[at + 1]) if sized else 0
+            decoder = (
+                _decode_statement if count <= _MAX_CACHED_WORDS else _decode_statement.__wrapped__
+            )
             statement = decoder(words[at : at + count], number_words)
         except InvalidModule as error:
             raise InvalidModule(f"at word {at}: {error}") from None
         if statement.result >= words[3]:
             raise InvalidModule(f"%{statement.result} is not below the header's bound {words[3]}")
-        scalars.see(statement)
+        literal_types.record(statement)
         statements.append(statement)
         at += count
     return Listing(statements, (words[1] >> 16 & 255, words[1] >> 8 & 255), words[2], words[3])
@@ -110,7 +135,11 @@ def _words(binary: bytes) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _decode_statement(words: tuple[int, ...], number_words: int) -> Statement:
-    """Decode one instruction. Kernels from one source repeat most of theirs, word for word."""
+    """Decode one instruction. `number_words` is the width in words of its typed literals.
+
+    The cache pays because kernels from one template repeat most of their instructions word for
+    word.
+    """
     op = grammar.name_of("Op", words[0] & 0xFFFF)
     form = grammar.form(op)
     at = 1 + form.has_type + form.has_result
@@ -135,7 +164,7 @@ def _decode_statement(words: tuple[int, ...], number_words: int) -> Statement:
                 raise InvalidModule(f"a string in {op} has no end")
             size = len(text) // 4 + 1
             operands.append(text.decode(errors="replace"))
-        elif kind in NUMBERS:
+        elif kind in TYPED_LITERALS:
             size = number_words
             if not size or at + size > len(words):
                 raise InvalidModule(f"a number in {op} is cut short")
@@ -152,28 +181,28 @@ def encode(listing: Listing) -> bytes:
     bound = max((statement.result for statement in listing.statements), default=0) + 1
     major, minor = listing.version
     words = [MAGIC, major << 16 | minor << 8, listing.generator, max(bound, listing.bound), 0]
-    scalars = Scalars()
+    literal_types = LiteralTypes()
     for statement in listing.statements:
         body = [id_ for id_ in (statement.type, statement.result) if id_]
         if grammar.form(statement.op).takes_ids(len(statement.operands)):
             body += statement.operands
         else:
-            body += _encode_operands(statement, scalars)
+            body += _encode_operands(statement, literal_types)
         if len(body) >= 0xFFFF:
             raise InvalidModule(f"{statement.op} has {len(body) + 1} words; the limit is 65535")
         words += [len(body) + 1 << 16 | grammar.number_of("Op", statement.op), *body]
-        scalars.see(statement)
+        literal_types.record(statement)
     return struct.pack(f"<{len(words)}I", *words)
 
 
-def _encode_operands(statement: Statement, scalars: Scalars) -> Iterator[int]:
-    for kind, operand in kinds(statement):
+def _encode_operands(statement: Statement, literal_types: LiteralTypes) -> Iterator[int]:
+    for kind, operand in operand_kinds(statement):
         if kind == "LiteralString":
             text = operand.encode()
             size = len(text) // 4 + 1
             yield from struct.unpack(f"<{size}I", text.ljust(4 * size, b"\0"))
-        elif kind in NUMBERS:
-            size = scalars.words(statement.op, statement.type or statement.operands[0])
+        elif kind in TYPED_LITERALS:
+            size = literal_types.words(statement.op, statement.type or statement.operands[0])
             yield from (operand >> 32 * i & 0xFFFFFFFF for i in range(size))
         else:
             yield grammar.number_of(kind, operand) if grammar.is_enum(kind) else operand

@@ -1,4 +1,4 @@
-"""Appends instructions to a module."""
+"""Builds the functions of a SPIR-V `Module`, one instruction at a time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +22,11 @@ TERMINATORS = frozenset(
 
 
 class Builder:
-    """Adds to `block` in `function`, marking each instruction with `line`. Set them at will."""
+    """Appends instructions to `block`, in `function`, and marks each with the source position
+    `line`.
+
+    A user of the builder may set those three attributes at any time.
+    """
 
     function: Function
 
@@ -38,7 +42,9 @@ class Builder:
         return self.function
 
     def begin_block(self, block: Block) -> None:
-        """Place a block, which earlier branches may already name, and go on in it."""
+        """Add a block to the function, and append to it from now on. Earlier branches may already
+        name it.
+        """
         self.function.blocks.append(block)
         self.block = block
 
@@ -66,6 +72,7 @@ class Builder:
         return result
 
     def access(self, base: Value, *indices: Operand) -> Value:
+        """Add an OpAccessChain. An index into a struct must be a constant."""
         type_ = pointee(base)
         for index in indices:
             type_ = part_type(type_, index.number if isinstance(index, Constant) else 0)

@@ -1,4 +1,8 @@
-"""The capabilities and extensions that a module's contents call for."""
+"""Works out the capabilities and extensions that a SPIR-V module must declare, from its contents.
+
+`writer` derives these, so that a pass which removes a type also removes the need for its
+capability.
+"""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +18,8 @@ _BY_STORAGE = {
     ("PushConstant", 8): "StoragePushConstant8",
     ("PushConstant", 16): "StoragePushConstant16",
 }
+"""The capability for narrow scalars in a buffer, by storage class and bit width."""
+
 _BY_OP = {
     "Elect": "GroupNonUniform",
     "All|Any|AllEqual": "GroupNonUniformVote",
@@ -23,12 +29,20 @@ _BY_OP = {
     "[ISUF](Add|Mul|Min|Max)|(Bitwise|Logical).*": "GroupNonUniformArithmetic",
     "Quad(Broadcast|Swap)": "GroupNonUniformQuad",
 }
+"""The capability for each subgroup instruction, by a pattern for its name after
+`OpGroupNonUniform`.
+"""
+
 FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve"} | {
     "RoundingModeRTE",
     "RoundingModeRTZ",
 }
+"""The execution modes that control float behaviour. Each needs the capability of the same name."""
+
 DERIVED = frozenset({"Shader", *_BY_TYPE, *_BY_STORAGE.values()})
-"""Capabilities that come and go with the types, and so are dropped when a module is read."""
+"""The capabilities that follow from a module's types. `reader` drops them, and `writer` adds them
+back.
+"""
 DERIVED_EXTENSIONS = frozenset({"SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"})
 
 
@@ -39,6 +53,7 @@ def scalar_capability(type_: Type) -> str | None:
 
 
 def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]) -> set[str]:
+    """Return the capabilities that these types, opcodes and execution modes need."""
     needed = {"Shader", *FLOAT_CONTROLS.intersection(modes)}
     for type_ in types:
         needed.add(scalar_capability(type_) or "Shader")
@@ -50,11 +65,14 @@ def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]
     for op in ops:
         if op.startswith("OpGroupNonUniform"):
             name = op.removeprefix("OpGroupNonUniform")
-            needed.update(need for pattern, need in _BY_OP.items() if re.fullmatch(pattern, name))
+            needed.update(
+                capability for pattern, capability in _BY_OP.items() if re.fullmatch(pattern, name)
+            )
     return needed
 
 
 def extensions(needed: set[str], types: Iterable[Type], version: tuple[int, int]) -> set[str]:
+    """Return the extensions that these capabilities and types need in a version of SPIR-V."""
     narrow = {width for (_, width), name in _BY_STORAGE.items() if name in needed}
     buffers = any(isinstance(t, Pointer) and t.storage == "StorageBuffer" for t in types)
     core_since = {

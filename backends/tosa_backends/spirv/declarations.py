@@ -1,4 +1,8 @@
-"""Reads a module's names, decorations, types and constants."""
+"""Reads the part of a SPIR-V listing that declares things: names, decorations, types and constants.
+
+`reader` offers each instruction to `Declarations.take`, and later looks ids up in it.
+Specialization constants become ordinary constants here.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -30,13 +34,22 @@ from tosa_harness import Unsupported
 
 MAX_DEPTH = 64
 MAX_PARTS = 1 << 17
-"""How many parts a type or constant may have when written out, since sharing can hide 2**64."""
+"""The most parts that a type or constant may have when written out in full.
+
+A few declarations that each use the last one twice can describe something of astronomical size.
+"""
 
 _DATA = Bool | Int | Float | Vector | Matrix | Array | Struct | Pointer
 Decorations = dict[str, tuple[Any, ...]]
 
 
 class Declarations:
+    """What the ids of a module stand for, as far as it has been read.
+
+    `objects` maps an id to its type, constant, value, block or function. `specialization` gives the
+    values of specialization constants by SpecId.
+    """
+
     def __init__(self, specialization: Mapping[int, float]) -> None:
         self.specialization = specialization
         self.objects: dict[int, Any] = {}
@@ -44,9 +57,12 @@ class Declarations:
         self.decorations: dict[int, Decorations] = defaultdict(dict)
         self._member_names: dict[tuple[int, int], str] = {}
         self._member_decorations: dict[tuple[int, int], Decorations] = defaultdict(dict)
-        self._extents: dict[int, tuple[int, int]] = {}
+        self._depth_and_parts: dict[int, tuple[int, int]] = {}
 
     def get(self, id_: int, kind: Any, what: str) -> Any:
+        """Return what an id stands for, which must be an instance of `kind`. `what` names that for
+        the error.
+        """
         found = self.objects.get(id_)
         if not isinstance(found, kind):
             raise InvalidModule(f"%{id_} is used as a {what}, and is not defined as one")
@@ -62,6 +78,7 @@ class Declarations:
         return found.number
 
     def operand(self, operand: Any) -> Any:
+        """Return what an operand stands for if it is an id, and any other operand unchanged."""
         if not isinstance(operand, Id):
             return operand
         if operand not in self.objects:
@@ -69,10 +86,10 @@ class Declarations:
         return self.objects[operand]
 
     def take(self, statement: Statement) -> bool:
-        """Record a statement, if it is a declaration or an annotation."""
+        """Record a statement if it is a declaration or an annotation, and say whether it was."""
         op, _, id_, operands = statement
         if op.startswith(("OpType", "OpConstant", "OpSpecConstant", "OpUndef")):
-            self._measure(statement)
+            self._check_size(statement)
             self.objects[id_] = (
                 self._constant(statement) if statement.type else self._type(statement)
             )
@@ -94,8 +111,10 @@ class Declarations:
             return False
         return True
 
-    def _measure(self, statement: Statement) -> None:
-        inner = [self._extents.get(x, (0, 0)) for x in statement.operands if isinstance(x, Id)]
+    def _check_size(self, statement: Statement) -> None:
+        inner = [
+            self._depth_and_parts.get(x, (0, 0)) for x in statement.operands if isinstance(x, Id)
+        ]
         if inner and statement.op != "OpSpecConstantOp":
             depth, parts = 1 + max(d for d, _ in inner), 1 + sum(p or 1 for _, p in inner)
             if depth > MAX_DEPTH or parts > MAX_PARTS:
@@ -103,7 +122,7 @@ class Declarations:
                     f"%{statement.result} is nested {depth} deep with {parts} parts; "
                     f"the limits are {MAX_DEPTH} and {MAX_PARTS}"
                 )
-            self._extents[statement.result] = depth, parts
+            self._depth_and_parts[statement.result] = depth, parts
 
     def _type(self, statement: Statement) -> Type:
         id_ = statement.result

@@ -1,4 +1,6 @@
-"""What can be wrong with a module, or with running one."""
+"""The exceptions for a SPIR-V module that is invalid, and for a valid one that misbehaves as it
+runs.
+"""
 
 
 class InvalidModule(ValueError):

@@ -1,4 +1,8 @@
-"""Runs a `Program` on the interpreter."""
+"""The executor that runs a `Program` on the SPIR-V interpreter.
+
+Unlike a GPU, it knows which bytes are undefined and where each buffer ends, so it reports undefined
+behaviour that a driver would let pass.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -36,26 +40,27 @@ class Interpreter:
 
             self.passes = check_names(passes)
         self.step_limit = step_limit
-        self._word = 4 if "emulate-narrow-types" in self.passes else 1
+        # That pass accesses narrow elements by whole words, so buffers must be padded to words.
+        self._size_unit = 4 if "emulate-narrow-types" in self.passes else 1
 
     def run(self, program: Program) -> dict[str, Tensor]:
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
-        for step in program.dispatches:
-            kernel = load_kernel(_prepare(step.binary, self.passes), step.entry_point)
+        for each in program.dispatches:
+            kernel = load_kernel(_after_passes(each.binary, self.passes), each.entry_point)
             ranges = {
                 (0, number): self._range(binding, allocations[binding.buffer])
-                for number, binding in step.bindings.items()
+                for number, binding in each.bindings.items()
             }
             dispatch(
                 kernel,
                 ranges,
-                step.groups,
-                step.push_constants,
+                each.groups,
+                each.push_constants,
                 self.subgroup_size,
                 self.step_limit,
             )
             for range_ in ranges.values():
-                range_.allocation.review()
+                range_.allocation.drop_shadow_if_defined()
         return {
             name: _read_back(name, allocations[name], program.buffers[name].size)
             for name in program.outputs
@@ -64,20 +69,20 @@ class Interpreter:
     def code(self, program: Program) -> dict[str, str]:
         from tosa_backends.spirv.passes import stages
 
-        binaries = dict.fromkeys(step.binary for step in program.dispatches)
+        binaries = dict.fromkeys(each.binary for each in program.dispatches)
         return join_stages(stages(binary, self.passes) for binary in binaries)
 
     def _padded(self, size: int) -> int:
-        return -(-size // self._word) * self._word
+        return -(-size // self._size_unit) * self._size_unit
 
     def _allocate(self, buffer: Buffer) -> Allocation:
         size = self._padded(buffer.size)
         if buffer.contents is None:
-            return Allocation.fresh(size)
+            return Allocation.uninitialized(size)
         contents = buffer.contents.reshape(-1).view(np.uint8)
         if size == buffer.size:
             return Allocation(contents, borrowed=True)
-        allocation = Allocation.fresh(size)
+        allocation = Allocation.uninitialized(size)
         assert allocation.undefined is not None
         allocation.data[: buffer.size], allocation.undefined[: buffer.size] = contents, 0
         return allocation
@@ -93,7 +98,7 @@ class Interpreter:
 
 
 @lru_cache(maxsize=512)
-def _prepare(binary: bytes, passes: tuple[str, ...]) -> bytes:
+def _after_passes(binary: bytes, passes: tuple[str, ...]) -> bytes:
     if not passes:
         return binary
     from tosa_backends.spirv.passes import run_passes
@@ -102,7 +107,8 @@ def _prepare(binary: bytes, passes: tuple[str, ...]) -> bytes:
 
 
 def _read_back(name: str, allocation: Allocation, size: int) -> Tensor:
+    """Return an output's bytes, all of which must have been written."""
     if allocation.undefined is not None and allocation.undefined[:size].any():
         raise UndefinedBehavior(describe_unwritten(name, allocation.undefined[:size]))
-    allocation.own()
+    allocation.copy_if_borrowed()
     return allocation.data[:size]

@@ -1,4 +1,9 @@
-"""Names, numbers and operands of instructions and enumerants, from `scripts/spirv_grammar.py`."""
+"""The SPIR-V grammar: the names, numbers and operands of instructions and enumerants.
+
+The data is in `grammar.json`, which `scripts/spirv_grammar.py` generates from Khronos' headers. It
+has a table for each *kind*: `Op` for opcodes, `GLSL` for GLSL.std.450, and each enumeration, such
+as `StorageClass`. A table maps a name to its number and the kinds of the operands that follow it.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -10,16 +15,21 @@ from tosa_backends.spirv.errors import InvalidModule
 
 _TABLE = json.loads(Path(__file__).with_name("grammar.json").read_bytes())
 MASKS = frozenset(_TABLE["masks"])
+"""The enumerations whose values are bit masks."""
 
 
 class Form(NamedTuple):
+    """The shape of one opcode's instructions."""
+
     has_type: bool
     has_result: bool
     operands: tuple[str, ...]
-    """Kinds, each perhaps ending in `?` or `*`. A comma joins kinds that repeat together."""
+    """The operands' kinds. `?` marks an optional one, `*` a repeated one, and `A,B*` a pair."""
 
     def takes_ids(self, count: int) -> bool:
-        """Tell whether this many operands, all of them ids, are a whole instruction."""
+        """Say whether an instruction with this many operands has only ids, so needs no further
+        decoding.
+        """
         fixed = self.operands.count("Id")
         rest = self.operands[fixed:]
         if not rest or (count == fixed and all(kind[-1] in "?*" for kind in rest)):

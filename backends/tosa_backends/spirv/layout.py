@@ -1,4 +1,8 @@
-"""How a type falls apart into scalars, and where they lie in memory."""
+"""The memory layout of SPIR-V types: how many scalars a type has, and at which offsets they lie.
+
+In a buffer, decorations such as Offset and ArrayStride give the layout. Elsewhere the layout is
+ours to choose, and every scalar gets a *slot* of the same size.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -52,17 +56,20 @@ def packed_size(type_: Type) -> int:
     return 4 if isinstance(type_, Bool) else size_of(type_)
 
 
-def widest(type_: Type) -> int:
+def largest_scalar_size(type_: Type) -> int:
     """Return the size of the largest scalar in a type."""
     return max(map(size_of, nested_types(type_)))
 
 
 class Place(NamedTuple):
-    """A typed position within a variable."""
+    """A part of a variable: its type, and its offset from the variable's start.
+
+    With a `slot` of 1, offsets count scalars, which gives positions in a flat list of them.
+    """
 
     type: Type
     slot: int | None
-    """The size of every scalar, or None where decorations give the layout."""
+    """The size of every scalar's slot, or None if decorations give the layout."""
     offset: int = 0
     matrix_stride: int | None = None
     row_major: bool = False
@@ -76,7 +83,7 @@ class Place(NamedTuple):
         if isinstance(type_, Array):
             stride = type_.stride
         elif isinstance(type_, Matrix) == self.row_major:
-            stride = widest(element)
+            stride = largest_scalar_size(element)
         else:
             stride = self.matrix_stride
         if not stride:
@@ -84,6 +91,7 @@ class Place(NamedTuple):
         return stride
 
     def part(self, index: int) -> "Place":
+        """Return the place of a member, an element, a column or a component."""
         type_, slot, offset = self[:3]
         if not isinstance(type_, Struct):
             return Place(part_type(type_, 0), slot, offset + index * self.stride(), *self[3:])

@@ -1,7 +1,9 @@
-"""A module as objects that refer to one another, with no ids to allocate.
+"""A SPIR-V module as objects that refer directly to one another, so there are no ids to allocate.
 
-An operand is a `Value`, a `Constant`, a `Block`, a `Function`, a literal number or string, or an
-enumerant's name. Specialisation constants are folded when a module is read.
+This is the form that the verifier, the passes, the WGSL writer and the interpreter work on. An
+instruction's operand is a `Value`, a `Constant`, a `Block`, a `Function`, a literal number or
+string, or the name of an enumerant. Types and constants are in `types`. There are no specialization
+constants, as they are folded when a module is read.
 """
 
 from __future__ import annotations
@@ -23,7 +25,7 @@ ANY_MEMORY = BUFFER_MEMORY | WORKGROUP_MEMORY
 
 @dataclass(eq=False, slots=True)
 class Value:
-    """The result of an instruction, or a parameter. It equals only itself."""
+    """The result of an instruction, or a function's parameter. Values compare by identity."""
 
     type: Type
     name: str = ""
@@ -37,12 +39,16 @@ Operand = Value | Constant
 
 
 class Line(NamedTuple):
+    """A position in the shader's source, from OpLine."""
+
     file: str
     line: int
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Instruction:
+    """One instruction. `str` gives it in the style of a disassembly, for messages."""
+
     op: str
     """`OpIAdd`, or for an instruction of GLSL.std.450, `GLSL.FAbs`."""
     result: Value | None
@@ -51,12 +57,14 @@ class Instruction:
     line: Line | None = None
 
     def __str__(self) -> str:
-        result = f"{_spell(self.result)} = " if self.result else ""
-        return " ".join([result + self.op, *map(_spell, self.operands)])
+        result = f"{_format_operand(self.result)} = " if self.result else ""
+        return " ".join([result + self.op, *map(_format_operand, self.operands)])
 
 
 @dataclass(eq=False)
 class Block:
+    """A basic block. `id` is its label in the binary that it was read from, for messages."""
+
     instructions: list[Instruction] = field(default_factory=list)
     """Phis first, and at the end any merge instruction and the terminator."""
     id: int = 0
@@ -64,6 +72,8 @@ class Block:
 
 @dataclass(eq=False)
 class Function:
+    """A function, whose first block is its entry. `result` is the type that it returns."""
+
     name: str
     result: Type
     parameters: list[Value] = field(default_factory=list)
@@ -80,6 +90,8 @@ class Function:
 
 @dataclass(eq=False)
 class EntryPoint:
+    """A compute entry point. `local_size` is its workgroup size."""
+
     name: str
     function: Function
     local_size: tuple[int, int, int]
@@ -89,6 +101,8 @@ class EntryPoint:
 
 @dataclass(eq=False)
 class Module:
+    """A module of compute shaders."""
+
     entry_points: list[EntryPoint] = field(default_factory=list)
     variables: list[Instruction] = field(default_factory=list)
     """Each OpVariable outside the functions."""
@@ -96,7 +110,7 @@ class Module:
     version: tuple[int, int] = (1, 3)
     memory_model: str = "GLSL450"
     capabilities: list[str] = field(default_factory=list)
-    """Only those that writing does not derive from the types and instructions in use."""
+    """The capabilities that `writer` cannot work out from the types and instructions in use."""
     extensions: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     """Source text by the file name in a `Line`."""
@@ -113,12 +127,13 @@ class Module:
 
 
 def result_of(instruction: Instruction) -> Value:
+    """Return the result of an instruction that is known to have one."""
     assert instruction.result is not None
     return instruction.result
 
 
 def is_alias(instruction: Instruction) -> bool:
-    """Tell whether an instruction only names its first operand's memory, or a part of it."""
+    """Say whether an instruction gives a pointer into the same variable as its first operand."""
     pointer = instruction.result is not None and isinstance(instruction.result.type, Pointer)
     return pointer and (instruction.op in ACCESS_CHAINS or instruction.op == "OpCopyObject")
 
@@ -133,12 +148,12 @@ def storage_of(pointer: Operand) -> str:
     return pointer.type.storage
 
 
-def _spell(operand: object) -> str:
+def _format_operand(operand: object) -> str:
     if isinstance(operand, Constant):
         if operand.value is None:
             return f"undef<{operand.type}>"
         if isinstance(operand.value, tuple):
-            return f"({', '.join(map(_spell, operand.value[:16]))})"
+            return f"({', '.join(map(_format_operand, operand.value[:16]))})"
         return f"{operand.type}({operand.number})"
     if isinstance(operand, Value | Function):
         return f"%{operand.name or operand.id}"

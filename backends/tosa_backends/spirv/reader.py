@@ -1,4 +1,9 @@
-"""From the binary form to a `Module`, refusing by name what is not compute on buffers."""
+"""Reads a SPIR-V binary into a `Module`.
+
+Only compute shaders that work on buffers are supported. Anything else raises `Unsupported` with the
+feature's name, and a malformed module raises `InvalidModule`. Types are checked later, by
+`verifier`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -39,13 +44,17 @@ def read(binary: bytes, specialization: Mapping[int, float] | None = None) -> Mo
 
 
 class _Reader:
+    """Takes a listing's statements one at a time. `finish` then resolves the ids within
+    functions.
+    """
+
     def __init__(self, module: Module, declared: Declarations) -> None:
         self.module = module
         self.declared = declared
         self.strings: dict[int, str] = {}
         self.entries: list[Statement] = []
         self.modes: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
-        self.bodies: list[tuple[Block, Statement, Line | None]] = []
+        self.pending: list[tuple[Block, Statement, Line | None]] = []
         """Instructions wait here until every id that they might name is known."""
         self.function: Function | None = None
         self.signature: FunctionType | None = None
@@ -65,11 +74,11 @@ class _Reader:
             case "OpExtInst" if self.strings.get(operands[0], "").startswith("NonSemantic."):
                 self.debug_line(operands)
             case "OpFunction" | "OpFunctionParameter" | "OpFunctionEnd" | "OpLabel":
-                self.outline(statement)
+                self.function_structure(statement)
             case _ if self.block:
                 if statement.result:
                     self.define(statement)
-                self.bodies.append((self.block, statement, self.line))
+                self.pending.append((self.block, statement, self.line))
                 if op in TERMINATORS or op in _OTHER_TERMINATORS:
                     self.block = self.line = None
             case _ if self.function:
@@ -81,6 +90,9 @@ class _Reader:
                 self.preamble(statement)
 
     def preamble(self, statement: Statement) -> None:
+        """Read an instruction that comes before the types, such as a capability or an entry
+        point.
+        """
         operands, module = statement.operands, self.module
         match statement.op:
             case "OpCapability":
@@ -121,6 +133,7 @@ class _Reader:
                 self.line = Line(self.file, self.declared.integer(line))
 
     def define(self, statement: Statement) -> Value:
+        """Make the `Value` for a statement's result."""
         id_, declared = statement.result, self.declared
         if not statement.type:
             raise InvalidModule(f"{statement.op} is inside a function")
@@ -128,7 +141,10 @@ class _Reader:
         declared.objects[id_] = value = Value(declared.type(statement.type), name, decorations, id_)
         return value
 
-    def outline(self, statement: Statement) -> None:
+    def function_structure(self, statement: Statement) -> None:
+        """Read the start or the end of a function, a parameter, or the label that starts a
+        block.
+        """
         op, id_, function = statement.op, statement.result, self.function
         if self.block:
             raise InvalidModule(f"block %{self.block.id} has no terminator")
@@ -153,7 +169,7 @@ class _Reader:
     def finish(self) -> Module:
         if self.function:
             raise InvalidModule(f"the module ends inside function %{self.function.id}")
-        for block, (op, _, result, operands), line in self.bodies:
+        for block, (op, _, result, operands), line in self.pending:
             if op == "OpExtInst":
                 if (name := self.strings.get(operands[0])) != "GLSL.std.450":
                     raise Unsupported(f"the extended instruction set {name} is not supported")
@@ -170,6 +186,7 @@ class _Reader:
         return self.module
 
     def entry_point(self, id_: Id, name: str) -> EntryPoint:
+        """Make an entry point. A constant decorated WorkgroupSize overrides its LocalSize mode."""
         size, modes = None, []
         for mode in self.modes[id_]:
             if mode[0] == "LocalSize":

@@ -1,8 +1,19 @@
-"""The types that each instruction takes and gives.
+"""Checks the types of an instruction's operands and result, for the verifier.
 
-A signature lists the result's type and then the operands'. Each term is a kind (`b`ool, `i`nteger,
-`f`loat, `n`umber, or `a`ny of them), then a width, then a count of components. A width or count is
-a number, `?` for any, or a letter that must stand for the same throughout. `T` is any one type.
+Most instructions have a *signature* in `_TABLE`: a term for the result, then one for each operand.
+For example, `b?.n iw.n iw.n` takes two integers of one width `w` and one component count `n`, and
+gives `n` booleans. The few that no signature can describe have a function in `_SPECIAL`.
+
+  KW.C     a scalar or vector. K is b(ool), i(nteger), f(loat), n(umber) or a(ny of these),
+           W is the width in bits, and C the number of components
+  KW.RxC   a matrix of R rows and C columns
+  T        any type, the same wherever it appears
+  *TERM    a pointer to TERM
+  A,B      a struct of two members
+  K        alone: a constant integer, such as a scope or memory semantics
+  -        no result
+
+A width or a count is a number, `?` for any, or a letter that stands for the same number throughout.
 """
 
 import re
@@ -35,12 +46,15 @@ _GROUP = "OpGroupNonUniform"
 _ORDERS = "LessThan LessThanEqual GreaterThan GreaterThanEqual"
 
 
-def _each(prefixes: str, names: str) -> str:
+def _prefixed(prefixes: str, names: str) -> str:
+    """Join every prefix to every name. Both arguments and the result are lists separated by
+    spaces.
+    """
     return " ".join(prefix + name for prefix in prefixes.split() for name in names.split())
 
 
 def _glsl(names: str) -> str:
-    return _each("GLSL.", names)
+    return _prefixed("GLSL.", names)
 
 
 _TABLE = {
@@ -94,11 +108,11 @@ _TABLE = {
     "fw.nxn fw.nxn": "GLSL.MatrixInverse",
     # Logic and comparisons
     "b?.n b?.n": "OpLogicalNot",
-    "b?.n b?.n b?.n": _each("OpLogical", "And Or Equal NotEqual"),
+    "b?.n b?.n b?.n": _prefixed("OpLogical", "And Or Equal NotEqual"),
     "b?.1 b?.n": "OpAny OpAll",
     "b?.n f?.n": "OpIsNan OpIsInf",
-    "b?.n iw.n iw.n": "OpIEqual OpINotEqual " + _each("OpS OpU", _ORDERS),
-    "b?.n fw.n fw.n": _each("OpFOrd OpFUnord", f"Equal NotEqual {_ORDERS}"),
+    "b?.n iw.n iw.n": "OpIEqual OpINotEqual " + _prefixed("OpS OpU", _ORDERS),
+    "b?.n fw.n fw.n": _prefixed("OpFOrd OpFUnord", f"Equal NotEqual {_ORDERS}"),
     "T T": "OpCopyObject",
     "T T T": "OpExpectKHR",
     "b?.1 *T *T": "OpPtrEqual OpPtrNotEqual",
@@ -106,7 +120,7 @@ _TABLE = {
     "- b?.1": "OpAssumeTrueKHR",
     "aw.1 aw.n i?.1": "OpVectorExtractDynamic",
     "aw.n aw.n aw.1 i?.1": "OpVectorInsertDynamic",
-    # Memory. K is a constant integer: a scope or memory semantics.
+    # Memory
     "T *T": "OpLoad",
     "- *T T": "OpStore",
     "- *T *T": "OpCopyMemory",
@@ -116,24 +130,26 @@ _TABLE = {
     "- *nw.1 K K nw.1": "OpAtomicStore",
     "nw.1 *nw.1 K K nw.1": "OpAtomicExchange",
     "iw.1 *iw.1 K K": "OpAtomicIIncrement OpAtomicIDecrement",
-    "iw.1 *iw.1 K K iw.1": _each("OpAtomic", "IAdd ISub SMin UMin SMax UMax And Or Xor"),
+    "iw.1 *iw.1 K K iw.1": _prefixed("OpAtomic", "IAdd ISub SMin UMin SMax UMax And Or Xor"),
     "iw.1 *iw.1 K K K iw.1 iw.1": "OpAtomicCompareExchange",
-    "fw.1 *fw.1 K K fw.1": _each("OpAtomic", "FAddEXT FMinEXT FMaxEXT"),
+    "fw.1 *fw.1 K K fw.1": _prefixed("OpAtomic", "FAddEXT FMinEXT FMaxEXT"),
     # Subgroups
     "b?.1 K": _GROUP + "Elect",
-    "b?.1 K b?.1": _each(_GROUP, "All Any"),
+    "b?.1 K b?.1": _prefixed(_GROUP, "All Any"),
     "b?.1 K a?.?": _GROUP + "AllEqual",
     "aw.n K aw.n": _GROUP + "BroadcastFirst",
-    "aw.n K aw.n i?.1 K": _each(
+    "aw.n K aw.n i?.1 K": _prefixed(
         _GROUP,
         "Broadcast Shuffle ShuffleXor ShuffleUp ShuffleDown QuadBroadcast QuadSwap RotateKHR",
     ),
     "i32.4 K b?.1": _GROUP + "Ballot",
-    "b?.1 K i32.4 i?.1": _each(_GROUP, "InverseBallot BallotBitExtract"),
-    "i?.1 K i32.4": _each(_GROUP + "Ballot", "BitCount FindLSB FindMSB"),
-    "iw.n K iw.n K": _each(_GROUP, "IAdd IMul SMin UMin SMax UMax BitwiseAnd BitwiseOr BitwiseXor"),
-    "fw.n K fw.n K": _each(_GROUP, "FAdd FMul FMin FMax"),
-    "b?.n K b?.n K": _each(_GROUP, "LogicalAnd LogicalOr LogicalXor"),
+    "b?.1 K i32.4 i?.1": _prefixed(_GROUP, "InverseBallot BallotBitExtract"),
+    "i?.1 K i32.4": _prefixed(_GROUP + "Ballot", "BitCount FindLSB FindMSB"),
+    "iw.n K iw.n K": _prefixed(
+        _GROUP, "IAdd IMul SMin UMin SMax UMax BitwiseAnd BitwiseOr BitwiseXor"
+    ),
+    "fw.n K fw.n K": _prefixed(_GROUP, "FAdd FMul FMin FMax"),
+    "b?.n K b?.n K": _prefixed(_GROUP, "LogicalAnd LogicalOr LogicalXor"),
 }
 _SIGNATURES = {op: signature.split() for signature, ops in _TABLE.items() for op in ops.split()}
 _KINDS: dict[str, tuple[Any, str]] = {
@@ -173,39 +189,43 @@ def check_types(instruction: Instruction) -> None:
 
 @lru_cache(maxsize=4096)
 def _match(op: str, *types: Type) -> str | None:
-    terms, bound = _SIGNATURES[op], dict[str, Any]()
+    """Return what is wrong with the types of an instruction's result and operands, or None."""
+    terms, bindings = _SIGNATURES[op], dict[str, Any]()
     if op.startswith("GLSL.") and len(types) != len(terms):
         return f"it takes {len(terms) - 1} operands"
     if op.endswith(("Dot", "DotAccSat")) and op != "OpDot" and part_count(types[1]) is None:
-        bound["w"] = 32
+        bindings["w"] = 32  # a scalar operand of an integer dot product is four packed bytes
     for place, (term, type_) in enumerate(zip(terms, types, strict=False)):
-        if problem := _match_term(term, type_, bound):
+        if problem := _match_term(term, type_, bindings):
             return f"{f'operand {place}' if place else 'the result'} {problem}"
     return None
 
 
-def _match_term(term: str, type_: Type, bound: dict[str, Any]) -> str | None:
+def _match_term(term: str, type_: Type, bindings: dict[str, Any]) -> str | None:
+    """Return what is wrong with one type, or None. `bindings` collects what each letter
+    stands for.
+    """
     if term == "-":
         return None
     if term == "T":
-        return None if bound.setdefault("T", type_) == type_ else f"must be {bound['T']}"
+        return None if bindings.setdefault("T", type_) == type_ else f"must be {bindings['T']}"
     if term[0] == "*":
         is_pointer = isinstance(type_, Pointer)
-        return _match_term(term[1:], type_.pointee, bound) if is_pointer else "must be a pointer"  # type: ignore[union-attr]
+        return _match_term(term[1:], type_.pointee, bindings) if is_pointer else "must be a pointer"  # type: ignore[union-attr]
     if "," in term:
         if not isinstance(type_, Struct) or len(type_.members) != 2:
             return "must be a struct of two members"
         pairs = zip(term.split(","), type_.members, strict=True)
-        return next(filter(None, (_match_term(t, m.type, bound) for t, m in pairs)), None)
+        return next(filter(None, (_match_term(t, m.type, bindings) for t, m in pairs)), None)
     parsed = _TERM.fullmatch("i32.1" if term == "K" else term)
     assert parsed
     kind, width, rows, columns = parsed.groups()
     scalar, (classes, name) = scalar_of(type_), _KINDS[kind]
     if bool(columns) != isinstance(type_, Matrix):
         return "must be a matrix" if columns else "must not be a matrix"
-    if not isinstance(scalar, classes) or bound.setdefault(kind + width, type(scalar)) is not type(
-        scalar
-    ):
+    if not isinstance(scalar, classes) or bindings.setdefault(
+        kind + width, type(scalar)
+    ) is not type(scalar):
         return f"must be {name}" + " of the same kind" * (kind in "na")
     column = part_type(type_, 0) if columns else type_
     for symbol, actual, unit in (
@@ -213,13 +233,16 @@ def _match_term(term: str, type_: Type, bound: dict[str, Any]) -> str | None:
         (rows, part_count(column) or 1, "components"),
         (columns or "?", part_count(type_), "columns"),
     ):
-        wanted = int(symbol) if symbol.isdigit() else bound.setdefault(symbol, actual)
+        wanted = int(symbol) if symbol.isdigit() else bindings.setdefault(symbol, actual)
         if symbol != "?" and actual != wanted:
             return f"has {actual} {unit}, where {wanted} are needed"
     return None
 
 
-def _descend(type_: Type, indices: tuple[Any, ...]) -> Type | None:
+def _type_at(type_: Type, indices: tuple[Any, ...]) -> Type | None:
+    """Return the type of the part at these indices of a composite, or None if there is no such
+    part.
+    """
     for index in indices:
         if not 0 <= index < (part_count(type_) or 0):
             return None
@@ -227,8 +250,8 @@ def _descend(type_: Type, indices: tuple[Any, ...]) -> Type | None:
     return type_
 
 
-def _unless(holds: bool, problem: str) -> str | None:
-    return None if holds else problem
+def _problem_unless(is_valid: bool, problem: str) -> str | None:
+    return None if is_valid else problem
 
 
 def _access_chain(result: Type, base: Value, *indices: Any) -> str | None:
@@ -241,12 +264,14 @@ def _access_chain(result: Type, base: Value, *indices: Any) -> str | None:
         if isinstance(type_, Vector | Matrix | Array):
             type_ = type_.element
         elif type_ and isinstance(index, Constant) and index.value is not None:
-            type_ = _descend(type_, (index.value,))
+            type_ = _type_at(type_, (index.value,))
         else:
             type_ = None
     if type_ is None:
         return "the indices lead to no member"
-    return _unless(result == Pointer(base.type.storage, type_), f"the result must point to {type_}")
+    return _problem_unless(
+        result == Pointer(base.type.storage, type_), f"the result must point to {type_}"
+    )
 
 
 def _construct(result: Type, *parts: Value) -> str | None:
@@ -260,7 +285,7 @@ def _construct(result: Type, *parts: Value) -> str | None:
     fits = part_count(result) == len(types) and all(
         t == part_type(result, i) for i, t in enumerate(types)
     )
-    return _unless(fits, "the parts do not make up the result")
+    return _problem_unless(fits, "the parts do not make up the result")
 
 
 def _shuffle(result: Type, a: Value, b: Value, *indices: int) -> str | None:
@@ -268,7 +293,7 @@ def _shuffle(result: Type, a: Value, b: Value, *indices: int) -> str | None:
         return "both operands must be vectors of the result's components"
     count = sum(part_count(x.type) or 0 for x in (a, b))
     fits = result == Vector(scalar_of(result), len(indices))
-    return _unless(
+    return _problem_unless(
         fits and all(i < count or i == 0xFFFFFFFF for i in indices), "the components do not fit"
     )
 
@@ -277,7 +302,9 @@ def _select(result: Type, condition: Value, yes: Value, no: Value) -> str | None
     per_component = isinstance(result, Vector) and condition.type == Vector(BOOL, result.length)
     if condition.type != BOOL and not per_component:
         return "the condition must be a boolean, or one for each component"
-    return _unless(yes.type == no.type == result, "both choices must have the result's type")
+    return _problem_unless(
+        yes.type == no.type == result, "both choices must have the result's type"
+    )
 
 
 def _bit_count(type_: Type) -> int | None:
@@ -289,22 +316,22 @@ def _bit_count(type_: Type) -> int | None:
 
 def _bitcast(result: Type, operand: Value) -> str | None:
     bits = _bit_count(result)
-    return _unless(
+    return _problem_unless(
         bool(bits) and bits == _bit_count(operand.type), "both must be numbers of as many bits"
     )
 
 
-def _logical(type_: Type) -> Any:
+def _without_layout(type_: Type) -> Any:
     if isinstance(type_, Struct):
-        return [_logical(member.type) for member in type_.members]
-    return (type_.length, _logical(type_.element)) if isinstance(type_, Array) else type_
+        return [_without_layout(member.type) for member in type_.members]
+    return (type_.length, _without_layout(type_.element)) if isinstance(type_, Array) else type_
 
 
 def _array_length(result: Type, pointer: Value, member: int) -> str | None:
     struct = pointer.type.pointee if isinstance(pointer.type, Pointer) else VOID
-    array = _descend(struct, (member,))
+    array = _type_at(struct, (member,))
     fits = isinstance(struct, Struct) and isinstance(array, Array) and array.length is None
-    return _unless(
+    return _problem_unless(
         fits and result in (Int(32), Int(32, True)), "it takes a runtime array to a 32-bit integer"
     )
 
@@ -312,7 +339,7 @@ def _array_length(result: Type, pointer: Value, member: int) -> str | None:
 def _variable(result: Type, storage: str, *initial: Value) -> str | None:
     if not isinstance(result, Pointer) or result.storage != storage:
         return f"the result must be a pointer to {storage}"
-    return _unless(
+    return _problem_unless(
         all(x.type == result.pointee for x in initial), "the initializer has another type"
     )
 
@@ -321,23 +348,25 @@ _SPECIAL: dict[str, Callable[..., str | None]] = {
     "OpAccessChain": _access_chain,
     "OpInBoundsAccessChain": _access_chain,
     "OpPtrAccessChain": lambda result, base, element, *indices: (
-        _unless(isinstance(element.type, Int), "the element must be an integer")
+        _problem_unless(isinstance(element.type, Int), "the element must be an integer")
         or _access_chain(result, base, *indices)
     ),
     "OpArrayLength": _array_length,
     "OpVariable": _variable,
     "OpCompositeConstruct": _construct,
-    "OpCompositeExtract": lambda result, whole, *indices: _unless(
-        _descend(whole.type, indices) == result, "the indices lead to no part of the result's type"
+    "OpCompositeExtract": lambda result, whole, *indices: _problem_unless(
+        _type_at(whole.type, indices) == result, "the indices lead to no part of the result's type"
     ),
-    "OpCompositeInsert": lambda result, part, whole, *indices: _unless(
-        whole.type == result and _descend(result, indices) == part.type,
+    "OpCompositeInsert": lambda result, part, whole, *indices: _problem_unless(
+        whole.type == result and _type_at(result, indices) == part.type,
         "the indices lead to no part of the object's type",
     ),
-    "OpCopyLogical": lambda result, operand: _unless(
-        _logical(result) == _logical(operand.type), "the types differ in more than layout"
+    "OpCopyLogical": lambda result, operand: _problem_unless(
+        _without_layout(result) == _without_layout(operand.type),
+        "the types differ in more than layout",
     ),
     "OpVectorShuffle": _shuffle,
     "OpSelect": _select,
     "OpBitcast": _bitcast,
 }
+"""Checks that take the result's type and the operands, and return what is wrong, or None."""

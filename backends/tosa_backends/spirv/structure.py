@@ -1,8 +1,9 @@
-"""A function's structured control flow, as a tree.
+"""Turns a function's control-flow graph into a tree of ifs, loops and switches.
 
-A body is a list of plain instructions and the nodes below. Phis become `Copy` nodes on the edges
-that reach them. Values keep SPIR-V's scope, so one that is defined inside a loop or a branch can
-be used after it, wherever its definition dominates.
+SPIR-V's merge instructions make this possible. The interpreter and the WGSL writer both work from
+the tree. A *body* is a list of `Node`s: plain instructions, and the classes below. Phis become
+`Copy` nodes on the edges that reach them. Values keep SPIR-V's scope, so one that is defined inside
+a loop or a branch can be used after it, wherever its definition dominates.
 """
 
 from __future__ import annotations
@@ -15,7 +16,10 @@ from tosa_backends.spirv.module import Block, Function, Instruction, Operand, Va
 
 MAX_NESTING = 64
 MAX_REPEATED = 200_000
-"""How many instructions may appear in the tree again, as falling through cases repeats them."""
+"""How many instructions may appear in the tree more than once.
+
+A switch case that falls through gets a copy of the next case's body.
+"""
 
 
 @dataclass(eq=False)
@@ -27,6 +31,8 @@ class Copy:
 
 @dataclass(eq=False)
 class If:
+    """A two-way branch. `branch` is the instruction that it came from, for messages."""
+
     condition: Operand
     then: list[Node]
     otherwise: list[Node]
@@ -61,6 +67,8 @@ class Break:
 
 @dataclass(eq=False)
 class Continue:
+    """Jumps to the `continuing` part of the innermost loop."""
+
     target: Loop
 
 
@@ -76,11 +84,14 @@ class Unreachable:
 
 Node = Instruction | Copy | If | Loop | Switch | Break | Continue | Return | Unreachable
 _Exits = dict[Block, Break | Continue]
+"""The blocks that mean leaving the current construct, with the node that stands for a branch to
+each.
+"""
 
 
 def structure(function: Function) -> list[Node]:
     """Return a function's body. Blocks that nothing reaches are left out."""
-    return _Tree().sequence(function.blocks[0], None, {}, 0)
+    return _TreeBuilder().sequence(function.blocks[0], None, {}, 0)
 
 
 def bodies(node: Node) -> list[list[Node]]:
@@ -95,7 +106,11 @@ def bodies(node: Node) -> list[list[Node]]:
     return []
 
 
-class _Tree:
+class _TreeBuilder:
+    """Walks the graph from a function's entry. `reached` holds the blocks that some edge
+    leads to.
+    """
+
     def __init__(self) -> None:
         self.visited: set[Block] = set()
         self.repeated = 0
@@ -122,6 +137,9 @@ class _Tree:
     def loop(
         self, header: Block, merge: Instruction, nodes: list[Node], depth: int
     ) -> Block | None:
+        """Add the loop that starts at a header, and return its merge block if control can get
+        there.
+        """
         after, latch = merge.operands[:2]
         loop = Loop(merge)
         nodes.append(loop)
@@ -135,7 +153,7 @@ class _Tree:
     def block(
         self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
     ) -> Block | None:
-        """Add a block's nodes, and return the block where control goes on."""
+        """Add a block's nodes, and return the block at which control continues, if it does."""
         self.repeated += len(block.instructions) * (block in self.visited)
         self.visited.add(block)
         if self.repeated > MAX_REPEATED:
@@ -178,23 +196,28 @@ class _Tree:
     def exit_branch(
         self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
     ) -> Block | None:
-        """Add a conditional branch with no merge block, which leaves a construct on some side."""
+        """Add a conditional branch that has no merge block, such as one that breaks out of
+        a loop.
+        """
         branch = block.instructions[-1]
         condition, *targets = branch.operands[:3]
         if targets[0] is targets[1]:
             nodes += self.edge(block, targets[0])
             return targets[0]
         arms = [self.edge(block, target) for target in targets]
-        onward = [target for target in targets if target not in exits]
+        staying = [target for target in targets if target not in exits]
         for target, arm in zip(targets, arms, strict=True):
             if target in exits:
                 arm.append(exits[target])
-            elif len(onward) == 2:
+            elif len(staying) == 2:
                 arm += self.sequence(target, end, exits, depth + 1)
         nodes.append(If(condition, arms[0], arms[1], branch))
-        return onward[0] if len(onward) == 1 else None
+        return staying[0] if len(staying) == 1 else None
 
     def edge(self, source: Block, target: Block) -> list[Node]:
+        """Return the copies that give the target's phis their values, when control comes from
+        `source`.
+        """
         self.reached.add(target)
         pairs = []
         for phi in target.instructions:
@@ -211,6 +234,7 @@ def _merge(block: Block) -> Instruction | None:
 
 
 def _cases(pairs: list[Any], default: Block, width: int) -> dict[Block, list[int]]:
+    """Group a switch's literals by their target block, leaving out those that go to the default."""
     cases: dict[Block, list[int]] = {}
     for literal, target in zip(pairs[::2], pairs[1::2], strict=True):
         if target is not default:

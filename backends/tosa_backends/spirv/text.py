@@ -1,4 +1,8 @@
-"""The text form, in the syntax of spirv-dis and spirv-as."""
+"""The assembler and disassembler, for SPIR-V's text form in the syntax of spirv-as and spirv-dis.
+
+Both work on a `Listing`, so they take any instruction in the grammar, and do not check that the
+module is valid.
+"""
 
 import math
 import re
@@ -9,14 +13,14 @@ from tosa_backends.spirv import grammar
 from tosa_backends.spirv.binary import (
     MAX_BOUND,
     MAX_BYTES,
-    NUMBERS,
+    TYPED_LITERALS,
     Id,
     Listing,
-    Scalars,
+    LiteralTypes,
     Statement,
     decode,
     encode,
-    kinds,
+    operand_kinds,
 )
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.types import Constant, Float, constant
@@ -34,50 +38,51 @@ def disassemble(binary: bytes, *, raw_ids: bool = False) -> str:
     names = {} if raw_ids else _friendly_names(listing)
     lines = ["; SPIR-V", "; Version: {}.{}".format(*listing.version)]
     lines += [f"; Generator: {listing.generator:#x}", f"; Bound: {listing.bound}"]
-    scalars, glsl = Scalars(), None
+    literal_types, glsl = LiteralTypes(), None
 
-    def spell(id_: int) -> str:
+    def format_id(id_: int) -> str:
         return f"%{names.get(id_, int(id_))}"
 
     for statement in listing.statements:
         op, type_, result, operands = statement
-        words = [op, spell(type_)] if type_ else [op]
-        for kind, operand in kinds(statement):
+        words = [op, format_id(type_)] if type_ else [op]
+        for kind, operand in operand_kinds(statement):
             if kind == "Id":
-                words.append(spell(operand))
+                words.append(format_id(operand))
             elif kind == "LiteralString":
                 words.append('"' + re.sub(r'["\\]', r"\\\g<0>", operand) + '"')
-            elif kind in NUMBERS:
-                words.append(_format_number(operand, scalars.of(op, type_ or operands[0])))
+            elif kind in TYPED_LITERALS:
+                words.append(_format_number(operand, literal_types.of(op, type_ or operands[0])))
             elif kind == "LiteralExtInstInteger" and operands[0] == glsl:
                 words.append(grammar.name_of("GLSL", operand))
             else:
                 words.append(operand.removeprefix("Op") if kind == "Op" else str(operand))
         if op == "OpExtInstImport" and operands[0] == _GLSL:
             glsl = result
-        scalars.see(statement)
-        lines.append(f"{f'{spell(result)} = ' if result else '':>15}{' '.join(words)}")
+        literal_types.record(statement)
+        lines.append(f"{f'{format_id(result)} = ' if result else '':>15}{' '.join(words)}")
     return "\n".join(lines) + "\n"
 
 
 def _friendly_names(listing: Listing) -> dict[int, str]:
+    """Choose a unique name for each id that has a debug name, or is a type or a constant."""
     names: dict[int, str] = {}
     taken: dict[str, int] = {}
-    scalars = Scalars()
+    literal_types = LiteralTypes()
     for statement in listing.statements:
-        scalars.see(statement)
+        literal_types.record(statement)
         id_ = statement.operands[0] if statement.op == "OpName" else statement.result
-        if id_ in names or not (wish := _suggest_name(statement, names, scalars)):
+        if id_ in names or not (suggestion := _suggest_name(statement, names, literal_types)):
             continue
-        name = wish = re.sub(r"^(?=\d)|\W", "_", wish[:200], flags=re.ASCII)
+        name = suggestion = re.sub(r"^(?=\d)|\W", "_", suggestion[:200], flags=re.ASCII)
         while name in taken:
-            name = f"{wish}_{taken[wish]}"
-            taken[wish] += 1
+            name = f"{suggestion}_{taken[suggestion]}"
+            taken[suggestion] += 1
         names[id_], taken[name] = name, 0
     return names
 
 
-def _suggest_name(statement: Statement, names: dict[int, str], scalars: Scalars) -> str:
+def _suggest_name(statement: Statement, names: dict[int, str], literal_types: LiteralTypes) -> str:
     def name(id_: int) -> str:
         return names.get(id_, str(int(id_)))
 
@@ -104,7 +109,7 @@ def _suggest_name(statement: Statement, names: dict[int, str], scalars: Scalars)
         case "OpTypePointer", storage, pointee:
             return f"_ptr_{storage}_{name(pointee)}"
         case "OpConstant", bits:
-            number = _format_number(bits, scalars.of("OpConstant", statement.type))
+            number = _format_number(bits, literal_types.of("OpConstant", statement.type))
             return f"{name(statement.type)}_{number.replace('-', 'n')}"
     return ""
 
@@ -114,6 +119,9 @@ def _is_ieee(type_: Statement) -> bool:
 
 
 def _format_number(bits: int, type_: Statement) -> str:
+    """Write a literal's bits as a number. `type_` is the OpTypeInt or OpTypeFloat that declares its
+    type.
+    """
     width = type_.operands[0]
     bits %= 1 << width
     if not _is_ieee(type_):
@@ -148,6 +156,7 @@ def _parse_integer(text: str) -> int:
 
 
 def _parse_float(text: str, width: int) -> int:
+    """Return the bits of a float literal, which may be an infinity or a NaN in hexadecimal form."""
     mantissa = _MANTISSA_BITS[width]
     special = re.fullmatch(rf"(-?)0x1\.?(\w*)p\+?{1 << width - mantissa - 2}", text.lower())
     if special:
@@ -182,6 +191,7 @@ def assemble(text: str) -> bytes:
 
 
 def _tokens(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each token with its line number, without comments."""
     line = 1
     for token in _TOKEN.findall(text):
         if token == '"':
@@ -192,10 +202,14 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
 
 
 class _Assembler:
+    """A recursive-descent parser. An id written as a number keeps it, and names get the free
+    numbers.
+    """
+
     def __init__(self, text: str) -> None:
         self.tokens = list(_tokens(text))
         self.at = 0
-        self.scalars = Scalars()
+        self.literal_types = LiteralTypes()
         self.glsl = 0
         names = dict.fromkeys(token for _, token in self.tokens if token[0] == "%")
         numeric = (name for name in names if re.fullmatch(r"%[1-9][0-9]{0,6}", name))
@@ -229,6 +243,9 @@ class _Assembler:
         return token
 
     def more(self) -> bool:
+        """Say whether the current instruction has another operand. Lines have no meaning in this
+        syntax.
+        """
         return bool(self.peek()) and self.peek(1) != "=" and not re.match("Op[A-Z]", self.peek())
 
     def id(self) -> Id:
@@ -252,12 +269,13 @@ class _Assembler:
         for kind in grammar.walk(op, self.more, lambda: operands[-1]):
             operands.append(self.id() if kind == "Id" else self.literal(kind, op, type_, operands))
         statement = Statement(op, type_, result, tuple(operands))
-        self.scalars.see(statement)
+        self.literal_types.record(statement)
         if op == "OpExtInstImport" and operands[0] == _GLSL:
             self.glsl = result
         return statement
 
     def literal(self, kind: str, op: str, type_: int, earlier: list[Any]) -> int | str:
+        """Parse an operand that is not an id. `earlier` holds the operands before it."""
         token = self.take()
         if kind == "LiteralString":
             if token[0] != '"' or "\0" in token:
@@ -268,7 +286,7 @@ class _Assembler:
         if kind == "LiteralExtInstInteger" and earlier[0] == self.glsl:
             return grammar.number_of("GLSL", token)
         word = Statement("OpTypeInt", 0, 0, (32, 0))
-        scalar = self.scalars.of(op, type_ or earlier[0]) if kind in NUMBERS else word
+        scalar = self.literal_types.of(op, type_ or earlier[0]) if kind in TYPED_LITERALS else word
         try:
             return _parse_number(token, scalar)
         except InvalidModule:

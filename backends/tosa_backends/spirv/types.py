@@ -1,4 +1,9 @@
-"""Types and constants. They compare by content, and are given ids only when a module is written."""
+"""SPIR-V's types and constants, as immutable values.
+
+They compare by content, so there is no table in which to declare them: `writer` gives them ids when
+a module is written. A *composite* is a vector, matrix, array or struct, and its *parts* are its
+components, columns, elements or members.
+"""
 
 from __future__ import annotations
 
@@ -62,6 +67,7 @@ class Array:
     length: int | None
     """None for a runtime array."""
     stride: int | None = None
+    """The ArrayStride decoration in bytes, if it has one."""
 
     def __str__(self) -> str:
         return f"array<{self.element}{'' if self.length is None else f', {self.length}'}>"
@@ -69,6 +75,10 @@ class Array:
 
 @dataclass(frozen=True)
 class Member:
+    """A member of a struct. `offset` is in bytes, and is None in a struct with no explicit
+    layout.
+    """
+
     type: Type
     offset: int | None = None
     decorations: tuple[tuple[Any, ...], ...] = ()
@@ -89,10 +99,12 @@ class Struct:
 
 @dataclass(frozen=True)
 class Pointer:
+    """A pointer into a storage class, such as `Function` or `StorageBuffer`."""
+
     storage: str
     pointee: Type
     stride: int | None = field(default=None, compare=False)
-    """For OpPtrAccessChain."""
+    """The ArrayStride decoration, by which OpPtrAccessChain steps."""
 
     def __str__(self) -> str:
         return f"ptr<{self.storage}, {self.pointee}>"
@@ -115,6 +127,8 @@ _FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
 
 @dataclass(frozen=True)
 class Constant:
+    """A constant of any type, or OpUndef."""
+
     type: Type
     value: int | tuple[Constant, ...] | None
     """A scalar's bits as an unsigned number, a composite's parts, or None for OpUndef.
@@ -167,7 +181,7 @@ def scalar_of(type_: Type) -> Type:
 
 
 def part_count(type_: Type) -> int | None:
-    """Return how many parts a composite has: None for a runtime array, or for no composite."""
+    """Return how many parts a composite has. A runtime array, and any other type, gives None."""
     if isinstance(type_, Struct):
         return len(type_.members)
     return type_.length if isinstance(type_, Vector | Matrix | Array) else None

@@ -1,4 +1,8 @@
-"""Refuses modules that are ill-typed, or use a value where it may not have been computed."""
+"""Checks that a `Module` is valid, as far as the passes and the interpreter rely on it.
+
+It checks types (with `signatures`), the targets of branches, writes to read-only memory, and that
+each definition dominates its uses. Capabilities and layout rules are left to spirv-val.
+"""
 
 from typing import Any
 
@@ -17,6 +21,10 @@ from tosa_backends.spirv.signatures import check_types
 from tosa_backends.spirv.types import BOOL, VOID, Constant, Int, Struct
 
 _WRITES = {"OpStore": 0, "OpCopyMemory": 0, "GLSL.Modf": 1, "GLSL.Frexp": 1}
+"""For each instruction that writes memory, apart from atomics: the position of its pointer
+operand.
+"""
+
 _LABELS = {
     "OpBranch": slice(0, 1),
     "OpBranchConditional": slice(1, 3),
@@ -25,6 +33,8 @@ _LABELS = {
     "OpLoopMerge": slice(0, 2),
     "OpPhi": slice(1, None, 2),
 }
+"""For each instruction that names blocks: which of its operands those are."""
+
 _CONTROL = {*_LABELS, "OpReturn", "OpReturnValue", "OpUnreachable", "OpFunctionCall"}
 
 
@@ -41,31 +51,32 @@ def verify(module: Module) -> None:
     for entry in module.entry_points:
         if entry.function.parameters or entry.function.result != VOID:
             raise InvalidModule(f"entry point {entry.name!r} must take nothing and return void")
-    outside = {variable.result for variable in module.variables}
+    global_values = {variable.result for variable in module.variables}
     for function in module.functions:
         blocks = set(function.blocks)
         roots: dict[Any, Value] = {}
         for block in function.blocks:
-            for place, instruction in enumerate(block.instructions):
+            for position, instruction in enumerate(block.instructions):
                 try:
                     if instruction.op in _CONTROL:
-                        _check_control(instruction, function, blocks, block, place)
+                        _check_control(instruction, function, blocks, block, position)
                     else:
                         check_types(instruction)
                         _check_memory(instruction, roots)
                 except InvalidModule as error:
                     line = "\n  at {}:{}".format(*instruction.line) if instruction.line else ""
                     raise InvalidModule(f"{error}{line}") from None
-        _check_dominance(function, outside)
+        _check_dominance(function, global_values)
 
 
 def _check_control(
-    instruction: Instruction, function: Function, blocks: set[Block], block: Block, place: int
+    instruction: Instruction, function: Function, blocks: set[Block], block: Block, position: int
 ) -> None:
+    """Check a branch, merge, phi, call or return, which is at `position` in its block."""
     op, operands = instruction.op, instruction.operands
     result = instruction.result.type if instruction.result else VOID
     types = [x.type if isinstance(x, Value | Constant) else None for x in operands]
-    following = block.instructions[place + 1 :][:2] if op.endswith("Merge") else []
+    following = block.instructions[position + 1 :][:2] if op.endswith("Merge") else []
     rules = {
         "a label is no block of this function": all(
             isinstance(x, Block) and x in blocks and x is not function.blocks[0]
@@ -82,7 +93,7 @@ def _check_control(
             rules[f"the function returns {function.result}"] = [*types, VOID][0] == function.result
         case "OpPhi":
             rules[f"every value must be {result}"] = all(type_ == result for type_ in types[::2])
-            before = block.instructions[place - 1].op if place else op
+            before = block.instructions[position - 1].op if position else op
             rules["phis must come first in a block"] = (
                 before == op and block is not function.blocks[0]
             )
@@ -92,12 +103,15 @@ def _check_control(
             callee = operands[0].type if isinstance(operands[0], Function) else None
             fits = callee and (callee.result, *callee.parameters) == (result, *types[1:])
             rules["the arguments or the result differ from the function's"] = bool(fits)
-    for problem, holds in rules.items():
-        if not holds:
+    for problem, is_met in rules.items():
+        if not is_met:
             raise InvalidModule(f"{instruction}: {problem}")
 
 
 def _check_memory(instruction: Instruction, roots: dict[Any, Value]) -> None:
+    """Refuse a write to read-only memory. `roots` collects the variable behind each access
+    chain.
+    """
     op, operands = instruction.op, instruction.operands
     if op.endswith("AccessChain"):
         roots[instruction.result] = roots.get(operands[0], operands[0])
@@ -126,41 +140,45 @@ def _successors(block: Block) -> tuple[Block, ...]:
 
 
 def _dominator_spans(function: Function) -> dict[Block, range]:
-    """Number the reachable blocks so that each one's range holds the blocks that it dominates."""
+    """Number the reachable blocks in preorder of the dominator tree, and return a range for each.
+
+    A block's range starts at its own number, and holds exactly the blocks that it dominates. This
+    also refuses a branch back to anything but the header of an enclosing loop.
+    """
     entry = function.blocks[0]
-    order: list[Block] = []
-    sources: dict[Block, list[Block]] = {entry: []}
+    order: list[Block] = []  # the postorder of a depth-first search
+    predecessors: dict[Block, list[Block]] = {entry: []}
     stack = [(entry, iter(_successors(entry)))]
     while stack:
-        block, onward = stack[-1]
-        if (target := next(onward, None)) is None:
+        block, successors = stack[-1]
+        if (target := next(successors, None)) is None:
             order.append(stack.pop()[0])
             continue
-        if target not in sources:
+        if target not in predecessors:
             stack.append((target, iter(_successors(target))))
-        sources.setdefault(target, []).append(block)
+        predecessors.setdefault(target, []).append(block)
     rank = {block: number for number, block in enumerate(order)}
     # Structured control flow is reducible, so one pass that ignores back edges is exact.
-    parents: dict[Block, Block] = {}
+    immediate_dominators: dict[Block, Block] = {}
     for block in order[-2::-1]:
-        parent, *others = (source for source in sources[block] if rank[source] > rank[block])
+        parent, *others = (source for source in predecessors[block] if rank[source] > rank[block])
         for other in others:
             while parent is not other:
                 if rank[parent] < rank[other]:
-                    parent = parents[parent]
+                    parent = immediate_dominators[parent]
                 else:
-                    other = parents[other]
-        parents[block] = parent
+                    other = immediate_dominators[other]
+        immediate_dominators[block] = parent
     sizes = dict.fromkeys(order, 1)
     for block in order[:-1]:
-        sizes[parents[block]] += sizes[block]
+        sizes[immediate_dominators[block]] += sizes[block]
     spans, free = {entry: range(len(order))}, {entry: 1}
     for block in order[-2::-1]:
-        start = free[parents[block]]
-        free[parents[block]] += sizes[block]
+        start = free[immediate_dominators[block]]
+        free[immediate_dominators[block]] += sizes[block]
         spans[block], free[block] = range(start, start + sizes[block]), start + 1
     for block in order:
-        for source in sources[block]:
+        for source in predecessors[block]:
             loops = any(i.op == "OpLoopMerge" for i in block.instructions[-2:])
             if rank[source] <= rank[block] and not (loops and spans[source].start in spans[block]):
                 raise InvalidModule(
@@ -170,24 +188,25 @@ def _dominator_spans(function: Function) -> dict[Block, range]:
     return spans
 
 
-def _check_dominance(function: Function, outside: set[Value | None]) -> None:
+def _check_dominance(function: Function, global_values: set[Value | None]) -> None:
+    """Check that every value is defined on every path to each of its uses."""
     spans = _dominator_spans(function)
-    homes = {
+    defined_in = {
         i.result: span for block, span in spans.items() for i in block.instructions if i.result
     }
-    always = outside.union(function.parameters)
+    always_available = global_values.union(function.parameters)
     for block, span in spans.items():
         earlier = set()
         for instruction in block.instructions:
-            for place, operand in enumerate(instruction.operands):
-                if operand.__class__ is not Value or operand in always:
+            for position, operand in enumerate(instruction.operands):
+                if operand.__class__ is not Value or operand in always_available:
                     continue
-                home = homes.get(operand, range(0))
+                dominated = defined_in.get(operand, range(0))
                 if instruction.op == "OpPhi":
-                    source = spans.get(instruction.operands[place + 1])
-                    available = source is None or source.start in home
+                    source = spans.get(instruction.operands[position + 1])
+                    available = source is None or source.start in dominated
                 else:
-                    available = operand in earlier if home is span else span.start in home
+                    available = operand in earlier if dominated is span else span.start in dominated
                 if not available:
                     raise InvalidModule(
                         f"{instruction}: %{operand.name or operand.id} "

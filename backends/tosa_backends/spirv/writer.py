@@ -1,4 +1,8 @@
-"""From a `Module` to its binary form."""
+"""Writes a `Module` as a SPIR-V binary.
+
+A `Module` has no ids and no declarations of types or constants. The writer gives each thing an id
+when it is first used, and declares it then.
+"""
 
 from typing import Any
 
@@ -23,6 +27,9 @@ from tosa_backends.spirv.types import (
 
 _SOURCE_CHUNK = 60_000  # characters of up to four bytes that fit in one instruction
 _SECTIONS = ("import", "entry", "mode", "source", "name", "decoration", "global", "code")
+"""The parts of a module after its capabilities and extensions, in the order that SPIR-V
+requires.
+"""
 
 
 def write(module: Module) -> bytes:
@@ -31,6 +38,10 @@ def write(module: Module) -> bytes:
 
 
 class _Writer:
+    """Collects a module's instructions by section. `ids` maps each object written so far to
+    its id.
+    """
+
     def __init__(self, module: Module) -> None:
         self.module = module
         self.ids: dict[Any, Id] = {}
@@ -78,13 +89,13 @@ class _Writer:
             self.instruction("code", Instruction("OpFunctionParameter", parameter))
         for block in function.blocks:
             self.add("code", "OpLabel", result=self.operand(block))
-            line, merging = None, False
+            line, follows_merge = None, False  # no OpLine may part a merge from its branch
             for instruction in block.instructions:
-                if instruction.line and instruction.line != line and not merging:
+                if instruction.line and instruction.line != line and not follows_merge:
                     line = instruction.line
                     self.add("code", "OpLine", self.file(line.file), line.line, 0)
                 self.instruction("code", instruction)
-                merging = instruction.op.endswith("Merge")
+                follows_merge = instruction.op.endswith("Merge")
         self.add("code", "OpFunctionEnd")
 
     def instruction(self, section: str, instruction: Instruction) -> None:
@@ -99,6 +110,7 @@ class _Writer:
         self.sections[section].append(Statement(op, type_, id_, tuple(operands)))
 
     def file(self, name: str) -> Id:
+        """Return the id of a source file's name, and embed the file's text on first use."""
         if ("file", name) not in self.ids:
             id_ = self.new_id(("file", name))
             self.add("source", "OpString", name, result=id_)
@@ -155,6 +167,7 @@ class _Writer:
         return id_
 
     def declaration(self, type_: Type) -> tuple[Any, ...]:
+        """Return the opcode and the operands that declare a type."""
         op = f"OpType{type(type_).__name__}"
         match type_:
             case Int(width, signed):

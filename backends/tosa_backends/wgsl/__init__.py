@@ -1,4 +1,11 @@
-"""WGSL made from SPIR-V, and a WebGPU device to run it."""
+"""Translates SPIR-V to WGSL, and runs programs through WebGPU.
+
+To translate, start with `writer`, which prepares a module and writes its declarations.
+`control_flow` writes each function's body, `statements` each instruction, and `syntax` the names,
+types and literals; `operations` has the tables of WGSL text, and `fences` refuses memory ordering
+that WGSL cannot express. To run, start with `executor`; `device` holds the calls to wgpu. The
+package may import `spirv` and the modules directly under `tosa_backends`.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,7 +28,10 @@ def translate(binary: bytes, passes: Iterable[str], entry_point: str | None = No
 def stages(
     binary: bytes, passes: tuple[str, ...], entry_point: str | None = None
 ) -> dict[str, str]:
-    """Return the text under `spirv`, after each pass and under `wgsl`, as far as it gets."""
+    """Return the text of each stage by name: `spirv`, each pass, and `wgsl`.
+
+    If a stage refuses the module, it and the later ones are left out.
+    """
     texts = spirv_stages(binary, passes)
     with suppress(Unsupported, InvalidModule):
         texts["wgsl"] = translate(binary, passes, entry_point)

@@ -1,7 +1,8 @@
-"""Refuses memory order that WGSL cannot give.
+"""Refuses a SPIR-V module that relies on memory ordering which WGSL cannot express.
 
-WGSL's only fences are its barriers, which order all of a workgroup's memory. Any other fence can be
-dropped, unless an atomic carries its order to an invocation that reads that atomic.
+WGSL orders memory only at a workgroup's barriers, and its atomics are relaxed. The writer drops
+every other fence. That is safe unless the shader uses an atomic as a *signal*: one invocation reads
+the atomic's result to learn that another's writes are done.
 """
 
 from itertools import groupby
@@ -19,12 +20,21 @@ from tosa_backends.spirv.passes.rewrite import instructions
 from tosa_harness import Unsupported
 
 _WORKGROUP_OR_LESS = (2, 3, 4)
+"""SPIR-V's scopes Workgroup, Subgroup and Invocation."""
 
 
 def check_fences(module: Module) -> None:
-    code = list(instructions(module))
-    used = {operand for each in code for operand in each.operands if isinstance(operand, Value)}
-    atomics = [each for each in code if each.op.startswith("OpAtomic")]
+    """Raise `Unsupported` if the module has signals, and fences or semantics that WGSL
+    would lose.
+    """
+    all_instructions = list(instructions(module))
+    used = {
+        operand
+        for each in all_instructions
+        for operand in each.operands
+        if isinstance(operand, Value)
+    }
+    atomics = [each for each in all_instructions if each.op.startswith("OpAtomic")]
     if not (signals := [each for each in atomics if each.result in used]):
         return
     for atomic in atomics:
@@ -37,7 +47,7 @@ def check_fences(module: Module) -> None:
                 raise Unsupported(f"WGSL has no memory barrier that does not wait: {neighbours[0]}")
     # Emulation loads narrow values by OpAtomicLoad, which signals nothing.
     if any(storage_of(s.operands[0]) in BUFFERS and s.op != "OpAtomicLoad" for s in signals):
-        for barrier in filter(_is_barrier, code):
+        for barrier in filter(_is_barrier, all_instructions):
             scope, semantics = (operand.number for operand in barrier.operands[-2:])
             if scope not in _WORKGROUP_OR_LESS and semantics & BUFFER_MEMORY:
                 raise Unsupported(f"WGSL gives no order between workgroups: {barrier}")

@@ -1,6 +1,9 @@
-"""WGSL for each instruction on scalars. Every integer is a `u32`: the opcode gives the sign.
+"""Tables of the WGSL text for each SPIR-V instruction on scalars, and of the helper functions it
+calls.
 
-Operands are names, literals or calls, so a template needs parentheses only within itself.
+Every integer is a `u32`, so a signed operation converts to `i32` and back. In a template, `{0}`,
+`{1}` and `{2}` are the operands, and `{type}` is the result's type. Operands are always names,
+literals or calls, so they never need parentheses.
 """
 
 _ORDERINGS = {"LessThan": "<", "LessThanEqual": "<=", "GreaterThan": ">", "GreaterThanEqual": ">="}
@@ -65,7 +68,7 @@ FUNCTIONS = {
     "OpSRem": "signed_rem",
     "OpSMod": "signed_mod",
 }
-"""Instructions that are a call with the same operands."""
+"""The instructions that become a call with the same operands, and the function that each calls."""
 
 VECTORS_ONLY = {"GLSL.Normalize": 1, "GLSL.Reflect": 2, "GLSL.Refract": 2, "GLSL.FaceForward": 3}
 """Functions that take no scalars in WGSL, and how many of their operands must be vectors."""
@@ -73,7 +76,8 @@ VECTORS_ONLY = {"GLSL.Normalize": 1, "GLSL.Reflect": 2, "GLSL.Refract": 2, "GLSL
 TEMPLATES = {
     **{op: f"{{0}} {symbol} {{1}}" for symbol, ops in _INFIX.items() for op in ops.split()},
     **{f"OpS{name}": f"i32({{0}}) {symbol} i32({{1}})" for name, symbol in _ORDERINGS.items()},
-    # Drivers take it that no float is NaN, and turn `!(a < b)` into `a >= b`. Bits do not lie.
+    # Drivers assume that no float is NaN, and turn `!(a < b)` into `a >= b`. So `unordered` tests
+    # for NaN by the operands' bits.
     **{
         f"OpF{order}{name}": f"{guard} ({{0}} {symbol} {{1}})"
         for order, guard in (("Ord", "!unordered({0}, {1}) &"), ("Unord", "unordered({0}, {1}) |"))
@@ -105,6 +109,7 @@ TEMPLATES = {
     "GLSL.ModfStruct": "{type}(modf({0}).fract, modf({0}).whole)",
     "GLSL.FrexpStruct": "{type}(frexp({0}).fract, u32(frexp({0}).exp))",
 }
+"""The expression for each other instruction."""
 
 CHECKED_CONSTANTS = {
     **dict.fromkeys(("OpUDiv", "OpUMod", "OpSDiv"), range(1, 2**31)),
@@ -115,7 +120,10 @@ CHECKED_CONSTANTS = {
     **dict.fromkeys(("GLSL.Ldexp", "GLSL.SmoothStep"), range(0)),
     "OpFDiv": range(1, 2**31),
 }
-"""Where WGSL can refuse one constant operand even in dead code, and the bits that it never does."""
+"""The instructions for which WGSL refuses some constant operands, even in code that never runs.
+
+Each has the range of bit patterns that is always accepted. Any other constant is hidden in a call.
+"""
 
 ATOMICS = {
     "OpAtomicLoad": "atomicLoad({0})",
@@ -127,12 +135,16 @@ ATOMICS = {
         for name in ("Exchange", "IAdd", "ISub", "UMin", "UMax", "And", "Or", "Xor")
     },
 }
+"""The atomics that WGSL has. `{0}` is the pointer."""
+
 EXCHANGES = {
     "OpAtomicSMin": "u32(min(i32({old}), i32({0})))",
     "OpAtomicSMax": "u32(max(i32({old}), i32({0})))",
     "OpAtomicCompareExchange": "select({old}, {0}, {old} == {1})",
 }
-"""Atomics that take a loop of weak exchanges, and the value that each one stores."""
+"""The atomics that need a loop of weak compare-exchanges, and the value that each stores over
+`{old}`.
+"""
 
 HELPERS = {
     "runtime_u32": "(x: u32) -> u32 { return x; }",
@@ -175,4 +187,4 @@ HELPERS = {
   return select(rest, rest + b, (bitcast<u32>(rest) ^ bitcast<u32>(b)) > 0x7fffffffu);
 }""",
 }
-"""Functions that the text may call, each from its parameter list on."""
+"""The functions that the text may call, by name. Each definition starts at its parameter list."""

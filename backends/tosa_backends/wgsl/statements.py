@@ -1,4 +1,9 @@
-"""One WGSL statement, or a few, for each instruction that is not control flow."""
+"""Writes each SPIR-V instruction that is not control flow as one WGSL statement, or a few.
+
+A result becomes a `let`, unless it is *hoisted*: declared as a `var` at the top of the function,
+because it is a phi or is used outside the braces that define it. A pointer becomes no statement at
+all. Its WGSL reference, such as `data[i].m0`, is remembered, and written out wherever it is used.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +20,7 @@ from tosa_backends.spirv.module import (
     result_of,
     storage_of,
 )
-from tosa_backends.spirv.passes.rewrite import pattern
+from tosa_backends.spirv.passes.rewrite import as_tuple
 from tosa_backends.spirv.types import (
     VOID,
     Constant,
@@ -34,88 +39,101 @@ from tosa_backends.wgsl.operations import (
     TEMPLATES,
     VECTORS_ONLY,
 )
-from tosa_backends.wgsl.spelling import Spelling
+from tosa_backends.wgsl.syntax import Syntax
 from tosa_harness import Unsupported
 
 _WORKGROUP_SCOPE = 2
 
 
 @dataclass
-class Scope:
-    """What the statements of every function share."""
+class ModuleContext:
+    """What the writers of all the functions of one module share."""
 
-    spelling: Spelling = field(default_factory=Spelling)
-    places: dict[Value, str] = field(default_factory=dict)
-    """The memory that each pointer names. WGSL cannot keep a pointer in a variable."""
+    syntax: Syntax = field(default_factory=Syntax)
+    references: dict[Value, str] = field(default_factory=dict)
+    """The WGSL reference that each pointer stands for."""
     atomic: set[Value] = field(default_factory=set)
     """Pointers into arrays of atomics."""
     builtins: dict[Function, list[Value]] = field(default_factory=dict)
-    """The inputs that each function reads. As parameters, Tint can see that they are uniform."""
+    """The built-in inputs that each function reads, directly or through calls.
+
+    They are passed as parameters, and not in private variables, so that the uniformity analysis of
+    Tint, Chrome's WGSL compiler, can follow them.
+    """
 
 
 class Statements:
-    def __init__(self, scope: Scope, hoisted: set[Value]) -> None:
-        self._scope = scope
+    """Writes the instructions of one function. `write` yields the lines for one of them."""
+
+    def __init__(self, context: ModuleContext, hoisted: set[Value]) -> None:
+        self._context = context
         self._hoisted = hoisted
-        self._spell = scope.spelling.operand
-        self._type = scope.spelling.type
+        self._operand = context.syntax.operand
+        self._type = context.syntax.type
 
     def write(self, instruction: Instruction) -> Iterator[str]:
         op, operands, result = instruction.op, instruction.operands, instruction.result
-        places = self._scope.places
+        references = self._context.references
         if is_alias(instruction):
-            self._name_place(result_of(instruction), *operands)
+            self._record_reference(result_of(instruction), *operands)
             return
-        match pattern(op, operands):
+        match as_tuple(op, operands):
             case "OpVariable", _, *initial:
-                places[result_of(instruction)] = name = self._spell(result_of(instruction))
-                start = f" = {self._spell(initial[0])}" if initial else ""
+                references[result_of(instruction)] = name = self._operand(result_of(instruction))
+                start = f" = {self._operand(initial[0])}" if initial else ""
                 yield f"var {name}: {self._type(pointee(result_of(instruction)))}{start};"
-            case "OpBitcast", Value() as value if self._is_same(result_of(instruction), value):
-                self._scope.spelling.alias(result_of(instruction), value)
+            case "OpBitcast", Value() as value if self._can_alias(result_of(instruction), value):
+                self._context.syntax.alias(result_of(instruction), value)
             case "OpStore", pointer, value, *_:
-                yield self._store(pointer, self._spell(value))
+                yield self._store(pointer, self._operand(value))
             case "OpCopyMemory", target, source, *_:
                 yield self._store(target, self._load(source))
             case "OpCompositeInsert", value, composite, *path:
-                name = self._spell(result_of(instruction))
-                yield self._assign(result, self._spell(composite), "var")
-                yield f"{name}{self._path(composite.type, path)} = {self._spell(value)};"
+                name = self._operand(result_of(instruction))
+                yield self._assign(result, self._operand(composite), "var")
+                yield f"{name}{self._path(composite.type, path)} = {self._operand(value)};"
             case "OpSelect", condition, yes, no if part_count(yes.type):
-                name = self._spell(result_of(instruction))
-                yield self._assign(result, self._spell(no), "var")
-                yield f"if {self._spell(condition)} {{ {name} = {self._spell(yes)}; }}"
+                name = self._operand(result_of(instruction))
+                yield self._assign(result, self._operand(no), "var")
+                yield f"if {self._operand(condition)} {{ {name} = {self._operand(yes)}; }}"
             case "OpControlBarrier" | "OpMemoryBarrier", *_:
                 yield from self._barrier(instruction)
             case _, pointer, *_ if op in EXCHANGES:
-                yield from self._exchange(instruction, f"&{places[pointer]}")
+                yield from self._exchange(instruction, f"&{references[pointer]}")
             case _:
                 yield self._assign(result, self._expression(instruction))
 
-    def _is_same(self, result: Value, value: Value) -> bool:
-        """Tell whether a bitcast changes nothing, and neither side is a variable that may."""
+    def _can_alias(self, result: Value, value: Value) -> bool:
+        """Say whether a bitcast's result can share its operand's name: the same WGSL type, and
+        neither a `var`.
+        """
         constant = self._hoisted.isdisjoint((result, value))
         return constant and self._type(result.type) == self._type(value.type)
 
     def _assign(self, result: Value | None, text: str, keyword: str = "let") -> str:
+        """Return the statement that gives an instruction's result the value of an expression."""
         if result is None or result.type == VOID:
             return f"{text};"
         declaration = "" if result in self._hoisted else f"{keyword} "
-        return f"{declaration}{self._spell(result)} = {text};"
+        return f"{declaration}{self._operand(result)} = {text};"
 
     def _expression(self, instruction: Instruction) -> str:
-        op, operands, places = instruction.op, instruction.operands, self._scope.places
+        op, operands, references = instruction.op, instruction.operands, self._context.references
         if op in ATOMICS:
-            return ATOMICS[op].format(f"&{places[operands[0]]}", *map(self._spell, operands[3:]))
-        match pattern(op, operands):
+            return ATOMICS[op].format(
+                f"&{references[operands[0]]}", *map(self._operand, operands[3:])
+            )
+        match as_tuple(op, operands):
             case "OpLoad", pointer, *_:
                 return self._load(pointer)
             case "OpArrayLength", buffer, _:
-                return f"arrayLength(&{places[buffer]})"
+                return f"arrayLength(&{references[buffer]})"
             case "OpFunctionCall", function, *arguments:
-                passed = [f"&{places[a]}" if a in places else self._spell(a) for a in arguments]
-                passed += map(self._spell, self._scope.builtins[function])
-                return f"{self._scope.spelling.name(function)}({', '.join(passed)})"
+                passed = [
+                    f"&{references[a]}" if a in references else self._operand(a) for a in arguments
+                ]
+                passed += map(self._operand, self._context.builtins[function])
+                return f"{self._context.syntax.name(function)}({', '.join(passed)})"
         if op not in _KNOWN:
             raise Unsupported(f"WGSL without optional features has no {op}: {instruction}")
         type_ = result_of(instruction).type
@@ -143,35 +161,46 @@ class Statements:
         return TEMPLATES[op].format(*texts, type=self._type(type_))
 
     def _arguments(self, op: str, operands: Sequence[Operand]) -> list[str]:
+        """Return the operands' text, with any constant that WGSL might refuse hidden from its
+        evaluation.
+        """
         all_constant = all(isinstance(operand, Constant) for operand in operands)
         safe = CHECKED_CONSTANTS.get(op)
 
-        def risky(operand: Operand) -> bool:
+        def may_be_refused(operand: Operand) -> bool:
             if safe is None or not isinstance(operand, Constant):
                 return False
             return not isinstance(operand.value, int) or operand.value not in safe
 
-        return [self._spell(each, at_runtime=all_constant or risky(each)) for each in operands]
+        return [
+            self._operand(each, at_runtime=all_constant or may_be_refused(each))
+            for each in operands
+        ]
 
     def _load(self, pointer: Value) -> str:
-        place = self._scope.places[pointer]
-        return f"atomicLoad(&{place})" if pointer in self._scope.atomic else place
+        reference = self._context.references[pointer]
+        return f"atomicLoad(&{reference})" if pointer in self._context.atomic else reference
 
     def _store(self, pointer: Value, text: str) -> str:
-        place = self._scope.places[pointer]
-        atomic = pointer in self._scope.atomic
-        return f"atomicStore(&{place}, {text});" if atomic else f"{place} = {text};"
+        reference = self._context.references[pointer]
+        atomic = pointer in self._context.atomic
+        return f"atomicStore(&{reference}, {text});" if atomic else f"{reference} = {text};"
 
-    def _name_place(self, result: Value, base: Value, *indices: Operand) -> None:
+    def _record_reference(self, result: Value, base: Value, *indices: Operand) -> None:
         type_ = pointee(base)
         if storage_of(base) in BUFFERS and isinstance(type_, Struct):
             # A buffer is declared as the array of words that is its only member.
             type_, indices = part_type(type_, 0), indices[1:]
-        self._scope.places[result] = self._scope.places[base] + self._path(type_, indices)
-        if base in self._scope.atomic:
-            self._scope.atomic.add(result)
+        self._context.references[result] = self._context.references[base] + self._path(
+            type_, indices
+        )
+        if base in self._context.atomic:
+            self._context.atomic.add(result)
 
     def _path(self, type_: Type, indices: Sequence[Any]) -> str:
+        """Return the suffix, such as `.m1[i].x`, that selects a part of a composite by these
+        indices.
+        """
         text = ""
         for index in indices:
             known: Any = index.value if isinstance(index, Constant) else index
@@ -180,15 +209,16 @@ class Statements:
             elif isinstance(known, int) and known < (part_count(type_) or 2**31):
                 text += f".{'xyzw'[known]}" if isinstance(type_, Vector) else f"[{known}]"
             else:
-                text += f"[{self._spell(index, at_runtime=True)}]"
+                text += f"[{self._operand(index, at_runtime=True)}]"
             type_ = part_type(type_, known if isinstance(type_, Struct) else 0)
         return text
 
     def _exchange(self, instruction: Instruction, pointer: str) -> Iterator[str]:
-        old = self._spell(result_of(instruction))
+        """Write an atomic that WGSL lacks as a loop of compare-exchanges."""
+        old = self._operand(result_of(instruction))
         first = 4 if instruction.op == "OpAtomicCompareExchange" else 3
         new = EXCHANGES[instruction.op].format(
-            *map(self._spell, instruction.operands[first:]), old=old
+            *map(self._operand, instruction.operands[first:]), old=old
         )
         yield self._assign(instruction.result, f"atomicLoad({pointer})", "var")
         yield "loop {"
@@ -198,7 +228,9 @@ class Statements:
         yield "}"
 
     def _barrier(self, instruction: Instruction) -> Iterator[str]:
-        """A memory barrier that `check_fences` has let through adds nothing to these."""
+        """Write a control barrier. A memory barrier is dropped, which `check_fences` has found to
+        be safe.
+        """
         if instruction.op == "OpMemoryBarrier":
             return
         if instruction.operands[0].value != _WORKGROUP_SCOPE:
@@ -207,7 +239,9 @@ class Statements:
         yield "workgroupBarrier();"
 
     def _inverse(self, matrix: str, type_: Type) -> str:
-        """Apply Cramer's rule."""
+        """Return an expression for a matrix's inverse, by Cramer's rule. WGSL has no function for
+        it.
+        """
         assert isinstance(type_, Matrix)
         indices, whole = range(type_.length), self._type(type_)
 

@@ -1,4 +1,9 @@
-"""From a SPIR-V module to WGSL text that needs no optional feature."""
+"""Translates an entry point of a SPIR-V module to WGSL text that needs no optional feature.
+
+The module must already be free of what the passes remove; if it is not, the error names the passes
+to add. Vector instructions are first split into scalar ones, and every buffer is redeclared as an
+array of words. This module then writes the declarations, and `control_flow` the functions' bodies.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,17 +23,19 @@ from tosa_backends.spirv.module import (
 )
 from tosa_backends.spirv.passes import PASSES
 from tosa_backends.spirv.passes.flatten import accesses, flatten, writes
-from tosa_backends.spirv.passes.rewrite import MOVES, instructions, involves
+from tosa_backends.spirv.passes.rewrite import DATA_MOVES, instructions, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.types import F64, VOID, Pointer, part_count
+from tosa_backends.wgsl.control_flow import indent, write_body
 from tosa_backends.wgsl.fences import check_fences
-from tosa_backends.wgsl.flow import indent, write_body
 from tosa_backends.wgsl.operations import HELPERS
-from tosa_backends.wgsl.statements import Scope
+from tosa_backends.wgsl.statements import ModuleContext
 from tosa_harness import Unsupported
 
 PUSH_CONSTANT_BINDING = 999
-"""WebGPU has no push constants, so they come in a buffer, at the highest binding it promises."""
+"""WebGPU has no push constants, so they come in a buffer, at the highest binding number it
+guarantees.
+"""
 
 _BUILTINS = {
     "GlobalInvocationId": "global_invocation_id",
@@ -84,8 +91,8 @@ def _refuse_what_wgsl_lacks(module: Module) -> None:
     reasons = []
     for name, pass_ in PASSES.items():
         if ops := dict.fromkeys(target.op for target in pass_.targets(module)):
-            telling = [op for op in ops if op not in MOVES] or list(ops)
-            reasons.append(f"{pass_.removes} ({', '.join(telling[:4])}): add the pass {name}")
+            informative = [op for op in ops if op not in DATA_MOVES] or list(ops)
+            reasons.append(f"{pass_.removes} ({', '.join(informative[:4])}): add the pass {name}")
             module = pass_.rewrite(module)
     if reasons:
         raise Unsupported(f"WGSL has no {'; nor '.join(reasons)}")
@@ -96,17 +103,19 @@ def _is_atomic(ops: set[str]) -> bool:
 
 
 class _Writer:
+    """Writes a module that `write_wgsl` has prepared."""
+
     def __init__(self, module: Module) -> None:
         self._module = module
         self._entry = module.entry_points[0]
         self._accesses = accesses(module)
-        self._scope = Scope()
-        self._name, self._type = self._scope.spelling.name, self._scope.spelling.type
+        self._context = ModuleContext()
+        self._name, self._type = self._context.syntax.name, self._context.syntax.type
 
     def text(self) -> str:
         variables = [line for each in self._module.variables for line in self._variable(each)]
         functions = ["\n".join(self._function(each)) for each in self._module.functions]
-        declarations = "\n".join([*self._scope.spelling.structs(), *variables])
+        declarations = "\n".join([*self._context.syntax.structs(), *variables])
         helpers: dict[str, str] = {}
         wanted = _HELPER_CALL.findall("\n".join(functions))
         while wanted:
@@ -116,13 +125,16 @@ class _Writer:
         return "\n\n".join(filter(None, [declarations, *helpers.values(), *functions])) + "\n"
 
     def _variable(self, declaration: Instruction) -> Iterator[str]:
+        """Yield a global variable's declaration. A built-in input has none, as it becomes a
+        parameter.
+        """
         variable = result_of(declaration)
         storage, ops = storage_of(variable), self._accesses[variable]
-        self._scope.places[variable] = name = self._name(variable)
+        self._context.references[variable] = name = self._name(variable)
         word = "u32"
         if _is_atomic(ops):
             word = "atomic<u32>"
-            self._scope.atomic.add(variable)
+            self._context.atomic.add(variable)
         if storage in BUFFERS:
             if variable.decorations.get("DescriptorSet", (0,)) != (0,):
                 raise Unsupported(f"%{variable.name} is outside descriptor set 0")
@@ -137,14 +149,14 @@ class _Writer:
             raise Unsupported(f"WGSL without optional features has no {_builtin(variable)}")
 
     def _function(self, function: Function) -> Iterator[str]:
-        scope, is_entry = self._scope, function is self._entry.function
-        scope.builtins[function] = inputs = self._inputs(function)
+        context, is_entry = self._context, function is self._entry.function
+        context.builtins[function] = inputs = self._builtins_read(function)
         parameters = [
             f"{self._name(each)}: {self._type(each.type)}" for each in function.parameters
         ]
         for pointer in function.parameters:
             if isinstance(pointer.type, Pointer):
-                scope.places[pointer] = f"(*{self._name(pointer)})"
+                context.references[pointer] = f"(*{self._name(pointer)})"
         for each in inputs:
             attribute = f"@builtin({_BUILTINS[_builtin(each)]}) " if is_entry else ""
             parameters.append(f"{attribute}{self._name(each)}: {self._type(pointee(each))}")
@@ -155,26 +167,32 @@ class _Writer:
         yield f"fn {name}({', '.join(parameters)}){result} {{"
         if is_entry:
             yield from indent(self._initial_values())
-        yield from indent(write_body(function, scope))
+        yield from indent(write_body(function, context))
         yield "}"
 
-    def _inputs(self, function: Function) -> list[Value]:
+    def _builtins_read(self, function: Function) -> list[Value]:
         found: dict[Value, None] = {}
         for instruction in function.instructions():
             for operand in instruction.operands:
                 if isinstance(operand, Function):
-                    found.update(dict.fromkeys(self._scope.builtins[operand]))
+                    found.update(dict.fromkeys(self._context.builtins[operand]))
                 elif isinstance(operand, Value) and "BuiltIn" in operand.decorations:
                     found[operand] = None
         return list(found)
 
     def _initial_values(self) -> Iterator[str]:
-        """At module scope an initialiser must be a constant expression, which infinity is not."""
+        """Yield assignments, for the start of `main`, that initialize the private variables.
+
+        At module scope an initializer must be a constant expression, which an infinity is not.
+        """
         for declaration in self._module.variables:
             if declaration.operands[0] == "Private" and declaration.operands[1:]:
-                initial = self._scope.spelling.operand(declaration.operands[1])
+                initial = self._context.syntax.operand(declaration.operands[1])
                 yield f"{self._name(result_of(declaration))} = {initial};"
 
 
 def _builtin(variable: Value) -> str:
+    """Return the name of an input's BuiltIn, or else words for the variable that suit an error
+    message.
+    """
     return variable.decorations.get("BuiltIn", (f"{storage_of(variable)} variables",))[0]

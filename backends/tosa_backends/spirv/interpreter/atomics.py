@@ -1,13 +1,17 @@
-"""Atomic instructions. Lanes that share an address take their turns in order."""
+"""Executes atomic read-modify-write instructions, for all active invocations at once.
+
+Each invocation is a lane of the numpy arrays. Lanes that share an address take their turns in lane
+order, and each gets the value that the one before it left.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.memory import RunWithMemory, Site
+from tosa_backends.spirv.interpreter.memory import AccessSite, RunWithMemory
 from tosa_backends.spirv.interpreter.scalar import as_signed
-from tosa_backends.spirv.interpreter.values import Data, all_bits, anywhere
+from tosa_backends.spirv.interpreter.values import Data, all_bits_in, any_lane
 
 Combine = Callable[..., Data]
 
@@ -41,11 +45,20 @@ COMBINE: dict[str, Combine] = {
     "OpAtomicFMinEXT": np.fmin,
     "OpAtomicFMaxEXT": np.fmax,
 }
+"""For each opcode, the function from the old value and the operands to the new value.
+
+A subtraction arrives with its operand negated, and an increment with an operand of 1.
+"""
+
 _NOT_ASSOCIATIVE = (_float_add, _compare_exchange)
 
 
 class _Queues:
-    """The active lanes, sorted into a queue for each address."""
+    """The active lanes, sorted so that those with the same address form a queue.
+
+    `order` sorts the lanes. In that order, `turn` is a lane's position in its queue, and `last`
+    marks the end of each queue.
+    """
 
     def __init__(self, addresses: Data) -> None:
         self.order = addresses.argsort(kind="stable")
@@ -65,53 +78,61 @@ class _Queues:
                 found[now] = view[self.addresses[now]]
                 view[self.addresses[now]] = combine(found[now], *(x[now] for x in operands))
         else:
-            (total,), reach, longest = operands, 1, turn.max()
-            while reach <= longest:
-                both = combine(total[:-reach], total[reach:])
-                total[reach:] = np.where(turn[reach:] >= reach, both, total[reach:])
-                reach *= 2
-            left = combine(found, total)
-            view[self.addresses[self.last]] = left[self.last]
-            found[1:] = np.where(turn[1:] > 0, left[:-1], found[1:])
+            # A prefix scan within each queue, by doubling, combines the operands up to each turn.
+            (total,), distance, longest = operands, 1, turn.max()
+            while distance <= longest:
+                both = combine(total[:-distance], total[distance:])
+                total[distance:] = np.where(turn[distance:] >= distance, both, total[distance:])
+                distance *= 2
+            stored = combine(found, total)
+            view[self.addresses[self.last]] = stored[self.last]
+            found[1:] = np.where(turn[1:] > 0, stored[:-1], found[1:])
         result = np.empty_like(found)
         result[self.order] = found
         return result
 
 
 def atomic(
-    site: Site,
+    site: AccessSite,
     kind: str,
     combine: Combine,
     synchronize: Callable[..., None],
-    used: bool,
     run: RunWithMemory,
     address: Any,
     *values: Any,
+    is_result_used: bool = True,
 ) -> Any:
+    """Execute one atomic instruction, and return the value that each lane found in memory.
+
+    `kind` is the kind of access, for race detection. `synchronize` applies the instruction's memory
+    semantics. `values` are its operands.
+    """
     memory, lanes = run.memories[site.variable], run.lanes
-    address = run.defined(address, "an address")
-    operands = [lanes.spread(run.defined(value, memory.variable.name)) for value in values]
+    address = run.require_defined(address, "an address")
+    operands = [
+        lanes.active_array(run.require_defined(value, memory.variable.name)) for value in values
+    ]
     memory.check_bounds(run, site, kind, address)
-    if kind in memory.watched:
+    if kind in memory.racy_kinds:
         memory.record(run, site, kind, address)
     synchronize(run, address)
-    addresses = lanes.spread(address).astype(np.intp, copy=False)
+    addresses = lanes.active_array(address).astype(np.intp, copy=False)
     view, shadow = memory.view(site), memory.shadow(site)
-    if shadow is not None and not anywhere(shadow[addresses]):
+    if shadow is not None and not any_lane(shadow[addresses]):
         shadow = None
-    if not used and shadow is None and combine in (np.add, np.minimum, np.maximum):
+    if not is_result_used and shadow is None and combine in (np.add, np.minimum, np.maximum):
         combine.at(view, addresses, operands[0])
         return None
     queues = _Queues(addresses)
-    found = lanes.place(queues.apply(combine, view, *operands))
+    found = lanes.scatter(queues.apply(combine, view, *operands))
     if shadow is None:
         return found
     if combine not in (np.bitwise_and, np.bitwise_or, np.bitwise_xor, _exchange):
-        shadow[addresses] = all_bits(shadow[addresses] != 0, found)
+        shadow[addresses] = all_bits_in(shadow[addresses] != 0, found)
     bits = queues.apply(
         np.bitwise_and, shadow, _still_undefined(combine, operands[0], shadow.dtype)
     )
-    return memory.unwritten(run, site, address, found, lanes.place(bits))
+    return memory.taint_loaded(run, site, address, found, lanes.scatter(bits))
 
 
 def _still_undefined(combine: Combine, operand: Data, dtype: np.dtype[Any]) -> Data:

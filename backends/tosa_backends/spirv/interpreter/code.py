@@ -1,4 +1,9 @@
-"""The interpreter's own code: scalar operations on registers, with every call inlined."""
+"""The interpreter's intermediate code: scalar operations on numbered registers, with no calls.
+
+`lowering` produces this code through an `Emitter`, and `steps` compiles it to closures. A register
+holds one scalar for all invocations at once (see `values`), so a SPIR-V vector or struct is a list
+of registers. Control flow is a tree of four nodes: `Branch`, `Repeat`, and `Exit` from a `Region`.
+"""
 
 from __future__ import annotations
 
@@ -22,14 +27,20 @@ Registers = Sequence[int]
 
 
 class Move(NamedTuple):
+    """Copies the register `source` to the register `out`."""
+
     out: int
     source: int
     part: int | None = None
-    """Which of a tuple of results to take."""
+    """If `source` holds a tuple of results, the one to take."""
 
 
 class Call(NamedTuple):
-    """Sets `out` to `checked(run, *inputs)`, or while no input is tainted, to `quick(*inputs)`."""
+    """Sets the register `out` to the result of a Python function of the registers `inputs`.
+
+    `checked(run, *values)` makes every check. `quick(*values)`, if there is one, makes none, and is
+    used whenever no input has undefined bits. `instruction` is the SPIR-V that messages quote.
+    """
 
     out: int
     inputs: Registers
@@ -37,12 +48,20 @@ class Call(NamedTuple):
     instruction: Instruction
     quick: Callable[..., Any] | None = None
     if_unused: Callable[..., Any] | None = None
-    """What must still be done when nothing reads `out`."""
+    """What to call in place of `checked` when nothing reads `out`. None lets the call be
+    dropped.
+    """
     cost: int = 1
-    """In steps. Slow operations count for more, so that any endless loop ends about as soon."""
+    """How much it counts towards the step limit. Slow calls count for more, so that every endless
+    loop is stopped after a similar time.
+    """
 
 
 class Branch(NamedTuple):
+    """Runs `then` on the lanes in which the register `condition` is true, and `otherwise` on the
+    rest.
+    """
+
     condition: int
     then: list[Node]
     otherwise: list[Node]
@@ -58,13 +77,18 @@ class Repeat(NamedTuple):
 
 @dataclass(eq=False)
 class Region:
-    """Lanes that exit it wait at its end for the others."""
+    """A body that lanes can leave early, as by a break, a continue or a return.
+
+    Lanes that leave wait at its end for the others. `exits` counts the `Exit` nodes that name it.
+    """
 
     body: list[Node] = field(default_factory=list)
     exits: int = 0
 
 
 class Exit(NamedTuple):
+    """Makes the active lanes leave an enclosing region."""
+
     region: Region
 
 
@@ -72,10 +96,15 @@ Node = Move | Call | Branch | Repeat | Region | Exit
 
 
 class Emitter:
-    """Appends operations to `body`, and knows which registers hold each SPIR-V value."""
+    """Appends nodes to `body`, folds constants, and knows which registers hold each SPIR-V value.
+
+    `instruction` is the SPIR-V instruction being lowered, which each new node records.
+    """
 
     encode_pointer: Callable[[Value], Registers]
-    """Pointers have no registers until they are used as data."""
+    """Gives a pointer registers, which it lacks until it is used as data. `VariablePointers` sets
+    this.
+    """
 
     def __init__(self, instruction: Instruction) -> None:
         self.instruction = instruction
@@ -85,17 +114,20 @@ class Emitter:
         self.dtypes: list[Any] = []
         self.values: dict[Value, Registers] = {}
         self._constants: dict[Any, Any] = {}
-        self._spent = 0
+        self._size = 0
 
-    def spend(self, amount: int) -> None:
-        self._spent += amount
-        if self._spent > MAX_REGISTERS:
+    def charge(self, amount: int) -> None:
+        """Count work against the limit on a module's size, since inlining can grow it
+        exponentially.
+        """
+        self._size += amount
+        if self._size > MAX_REGISTERS:
             raise Unsupported(
                 f"with its calls inlined, the module has over {MAX_REGISTERS} scalar operations"
             )
 
     def register(self, dtype: Any = None, contents: Any = None) -> int:
-        self.spend(1)
+        self.charge(1)
         self.initial.append(contents)
         self.dtypes.append(dtype)
         return len(self.initial) - 1
@@ -105,7 +137,7 @@ class Emitter:
 
     def dtypes_of(self, type_: Type) -> Sequence[np.dtype[Any]]:
         if (count := scalar_count(type_)) > 16:
-            self.spend(count)
+            self.charge(count)
         return dtypes_of(type_)
 
     def constant(self, dtype: np.dtype[Any], bits: int) -> int:
@@ -123,6 +155,7 @@ class Emitter:
         return None if contents.__class__ is Tainted else contents
 
     def read(self, operand: Operand) -> Registers:
+        """Return the registers that hold an operand's scalars."""
         if not isinstance(operand, Constant):
             found = self.values.get(operand)
             return self.encode_pointer(operand) if found is None else found
@@ -144,7 +177,9 @@ class Emitter:
         return out
 
     def call(self, function: Callable[..., Any], inputs: Registers, dtype: Any = None) -> int:
-        """Emit `function(run, *inputs)`, to be dropped if nothing uses its result."""
+        """Emit `function(run, *inputs)` and return its register. It is dropped if nothing uses the
+        result.
+        """
         out = self.register(dtype)
         self.body.append(Call(out, inputs, function, self.instruction, cost=_SUBGROUP_COST))
         return out
@@ -156,6 +191,11 @@ class Emitter:
         dtype: Any = None,
         if_unused: Callable[..., Any] | None = None,
     ) -> int:
+        """Emit `function(run, *inputs)` and return its register. It runs even if nothing uses the
+        result.
+
+        `if_unused` may give a cheaper function for that case.
+        """
         out = self.register(dtype)
         cost = _ATOMIC_COST if if_unused else _EFFECT_COST
         self.body.append(
@@ -164,9 +204,10 @@ class Emitter:
         return out
 
     def apply(self, rule: Rule, inputs: Registers, dtype: Any) -> int:
+        """Emit an arithmetic rule, and return the register of its result, whose type is `dtype`."""
         if rule.converts:
             inputs = (*inputs, self.constant(dtype, 0))
-        hazards = [h for h in rule.hazards if self._possible(h, inputs)] if rule.hazards else ()
+        hazards = [h for h in rule.hazards if self._may_occur(h, inputs)] if rule.hazards else ()
         if not hazards and all(self.known(register) is not None for register in inputs):
             return self.register(dtype, rule.compute(*map(self.known, inputs)))
         checked = partial(evaluate, rule, hazards, self.instruction)
@@ -186,12 +227,15 @@ class Emitter:
         return outs
 
     def reduce(self, rule: Rule, inputs: Registers) -> int:
+        """Combine registers from left to right with a rule of two operands."""
         return reduce(lambda a, b: self.apply(rule, [a, b], self.dtypes[a]), inputs)
 
-    def _possible(self, hazard: Hazard, inputs: Registers) -> bool:
+    def _may_occur(self, hazard: Hazard, inputs: Registers) -> bool:
+        """Say whether a hazard needs a check at run time, given the operands that are constants."""
         operands = [self.known(register) for register in inputs]
-        if any(operands[i] is None for i in hazard.decided_by or range(len(inputs))):
+        if any(operands[i] is None for i in hazard.deciding_operands or range(len(inputs))):
             return True
+        # Try the constants with the worst case for the other operands: the most negative integer.
         for i, dtype in enumerate(self.dtypes[register] for register in inputs):
             if operands[i] is None:
                 operands[i] = UNSIGNED[dtype.itemsize].type(1 << 8 * dtype.itemsize - 1).view(dtype)

@@ -1,4 +1,9 @@
-"""Compiles a module once, and runs dispatches of it a few workgroups at a time."""
+"""Compiles a module to a `Kernel`, and runs dispatches of it.
+
+A dispatch is cut into *runs* of whole workgroups, which execute one after another. Within a run all
+invocations execute together, as the lanes of numpy arrays. This module sets up each run's memory
+and race detectors, and turns a `Fault` in one lane into the exception that the caller sees.
+"""
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
@@ -9,16 +14,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.history import History
+from tosa_backends.spirv.interpreter.exact_races import ExactRaceDetector
 from tosa_backends.spirv.interpreter.lowering import lower
 from tosa_backends.spirv.interpreter.memory import (
     Allocation,
-    Doubt,
     Memory,
+    PossibleRace,
     RunWithMemory,
     Variable,
 )
-from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, Watch
+from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, FastRaceDetector
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run, Triple
 from tosa_backends.spirv.interpreter.steps import Step, compile_steps
 from tosa_backends.spirv.module import Instruction, Module
@@ -29,29 +34,41 @@ STEP_LIMIT = 10_000_000
 MAX_WORKGROUP = 4096
 MAX_INVOCATIONS = 1 << 30
 MAX_WORKGROUP_BYTES = 256 << 20
-_RUN_LANES = 16384  # enough to hide the cost of a numpy call, while values stay in the cache
+_RUN_LANES = 16384  # enough to hide the cost of a numpy call, while values stay in the CPU's cache
 _RUN_BYTES = 16 << 20
 
 
 class Range(NamedTuple):
+    """The bytes of an allocation that one binding covers."""
+
     allocation: Allocation
     start: int
     size: int
 
 
-_Sharing = dict[Allocation, dict[Variable, Range]]
+_RangesByAllocation = dict[Allocation, dict[Variable, Range]]
+"""The buffer variables with their ranges, grouped by allocation. Variables in one group may
+alias.
+"""
 
 
 @dataclass(frozen=True)
 class Kernel:
+    """An entry point, compiled for the interpreter. It holds no state, so any dispatch can reuse
+    it.
+    """
+
     step: Step
+    """Executes the whole entry point."""
     registers: list[Any]
+    """The registers' contents at the start of a run."""
     variables: list[Variable]
     local_size: Triple
     groups_per_run: int
     barrier_scopes: frozenset[int]
     has_fences: bool
     sources: Mapping[str, str]
+    """The text of the shader's source files, by name, for messages."""
 
 
 def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
@@ -62,9 +79,11 @@ def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
     with np.errstate(all="ignore"):
         lowering = lower(module, entry)
     variables = lowering.pointers.variables
-    own = sum(variable.size * _copies(variable, 1, size) for variable in variables)
-    if own > MAX_WORKGROUP_BYTES:
-        raise Unsupported(f"a workgroup needs {own} bytes; the limit is {MAX_WORKGROUP_BYTES}")
+    workgroup_bytes = sum(variable.size * _copies(variable, 1, size) for variable in variables)
+    if workgroup_bytes > MAX_WORKGROUP_BYTES:
+        raise Unsupported(
+            f"a workgroup needs {workgroup_bytes} bytes; the limit is {MAX_WORKGROUP_BYTES}"
+        )
     step = compile_steps(lowering.code)
     registers = lowering.code.initial
     lanes = min(_RUN_LANES, 4 * _RUN_BYTES // (len(registers) + 1))
@@ -73,7 +92,7 @@ def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
         registers,
         variables,
         entry.local_size,
-        max(1, min(lanes // size, _RUN_BYTES // (own + 1))),
+        max(1, min(lanes // size, _RUN_BYTES // (workgroup_bytes + 1))),
         frozenset(lowering.barrier_scopes),
         lowering.pointers.has_fences,
         module.sources,
@@ -81,6 +100,7 @@ def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
 
 
 def _copies(variable: Variable, groups: int, group_size: int) -> int:
+    """Return how many instances of a variable that is not a buffer these workgroups need."""
     return groups if variable.storage == "Workgroup" else groups * group_size
 
 
@@ -99,47 +119,58 @@ def dispatch(
         )
     if min(groups) < 0 or prod(groups) * prod(kernel.local_size) > MAX_INVOCATIONS:
         raise ValueError(f"{groups} workgroups must make from 0 to {MAX_INVOCATIONS} invocations")
-    quote = partial(_quote, kernel.sources)
-    launch = Launch(groups, kernel.local_size, subgroup_size, step_limit, kernel.has_fences, quote)
-    sharing = _bind(kernel, bindings, push_constants)
-    written = [allocation for allocation, ranges in sharing.items() if _writer(ranges)]
+    describe = partial(_describe_instruction, kernel.sources)
+    launch = Launch(
+        groups, kernel.local_size, subgroup_size, step_limit, kernel.has_fences, describe
+    )
+    bound_ranges = _bind(kernel, bindings, push_constants)
+    # If the fast race detector cannot decide, the dispatch starts again from the same memory, with
+    # the exact detector on that variable. That can only happen in a kernel with fences.
+    written = [allocation for allocation, ranges in bound_ranges.items() if _first_written(ranges)]
     before = deepcopy(written) if kernel.has_fences else []
-    traced = {variable for variable in kernel.variables if LOCAL_ATOMIC in variable.accesses}
+    exactly_checked = {
+        variable for variable in kernel.variables if LOCAL_ATOMIC in variable.accesses
+    }
     while True:
         try:
-            return _run(kernel, launch, sharing, traced)
-        except Doubt as doubt:
-            traced.add(doubt.variable)
+            return _run_workgroups(kernel, launch, bound_ranges, exactly_checked)
+        except PossibleRace as possible_race:
+            exactly_checked.add(possible_race.variable)
         for allocation, saved in zip(written, deepcopy(before), strict=True):
             allocation.data[:], allocation.undefined = saved.data, saved.undefined
 
 
 @np.errstate(all="ignore")
-def _run(kernel: Kernel, launch: Launch, sharing: _Sharing, traced: set[Variable]) -> None:
-    """Run every workgroup. The variables in `traced` get a `History` in place of a `Watch`."""
+def _run_workgroups(
+    kernel: Kernel,
+    launch: Launch,
+    bound_ranges: _RangesByAllocation,
+    exactly_checked: set[Variable],
+) -> None:
+    """Run every workgroup. The variables in `exactly_checked` get the exact race detector."""
     buffers: dict[Variable, Memory] = {}
-    for ranges in sharing.values():
-        buffers |= _memories(ranges, kernel.barrier_scopes, traced)
+    for ranges in bound_ranges.values():
+        buffers |= _open_allocation(ranges, kernel.barrier_scopes, exactly_checked)
     total = prod(launch.groups)
-    # A lane's knowledge in a `History` can take tens of kilobytes.
-    groups = -(-kernel.groups_per_run // 8) if traced else kernel.groups_per_run
+    # The exact detector can take tens of kilobytes for each lane, so its runs are smaller.
+    groups = -(-kernel.groups_per_run // 8) if exactly_checked else kernel.groups_per_run
     for first in range(0, total, groups):
         run = RunWithMemory(launch, first, min(groups, total - first))
         for variable in kernel.variables:
-            memory = buffers.get(variable) or _allocate(kernel, variable, run, traced)
+            memory = buffers.get(variable) or _allocate(kernel, variable, run, exactly_checked)
             run.memories.append(memory)
-            if memory.watch:
-                memory.watch.begin(run)
+            if memory.detector:
+                memory.detector.begin(run)
         try:
             kernel.step(list(kernel.registers), run)
         except Fault as fault:
             assert fault.instruction
-            invocation = launch.name(first * run.group_size + fault.lane)
-            message = f"{fault.text}\n  in {invocation}\n  at {launch.quote(fault.instruction)}"
+            invocation = launch.describe_invocation(first * run.group_size + fault.lane)
+            message = f"{fault.text}\n  in {invocation}\n  at {launch.describe_instruction(fault.instruction)}"
             raise fault.kind(message) from None
 
 
-def _quote(sources: Mapping[str, str], instruction: Instruction) -> str:
+def _describe_instruction(sources: Mapping[str, str], instruction: Instruction) -> str:
     if instruction.line is None:
         return str(instruction)
     file, number = instruction.line
@@ -162,8 +193,11 @@ def _source_lines(source: str) -> dict[int, str]:
 
 def _bind(
     kernel: Kernel, bindings: Mapping[tuple[int, int], Range], push_constants: bytes
-) -> _Sharing:
-    sharing: _Sharing = {}
+) -> _RangesByAllocation:
+    """Find the range of each buffer that the kernel accesses, and make the written ones
+    writable.
+    """
+    bound_ranges: _RangesByAllocation = {}
     for variable in kernel.variables:
         if not variable.is_buffer or not variable.accesses:
             continue
@@ -177,38 +211,53 @@ def _bind(
                 f"the module uses {variable.name} in set {variable.binding[0]}, "
                 "and nothing is bound there"
             )
-        sharing.setdefault(range_.allocation, {})[variable] = range_
-    for allocation, ranges in sharing.items():
-        if writer := _writer(ranges):
-            allocation.own()
+        bound_ranges.setdefault(range_.allocation, {})[variable] = range_
+    for allocation, ranges in bound_ranges.items():
+        if written := _first_written(ranges):
+            allocation.copy_if_borrowed()
             if not allocation.data.flags.writeable:
-                raise ValueError(f"the module writes to {writer.name}, whose array is read-only")
-    return sharing
+                raise ValueError(f"the module writes to {written.name}, whose array is read-only")
+    return bound_ranges
 
 
-def _writer(variables: Iterable[Variable]) -> Variable | None:
+def _first_written(variables: Iterable[Variable]) -> Variable | None:
     return next((each for each in variables if each.accesses.keys() & WRITES), None)
 
 
-def _allocate(kernel: Kernel, variable: Variable, run: Run, traced: set[Variable]) -> Memory:
+def _allocate(
+    kernel: Kernel, variable: Variable, run: Run, exactly_checked: set[Variable]
+) -> Memory:
+    """Make the memory, undefined at first, of a function, private or workgroup variable for one
+    run.
+    """
     size = variable.size * _copies(variable, run.groups, run.group_size)
-    range_ = Range(Allocation.fresh(size), 0, size)
+    range_ = Range(Allocation.uninitialized(size), 0, size)
     if variable.storage != "Workgroup":
         return Memory(variable, *range_)
-    return _memories({variable: range_}, kernel.barrier_scopes - {WORKGROUP}, traced)[variable]
+    return _open_allocation(
+        {variable: range_}, kernel.barrier_scopes - {WORKGROUP}, exactly_checked
+    )[variable]
 
 
-def _memories(
-    ranges: Mapping[Variable, Range], scopes: frozenset[int], traced: set[Variable]
+def _open_allocation(
+    ranges: Mapping[Variable, Range], scopes: frozenset[int], exactly_checked: set[Variable]
 ) -> dict[Variable, Memory]:
-    """Open the variables of one allocation, and watch it for races if any of them is written."""
-    if not _writer(ranges):
+    """Give each variable of one allocation its `Memory`. If any is written, they share a race
+    detector.
+
+    `scopes` are the scopes of the barriers that can order accesses to the allocation.
+    """
+    if not _first_written(ranges):
         return {variable: Memory(variable, *range_) for variable, range_ in ranges.items()}
-    rivals: dict[str, list[Instruction]] = {}
+    all_accesses: dict[str, list[Instruction]] = {}
     cell = 8
     for variable, (allocation, start, _) in ranges.items():
-        cell, size = gcd(cell, variable.narrowest, start), allocation.data.size
+        cell, size = gcd(cell, variable.narrowest_access, start), allocation.data.size
         for kind, users in variable.accesses.items():
-            rivals[kind] = rivals.get(kind, []) + users
-    watch = Watch(cell, size, scopes) if traced.isdisjoint(ranges) else History(cell)
-    return {v: Memory(v, *range_, watch, rivals) for v, range_ in ranges.items()}
+            all_accesses[kind] = all_accesses.get(kind, []) + users
+    detector = (
+        FastRaceDetector(cell, size, scopes)
+        if exactly_checked.isdisjoint(ranges)
+        else ExactRaceDetector(cell)
+    )
+    return {v: Memory(v, *range_, detector, all_accesses) for v, range_ in ranges.items()}

@@ -1,4 +1,8 @@
-"""Evaluates OpSpecConstantOp, with the same arithmetic as running code."""
+"""Evaluates OpSpecConstantOp while a module is read, with the same arithmetic as running code.
+
+The `Emitter` folds any operation whose inputs are constants, so it is enough to lower the
+instruction and read back its registers.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +19,7 @@ from tosa_harness import Unsupported
 
 
 def fold(instruction: Instruction) -> Constant:
-    """Return an instruction's result, which is OpUndef where it has none."""
+    """Return an instruction's result. A component whose value is undefined becomes OpUndef."""
     result, operands = instruction.result, instruction.operands
     constants = all(isinstance(operand, Constant | int) for operand in operands)
     if result is None or instruction.op not in OPERATIONS or not constants:
@@ -28,6 +32,7 @@ def fold(instruction: Instruction) -> Constant:
 
 
 def _gather(type_: Type, scalars: Iterator[Any]) -> Constant:
+    """Build a constant of any type from its scalars, in order."""
     if (count := part_count(type_)) is not None:
         return Constant(type_, tuple(_gather(part_type(type_, i), scalars) for i in range(count)))
     scalar = next(scalars)

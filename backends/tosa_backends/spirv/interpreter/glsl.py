@@ -1,4 +1,9 @@
-"""The instructions of GLSL.std.450 that work on each component alone."""
+"""The rules for the instructions of GLSL.std.450 that work on each component of a vector
+separately.
+
+`GLSL` maps each name, such as `GLSL.FAbs`, to a `Rule`. Its functions take numpy scalars or arrays,
+with an element for each invocation, and integers arrive unsigned.
+"""
 
 import math
 from collections.abc import Callable
@@ -25,8 +30,13 @@ def _float_max(x: Data, y: Data) -> Data:
     return select(x < y, y, x)
 
 
-def _clamp(lesser: Rule, greater: Rule, order: Callable[[Data], Data] = lambda x: x) -> Rule:
-    crossed = Hazard(
+def _clamp(
+    minimum_rule: Rule, maximum_rule: Rule, order: Callable[[Data], Data] = lambda x: x
+) -> Rule:
+    """Build a clamp from the rules for a minimum and a maximum. `order` gives the values to
+    compare.
+    """
+    inverted_bounds = Hazard(
         lambda _, low, high: order(low) > order(high),
         "{0} is clamped with a minimum of {1}, above the maximum of {2}",
         (1, 2),
@@ -36,8 +46,8 @@ def _clamp(lesser: Rule, greater: Rule, order: Callable[[Data], Data] = lambda x
         "a clamp of {0} between {1} and {2} may give either operand where one is NaN",
     )
     return Rule(
-        lambda x, low, high: lesser.compute(greater.compute(x, low), high),
-        (crossed, nan) if lesser.hazards else (crossed,),
+        lambda x, low, high: minimum_rule.compute(maximum_rule.compute(x, low), high),
+        (inverted_bounds, nan) if minimum_rule.hazards else (inverted_bounds,),
     )
 
 
@@ -47,6 +57,7 @@ def _smooth_step(low: Data, high: Data, x: Data) -> Data:
 
 
 def _highest_bit(x: Data) -> Data:
+    """Return the position of the highest set bit, or -1 (all ones) for zero."""
     shift = 1
     while shift < 8 * x.itemsize:
         x, shift = x | x >> shift, 2 * shift

@@ -1,6 +1,9 @@
-"""Instructions that mix the components of vectors and matrices.
+"""The instructions that mix the components of vectors and matrices, such as dot products and
+packing.
 
-Each function takes a list of scalars for every operand, with a matrix as a list of its columns.
+Each function takes its operands as lists of components, and returns its result as one flat list. A
+scalar is a list of one, and a matrix is a list of columns. A component is a numpy scalar or array,
+with an element for each invocation.
 """
 
 import operator
@@ -59,13 +62,15 @@ def _refract(incident: Vector, normal: Vector, ratio: Vector) -> Vector:
 
 
 def _join(parts: Vector) -> Data:
+    """Concatenate integers into one wider integer, the first in the lowest bits."""
     whole, bits = UNSIGNED[len(parts) * parts[0].itemsize], 8 * parts[0].itemsize
     return reduce(
         operator.or_, (unsigned(p).astype(whole) << bits * i for i, p in enumerate(parts))
     )
 
 
-def split(whole: Data, dtype: Any) -> Vector:
+def _split(whole: Data, dtype: Any) -> Vector:
+    """Cut an integer into narrower ones of the given type, the lowest bits first."""
     size = np.dtype(dtype).itemsize
     shifts = range(0, 8 * whole.itemsize, 8 * size)
     return [(unsigned(whole) >> shift).astype(UNSIGNED[size]).view(dtype) for shift in shifts]
@@ -79,17 +84,21 @@ def _pack_norm(dtype: Any, vector: Vector) -> Vector:
 
 def _unpack_norm(dtype: Any, word: Vector) -> Vector:
     top = np.iinfo(dtype).max
-    return [np.maximum(part.astype(np.float32) / top, -1) for part in split(word[0], dtype)]
+    return [np.maximum(part.astype(np.float32) / top, -1) for part in _split(word[0], dtype)]
 
 
 def _integer_dot(signs: str, saturating: bool, like: Data, *operands: Vector) -> Vector:
-    """Python's integers hold the exact sum, whatever the widths."""
+    """Compute OpSDot or one of its relatives, in Python integers so that the sum is exact.
+
+    `signs` is `S`, `U` or `SU`, as in the opcode. `like` is a zero of the result's type. An operand
+    of one component holds four packed bytes.
+    """
 
     def exact(part: Data, sign: str) -> Data:
         return np.atleast_1d(signed(part) if sign == "S" else part).astype(object)
 
     a, b = (
-        [exact(part, sign) for part in (vector if len(vector) > 1 else split(vector[0], np.uint8))]
+        [exact(part, sign) for part in (vector if len(vector) > 1 else _split(vector[0], np.uint8))]
         for vector, sign in zip(operands, (signs[0], signs[-1]), strict=False)
     )
     total = _dot(a, b)
@@ -107,7 +116,7 @@ INTEGER_DOTS: dict[str, Callable[..., Vector]] = {
     for signs in ("S", "U", "SU")
     for suffix in ("", "AccSat")
 }
-"""These take a zero of the result's type first."""
+"""The integer dot products. Each takes a zero of the result's type before its operands."""
 
 LINEAR: dict[str, Callable[..., Vector]] = {
     "OpDot": lambda a, b: [_dot(a, b)],

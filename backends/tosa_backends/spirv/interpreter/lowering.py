@@ -1,4 +1,9 @@
-"""From an entry point to the interpreter's code."""
+"""Lowers a SPIR-V entry point to the interpreter's register code, inlining every call.
+
+This module walks the structured control flow, and hands each other instruction to the module that
+knows it: `operations`, `subgroups`, `barriers`, or `variable_pointers` for memory. A break, a
+continue and a return all become an `Exit` from a `Region` around the loop, its body or the call.
+"""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,35 +29,46 @@ from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.subgroups import SUBGROUP_OPERATIONS
 from tosa_backends.spirv.interpreter.values import BOOLEAN
-from tosa_backends.spirv.interpreter.variable_pointers import AnyPointers
+from tosa_backends.spirv.interpreter.variable_pointers import VariablePointers
 from tosa_backends.spirv.module import EntryPoint, Function, Instruction, Module, Value, is_alias
 from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
 from tosa_harness import Unsupported
 
 MAX_DEPTH = 150
-_HARMLESS_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
+_SUPPORTED_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
     "LocalSizeHint",
     "SubgroupUniformControlFlowKHR",
     "MaximallyReconvergesKHR",
 }
+"""The execution modes that ask for nothing but what the interpreter does anyway."""
 
 
 @dataclass
 class _Frame:
-    """One inlined call."""
+    """One inlined call. Its `region` is what a return leaves, and `result` where it puts its value.
+
+    `breaks` and `continues` give the region to leave for each loop or switch.
+    """
 
     function: Function
     region: Region
     result: Registers
     breaks: dict[structure.Node, Region] = field(default_factory=dict)
     continues: dict[structure.Node, Region] = field(default_factory=dict)
-    homes: dict[Value, Registers] = field(default_factory=dict)
-    """The registers of values that are set in more than one place."""
+    phi_registers: dict[Value, Registers] = field(default_factory=dict)
+    """Fixed registers for the values that are set in several places: phis, and the results of
+    instructions that the tree repeats because a switch case falls through.
+    """
 
 
 def lower(module: Module, entry: EntryPoint) -> "Lowering":
+    """Lower an entry point.
+
+    Lowering tries to keep variables in registers. If it finds one that must be in memory after all,
+    such as an array that is indexed at run time, it starts again with that knowledge.
+    """
     for mode, *_ in entry.modes:
-        if mode not in _HARMLESS_MODES:
+        if mode not in _SUPPORTED_MODES:
             raise Unsupported(f"the execution mode {mode} is not supported")
     in_memory: set[Value] = set()
     trees: dict[Function, Any] = {}
@@ -63,7 +79,10 @@ def lower(module: Module, entry: EntryPoint) -> "Lowering":
             return lowering
 
 
-def _repeated(body: list[structure.Node], seen: set[Instruction], twice: set[Value]) -> set[Value]:
+def _defined_twice(
+    body: list[structure.Node], seen: set[Instruction], twice: set[Value]
+) -> set[Value]:
+    """Collect in `twice` the results of the instructions that appear more than once in a tree."""
     for node in body:
         if isinstance(node, Instruction):
             if node.result and node in seen:
@@ -71,16 +90,23 @@ def _repeated(body: list[structure.Node], seen: set[Instruction], twice: set[Val
             seen.add(node)
         else:
             for inner in structure.bodies(node):
-                _repeated(inner, seen, twice)
+                _defined_twice(inner, seen, twice)
     return twice
 
 
 class Lowering:
+    """One attempt at lowering an entry point. Constructing it does the work, and `code` is the
+    result.
+
+    `in_memory` holds the variables that cannot live in registers, and grows as more are found.
+    `trees` caches each function's structured control flow between attempts.
+    """
+
     def __init__(
         self, module: Module, entry: EntryPoint, in_memory: set[Value], trees: dict[Function, Any]
     ) -> None:
         self.code = Emitter(Instruction("OpFunction", None))
-        self.pointers = AnyPointers(self.code, in_memory)
+        self.pointers = VariablePointers(self.code, in_memory)
         self.barrier_scopes: set[int] = set()
         self.trees = trees
         self.frames: list[_Frame] = []
@@ -99,12 +125,13 @@ class Lowering:
         self.call(VOID, entry.function)
 
     def call(self, type_: Type, function: Function, *arguments: Any) -> Registers:
+        """Inline a call, and return the registers of its result."""
         code = self.code
         if any(frame.function is function for frame in self.frames):
             raise InvalidModule(f"function %{function.name or function.id} is recursive")
         if function not in self.trees:
             tree = structure.structure(function)
-            self.trees[function] = tree, _repeated(tree, set(), set())
+            self.trees[function] = tree, _defined_twice(tree, set(), set())
         tree, repeated = self.trees[function]
         for parameter, argument in zip(function.parameters, arguments, strict=True):
             if isinstance(parameter.type, Pointer):
@@ -112,7 +139,7 @@ class Lowering:
             else:
                 code.values[parameter] = code.read(argument)
         frame = _Frame(function, Region(), [] if type_ == VOID else code.registers(type_))
-        frame.homes = {
+        frame.phi_registers = {
             v: code.registers(v.type)
             for v in repeated
             if not isinstance(v.type, Pointer) and v.type != VOID
@@ -123,11 +150,12 @@ class Lowering:
         return frame.result
 
     def nested(self, nodes: list[structure.Node]) -> list[Node]:
+        """Lower nodes into a new list, and return it without adding it to the current body."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise Unsupported(f"calls and control flow are nested more than {MAX_DEPTH} deep")
         outer, self.code.body = self.code.body, []
-        self.code.spend(len(nodes))
+        self.code.charge(len(nodes))
         for node in nodes:
             if isinstance(node, Instruction):
                 self.instruction(node)
@@ -142,12 +170,15 @@ class Lowering:
         self.close(region)
 
     def close(self, region: Region) -> None:
+        """Append a finished region to the current body, or just its contents if nothing leaves it
+        early.
+        """
         if region.body and isinstance(last := region.body[-1], Exit) and last.region is region:
             region.body.pop()
             region.exits -= 1
         if region.exits:
             self.code.body.append(region)
-            self.pointers.latest = {}
+            self.pointers.current_values = {}
         else:
             self.code.body += region.body
 
@@ -174,8 +205,8 @@ class Lowering:
             case structure.Copy(pairs):
                 sources = [list(map(code.copy, code.read(source))) for _, source in pairs]
                 for (phi, _), registers in zip(pairs, sources, strict=True):
-                    if phi not in frame.homes:
-                        frame.homes[phi] = code.registers(phi.type)
+                    if phi not in frame.phi_registers:
+                        frame.phi_registers[phi] = code.registers(phi.type)
                     self.define(phi, registers)
             case structure.Unreachable(instruction):
                 code.instruction = instruction
@@ -185,51 +216,62 @@ class Lowering:
     def branch(
         self, condition: int, then: list[Any], otherwise: list[Any], instruction: Instruction
     ) -> None:
-        pointers, before = self.pointers, self.pointers.latest
-        self.code.spend(len(before) // 64)
-        arms, survivors = [], []
+        """Lower a two-way branch. Afterwards, only what both arms know of variables' values still
+        holds.
+        """
+        pointers, before = self.pointers, self.pointers.current_values
+        self.code.charge(len(before) // 64)
+        arms, falling_through = [], []
         for nodes in (then, otherwise):
-            pointers.latest = dict(before)
+            pointers.current_values = dict(before)
             arms.append(self.nested(nodes))
             if not (arms[-1] and isinstance(arms[-1][-1], Exit)):
-                survivors.append(pointers.latest)
-        pointers.latest = dict(survivors[0].items() & survivors[-1].items()) if survivors else {}
+                falling_through.append(pointers.current_values)
+        pointers.current_values = (
+            dict(falling_through[0].items() & falling_through[-1].items())
+            if falling_through
+            else {}
+        )
         self.code.body.append(Branch(condition, arms[0], arms[1], instruction))
 
     def loop(self, loop: structure.Loop) -> None:
         code, frame = self.code, self.frames[-1]
-        whole = frame.breaks[loop] = Region()
+        region = frame.breaks[loop] = Region()
         frame.continues[loop] = Region()
-        self.pointers.latest = {}
+        self.pointers.current_values = {}
         outer, code.body = code.body, []
         self.depth += 2
         self.region(frame.continues[loop], loop.body)
         code.body += self.nested(loop.continuing)
         self.depth -= 2
-        whole.body, code.body = [Repeat(code.body, loop.merge)], outer
-        self.close(whole)
+        region.body, code.body = [Repeat(code.body, loop.merge)], outer
+        self.close(region)
 
     def switch(self, switch: structure.Switch) -> None:
+        """Lower a switch as a series of branches, each of which ends by leaving the switch."""
         code, (selector,) = self.code, self.code.read(switch.selector)
-        whole = self.frames[-1].breaks[switch] = Region()
+        region = self.frames[-1].breaks[switch] = Region()
         outer, code.body = code.body, []
         self.depth += 1
         for literals, nodes in switch.cases:
             code.instruction = switch.branch
-            hit = code.apply(Rule(partial(_among, literals)), [selector], BOOLEAN)
+            hit = code.apply(Rule(partial(_matches_case, literals)), [selector], BOOLEAN)
             self.branch(hit, [*nodes, structure.Break(switch)], [], switch.branch)
         code.body += self.nested(switch.default)
         self.depth -= 1
-        whole.body, code.body = code.body, outer
-        self.close(whole)
+        region.body, code.body = code.body, outer
+        self.close(region)
 
     def define(self, value: Value, registers: Registers) -> None:
-        if home := self.frames[-1].homes.get(value):
-            self.code.body += map(Move, home, registers)
+        """Record the registers that hold a value, copying into its fixed registers if it
+        has any.
+        """
+        if fixed := self.frames[-1].phi_registers.get(value):
+            self.code.body += map(Move, fixed, registers)
         if isinstance(value.type, Pointer):
-            self.pointers.hold(value, (home or registers)[0])
+            self.pointers.bind_register(value, (fixed or registers)[0])
         else:
-            self.code.values[value] = home or registers
+            self.code.values[value] = fixed or registers
 
     def instruction(self, instruction: Instruction) -> None:
         code, op, result = self.code, instruction.op, instruction.result
@@ -239,7 +281,7 @@ class Lowering:
         elif op == "OpVariable":
             self.pointers.declare(instruction)
         elif op == "OpPtrAccessChain":
-            self.pointers.step(result, *instruction.operands)
+            self.pointers.offset_pointer(result, *instruction.operands)
         elif is_alias(instruction):
             self.pointers.derive(result, *instruction.operands)
         elif op in OPERATIONS:
@@ -248,22 +290,23 @@ class Lowering:
             self.define(result, self.expression(op, result.type, *instruction.operands))
 
     def store(self, pointer: Value, registers: Registers) -> None:
-        self.pointers.through(pointer, partial(self.pointers.write, registers))
+        self.pointers.lower_access(pointer, partial(self.pointers.write, registers))
 
     def expression(self, op: str, type_: Type, *operands: Any) -> Registers:
+        """Lower an instruction with a result that involves memory, a call or other invocations."""
         pointers = self.pointers
         if op == "OpLoad":
-            return pointers.through(operands[0], pointers.read)
+            return pointers.lower_access(operands[0], pointers.read)
         if op == "OpFunctionCall":
             return self.call(type_, *operands)
         if op == "OpArrayLength":
-            return pointers.through(operands[0], partial(pointers.array_length, operands[1]))
+            return pointers.lower_access(operands[0], partial(pointers.array_length, operands[1]))
         if op == "OpPtrDiff":
             return pointers.difference(type_, *operands)
         if op in COMBINE or op == "OpAtomicLoad":
-            return pointers.through(operands[0], partial(pointers.atomic, op, operands[1:]))
+            return pointers.lower_access(operands[0], partial(pointers.atomic, op, operands[1:]))
         if op in SUBGROUP_OPERATIONS:
-            if operands[0].number != 3:
+            if barriers.scope_of(operands[0]) != SUBGROUP:
                 raise InvalidModule(f"{self.code.instruction}: the scope must be Subgroup")
             return SUBGROUP_OPERATIONS[op](self.code, type_, *operands[1:])
         if op in ("GLSL.Modf", "GLSL.Frexp"):
@@ -276,23 +319,26 @@ class Lowering:
         raise Unsupported(f"{op} is not supported")
 
     def statement(self, op: str, *operands: Any) -> None:
+        """Lower an instruction that has no result."""
         code, pointers = self.code, self.pointers
         match op:
             case "OpStore":
                 self.store(operands[0], code.read(operands[1]))
             case "OpCopyMemory":
-                self.store(operands[0], pointers.through(operands[1], pointers.read))
+                self.store(operands[0], pointers.lower_access(operands[1], pointers.read))
             case "OpAtomicStore":
-                pointers.through(operands[0], partial(pointers.atomic, op, operands[1:]))
+                pointers.lower_access(operands[0], partial(pointers.atomic, op, operands[1:]))
             case "OpControlBarrier":
-                scope, reach = map(barriers.scope_of, operands[:2])
+                scope, memory_scope = map(barriers.scope_of, operands[:2])
                 if scope not in (SUBGROUP, WORKGROUP):
                     raise InvalidModule(
                         f"{code.instruction}: the scope must be Workgroup or Subgroup"
                     )
                 self.barrier_scopes.add(scope)
                 pointers.has_fences = True
-                code.effect(partial(barriers.control_barrier, scope, reach, operands[2].number))
+                code.effect(
+                    partial(barriers.control_barrier, scope, memory_scope, operands[2].number)
+                )
             case "OpMemoryBarrier":
                 pointers.has_fences = True
                 scope = barriers.scope_of(operands[0])
@@ -303,7 +349,7 @@ class Lowering:
                 raise Unsupported(f"{op} is not supported")
 
 
-def _among(literals: list[int], selector: Any) -> Any:
+def _matches_case(literals: list[int], selector: Any) -> Any:
     hit = selector == literals[0]
     for literal in literals[1:]:
         hit = hit | (selector == literal)
@@ -315,5 +361,5 @@ def _unreachable(run: Run) -> None:
 
 
 def _assume(run: Run, condition: Any) -> None:
-    if (lane := run.lanes.first(~run.defined(condition, "an assumption"))) is not None:
+    if (lane := run.lanes.first(~run.require_defined(condition, "an assumption"))) is not None:
         raise Fault(lane, "an assumption is false")

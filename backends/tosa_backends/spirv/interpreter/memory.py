@@ -1,4 +1,10 @@
-"""Memory as an invocation sees it, with checks of bounds, definedness and races."""
+"""The interpreter's memory: loads and stores, with checks of bounds, definedness and races.
+
+An `Allocation` is a block of bytes, with a *shadow* of the same size that marks the undefined bits.
+A `Variable` is what compiling learnt about an OpVariable, and a `Memory` ties one to its range of
+an allocation for a run. Each access handles all invocations at once: an address or a value is a
+numpy array with one element, or *lane*, for each invocation, or a scalar if they all agree.
+"""
 
 from __future__ import annotations
 
@@ -8,25 +14,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tosa_backends.spirv.interpreter.history import History
-from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, Watch
+from tosa_backends.spirv.interpreter.exact_races import ExactRaceDetector
+from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, FastRaceDetector
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
     Data,
     Origin,
     Tainted,
-    anywhere,
-    at,
-    bits_of,
+    any_lane,
     data_of,
-    spell,
+    format_scalar,
+    lane_of,
+    undefined_bits_of,
 )
 from tosa_backends.spirv.module import BUFFERS, Instruction
 
 
-class Doubt(Exception):
-    """A `Watch` on this variable has found what may be a race."""
+class PossibleRace(Exception):
+    """The fast detector found what may be a race on this variable. The exact one must decide."""
 
     def __init__(self, variable: Variable) -> None:
         self.variable = variable
@@ -34,24 +40,24 @@ class Doubt(Exception):
 
 @dataclass(eq=False)
 class Allocation:
-    """Bytes, and beside them the bits that are undefined, or None when there are none."""
+    """A block of bytes. `undefined` is their shadow, or None while every bit is defined."""
 
     data: Data
     undefined: Data | None = None
     borrowed: bool = False
-    """Whether `data` is someone else's, and must be copied before it changes."""
+    """Whether `data` belongs to the caller, and must be copied before it is written."""
 
-    def own(self) -> None:
+    def copy_if_borrowed(self) -> None:
         if self.borrowed:
             self.data, self.borrowed = self.data.copy(), False
 
     @classmethod
-    def fresh(cls, size: int) -> Allocation:
+    def uninitialized(cls, size: int) -> Allocation:
         return cls(np.zeros(size, np.uint8), np.full(size, 255, np.uint8))
 
-    def review(self) -> None:
+    def drop_shadow_if_defined(self) -> None:
         """Stop tracking definedness if every bit has been written."""
-        if self.undefined is not None and not anywhere(self.undefined):
+        if self.undefined is not None and not any_lane(self.undefined):
             self.undefined = None
 
 
@@ -65,20 +71,29 @@ class Variable:
     """Its place in `RunWithMemory.memories`."""
     binding: tuple[int, int] | None = None
     size: int = 0
-    """For one invocation or one workgroup. A buffer's size comes with the dispatch."""
+    """The bytes of one invocation's or one workgroup's instance. A buffer's size comes with the
+    dispatch.
+    """
     slot: int | None = None
-    """Outside buffers, the size that every scalar takes."""
+    """Outside buffers the layout is ours, and every scalar takes this many bytes."""
     accesses: dict[str, list[Instruction]] = field(default_factory=dict)
-    narrowest: int = 8
+    """The instructions that access it, by kind of access, such as `races.READ`."""
+    narrowest_access: int = 8
+    """The size in bytes of the smallest scalar that is accessed."""
     coherent: bool = False
+    """Whether it is decorated Coherent or Volatile, so that other workgroups can see its writes."""
 
     @property
     def is_buffer(self) -> bool:
         return self.storage in BUFFERS
 
 
-class Site(NamedTuple):
-    """One scalar access in the code. Its addresses count elements of `dtype` from `offset`."""
+class AccessSite(NamedTuple):
+    """One scalar load or store in the code, of the variable with the number `variable`.
+
+    An address at this site counts elements of `dtype`, starting `offset` elements into the
+    variable.
+    """
 
     variable: int
     dtype: np.dtype[Any]
@@ -87,7 +102,9 @@ class Site(NamedTuple):
 
 
 class Memory:
-    """A variable's range of an allocation."""
+    """A variable's range of an allocation, and the race detector of that allocation if it
+    has one.
+    """
 
     def __init__(
         self,
@@ -95,77 +112,88 @@ class Memory:
         allocation: Allocation,
         start: int,
         size: int,
-        watch: Watch | History | None = None,
-        rivals: Mapping[str, list[Instruction]] | None = None,
+        detector: FastRaceDetector | ExactRaceDetector | None = None,
+        all_accesses: Mapping[str, list[Instruction]] | None = None,
     ) -> None:
         self.variable = variable
         self.allocation = allocation
         self.start = start
         self.size = size
-        self.watch = watch
-        self.rivals = rivals or {}
-        """By kind, the accesses of every variable in a watched allocation."""
-        self.watched = {
-            kind for kind in variable.accesses if self.rivals.keys() & CONFLICTS.get(kind, ())
+        self.detector = detector
+        self.all_accesses = all_accesses or {}
+        """The instructions that access any variable of the allocation, by kind of access."""
+        self.racy_kinds = {
+            kind for kind in variable.accesses if self.all_accesses.keys() & CONFLICTS.get(kind, ())
         }
-        self._views: dict[Site, Data] = {}
+        """The kinds of access to this variable that some instruction could conflict with."""
+        self._views: dict[AccessSite, Data] = {}
 
-    def view(self, site: Site) -> Data:
+    def view(self, site: AccessSite) -> Data:
+        """Return the memory as an array that the site's addresses index."""
         if (view := self._views.get(site)) is None:
-            view = self._views[site] = self._cut(self.allocation.data, site).view(site.dtype)
+            view = self._views[site] = self._bytes_from(self.allocation.data, site).view(site.dtype)
         return view
 
-    def shadow(self, site: Site) -> Data | None:
+    def shadow(self, site: AccessSite) -> Data | None:
+        """Return the shadow of `view`, or None if every bit is defined."""
         undefined = self.allocation.undefined
         if undefined is None:
             return None
-        return self._cut(undefined, site).view(UNSIGNED[site.dtype.itemsize])
+        return self._bytes_from(undefined, site).view(UNSIGNED[site.dtype.itemsize])
 
-    def _cut(self, data: Data, site: Site) -> Data:
+    def _bytes_from(self, data: Data, site: AccessSite) -> Data:
         size = site.dtype.itemsize
         return data[self.start + site.offset * size : self.start + self.size // size * size]
 
-    def spell(self, site: Site, address: Any) -> str:
+    def describe(self, site: AccessSite, address: Any) -> str:
         size, variable = site.dtype.itemsize, self.variable
         first = (int(address) + site.offset) * size
         if variable.slot:
             first %= variable.size
         return f"bytes {first} to {first + size - 1} of {variable.name}"
 
-    def check_bounds(self, run: Run, site: Site, kind: str, address: Data) -> None:
+    def check_bounds(self, run: Run, site: AccessSite, kind: str, address: Data) -> None:
         lane = run.lanes.first(address >= len(self.view(site)))
         if lane is not None:
-            index = at(address, lane)
-            element = f"element {spell(index)}, " if index.dtype == np.uint32 else ""
+            index = lane_of(address, lane)
+            element = f"element {format_scalar(index)}, " if index.dtype == np.uint32 else ""
             raise Fault(
                 lane,
-                f"out of bounds: {kind} of {element}{self.spell(site, index)}, "
+                f"out of bounds: {kind} of {element}{self.describe(site, index)}, "
                 f"which has {self.size} bytes",
             )
 
-    def record(self, run: Run, site: Site, kind: str, address: Data, span: Data = None) -> None:
-        """Look for a race. `span` may give the active lanes' addresses."""
-        watch, size = self.watch, site.dtype.itemsize
-        assert watch
-        start, width = (self.start + site.offset * size) // watch.cell, size // watch.cell
+    def record(
+        self, run: Run, site: AccessSite, kind: str, address: Data, span: Data = None
+    ) -> None:
+        """Report an access to the race detector, and raise if it races.
+
+        `span` may give the active lanes' addresses, as an array or a slice, if the caller has them
+        already.
+        """
+        detector, size = self.detector, site.dtype.itemsize
+        assert detector
+        start, width = (self.start + site.offset * size) // detector.cell, size // detector.cell
         access = Access(kind, run.lanes, address, start, width, site.coherent)
         if width == 1 and span is not None:
             is_slice = isinstance(span, slice)
             access.cells = (
                 slice(span.start + start, span.stop + start) if is_slice else span + start
             )
-        if race := watch.record(run, access):
-            if isinstance(watch, Watch) and watch.in_doubt:
-                raise Doubt(self.variable)
-            place = self.spell(site, at(address, run.lanes.index[race.position]))
-            raise race.fault(access, run.launch, place, self.rivals[race.kind])
+        if race := detector.record(run, access):
+            if isinstance(detector, FastRaceDetector) and detector.is_uncertain:
+                raise PossibleRace(self.variable)
+            place = self.describe(site, lane_of(address, run.lanes.index[race.position]))
+            raise race.fault(access, run.launch, place, self.all_accesses[race.kind])
 
-    def unwritten(self, run: Run, site: Site, address: Data, data: Data, bits: Data) -> Any:
-        """Taint what was read from memory with its undefined bits."""
+    def taint_loaded(
+        self, run: Run, site: AccessSite, address: Data, data: Data, bits: Data
+    ) -> Any:
+        """Return loaded data, marked with the undefined bits that the shadow had for it."""
 
         def explain(lane: int) -> str:
             cause = "" if self.variable.is_buffer else ", or were given an undefined value"
-            return f"{self.spell(site, at(address, lane))} were never written{cause}"
+            return f"{self.describe(site, lane_of(address, lane))} were never written{cause}"
 
         if site.dtype.kind == "b":
             bits = bits != 0
@@ -181,73 +209,81 @@ class RunWithMemory(Run):
         """By `Variable.number`."""
 
 
-def load(site: Site, run: RunWithMemory, address: Any, kind: str = READ) -> Data | Tainted:
+def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -> Data | Tainted:
     memory = run.memories[site.variable]
     view = memory.view(site)
     if address.__class__ is Tainted:
-        address = run.defined(address, "an address")
+        address = run.require_defined(address, "an address")
     largest = address[address.argmax()] if address.ndim else address
     if largest < len(view):
-        # Nothing wraps. This mode has the quickest loop of numpy's gathers.
+        # Every address is in bounds, so nothing wraps. The mode is only numpy's quickest gather.
         data = view.take(address, mode="wrap") if address.ndim else view[address]
     else:
         memory.check_bounds(run, site, kind, address)
         data = view.take(address, mode="clip")
-    if kind in memory.watched:
+    if kind in memory.racy_kinds:
         memory.record(run, site, kind, address)
     if (shadow := memory.shadow(site)) is not None:
         bits = shadow.take(address, mode="clip")
-        if anywhere(bits):
-            return memory.unwritten(run, site, address, data, bits)
+        if any_lane(bits):
+            return memory.taint_loaded(run, site, address, data, bits)
     return data
 
 
-def store(site: Site, run: RunWithMemory, address: Any, value: Any) -> None:
+def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> None:
     memory, lanes = run.memories[site.variable], run.lanes
     view = memory.view(site)
-    address = run.defined(address, "an address")
+    address = run.require_defined(address, "an address")
     if value.__class__ is Tainted and memory.variable.is_buffer:
-        value = run.defined(value, memory.variable.name)
-    span = lanes.spread(address)
+        value = run.require_defined(value, memory.variable.name)
+    span = lanes.active_array(address)
     first, last = int(span[0]), int(span[-1])
-    if last - first == lanes.count - 1 and not anywhere(span[1:] <= span[:-1]):
+    # Consecutive addresses, the usual case, are stored through a slice.
+    if last - first == lanes.count - 1 and not any_lane(span[1:] <= span[:-1]):
         span = slice(first, last + 1)
     else:
         span = span.astype(np.intp, copy=False)
         last = span.max()
     if last >= len(view):
         memory.check_bounds(run, site, WRITE, address)
-    if memory.watched:
+    if memory.racy_kinds:
         memory.record(run, site, WRITE, address, span)
-    view[span] = lanes.pick(data_of(value))
+    view[span] = lanes.active(data_of(value))
     if value.__class__ is Tainted and memory.allocation.undefined is None:
         memory.allocation.undefined = np.zeros_like(memory.allocation.data)
     if (shadow := memory.shadow(site)) is not None:
-        shadow[span] = lanes.pick(bits_of(value)) if value.__class__ is Tainted else 0
+        shadow[span] = lanes.active(undefined_bits_of(value)) if value.__class__ is Tainted else 0
 
 
 def forget(variable: int, run: RunWithMemory) -> None:
-    """Make a function's variable undefined again, as each call starts with."""
+    """Make a function's variable undefined again, as it is at the start of each call."""
     allocation = run.memories[variable].allocation
     allocation.undefined = np.full_like(allocation.data, 255)
 
 
-class Term(NamedTuple):
-    """An index that is known only at run time, in an array of `length` parts `stride` apart."""
+class IndexTerm(NamedTuple):
+    """Describes an index that is known only at run time. `length` is None for a runtime array."""
 
     stride: int
     length: int | None
 
 
-def address_of(variable: Variable, size: int, terms: list[Term], run: Run, *indices: Any) -> Data:
-    """Return each lane's address in elements of `size` bytes, with each index in its own bounds."""
-    address: Any = np.int64(0) if variable.is_buffer or not size else _base(variable, size, run)
+def address_of(
+    variable: Variable, size: int, terms: list[IndexTerm], run: Run, *indices: Any
+) -> Data:
+    """Return each lane's address, in elements of `size` bytes, after checking each index's bounds.
+
+    A `size` of 0 means a variable held in registers, whose addresses count scalars.
+    """
+    address: Any = (
+        np.int64(0) if variable.is_buffer or not size else _instance_base(variable, size, run)
+    )
     for (stride, length), index in zip(terms, indices, strict=True):
-        index = run.defined(index, "an address")
+        index = run.require_defined(index, "an address")
         if length is not None and (lane := run.lanes.first(index >= length)) is not None:
             raise Fault(
                 lane,
-                f"out of bounds: index {spell(at(index, lane))} "
+                f"out of bounds: index {format_scalar(lane_of(index, lane))} "
                 f"among {length} elements of {variable.name}",
             )
         index = index.astype(np.int64)
@@ -255,7 +291,8 @@ def address_of(variable: Variable, size: int, terms: list[Term], run: Run, *indi
     return address
 
 
-def _base(variable: Variable, size: int, run: Run) -> Data:
+def _instance_base(variable: Variable, size: int, run: Run) -> Data:
+    """Return the address at which each lane's own instance of a variable starts."""
     key = ("base", variable.storage == "Workgroup", variable.size // size)
     if key not in run.cache:
         if variable.storage != "Workgroup":

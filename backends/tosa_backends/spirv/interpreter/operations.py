@@ -1,4 +1,9 @@
-"""Lowers the instructions that touch neither memory nor other invocations."""
+"""Lowers the SPIR-V instructions that touch neither memory nor other invocations.
+
+Every value is a flat list of registers, one for each scalar in it. Arithmetic becomes one call of a
+`Rule` for each component. An instruction that only rearranges components, such as a shuffle or an
+extract, emits nothing: it returns a new list of the same registers.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +17,7 @@ from tosa_backends.spirv.interpreter.code import Emitter, Registers
 from tosa_backends.spirv.interpreter.glsl import GLSL
 from tosa_backends.spirv.interpreter.linear import INTEGER_DOTS, LINEAR
 from tosa_backends.spirv.interpreter.rules import Hazard, Rule
-from tosa_backends.spirv.interpreter.scalar import CORE, REINTERPRET, wrapping
+from tosa_backends.spirv.interpreter.scalar import CORE, REINTERPRET, wrap_hazards
 from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED, dtypes_of
 from tosa_backends.spirv.layout import Place, scalar_count
 from tosa_backends.spirv.module import Operand, Value
@@ -24,13 +29,17 @@ _HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 
 
 def _componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -> Registers:
+    """Apply a rule to each component. A scalar operand is repeated for every component.
+
+    A result that is a struct has two members, as OpIAddCarry's does.
+    """
     inputs, dtypes = [code.read(operand) for operand in operands], code.dtypes_of(type_)
     if len(dtypes) == 1:
         return [code.apply(rule, [registers[0] for registers in inputs], dtypes[0])]
-    paired = isinstance(type_, Struct) and rule is not CORE["OpSelect"]
-    count = len(dtypes) // 2 if paired else len(dtypes)
+    has_two_results = isinstance(type_, Struct) and rule is not CORE["OpSelect"]
+    count = len(dtypes) // 2 if has_two_results else len(dtypes)
     rows = [[registers[i % len(registers)] for registers in inputs] for i in range(count)]
-    if not paired:
+    if not has_two_results:
         return list(map(partial(code.apply, rule), rows, dtypes))
     pairs = [code.apply_many(rule, row, (dtypes[0], dtypes[-1])) for row in rows]
     return [pair[half] for half in (0, 1) for pair in pairs]
@@ -39,6 +48,7 @@ def _componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -
 def _linear(
     function: Callable[..., Any], code: Emitter, type_: Type, *operands: Operand
 ) -> Registers:
+    """Emit one call of a function from `linear`, which takes whole vectors and matrices."""
     inputs = [code.read(operand) for operand in operands]
     shapes = [
         (len(registers), operand.type.length if isinstance(operand.type, Matrix) else 0)
@@ -67,6 +77,7 @@ def _integer_dot(
 
 
 def _span(composite: Operand, indices: tuple[int, ...]) -> slice:
+    """Return where the part at these indices lies among a composite's registers."""
     place = reduce(Place.part, indices, Place(composite.type, 1))
     return slice(place.offset, place.offset + scalar_count(place.type))
 
@@ -77,13 +88,13 @@ def _extract(code: Emitter, _: Type, composite: Operand, *indices: int) -> Regis
 
 def _insert(code: Emitter, _: Type, part: Operand, composite: Operand, *indices: int) -> Registers:
     registers = list(code.read(composite))
-    code.spend(len(registers) // 16)
+    code.charge(len(registers) // 16)
     registers[_span(composite, indices)] = code.read(part)
     return registers
 
 
 def _construct(code: Emitter, type_: Type, *parts: Operand) -> Registers:
-    code.spend(scalar_count(type_))
+    code.charge(scalar_count(type_))
     return [register for part in parts for register in code.read(part)]
 
 
@@ -98,6 +109,9 @@ def _transpose(code: Emitter, type_: Type, matrix: Operand) -> Registers:
 
 
 def _component_index(code: Emitter, vector: Operand, index: Operand) -> int:
+    """Return the register of a dynamic index, made undefined in the lanes where it is out
+    of range.
+    """
     length = len(code.read(vector))
     outside = Hazard(lambda i: i >= length, f"component {{0}} of a vector of {length} is chosen")
     (register,) = code.read(index)
@@ -105,6 +119,7 @@ def _component_index(code: Emitter, vector: Operand, index: Operand) -> int:
 
 
 def _choose(code: Emitter, index: int, number: int, yes: int, no: int) -> int:
+    """Emit `yes if index == number else no`. All but `number` are registers."""
     hit = code.apply(CORE["OpIEqual"], [index, code.constant(code.dtypes[index], number)], BOOLEAN)
     return code.apply(CORE["OpSelect"], [hit, yes, no], code.dtypes[yes])
 
@@ -133,7 +148,7 @@ def _reinterpret(code: Emitter, register: int, dtype: Any) -> int:
     )
 
 
-def _recut(code: Emitter, sources: Registers, dtype: Any) -> Registers:
+def _regroup_bits(code: Emitter, sources: Registers, dtype: Any) -> Registers:
     """Cut the same bits into scalars of another type, the lowest bits first."""
     size, old_size = dtype.itemsize, code.dtypes[sources[0]].itemsize
     if size == old_size:
@@ -163,17 +178,18 @@ def _recut(code: Emitter, sources: Registers, dtype: Any) -> Registers:
 
 
 def _bitcast(code: Emitter, type_: Type, operand: Operand) -> Registers:
-    return _recut(code, code.read(operand), code.dtypes_of(type_)[0])
+    return _regroup_bits(code, code.read(operand), code.dtypes_of(type_)[0])
 
 
 def _pack_half(code: Emitter, _: Type, vector: Operand) -> Registers:
     halves = [code.apply(CORE["OpFConvert"], [part], _HALF) for part in code.read(vector)]
-    return _recut(code, halves, UNSIGNED[4])
+    return _regroup_bits(code, halves, UNSIGNED[4])
 
 
 def _unpack_half(code: Emitter, _: Type, word: Operand) -> Registers:
     return [
-        code.apply(CORE["OpFConvert"], [h], _SINGLE) for h in _recut(code, code.read(word), _HALF)
+        code.apply(CORE["OpFConvert"], [h], _SINGLE)
+        for h in _regroup_bits(code, code.read(word), _HALF)
     ]
 
 
@@ -195,14 +211,17 @@ OPERATIONS: dict[str, Callable[..., Registers]] = {
     "GLSL.PackHalf2x16": _pack_half,
     "GLSL.UnpackHalf2x16": _unpack_half,
 }
-"""Each takes the emitter, the result's type and the operands, and returns registers."""
+"""The function that lowers each opcode.
+
+It takes the emitter, the result's type and the operands, and returns the result's registers.
+"""
 
 
 def lower_operation(code: Emitter, op: str, result: Value, *operands: Any) -> Registers:
     """Lower one of `OPERATIONS`, as its result's decorations ask."""
     if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
         raise Unsupported(f"{code.instruction}: only the FPRoundingMode RTE is supported")
-    if hazards := wrapping(op, result.decorations):
+    if hazards := wrap_hazards(op, result.decorations):
         rule = replace(RULES[op], hazards=RULES[op].hazards + hazards)
         return _componentwise(rule, code, result.type, *operands)
     return OPERATIONS[op](code, result.type, *operands)

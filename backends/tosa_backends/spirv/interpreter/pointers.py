@@ -1,7 +1,11 @@
-"""Lowers variables, and all access to them. Every pointer is resolved before the module runs.
+"""Lowers variables, and the loads, stores and atomics that reach them.
 
-A variable of a function or an invocation lives in registers, unless it is large or indexed at
-run time.
+In ordinary SPIR-V, the variable behind every pointer is known before the module runs. So a pointer
+needs no register: it is a `Reference`, which is a variable, a fixed offset, and any indices that
+are computed at run time. `variable_pointers` extends this to pointers that are chosen at run time.
+
+A function or private variable is *promoted* to registers, unless it is large or is indexed at run
+time. All other variables are in memory, and are accessed through `memory`.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +18,7 @@ import numpy as np
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.interpreter import atomics, barriers, memory
 from tosa_backends.spirv.interpreter.code import Emitter, Move, Registers
-from tosa_backends.spirv.interpreter.memory import RunWithMemory, Site, Term, Variable
+from tosa_backends.spirv.interpreter.memory import AccessSite, IndexTerm, RunWithMemory, Variable
 from tosa_backends.spirv.interpreter.races import (
     ATOMIC_READ,
     ATOMIC_WRITE,
@@ -27,7 +31,7 @@ from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import BUILT_INS, Run
 from tosa_backends.spirv.interpreter.scalar import CORE
 from tosa_backends.spirv.interpreter.values import UNSIGNED, Data, data_of
-from tosa_backends.spirv.layout import Place, scalar_count, widest
+from tosa_backends.spirv.layout import Place, largest_scalar_size, scalar_count
 from tosa_backends.spirv.module import (
     BUFFERS,
     Instruction,
@@ -41,24 +45,35 @@ from tosa_backends.spirv.types import Struct, Type, part_count
 from tosa_harness import Unsupported
 
 MAX_PROMOTED = 4096
+"""The most scalars that a variable may have and still live in registers."""
+
 MAX_VARIABLE_BYTES = 1 << 20
 _INDEX = UNSIGNED[4]
 _SATURATE = Rule(lambda index: np.minimum(index, 0xFFFFFFFF).astype(np.uint32))
+"""Narrows a 64-bit index to 32 bits, such that one which is out of bounds stays so."""
 
 
 @dataclass(eq=False)
 class Promoted:
+    """A variable that lives in registers, one for each of its scalars."""
+
     value: Value
     registers: Registers
 
 
 class Reference(NamedTuple):
+    """What a pointer points to.
+
+    `place` is the type and the offset of that part of `root`, if every run-time index were 0.
+    `indices` pairs the register of each such index with its stride and its bound.
+    """
+
     root: Promoted | Variable
     place: Place
-    indices: tuple[tuple[int, Term], ...] = ()
+    indices: tuple[tuple[int, IndexTerm], ...] = ()
 
 
-def _name(value: Value) -> str:
+def _describe(value: Value) -> str:
     type_ = pointee(value)
     name = value.name or (type_.name if isinstance(type_, Struct) else "")
     if "Binding" in value.decorations:
@@ -67,19 +82,23 @@ def _name(value: Value) -> str:
 
 
 class Pointers:
+    """Knows what each pointer of the entry point refers to, and emits the accesses through them."""
+
     def __init__(self, code: Emitter, in_memory: set[Value]) -> None:
         self.code = code
         self.in_memory = in_memory
-        """Variables that registers turned out not to suit. If this grows, lowering starts again."""
+        """The variables found unfit for promotion. If this set grows, lowering starts again."""
         self.references: dict[Value, Reference] = {}
         self.variables: list[Variable] = []
-        self.latest: dict[int, int] = {}
-        """For a variable's register, one that is not reassigned and holds the same just now."""
+        self.current_values: dict[int, int] = {}
+        """For a promoted variable's register: one that holds the same value at this point of the
+        code, and is never reassigned. A load returns that one, and so needs no copy."""
         self.has_fences = False
 
     def declare(self, instruction: Instruction) -> None:
+        """Lower an OpVariable."""
         value, (storage, *initial) = result_of(instruction), instruction.operands
-        code, type_, name = self.code, pointee(value), _name(value)
+        code, type_, name = self.code, pointee(value), _describe(value)
         if storage == "Input":
             self.references[value] = Reference(
                 Promoted(value, self._built_in(value)), Place(type_, 1)
@@ -115,7 +134,7 @@ class Pointers:
     def _declare_in_memory(
         self, value: Value, type_: Type, storage: str, initial: list[Any]
     ) -> None:
-        variable, slot = self._variable(_name(value), storage), widest(type_)
+        variable, slot = self._variable(_describe(value), storage), largest_scalar_size(type_)
         variable.slot = slot
         variable.size = slot * max(scalar_count(type_), 1)
         if variable.size > MAX_VARIABLE_BYTES:
@@ -133,7 +152,7 @@ class Pointers:
             )
         self.references[value] = Reference(variable, Place(type_, slot))
         if initial and storage == "Workgroup":
-            self.code.effect(partial(_zero, variable.number))
+            self.code.effect(partial(_zero_initialize, variable.number))
         elif initial:
             self.write(self.code.read(*initial), self.references[value])
         elif storage == "Function":
@@ -146,7 +165,7 @@ class Pointers:
     def _built_in(self, value: Value) -> Registers:
         (name,) = value.decorations.get("BuiltIn", ("none",))
         if name not in BUILT_INS:
-            raise Unsupported(f"the input {_name(value)} (BuiltIn {name}) is not supported")
+            raise Unsupported(f"the input {_describe(value)} (BuiltIn {name}) is not supported")
         count, compute = BUILT_INS[name]
         if self.code.dtypes_of(pointee(value)) != (_INDEX,) * count:
             raise InvalidModule(f"BuiltIn {name} must be {count} integers of 32 bits")
@@ -155,6 +174,7 @@ class Pointers:
         ]
 
     def chain(self, base: Reference, *indices: Operand) -> Reference:
+        """Apply the indices of an access chain to a reference."""
         code, (root, place, terms) = self.code, base
         for index in indices:
             (register,) = code.read(index)
@@ -166,7 +186,7 @@ class Pointers:
             if number is not None and (length is None or number < length):
                 place = place.part(int(number))
             else:
-                terms += ((register, Term(place.stride(), length)),)
+                terms += ((register, IndexTerm(place.stride(), length)),)
                 place = place.part(0)
         return Reference(root, place, terms)
 
@@ -181,17 +201,21 @@ class Pointers:
         if "BuiltIn" in root.value.decorations:
             return registers
         for register in registers:
-            if register not in self.latest:
-                self.latest[register] = code.copy(register)
-        return [self.latest[register] for register in registers]
+            if register not in self.current_values:
+                self.current_values[register] = code.copy(register)
+        return [self.current_values[register] for register in registers]
 
     def _look_up(self, root: Promoted, reference: Reference) -> Registers:
-        """Index a variable in registers, which works for a built-in or a table of constants."""
+        """Read a promoted variable at an index that is computed at run time.
+
+        This works for a built-in and for a table of constants. Any other variable is moved to
+        memory, and the registers returned are placeholders, since lowering will start again.
+        """
         code, (_, place, indices) = self.code, reference
-        contents = [self.latest.get(register, register) for register in root.registers]
+        contents = [self.current_values.get(register, register) for register in root.registers]
         table = [code.known(register) for register in contents]
         dtypes = code.dtypes_of(place.type)
-        variable = Variable(_name(root.value), "Function", -1)
+        variable = Variable(_describe(root.value), "Function", -1)
         locate = partial(memory.address_of, variable, 0, [term for _, term in indices])
         address = code.effect(locate, [register for register, _ in indices])
         if "BuiltIn" in root.value.decorations:
@@ -211,13 +235,16 @@ class Pointers:
         elif indices:
             self.in_memory.add(root.value)
         else:
-            code.spend(len(sources))
+            code.charge(len(sources))
             for offset, source in enumerate(sources, place.offset):
                 code.body.append(Move(root.registers[offset], source))
-                self.latest[root.registers[offset]] = source
+                self.current_values[root.registers[offset]] = source
 
-    def _sites(self, reference: Reference, kind: str) -> Iterator[tuple[Site, int]]:
-        """Yield each scalar of a reference, with the register that holds its address."""
+    def _sites(self, reference: Reference, kind: str) -> Iterator[tuple[AccessSite, int]]:
+        """Yield the site of each scalar of a reference, with the register that holds its address.
+
+        This also records the access on the variable, from which `dispatch` sets up race detection.
+        """
         code, (variable, place, indices) = self.code, reference
         assert isinstance(variable, Variable)
         users = variable.accesses.setdefault(kind, [])
@@ -232,12 +259,17 @@ class Pointers:
                 raise InvalidModule(f"{code.instruction}: a scalar of {size} bytes is not aligned")
             if size not in addresses:
                 addresses[size] = self._address(variable, size, indices)
-                variable.narrowest = min(variable.narrowest, size)
-            yield Site(variable.number, dtype, offset // size, coherent), addresses[size]
+                variable.narrowest_access = min(variable.narrowest_access, size)
+            yield AccessSite(variable.number, dtype, offset // size, coherent), addresses[size]
 
-    def _address(self, variable: Variable, size: int, indices: tuple[tuple[int, Term], ...]) -> int:
-        terms = [Term(stride // size, length) for _, (stride, length) in indices]
-        if variable.is_buffer and terms in ([], [Term(1, None)]):
+    def _address(
+        self, variable: Variable, size: int, indices: tuple[tuple[int, IndexTerm], ...]
+    ) -> int:
+        """Return the register of an address, in elements of `size` bytes, from the run-time
+        indices.
+        """
+        terms = [IndexTerm(stride // size, length) for _, (stride, length) in indices]
+        if variable.is_buffer and terms in ([], [IndexTerm(1, None)]):
             return indices[0][0] if terms else self.code.constant(np.dtype(np.int64), 0)
         locate = partial(memory.address_of, variable, size, terms)
         return self.code.effect(locate, [register for register, _ in indices])
@@ -248,10 +280,11 @@ class Pointers:
             raise InvalidModule(f"{self.code.instruction}: the array is not in a buffer")
         variable.accesses.setdefault("length", [])
         array = place.part(member)
-        measure = partial(_length, variable.number, array.offset, array.stride())
+        measure = partial(_array_length, variable.number, array.offset, array.stride())
         return [self.code.call(measure, (), _INDEX)]
 
     def atomic(self, op: str, arguments: tuple[Any, ...], reference: Reference) -> Registers:
+        """Lower an atomic instruction. `arguments` are its operands after the pointer."""
         code, variable, (scope, semantics, *operands) = self.code, reference.root, arguments
         if not isinstance(variable, Variable) or variable.storage in ("Function", "Private"):
             raise InvalidModule(f"{code.instruction}: atomics need a buffer or workgroup memory")
@@ -269,27 +302,24 @@ class Pointers:
         if op in ("OpAtomicISub", "OpAtomicIDecrement"):
             inputs = [code.apply(CORE["OpSNegate"], inputs, site.dtype)]
         update = partial(atomics.atomic, site, kind, atomics.COMBINE[op], synchronize)
-        return [
-            code.effect(
-                partial(update, True), [address, *inputs], site.dtype, partial(update, False)
-            )
-        ]
+        if_unused = partial(update, is_result_used=False)
+        return [code.effect(update, [address, *inputs], site.dtype, if_unused)]
 
 
 def _component(compute: Callable[[Run, int], Data], axis: int, run: Run) -> Data:
     return compute(run, axis)
 
 
-def _zero(variable: int, run: RunWithMemory) -> None:
+def _zero_initialize(variable: int, run: RunWithMemory) -> None:
     run.memories[variable].allocation.undefined = None
 
 
-def _length(variable: int, offset: int, stride: int, run: RunWithMemory) -> Data:
+def _array_length(variable: int, offset: int, stride: int, run: RunWithMemory) -> Data:
     return np.uint32(max(run.memories[variable].size - offset, 0) // stride)
 
 
 def _atomic_load(
-    site: Site, synchronize: Callable[..., None], run: RunWithMemory, address: Any
+    site: AccessSite, synchronize: Callable[..., None], run: RunWithMemory, address: Any
 ) -> Any:
     found = memory.load(site, run, address, ATOMIC_READ)
     synchronize(run, data_of(address))

@@ -1,8 +1,14 @@
-"""Finds data races, by marking each cell of memory with who has touched it, and how.
+"""The fast race detector, which marks each cell of memory with who has accessed it, and how.
 
-A `Ledger` tells apart agents of one size: invocations, subgroups or workgroups. A barrier wipes
-the ledgers of agents smaller than its scope, so that what is left in any ledger is unordered.
-Where something subtler may have given order, the `Watch` is in doubt, and a `History` decides.
+Two accesses race if they touch the same bytes, their kinds conflict, they come from different
+invocations, and nothing orders them. A *cell* is the narrowest unit in which an allocation is
+accessed. An *agent* is an invocation, a subgroup or a workgroup, depending on the scope in
+question.
+
+An `AccessTable` records accesses by agents of one scope. A barrier clears the tables of the scopes
+below its own, so whatever is left in a table is unordered, and a conflict there is a race. Fences
+and atomics can give order that the tables do not show. After those, a conflict is only a suspicion,
+and `exact_races` decides.
 """
 
 from __future__ import annotations
@@ -14,12 +20,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tosa_backends.spirv.interpreter.run import Fault, Lanes, Launch, Run, local_index
-from tosa_backends.spirv.interpreter.values import Data, anywhere
+from tosa_backends.spirv.interpreter.values import Data, any_lane
 from tosa_backends.spirv.module import Instruction
 
 READ, WRITE, ATOMIC_READ, ATOMIC_WRITE = "read", "write", "atomic read", "atomic write"
 LOCAL_ATOMIC = "atomic of workgroup scope"
-"""On a buffer. It is atomic only to the others of its workgroup."""
+"""An atomic of workgroup scope on a buffer. It is atomic only with respect to its own workgroup."""
 WRITES = (WRITE, ATOMIC_WRITE, LOCAL_ATOMIC)
 CONFLICTS = {
     READ: WRITES,
@@ -28,8 +34,12 @@ CONFLICTS = {
     ATOMIC_WRITE: (WRITE, READ, LOCAL_ATOMIC),
     LOCAL_ATOMIC: (*WRITES, READ, ATOMIC_READ),
 }
+"""For each kind of access, the kinds that it races with."""
+
 INVOCATION, SUBGROUP, WORKGROUP, DEVICE = range(4)
-UNFENCED = (
+"""The scopes, from the narrowest to the widest."""
+
+MISSING_FENCE_HINT = (
     "\n  a barrier orders only the memory that its semantics or a fence before it names:"
     "\n  for a buffer, GLSL's barrier() needs memoryBarrierBuffer()"
 )
@@ -37,7 +47,7 @@ _MAX_DEFERRED = 1 << 21
 
 
 def agents(run: Run, scope: int) -> Data:
-    """Name each lane's agent by its first invocation, counted from 1."""
+    """Return each lane's agent of a scope, identified by the number of its first invocation."""
     if scope == INVOCATION:
         return run.invocations
     if scope == DEVICE:
@@ -50,10 +60,12 @@ def agents(run: Run, scope: int) -> Data:
 
 @dataclass(slots=True)
 class Access:
+    """One load, store or atomic, made by all the active lanes together."""
+
     kind: str
     lanes: Lanes
     address: Data
-    """For all lanes, in units of `width` cells from `start`."""
+    """The address in every lane, active or not, in units of `width` cells from the cell `start`."""
     start: int
     width: int
     coherent: bool
@@ -61,8 +73,11 @@ class Access:
     """For the active lanes, the first cell that each touches: an array, or a slice."""
 
     def locate(self) -> list[Data]:
+        """Return the active lanes' first cells, then their second cells, and so on up to
+        `width`.
+        """
         if self.cells is None:
-            address = self.lanes.spread(self.address).astype(np.intp, copy=False)
+            address = self.lanes.active_array(self.address).astype(np.intp, copy=False)
             self.cells = (
                 address * self.width + self.start if self.start or self.width > 1 else address
             )
@@ -70,30 +85,40 @@ class Access:
 
 
 class Race(NamedTuple):
+    """A conflict between the access in hand and an earlier one."""
+
     position: int
-    """Among the active lanes."""
+    """Which of the active lanes made the access in hand."""
     kind: str
+    """The kind of the earlier access."""
     agent: int
+    """Who made the earlier access. It is negated if that is only one of several."""
     hint: str = ""
     scope: int = INVOCATION
+    """The scope of `agent`."""
 
     def fault(
-        self, access: Access, launch: Launch, place: str, suspects: list[Instruction]
+        self, access: Access, launch: Launch, place: str, other_instructions: list[Instruction]
     ) -> Fault:
-        other = launch.name(abs(self.agent) - 1)
+        """Word the race. The earlier instruction is named if only one in the kernel can have been
+        it.
+        """
+        other = launch.describe_invocation(abs(self.agent) - 1)
         if self.scope != INVOCATION:
             other = f"the {'subgroup' if self.scope == SUBGROUP else 'workgroup'} of {other}"
         text = (
             f"data race on {place}: nothing orders this {access.kind} and the {self.kind} by "
             f"{'several invocations, such as ' * (self.agent < 0)}{other}"
         )
-        if len(suspects) == 1:
-            text += f"\n  the other is {launch.quote(suspects[0])}"
+        if len(other_instructions) == 1:
+            text += f"\n  the other is {launch.describe_instruction(other_instructions[0])}"
         return Fault(int(access.lanes.index[self.position]), text + self.hint)
 
 
 class _Marks:
-    """Each cell's agent: 0 for none, and negated where there are others too."""
+    """For one kind of access, the agent that touched each cell: 0 for none, and negated if several
+    did.
+    """
 
     def __init__(self, size: int) -> None:
         self.agents = np.zeros(size, np.int32)
@@ -101,18 +126,19 @@ class _Marks:
         """The cells marked in this run, so that a barrier need not scan them all."""
         self.recent_count = 0
 
-    def put(self, cells: Data, who: Data, replacing: bool) -> None:
+    def put(self, cells: Data, agent: Data, replacing: bool) -> None:
+        """Mark cells. With `replacing`, as for writes, any earlier mark is simply overwritten."""
         if replacing:
-            self.agents[cells] = who
+            self.agents[cells] = agent
         else:
             before = self.agents[cells]
-            shared = (before != 0) & (before != who)
-            self.agents[cells] = who
-            shared |= self.agents[cells] != who
-            if anywhere(shared):
-                self.agents[cells[shared]] = -abs(who[shared])
+            shared = (before != 0) & (before != agent)
+            self.agents[cells] = agent
+            shared |= self.agents[cells] != agent
+            if any_lane(shared):
+                self.agents[cells[shared]] = -abs(agent[shared])
         self.recent.append(cells)
-        self.recent_count += max(who.size, 64)
+        self.recent_count += max(agent.size, 64)
         if self.recent_count > self.agents.size:
             self.recent = [slice(0, self.agents.size)]
 
@@ -120,14 +146,18 @@ class _Marks:
         """Clear the marks of agents for which `chosen[agent - first]` is true."""
         parts = [np.arange(c.start, c.stop) if isinstance(c, slice) else c for c in self.recent]
         cells = np.concatenate([np.arange(0), *parts])
-        who = abs(self.agents[cells])
-        theirs = chosen.take(who - first, mode="clip")
-        self.agents[cells[theirs]] = 0
-        self.recent = [cells[~theirs & (who > first)]]
+        agent = abs(self.agents[cells])
+        is_chosen = chosen.take(agent - first, mode="clip")
+        self.agents[cells[is_chosen]] = 0
+        self.recent = [cells[~is_chosen & (agent > first)]]
         self.recent_count = self.recent[0].size
 
 
-class Ledger:
+class AccessTable:
+    """The accesses to an allocation of `size` cells that are unordered between agents of
+    one scope.
+    """
+
     def __init__(self, size: int, scope: int) -> None:
         self.size = size
         self.scope = scope
@@ -138,73 +168,85 @@ class Ledger:
         self.backlog = 0
 
     def record(self, run: Run, access: Access) -> Race | None:
-        kind, everyone = access.kind, agents(run, self.scope)
+        """Add an access, and return the race that it makes with an earlier one or with itself, if
+        any.
+        """
+        kind, agent_of_lane = access.kind, agents(run, self.scope)
         if self.deferred:
-            self._settle(*self.deferred.keys() & CONFLICTS[kind])
+            self._mark_deferred(*self.deferred.keys() & CONFLICTS[kind])
         for other in self.marks:
-            if other in CONFLICTS[kind] and (race := self._clash(other, access, everyone)):
+            if other in CONFLICTS[kind] and (
+                race := self._find_conflict(other, access, agent_of_lane)
+            ):
                 return race
         if kind != WRITE:
-            self.deferred.setdefault(kind, []).append((access, everyone))
+            self.deferred.setdefault(kind, []).append((access, agent_of_lane))
             self.backlog += max(run.size, 1024)
             if self.backlog > _MAX_DEFERRED:
-                self._settle(*self.deferred)
+                self._mark_deferred(*self.deferred)
             return None
-        self._mark(access, everyone)
+        self._mark(access, agent_of_lane)
         # Of several lanes that write one cell, only the last has left its mark.
         distinct = isinstance(access.cells, slice)
-        return None if distinct else self._clash(WRITE, access, everyone)
+        return None if distinct else self._find_conflict(WRITE, access, agent_of_lane)
 
-    def _mark(self, access: Access, everyone: Data) -> None:
+    def _mark(self, access: Access, agent_of_lane: Data) -> None:
         if access.kind not in self.marks:
             self.marks[access.kind] = _Marks(self.size)
-        marks, who = self.marks[access.kind], access.lanes.pick(everyone)
+        marks, agent = self.marks[access.kind], access.lanes.active(agent_of_lane)
         for cells in access.locate():
-            marks.put(cells, who, replacing=access.kind == WRITE)
+            marks.put(cells, agent, replacing=access.kind == WRITE)
 
-    def _clash(self, kind: str, access: Access, everyone: Data) -> Race | None:
+    def _find_conflict(self, kind: str, access: Access, agent_of_lane: Data) -> Race | None:
         for cells in access.locate():
             seen = self.marks[kind].agents[cells]
-            if not anywhere(seen):
+            if not any_lane(seen):
                 continue
-            clash = (seen != access.lanes.pick(everyone)) & (seen != 0)
-            if anywhere(clash):
-                position = int(clash.argmax())
+            conflicts = (seen != access.lanes.active(agent_of_lane)) & (seen != 0)
+            if any_lane(conflicts):
+                position = int(conflicts.argmax())
                 return Race(position, kind, int(seen[position]), scope=self.scope)
         return None
 
-    def _settle(self, *kinds: str) -> None:
+    def _mark_deferred(self, *kinds: str) -> None:
         for kind in kinds:
-            for access, everyone in self.deferred.pop(kind):
-                self._mark(access, everyone)
+            for access, agent_of_lane in self.deferred.pop(kind):
+                self._mark(access, agent_of_lane)
         if not self.deferred:
             self.backlog = 0
 
-    def wipe(self, run: Run) -> None:
-        """Forget the accesses of the active lanes."""
+    def clear(self, run: Run) -> None:
+        """Forget the accesses of the active lanes, which a barrier has ordered."""
         if run.lanes.mask is None:
-            # Marks from earlier runs may go too, since the coarsest ledger keeps them.
+            # Marks from earlier runs may go too, since the table of the widest scope keeps them.
             self.marks, self.deferred, self.backlog = {}, {}, 0
             return
-        self._settle(*self.deferred)
+        self._mark_deferred(*self.deferred)
         first = int(run.invocations[0]) - 1
         chosen = np.zeros(run.size + 2, bool)
-        chosen[run.lanes.pick(agents(run, self.scope)) - first] = True
+        chosen[run.lanes.active(agents(run, self.scope)) - first] = True
         for marks in self.marks.values():
             marks.remove(chosen, first)
 
 
-class Watch:
-    """The race detection of one allocation, which several variables may share."""
+class FastRaceDetector:
+    """Finds races in one allocation, which several variables may share.
+
+    It has a table for invocations, and one for each of the `scopes` of the kernel's barriers.
+    `cell` and `size` are in bytes. `ExactRaceDetector` has the same methods.
+    """
 
     def __init__(self, cell: int, size: int, scopes: Iterable[int]) -> None:
         self.cell = cell
-        self.ledgers = [Ledger(size // cell, scope) for scope in (INVOCATION, *sorted(scopes))]
+        self.tables = [AccessTable(size // cell, scope) for scope in (INVOCATION, *sorted(scopes))]
         self.hint = ""
-        self.in_doubt = False
-        """Whether accesses may have been ordered in a way that the ledgers do not show."""
+        self.is_uncertain = False
+        """Whether accesses may have been ordered in a way that the tables do not show."""
 
     def begin(self, run: Run) -> None:
+        """Start on a new run. Accesses by earlier runs are remembered, as they are other
+        workgroups'.
+        """
         self.fenced = False
         self.fence: tuple[Lanes, int] | None = None
         """The lanes and the scope of the last release, until a write comes."""
@@ -212,9 +254,9 @@ class Watch:
     def record(self, run: Run, access: Access) -> Race | None:
         if access.kind == WRITE:
             self.fence = None
-        for ledger in self.ledgers:
-            if race := ledger.record(run, access):
-                return race._replace(hint=self.hint * (ledger.scope != WORKGROUP))
+        for table in self.tables:
+            if race := table.record(run, access):
+                return race._replace(hint=self.hint * (table.scope != WORKGROUP))
         return None
 
     def acquire(self, run: Run, scope: int) -> None:
@@ -223,16 +265,21 @@ class Watch:
     def release(self, run: Run, scope: int) -> None:
         self.fenced, self.fence = True, (run.lanes, scope)
 
-    def barrier(self, run: Run, scope: int, whole: bool) -> None:
-        """`whole` tells whether every subgroup that reaches it does so with all its lanes."""
-        lanes, reach = self.fence or (run.lanes, INVOCATION)
-        if whole and reach >= scope and (lanes is run.lanes or lanes.mask is None):
-            for ledger in self.ledgers:
-                if ledger.scope < scope:
-                    ledger.wipe(run)
+    def barrier(self, run: Run, scope: int, all_present: bool) -> None:
+        """Clear the tables below a barrier's scope, if a fence since the last write covers this
+        memory.
+
+        `all_present` says that each agent which reaches the barrier does so with all its
+        invocations.
+        """
+        lanes, fence_scope = self.fence or (run.lanes, INVOCATION)
+        if all_present and fence_scope >= scope and (lanes is run.lanes or lanes.mask is None):
+            for table in self.tables:
+                if table.scope < scope:
+                    table.clear(run)
         else:
-            self.in_doubt |= self.fenced
-            self.hint = UNFENCED
+            self.is_uncertain |= self.fenced
+            self.hint = MISSING_FENCE_HINT
 
     def atomic(self, run: Run, scope: int, memory: int, places: Data, writes: bool) -> None:
-        self.in_doubt |= self.fenced
+        self.is_uncertain |= self.fenced

@@ -1,4 +1,9 @@
-"""How an operation on scalars is described, and how undefined bits pass through it."""
+"""Describes an arithmetic operation as a `Rule`, and evaluates one with all its checks.
+
+A rule has three parts. `compute` gives the result from numpy values. Its `Hazard`s name the
+operands for which SPIR-V gives it no meaning. Its shadow function says which bits of the result are
+undefined, given the *shadow* of each operand: the mask of that operand's undefined bits.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,106 +17,143 @@ from tosa_backends.spirv.interpreter.values import (
     Data,
     Origin,
     Tainted,
-    all_bits,
-    anywhere,
-    at,
-    bits_of,
+    all_bits_in,
+    any_lane,
     data_of,
+    format_scalar,
+    lane_of,
     origins_of,
     select,
-    spell,
+    undefined_bits_of,
 )
 from tosa_backends.spirv.module import Instruction
 
 Shadow = Callable[["Rule", Sequence[Data], Sequence[Data]], tuple[Data, Sequence[Data]]]
-"""From operands and their undefined bits to the result's, and the bits that spoil all of it."""
+"""Propagates undefined bits. It takes a rule, the operands' data, and the operands' shadows.
+
+It returns the result's shadow, and the shadows in which any set bit makes the whole result
+undefined.
+"""
 
 
 @dataclass(frozen=True)
 class Hazard:
-    """Operands for which an operation has no meaning."""
+    """A condition on an operation's operands under which it has no defined result."""
 
     test: Callable[..., Data]
+    """Takes the operands, and returns a mask of the lanes in which the condition holds."""
     text: str
-    """The operands fill its braces."""
-    decided_by: tuple[int, ...] = ()
-    """If these operands are constants that are safe beside the least integer, any value is."""
+    """The message, as a format string that takes the operands."""
+    deciding_operands: tuple[int, ...] = ()
+    """The operands that can rule the hazard out at compile time, such as a divisor. Empty means
+    all.
+
+    If these are constants, and the test fails with the most negative integer for the others, it
+    must fail for any value of the others.
+    """
     fatal: bool = False
-    """Whether the behaviour is undefined, and not just the result."""
+    """True if the behaviour is undefined, which stops the run. False if only the result is
+    undefined.
+    """
 
 
 @dataclass(frozen=True)
 class Rule:
+    """An operation on scalars, applied to all lanes at once."""
+
     compute: Callable[..., Any]
     """Returns a value, or a tuple of them."""
     hazards: tuple[Hazard, ...] = ()
     shadow: Shadow | None = None
-    """With none, one undefined bit in an operand spoils the whole result."""
+    """If None, one undefined bit in any operand makes the whole result undefined."""
     converts: bool = False
     """Whether `compute` takes a zero of the result's type as its last operand."""
 
 
-def through_and(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
+def shadow_of_and(
+    _: Rule, data: Sequence[Data], bits: Sequence[Data]
+) -> tuple[Data, Sequence[Data]]:
+    """A defined 0 in either operand defines that bit of the result."""
     return bits[0] & (bits[1] | data[1]) | bits[1] & data[0], ()
 
 
-def through_or(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
+def shadow_of_or(
+    _: Rule, data: Sequence[Data], bits: Sequence[Data]
+) -> tuple[Data, Sequence[Data]]:
+    """A defined 1 in either operand defines that bit of the result."""
     return bits[0] & (bits[1] | ~data[1]) | bits[1] & ~data[0], ()
 
 
-def in_place(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
+def shadow_of_bitwise(
+    _: Rule, data: Sequence[Data], bits: Sequence[Data]
+) -> tuple[Data, Sequence[Data]]:
+    """For XOR and NOT: a bit is undefined if it is so in any operand."""
     return (bits[0] | bits[1] if len(bits) == 2 else bits[0]), ()
 
 
-def carried(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
-    """Sums and products keep the bits below the lowest undefined one."""
+def shadow_of_arithmetic(
+    _: Rule, data: Sequence[Data], bits: Sequence[Data]
+) -> tuple[Data, Sequence[Data]]:
+    """In sums and products, the bits below the lowest undefined one stay defined."""
     either = bits[0] | bits[-1]
     return either | -either, ()
 
 
-def chosen(_: Rule, data: Sequence[Data], bits: Sequence[Data]) -> tuple[Data, Sequence[Data]]:
+def shadow_of_select(
+    _: Rule, data: Sequence[Data], bits: Sequence[Data]
+) -> tuple[Data, Sequence[Data]]:
+    """The result has the shadow of the chosen operand, provided that the condition is defined."""
     return select(data[0], bits[1], bits[2]), bits[:1]
 
 
-def moved(count: int) -> Shadow:
-    """For operations that only move the bits of their first `count` operands about."""
+def shadow_of_bit_move(count: int) -> Shadow:
+    """Return the shadow function of an operation that only moves the bits of its first `count`
+    operands.
+
+    The same operation moves their shadows. The other operands, such as a shift's amount, must be
+    defined.
+    """
     return lambda rule, data, bits: (rule.compute(*bits[:count], *data[count:]), bits[count:])
 
 
 def evaluate(
     rule: Rule, hazards: Sequence[Hazard], instruction: Instruction, run: Run, *operands: Any
 ) -> Any:
-    """Apply a rule with all its checks."""
+    """Apply a rule to operands that may be `Tainted`, and check those of its hazards that are
+    given.
+    """
     origins = origins_of(*operands) if Tainted in map(type, operands) else ()
     data = [data_of(operand) for operand in operands] if origins else operands
     result = rule.compute(*data)
-    spoilt, exact = np.False_, None
+    is_undefined, exact = np.False_, None
     if origins:
-        whole: Sequence[Data] = [bits_of(operand) for operand in operands]
+        tainting: Sequence[Data] = [undefined_bits_of(operand) for operand in operands]
         if rule.shadow:
-            exact, whole = rule.shadow(rule, data, whole)
-        for bits in whole:
-            spoilt = spoilt | (bits != 0)
+            exact, tainting = rule.shadow(rule, data, tainting)
+        for bits in tainting:
+            is_undefined = is_undefined | (bits != 0)
     for hazard in hazards:
         lanes = hazard.test(*data)
-        if not anywhere(lanes):
+        if not any_lane(lanes):
             continue
         if not hazard.fatal:
-            spoilt = spoilt | lanes
-            origins += (_origin(hazard, lanes, data, partial(run.launch.quote, instruction)),)
-        elif (lane := run.lanes.first(lanes & ~spoilt)) is not None:
-            raise Fault(lane, _fill(hazard, data, lane))
+            is_undefined = is_undefined | lanes
+            origins += (
+                _origin(hazard, lanes, data, partial(run.launch.describe_instruction, instruction)),
+            )
+        elif (lane := run.lanes.first(lanes & ~is_undefined)) is not None:
+            raise Fault(lane, _hazard_text(hazard, data, lane))
     if not origins:
         return result
     if isinstance(result, tuple):
-        return tuple(run.taint(part, all_bits(spoilt, part), origins) for part in result)
-    bits = all_bits(spoilt, result)
+        return tuple(run.taint(part, all_bits_in(is_undefined, part), origins) for part in result)
+    bits = all_bits_in(is_undefined, result)
     return run.taint(result, bits if exact is None else bits | exact, origins)
 
 
 def _origin(hazard: Hazard, lanes: Data, data: Sequence[Data], place: Callable[[], str]) -> Origin:
-    return Origin(lanes, lambda lane: f"{_fill(hazard, data, lane)}\n  made by {place()}")
+    return Origin(lanes, lambda lane: f"{_hazard_text(hazard, data, lane)}\n  made by {place()}")
 
 
-def _fill(hazard: Hazard, data: Sequence[Data], lane: int) -> str:
-    return hazard.text.format(*(spell(at(operand, lane)) for operand in data))
+def _hazard_text(hazard: Hazard, data: Sequence[Data], lane: int) -> str:
+    return hazard.text.format(*(format_scalar(lane_of(operand, lane)) for operand in data))

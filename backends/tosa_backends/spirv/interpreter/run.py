@@ -1,4 +1,9 @@
-"""A run: some whole workgroups of a dispatch, whose invocations execute in step."""
+"""The state of a *run*: a batch of whole workgroups, whose invocations execute in lockstep.
+
+Each invocation of a run is a *lane*, numbered by workgroup and then by LocalInvocationIndex. In
+divergent control flow only some lanes are *active*, and `Lanes` says which. This module also
+computes the built-in inputs, such as GlobalInvocationId, for every lane.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +16,18 @@ from typing import Any
 import numpy as np
 
 from tosa_backends.spirv.errors import UndefinedBehavior
-from tosa_backends.spirv.interpreter.values import Data, Origin, Tainted, anywhere, at
+from tosa_backends.spirv.interpreter.values import Data, Origin, Tainted, any_lane, lane_of
 from tosa_backends.spirv.module import Instruction
 
 Triple = tuple[int, int, int]
 
 
 class Fault(Exception):
-    """Undefined behaviour in one lane. The step that it passes through adds the instruction."""
+    """Undefined behaviour in one lane, on its way up to `dispatch`, which words the whole message.
+
+    The step that was executing fills in `instruction`. `kind` is the exception that the caller
+    gets.
+    """
 
     instruction: Instruction | None = None
 
@@ -28,30 +37,32 @@ class Fault(Exception):
 
 @dataclass(frozen=True)
 class Launch:
+    """What all the runs of one dispatch have in common."""
+
     groups: Triple
     local_size: Triple
     subgroup_size: int
     step_limit: int
     has_fences: bool
-    """Whether any instruction gives order to memory."""
-    quote: Callable[[Instruction], str]
-    """Spells an instruction, with its source line."""
+    """Whether the kernel has any barrier, fence or atomic that orders memory accesses."""
+    describe_instruction: Callable[[Instruction], str]
+    """Writes an instruction for a message, with its source line."""
 
-    def name(self, invocation: int) -> str:
-        """Spell an invocation, given its place in the order of the whole dispatch."""
+    def describe_invocation(self, invocation: int) -> str:
+        """Write an invocation's ids for a message, given its number within the whole dispatch."""
         group, local = divmod(invocation, prod(self.local_size))
-        group_id, local_id = _triple(group, self.groups), _triple(local, self.local_size)
+        group_id, local_id = _unflatten(group, self.groups), _unflatten(local, self.local_size)
         parts = zip(group_id, self.local_size, local_id, strict=True)
         global_id = tuple(group * size + local for group, size, local in parts)
         return f"invocation {global_id} (workgroup {group_id}, local {local_id})"
 
 
-def _triple(flat: int, sizes: Triple) -> Triple:
+def _unflatten(flat: int, sizes: Triple) -> Triple:
     return flat % sizes[0], flat // sizes[0] % sizes[1], flat // (sizes[0] * sizes[1])
 
 
 class Lanes:
-    """The invocations that are active: at least one. `mask` is None where all of them are."""
+    """The set of active lanes, which is never empty. `mask` is None when every lane is active."""
 
     __slots__ = ("_index", "count", "mask")
 
@@ -62,20 +73,21 @@ class Lanes:
 
     @property
     def index(self) -> Data:
+        """The numbers of the active lanes, in order."""
         if self._index is None:
             self._index = np.arange(self.count) if self.mask is None else self.mask.nonzero()[0]
         return self._index
 
-    def pick(self, data: Data) -> Data:
-        """Return the active lanes of a value. A uniform one stays as it is."""
+    def active(self, data: Data) -> Data:
+        """Return a value's elements in the active lanes. A uniform value stays a scalar."""
         return data if self.mask is None or not data.ndim else data.take(self.index)
 
-    def spread(self, data: Data) -> Data:
-        """Return the active lanes of a value, as an array even if it is uniform."""
-        return self.pick(data) if data.ndim else np.full(self.count, data)
+    def active_array(self, data: Data) -> Data:
+        """Return a value's elements in the active lanes, as an array even if it is uniform."""
+        return self.active(data) if data.ndim else np.full(self.count, data)
 
-    def place(self, data: Data) -> Data:
-        """Undo `pick`."""
+    def scatter(self, data: Data) -> Data:
+        """Undo `active`: return an element for every lane, with zero in the inactive ones."""
         if self.mask is None:
             return data
         whole = np.zeros(self.mask.size, data.dtype)
@@ -84,15 +96,19 @@ class Lanes:
 
     def first(self, condition: Data) -> int | None:
         """Return the first active lane in which a condition holds."""
-        if not anywhere(condition):
+        if not any_lane(condition):
             return None
         if self.mask is not None:
             condition = condition & self.mask
         lane = int(condition.argmax())
-        return lane if at(condition, lane) else None
+        return lane if lane_of(condition, lane) else None
 
 
 class Run:
+    """`groups` consecutive workgroups of a dispatch, starting with the one numbered
+    `first_group`.
+    """
+
     def __init__(self, launch: Launch, first_group: int, groups: int) -> None:
         self.launch = launch
         self.first_group = first_group
@@ -101,26 +117,33 @@ class Run:
         self.size = groups * self.group_size
         self.lanes: Lanes = Lanes(None, self.size)
         self.steps = 0
+        """The work done in loops so far, which the step limit bounds."""
         self.cache: dict[Any, Any] = {}
+        """Arrays that depend only on the run's shape, kept by whichever module computes them."""
 
     @cached_property
     def invocations(self) -> Data:
-        """Each lane's place in the order of the whole dispatch, counted from 1."""
+        """Each lane's number within the whole dispatch. It counts from 1, so that 0 can mean
+        nobody.
+        """
         start = self.first_group * self.group_size + 1
         return np.arange(start, start + self.size, dtype=np.int32)
 
     def taint(self, data: Data, bits: Data, origins: tuple[Origin, ...]) -> Data | Tainted:
-        """Mark bits as undefined, unless that concerns no active lane."""
+        """Return the data marked with undefined bits, or bare if no active lane has any."""
         mask = self.lanes.mask
         if mask is not None and bits.ndim:
             bits = bits * mask
-        return Tainted(data, bits, origins) if anywhere(bits) else data
+        return Tainted(data, bits, origins) if any_lane(bits) else data
 
-    def defined(self, value: Data | Tainted, sink: str) -> Data:
-        """Return the data of a value that is used where it must be defined."""
+    def require_defined(self, value: Data | Tainted, sink: str) -> Data:
+        """Return a value's data, or raise a `Fault` if an active lane has an undefined bit.
+
+        `sink` names the use for the message, such as "a branch".
+        """
         if value.__class__ is not Tainted:
             return value
-        lane = self.lanes.first(value.bits != 0)
+        lane = self.lanes.first(value.undefined_bits != 0)
         if lane is not None:
             raise Fault(lane, f"an undefined value reaches {sink}: {value.explain(lane)}")
         return value.data
@@ -157,6 +180,8 @@ def _global_id(run: Run, axis: int) -> Data:
 
 
 def _subgroup_mask(compare: np.ufunc) -> Callable[[Run, int], Data]:
+    """Return the function for a built-in such as SubgroupLtMask, whose bits compare lane ids."""
+
     def word(run: Run, axis: int) -> Data:
         size = run.launch.subgroup_size
         others = np.arange(32 * axis, 32 * axis + 32)
@@ -185,4 +210,4 @@ BUILT_INS: dict[str, tuple[int, Callable[[Run, int], Data]]] = {
     "SubgroupLeMask": (4, _subgroup_mask(np.less_equal)),
     "SubgroupLtMask": (4, _subgroup_mask(np.less)),
 }
-"""How many 32-bit components each has, and how to compute one."""
+"""For each built-in input: its number of 32-bit components, and a function that computes one."""

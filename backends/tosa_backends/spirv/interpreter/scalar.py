@@ -1,4 +1,9 @@
-"""The core instructions that work on each component alone."""
+"""The rules for the core SPIR-V instructions that work on each component of a vector separately.
+
+`CORE` maps each opcode to a `Rule`. Its functions take numpy scalars or arrays, with an element for
+each invocation. Integers arrive unsigned, so a signed operation reinterprets them itself. In a
+conversion, the last argument `like` is a zero of the result's type.
+"""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -9,17 +14,17 @@ import numpy as np
 from tosa_backends.spirv.interpreter.rules import (
     Hazard,
     Rule,
-    carried,
-    chosen,
-    in_place,
-    moved,
-    through_and,
-    through_or,
+    shadow_of_and,
+    shadow_of_arithmetic,
+    shadow_of_bit_move,
+    shadow_of_bitwise,
+    shadow_of_or,
+    shadow_of_select,
 )
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
     Data,
-    anywhere,
+    any_lane,
     select,
     signed,
     unsigned,
@@ -31,14 +36,16 @@ def width(data: Data) -> int:
 
 
 def negative(data: Data) -> Data:
+    """Say whether an integer, held as unsigned, has its sign bit set."""
     return data >= 1 << width(data) - 1
 
 
-def _is_least(data: Data) -> Data:
+def _is_most_negative(data: Data) -> Data:
     return data == 1 << width(data) - 1
 
 
 def as_signed(function: Callable[..., Data]) -> Callable[..., Data]:
+    """Wrap a function so that it sees its operands as signed, and returns unsigned."""
     return lambda *operands: unsigned(function(*map(signed, operands)))
 
 
@@ -52,36 +59,36 @@ def _remainder(a: Data, b: Data) -> Data:
 
 
 def _signed_divide(a: Data, b: Data) -> Data:
-    if not anywhere(negative(a | b)):
+    if not any_lane(negative(a | b)):
         return a // b
     quotient = unsigned(abs(signed(a))) // unsigned(abs(signed(b)))
     return select(negative(a ^ b), -quotient, quotient)
 
 
-def _like(amount: Data, base: Data) -> Data:
+def _cast_like(amount: Data, base: Data) -> Data:
     return amount if amount.dtype == base.dtype else amount.astype(base.dtype)
 
 
 def _shift_arithmetic(base: Data, amount: Data) -> Data:
-    return unsigned(signed(base) >> signed(_like(amount, base)))
+    return unsigned(signed(base) >> signed(_cast_like(amount, base)))
 
 
 def _field_mask(base: Data, count: Data) -> Data:
-    return ~(~base.dtype.type(0) << _like(count, base))
+    return ~(~base.dtype.type(0) << _cast_like(count, base))
 
 
 def _insert_field(base: Data, insert: Data, offset: Data, count: Data) -> Data:
-    offset = _like(offset, base)
+    offset = _cast_like(offset, base)
     mask = _field_mask(base, count) << offset
     return base & ~mask | insert << offset & mask
 
 
 def _extract_field(base: Data, offset: Data, count: Data) -> Data:
-    return base >> _like(offset, base) & _field_mask(base, count)
+    return base >> _cast_like(offset, base) & _field_mask(base, count)
 
 
 def _extract_signed_field(base: Data, offset: Data, count: Data) -> Data:
-    spare = width(base) - _like(count, base)
+    spare = width(base) - _cast_like(count, base)
     return _shift_arithmetic(_extract_field(base, offset, count) << spare, spare)
 
 
@@ -95,6 +102,7 @@ def _reverse_bits(base: Data) -> Data:
 
 
 def _multiply_extended(a: Data, b: Data) -> tuple[Data, Data]:
+    """Return the low and the high half of an unsigned product."""
     if a.itemsize < 8:
         wide = UNSIGNED[2 * a.itemsize]
         return a * b, (a.astype(wide) * b.astype(wide) >> width(a)).astype(a.dtype)
@@ -110,11 +118,14 @@ def _multiply_extended_signed(a: Data, b: Data) -> tuple[Data, Data]:
 
 
 def _quantize(x: Data) -> Data:
+    """OpQuantizeToF16: round to f16 and back, flushing subnormals to zero."""
     half = x.astype(np.float16)
     return select(abs(half) < 2.0**-14, np.copysign(x.dtype.type(0), x), half.astype(x.dtype))
 
 
 def _out_of_range(is_signed: bool) -> tuple[Hazard, ...]:
+    """Return the hazard of converting a float to an integer type that cannot hold it."""
+
     def test(x: Data, like: Data) -> Data:
         whole = np.trunc(x.astype(np.float32) if x.itemsize == 2 else x)
         top = 2.0 ** (width(like) - is_signed)
@@ -124,6 +135,8 @@ def _out_of_range(is_signed: bool) -> tuple[Hazard, ...]:
 
 
 def _field_past_width(offset: int) -> tuple[Hazard, ...]:
+    """Return the hazard of a bit-field instruction whose Offset is the operand at this position."""
+
     def test(*operands: Data) -> Data:
         start, count, bits = operands[offset], operands[offset + 1], width(operands[0])
         return (start > bits) | (count > bits) | (start + count > bits)
@@ -134,7 +147,7 @@ def _field_past_width(offset: int) -> tuple[Hazard, ...]:
 
 _BY_ZERO = Hazard(lambda _, b: b == 0, "integer division by zero: {0} / {1}", (1,), fatal=True)
 _OVERFLOW = Hazard(
-    lambda a, b: _is_least(a) & (b == (1 << width(b)) - 1),
+    lambda a, b: _is_most_negative(a) & (b == (1 << width(b)) - 1),
     "integer division overflows: {0} / {1}",
     (1,),
     fatal=True,
@@ -156,10 +169,13 @@ _CONVERT = Rule(lambda x, like: x.astype(like.dtype), converts=True)
 _REMAINDER = Rule(_remainder, (_BY_ZERO, _OVERFLOW, _NEGATIVE))
 
 CORE: dict[str, Rule] = {
-    **{f"OpI{name}": Rule(compute, shadow=carried) for name, compute in _ARITHMETIC.items()},
+    **{
+        f"OpI{name}": Rule(compute, shadow=shadow_of_arithmetic)
+        for name, compute in _ARITHMETIC.items()
+    },
     **{f"OpF{name}": Rule(compute) for name, compute in _ARITHMETIC.items()},
     **dict.fromkeys(["OpVectorTimesScalar", "OpMatrixTimesScalar"], Rule(operator.mul)),
-    "OpSNegate": Rule(operator.neg, shadow=carried),
+    "OpSNegate": Rule(operator.neg, shadow=shadow_of_arithmetic),
     "OpFNegate": Rule(operator.neg),
     "OpUDiv": Rule(operator.floordiv, (_BY_ZERO,)),
     "OpSDiv": Rule(_signed_divide, (_BY_ZERO, _OVERFLOW)),
@@ -174,19 +190,23 @@ CORE: dict[str, Rule] = {
     "OpUMulExtended": Rule(_multiply_extended),
     "OpSMulExtended": Rule(_multiply_extended_signed),
     # Bits and logic
-    "OpShiftLeftLogical": Rule(lambda a, b: a << _like(b, a), _PAST_WIDTH, moved(1)),
-    "OpShiftRightLogical": Rule(lambda a, b: a >> _like(b, a), _PAST_WIDTH, moved(1)),
-    "OpShiftRightArithmetic": Rule(_shift_arithmetic, _PAST_WIDTH, moved(1)),
-    **dict.fromkeys(["OpBitwiseAnd", "OpLogicalAnd"], Rule(operator.and_, shadow=through_and)),
-    **dict.fromkeys(["OpBitwiseOr", "OpLogicalOr"], Rule(operator.or_, shadow=through_or)),
-    **dict.fromkeys(["OpNot", "OpLogicalNot"], Rule(operator.invert, shadow=in_place)),
-    "OpBitwiseXor": Rule(operator.xor, shadow=in_place),
-    "OpBitFieldInsert": Rule(_insert_field, _field_past_width(2), moved(2)),
-    "OpBitFieldUExtract": Rule(_extract_field, _field_past_width(1), moved(1)),
-    "OpBitFieldSExtract": Rule(_extract_signed_field, _field_past_width(1), moved(1)),
-    "OpBitReverse": Rule(_reverse_bits, shadow=moved(1)),
+    "OpShiftLeftLogical": Rule(
+        lambda a, b: a << _cast_like(b, a), _PAST_WIDTH, shadow_of_bit_move(1)
+    ),
+    "OpShiftRightLogical": Rule(
+        lambda a, b: a >> _cast_like(b, a), _PAST_WIDTH, shadow_of_bit_move(1)
+    ),
+    "OpShiftRightArithmetic": Rule(_shift_arithmetic, _PAST_WIDTH, shadow_of_bit_move(1)),
+    **dict.fromkeys(["OpBitwiseAnd", "OpLogicalAnd"], Rule(operator.and_, shadow=shadow_of_and)),
+    **dict.fromkeys(["OpBitwiseOr", "OpLogicalOr"], Rule(operator.or_, shadow=shadow_of_or)),
+    **dict.fromkeys(["OpNot", "OpLogicalNot"], Rule(operator.invert, shadow=shadow_of_bitwise)),
+    "OpBitwiseXor": Rule(operator.xor, shadow=shadow_of_bitwise),
+    "OpBitFieldInsert": Rule(_insert_field, _field_past_width(2), shadow_of_bit_move(2)),
+    "OpBitFieldUExtract": Rule(_extract_field, _field_past_width(1), shadow_of_bit_move(1)),
+    "OpBitFieldSExtract": Rule(_extract_signed_field, _field_past_width(1), shadow_of_bit_move(1)),
+    "OpBitReverse": Rule(_reverse_bits, shadow=shadow_of_bit_move(1)),
     "OpBitCount": Rule(lambda x, like: np.bitwise_count(x).astype(like.dtype), converts=True),
-    "OpSelect": Rule(select, shadow=chosen),
+    "OpSelect": Rule(select, shadow=shadow_of_select),
     # Comparisons
     **dict.fromkeys(["OpIEqual", "OpPtrEqual", "OpLogicalEqual", "OpFOrdEqual"], Rule(operator.eq)),
     **dict.fromkeys(
@@ -203,8 +223,10 @@ CORE: dict[str, Rule] = {
     "OpIsNan": Rule(np.isnan),
     "OpIsInf": Rule(np.isinf),
     # Conversions
-    "OpUConvert": Rule(_CONVERT.compute, shadow=moved(1), converts=True),
-    "OpSConvert": Rule(lambda x, like: signed(x).astype(like.dtype), (), moved(1), converts=True),
+    "OpUConvert": Rule(_CONVERT.compute, shadow=shadow_of_bit_move(1), converts=True),
+    "OpSConvert": Rule(
+        lambda x, like: signed(x).astype(like.dtype), (), shadow_of_bit_move(1), converts=True
+    ),
     "OpFConvert": _CONVERT,
     "OpConvertUToF": _CONVERT,
     "OpConvertSToF": Rule(lambda x, like: signed(x).astype(like.dtype), converts=True),
@@ -220,20 +242,21 @@ _WRAPS: dict[str, dict[str, Any]] = {
         "OpIAdd": lambda a, b: a + b < a,
         "OpISub": operator.lt,
         "OpIMul": lambda a, b: _multiply_extended(a, b)[1] != 0,
-        "OpShiftLeftLogical": lambda a, b: a << _like(b, a) >> _like(b, a) != a,
+        "OpShiftLeftLogical": lambda a, b: a << _cast_like(b, a) >> _cast_like(b, a) != a,
     },
     "NoSignedWrap": {
         "OpIAdd": lambda a, b: negative((a ^ a + b) & (b ^ a + b)),
         "OpISub": lambda a, b: negative((a ^ b) & (a ^ a - b)),
         "OpIMul": lambda a, b: _multiply_extended_signed(a, b)[1] + negative(a * b) != 0,
-        "OpShiftLeftLogical": lambda a, b: _shift_arithmetic(a << _like(b, a), b) != a,
-        "OpSNegate": _is_least,
-        "GLSL.SAbs": _is_least,
+        "OpShiftLeftLogical": lambda a, b: _shift_arithmetic(a << _cast_like(b, a), b) != a,
+        "OpSNegate": _is_most_negative,
+        "GLSL.SAbs": _is_most_negative,
     },
 }
+"""For each decoration that forbids wrapping, and each opcode: a test for the lanes that do wrap."""
 
 
-def wrapping(op: str, decorations: Iterable[str]) -> tuple[Hazard, ...]:
+def wrap_hazards(op: str, decorations: Iterable[str]) -> tuple[Hazard, ...]:
     """Return the hazards of an instruction whose decorations promise that it does not wrap."""
     return tuple(
         Hazard(_WRAPS[name][op], f"an operation on {{0}} wraps, though it is decorated {name}")
@@ -245,3 +268,4 @@ def wrapping(op: str, decorations: Iterable[str]) -> tuple[Hazard, ...]:
 REINTERPRET = Rule(
     lambda x, like: x.view(like.dtype), shadow=lambda _, data, bits: (bits[0], ()), converts=True
 )
+"""A bitcast between scalars of one size."""

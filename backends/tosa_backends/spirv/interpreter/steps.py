@@ -1,8 +1,10 @@
-"""Turns the interpreter's code into closures, which run it under lane masks.
+"""Compiles the interpreter's register code to Python closures, called *steps*, that execute it.
 
-An operation computes all lanes, active or not. Its result is merged with the register's old value
-only if some inactive lane waits at a point from which it will read that register. So values stay
-uniform inside divergent control flow, and most operations never look at the mask.
+All invocations run together, one in each lane of a numpy array, and control flow narrows the set of
+active lanes. An operation still computes every lane, active or not. That would clobber a register
+which an inactive lane needs later, so in that case, and only then, the new value is merged with the
+old one under the mask. A liveness analysis finds those cases, and drops unused operations too. As a
+result, values stay uniform inside divergent control flow, and most operations never see the mask.
 """
 
 from collections.abc import Callable
@@ -26,7 +28,7 @@ from tosa_backends.spirv.interpreter.run import Fault, Lanes, Run
 from tosa_backends.spirv.interpreter.values import Tainted, merge
 
 Step = Callable[[list[Any], Run], bool | None]
-"""Takes the registers and the run. Returns true when no lane goes on to the next step."""
+"""Takes the registers and the run. Returns true if no lane goes on to the next step."""
 
 
 def compile_steps(code: Emitter) -> Step:
@@ -34,14 +36,23 @@ def compile_steps(code: Emitter) -> Step:
 
 
 class _Compiler:
-    """Goes backwards, keeping the set of registers that are live."""
+    """Compiles nodes from last to first, while it tracks the set of live registers.
+
+    Each method takes the registers that are live after its nodes, and changes that set in place to
+    those that are live before them. Some extra registers hold a `Lanes` in place of data: an
+    `entry` register has the lanes that entered a construct, and a `waiting` register those that
+    have left a region early.
+    """
 
     def __init__(self, code: Emitter) -> None:
         self.code = code
-        self.waits: list[tuple[int, set[int]]] = []
-        """By enclosing construct: the register of its lanes, and what the waiting ones read."""
+        self.enclosing: list[tuple[int, set[int]]] = []
+        """For each construct around this point, the outermost first: its entry register, and
+        the registers that its inactive lanes will read when they resume."""
         self.regions: dict[Region, tuple[int, set[int]]] = {}
+        """For each region: its waiting register, and the registers that are live after it."""
         self.cost = 0
+        """What one iteration of the current loop counts towards the step limit."""
 
     def body(self, nodes: list[Node], live: set[int]) -> list[Step]:
         steps = []
@@ -50,40 +61,41 @@ class _Compiler:
             if isinstance(node, Call | Move):
                 step = self.operation(node, live)
             else:
-                self.code.spend(len(live) // 64)
+                self.code.charge(len(live) // 64)
                 step = self.control(node, live)
             if step:
                 steps.append(step)
         return steps[::-1]
 
     def operation(self, node: Call | Move, live: set[int]) -> Step | None:
+        """Return an operation's step, or None if it is unused and can be dropped."""
         out = node.out
         if out not in live:
             if isinstance(node, Move) or not node.if_unused:
                 return None
             live.update(node.inputs)
-            return _checked(node._replace(checked=node.if_unused))
+            return _checked_call(node._replace(checked=node.if_unused))
         live.remove(out)
         if isinstance(node, Move):
             live.add(node.source)
             step = _move(*node)
         else:
             live.update(node.inputs)
-            step = _quick(node, node.quick) if node.quick else _checked(node)
-        for entry, needed in self.waits:
-            if out in needed:
+            step = _quick_call(node, node.quick) if node.quick else _checked_call(node)
+        for entry, awaited in self.enclosing:
+            if out in awaited:
                 return _merging(step, out, entry)
         return step
 
     def control(self, node: Branch | Repeat | Region | Exit, live: set[int]) -> Step:
         if isinstance(node, Exit):
-            waiting, needed = self.regions[node.region]
+            waiting, awaited = self.regions[node.region]
             live.clear()
-            live.update(needed)
+            live.update(awaited)
             return _exit(waiting)
         if isinstance(node, Repeat):
             live.clear()
-            self.exposed(node.body, live)
+            self.add_live_in(node.body, live)
             outside, self.cost = self.cost, 1
             steps = self.body(node.body, live)
             cost, self.cost = self.cost, outside
@@ -92,41 +104,50 @@ class _Compiler:
         if isinstance(node, Region):
             waiting = self.code.register()
             self.regions[node] = waiting, after
-            return _region(self.within(node.body, live, entry, after), entry, waiting)
+            return _region(self.enclosed_body(node.body, live, entry, after), entry, waiting)
         leaves = node.then and isinstance(node.then[-1], Exit)
-        otherwise = self.within(node.otherwise, live, entry, set() if leaves else after)
-        then = self.within(node.then, after, entry, live)
+        otherwise = self.enclosed_body(node.otherwise, live, entry, set() if leaves else after)
+        then = self.enclosed_body(node.then, after, entry, live)
         live.update(after, (node.condition,))
         return _branch(node, then, otherwise, entry)
 
-    def within(self, nodes: list[Node], live: set[int], entry: int, needed: set[int]) -> list[Step]:
-        self.waits.append((entry, needed))
+    def enclosed_body(
+        self, nodes: list[Node], live: set[int], entry: int, awaited: set[int]
+    ) -> list[Step]:
+        """Compile the body of a construct whose inactive lanes will later read the registers
+        `awaited`.
+        """
+        self.enclosing.append((entry, awaited))
         steps = self.body(nodes, live)
-        self.waits.pop()
+        self.enclosing.pop()
         return steps
 
-    def exposed(self, nodes: list[Node], live: set[int]) -> None:
-        """Add what may be read before it is written. For a loop, one pass finds all of it."""
+    def add_live_in(self, nodes: list[Node], live: set[int]) -> None:
+        """Update `live` as `body` would, but compile nothing.
+
+        A loop needs this first, since what is live at its start is also live at its end. One pass
+        is enough.
+        """
         for node in reversed(nodes):
             if isinstance(node, Call | Move):
                 live.discard(node.out)
                 live.update(node.inputs if isinstance(node, Call) else (node.source,))
                 continue
-            self.code.spend(len(live) // 64)
+            self.code.charge(len(live) // 64)
             if isinstance(node, Branch):
                 other = set(live)
-                self.exposed(node.then, live)
-                self.exposed(node.otherwise, other)
+                self.add_live_in(node.then, live)
+                self.add_live_in(node.otherwise, other)
                 live.update(other, (node.condition,))
             elif isinstance(node, Region):
                 self.regions[node] = 0, set(live)
-                self.exposed(node.body, live)
+                self.add_live_in(node.body, live)
             else:
                 live.clear()
                 if isinstance(node, Exit):
                     live.update(self.regions[node.region][1])
                 else:
-                    self.exposed(node.body, live)
+                    self.add_live_in(node.body, live)
 
 
 def _move(out: int, source: int, part: int | None) -> Step:
@@ -139,7 +160,7 @@ def _move(out: int, source: int, part: int | None) -> Step:
     return move if part is None else move_part
 
 
-def _checked(call: Call) -> Step:
+def _checked_call(call: Call) -> Step:
     out, inputs, function, instruction = call[:4]
     fetch = itemgetter(*inputs) if len(inputs) > 1 else None
 
@@ -156,7 +177,8 @@ def _checked(call: Call) -> Step:
     return step
 
 
-def _quick(call: Call, quick: Callable[..., Any]) -> Step:
+def _quick_call(call: Call, quick: Callable[..., Any]) -> Step:
+    """Return a step that skips the checks unless an operand has undefined bits."""
     out, inputs, checked = call[:3]
     if len(inputs) == 2:
         left, right = inputs
@@ -179,6 +201,10 @@ def _quick(call: Call, quick: Callable[..., Any]) -> Step:
 
 
 def _merging(inner: Step, out: int, entry: int) -> Step:
+    """Wrap a step so that, if lanes have gone inactive since `entry`, they keep their old value of
+    `out`.
+    """
+
     def step(registers: list[Any], run: Run) -> None:
         old = registers[out]
         inner(registers, run)
@@ -199,6 +225,9 @@ def _sequence(steps: list[Step]) -> Step:
 
 
 def _union(a: Lanes | None, b: Lanes, whole: Lanes | None = None) -> Lanes:
+    """Join two disjoint sets of lanes. If together they make up `whole`, return that very
+    object.
+    """
     if a is None:
         return b
     if whole and a.count + b.count == whole.count:
@@ -214,7 +243,7 @@ def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry:
         registers[entry] = lanes = run.lanes
         if condition.__class__ is Tainted:
             try:
-                condition = run.defined(condition, "a branch")
+                condition = run.require_defined(condition, "a branch")
             except Fault as fault:
                 fault.instruction = node.instruction
                 raise
@@ -225,13 +254,13 @@ def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry:
         if count in (0, lanes.count):
             return then(registers, run) if count else otherwise(registers, run)
         run.lanes = Lanes(taken, count)
-        survivors = None if then(registers, run) else run.lanes
+        continuing = None if then(registers, run) else run.lanes
         run.lanes = Lanes(~taken if lanes.mask is None else lanes.mask ^ taken, lanes.count - count)
         if not otherwise(registers, run):
-            survivors = _union(survivors, run.lanes, lanes)
-        if survivors is None:
+            continuing = _union(continuing, run.lanes, lanes)
+        if continuing is None:
             return True
-        run.lanes = survivors
+        run.lanes = continuing
         return False
 
     return branch
@@ -252,10 +281,10 @@ def _region(steps: list[Step], entry: int, waiting: int) -> Step:
         registers[entry] = lanes = run.lanes
         registers[waiting] = None
         ended = body(registers, run)
-        survivors = registers[waiting] if ended else _union(registers[waiting], run.lanes, lanes)
-        if survivors is None:
+        continuing = registers[waiting] if ended else _union(registers[waiting], run.lanes, lanes)
+        if continuing is None:
             return True
-        run.lanes = lanes if survivors.count == lanes.count else survivors
+        run.lanes = lanes if continuing.count == lanes.count else continuing
         return False
 
     return region

@@ -1,5 +1,10 @@
-"""Subgroup instructions. A subgroup is consecutive invocations of a workgroup, and the last may
-be short."""
+"""Lowers and executes the OpGroupNonUniform instructions: reductions, scans, shuffles and ballots.
+
+A subgroup is a series of consecutive invocations of a workgroup, and the last one may be short.
+Each invocation is a *lane* of the numpy arrays, so these operations reshape the lanes into a table
+with a row for each subgroup. Functions that take a `Run` execute; those that take an `Emitter`
+lower.
+"""
 
 import operator
 from collections.abc import Callable
@@ -19,12 +24,12 @@ from tosa_backends.spirv.interpreter.values import (
     Data,
     Origin,
     Tainted,
-    all_bits,
-    at,
-    bits_of,
+    all_bits_in,
     data_of,
+    lane_of,
     origins_of,
     select,
+    undefined_bits_of,
 )
 from tosa_backends.spirv.module import Operand
 from tosa_backends.spirv.types import Constant, Type
@@ -33,8 +38,8 @@ from tosa_harness import Unsupported
 _WORD = UNSIGNED[4]
 
 
-def _table(run: Run, data: Data, fill: Any, size: int) -> Data:
-    """Lay lanes out with a row for each cluster of `size`, and `fill` where none is active."""
+def _to_rows(run: Run, data: Data, fill: Any, size: int) -> Data:
+    """Reshape a value to a row for each cluster of `size` lanes, with `fill` in inactive lanes."""
     if run.lanes.mask is not None:
         data = select(run.lanes.mask, data, fill)
     table = np.full((run.groups, -(-run.group_size // size) * size), fill)
@@ -42,85 +47,101 @@ def _table(run: Run, data: Data, fill: Any, size: int) -> Data:
     return table.reshape(-1, size)
 
 
-def _lanes(run: Run, table: Data, size: int) -> Data:
-    """Undo `_table`, for a table with one column or all of them."""
+def _from_rows(run: Run, table: Data, size: int) -> Data:
+    """Undo `_to_rows`. A table of one column gives its value to every lane of the row."""
     rows = np.broadcast_to(table, (len(table), size)).reshape(run.groups, -1)
     return rows[:, : run.group_size].ravel()
 
 
-def _own_id(run: Run) -> Data:
+def _id_in_subgroup(run: Run) -> Data:
     return (local_index(run) % run.launch.subgroup_size).astype(np.int64)
 
 
 def _fold(
     run: Run, combine: Callable[..., Data], identity: Any, mode: str, size: int, data: Data
 ) -> Data:
-    table = _table(run, data, identity, size)
+    """Reduce or scan within each cluster. `mode` is SPIR-V's group operation, such as
+    InclusiveScan.
+    """
+    table = _to_rows(run, data, identity, size)
     for column in range(1, size):
         table[:, column] = combine(table[:, column - 1], table[:, column])
     if mode == "ExclusiveScan":
         table = np.column_stack([np.full(len(table), identity), table[:, :-1]])
-    return _lanes(run, table if mode.endswith("Scan") else table[:, -1:], size)
+    return _from_rows(run, table if mode.endswith("Scan") else table[:, -1:], size)
 
 
 def _reduce(
     combine: Callable[..., Data], identity: Any, mode: str, cluster: int, run: Run, value: Any
 ) -> Any:
+    """Apply `_fold`, and make a result undefined if any value that went into it was."""
     size = cluster or run.launch.subgroup_size
     if size > run.launch.subgroup_size:
         raise Fault(int(run.lanes.index[0]), f"a cluster of {size} is larger than the subgroup")
     result = _fold(run, combine, identity, mode, size, data_of(value))
     if value.__class__ is not Tainted:
         return result
-    spoilt = _fold(run, operator.or_, np.False_, mode, size, value.bits != 0)
-    return run.taint(result, all_bits(spoilt, result), value.origins)
+    is_undefined = _fold(run, operator.or_, np.False_, mode, size, value.undefined_bits != 0)
+    return run.taint(result, all_bits_in(is_undefined, result), value.origins)
 
 
 def _first_active(run: Run) -> Data:
+    """Return, for each lane, the id of the first active invocation of its subgroup."""
     size = run.launch.subgroup_size
-    return _lanes(run, _table(run, np.True_, np.False_, size).argmax(axis=1)[:, None], size)
+    return _from_rows(run, _to_rows(run, np.True_, np.False_, size).argmax(axis=1)[:, None], size)
 
 
 def _exchange(source: Callable[..., Data], run: Run, value: Any, *operands: Any) -> Any:
-    """Read a value from the invocation whose id in the subgroup `source` gives."""
-    own, size = _own_id(run), run.launch.subgroup_size
-    numbers = (run.defined(operand, "an invocation's id").astype(np.int64) for operand in operands)
-    wanted = source(run, own, *numbers)
-    there = (wanted >= 0) & (wanted < size) & (local_index(run) - own + wanted < run.group_size)
-    lanes = np.arange(run.size) + (wanted - own) * there
-    if run.lanes.mask is not None:
-        there &= run.lanes.mask[lanes]
-    data, bits = (x[lanes] if x.ndim else x for x in (data_of(value), bits_of(value)))
-    absent = Origin(
-        ~there, lambda lane: f"invocation {at(wanted, lane)} of the subgroup is inactive"
+    """Give each lane the value of the invocation whose id in the subgroup `source` computes.
+
+    The result is undefined where that invocation is inactive or does not exist.
+    """
+    own_id, size = _id_in_subgroup(run), run.launch.subgroup_size
+    numbers = (
+        run.require_defined(operand, "an invocation's id").astype(np.int64) for operand in operands
     )
-    return run.taint(data, bits | all_bits(~there, data), (absent, *origins_of(value)))
+    wanted = source(run, own_id, *numbers)
+    is_present = (
+        (wanted >= 0) & (wanted < size) & (local_index(run) - own_id + wanted < run.group_size)
+    )
+    lanes = np.arange(run.size) + (wanted - own_id) * is_present
+    if run.lanes.mask is not None:
+        is_present &= run.lanes.mask[lanes]
+    data, bits = (x[lanes] if x.ndim else x for x in (data_of(value), undefined_bits_of(value)))
+    absent = Origin(
+        ~is_present, lambda lane: f"invocation {lane_of(wanted, lane)} of the subgroup is inactive"
+    )
+    return run.taint(data, bits | all_bits_in(~is_present, data), (absent, *origins_of(value)))
 
 
-def _uniform(run: Run, own: Data, number: Data) -> Data:
+def _require_uniform(run: Run, own_id: Data, number: Data) -> Data:
+    """Return `number`, after checking that the active lanes of each subgroup agree on it."""
     if number.ndim:
-        firsts = np.arange(run.size) - own + _first_active(run)
+        firsts = np.arange(run.size) - own_id + _first_active(run)
         if (lane := run.lanes.first(number != number[firsts])) is not None:
             raise Fault(lane, "an operand that must be uniform differs within the subgroup")
     return number
 
 
-def _rotate(run: Run, own: Data, delta: Data, cluster: Data = None) -> Data:
+def _rotate(run: Run, own_id: Data, delta: Data, cluster: Data = None) -> Data:
     span = (run.launch.subgroup_size if cluster is None else cluster) - 1
-    return (own + _uniform(run, own, delta)) & span | own & ~span
+    return (own_id + _require_uniform(run, own_id, delta)) & span | own_id & ~span
 
 
 _SOURCES: dict[str, Callable[..., Data]] = {
-    "Broadcast": _uniform,
-    "BroadcastFirst": lambda run, own: _first_active(run),
-    "Shuffle": lambda run, own, id_: id_,
-    "ShuffleXor": lambda run, own, mask: own ^ mask,
-    "ShuffleUp": lambda run, own, delta: own - delta,
-    "ShuffleDown": lambda run, own, delta: own + delta,
-    "QuadBroadcast": lambda run, own, index: select(index < 4, (own & ~3) + index, np.int64(-1)),
-    "QuadSwap": lambda run, own, direction: own ^ direction + 1,
+    "Broadcast": _require_uniform,
+    "BroadcastFirst": lambda run, own_id: _first_active(run),
+    "Shuffle": lambda run, own_id, id_: id_,
+    "ShuffleXor": lambda run, own_id, mask: own_id ^ mask,
+    "ShuffleUp": lambda run, own_id, delta: own_id - delta,
+    "ShuffleDown": lambda run, own_id, delta: own_id + delta,
+    "QuadBroadcast": lambda run, own_id, index: select(
+        index < 4, (own_id & ~3) + index, np.int64(-1)
+    ),
+    "QuadSwap": lambda run, own_id, direction: own_id ^ direction + 1,
     "RotateKHR": _rotate,
 }
+"""For each kind of shuffle: from a lane's own id and the operands to the id that it reads."""
 
 
 def _identity(name: str, dtype: np.dtype[Any]) -> Any:
@@ -177,32 +198,35 @@ def _mask(code: Emitter, name: str) -> Registers:
 
 def _ballot(code: Emitter, _: Type, predicate: Operand) -> Registers:
     inputs, zero = code.read(predicate), code.constant(_WORD, 0)
-    votes = (code.apply(CORE["OpSelect"], [*inputs, own, zero], _WORD) for own in _mask(code, "Eq"))
+    votes = (
+        code.apply(CORE["OpSelect"], [*inputs, own_id, zero], _WORD) for own_id in _mask(code, "Eq")
+    )
     return [_combine(code, "BitwiseOr", vote) for vote in votes]
 
 
-def _flags(run: Run, words: tuple[Any, ...]) -> Data:
+def _ballot_bits(run: Run, words: tuple[Any, ...]) -> Data:
     """Unpack a ballot to a row for each lane, with a column for each invocation of a subgroup."""
-    columns = [np.broadcast_to(run.defined(word, "a ballot"), run.size) for word in words]
+    columns = [np.broadcast_to(run.require_defined(word, "a ballot"), run.size) for word in words]
     flags = np.unpackbits(np.column_stack(columns).view(np.uint8), axis=1, bitorder="little")
     return flags[:, : run.launch.subgroup_size].astype(bool)
 
 
 def _query(name: str, mode: str, dtype: Any, run: Run, *operands: Any) -> Any:
-    flags, own = _flags(run, operands[:4]), _own_id(run)
+    """Execute one of `_QUERIES`. The first four operands are the words of a ballot."""
+    flags, own_id = _ballot_bits(run, operands[:4]), _id_in_subgroup(run)
     size, missing = flags.shape[1], np.False_
     if name == "BallotBitCount":
-        ends = {"InclusiveScan": own + 1, "ExclusiveScan": own}.get(mode, np.full(1, size))
+        ends = {"InclusiveScan": own_id + 1, "ExclusiveScan": own_id}.get(mode, np.full(1, size))
         result = (flags & (np.arange(size) < ends[:, None])).sum(axis=1)
     elif name.startswith("BallotFind"):
         lowest = name.endswith("LSB")
         result = flags.argmax(axis=1) if lowest else size - 1 - flags[:, ::-1].argmax(axis=1)
         missing = ~flags.any(axis=1)
     else:
-        index = run.defined(operands[4], "a ballot") if operands[4:] else own
+        index = run.require_defined(operands[4], "a ballot") if operands[4:] else own_id
         result, missing = flags[np.arange(run.size), np.minimum(index, size - 1)], index >= size
     result, origin = result.astype(dtype), Origin(missing, lambda _: "the ballot has no such bit")
-    return run.taint(result, all_bits(missing, result), (origin,))
+    return run.taint(result, all_bits_in(missing, result), (origin,))
 
 
 def _ballot_query(name: str, code: Emitter, type_: Type, *operands: Any) -> Registers:
@@ -218,7 +242,7 @@ _LOWERINGS: dict[str, Callable[..., Registers]] = {
     **{name: partial(_shuffle, name) for name in _SOURCES},
     **{name: partial(_ballot_query, name) for name in _QUERIES},
     "Elect": lambda code, _: [
-        code.call(lambda run: _first_active(run) == _own_id(run), (), BOOLEAN)
+        code.call(lambda run: _first_active(run) == _id_in_subgroup(run), (), BOOLEAN)
     ],
     "All": lambda code, _, value: [_combine(code, "LogicalAnd", *code.read(value))],
     "Any": lambda code, _, value: [_combine(code, "LogicalOr", *code.read(value))],
@@ -226,4 +250,7 @@ _LOWERINGS: dict[str, Callable[..., Registers]] = {
     "Ballot": _ballot,
 }
 SUBGROUP_OPERATIONS = {f"OpGroupNonUniform{name}": lower for name, lower in _LOWERINGS.items()}
-"""Each takes the emitter, the result's type, and the operands after the scope."""
+"""The function that lowers each opcode.
+
+It takes the emitter, the result's type and the operands after the scope, and returns registers.
+"""

@@ -1,7 +1,11 @@
-"""What a register holds: one SPIR-V scalar, for every invocation of a run.
+"""What a register holds: one SPIR-V scalar, for every invocation that is being run.
 
-That is a numpy scalar where all invocations agree, and otherwise an array with a lane for each.
-Integers are always unsigned. Arrays are never changed in place, so registers share them freely.
+Each invocation is a *lane*. A value on which all lanes agree is *uniform*, and is one numpy scalar;
+any other is an array with an element for each lane. Integers are always held as unsigned, since in
+SPIR-V the opcode decides the signedness. Arrays are never changed in place, so registers share
+them.
+
+A value with undefined bits is wrapped in `Tainted`, whose mask of those bits is its *shadow*.
 """
 
 from __future__ import annotations
@@ -26,25 +30,32 @@ _BRANCHLESS_FROM = 1024  # below this many lanes, one call of np.where beats thr
 
 
 class Origin(NamedTuple):
-    """Where a value became undefined, in which lanes, and the words for it given a lane."""
+    """A reason why a value is undefined: a mask of the lanes concerned, and a function that words
+    it.
+    """
 
     lanes: Data
     explain: Callable[[int], str]
 
 
 class Tainted:
-    """A value with undefined bits. Values with none are bare, and so pay nothing for tracking."""
+    """A value that has undefined bits, with the reasons why.
 
-    __slots__ = ("bits", "data", "origins")
+    Fully defined values are never wrapped, and so pay nothing for the tracking. Hot paths test for
+    this class by `value.__class__ is Tainted`, which is quicker than `isinstance`.
+    """
 
-    def __init__(self, data: Data, bits: Data, origins: tuple[Origin, ...]) -> None:
+    __slots__ = ("data", "origins", "undefined_bits")
+
+    def __init__(self, data: Data, undefined_bits: Data, origins: tuple[Origin, ...]) -> None:
         self.data = data
-        self.bits = bits
+        self.undefined_bits = undefined_bits
         self.origins = origins
 
     def explain(self, lane: int) -> str:
-        fitting = (origin for origin in self.origins if at(origin.lanes, lane))
-        return next(fitting, self.origins[0]).explain(lane)
+        """Say why the value is undefined in one lane."""
+        in_lane = (origin for origin in self.origins if lane_of(origin.lanes, lane))
+        return next(in_lane, self.origins[0]).explain(lane)
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +71,7 @@ def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
     return (UNSIGNED[8] if isinstance(type_, Pointer) else BOOLEAN,)
 
 
-def at(data: Data, lane: int) -> Any:
+def lane_of(data: Data, lane: int) -> Any:
     return data[lane] if data.ndim else data
 
 
@@ -72,23 +83,25 @@ def unsigned(data: Data) -> Data:
     return data.view(UNSIGNED[data.itemsize])
 
 
-def raw(data: Data) -> Data:
+def as_bits(data: Data) -> Data:
     """View a float as its bits, and leave integers and booleans as they are."""
     return unsigned(data) if data.dtype.kind == "f" else data
 
 
-def anywhere(condition: Data) -> bool:
+def any_lane(condition: Data) -> bool:
+    """Say whether a value is nonzero in any lane, active or not."""
     return bool(np.count_nonzero(condition) if condition.ndim else condition)
 
 
 def select(condition: Data, yes: Data, no: Data) -> Data:
+    """Return `yes` in the lanes where the condition holds, and `no` in the others."""
     if not condition.ndim:
         return yes if condition else no
     if condition.size < _BRANCHLESS_FROM:
         return np.where(condition, yes, no)
     # np.where branches on each lane, and pays for every misprediction.
-    other = raw(no)
-    chosen = (raw(yes) ^ other) * condition
+    other = as_bits(no)
+    chosen = (as_bits(yes) ^ other) * condition
     chosen ^= other
     return chosen.view(no.dtype)
 
@@ -97,13 +110,16 @@ def data_of(value: Data | Tainted) -> Data:
     return value.data if value.__class__ is Tainted else value
 
 
-def bits_of(value: Any) -> Data:
-    return value.bits if value.__class__ is Tainted else raw(value.dtype.type(0))
+def undefined_bits_of(value: Any) -> Data:
+    """Return a value's shadow, which is zero unless it is `Tainted`."""
+    return value.undefined_bits if value.__class__ is Tainted else as_bits(value.dtype.type(0))
 
 
-def all_bits(lanes: Data, like: Data) -> Data:
-    """Return undefined bits for a value like `like`, which is wholly undefined in `lanes`."""
-    return lanes * ~raw(like.dtype.type(0))
+def all_bits_in(lanes: Data, like: Data) -> Data:
+    """Return a shadow for a value of the same type as `like`: all ones in these lanes, zero
+    elsewhere.
+    """
+    return lanes * ~as_bits(like.dtype.type(0))
 
 
 def origins_of(*values: Data | Tainted) -> tuple[Origin, ...]:
@@ -112,8 +128,9 @@ def origins_of(*values: Data | Tainted) -> tuple[Origin, ...]:
 
 
 def undefined(dtype: np.dtype[Any], why: str) -> Tainted:
+    """Return a value that is wholly undefined in every lane, for the given reason."""
     zero = dtype.type(0)
-    return Tainted(zero, all_bits(np.True_, zero), (Origin(np.True_, lambda _: why),))
+    return Tainted(zero, all_bits_in(np.True_, zero), (Origin(np.True_, lambda _: why),))
 
 
 def merge(mask: Data, new: Data | Tainted, old: Data | Tainted) -> Data | Tainted:
@@ -121,11 +138,14 @@ def merge(mask: Data, new: Data | Tainted, old: Data | Tainted) -> Data | Tainte
     if new.__class__ is not Tainted and old.__class__ is not Tainted:
         return select(mask, new, old)
     data = select(mask, data_of(new), data_of(old))
-    bits = select(mask, bits_of(new), bits_of(old))
-    return Tainted(data, bits, origins_of(new, old)) if anywhere(bits) else data
+    bits = select(mask, undefined_bits_of(new), undefined_bits_of(old))
+    return Tainted(data, bits, origins_of(new, old)) if any_lane(bits) else data
 
 
-def spell(number: Any) -> str:
+def format_scalar(number: Any) -> str:
+    """Write a scalar for a message. An integer whose top bit is set is shown both signed and in
+    hex.
+    """
     if number.dtype.kind == "u" and signed(number) < 0:
         return f"{signed(number)} ({number:#x})"
     return str(number).lower()

@@ -1,7 +1,9 @@
-"""Pointers that are chosen at run time, which the VariablePointers capabilities allow.
+"""Lowers pointers that are chosen at run time, which the VariablePointers capabilities allow.
 
-As data, a pointer is 64 bits: its variable's number plus one, above an offset in bytes. An access
-through one branches to an ordinary access for each variable that it could name.
+Such a pointer comes from a select, a phi, a load or OpPtrAccessChain, and is held in a register of
+64 bits. The high word is its variable's number plus one, so that null is 0, and the low word is an
+offset in bytes. An access through it becomes a branch to an ordinary access, for each variable that
+it could point into.
 """
 
 from collections.abc import Callable
@@ -12,85 +14,109 @@ import numpy as np
 
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.interpreter.code import Branch, Move, Node, Registers
-from tosa_backends.spirv.interpreter.memory import Term, Variable
+from tosa_backends.spirv.interpreter.memory import IndexTerm, Variable
 from tosa_backends.spirv.interpreter.pointers import Pointers, Reference
 from tosa_backends.spirv.interpreter.rules import Rule
 from tosa_backends.spirv.interpreter.run import Fault, Run
 from tosa_backends.spirv.interpreter.values import BOOLEAN, UNSIGNED, Data, select, signed
-from tosa_backends.spirv.layout import Place, scalar_count, widest
+from tosa_backends.spirv.layout import Place, largest_scalar_size, scalar_count
 from tosa_backends.spirv.module import Operand, Value
 from tosa_backends.spirv.types import Array, Pointer, Type
 
 _POINTER, _INDEX = UNSIGNED[8], UNSIGNED[4]
-_NOWHERE = np.int64(0xFFFFFFF8)
+_INVALID_OFFSET = np.int64(0xFFFFFFF8)
+"""Replaces an offset that does not fit in 32 bits. It is out of every variable's bounds."""
 
 
-class _Chosen(NamedTuple):
+class _DynamicPointer(NamedTuple):
+    """A pointer in a register, and the indices of any access chains that were applied to it
+    since.
+    """
+
     register: int
     type: Pointer
     indices: tuple[Operand, ...] = ()
 
 
-class AnyPointers(Pointers):
+class VariablePointers(Pointers):
+    """Extends `Pointers` to every pointer: a static one is in `references`, any other in
+    `dynamic`.
+    """
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.chosen: dict[Operand, _Chosen] = {}
+        self.dynamic: dict[Operand, _DynamicPointer] = {}
         self.code.encode_pointer = self.encode
 
-    def hold(self, pointer: Value, register: int) -> None:
+    def bind_register(self, pointer: Value, register: int) -> None:
+        """Record that a pointer's value is in a register."""
         assert isinstance(pointer.type, Pointer)
         self.references.pop(pointer, None)
-        self.chosen[pointer] = _Chosen(register, pointer.type)
+        self.dynamic[pointer] = _DynamicPointer(register, pointer.type)
 
     def derive(self, result: Value, base: Any, *indices: Operand) -> None:
+        """Lower an access chain, or with no indices, a copy of a pointer."""
         if base in self.references:
             self.references[result] = self.chain(self.references[base], *indices)
         else:
-            register, type_, earlier = self._choice(base)
+            register, type_, earlier = self._dynamic_pointer(base)
             self.references.pop(result, None)
-            self.chosen[result] = _Chosen(register, type_, earlier + indices)
+            self.dynamic[result] = _DynamicPointer(register, type_, earlier + indices)
 
-    def _choice(self, pointer: Any) -> _Chosen:
-        return self.chosen.get(pointer) or _Chosen(self.code.read(pointer)[0], pointer.type)
+    def _dynamic_pointer(self, pointer: Any) -> _DynamicPointer:
+        return self.dynamic.get(pointer) or _DynamicPointer(
+            self.code.read(pointer)[0], pointer.type
+        )
 
-    def through(self, pointer: Any, access: Callable[[Reference], Registers | None]) -> Registers:
-        """Lower an access to whatever a pointer names."""
+    def lower_access(
+        self, pointer: Any, access: Callable[[Reference], Registers | None]
+    ) -> Registers:
+        """Call `access` on what a pointer refers to, and return the registers of its result, if
+        any.
+
+        For a dynamic pointer, `access` is called once for each variable, inside a branch.
+        """
         if reference := self.references.get(pointer):
             return access(reference) or ()
-        code, (register, type_, indices) = self.code, self._choice(pointer)
+        code, (register, type_, indices) = self.code, self._dynamic_pointer(pointer)
         variables = [variable for variable in self.variables if variable.storage == type_.storage]
         if type_.storage not in ("StorageBuffer", "Workgroup") or not variables:
             raise InvalidModule(
                 f"{code.instruction}: no variable pointer can be to {type_.storage}"
             )
-        code.effect(_require_target, [register])
+        code.effect(_require_not_null, [register])
         outs: Registers = ()
         for variable in variables:
-            hit = code.apply(Rule(partial(_names, variable.number + 1)), [register], BOOLEAN)
+            is_target = code.apply(
+                Rule(partial(_points_into, variable.number + 1)), [register], BOOLEAN
+            )
             arm: list[Node] = []
             outer, code.body = code.body, arm
-            found = access(self.chain(self._within(variable, register, type_), *indices)) or ()
+            found = (
+                access(self.chain(self._reference_into(variable, register, type_), *indices)) or ()
+            )
             outs = outs or [code.register(code.dtypes[part]) for part in found]
             arm += map(Move, outs, found)
             code.body = outer
-            code.body.append(Branch(hit, arm, [], code.instruction))
+            code.body.append(Branch(is_target, arm, [], code.instruction))
         return outs
 
-    def _within(self, variable: Variable, register: int, type_: Pointer) -> Reference:
-        unit, length = variable.slot or widest(type_.pointee), None
+    def _reference_into(self, variable: Variable, register: int, type_: Pointer) -> Reference:
+        unit, length = variable.slot or largest_scalar_size(type_.pointee), None
         if variable.slot:
             length = max(variable.size // unit - scalar_count(type_.pointee) + 1, 0)
         index = self.code.apply(Rule(lambda p: p.astype(np.uint32) // unit), [register], _INDEX)
         return Reference(
-            variable, Place(type_.pointee, variable.slot), ((index, Term(unit, length)),)
+            variable, Place(type_.pointee, variable.slot), ((index, IndexTerm(unit, length)),)
         )
 
     def encode(self, pointer: Any) -> Registers:
-        if pointer not in self.references and not self._choice(pointer).indices:
-            return [self._choice(pointer).register]
-        return self.through(pointer, self._encode)
+        """Return the register of a pointer that is used as data."""
+        if pointer not in self.references and not self._dynamic_pointer(pointer).indices:
+            return [self._dynamic_pointer(pointer).register]
+        return self.lower_access(pointer, self._encode)
 
-    def _encode(self, reference: Reference, *more: tuple[int, Term]) -> Registers:
+    def _encode(self, reference: Reference, *more: tuple[int, IndexTerm]) -> Registers:
         variable, place, indices = reference
         if not isinstance(variable, Variable) or variable.storage not in (
             "StorageBuffer",
@@ -103,22 +129,25 @@ class AnyPointers(Pointers):
             offset = np.int64(place.offset)
             for number, (_, term) in zip(numbers, indices, strict=True):
                 offset = offset + signed(number).astype(np.int64) * term.stride
-            offset = select((offset >= 0) & (offset < _NOWHERE), offset, _NOWHERE)
+            offset = select((offset >= 0) & (offset < _INVALID_OFFSET), offset, _INVALID_OFFSET)
             return offset.astype(np.uint64) | variable.number + 1 << 32
 
         return [self.code.apply(Rule(compute), [register for register, _ in indices], _POINTER)]
 
-    def step(self, result: Value, base: Any, element: Operand, *indices: Operand) -> None:
+    def offset_pointer(self, result: Value, base: Any, element: Operand, *indices: Operand) -> None:
         """Lower OpPtrAccessChain."""
 
         def advance(reference: Reference) -> Registers:
-            term = Term(_stride(base.type, reference.place), None)
+            term = IndexTerm(_stride(base.type, reference.place), None)
             return self._encode(reference, (self.code.read(element)[0], term))
 
         self.references.pop(result, None)
-        self.chosen[result] = _Chosen(self.through(base, advance)[0], base.type, indices)
+        self.dynamic[result] = _DynamicPointer(
+            self.lower_access(base, advance)[0], base.type, indices
+        )
 
     def difference(self, type_: Type, left: Any, right: Any) -> Registers:
+        """Lower OpPtrDiff."""
         code, (dtype,) = self.code, self.code.dtypes_of(type_)
         inputs = [*code.read(left), *code.read(right)]
 
@@ -127,19 +156,21 @@ class AnyPointers(Pointers):
             rule = Rule(lambda a, b: (signed(a - b) // stride).astype(dtype))
             return [code.apply(rule, inputs, dtype)]
 
-        return self.through(left, subtract)
+        return self.lower_access(left, subtract)
 
 
 def _stride(type_: Pointer, place: Place) -> int:
     if type_.stride and not place.slot:
         return type_.stride
-    return Place(Array(place.type, None), place.slot or widest(place.type)).stride() or 1
+    return (
+        Place(Array(place.type, None), place.slot or largest_scalar_size(place.type)).stride() or 1
+    )
 
 
-def _names(number: int, pointer: Data) -> Data:
+def _points_into(number: int, pointer: Data) -> Data:
     return pointer >> 32 == number
 
 
-def _require_target(run: Run, pointer: Any) -> None:
-    if (lane := run.lanes.first(run.defined(pointer, "an address") == 0)) is not None:
+def _require_not_null(run: Run, pointer: Any) -> None:
+    if (lane := run.lanes.first(run.require_defined(pointer, "an address") == 0)) is not None:
         raise Fault(lane, "out of bounds: the pointer is null")

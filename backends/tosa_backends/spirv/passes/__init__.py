@@ -1,4 +1,12 @@
-"""Passes from SPIR-V to SPIR-V, which remove what WGSL lacks."""
+"""Passes from SPIR-V to SPIR-V, which remove what WGSL lacks: 64-bit integers, 8- and 16-bit types,
+and extended arithmetic.
+
+`PASSES` lists them, and the functions here run them on a binary. Start with `rewrite`, whose
+`Rewriter` every pass extends, and `words`, which lets a pass write integer code as Python
+expressions. `extended` is the simplest whole pass. `wide` and `narrow` share the outline in
+`emulation`, which prepares a module with `scalarize` and `flatten`; `pairs` and `half` hold their
+arithmetic. The package may import the rest of `spirv`, but not the interpreter.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -20,8 +28,12 @@ from tosa_harness import Unsupported
 
 @dataclass(frozen=True)
 class Pass:
+    """A function from module to module, which returns its argument if there is nothing to do."""
+
     removes: str
+    """What the pass removes, in words, for messages."""
     selects: Selector
+    """Tells the instructions that it must rewrite."""
     rewrite: Callable[[Module], Module]
 
     def targets(self, module: Module) -> Iterator[Instruction]:
@@ -36,11 +48,14 @@ PASSES = {
     "emulate-narrow-types": Pass("8- or 16-bit types", NarrowTypes.selects, NarrowTypes.apply),
     "expand-extended-arithmetic": Pass("extended arithmetic", is_extended, expand_extended),
 }
-"""In the order that works: the first emits what the last removes."""
+"""The passes by name, in their default order. The first emits what the last removes."""
 
 
 def check_names(names: Iterable[str]) -> tuple[str, ...]:
-    """Return a list of passes as a tuple. It may also be one string, with commas between them."""
+    """Return a list of passes' names as a tuple, or raise `ValueError` for an unknown one.
+
+    The list may also be one string, with commas between the names.
+    """
     chosen = tuple(names.replace(",", " ").split() if isinstance(names, str) else names)
     for name in chosen:
         if name not in PASSES:
@@ -49,7 +64,9 @@ def check_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Module]]:
-    """Yield a module as it is read, under `spirv`, and then after each pass."""
+    """Yield the module as it is read, with the name `spirv`, and then after each pass, with that
+    pass's.
+    """
     names = check_names(names)
     module = read(binary)
     verify(module)
@@ -60,6 +77,7 @@ def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Modul
 
 
 def run_passes(binary: bytes, names: Iterable[str]) -> bytes:
+    """Return the binary after the named passes, or the very same binary if they changed nothing."""
     (_, first), *later = each_stage(binary, names)
     return write(later[-1][1]) if later and later[-1][1] is not first else binary
 

@@ -1,4 +1,9 @@
-"""The outline of a pass that holds some scalar types in 32-bit words."""
+"""The outline shared by the passes that emulate some scalar types with 32-bit words.
+
+Three steps prepare the module: extended arithmetic on those types is expanded, vector instructions
+are split into scalar ones, and buffers that hold the types become arrays of words. What is left for
+a subclass is arithmetic on scalars.
+"""
 
 from typing import ClassVar
 
@@ -12,17 +17,22 @@ from tosa_backends.spirv.module import (
 )
 from tosa_backends.spirv.passes.extended import expand_extended
 from tosa_backends.spirv.passes.flatten import flatten
-from tosa_backends.spirv.passes.rewrite import MOVES, Rewriter, contains, involves
+from tosa_backends.spirv.passes.rewrite import DATA_MOVES, Rewriter, contains, involves
 from tosa_backends.spirv.passes.scalarize import scalarize
 from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import Type
 from tosa_harness import Unsupported
 
-_NEVER = ("OpAtomic", "OpGroup", "OpSDot", "OpUDot", "OpSUDot")
+_CANNOT_EMULATE = ("OpAtomic", "OpGroup", "OpSDot", "OpUDot", "OpSUDot")
+"""Prefixes of the opcodes that have no emulation: atomics, subgroup operations and dot products."""
 
 
 class Emulation(Rewriter):
-    """Takes care of buffers, vectors and the moving of data, which leaves scalar arithmetic."""
+    """A pass that removes the scalar types in `types`. `apply` runs it on a module.
+
+    A subclass gives the types' new representation, and implements `compute`, `index` and `matches`.
+    Those three take instructions and operands of the source module.
+    """
 
     types: ClassVar[frozenset[Type]]
 
@@ -56,24 +66,28 @@ class Emulation(Rewriter):
         op, operands = instruction.op, instruction.operands
         if op in ACCESS_CHAINS:
             indices = [
-                self.index(each).operand if each.type in self.types else self.new(each)
+                self.index(each).operand if each.type in self.types else self.mapped(each)
                 for each in operands[1:]
             ]
-            return self.copy(instruction, [self.new(operands[0]), *indices])
-        if op in MOVES:
+            return self.copy(instruction, [self.mapped(operands[0]), *indices])
+        if op in DATA_MOVES:
             return self.copy(instruction)
         if op == "OpSwitch":
             return self._switch(instruction)
-        if op.startswith(_NEVER) or (result := self.compute(instruction)) is None:
+        if op.startswith(_CANNOT_EMULATE) or (result := self.compute(instruction)) is None:
             raise Unsupported(f"{instruction}: {op} cannot be emulated in 32-bit words")
         return result
 
     def _switch(self, instruction: Instruction) -> Operand | None:
-        """Switch on the number of the case that matches, counting from one."""
+        """Rewrite a switch on an emulated type as one on the number of the matching case, or 0 for
+        none.
+        """
         selector, default, *cases = instruction.operands
         choice, numbered = Word.literal(self, 0).operand, []
         for number, (literal, target) in enumerate(zip(cases[::2], cases[1::2], strict=True), 1):
-            hit = Word.literal(self, number).operand
-            choice = self.pure("OpSelect", hit.type, self.matches(selector, literal), hit, choice)
-            numbered += [number, self.new(target)]
-        return self.copy(instruction, [choice, self.new(default), *numbered])
+            case_number = Word.literal(self, number).operand
+            choice = self.pure(
+                "OpSelect", case_number.type, self.matches(selector, literal), case_number, choice
+            )
+            numbered += [number, self.mapped(target)]
+        return self.copy(instruction, [choice, self.mapped(default), *numbered])

@@ -1,4 +1,8 @@
-"""`expand-extended-arithmetic`: carries and high products from plain arithmetic, at any width."""
+"""The pass `expand-extended-arithmetic`, which removes the integer instructions with two results.
+
+OpIAddCarry, OpISubBorrow, OpUMulExtended and OpSMulExtended become plain arithmetic of the same
+width. The operators on `Word` emit instructions, and `flag.choose(a, b)` emits a select.
+"""
 
 from collections.abc import Callable
 
@@ -19,7 +23,10 @@ def subtract_borrow(a: Word, b: Word) -> tuple[Word, Word]:
 
 
 def multiply_unsigned(a: Word, b: Word) -> tuple[Word, Word]:
-    """Multiply by halves. A product of two halves, plus two more halves, still fits."""
+    """Return the low and high words of a product, by schoolbook multiplication of half words.
+
+    No sum overflows: a product of two half words, plus two more half words, still fits in a word.
+    """
     half = a.width // 2
     mask = (1 << half) - 1
     a_low, a_high, b_low, b_high = a & mask, a >> half, b & mask, b >> half
@@ -29,7 +36,9 @@ def multiply_unsigned(a: Word, b: Word) -> tuple[Word, Word]:
 
 
 def multiply_signed(a: Word, b: Word) -> tuple[Word, Word]:
-    """Read as unsigned, a negative factor adds the other factor to the high half."""
+    """Correct the unsigned product: a negative factor, read as unsigned, adds the other to the high
+    word.
+    """
     low, high = multiply_unsigned(a, b)
     return low, high - (a.sign() & b) - (b.sign() & a)
 
@@ -66,6 +75,6 @@ class _Expand(Rewriter):
         if not self._select(instruction):
             return self.copy(instruction)
         type_ = result_of(instruction).type
-        a, b = (Word.of(self, self.new(operand)) for operand in instruction.operands)
+        a, b = (Word.of(self, self.mapped(operand)) for operand in instruction.operands)
         halves = RULES[instruction.op](a, b)
         return self.construct(type_, [half.cast(part_type(type_, 0)) for half in halves])

@@ -1,10 +1,16 @@
-"""Turns variables into arrays of 32-bit words, and accesses to them into word accesses."""
+"""Redeclares variables as plain arrays of 32-bit words, and rewrites every access to match.
+
+The bytes in a buffer stay where they were. This lets the emulation passes remove a type from a
+buffer's declaration, and gives WGSL one declaration for a binding that SPIR-V aliases with several
+types. A scalar narrower than a word is loaded by shifting and masking. It is stored by two atomics,
+since other invocations may be storing to its neighbours.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tosa_backends.spirv.layout import Place, packed_size, widest
+from tosa_backends.spirv.layout import Place, largest_scalar_size, packed_size
 from tosa_backends.spirv.module import (
     BUFFERS,
     Instruction,
@@ -16,7 +22,7 @@ from tosa_backends.spirv.module import (
     result_of,
     storage_of,
 )
-from tosa_backends.spirv.passes.rewrite import Rewriter, instructions, pattern
+from tosa_backends.spirv.passes.rewrite import Rewriter, as_tuple, instructions
 from tosa_backends.spirv.passes.words import Word
 from tosa_backends.spirv.types import (
     BOOL,
@@ -32,8 +38,12 @@ from tosa_backends.spirv.types import (
 from tosa_harness import Unsupported
 
 _RELAXED = constant(U32, 0)
+"""The memory semantics of an atomic that orders nothing else."""
+
 _SCOPES = {"GLSL450": 1, "Vulkan": 5}
-"""Device, or QueueFamily in the memory model where Device needs a capability."""
+"""The scope of our atomics, by memory model: Device, or QueueFamily where Device needs a
+capability.
+"""
 
 
 def flatten(module: Module, select: Callable[[Value], bool]) -> Module:
@@ -43,7 +53,7 @@ def flatten(module: Module, select: Callable[[Value], bool]) -> Module:
 
 
 def accesses(module: Module) -> dict[Value, set[str]]:
-    """Return the instructions that reach each global variable, through any access chains."""
+    """Return the opcodes that use each global variable, directly or through access chains."""
     roots = {result_of(each): result_of(each) for each in module.variables}
     found: dict[Value, set[str]] = {variable: set() for variable in roots}
     for instruction in instructions(module):
@@ -59,16 +69,21 @@ def accesses(module: Module) -> dict[Value, set[str]]:
 
 
 def writes(ops: set[str]) -> bool:
+    """Say whether any of these opcodes, as `accesses` gives them, may write to a variable."""
     return not ops <= {"OpLoad", "OpArrayLength"}
 
 
 @dataclass(frozen=True)
 class _Address:
-    """A place in an array of words, moved on by each index times its stride in bytes."""
+    """What a pointer into a flattened variable has become.
+
+    `words` is the new variable. `place` has the pointee's type and the constant part of its byte
+    offset, and `indices` pairs each index that is computed at run time with its stride in bytes.
+    """
 
     words: Value
     place: Place
-    terms: tuple[tuple[Word, int], ...] = ()
+    indices: tuple[tuple[Word, int], ...] = ()
 
     @property
     def type(self) -> Type:
@@ -77,13 +92,19 @@ class _Address:
     def part(self, index: Word | int) -> "_Address":
         if isinstance(index, int):
             return replace(self, place=self.place.part(index))
-        return _Address(self.words, self.place.part(0), (*self.terms, (index, self.place.stride())))
+        return _Address(
+            self.words, self.place.part(0), (*self.indices, (index, self.place.stride()))
+        )
 
     def parts(self) -> Iterator["_Address"]:
         return map(self.part, range(part_count(self.type) or 0))
 
 
 class _Flatten(Rewriter):
+    """Rewrites the variables in `chosen`. An access chain emits nothing: it only computes an
+    `_Address`.
+    """
+
     def __init__(self, source: Module, chosen: set[Value]) -> None:
         super().__init__(source)
         self._chosen = chosen
@@ -91,19 +112,19 @@ class _Flatten(Rewriter):
         self._arrays: dict[Any, Value] = {}
         self._written: set[Value] = set()
         self._addresses: dict[Value, _Address] = {}
-        self._ordering = constant(U32, _SCOPES.get(source.memory_model, 1)), _RELAXED
+        self._scope_and_semantics = constant(U32, _SCOPES.get(source.memory_model, 1)), _RELAXED
 
     def lower(self, instruction: Instruction) -> Operand | None:
         op, result = instruction.op, instruction.result
         if result in self._chosen:
             return self._declare_words(result_of(instruction))
         operands = [
-            (isinstance(each, Value) and self._addresses.get(each)) or self.new(each)
+            (isinstance(each, Value) and self._addresses.get(each)) or self.mapped(each)
             for each in instruction.operands
         ]
         if not any(isinstance(operand, _Address) for operand in operands):
             return self.copy(instruction, operands)
-        match pattern(op, operands):
+        match as_tuple(op, operands):
             case _, address, *indices if is_alias(instruction):
                 for index in indices:
                     address = address.part(self._index(index))
@@ -120,7 +141,9 @@ class _Flatten(Rewriter):
                     self.emit("OpStore", target, value)
             case "OpArrayLength", address, member:
                 return self._length(address.part(member))
-            case _, address, *rest if op.startswith("OpAtomic") and _is_word(op, address.type):
+            case _, address, *rest if op.startswith("OpAtomic") and _is_integer_word_atomic(
+                op, address.type
+            ):
                 words = [self.bitcast(operand, U32) for operand in rest]
                 pointer = self._locate(address)[0]
                 if result:
@@ -131,6 +154,9 @@ class _Flatten(Rewriter):
         return None
 
     def _declare_words(self, variable: Value) -> Value:
+        """Return the array of words that replaces a variable, declaring it if its binding has none
+        yet.
+        """
         storage, type_ = storage_of(variable), pointee(variable)
         binding = {
             name: variable.decorations[name][0]
@@ -139,10 +165,12 @@ class _Flatten(Rewriter):
         }
         if binding and not isinstance(type_, Struct):
             raise Unsupported(f"%{variable.name or variable.id} is an array of buffers")
-        place = Place(type_, None if storage in BUFFERS else max(widest(type_), 4))
+        place = Place(type_, None if storage in BUFFERS else max(largest_scalar_size(type_), 4))
         key = tuple(binding.values()) or variable
         if key not in self._arrays:
-            count = None if binding else -(-(max(place.offsets()) + widest(type_)) // 4)
+            count = (
+                None if binding else -(-(max(place.offsets()) + largest_scalar_size(type_)) // 4)
+            )
             words: Type = Array(U32, count)
             if storage in BUFFERS:
                 words = Struct((Member(Array(U32, count, 4), 0),), "Block")
@@ -160,11 +188,15 @@ class _Flatten(Rewriter):
         return word if word.known is None else word.known
 
     def _locate(self, address: _Address, word: int = 0) -> tuple[Value, Word]:
-        """Return a pointer to the word that holds an address, and the place of its bits there."""
-        aligned = all(stride % 4 == 0 for _, stride in address.terms)
+        """Return a pointer to the word that holds an address, and the position of its bits in that
+        word.
+
+        `word` moves on by whole words, to reach the upper half of a 64-bit scalar.
+        """
+        aligned = all(stride % 4 == 0 for _, stride in address.indices)
         unit = 4 if aligned else 1
         position = sum(
-            (index * (stride // unit) for index, stride in address.terms),
+            (index * (stride // unit) for index, stride in address.indices),
             start=Word.literal(self, address.place.offset // unit),
         )
         if aligned:
@@ -185,7 +217,7 @@ class _Flatten(Rewriter):
             return (bits > 0).operand if type_ == BOOL else bits.cast(type_)
         pointer, shift = self._locate(address)
         if address.words in self._written:  # Other invocations may be storing to its neighbours.
-            whole = self.value("OpAtomicLoad", U32, pointer, *self._ordering)
+            whole = self.value("OpAtomicLoad", U32, pointer, *self._scope_and_semantics)
         else:
             whole = self.load(pointer)
         # The mask keeps undefined neighbours, such as padding, out of later arithmetic.
@@ -206,8 +238,14 @@ class _Flatten(Rewriter):
             return
         pointer, shift = self._locate(address)
         mask = shift.like((1 << bits.width) - 1) << shift
-        self.value("OpAtomicAnd", U32, pointer, *self._ordering, (~mask).operand)
-        self.value("OpAtomicOr", U32, pointer, *self._ordering, (bits.resize(32) << shift).operand)
+        self.value("OpAtomicAnd", U32, pointer, *self._scope_and_semantics, (~mask).operand)
+        self.value(
+            "OpAtomicOr",
+            U32,
+            pointer,
+            *self._scope_and_semantics,
+            (bits.resize(32) << shift).operand,
+        )
 
     def _length(self, array: _Address) -> Operand:
         if array.place.stride() < 4:
@@ -219,5 +257,5 @@ class _Flatten(Rewriter):
         return ((words * 4 - array.place.offset) // array.place.stride()).operand
 
 
-def _is_word(op: str, type_: Type) -> bool:
+def _is_integer_word_atomic(op: str, type_: Type) -> bool:
     return packed_size(type_) == 4 and not op.endswith("EXT")

@@ -1,6 +1,8 @@
-"""`emulate-narrow-types`: each 8- or 16-bit integer, and each f16's bits, in a 32-bit word.
+"""The pass `emulate-narrow-types`, which holds each 8- or 16-bit integer, and each f16, in a u32.
 
-The bits above a value mean nothing. Only an instruction that could see them clears them first.
+The bits above a value mean nothing, and may be garbage. So addition needs no masking, and only an
+instruction that could see those bits, such as a comparison, first extends its operands. An f16 is
+held as its bits: an operation converts them to f32, computes, and rounds the result back.
 """
 
 from collections.abc import Callable
@@ -9,7 +11,7 @@ from dataclasses import replace
 from tosa_backends.spirv.module import Instruction, Operand, result_of
 from tosa_backends.spirv.passes import half
 from tosa_backends.spirv.passes.emulation import Emulation
-from tosa_backends.spirv.passes.rewrite import contains, part_types, pattern
+from tosa_backends.spirv.passes.rewrite import as_tuple, contains, part_types
 from tosa_backends.spirv.passes.words import Word, width_of
 from tosa_backends.spirv.types import (
     F16,
@@ -33,7 +35,7 @@ from tosa_backends.spirv.types import (
 _ORDERED = ("Op{}LessThan", "Op{}LessThanEqual", "Op{}GreaterThan", "Op{}GreaterThanEqual")
 _BY_SIGN = (*_ORDERED, "Op{}Div", "Op{}Mod", "Op{}Convert", "OpConvert{}ToF", "GLSL.Find{}Msb")
 _BOUNDS = ("GLSL.{}Min", "GLSL.{}Max", "GLSL.{}Clamp")
-EXTENSIONS = {
+OPERAND_EXTENSIONS = {
     **dict.fromkeys(("OpIAdd", "OpISub", "OpIMul", "OpSNegate", "OpNot", "OpBitReverse"), "--"),
     **dict.fromkeys(("OpBitwiseAnd", "OpBitwiseOr", "OpBitwiseXor"), "--"),
     **dict.fromkeys(("OpIEqual", "OpINotEqual", "OpBitCount", "GLSL.FindILsb"), "UU"),
@@ -46,7 +48,10 @@ EXTENSIONS = {
     "OpBitFieldSExtract": "-UU",
     "OpBitFieldUExtract": "-UU",
 }
-"""How each integer operand is widened: Signed, Unsigned, or not at all."""
+"""How each opcode needs its integer operands extended to 32 bits, with a letter for each operand.
+
+`S` extends the sign, `U` extends with zeros, and `-` leaves the upper bits as they are.
+"""
 
 _INTEGERS = frozenset({I8, U8, I16, U16})
 _HALF: frozenset[Type] = frozenset({F16})
@@ -54,6 +59,8 @@ _HALF_SIGN = 0x8000
 
 
 class NarrowTypes(Emulation):
+    """Emulates i8, i16 and f16. It also removes OpQuantizeToF16, which drivers get wrong."""
+
     types = _INTEGERS | _HALF
 
     @classmethod
@@ -72,7 +79,7 @@ class NarrowTypes(Emulation):
     def compute(self, instruction: Instruction) -> Operand | None:
         op, result = instruction.op, result_of(instruction)
         type_ = result.type
-        match pattern(op, instruction.operands):
+        match as_tuple(op, instruction.operands):
             case "OpSelect" | "OpBitcast", *_:
                 return self.copy(instruction)
             case "OpSConvert" | "OpUConvert", value:
@@ -85,43 +92,46 @@ class NarrowTypes(Emulation):
             case "GLSL.FAbs", value:
                 return (self._extend(value, "-") & _HALF_SIGN - 1).operand
             case "OpQuantizeToF16", value:
-                bits = Word(self, self._through("f32_to_f16", half.narrow, self.new(value), U32))
+                bits = Word(
+                    self, self._call_conversion("f32_to_f16", half.narrow, self.mapped(value), U32)
+                )
                 flushed = (bits & 0x7C00).equals(0).choose(bits & _HALF_SIGN, bits)
                 return self._widen(flushed.operand, F16)
             case "OpFConvert", value:
                 if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
                     return None
                 if value.type == F64:
-                    return self._narrow(self._round_to_odd(self.new(value)), type_)
-                single = self._widen(self.new(value), value.type)
+                    return self._narrow(self._round_to_odd(self.mapped(value)), type_)
+                single = self._widen(self.mapped(value), value.type)
                 if type_ == F64:
                     return self.pure(op, type_, single)
                 return self._narrow(single, type_)
-        signs = EXTENSIONS.get(op, "")
+        signs = OPERAND_EXTENSIONS.get(op, "")
         if not signs and any(each.type in _INTEGERS for each in instruction.operands):
             return None
         operands = [
             self._extend(each, signs[at]).operand
             if each.type in _INTEGERS
-            else self._widen(self.new(each), each.type)
+            else self._widen(self.mapped(each), each.type)
             for at, each in enumerate(instruction.operands)
         ]
         answer = self.value(op, _computed_as(type_), *operands)
-        # Not NoSignedWrap, for one: the bits above a value may well overflow.
+        # Decorations such as NoSignedWrap are dropped: the bits above a value may well overflow.
         answer.decorations = {k: v for k, v in result.decorations.items() if k == "NoContraction"}
         if op == "OpBitReverse":
             return (Word(self, answer) >> 32 - width_of(type_)).operand
         return self._narrow(answer, type_)
 
     def _extend(self, old: Operand, sign: str) -> Word:
-        word = Word.of(self, self.new(old))
-        spare = word.width - width_of(old.type)
+        """Return the word of a narrow operand of the source, extended as the letter `sign` says."""
+        word = Word.of(self, self.mapped(old))
+        upper_bits = word.width - width_of(old.type)
         if sign == "S":
-            return (word << spare).shift_arithmetic(spare)
-        return word & (1 << word.width - spare) - 1 if sign == "U" else word
+            return (word << upper_bits).shift_arithmetic(upper_bits)
+        return word & (1 << word.width - upper_bits) - 1 if sign == "U" else word
 
     def _widen(self, value: Operand, old: Type) -> Operand:
-        """Turn each f16 within a value into an f32."""
+        """Convert each f16 within a value to f32. `old` is the value's type in the source."""
         if not contains(old, _HALF):
             return value
         if part_count(old):
@@ -129,24 +139,30 @@ class NarrowTypes(Emulation):
             return self.construct(_computed_as(old), list(parts))
         if isinstance(value, Constant) and value.value is not None:
             return constant(F32, Constant(F16, value.value).number)
-        return self._through("f16_to_f32", half.widen, value, F32)
+        return self._call_conversion("f16_to_f32", half.widen, value, F32)
 
     def _narrow(self, value: Operand, old: Type) -> Operand:
-        """Round each f32 within a value that stands for an f16."""
+        """Round to f16 each f32 within a value for which the source's type `old` has an f16."""
         if not contains(old, _HALF):
             return value
         if part_count(old):
             parts = map(self._narrow, self.parts(value), part_types(old))
             return self.construct(self.type(old), list(parts))
-        return self._through("f32_to_f16", half.narrow, value, U32)
+        return self._call_conversion("f32_to_f16", half.narrow, value, U32)
 
-    def _through(
+    def _call_conversion(
         self, name: str, rule: Callable[[Word], Word], value: Operand, to: Type
     ) -> Operand:
+        """Call a conversion from `half` as a SPIR-V function, so that the module has its code only
+        once.
+        """
         return self.call(name, lambda parameter: rule(Word.of(self, parameter)).cast(to), value)
 
     def _round_to_odd(self, double: Operand) -> Operand:
-        """Make an f32 that rounds to the same f16: its last bit stands for all that are dropped."""
+        """Convert an f64 to an f32 that rounds to the same f16, which avoids rounding twice.
+
+        The low word is dropped, and a sticky bit records whether it was nonzero.
+        """
         words = Vector(U32, 2)
         low, high = (Word(self, part) for part in self.parts(self.bitcast(double, words)))
         sticky = low.equals(0).choose(high, high | 1)
@@ -155,6 +171,9 @@ class NarrowTypes(Emulation):
 
 
 def _computed_as(type_: Type) -> Type:
+    """Return the type in which an operation on this type is computed: f32 for f16, and u32 for
+    integers.
+    """
     if isinstance(type_, Vector | Matrix):
         return replace(type_, element=_computed_as(type_.element))
     if isinstance(type_, Struct):

@@ -1,4 +1,8 @@
-"""64-bit arithmetic on pairs of 32-bit words, with no branches."""
+"""Emits 64-bit integer arithmetic on pairs of 32-bit words, for the pass `emulate-wide-integers`.
+
+Like `Word`, a `Pair` stands for a value in the module being written, and its operators emit
+instructions. There are no branches: every case is computed, and a select picks one.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,9 @@ from tosa_backends.spirv.types import F32, F64, U32, Type, constant
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """As with `Word`, comparisons and `>>` are unsigned. Shifts count modulo 64."""
+    """A 64-bit integer. As with `Word`, comparisons and `>>` are unsigned. Shifts count
+    modulo 64.
+    """
 
     low: Word
     high: Word
@@ -21,6 +27,7 @@ class Pair:
         return cls(word, word.sign() if signed else word.like(0))
 
     def like(self, number: int) -> Pair:
+        """Return a constant pair, for the same module as this one."""
         return Pair(self.low.like(number), self.low.like(number >> 32))
 
     def __add__(self, other: Pair) -> Pair:
@@ -51,18 +58,18 @@ class Pair:
         return Pair(~self.low, ~self.high)
 
     def __lshift__(self, amount: Word) -> Pair:
-        within = amount & 31
+        remainder = amount & 31
         # Two steps, because one shift by 32 is undefined.
-        carried = self.low >> 1 >> (within ^ 31)
-        near = Pair(self.low << within, self.high << within | carried)
-        return where((amount & 32).equals(0), near, Pair(amount.like(0), near.low))
+        carried = self.low >> 1 >> (remainder ^ 31)
+        short_shift = Pair(self.low << remainder, self.high << remainder | carried)
+        return where((amount & 32).equals(0), short_shift, Pair(amount.like(0), short_shift.low))
 
     def shift_right(self, amount: Word, *, signed: bool = False) -> Pair:
-        within = amount & 31
-        carried = self.high << 1 << (within ^ 31)
-        high = self.high.shift_arithmetic(within) if signed else self.high >> within
-        near = Pair(self.low >> within | carried, high)
-        return where((amount & 32).equals(0), near, Pair.extend(high, signed=signed))
+        remainder = amount & 31
+        carried = self.high << 1 << (remainder ^ 31)
+        high = self.high.shift_arithmetic(remainder) if signed else self.high >> remainder
+        short_shift = Pair(self.low >> remainder | carried, high)
+        return where((amount & 32).equals(0), short_shift, Pair.extend(high, signed=signed))
 
     def __rshift__(self, amount: Word) -> Pair:
         return self.shift_right(amount)
@@ -85,6 +92,7 @@ class Pair:
 
 
 def where(flag: Flag, yes: Pair, no: Pair) -> Pair:
+    """Emit a select between two pairs."""
     return Pair(flag.choose(yes.low, no.low), flag.choose(yes.high, no.high))
 
 
@@ -94,18 +102,18 @@ def divide(dividend: Pair, divisor: Pair) -> Pair:
     A divisor of one word takes two long divisions. For a larger one, dividing by its top 32 bits
     gives an estimate that is at most one too large.
     """
-    short = divisor.high.equals(0)
+    is_one_word = divisor.high.equals(0)
     excess = divisor.high.top_bit() & 31
     one = excess.like(1)
-    word = short.choose(divisor.low, (divisor >> excess + one).low)
-    high = short.choose(dividend.high // word, 0)
-    rest = where(short, Pair(dividend.low, dividend.high - high * word), dividend >> one)
+    word = is_one_word.choose(divisor.low, (divisor >> excess + one).low)
+    high = is_one_word.choose(dividend.high // word, 0)
+    rest = where(is_one_word, Pair(dividend.low, dividend.high - high * word), dividend >> one)
     low = _divide_by_word(rest, word)
 
     estimate = low >> excess
     estimate = estimate.equals(0).choose(0, estimate - 1)
     too_small = ~(dividend - Pair.extend(estimate) * divisor).less(divisor)
-    return Pair(short.choose(low, too_small.choose(estimate + 1, estimate)), high)
+    return Pair(is_one_word.choose(low, too_small.choose(estimate + 1, estimate)), high)
 
 
 def _divide_by_word(dividend: Pair, divisor: Word) -> Word:
@@ -116,41 +124,49 @@ def _divide_by_word(dividend: Pair, divisor: Word) -> Word:
     quotient, rest = divisor.like(0), dividend.high
     for next_digit in (dividend.low >> 16, dividend.low & 0xFFFF):
         digit = rest // divisor_high
-        left = rest - digit * divisor_high
+        remainder_high = rest - digit * divisor_high
         for _ in range(2):
-            overshoots = (digit > 0xFFFF) | (digit * divisor_low > (left << 16 | next_digit))
-            overshoots &= left < 0x10000
+            overshoots = (digit > 0xFFFF) | (
+                digit * divisor_low > (remainder_high << 16 | next_digit)
+            )
+            overshoots &= remainder_high < 0x10000
             digit = overshoots.choose(digit - 1, digit)
-            left = overshoots.choose(left + divisor_high, left)
+            remainder_high = overshoots.choose(remainder_high + divisor_high, remainder_high)
         quotient, rest = quotient << 16 | digit, (rest << 16 | next_digit) - digit * divisor
     return quotient
 
 
 def to_float(value: Pair, type_: Type) -> Operand:
     """Convert an unsigned number, rounding once."""
-    code = value.low.code
+    rewriter = value.low.rewriter
     if type_ == F64:
-        low, high = (code.pure("OpConvertUToF", F64, w.operand) for w in (value.low, value.high))
-        scaled = code.pure("OpFMul", F64, high, constant(F64, 2.0**32))
-        return code.pure("OpFAdd", F64, scaled, low)
+        low, high = (
+            rewriter.pure("OpConvertUToF", F64, w.operand) for w in (value.low, value.high)
+        )
+        scaled = rewriter.pure("OpFMul", F64, high, constant(F64, 2.0**32))
+        return rewriter.pure("OpFAdd", F64, scaled, low)
     # Keep the top 32 bits, with the lowest set if any that are dropped were: that breaks ties.
     dropped = value.high.top_bit() + 1
     kept = value >> dropped
     sticky = (kept << dropped).equals(value).choose(0, 1)
-    rounded = code.pure("OpConvertUToF", F32, (kept.low | sticky).operand)
-    single = code.pure("OpFMul", F32, rounded, (dropped + 127 << 23).cast(F32))
-    return single if type_ == F32 else code.pure("OpFConvert", type_, single)
+    rounded = rewriter.pure("OpConvertUToF", F32, (kept.low | sticky).operand)
+    single = rewriter.pure("OpFMul", F32, rounded, (dropped + 127 << 23).cast(F32))
+    return single if type_ == F32 else rewriter.pure("OpFConvert", type_, single)
 
 
 def from_float(magnitude: Word, type_: Type) -> Pair:
-    """Truncate the float with these bits, which is not negative. Every step is exact."""
-    code, value = magnitude.code, magnitude.cast(type_)
+    """Convert a float that is not negative to an integer, rounding towards zero. Every step is
+    exact.
+
+    `magnitude` holds the float's bits, and `type_` is its type.
+    """
+    rewriter, value = magnitude.rewriter, magnitude.cast(type_)
     if type_ not in (F32, F64):
-        type_, value = F32, code.pure("OpFConvert", F32, value)
-    scaled = code.pure("OpFMul", type_, value, constant(type_, 2.0**-32))
-    high = code.pure("OpConvertFToU", U32, scaled)
-    taken = code.pure("OpConvertUToF", type_, high)
-    rest = code.pure(
-        "OpFSub", type_, value, code.pure("OpFMul", type_, taken, constant(type_, 2.0**32))
+        type_, value = F32, rewriter.pure("OpFConvert", F32, value)
+    scaled = rewriter.pure("OpFMul", type_, value, constant(type_, 2.0**-32))
+    high = rewriter.pure("OpConvertFToU", U32, scaled)
+    taken = rewriter.pure("OpConvertUToF", type_, high)
+    rest = rewriter.pure(
+        "OpFSub", type_, value, rewriter.pure("OpFMul", type_, taken, constant(type_, 2.0**32))
     )
-    return Pair(Word(code, code.pure("OpConvertFToU", U32, rest)), Word(code, high))
+    return Pair(Word(rewriter, rewriter.pure("OpConvertFToU", U32, rest)), Word(rewriter, high))

@@ -1,4 +1,8 @@
-"""What every pass shares: a copy of a module, made one instruction at a time."""
+"""The base class of every pass: a `Rewriter` copies a module, one instruction at a time.
+
+A pass never changes its input. It overrides `Rewriter.lower` to emit something else for the
+instructions that it cares about, and the rewriter keeps track of what each old value has become.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -28,17 +32,19 @@ from tosa_backends.spirv.types import (
     part_type,
 )
 
-MOVES = ACCESS_CHAINS | {
+DATA_MOVES = ACCESS_CHAINS | {
     *("OpVariable", "OpLoad", "OpStore", "OpCopyMemory", "OpCopyObject", "OpCopyLogical"),
     *("OpPhi", "OpFunctionCall", "OpReturnValue", "OpArrayLength"),
     *("OpCompositeConstruct", "OpCompositeExtract", "OpCompositeInsert"),
 }
-"""Instructions that only move data about, and so work on any representation of it."""
+"""The instructions that only move data about, and so work on any representation of it."""
 
 Selector = Callable[[Instruction], bool]
+"""Tells the instructions that a pass should act on."""
 
 
 def instructions(module: Module) -> Iterator[Instruction]:
+    """Yield every instruction of a module, its global variables included."""
     for function in module.functions:
         yield from function.instructions()
     yield from module.variables
@@ -54,11 +60,12 @@ def involves(instruction: Instruction, types: frozenset[Type]) -> bool:
 
 @lru_cache(4096)
 def contains(type_: Type, types: frozenset[Type]) -> bool:
+    """Say whether a type is one of these types, or has one within it."""
     return not types.isdisjoint(nested_types(type_))
 
 
-def pattern(op: str, operands: Sequence[Any]) -> tuple[Any, ...]:
-    """Put an opcode before its operands, for `match` to take apart."""
+def as_tuple(op: str, operands: Sequence[Any]) -> tuple[Any, ...]:
+    """Return an opcode and its operands as one tuple, for a `match` statement to take apart."""
     return op, *operands
 
 
@@ -67,18 +74,23 @@ def part_types(composite: Type) -> list[Type]:
 
 
 class Rewriter(Builder):
-    """Copies a module. A pass overrides `lower`, and to change types, the two `scalar` methods.
+    """Copies the module `source` into `module`. `run` does the work, and returns the copy.
 
-    Blocks are copied one for one, so whatever `lower` emits must be free of branches.
+    A pass overrides `lower`. To change types, it also overrides `scalar_type` and
+    `scalar_constant`, and every composite and pointer follows. Blocks are copied one for one, so
+    whatever `lower` emits must be free of branches.
     """
 
     def __init__(self, source: Module) -> None:
         super().__init__(replace(source, entry_points=[], variables=[], functions=[]))
         self.source = source
-        self._new: dict[Any, Any] = {}
+        self._mapping: dict[Any, Any] = {}
+        """What each value, block and function of the source has become, if it has changed."""
         self._types: dict[Type, Type] = {}
         self._parts: dict[Value, Sequence[Operand]] = {}
-        self._optional: set[Value] = set()
+        """The parts of each composite that `construct` made, so that none has to be extracted."""
+        self._removable: set[Value] = set()
+        """The results of `pure`."""
         self._helpers: dict[str, Function] = {}
 
     def lower(self, instruction: Instruction) -> Operand | None:
@@ -86,40 +98,42 @@ class Rewriter(Builder):
         return self.copy(instruction)
 
     def scalar_type(self, type_: Type) -> Type:
+        """Return the type that replaces a scalar type of the source."""
         return type_
 
     def scalar_constant(self, constant: Constant) -> Constant:
-        """Convert a scalar that has a value."""
+        """Return the constant that replaces a scalar constant whose type has changed."""
         return Constant(self.scalar_type(constant.type), constant.value)
 
     def run(self) -> Module:
         source = self.source
         for function in source.functions:
-            self._declare(function)
+            self._declare_function(function)
         for variable in source.variables:
-            self._replace(variable)
+            self._rewrite_instruction(variable)
         self.module.variables += self.block.instructions
         for function in source.functions:
-            self._define(function)
+            self._rewrite_body(function)
         self.module.entry_points = [
-            replace(entry, function=self._new[entry.function]) for entry in source.entry_points
+            replace(entry, function=self._mapping[entry.function]) for entry in source.entry_points
         ]
         return self.module
 
     def type(self, old: Type) -> Type:
+        """Return the type that replaces any type of the source."""
         if (new := self._types.get(old)) is None:
-            new = self._types[old] = self._convert(old)
+            new = self._types[old] = self._convert_type(old)
         return new
 
-    def new(self, old: Any) -> Any:
-        """Return what stands for an operand of the source."""
+    def mapped(self, old: Any) -> Any:
+        """Return what stands for an operand of the source in the new module."""
         if not isinstance(old, Constant):
-            return self._new.get(old, old)
+            return self._mapping.get(old, old)
         type_ = self.type(old.type)
         if type_ is old.type or type_ == old.type:
             return old
         if isinstance(old.value, tuple):
-            return Constant(type_, tuple(map(self.new, old.value)))
+            return Constant(type_, tuple(map(self.mapped, old.value)))
         if old.value is None or part_count(old.type):
             return Constant(type_, old.value)
         return self.scalar_constant(old)
@@ -127,10 +141,10 @@ class Rewriter(Builder):
     def copy(
         self, instruction: Instruction, operands: Sequence[Any] | None = None
     ) -> Operand | None:
-        """Emit an instruction again, on its new operands or on those given."""
-        operands = tuple(map(self.new, instruction.operands) if operands is None else operands)
+        """Emit an instruction of the source again, on its mapped operands or on those given."""
+        operands = tuple(map(self.mapped, instruction.operands) if operands is None else operands)
         result = self._retype(instruction.result) if instruction.result else None
-        match pattern(instruction.op, operands):
+        match as_tuple(instruction.op, operands):
             case "OpBitcast" | "OpCopyLogical", value if result and result.type == value.type:
                 return value
             case "OpCompositeExtract", composite, index if composite in self._parts:
@@ -141,7 +155,7 @@ class Rewriter(Builder):
     def pure(self, op: str, type_: Type, *operands: Any) -> Value:
         """Emit an instruction with no effect, which is dropped if nothing uses it."""
         result = self.value(op, type_, *operands)
-        self._optional.add(result)
+        self._removable.add(result)
         return result
 
     def bitcast(self, value: Operand, type_: Type) -> Operand:
@@ -157,6 +171,7 @@ class Rewriter(Builder):
         return result
 
     def parts(self, composite: Operand) -> Sequence[Operand]:
+        """Return the parts of a composite of the new module, extracting them if need be."""
         types = part_types(composite.type)
         if isinstance(composite, Constant):
             return [composite.part(index) for index in range(len(types))]
@@ -180,7 +195,7 @@ class Rewriter(Builder):
         helper = self._helpers[name]
         return self.pure("OpFunctionCall", helper.result, helper, *arguments)
 
-    def _convert(self, old: Type) -> Type:
+    def _convert_type(self, old: Type) -> Type:
         match old:
             case Pointer(storage, inner):
                 return Pointer(storage, self.type(inner))
@@ -188,6 +203,8 @@ class Rewriter(Builder):
                 return replace(
                     old, members=tuple(replace(m, type=self.type(m.type)) for m in members)
                 )
+            # A vector's components must be scalars, so one whose components no longer are, and
+            # a matrix whose columns have changed, become arrays.
             case Vector(element, length) if part_count(self.type(element)):
                 return Array(self.type(element), length)
             case Matrix(column, length) if self.type(column) != column:
@@ -200,50 +217,51 @@ class Rewriter(Builder):
         type_ = self.type(value.type)
         return value if type_ == value.type else replace(value, type=type_)
 
-    def _declare(self, old: Function) -> None:
+    def _declare_function(self, old: Function) -> None:
         parameters = [self._retype(parameter) for parameter in old.parameters]
         blocks = [Block(id=block.id) for block in old.blocks]
-        self._new[old] = Function(old.name, self.type(old.result), parameters, blocks, old.id)
-        self._new.update(zip(old.parameters, parameters, strict=True))
-        self._new.update(zip(old.blocks, blocks, strict=True))
+        self._mapping[old] = Function(old.name, self.type(old.result), parameters, blocks, old.id)
+        self._mapping.update(zip(old.parameters, parameters, strict=True))
+        self._mapping.update(zip(old.blocks, blocks, strict=True))
 
-    def _define(self, old: Function) -> None:
-        self.function = function = self._new[old]
+    def _rewrite_body(self, old: Function) -> None:
+        self.function = function = self._mapping[old]
         phis = []
         for block in old.blocks:
-            self.block = self._new[block]
+            self.block = self._mapping[block]
             merge = None
             for instruction in block.instructions:
                 if instruction.op.endswith("Merge"):
                     merge = replace(
-                        instruction, operands=tuple(map(self.new, instruction.operands))
+                        instruction, operands=tuple(map(self.mapped, instruction.operands))
                     )
                     continue
                 if instruction.op == "OpPhi":
                     phis.append(
                         (self.block.instructions, len(self.block.instructions), instruction)
                     )
-                self._replace(instruction)
+                self._rewrite_instruction(instruction)
             if merge:  # It must stay next to the terminator, whose lowering may have emitted more.
                 self.block.instructions.insert(-1, merge)
         for emitted, at, phi in phis:  # Only now is every operand of a phi known.
-            emitted[at] = replace(emitted[at], operands=tuple(map(self.new, phi.operands)))
+            emitted[at] = replace(emitted[at], operands=tuple(map(self.mapped, phi.operands)))
         self._drop_unused(function)
         self.module.functions.append(function)
 
-    def _replace(self, instruction: Instruction) -> None:
+    def _rewrite_instruction(self, instruction: Instruction) -> None:
         self.line = instruction.line
         lower = self.copy if instruction.op == "OpPhi" else self.lower
         if (result := lower(instruction)) is not instruction.result:
-            self._new[instruction.result] = result
+            self._mapping[instruction.result] = result
 
     def _drop_unused(self, function: Function) -> None:
-        if not self._optional:
+        """Remove the instructions from `pure` whose results nothing uses."""
+        if not self._removable:
             return
         used: set[Value] = set()
 
         def keep(instruction: Instruction) -> bool:
-            if instruction.result in self._optional and instruction.result not in used:
+            if instruction.result in self._removable and instruction.result not in used:
                 return False
             used.update(each for each in instruction.operands if isinstance(each, Value))
             return True

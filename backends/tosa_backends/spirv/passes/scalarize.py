@@ -1,4 +1,7 @@
-"""Splits vector instructions into scalar ones, so that passes and the writer know only scalars."""
+"""Splits vector instructions into one scalar instruction for each component.
+
+The emulation passes and the WGSL writer run this first, so that they need rules for scalars only.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,24 +9,28 @@ from functools import reduce
 
 from tosa_backends.spirv.module import Instruction, Module, Operand, Value, pointee, result_of
 from tosa_backends.spirv.passes.rewrite import (
-    MOVES,
+    DATA_MOVES,
     Rewriter,
     Selector,
+    as_tuple,
     instructions,
     part_types,
-    pattern,
 )
 from tosa_backends.spirv.passes.words import Word, width_of
 from tosa_backends.spirv.types import BOOL, Constant, Struct, Type, Vector, scalar_of, struct_of
 
-_WHOLE = (
+_NOT_COMPONENTWISE = (
     *("OpGroup", "OpSubgroup", "OpDot", "OpMatrix", "OpVectorTimesMatrix", "OpOuterProduct"),
     *("GLSL.Length", "GLSL.Distance", "GLSL.Cross", "GLSL.Normalize", "GLSL.FaceForward"),
     *("GLSL.Reflect", "GLSL.Refract", "GLSL.Pack", "GLSL.Unpack"),
 )
-"""How the names of instructions start that have no meaning for one component alone."""
+"""Prefixes of the opcodes that mix components, and so cannot be split."""
 
 _WITH_POINTER = ("GLSL.Modf", "GLSL.Frexp")
+"""These return their second result through a pointer. They become their `Struct` forms and
+a store.
+"""
+
 _UNDEFINED_COMPONENT = 0xFFFFFFFF
 
 
@@ -34,10 +41,11 @@ def scalarize(module: Module, select: Selector) -> Module:
 
 
 def _splits(instruction: Instruction) -> bool:
+    """Say whether an instruction is one that this pass can split."""
     op, result = instruction.op, instruction.result
     if op == "OpCompositeConstruct" and isinstance(result_of(instruction).type, Vector):
         return any(isinstance(each.type, Vector) for each in instruction.operands)
-    if result is None or op in MOVES or op.startswith(_WHOLE):
+    if result is None or op in DATA_MOVES or op.startswith(_NOT_COMPONENTWISE):
         return False
     values = (each for each in (result, *instruction.operands) if isinstance(each, Operand))
     return op in _WITH_POINTER or any(isinstance(value.type, Vector) for value in values)
@@ -52,17 +60,18 @@ class _Scalarize(Rewriter):
         if instruction not in self._chosen:
             return self.copy(instruction)
         op, result = instruction.op, result_of(instruction)
-        operands = [self.new(operand) for operand in instruction.operands]
-        match pattern(op, operands):
+        operands = [self.mapped(operand) for operand in instruction.operands]
+        match as_tuple(op, operands):
             case "OpCompositeConstruct", *pieces:
                 parts = self._components(*pieces)
             case "OpVectorShuffle", first, second, *picks:
-                pool, undefined = (
+                candidates, undefined = (
                     self._components(first, second),
                     Constant(first.type.element, None),
                 )
                 parts = [
-                    undefined if pick == _UNDEFINED_COMPONENT else pool[pick] for pick in picks
+                    undefined if pick == _UNDEFINED_COMPONENT else candidates[pick]
+                    for pick in picks
                 ]
             case "OpVectorExtractDynamic", vector, index:
                 chosen, *rest = self.parts(vector)
@@ -81,14 +90,17 @@ class _Scalarize(Rewriter):
                 parts = self._regroup(self._components(value), scalar_of(result.type))
             case _, value, pointer if op in _WITH_POINTER:
                 both = replace(result, type=struct_of(result.type, pointee(pointer)))
-                first, second = self.parts(self._each(f"{op}Struct", both, [value]))
+                first, second = self.parts(self._per_component(f"{op}Struct", both, [value]))
                 self.emit("OpStore", pointer, second)
                 return first
             case _:
-                return self._each("OpFMul" if op == "OpVectorTimesScalar" else op, result, operands)
+                return self._per_component(
+                    "OpFMul" if op == "OpVectorTimesScalar" else op, result, operands
+                )
         return self._gather(result.type, parts)
 
     def _components(self, *values: Operand) -> list[Operand]:
+        """Return the scalars of these vectors and scalars, as one list."""
         return [
             part
             for value in values
@@ -99,12 +111,15 @@ class _Scalarize(Rewriter):
         return self.construct(type_, parts) if isinstance(type_, Vector) else parts[0]
 
     def _regroup(self, scalars: Sequence[Operand], target: Type) -> list[Operand]:
+        """Bitcast a list of scalars to another scalar type, joining or splitting them as the widths
+        require.
+        """
         words, width = [Word.of(self, scalar) for scalar in scalars], width_of(target)
         if (count := width // words[0].width) > 1:
             words = [Word.join(words[at : at + count]) for at in range(0, len(words), count)]
         return [piece.cast(target) for word in words for piece in word.split(width)]
 
-    def _each(self, op: str, result: Value, operands: Sequence[Operand]) -> Operand:
+    def _per_component(self, op: str, result: Value, operands: Sequence[Operand]) -> Operand:
         """Apply an instruction to each component. Its result may be a struct of vectors."""
         columns = [self._components(operand) for operand in operands]
         members = part_types(result.type) if isinstance(result.type, Struct) else []

@@ -1,4 +1,9 @@
-"""`emulate-wide-integers`: each 64-bit integer as a vector of two words, the low one first."""
+"""The pass `emulate-wide-integers`, which holds each 64-bit integer as a vector of two u32.
+
+The low word comes first, as it does in memory. `RULES` gives each instruction in terms of `Pair`,
+whose operators emit 32-bit code. That code uses OpIAddCarry and its relatives, which a later pass
+can remove.
+"""
 
 import operator
 from collections.abc import Callable
@@ -7,7 +12,7 @@ from functools import partial
 from tosa_backends.spirv.module import Instruction, Module, Operand, result_of
 from tosa_backends.spirv.passes.emulation import Emulation
 from tosa_backends.spirv.passes.pairs import Pair, divide, from_float, to_float, where
-from tosa_backends.spirv.passes.rewrite import pattern
+from tosa_backends.spirv.passes.rewrite import as_tuple
 from tosa_backends.spirv.passes.words import Flag, Word, width_of
 from tosa_backends.spirv.types import I64, U32, U64, Constant, Type, Vector, constant
 
@@ -15,19 +20,22 @@ _PAIR = Vector(U32, 2)
 
 
 def _pack(pair: Pair) -> Operand:
-    return pair.low.code.construct(_PAIR, [pair.low.operand, pair.high.operand])
+    return pair.low.rewriter.construct(_PAIR, [pair.low.operand, pair.high.operand])
 
 
 def _quotient(a: Pair, b: Pair) -> Pair:
-    code = a.low.code
+    """Divide unsigned numbers. The code is long, so it is a SPIR-V function that all divisions
+    call.
+    """
+    rewriter = a.low.rewriter
 
     def unpack(vector: Operand) -> Pair:
-        return Pair(*(Word(code, part) for part in code.parts(vector)))
+        return Pair(*(Word(rewriter, part) for part in rewriter.parts(vector)))
 
     def body(dividend: Operand, divisor: Operand) -> Operand:
         return _pack(divide(unpack(dividend), unpack(divisor)))
 
-    return unpack(code.call("divide_u64", body, _pack(a), _pack(b)))
+    return unpack(rewriter.call("divide_u64", body, _pack(a), _pack(b)))
 
 
 def _remainder(a: Pair, b: Pair) -> Pair:
@@ -43,7 +51,7 @@ def _signed_modulo(a: Pair, b: Pair) -> Pair:
     return where((rest.negative() ^ b.negative()) & ~rest.equals(a.like(0)), rest + b, rest)
 
 
-def _field(offset: Pair, count: Pair) -> Pair:
+def _field_mask(offset: Pair, count: Pair) -> Pair:
     ones = offset.like(-1)
     return where(count.low > 63, ones, ~(ones << count.low)) << offset.low
 
@@ -62,7 +70,8 @@ def _highest_bit(a: Pair) -> Pair:
     return Pair.extend(a.high.equals(0).choose(a.low.top_bit(), a.high.top_bit() + 32), signed=True)
 
 
-def _ordered(sign: str) -> dict[str, Callable[..., Pair | Flag]]:
+def _ordering_rules(sign: str) -> dict[str, Callable[..., Pair | Flag]]:
+    """Return the rules for comparisons, minimum, maximum and clamp. `sign` is `S` or `U`."""
     less = partial(Pair.less, signed=sign == "S")
     return {
         f"Op{sign}LessThan": less,
@@ -97,9 +106,11 @@ RULES: dict[str, Callable[..., Pair | Flag]] = {
     "OpBitCount": lambda a: Pair.extend(a.low.apply("OpBitCount") + a.high.apply("OpBitCount")),
     "OpBitReverse": lambda a: Pair(a.high.apply("OpBitReverse"), a.low.apply("OpBitReverse")),
     "OpBitFieldInsert": lambda base, new, offset, count: (
-        base ^ ((base ^ new << offset.low) & _field(offset, count))
+        base ^ ((base ^ new << offset.low) & _field_mask(offset, count))
     ),
-    "OpBitFieldUExtract": lambda base, offset, count: (base & _field(offset, count)) >> offset.low,
+    "OpBitFieldUExtract": lambda base, offset, count: (
+        (base & _field_mask(offset, count)) >> offset.low
+    ),
     "OpBitFieldSExtract": _signed_field,
     "OpUConvert": lambda a: a,
     "OpSConvert": lambda a: a,
@@ -112,15 +123,18 @@ RULES: dict[str, Callable[..., Pair | Flag]] = {
     "GLSL.FindILsb": _lowest_bit,
     "GLSL.FindUMsb": _highest_bit,
     "GLSL.FindSMsb": lambda a: _highest_bit(where(a.negative(), ~a, a)),
-    **_ordered("U"),
-    **_ordered("S"),
+    **_ordering_rules("U"),
+    **_ordering_rules("S"),
 }
-"""Rules on integers, to which operands of other widths come extended."""
+"""The rule for each integer opcode. Operands of other widths are extended to pairs first."""
 
 _SIGNED_OPERANDS = {"OpSConvert", "OpShiftRightArithmetic"}
+"""The opcodes whose narrower operands are extended with their sign, and not with zeros."""
 
 
 class WideIntegers(Emulation):
+    """Emulates i64 and u64."""
+
     types = frozenset({I64, U64})
 
     def __init__(self, source: Module) -> None:
@@ -143,11 +157,11 @@ class WideIntegers(Emulation):
     def compute(self, instruction: Instruction) -> Operand | None:
         op, result = instruction.op, result_of(instruction)
         type_ = result.type
-        match pattern(op, instruction.operands):
+        match as_tuple(op, instruction.operands):
             case "OpIMul", a, b if self._fits_i32(a) and self._fits_i32(b):
                 return _pack(Pair(*self.index(a).extended("OpSMulExtended", self.index(b))))
             case "OpSelect", condition, yes, no if type_ in self.types:
-                flag = Flag(self, self.new(condition))
+                flag = Flag(self, self.mapped(condition))
                 return _pack(where(flag, self._pair(yes), self._pair(no)))
             case "OpSelect" | "OpBitcast", *_:
                 return self.copy(instruction)
@@ -158,11 +172,11 @@ class WideIntegers(Emulation):
                 magnitude = to_float(abs(pair), type_)
                 return pair.negative().select(self.pure("OpFNegate", type_, magnitude), magnitude)
             case "OpConvertFToU" | "OpConvertFToS", value:
-                bits = Word.of(self, self.new(value))
+                bits = Word.of(self, self.mapped(value))
                 pair = from_float(bits & (1 << bits.width - 1) - 1, value.type)
                 return _pack(pair.negate_if(bits.less_signed(0)))
             case "GLSL.Ldexp", value, exponent:
-                return self.copy(instruction, [self.new(value), self.index(exponent).operand])
+                return self.copy(instruction, [self.mapped(value), self.index(exponent).operand])
         if op not in RULES:
             return None
         if op == "OpSConvert" and type_ in self.types:
@@ -176,11 +190,15 @@ class WideIntegers(Emulation):
         return answer.low.resize(width_of(type_)).cast(type_)
 
     def _pair(self, old: Operand, *, signed: bool = False) -> Pair:
+        """Return an integer operand of the source as a pair, extending it if it is narrower."""
         if old.type in self.types:
-            return Pair(*(Word(self, part) for part in self.parts(self.new(old))))
-        return Pair.extend(Word.of(self, self.new(old)).resize(32, signed=signed), signed=signed)
+            return Pair(*(Word(self, part) for part in self.parts(self.mapped(old))))
+        return Pair.extend(Word.of(self, self.mapped(old)).resize(32, signed=signed), signed=signed)
 
     def _fits_i32(self, old: Operand) -> bool:
+        """Say whether an operand is known to be a sign-extended i32. A product of two is one
+        instruction.
+        """
         if isinstance(old, Constant) and isinstance(old.value, int):
             return -(2**31) <= Constant(I64, old.value).number < 2**31
         return old in self._sign_extended

@@ -1,4 +1,10 @@
-"""Python operators that emit integer instructions, folding what is constant."""
+"""Lets a pass write integer code as Python expressions.
+
+A `Word` wraps an unsigned integer value of the module that a `Rewriter` is writing, and a `Flag`
+wraps a boolean. Each operator emits the instruction and wraps its result, so `(a < b).choose(a, b +
+1)` emits a comparison, an addition and a select. Operations on constants are folded, and results
+that nothing uses are dropped.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +30,8 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 }
 _COMMUTATIVE = {"OpIAdd", "OpIMul", "OpBitwiseAnd", "OpBitwiseOr", "OpBitwiseXor"}
 _ZERO_ABSORBS = {"OpIMul", "OpBitwiseAnd"}
+"""The operations that give zero if an operand is zero."""
+
 _IDENTITIES = {"OpIMul": 1, "OpUDiv": 1, "OpBitwiseAnd": -1}
 """The right operand that changes nothing, where that is not zero."""
 
@@ -35,12 +43,14 @@ def width_of(type_: Type) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Flag:
-    code: Rewriter
+    """A boolean value in the module being written."""
+
+    rewriter: Rewriter
     operand: Operand
 
     def _join(self, op: str, *others: Flag) -> Flag:
         operands = (flag.operand for flag in (self, *others))
-        return Flag(self.code, self.code.pure(op, BOOL, *operands))
+        return Flag(self.rewriter, self.rewriter.pure(op, BOOL, *operands))
 
     def __and__(self, other: Flag) -> Flag:
         return self._join("OpLogicalAnd", other)
@@ -55,31 +65,37 @@ class Flag:
         return self._join("OpLogicalNot")
 
     def select(self, yes: Operand, no: Operand) -> Operand:
+        """Emit a select between two operands of any one type."""
         if isinstance(self.operand, Constant):
             return yes if self.operand.value else no
-        return self.code.pure("OpSelect", yes.type, self.operand, yes, no)
+        return self.rewriter.pure("OpSelect", yes.type, self.operand, yes, no)
 
     def choose(self, yes: Word | int, no: Word | int) -> Word:
-        """Select between words. Two plain numbers make a 32-bit one."""
-        model = next((x for x in (yes, no) if isinstance(x, Word)), Word.literal(self.code, 0))
-        return Word(self.code, self.select(model.like(yes).operand, model.like(no).operand))
+        """Emit a select between words. A Python integer takes the other side's width, or else 32
+        bits.
+        """
+        model = next((x for x in (yes, no) if isinstance(x, Word)), Word.literal(self.rewriter, 0))
+        return Word(self.rewriter, self.select(model.like(yes).operand, model.like(no).operand))
 
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """An unsigned integer of any one width. Comparisons, division and `>>` are unsigned."""
+    """An unsigned integer value, of any width, in the module being written.
 
-    code: Rewriter
+    Comparisons, division and `>>` are unsigned. A Python integer operand becomes a constant.
+    """
+
+    rewriter: Rewriter
     operand: Operand
 
     @classmethod
-    def of(cls, code: Rewriter, scalar: Operand) -> Word:
+    def of(cls, rewriter: Rewriter, scalar: Operand) -> Word:
         """Take the bits of an integer or a float."""
-        return cls(code, code.bitcast(scalar, Int(width_of(scalar.type))))
+        return cls(rewriter, rewriter.bitcast(scalar, Int(width_of(scalar.type))))
 
     @classmethod
-    def literal(cls, code: Rewriter, number: int, width: int = 32) -> Word:
-        return cls(code, constant(Int(width), number))
+    def literal(cls, rewriter: Rewriter, number: int, width: int = 32) -> Word:
+        return cls(rewriter, constant(Int(width), number))
 
     @classmethod
     def join(cls, parts: Sequence[Word]) -> Word:
@@ -99,34 +115,41 @@ class Word:
 
     @property
     def known(self) -> int | None:
+        """The value if this is a constant, and otherwise None."""
         value = self.operand.value if isinstance(self.operand, Constant) else None
         return value if isinstance(value, int) else None
 
     def like(self, other: Word | int) -> Word:
-        return other if isinstance(other, Word) else Word.literal(self.code, other, self.width)
+        """Return `other` as a word. A Python integer becomes a constant of this word's width."""
+        return other if isinstance(other, Word) else Word.literal(self.rewriter, other, self.width)
 
     def cast(self, type_: Type) -> Operand:
-        return self.code.bitcast(self.operand, type_)
+        """Bitcast to another type of the same width."""
+        return self.rewriter.bitcast(self.operand, type_)
 
     def resize(self, width: int, *, signed: bool = False) -> Word:
+        """Truncate or extend to another width."""
         if width == self.width:
             return self
         if self.known is not None:
             number = Constant(Int(self.width, signed), self.known).number
-            return Word.literal(self.code, number, width)
+            return Word.literal(self.rewriter, number, width)
         op = "OpSConvert" if signed else "OpUConvert"
-        return Word(self.code, self.code.pure(op, Int(width), self.operand))
+        return Word(self.rewriter, self.rewriter.pure(op, Int(width), self.operand))
 
     def apply(self, op: str, *others: Word | int) -> Word:
+        """Emit any instruction whose first operand and result have this word's type."""
         operands = (self.like(other).operand for other in others)
-        return Word(self.code, self.code.pure(op, self.operand.type, self.operand, *operands))
+        return Word(
+            self.rewriter, self.rewriter.pure(op, self.operand.type, self.operand, *operands)
+        )
 
     def extended(self, op: str, other: Word) -> tuple[Word, Word]:
-        """Emit one of the instructions that have a second result."""
+        """Emit an instruction with two results, such as OpIAddCarry, and return both."""
         type_ = self.operand.type
-        both = self.code.pure(op, struct_of(type_, type_), self.operand, other.operand)
-        low, high = self.code.parts(both)
-        return Word(self.code, low), Word(self.code, high)
+        both = self.rewriter.pure(op, struct_of(type_, type_), self.operand, other.operand)
+        low, high = self.rewriter.parts(both)
+        return Word(self.rewriter, low), Word(self.rewriter, high)
 
     def _binary(self, op: str, operand: Word | int) -> Word:
         other = self.like(operand)
@@ -144,8 +167,8 @@ class Word:
     def _compare(self, op: str, operand: Word | int) -> Flag:
         other = self.like(operand)
         if self.known is not None and other.known is not None and op in _FOLDS:
-            return Flag(self.code, constant(BOOL, _FOLDS[op](self.known, other.known)))
-        return Flag(self.code, self.code.pure(op, BOOL, self.operand, other.operand))
+            return Flag(self.rewriter, constant(BOOL, _FOLDS[op](self.known, other.known)))
+        return Flag(self.rewriter, self.rewriter.pure(op, BOOL, self.operand, other.operand))
 
     def __add__(self, other: Word | int) -> Word:
         return self._binary("OpIAdd", other)
@@ -199,7 +222,7 @@ class Word:
         return self._binary("OpShiftRightArithmetic", amount)
 
     def sign(self) -> Word:
-        """Return the top bit, in every place."""
+        """Return all ones if the top bit is set, and zero if not."""
         return self.shift_arithmetic(self.width - 1)
 
     def top_bit(self) -> Word:

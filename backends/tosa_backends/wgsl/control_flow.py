@@ -1,4 +1,10 @@
-"""A function's body in WGSL."""
+"""Writes a function's body in WGSL, from the tree of ifs, loops and switches that `structure`
+gives.
+
+The two languages differ in scope. A SPIR-V value can be used wherever its definition dominates, but
+a WGSL `let` ends at its closing brace. Values that outlive their braces are therefore *hoisted*
+into variables at the top of the function.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,29 +23,31 @@ from tosa_backends.spirv.structure import (
     structure,
 )
 from tosa_backends.spirv.types import VOID, Constant
-from tosa_backends.wgsl.statements import Scope, Statements
+from tosa_backends.wgsl.statements import ModuleContext, Statements
 
 
 def indent(lines: Iterable[str]) -> Iterator[str]:
     return (f"  {line}" for line in lines)
 
 
-def write_body(function: Function, scope: Scope) -> Iterator[str]:
+def write_body(function: Function, context: ModuleContext) -> Iterator[str]:
+    """Yield the lines between a function's braces."""
     nodes = structure(function)
     hoisted = _hoisted(nodes)
     for value in hoisted:
-        yield f"var {scope.spelling.name(value)}: {scope.spelling.type(value.type)};"
-    flow = _Flow(function, scope, set(hoisted))
+        yield f"var {context.syntax.name(value)}: {context.syntax.type(value.type)};"
+    writer = _BodyWriter(function, context, set(hoisted))
     # WGSL wants a return at the end even where every path has already left.
     if not nodes or not isinstance(nodes[-1], Return):
         nodes.append(Return(None))
-    yield from flow.sequence(nodes[:-1] if function.result == VOID else nodes, None)
+    yield from writer.sequence(nodes[:-1] if function.result == VOID else nodes, None)
 
 
 def _hoisted(nodes: list[Node]) -> dict[Value, None]:
     """Find the values that need a variable: phis, and those used outside their own braces."""
     hoisted: dict[Value, None] = {}
     visible: dict[Value, bool] = {}
+    # A pointer is written out where it is used, so using one uses its indices there too.
     indices: dict[Value, tuple[object, ...]] = {}
 
     def use(operands: Iterable[object]) -> None:
@@ -73,13 +81,16 @@ def _hoisted(nodes: list[Node]) -> dict[Value, None]:
     return hoisted
 
 
-class _Flow:
-    def __init__(self, function: Function, scope: Scope, hoisted: set[Value]) -> None:
+class _BodyWriter:
+    def __init__(self, function: Function, context: ModuleContext, hoisted: set[Value]) -> None:
         self._function = function
-        self._spell = scope.spelling.operand
-        self._statements = Statements(scope, hoisted)
-        self._escapes: dict[Switch, tuple[str, Break]] = {}
-        """For a switch that breaks out of a loop: a flag, since `break` leaves only the switch."""
+        self._operand = context.syntax.operand
+        self._statements = Statements(context, hoisted)
+        self._loop_exits: dict[Switch, tuple[str, Break]] = {}
+        """For each switch that holds a break out of a loop: a flag's name, and that break.
+
+        WGSL's `break` leaves only the switch, so the flag repeats the break after it.
+        """
 
     def sequence(self, nodes: list[Node], within: Loop | Switch | None) -> Iterator[str]:
         """Write nodes. `within` is what a `break` here would leave."""
@@ -90,15 +101,15 @@ class _Flow:
                 case Copy(pairs):
                     yield from self._copy(pairs)
                 case If():
-                    yield from self._if(self._spell(node.condition), node, within)
+                    yield from self._if(self._operand(node.condition), node, within)
                 case Loop():
                     yield from self._loop(node)
                 case Switch():
                     yield from self._switch(node, within)
                 case Break(target):
                     if isinstance(within, Switch) and target is not within:
-                        flag = (f"leave{len(self._escapes)}", node)
-                        yield f"{self._escapes.setdefault(within, flag)[0]} = true;"
+                        flag = (f"leave{len(self._loop_exits)}", node)
+                        yield f"{self._loop_exits.setdefault(within, flag)[0]} = true;"
                     yield "break;"
                 case Continue():
                     yield "continue;"
@@ -110,20 +121,21 @@ class _Flow:
     def _return(self, value: Operand | None) -> str:
         if self._function.result == VOID:
             return "return;"
-        return f"return {self._spell(value or Constant(self._function.result, 0))};"
+        return f"return {self._operand(value or Constant(self._function.result, 0))};"
 
     def _copy(self, pairs: list[tuple[Value, Operand]]) -> Iterator[str]:
+        """Assign phis all at once, saving first any old value that another assignment reads."""
         targets = {target for target, _ in pairs}
         saved = {source: None for _, source in pairs if source in targets}
         assignments = [
-            f"{self._spell(target)} = {'old_' * (source in saved)}{self._spell(source)};"
+            f"{self._operand(target)} = {'old_' * (source in saved)}{self._operand(source)};"
             for target, source in pairs
         ]
         if not saved:
             yield from assignments
             return
         yield "{"
-        yield from indent(f"let old_{name} = {name};" for name in map(self._spell, saved))
+        yield from indent(f"let old_{name} = {name};" for name in map(self._operand, saved))
         yield from indent(assignments)
         yield "}"
 
@@ -147,7 +159,9 @@ class _Flow:
         yield "}"
 
     def _continuing(self, loop: Loop) -> Iterator[str]:
-        """WGSL's only way out of `continuing` is a `break if` at its very end."""
+        """Write a loop's `continuing` block, whose only way out in WGSL is a `break if` at its very
+        end.
+        """
         match loop.continuing:
             case [*before, If(condition, [*then, Break()], otherwise, branch)]:
                 negation = ""
@@ -157,7 +171,7 @@ class _Flow:
                 yield from self.sequence(loop.continuing, loop)
                 return
         yield from self.sequence(before, loop)
-        yield f"let condition = {self._spell(condition)};"
+        yield f"let condition = {self._operand(condition)};"
         yield from self._if("condition", If(condition, then, otherwise, branch), loop)
         yield f"break if {negation}condition;"
 
@@ -166,9 +180,13 @@ class _Flow:
         lines = []
         for label, body in zip([*labels, "default"], bodies(switch), strict=True):
             lines += [f"{label} {{", *indent(self.sequence(body, switch)), "}"]
-        escape = self._escapes.get(switch)
-        if escape:
-            yield f"var {escape[0]} = false;"
-        yield from (f"switch {self._spell(switch.selector)} {{", *indent(lines), "}")
-        if escape:
-            yield from (f"if {escape[0]} {{", *indent(self.sequence([escape[1]], within)), "}")
+        loop_exit = self._loop_exits.get(switch)
+        if loop_exit:
+            yield f"var {loop_exit[0]} = false;"
+        yield from (f"switch {self._operand(switch.selector)} {{", *indent(lines), "}")
+        if loop_exit:
+            yield from (
+                f"if {loop_exit[0]} {{",
+                *indent(self.sequence([loop_exit[1]], within)),
+                "}",
+            )

@@ -1,4 +1,8 @@
-"""WGSL's names for a module's types, constants and values."""
+"""Writes the small pieces of WGSL text: names for values, types, and literals for constants.
+
+Every SPIR-V integer becomes a `u32`, whatever its signedness. The opcode decides where an operation
+converts to `i32`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -21,16 +25,20 @@ from tosa_backends.spirv.types import (
 )
 from tosa_harness import Unsupported
 
-_SPACES = {"Function": "function", "Private": "private"}
+_ADDRESS_SPACES = {"Function": "function", "Private": "private"}
 
 
-class Spelling:
+class Syntax:
+    """Gives each value, function and struct type of one module its name in WGSL."""
+
     def __init__(self) -> None:
         self._names: dict[Value | Function, str] = {}
         self._structs: dict[tuple[str, ...], str] = {}
 
     def name(self, named: Value | Function) -> str:
-        """Return a unique name. It ends in a number, as no word that WGSL reserves does."""
+        """Return a unique name, based on the debug name. It ends in a number, so it is never a
+        reserved word.
+        """
         if named not in self._names:
             words = re.findall("[A-Za-z][A-Za-z0-9]*", named.name.partition("(")[0])
             stem = "".join(f"{word}_" for word in words[:6]) or "v"
@@ -38,6 +46,7 @@ class Spelling:
         return self._names[named]
 
     def alias(self, value: Value, other: Value) -> None:
+        """Give `value` the same name as `other`."""
         self._names[value] = self.name(other)
 
     def type(self, type_: Type) -> str:
@@ -55,42 +64,48 @@ class Spelling:
             case Struct(members) if members:
                 types = tuple(map(self.type, part_types(type_)))
                 return self._structs.setdefault(types, f"Struct{len(self._structs)}")
-            case Pointer(storage, inner) if storage in _SPACES:
-                return f"ptr<{_SPACES[storage]}, {self.type(inner)}>"
+            case Pointer(storage, inner) if storage in _ADDRESS_SPACES:
+                return f"ptr<{_ADDRESS_SPACES[storage]}, {self.type(inner)}>"
             case _ if type_ == F32:
                 return "f32"
         raise Unsupported(f"WGSL has no {type_}")
 
     def structs(self) -> Iterator[str]:
+        """Yield the declaration of each struct type that `type` has been asked for."""
         for types, name in self._structs.items():
             members = ", ".join(f"m{at}: {type_}" for at, type_ in enumerate(types))
             yield f"struct {name} {{ {members} }}"
 
     def operand(self, operand: Operand, *, at_runtime: bool = False) -> str:
-        """Spell an operand. `at_runtime` hides a constant from the compiler's own evaluation,
-        which makes an error of overflow, infinity and division by zero."""
+        """Return the text of a value or a constant.
+
+        `at_runtime` wraps a constant in a function call. That hides it from WGSL's constant
+        evaluation, which makes a compile error of overflow, infinity and division by zero.
+        """
         if isinstance(operand, Value):
             return self.name(operand)
         type_, bits = operand.type, operand.value
         if count := part_count(type_):
             parts = map(operand.part, range(count)) if bits or at_runtime else ()
-            spelled = (self.operand(part, at_runtime=at_runtime) for part in parts)
-            return f"{self.type(type_)}({', '.join(spelled)})"
+            texts = (self.operand(part, at_runtime=at_runtime) for part in parts)
+            return f"{self.type(type_)}({', '.join(texts)})"
         if type_ == BOOL:
             return "true" if bits else "false"
         assert not isinstance(bits, tuple)
         scalar = self.type(type_)
-        text = _float(bits or 0) if scalar == "f32" else _word(bits or 0)
+        text = _f32_literal(bits or 0) if scalar == "f32" else _u32_literal(bits or 0)
         return f"runtime_{scalar}({text})" if at_runtime else text
 
 
-def _word(bits: int) -> str:
+def _u32_literal(bits: int) -> str:
     return f"{bits}u" if bits < 0x7FFF else f"{bits:#x}u"
 
 
-def _float(bits: int) -> str:
-    """No literal gives infinity or NaN, and none is sure to give a subnormal or a negative zero."""
+def _f32_literal(bits: int) -> str:
+    """Write a float, by its bits if it is infinite, NaN, subnormal or -0: no literal is sure to
+    give those.
+    """
     if bits and bits >> 23 & 0xFF in (0, 0xFF):
-        return f"from_bits({_word(bits)})"
+        return f"from_bits({_u32_literal(bits)})"
     number = Constant(F32, bits).number
     return f"({number}f)" if number < 0 else f"{number}f"
