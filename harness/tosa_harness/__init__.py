@@ -1,4 +1,13 @@
-"""End-to-end tests of TOSA operators. These names are all that a backend needs."""
+"""An end-to-end test harness for TOSA operators: it runs graphs on a backend, and judges the
+results.
+
+The names here are all that a simple backend needs, and `tosa_harness.toolkit` has the rest.
+Importing this module must stay quick, as the command line does it even for `--help`.
+
+The subpackages form layers, listed in pyproject.toml, and imports go only downwards. The harness
+never imports `tosa_backends`. docs/architecture.md follows one test case through the layers, and is
+the place to start reading.
+"""
 
 from tosa_harness.backend import Backend, CompileError, Mismatch, Unavailable, load_backend
 from tosa_harness.tosa.errors import Refused, Unsupported

@@ -1,4 +1,9 @@
-"""The interface of whatever is under test, and how one is found by name."""
+"""The interface that an implementation of TOSA offers to be tested, and how one is found by name.
+
+A *backend* wraps whatever is under test, such as a compiler with its runtime. The harness hands it
+a graph and inputs, and judges the outputs. A backend reports anything else by raising an exception:
+one of those here, `Refused` for an invalid graph, or `Unsupported` for one that it cannot run.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,9 @@ ENTRY_POINTS = "tosa_harness.backends"
 
 
 class Unavailable(Exception):
-    """A backend cannot start. The message gives the command that would mend it."""
+    """A backend cannot start, as when its driver is missing. The message should say how to fix
+    that.
+    """
 
 
 class CompileError(Exception):
@@ -22,27 +29,33 @@ class CompileError(Exception):
 
 
 class Mismatch(Exception):
-    """The backend itself sees that its outputs cannot be right, as when two runs differ."""
+    """The backend can tell that its own outputs are wrong, as when two runs differ."""
 
 
 class Backend:
     """Runs TOSA graphs. `run` is the only method that a subclass must have.
 
-    A target's backend is made in the folder of its BUILD.yaml: resolve relative paths among the
-    options in `__init__`.
+    The constructor gets the `options` that BUILD.yaml gives the backend as keyword arguments. It
+    runs in the folder of that file, so it should resolve any relative path then. Each graph that
+    the methods receive is a `tosa_harness.toolkit.graphs.WritableGraph`, which has `to_mlir` and
+    `to_flatbuffer`.
     """
 
     device: str = "cpu"
-    """What the graphs run on, with its driver and version. Lists can select by it."""
+    """What the graphs run on, with its driver and version. Expected failures can be limited
+    to it.
+    """
 
     compile_only: bool = False
-    """True where nothing can run, and cases are judged by `code` alone."""
+    """True if the backend can compile but not run. Cases are then judged by `code` alone."""
 
     is_oracle: bool = False
-    """True where `run` is the oracle's own arithmetic, so that agreeing with it proves nothing."""
+    """True if `run` uses the harness's own reference arithmetic, so that agreement proves
+    nothing.
+    """
 
     check_prefixes: Sequence[str] = ("CHECK",)
-    """The FileCheck prefixes that apply to its code."""
+    """The FileCheck prefixes that apply when a test case checks the text from `code`."""
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """Return an array for each of `graph.outputs`.
@@ -58,7 +71,11 @@ class Backend:
         """
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
-        """Return the code made for a graph by stage name, in order, as far as compiling gets."""
+        """Return the code that is generated for a graph, as text by stage name, in the stages'
+        order.
+
+        If compiling fails part of the way, return the stages before the failure.
+        """
         return {}
 
 

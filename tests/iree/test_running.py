@@ -140,7 +140,7 @@ def test_poison_reaches_the_next_buffer_despite_a_gap():
     memory.poison(8 * BLOCK, b"word")
     assert memory.read(memory.allocate(BLOCK)).tobytes() == b"word" * (BLOCK // 4)
     assert len(memory.gap_fillers) == 3
-    del temporary, constant, memory  # the gap_fillers must go before the device
+    del temporary, constant, memory  # the gap fillers must be released before the device
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """Users' own kernels: the examples, bugs planted in them, and faulty descriptions."""
 
+import os
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
 
-from tests.command import ROOT, run
+from tests.command import ROOT, run, write
 from tests.kernels.nodes import assert_right, one_node
 from tosa_backends import toolchain
 from tosa_harness import CompileError, Mismatch, Unavailable, Unsupported, load_backend
@@ -144,3 +145,28 @@ def test_a_faulty_kernel_is_a_compile_error(tmp_path, name, text, groups, cause)
     with pytest.raises(CompileError) as caught:
         load_backend("spirv", kernels={"add": entry}).run(*SUM)
     assert cause in str(caught.value)
+
+
+def test_a_wrapper_around_glslang_is_never_cached_and_may_print_any_bytes(tmp_path):
+    folder = shutil.copytree(EXAMPLES / "glsl", tmp_path / "kernel")
+    broken = tmp_path / "broken"
+    wrapper = write(
+        tmp_path / "bin" / "glslang",
+        f"""
+        #!/bin/sh
+        [ -e "{broken}" ] && printf 'caf\\351 is closed' && exit 1
+        exec "{toolchain.program("glslang")}" "$@"
+        """,
+    )
+    wrapper.chmod(0o755)
+
+    def first_result():
+        path = f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}"
+        done = run("--jobs=0", "-m", "smoke", cwd=folder, env={"PATH": path})
+        return next(result for result in done.results if result["status"] != "excluded")
+
+    assert first_result()["status"] == "pass"
+    broken.touch()
+    result = first_result()
+    assert (result["status"], result["stage"]) == ("error", "compile")
+    assert "caf\ufffd is closed" in result["message"]

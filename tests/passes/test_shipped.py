@@ -64,7 +64,7 @@ def add_without_carry(a, b):
     ("test", "table", "op", "fault"),
     [
         ("mul_shift", wide.RULES, "OpIAdd", add_without_carry),
-        ("logical_right_shift_16", narrow.EXTENSIONS, "OpShiftRightLogical", "SU"),
+        ("logical_right_shift_16", narrow.OPERAND_EXTENSIONS, "OpShiftRightLogical", "SU"),
         ("mul_shift", extended.RULES, "OpSMulExtended", extended.multiply_unsigned),
     ],
     ids=list(PASSES),

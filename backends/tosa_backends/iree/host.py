@@ -1,8 +1,9 @@
-"""Plays the part of IREE's runtime, so that its SPIR-V runs on any executor.
+"""Interprets IREE's host code in place of its runtime, so that its SPIR-V can run on any executor.
 
-The host code is interpreted, and its commands go to a `Queue`. A buffer, or a view of one, is a
-`Binding`, a command buffer a list, and a scalar its bit pattern. Fences, devices and flags are
-None: commands run in order.
+The host code is the MLIR that allocates a module's buffers and launches its shaders. Its device
+commands go to a `Queue`, which turns them into programs. The interpreter holds a buffer, or a view
+of one, as a `Binding`; a command buffer as a list of functions; and a scalar as its bit pattern.
+Fences, devices and flags are all None, because commands simply run in order.
 """
 
 import operator
@@ -20,10 +21,12 @@ from tosa_harness import Unsupported
 from tosa_harness.toolkit.graphs import Tensor
 from tosa_harness.toolkit.mlir import ENTRY_BLOCK, GenericOperation
 
-Table = Sequence[Binding]
-"""The buffers that a reusable command buffer names by number."""
+BindingTable = Sequence[Binding]
+"""The buffers that a reusable command buffer refers to by number. Each submission supplies them."""
 
-_WHOLE = (1 << 64) - 1
+_WHOLE_BUFFER = (1 << 64) - 1
+"""As a size, this means the rest of the buffer."""
+
 _IGNORED = frozenset(
     """
     hal.buffer.assert hal.buffer_usage hal.buffer_view.assert hal.command_buffer.execution_barrier
@@ -33,7 +36,9 @@ _IGNORED = frozenset(
     util.status.check_ok
     """.split()  # noqa: SIM905
 )
-_UNSIGNED: dict[str, Callable[..., Any]] = {
+"""The operations that only check, synchronize or release, and so have nothing to do here."""
+
+_UNSIGNED_OPS: dict[str, Callable[..., Any]] = {
     "addi": operator.add,
     "subi": operator.sub,
     "muli": operator.mul,
@@ -46,18 +51,23 @@ _UNSIGNED: dict[str, Callable[..., Any]] = {
     "shrui": operator.rshift,
     **dict.fromkeys(("bitcast", "extui", "index_castui", "trunci"), int),
 }
-_SIGNED: dict[str, Callable[..., Any]] = {
+_SIGNED_OPS: dict[str, Callable[..., Any]] = {
     "maxsi": max,
     "minsi": min,
     "shrsi": operator.rshift,
     **dict.fromkeys(("extsi", "index_cast"), int),
 }
 _PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
+"""The comparisons of `arith.cmpi`, by the number of its predicate. The signed ones come first."""
+
 _FIRST_UNSIGNED_PREDICATE = 6
 
 
 class Host:
-    """One call of a function. Only the initializers that it depends on are run."""
+    """Runs one call of a compiled function, and only the global initializers that it depends on.
+
+    `shaders` holds the module's SPIR-V binaries by file name.
+    """
 
     def __init__(self, code: HostCode, shaders: Mapping[str, bytes], queue: Queue) -> None:
         self.code, self.shaders, self.queue = code, shaders, queue
@@ -65,31 +75,34 @@ class Host:
         self._initialized: set[Function] = set()
 
     def run(self, function: str, inputs: Sequence[Tensor]) -> list[Tensor]:
-        """Take and return each tensor's bytes."""
+        """Call a function on the bytes of its input tensors, and return the bytes of its
+        results.
+        """
         arguments = [self.queue.upload("input", data) for data in inputs]
         return self.queue.finish(self._call(self.code.functions[function], arguments))
 
-    def _call(self, function: Function, passed: Sequence[Any]) -> Sequence[Any]:
+    def _call(self, function: Function, block_arguments: Sequence[Any]) -> Sequence[Any]:
         values: dict[str, Any] = {}
         block = function.blocks[ENTRY_BLOCK]
         while True:
-            values.update(zip(block.arguments, passed, strict=True))
+            values.update(zip(block.arguments, block_arguments, strict=True))
             *body, last = block.operations
             for operation in body:
-                result = self._step(operation, [values[name] for name in operation.operands])
+                result = self._execute(operation, [values[name] for name in operation.operands])
                 results = [result] if len(operation.results) == 1 else result or ()
                 values.update(zip(operation.results, results, strict=False))
-            passed = [values[name] for name in last.operands]
+            block_arguments = [values[name] for name in last.operands]
             if last.name == "util.return":
-                return passed
+                return block_arguments
             taken = 0
             if last.name == "cf.cond_br":
-                [condition], *branches = _grouped(last, passed)
+                [condition], *branches = _operand_groups(last, block_arguments)
                 taken = 0 if condition else 1
-                passed = branches[taken]
+                block_arguments = branches[taken]
             block = function.blocks[last.successors[taken]]
 
-    def _step(self, operation: GenericOperation, operands: list[Any]) -> Any:
+    def _execute(self, operation: GenericOperation, operands: list[Any]) -> Any:
+        """Execute an operation that is not a terminator, and return its result or results."""
         dialect, _, name = operation.name.partition(".")
         if operation.name in _IGNORED:
             return None
@@ -109,37 +122,37 @@ class Host:
             case "buffer.constant", _:
                 return queue.upload("constant", self.code.constant(operation))
             case "allocator.import", [*_, source, offset, size]:
-                return 1, _part(source, offset, size)
+                return 1, _subrange(source, offset, size)
             case "allocator.allocate" | "device.queue.alloca", [*_, size]:
                 return queue.allocate("buffer", size)
             case "ex.file.from_memory", [_, _, source, offset, size, _]:
-                return _part(source, offset, size)
+                return _subrange(source, offset, size)
             case "buffer_view.buffer", [view]:
                 return view
             case "buffer_view.create" | "buffer.subspan", [buffer, offset, size, *_]:
-                return _part(buffer, offset, size)
+                return _subrange(buffer, offset, size)
             case "buffer.load", [buffer, offset]:
                 bits = width(operation.result_types[0])
-                data = queue.peek(_part(buffer, offset, -(-bits // 8)))
+                data = queue.peek(_subrange(buffer, offset, -(-bits // 8)))
                 return int.from_bytes(data.tobytes(), "little") % (1 << bits)
             case "buffer.store", [value, buffer, offset]:
-                source = self._pattern(value, operation.operand_types[0])
-                queue.copy(source, _part(buffer, offset, source.size or 0))
+                source = self._upload_scalar(value, operation.operand_types[0])
+                queue.copy(source, _subrange(buffer, offset, source.size or 0))
             case "executable.lookup.function", _:
                 executable, _, entry = operation.attrs["entry_point"].split("::")
                 return self._shader(executable, entry), entry
             case "device.queue.copy" | "device.queue.read" | "device.queue.update", [
                 *_, source, start, target, end, size
             ]:  # fmt: skip
-                queue.copy(_part(source, start, size), _part(target, end, size))
+                queue.copy(_subrange(source, start, size), _subrange(target, end, size))
             case "device.queue.fill", [*_, target, offset, size, value]:
-                source = self._pattern(value, operation.operand_types[-1])
-                queue.copy(source, _part(target, offset, size))
+                source = self._upload_scalar(value, operation.operand_types[-1])
+                queue.copy(source, _subrange(target, offset, size))
             case "device.queue.execute" | "device.queue.execute.indirect", [
                 _, _, _, _, commands, *listed
             ]:  # fmt: skip
                 count = len(listed) // 3
-                table = list(map(_part, listed[:count], listed[count:], listed[2 * count :]))
+                table = list(map(_subrange, listed[:count], listed[count:], listed[2 * count :]))
                 for command in commands:
                     command(table)
             case _:
@@ -147,10 +160,15 @@ class Host:
         return None
 
     def _record(self, operation: GenericOperation, operands: list[Any]) -> Any:
+        """Execute a `hal.command_buffer` operation, which appends a function to the command
+        buffer's list.
+        """
         queue = self.queue
 
-        def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[Table], None]:
-            return lambda table: queue.copy(_slot(table, *source), _slot(table, *target))
+        def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[BindingTable], None]:
+            return lambda table: queue.copy(
+                _resolve_range(table, *source), _resolve_range(table, *target)
+            )
 
         match operation.name.removeprefix("hal.command_buffer."), operands:
             case "create", _:
@@ -159,15 +177,15 @@ class Host:
             case "copy_buffer" | "update_buffer", [commands, source, *_, start, target, end, size]:
                 commands.append(copy((source, start, size), (target, end, size)))
             case "fill_buffer", [commands, target, offset, size, value]:
-                source = self._pattern(value, operation.operand_types[-1])
-                commands.append(copy((source, 0, _WHOLE), (target, offset, size)))
+                source = self._upload_scalar(value, operation.operand_types[-1])
+                commands.append(copy((source, 0, _WHOLE_BUFFER), (target, offset, size)))
             case "dispatch", [commands, _, (shader, entry), x, y, z, *_]:
-                *_, constants, buffers, offsets, sizes = _grouped(operation, operands)
+                *_, constants, buffers, offsets, sizes = _operand_groups(operation, operands)
                 pushed = struct.pack(f"<{len(constants)}I", *constants)
 
-                def dispatch(table: Table) -> None:
+                def dispatch(table: BindingTable) -> None:
                     ranges = zip(buffers, offsets, sizes, strict=True)
-                    bindings = dict(enumerate(_slot(table, *each) for each in ranges))
+                    bindings = dict(enumerate(_resolve_range(table, *each) for each in ranges))
                     queue.dispatches.append(Dispatch(shader, bindings, (x, y, z), entry, pushed))
 
                 commands.append(dispatch)
@@ -176,6 +194,7 @@ class Host:
         return None
 
     def _global(self, name: str, type_: str) -> Any:
+        """Return a global's value, running its initializers on first use."""
         if type_ in ("!hal.device", "!hal.executable"):
             return None
         if name not in self._globals:
@@ -187,7 +206,7 @@ class Host:
                     self._call(initializer, [])
         return self._globals[name]
 
-    def _pattern(self, value: int, type_: str) -> Binding:
+    def _upload_scalar(self, value: int, type_: str) -> Binding:
         data = value.to_bytes(-(-width(type_) // 8), "little")
         return self.queue.upload("pattern", np.frombuffer(data, np.uint8))
 
@@ -200,19 +219,20 @@ def _unknown(operation: GenericOperation) -> Unsupported:
     return Unsupported(f"IREE's host code uses {operation.name}, which only its runtime can run")
 
 
-def _grouped(operation: GenericOperation, operands: list[Any]) -> list[list[Any]]:
-    """Split the operands into the groups that the operation's definition has."""
+def _operand_groups(operation: GenericOperation, operands: list[Any]) -> list[list[Any]]:
+    """Split an operation's operands into the groups that its `operandSegmentSizes` gives."""
     sizes = (int(size.text) for size in operation.attrs["operandSegmentSizes"])
     return [operands[start:end] for start, end in pairwise([0, *accumulate(sizes)])]
 
 
-def _part(whole: Binding, offset: int, size: int) -> Binding:
-    size = (whole.size or 0) - offset if size == _WHOLE else size
+def _subrange(whole: Binding, offset: int, size: int) -> Binding:
+    size = (whole.size or 0) - offset if size == _WHOLE_BUFFER else size
     return Binding(whole.buffer, whole.offset + offset, size)
 
 
-def _slot(table: Table, buffer: Binding | int, offset: int, size: int) -> Binding:
-    return _part(table[buffer] if isinstance(buffer, int) else buffer, offset, size)
+def _resolve_range(table: BindingTable, buffer: Binding | int, offset: int, size: int) -> Binding:
+    """Return a range of a buffer that is given directly, or by its number in the binding table."""
+    return _subrange(table[buffer] if isinstance(buffer, int) else buffer, offset, size)
 
 
 def _arithmetic(operation: GenericOperation, name: str, operands: list[Any]) -> Any:
@@ -226,7 +246,7 @@ def _arithmetic(operation: GenericOperation, name: str, operands: list[Any]) -> 
         predicate = int(operation.attrs["predicate"].text)
         compared = signed if predicate < _FIRST_UNSIGNED_PREDICATE else operands
         return int(_PREDICATES[predicate](*compared))
-    if name not in _UNSIGNED and name not in _SIGNED:
+    if name not in _UNSIGNED_OPS and name not in _SIGNED_OPS:
         raise _unknown(operation)
-    result = _SIGNED[name](*signed) if name in _SIGNED else _UNSIGNED[name](*operands)
+    result = _SIGNED_OPS[name](*signed) if name in _SIGNED_OPS else _UNSIGNED_OPS[name](*operands)
     return result % (1 << width(operation.result_types[0]))

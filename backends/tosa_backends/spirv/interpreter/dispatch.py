@@ -166,8 +166,8 @@ def _run_workgroups(
         except Fault as fault:
             assert fault.instruction
             invocation = launch.describe_invocation(first * run.group_size + fault.lane)
-            message = f"{fault.text}\n  in {invocation}\n  at {launch.describe_instruction(fault.instruction)}"
-            raise fault.kind(message) from None
+            instruction = launch.describe_instruction(fault.instruction)
+            raise fault.kind(f"{fault.text}\n  in {invocation}\n  at {instruction}") from None
 
 
 def _describe_instruction(sources: Mapping[str, str], instruction: Instruction) -> str:
