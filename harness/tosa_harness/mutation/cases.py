@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.cases.graph_case import GraphCase
+from tosa_harness.cases.manifest_case import ManifestCase
 from tosa_harness.data import Recipe
 from tosa_harness.judge.diff import Judge
 from tosa_harness.toolkit.mutation import CaseData
@@ -27,7 +27,7 @@ class JudgedCase:
         return self._case.outline()
 
     def tries_every_input(self) -> bool:
-        if not isinstance(self._case, GraphCase):
+        if not isinstance(self._case, ManifestCase):
             return False
         sources = self._case.sources
         types = [self._case.graph.types[name] for name in sources]
