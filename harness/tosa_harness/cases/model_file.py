@@ -175,9 +175,11 @@ def _open_input(path: Path, name: str, stated: Declared) -> NpyFile:
 
 
 def _input_source(graph: Graph, name: str, file: NpyFile | None) -> Source:
+    """Return the user's file for an input, or else a recipe for random data."""
     if file is None:
         return Recipe("random")
-    # A signless input is unsigned if a RESCALE says so. A signed array then gives its bits.
+    # An integer input is unsigned if the RESCALE that takes it says so. The file may then hold
+    # unsigned values, or their bits as signed ones.
     if takes_unsigned(graph, name):
         is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
         return replace(file, unsigned=file.unsigned or not is_signed)
@@ -185,6 +187,7 @@ def _input_source(graph: Graph, name: str, file: NpyFile | None) -> Source:
 
 
 def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:
+    """Read a function's graph, with the inputs and expected outputs that its own text states."""
     if _is_flatbuffer(path):
         return Trial(_flatbuffer(path), {})
     stated = _declared_inputs(path, name)
@@ -207,7 +210,9 @@ def _concrete_types(stated: DeclaredInputs, given: Mapping[str, TensorType]) -> 
     for name, one in stated.items():
         if name in given:
             types.append(given[name])
-        elif one.shape is None or one.dtype == "shape":
+        elif one.dtype == "shape":
+            raise ValueError(f"{name} is a shape, which cannot be an input of a graph")
+        elif one.shape is None:
             raise ValueError(
                 f"{name} is {one}, and cannot be generated: give --input={name}=FILE.npy"
             )
