@@ -25,8 +25,9 @@ KEPT_MEMORY = 1 << 22
 
 @dataclass(frozen=True)
 class Arena:
-    """Where each buffer of a program lies. The outputs come first, so that one range reads them all
-    back.
+    """Where each buffer of a program lies.
+
+    The outputs come first, so that one range reads them all back.
     """
 
     program: Program
@@ -106,8 +107,9 @@ class Arena:
 
 
 def round_up(size: int, unit: int) -> int:
-    """Round up to a multiple of `unit`. Zero becomes `unit` too, since devices refuse empty
-    buffers.
+    """Round up to a multiple of `unit`.
+
+    Zero becomes `unit` too, since devices refuse empty buffers.
     """
     return max(-(-size // unit), 1) * unit
 

@@ -47,9 +47,7 @@ class ArmBackend(Backend):
         return self._run_program(graph, inputs) if outputs is None else outputs
 
     def _run_library(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
-        """Return None on any trouble: only the program tells an invalid graph from a failure to
-        run.
-        """
+        """Return None on any trouble. Only the program tells an invalid graph from a failed run."""
         # As bits, since no buffer can hold bf16 or fp8.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
         data = writable(graph).to_flatbuffer()

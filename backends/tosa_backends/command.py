@@ -59,8 +59,9 @@ class _Job:
 
 
 class CommandBackend(Backend):
-    """Runs the user's commands once for each graph. With no `run` command, only compiling is
-    checked.
+    """Runs the user's commands once for each graph.
+
+    With no `run` command, only compiling is checked.
     """
 
     def __init__(

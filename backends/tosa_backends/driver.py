@@ -48,8 +48,7 @@ def prepare_driver() -> None:
 
 
 def use_lavapipe(why: str) -> None:
-    """Point this process and its children at conda-forge's lavapipe, which is installed on first
-    use.
+    """Point this process and its children at conda-forge's lavapipe. It is installed on first use.
 
     `why` is the reason that the user is given for the install.
     """

@@ -42,8 +42,9 @@ class Limits:
         return self.uniform if kind == "uniform" else self.storage
 
     def check_bindings(self, kinds: Mapping[int, str]) -> None:
-        """Check the number of buffers that a shader binds. `kinds` gives each one's kind by binding
-        number.
+        """Check the number of buffers that a shader binds.
+
+        `kinds` gives each one's kind by binding number.
         """
         uniform = list(kinds.values()).count("uniform")
         for kind, count in (("uniform", uniform), ("storage", len(kinds) - uniform)):

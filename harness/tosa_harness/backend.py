@@ -19,8 +19,9 @@ ENTRY_POINTS = "tosa_harness.backends"
 
 
 class Unavailable(Exception):
-    """A backend cannot start, as when its driver is missing. The message should say how to fix
-    that.
+    """A backend cannot start, as when its driver is missing.
+
+    The message should say how to fix that.
     """
 
 
@@ -42,17 +43,16 @@ class Backend:
     """
 
     device: str = "cpu"
-    """What the graphs run on, with its driver and version. Expected failures can be limited
-    to it.
+    """What the graphs run on, with its driver and version.
+
+    Expected failures can be limited to it.
     """
 
     compile_only: bool = False
     """True if the backend can compile but not run. Cases are then judged by `code` alone."""
 
     is_oracle: bool = False
-    """True if `run` uses the harness's own reference arithmetic, so that agreement proves
-    nothing.
-    """
+    """True if `run` is the harness's own arithmetic, so that agreeing with it proves nothing."""
 
     check_prefixes: Sequence[str] = ("CHECK",)
     """The FileCheck prefixes that apply when a test case checks the text from `code`."""
@@ -71,8 +71,7 @@ class Backend:
         """
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
-        """Return the code that is generated for a graph, as text by stage name, in the stages'
-        order.
+        """Return the code generated for a graph, as text by stage name, in the stages' order.
 
         If compiling fails part of the way, return the stages before the failure.
         """

@@ -31,12 +31,12 @@ def attempt(trial=ABS, **options):
 
 @pytest.mark.parametrize("format", ["tosa", "mlir"])
 def test_tensors_pass_through_files_whatever_their_names(format):
-    names, held = ("../a b/$(c)", "Y", "y"), ABS.graph.types["in0"]
+    names, tensor_type = ("../a b/$(c)", "Y", "y"), ABS.graph.types["in0"]
     nodes = [replace(ABS.graph.nodes[0], inputs=names[:1], outputs=(name,)) for name in names[1:]]
     graph = replace(
         ABS.graph,
         nodes=(nodes[0], replace(nodes[1], op="exp")),
-        types=dict.fromkeys(names, held),
+        types=dict.fromkeys(names, tensor_type),
         inputs=names[:1],
         outputs=names[1:],
     )

@@ -75,9 +75,7 @@ class Host:
         self._initialized: set[Function] = set()
 
     def run(self, function: str, inputs: Sequence[Tensor]) -> list[Tensor]:
-        """Call a function on the bytes of its input tensors, and return the bytes of its
-        results.
-        """
+        """Call a function on its input tensors' bytes, and return its results' bytes."""
         arguments = [self.queue.upload("input", data) for data in inputs]
         return self.queue.finish(self._call(self.code.functions[function], arguments))
 
@@ -160,9 +158,7 @@ class Host:
         return None
 
     def _record(self, operation: GenericOperation, operands: list[Any]) -> Any:
-        """Execute a `hal.command_buffer` operation, which appends a function to the command
-        buffer's list.
-        """
+        """Execute a `hal.command_buffer` operation, by adding a function to the buffer's list."""
         queue = self.queue
 
         def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[BindingTable], None]:

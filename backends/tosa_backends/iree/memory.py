@@ -33,8 +33,7 @@ class Memory:
         self.gap_fillers, self._spare = [], []
 
     def write(self, data: Tensor) -> tuple[Any, Any]:
-        """Return a device buffer that holds these bytes, and the host buffer that they came
-        through.
+        """Return a device buffer with these bytes, and the host buffer they came through.
 
         The caller must keep the host buffer until the run is over. Releasing it before the results
         are allocated would leave a gap with no poison in it.
@@ -63,9 +62,7 @@ class Memory:
         self.release(buffer)
 
     def fill_gaps(self) -> None:
-        """Allocate blocks until one comes from the slab's free end, which shows that no gap is
-        left.
-        """
+        """Allocate blocks until one comes from the slab's free end: then no gap is left."""
         self.poison(_LARGEST_GAP, mark := os.urandom(4))
         for _ in range(_LARGEST_GAP // BLOCK):
             block = self.allocate(BLOCK)
@@ -88,9 +85,7 @@ class Memory:
         )
 
     def _finish_releases(self) -> None:
-        """A queue releases buffers only after it signals, so give both of the device's queues more
-        to do.
-        """
+        """Give both queues more to do, as a queue releases buffers only after it signals."""
         self._run_on_queue(self.device.queue_copy, *self._spare)
         self._fill(self._spare[0], bytes(4))
 

@@ -79,8 +79,7 @@ class Queue:
             self.dispatches.append(Dispatch(_transfer_shader(), bindings, groups))
 
     def peek(self, part: Binding) -> Tensor:
-        """Run the pending dispatches and read a range of memory, as the host code does for control
-        flow.
+        """Run the pending dispatches, and read memory for the host code's control flow.
 
         Executors keep nothing between programs, so every buffer in use is read back. From here on,
         bytes that nothing wrote hold poison, and the executor no longer knows them to be undefined.

@@ -151,8 +151,7 @@ class _Device:
     def run(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], poison: int | None = None
     ) -> dict[str, Tensor]:
-        """Call a graph's function, after filling free memory with the byte `poison` if one is
-        given.
+        """Call a graph's function. If `poison` is given, first fill free memory with that byte.
 
         A module of one function is loaded afresh for each run, because it may hold variables.
         """

@@ -1,6 +1,4 @@
-"""Compiles the text of a user's kernel, in WGSL, GLSL or SPIR-V assembly, to a shader for a
-`Dispatch`.
-"""
+"""Compiles a user's kernel, in WGSL, GLSL or SPIR-V assembly, to a shader for a `Dispatch`."""
 
 import tempfile
 from collections.abc import Callable

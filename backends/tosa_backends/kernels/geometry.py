@@ -32,8 +32,7 @@ def dot(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def pieces(outer: int, inner: int) -> Iterator[tuple[range, range]]:
-    """Cut two nested loops of these lengths into pairs of ranges that each keep within
-    `LOOP_BUDGET`.
+    """Cut two nested loops of these lengths into pairs of ranges, each within `LOOP_BUDGET`.
 
     Running the pieces one after another keeps the order of the iterations.
     """

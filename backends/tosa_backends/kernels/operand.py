@@ -1,5 +1,4 @@
-"""A tensor as a kernel template sees it: its buffer, its shape, and how a kernel reads its
-elements.
+"""A tensor as a kernel template sees it: its buffer, its shape, and how to read its elements.
 
 The kernel language has no bf16, fp8 or stored bool. So each tensor has a *view*, which chooses the
 type that a kernel computes in, and a `Codec` converts between that type and the buffer's.
@@ -22,8 +21,9 @@ _NAN_KEY = 2**31 - 1
 
 
 class Codec(NamedTuple):
-    """How a kernel converts a tensor's elements. Types and functions are names in the kernel
-    language.
+    """How a kernel converts a tensor's elements.
+
+    Types and functions are names in the kernel language.
     """
 
     stored: str
@@ -57,8 +57,9 @@ def _codec(dtype: DType, view: str) -> Codec:
 
 @dataclass(frozen=True, eq=False)
 class Operand:
-    """An input, an output or a scratch tensor of a node. `contents` is None until a kernel writes
-    it.
+    """An input, an output or a scratch tensor of a node.
+
+    `contents` is None until a kernel writes it.
     """
 
     buffer: str

@@ -30,9 +30,7 @@ INDEX = "index"
 
 @dataclass
 class _KernelInterface:
-    """The declarations of the kernel being written, and the parameters and buffers that they stand
-    for.
-    """
+    """The declarations of the kernel being written, with the values and buffers to pass."""
 
     lines: list[str] = field(default_factory=list)
     words: list[int] = field(default_factory=list)
@@ -135,9 +133,7 @@ class Plan:
         return ""
 
     def bind(self, operand: Operand, window: range | None = None) -> Binding:
-        """Add a tensor's buffer to the program, and return a binding of it, or of a range of its
-        elements.
-        """
+        """Add a tensor's buffer to the program, and return a binding of all or part of it."""
         width = operand.dtype.numpy.itemsize
         if operand.buffer not in self.buffers:
             contents = None if operand.contents is None else np.ascontiguousarray(operand.contents)
@@ -159,8 +155,7 @@ def _main(
     arguments: Sequence[Operand | str],
     split: bool,
 ) -> str:
-    """Declare the arguments and results, and return the text of a `main` that calls `element` on
-    them.
+    """Declare the arguments and results, and return a `main` that calls `element` on them.
 
     `split` says that the tensors are bound a window at a time, so that an index needs the window's
     start.

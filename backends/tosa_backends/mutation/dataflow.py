@@ -16,9 +16,7 @@ _SIGN_OF_FIRST_ONLY = (*RIGHT_SHIFTS, "OpUDiv", "OpUMod")
 """The second operand of these is a shift amount or a size, which no valid program makes negative.
 """
 _NONNEGATIVE_BUFFERS = ("multipliers", "shifts", "indices")
-"""The names of the kernels' buffers whose values TOSA's REQUIRE conditions keep from being
-negative.
-"""
+"""The kernels' buffers, by name, whose values TOSA's REQUIREs keep from being negative."""
 _INDEX_ARITHMETIC = ("OpIAdd", "OpIMul", "GLSL.UMax", "OpPhi")
 _PER_BIT = ("OpBitcast", "OpBitwiseOr", "OpBitwiseXor", "OpNot", "OpSelect", "OpCopyObject")
 """Each bit of the result depends only on the same bit of the operands."""
@@ -41,8 +39,9 @@ class Dataflow:
                     self.users[operand].append(each)
 
     def is_nonnegative(self, operand: Any, assumed: frozenset[Value] = frozenset()) -> bool:
-        """Say whether an integer's top bit is known to be clear. Sizes and indices are far below
-        2^31.
+        """Say whether an integer's top bit is known to be clear.
+
+        Sizes and indices are far below 2^31.
 
         `assumed` holds the values whose analysis is under way, which ends the recursion at a loop's
         phi.
@@ -97,8 +96,7 @@ class Dataflow:
         return bool(read) and all(map(self.is_nonnegative, read))
 
     def source(self, operand: Any, *ops: str) -> Instruction | None:
-        """Walk back from a value through first operands, past definitions with these opcodes in
-        turn.
+        """Walk back from a value through first operands, past these opcodes in turn.
 
         Return the instruction that this reaches, or None if an opcode on the way does not match.
         """

@@ -25,9 +25,7 @@ def _nonnegative_operands(flow: Dataflow, fault: Fault) -> bool:
 
 
 def _unused_sign_bits(flow: Dataflow, fault: Fault) -> bool:
-    """An extension or a right shift changed its signedness, but nothing reads the bits that it
-    fills.
-    """
+    """An extension or a right shift changed signedness, but nothing reads the bits it fills."""
     original = fault.original
     if fault.kind != "signedness" or not original.result:
         return False
@@ -74,9 +72,7 @@ def _untested_nan_key(flow: Dataflow, fault: Fault) -> bool:
 
 
 class _Rounding(NamedTuple):
-    """The instructions of `bits + (half - 1) + (bits >> dropped & 1)`, which rounds a
-    float's bits.
-    """
+    """The instructions of `bits + (half - 1) + (bits >> dropped & 1)`, which rounds a float."""
 
     first_sum: Instruction
     shift: Instruction
@@ -97,9 +93,7 @@ def _roundings(flow: Dataflow) -> Iterator[_Rounding]:
 
 
 def _tie_breaker(flow: Dataflow, fault: Fault) -> bool:
-    """The fault changes only the bit that breaks a tie in rounding, so results are still the
-    nearest.
-    """
+    """The fault changes only how rounding breaks a tie, so results are still the nearest."""
     return any(
         (fault.original is each.shift and flow.users[each.tie_bit.operands[0]] == [each.tie_bit])
         or (fault.original is each.last_sum and fault.kind == "dropped operation")
@@ -108,8 +102,7 @@ def _tie_breaker(flow: Dataflow, fault: Fault) -> bool:
 
 
 def _near_tie_of_a_sum(flow: Dataflow, fault: Fault) -> bool:
-    """The fault moves the point at which a sum of two bf16 values rounds up, by at most two f32
-    units.
+    """The fault moves the point at which a sum of two bf16 rounds up, by two f32 units at most.
 
     The bits that such a sum drops are an exact tie, or at least 64 units from one, so it rounds as
     before.
@@ -131,9 +124,7 @@ def _near_tie_of_a_sum(flow: Dataflow, fault: Fault) -> bool:
 
 
 def _signalling_result(flow: Dataflow, fault: Fault) -> bool:
-    """A test for NaN now misses the smallest signalling NaN, which no arithmetic instruction
-    returns.
-    """
+    """A test for NaN now misses the smallest signalling NaN, which arithmetic never returns."""
     original = fault.original
     if (
         fault.kind != "constant"

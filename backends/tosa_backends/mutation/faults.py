@@ -55,9 +55,7 @@ _DATA_MOVEMENT = ("OpAccessChain", "OpLoad", "OpCompositeExtract", "OpCompositeC
 
 @dataclass(frozen=True, eq=False)
 class Fault:
-    """One instruction of a module, and the instructions that take its place: none, one or
-    several.
-    """
+    """One instruction of a module, and the instructions, if any, that take its place."""
 
     kind: str
     """One of `KINDS`."""
@@ -121,9 +119,7 @@ def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
 
 
 def _constants(original: Instruction) -> Iterator[Change]:
-    """Change one constant operand: add 1 to an integer, double a float (0 becomes 1), or flip a
-    bool.
-    """
+    """Change one constant: add 1 to an integer, double a float (0 becomes 1), or flip a bool."""
     for at, operand in enumerate(() if original.op in _DATA_MOVEMENT else original.operands):
         if not isinstance(operand, Constant) or not isinstance(operand.value, int):
             continue

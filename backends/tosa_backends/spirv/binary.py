@@ -17,14 +17,13 @@ MAGIC = 0x07230203
 MAX_BYTES = 16 << 20
 MAX_BOUND = 4_194_303
 TYPED_LITERALS = ("LiteralContextDependentNumber", "Case")
-"""The kinds of literal operand whose width depends on a type, such as the value of an
-OpConstant.
-"""
+"""The kinds of literal operand whose width depends on a type, such as an OpConstant's value."""
 _HAS_TYPED_LITERALS = {
     grammar.number_of("Op", op): op for op in ("OpConstant", "OpSpecConstant", "OpSwitch")
 }
-"""The instructions with such literals, by opcode. In each, the first word is the type or a value of
-it.
+"""The instructions with such literals, by opcode.
+
+In each, the first word is the type or a value of it.
 """
 _MAX_CACHED_WORDS = 32
 
@@ -72,9 +71,7 @@ class LiteralTypes:
             self._types[statement.result] = self._types[statement.type]
 
     def of(self, op: str, type_or_value: int) -> Statement:
-        """Return the OpTypeInt or OpTypeFloat that an id names, or that is the type of the value it
-        names.
-        """
+        """Return the OpTypeInt or OpTypeFloat for the id of a scalar type or a scalar value."""
         declaration = self._types.get(type_or_value)
         if declaration is None or not 0 < declaration.operands[0] <= 64:
             raise InvalidModule(f"{op} needs an integer or float type of at most 64 bits")
@@ -85,9 +82,7 @@ class LiteralTypes:
 
 
 def operand_kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
-    """Pair each operand of a statement with its kind in the grammar, such as `Id` or
-    `LiteralString`.
-    """
+    """Pair each operand with its kind in the grammar, such as `Id` or `LiteralString`."""
     left, seen = list(reversed(statement.operands)), list[Any]()
     for kind in grammar.walk(statement.op, lambda: bool(left), lambda: seen[-1]):
         seen.append(left.pop())

@@ -22,8 +22,7 @@ TERMINATORS = frozenset(
 
 
 class Builder:
-    """Appends instructions to `block`, in `function`, and marks each with the source position
-    `line`.
+    """Appends instructions to `block`, in `function`, marked with the source position `line`.
 
     A user of the builder may set those three attributes at any time.
     """
@@ -42,8 +41,9 @@ class Builder:
         return self.function
 
     def begin_block(self, block: Block) -> None:
-        """Add a block to the function, and append to it from now on. Earlier branches may already
-        name it.
+        """Add a block to the function, and append to it from now on.
+
+        Earlier branches may already name it.
         """
         self.function.blocks.append(block)
         self.block = block

@@ -29,9 +29,7 @@ _BY_OP = {
     "[ISUF](Add|Mul|Min|Max)|(Bitwise|Logical).*": "GroupNonUniformArithmetic",
     "Quad(Broadcast|Swap)": "GroupNonUniformQuad",
 }
-"""The capability for each subgroup instruction, by a pattern for its name after
-`OpGroupNonUniform`.
-"""
+"""The capability for each subgroup opcode, by a pattern for what follows `OpGroupNonUniform`."""
 
 FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve"} | {
     "RoundingModeRTE",
@@ -40,8 +38,9 @@ FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreser
 """The execution modes that control float behaviour. Each needs the capability of the same name."""
 
 DERIVED = frozenset({"Shader", *_BY_TYPE, *_BY_STORAGE.values()})
-"""The capabilities that follow from a module's types. `reader` drops them, and `writer` adds them
-back.
+"""The capabilities that follow from a module's types.
+
+`reader` drops them, and `writer` adds them back.
 """
 DERIVED_EXTENSIONS = frozenset({"SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"})
 

@@ -60,8 +60,9 @@ class Declarations:
         self._depth_and_parts: dict[int, tuple[int, int]] = {}
 
     def get(self, id_: int, kind: Any, what: str) -> Any:
-        """Return what an id stands for, which must be an instance of `kind`. `what` names that for
-        the error.
+        """Return what an id stands for, which must be an instance of `kind`.
+
+        `what` names that for the error.
         """
         found = self.objects.get(id_)
         if not isinstance(found, kind):

@@ -1,6 +1,4 @@
-"""The exceptions for a SPIR-V module that is invalid, and for a valid one that misbehaves as it
-runs.
-"""
+"""The exceptions for an invalid SPIR-V module, and for a valid one that misbehaves as it runs."""
 
 
 class InvalidModule(ValueError):

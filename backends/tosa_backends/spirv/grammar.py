@@ -27,9 +27,7 @@ class Form(NamedTuple):
     """The operands' kinds. `?` marks an optional one, `*` a repeated one, and `A,B*` a pair."""
 
     def takes_ids(self, count: int) -> bool:
-        """Say whether an instruction with this many operands has only ids, so needs no further
-        decoding.
-        """
+        """Say whether this many operands are all ids, and so need no further decoding."""
         fixed = self.operands.count("Id")
         rest = self.operands[fixed:]
         if not rest or (count == fixed and all(kind[-1] in "?*" for kind in rest)):

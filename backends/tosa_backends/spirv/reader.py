@@ -44,8 +44,9 @@ def read(binary: bytes, specialization: Mapping[int, float] | None = None) -> Mo
 
 
 class _Reader:
-    """Takes a listing's statements one at a time. `finish` then resolves the ids within
-    functions.
+    """Takes a listing's statements one at a time.
+
+    `finish` then resolves the ids within functions.
     """
 
     def __init__(self, module: Module, declared: Declarations) -> None:
@@ -90,9 +91,7 @@ class _Reader:
                 self.preamble(statement)
 
     def preamble(self, statement: Statement) -> None:
-        """Read an instruction that comes before the types, such as a capability or an entry
-        point.
-        """
+        """Read an instruction that comes before the types, such as a capability."""
         operands, module = statement.operands, self.module
         match statement.op:
             case "OpCapability":
@@ -142,9 +141,7 @@ class _Reader:
         return value
 
     def function_structure(self, statement: Statement) -> None:
-        """Read the start or the end of a function, a parameter, or the label that starts a
-        block.
-        """
+        """Read a function's start or end, a parameter, or the label that starts a block."""
         op, id_, function = statement.op, statement.result, self.function
         if self.block:
             raise InvalidModule(f"block %{self.block.id} has no terminator")

@@ -47,8 +47,9 @@ _ORDERS = "LessThan LessThanEqual GreaterThan GreaterThanEqual"
 
 
 def _prefixed(prefixes: str, names: str) -> str:
-    """Join every prefix to every name. Both arguments and the result are lists separated by
-    spaces.
+    """Join every prefix to every name.
+
+    Both arguments and the result are lists separated by spaces.
     """
     return " ".join(prefix + name for prefix in prefixes.split() for name in names.split())
 
@@ -202,8 +203,9 @@ def _match(op: str, *types: Type) -> str | None:
 
 
 def _match_term(term: str, type_: Type, bindings: dict[str, Any]) -> str | None:
-    """Return what is wrong with one type, or None. `bindings` collects what each letter
-    stands for.
+    """Return what is wrong with one type, or None.
+
+    `bindings` collects what each letter stands for.
     """
     if term == "-":
         return None
@@ -240,9 +242,7 @@ def _match_term(term: str, type_: Type, bindings: dict[str, Any]) -> str | None:
 
 
 def _type_at(type_: Type, indices: tuple[Any, ...]) -> Type | None:
-    """Return the type of the part at these indices of a composite, or None if there is no such
-    part.
-    """
+    """Return the type of a composite's part at these indices, or None if there is no such part."""
     for index in indices:
         if not 0 <= index < (part_count(type_) or 0):
             return None

@@ -74,19 +74,21 @@ class Continue:
 
 @dataclass(eq=False)
 class Return:
+    """Leaves the function, with a value unless it returns void."""
+
     value: Operand | None
 
 
 @dataclass(eq=False)
 class Unreachable:
+    """An OpUnreachable, which control must never get to."""
+
     instruction: Instruction
 
 
 Node = Instruction | Copy | If | Loop | Switch | Break | Continue | Return | Unreachable
 _Exits = dict[Block, Break | Continue]
-"""The blocks that mean leaving the current construct, with the node that stands for a branch to
-each.
-"""
+"""The blocks that leave the current construct, with the node for a branch to each."""
 
 
 def structure(function: Function) -> list[Node]:
@@ -107,8 +109,9 @@ def bodies(node: Node) -> list[list[Node]]:
 
 
 class _TreeBuilder:
-    """Walks the graph from a function's entry. `reached` holds the blocks that some edge
-    leads to.
+    """Walks the graph from a function's entry.
+
+    `reached` holds the blocks that some edge leads to.
     """
 
     def __init__(self) -> None:
@@ -137,9 +140,7 @@ class _TreeBuilder:
     def loop(
         self, header: Block, merge: Instruction, nodes: list[Node], depth: int
     ) -> Block | None:
-        """Add the loop that starts at a header, and return its merge block if control can get
-        there.
-        """
+        """Add the loop that starts at a header, and return its merge block if it is reachable."""
         after, latch = merge.operands[:2]
         loop = Loop(merge)
         nodes.append(loop)
@@ -196,9 +197,7 @@ class _TreeBuilder:
     def exit_branch(
         self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
     ) -> Block | None:
-        """Add a conditional branch that has no merge block, such as one that breaks out of
-        a loop.
-        """
+        """Add a conditional branch with no merge block, such as a break out of a loop."""
         branch = block.instructions[-1]
         condition, *targets = branch.operands[:3]
         if targets[0] is targets[1]:
@@ -215,9 +214,7 @@ class _TreeBuilder:
         return staying[0] if len(staying) == 1 else None
 
     def edge(self, source: Block, target: Block) -> list[Node]:
-        """Return the copies that give the target's phis their values, when control comes from
-        `source`.
-        """
+        """Return the copies that set the target's phis when control comes from `source`."""
         self.reached.add(target)
         pairs = []
         for phi in target.instructions:

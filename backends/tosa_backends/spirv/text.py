@@ -119,8 +119,9 @@ def _is_ieee(type_: Statement) -> bool:
 
 
 def _format_number(bits: int, type_: Statement) -> str:
-    """Write a literal's bits as a number. `type_` is the OpTypeInt or OpTypeFloat that declares its
-    type.
+    """Write a literal's bits as a number.
+
+    `type_` is the OpTypeInt or OpTypeFloat that declares its type.
     """
     width = type_.operands[0]
     bits %= 1 << width
@@ -202,8 +203,9 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
 
 
 class _Assembler:
-    """A recursive-descent parser. An id written as a number keeps it, and names get the free
-    numbers.
+    """A recursive-descent parser.
+
+    An id written as a number keeps it, and names get the free numbers.
     """
 
     def __init__(self, text: str) -> None:
@@ -243,8 +245,9 @@ class _Assembler:
         return token
 
     def more(self) -> bool:
-        """Say whether the current instruction has another operand. Lines have no meaning in this
-        syntax.
+        """Say whether the current instruction has another operand.
+
+        Lines have no meaning in this syntax.
         """
         return bool(self.peek()) and self.peek(1) != "=" and not re.match("Op[A-Z]", self.peek())
 

@@ -15,18 +15,26 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Void:
+    """The result type of a function that returns nothing."""
+
     def __str__(self) -> str:
         return "void"
 
 
 @dataclass(frozen=True)
 class Bool:
+    """The boolean type, which has no size and cannot be in a buffer."""
+
     def __str__(self) -> str:
         return "bool"
 
 
 @dataclass(frozen=True)
 class Int:
+    """An integer type of `width` bits. Opcodes, and not `signed`, decide how arithmetic
+    reads it.
+    """
+
     width: int
     signed: bool = False
 
@@ -36,6 +44,8 @@ class Int:
 
 @dataclass(frozen=True)
 class Float:
+    """An IEEE 754 binary float of `width` bits."""
+
     width: int
 
     def __str__(self) -> str:
@@ -44,6 +54,8 @@ class Float:
 
 @dataclass(frozen=True)
 class Vector:
+    """A vector of 2 to 4 scalars."""
+
     element: Type
     length: int
 
@@ -53,6 +65,8 @@ class Vector:
 
 @dataclass(frozen=True)
 class Matrix:
+    """A matrix of `length` columns, each of which is a vector."""
+
     element: Type
     """The type of a column."""
     length: int
@@ -63,6 +77,8 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Array:
+    """An array of a fixed length, or a runtime array, which takes up the rest of its buffer."""
+
     element: Type
     length: int | None
     """None for a runtime array."""
@@ -75,8 +91,9 @@ class Array:
 
 @dataclass(frozen=True)
 class Member:
-    """A member of a struct. `offset` is in bytes, and is None in a struct with no explicit
-    layout.
+    """A member of a struct.
+
+    `offset` is in bytes, and is None in a struct with no explicit layout.
     """
 
     type: Type
@@ -88,6 +105,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Struct:
+    """A struct. Two that differ only in their names, or their members' names, are equal."""
+
     members: tuple[Member, ...]
     block: str | None = None
     """`Block` or `BufferBlock`, where it is so decorated."""
@@ -112,6 +131,8 @@ class Pointer:
 
 @dataclass(frozen=True)
 class FunctionType:
+    """The types that a function takes and returns."""
+
     result: Type
     parameters: tuple[Type, ...]
 

@@ -21,9 +21,7 @@ from tosa_backends.spirv.signatures import check_types
 from tosa_backends.spirv.types import BOOL, VOID, Constant, Int, Struct
 
 _WRITES = {"OpStore": 0, "OpCopyMemory": 0, "GLSL.Modf": 1, "GLSL.Frexp": 1}
-"""For each instruction that writes memory, apart from atomics: the position of its pointer
-operand.
-"""
+"""For each instruction that writes memory, but atomics: the position of its pointer operand."""
 
 _LABELS = {
     "OpBranch": slice(0, 1),
@@ -109,8 +107,9 @@ def _check_control(
 
 
 def _check_memory(instruction: Instruction, roots: dict[Any, Value]) -> None:
-    """Refuse a write to read-only memory. `roots` collects the variable behind each access
-    chain.
+    """Refuse a write to read-only memory.
+
+    `roots` collects the variable behind each access chain.
     """
     op, operands = instruction.op, instruction.operands
     if op.endswith("AccessChain"):

@@ -27,9 +27,7 @@ from tosa_backends.spirv.types import (
 
 _SOURCE_CHUNK = 60_000  # characters of up to four bytes that fit in one instruction
 _SECTIONS = ("import", "entry", "mode", "source", "name", "decoration", "global", "code")
-"""The parts of a module after its capabilities and extensions, in the order that SPIR-V
-requires.
-"""
+"""The parts of a module after its capabilities and extensions, in SPIR-V's required order."""
 
 
 def write(module: Module) -> bytes:
@@ -38,8 +36,9 @@ def write(module: Module) -> bytes:
 
 
 class _Writer:
-    """Collects a module's instructions by section. `ids` maps each object written so far to
-    its id.
+    """Collects a module's instructions by section.
+
+    `ids` maps each object written so far to its id.
     """
 
     def __init__(self, module: Module) -> None:

@@ -209,9 +209,7 @@ class Device:
         return descriptors
 
     def _record(self, dispatch: Dispatch, pipeline: _Pipeline, descriptors: Any) -> None:
-        """Record one dispatch, and a barrier that shows its writes to later dispatches and to the
-        host.
-        """
+        """Record one dispatch, and a barrier that makes its writes visible to what follows."""
         vk, commands, layout = self._vk, self._commands, pipeline.layout
         self.physical.limits.check_groups(dispatch)
         point = vk.VK_PIPELINE_BIND_POINT_COMPUTE

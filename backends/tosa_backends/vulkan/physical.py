@@ -105,9 +105,7 @@ class PhysicalDevice:
         }
 
     def ieee_modes(self) -> tuple[tuple[str, int], ...]:
-        """Return the SPIR-V execution modes for IEEE 754 behaviour that the device offers, with bit
-        widths.
-        """
+        """Return the execution modes for IEEE 754 behaviour on offer, each with a bit width."""
         widths = (16, 32, 64)
         preserving, rounding = (
             [(mode, width) for width in widths if self._offers(mode, width)]

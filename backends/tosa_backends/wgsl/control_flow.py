@@ -1,5 +1,4 @@
-"""Writes a function's body in WGSL, from the tree of ifs, loops and switches that `structure`
-gives.
+"""Writes a function's body in WGSL, from the tree of ifs and loops that `structure` gives.
 
 The two languages differ in scope. A SPIR-V value can be used wherever its definition dominates, but
 a WGSL `let` ends at its closing brace. Values that outlive their braces are therefore *hoisted*
@@ -159,8 +158,9 @@ class _BodyWriter:
         yield "}"
 
     def _continuing(self, loop: Loop) -> Iterator[str]:
-        """Write a loop's `continuing` block, whose only way out in WGSL is a `break if` at its very
-        end.
+        """Write a loop's `continuing` block.
+
+        WGSL's only way out of it is a `break if` at its very end.
         """
         match loop.continuing:
             case [*before, If(condition, [*then, Break()], otherwise, branch)]:

@@ -24,9 +24,7 @@ _WORKGROUP_OR_LESS = (2, 3, 4)
 
 
 def check_fences(module: Module) -> None:
-    """Raise `Unsupported` if the module has signals, and fences or semantics that WGSL
-    would lose.
-    """
+    """Raise `Unsupported` if the module has signals, and ordering that WGSL would lose."""
     all_instructions = list(instructions(module))
     used = {
         operand

@@ -1,5 +1,4 @@
-"""Tables of the WGSL text for each SPIR-V instruction on scalars, and of the helper functions it
-calls.
+"""Tables of the WGSL for each SPIR-V instruction on scalars, and of the helpers that it calls.
 
 Every integer is a `u32`, so a signed operation converts to `i32` and back. In a template, `{0}`,
 `{1}` and `{2}` are the operands, and `{type}` is the result's type. Operands are always names,
@@ -142,9 +141,7 @@ EXCHANGES = {
     "OpAtomicSMax": "u32(max(i32({old}), i32({0})))",
     "OpAtomicCompareExchange": "select({old}, {0}, {old} == {1})",
 }
-"""The atomics that need a loop of weak compare-exchanges, and the value that each stores over
-`{old}`.
-"""
+"""The atomics that need a compare-exchange loop, and the value that each stores over `{old}`."""
 
 HELPERS = {
     "runtime_u32": "(x: u32) -> u32 { return x; }",

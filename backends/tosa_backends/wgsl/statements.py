@@ -104,8 +104,9 @@ class Statements:
                 yield self._assign(result, self._expression(instruction))
 
     def _can_alias(self, result: Value, value: Value) -> bool:
-        """Say whether a bitcast's result can share its operand's name: the same WGSL type, and
-        neither a `var`.
+        """Say whether a bitcast's result can share its operand's name.
+
+        Both must have the same WGSL type, and neither may be a `var`.
         """
         constant = self._hoisted.isdisjoint((result, value))
         return constant and self._type(result.type) == self._type(value.type)
@@ -161,9 +162,7 @@ class Statements:
         return TEMPLATES[op].format(*texts, type=self._type(type_))
 
     def _arguments(self, op: str, operands: Sequence[Operand]) -> list[str]:
-        """Return the operands' text, with any constant that WGSL might refuse hidden from its
-        evaluation.
-        """
+        """Return the operands' text, hiding any constant that WGSL's evaluation might refuse."""
         all_constant = all(isinstance(operand, Constant) for operand in operands)
         safe = CHECKED_CONSTANTS.get(op)
 
@@ -198,9 +197,7 @@ class Statements:
             self._context.atomic.add(result)
 
     def _path(self, type_: Type, indices: Sequence[Any]) -> str:
-        """Return the suffix, such as `.m1[i].x`, that selects a part of a composite by these
-        indices.
-        """
+        """Return the suffix, such as `.m1[i].x`, that applies these indices to a composite."""
         text = ""
         for index in indices:
             known: Any = index.value if isinstance(index, Constant) else index
@@ -228,8 +225,9 @@ class Statements:
         yield "}"
 
     def _barrier(self, instruction: Instruction) -> Iterator[str]:
-        """Write a control barrier. A memory barrier is dropped, which `check_fences` has found to
-        be safe.
+        """Write a control barrier.
+
+        A memory barrier is dropped, which `check_fences` has found to be safe.
         """
         if instruction.op == "OpMemoryBarrier":
             return
@@ -239,8 +237,9 @@ class Statements:
         yield "workgroupBarrier();"
 
     def _inverse(self, matrix: str, type_: Type) -> str:
-        """Return an expression for a matrix's inverse, by Cramer's rule. WGSL has no function for
-        it.
+        """Return an expression for a matrix's inverse, by Cramer's rule.
+
+        WGSL has no function for it.
         """
         assert isinstance(type_, Matrix)
         indices, whole = range(type_.length), self._type(type_)

@@ -36,8 +36,9 @@ class Syntax:
         self._structs: dict[tuple[str, ...], str] = {}
 
     def name(self, named: Value | Function) -> str:
-        """Return a unique name, based on the debug name. It ends in a number, so it is never a
-        reserved word.
+        """Return a unique name, based on the debug name.
+
+        It ends in a number, so it is never a reserved word.
         """
         if named not in self._names:
             words = re.findall("[A-Za-z][A-Za-z0-9]*", named.name.partition("(")[0])
@@ -102,8 +103,9 @@ def _u32_literal(bits: int) -> str:
 
 
 def _f32_literal(bits: int) -> str:
-    """Write a float, by its bits if it is infinite, NaN, subnormal or -0: no literal is sure to
-    give those.
+    """Write a float.
+
+    No literal is sure to give an infinity, a NaN, a subnormal or -0, so those go by their bits.
     """
     if bits and bits >> 23 & 0xFF in (0, 0xFF):
         return f"from_bits({_u32_literal(bits)})"

@@ -33,8 +33,9 @@ from tosa_backends.wgsl.statements import ModuleContext
 from tosa_harness import Unsupported
 
 PUSH_CONSTANT_BINDING = 999
-"""WebGPU has no push constants, so they come in a buffer, at the highest binding number it
-guarantees.
+"""The binding of the buffer that stands in for push constants, which WebGPU lacks.
+
+It is the highest number that WebGPU guarantees.
 """
 
 _BUILTINS = {
@@ -125,8 +126,9 @@ class _Writer:
         return "\n\n".join(filter(None, [declarations, *helpers.values(), *functions])) + "\n"
 
     def _variable(self, declaration: Instruction) -> Iterator[str]:
-        """Yield a global variable's declaration. A built-in input has none, as it becomes a
-        parameter.
+        """Yield a global variable's declaration.
+
+        A built-in input has none, as it becomes a parameter.
         """
         variable = result_of(declaration)
         storage, ops = storage_of(variable), self._accesses[variable]
@@ -192,7 +194,5 @@ class _Writer:
 
 
 def _builtin(variable: Value) -> str:
-    """Return the name of an input's BuiltIn, or else words for the variable that suit an error
-    message.
-    """
+    """Return the name of an input's BuiltIn, or else a description for an error message."""
     return variable.decorations.get("BuiltIn", (f"{storage_of(variable)} variables",))[0]

@@ -201,9 +201,7 @@ def _fold(fold: Callable[..., Any], numbers: Any) -> Any:
 
 
 def _simplify(name: str, operands: list[Typed]) -> Typed | None:
-    """Return an integer operation's result if it needs no instruction, as for `x + 0` or `2
-    * 3`.
-    """
+    """Return an integer operation's result if it needs no instruction, as for `x + 0`."""
     operation, type = OPERATIONS[name], operands[0].type
     numbers = [operand.number if isinstance(operand, Constant) else None for operand in operands]
     if operation.fold and None not in numbers:

@@ -31,8 +31,9 @@ _READ_ONLY = (("NonWritable",),)
 
 
 def compile_kernel(source: str, file: str, workgroup_size: int, modes: Modes = ()) -> bytes:
-    """Return a SPIR-V binary. Binding 0 holds the parameters, and the declared buffers follow from
-    1.
+    """Return a SPIR-V binary.
+
+    Binding 0 holds the parameters, and the declared buffers follow from 1.
 
     `file` is the name under which errors and debug lines show the source.
     """
@@ -106,8 +107,9 @@ class _Emitter(Builder):
                 self.emitted[instruction] = self.value(name, result, *operands)
 
     def buffer(self, binding: int, name: str, members: tuple[types.Member, ...]) -> Value:
-        """Return the variable of a binding. It is declared on first use, so unused buffers are left
-        out.
+        """Return the variable of a binding.
+
+        It is declared on first use, so unused buffers are left out.
         """
         if binding not in self.buffers:
             self.buffers[binding] = self.variable(

@@ -46,8 +46,9 @@ _RETURNED = "the result"
 
 @dataclass
 class Lowering(Arithmetic):
-    """The state of lowering one kernel. When it is done, `instructions` and `parameters` are the
-    result.
+    """The state of lowering one kernel.
+
+    When it is done, `instructions` and `parameters` are the result.
     """
 
     functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
@@ -71,9 +72,7 @@ class Lowering(Arithmetic):
         self.emit("Return")
 
     def declare(self, statement: ast.stmt) -> None:
-        """Lower a top-level statement: a function, a buffer, a parameter, or a global's
-        assignment.
-        """
+        """Lower a top-level statement, which declares a function, buffer, parameter or global."""
         match statement:
             case ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(name)) if any(
                 name in names for names in (self.functions, self.buffers, self.globals)
@@ -223,8 +222,9 @@ class Lowering(Arithmetic):
             scope[name] = join(scopes[0][name], scopes[1][name])
 
     def loop(self, statement: ast.For, scope: Scope) -> None:
-        """Lower a `for` over a range. Each outer variable that the body assigns gets a phi in the
-        header.
+        """Lower a `for` over a range.
+
+        Each outer variable that the body assigns gets a phi in the header.
         """
         match statement:
             case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [_] | [_, _] as limits)):

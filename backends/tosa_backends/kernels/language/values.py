@@ -1,5 +1,4 @@
-"""The kernel language's types, and the values that an expression can have while a kernel is
-lowered.
+"""The kernel language's types, and the values of expressions while a kernel is lowered.
 
 An expression is a `Number` while it is an untyped literal, a `Constant` once it has a type, an
 `Instruction` if it is computed at run time, or a tuple of these. Nothing converts implicitly: a
@@ -19,8 +18,9 @@ class KernelError(CompileError):
 
 
 class LanguageError(Exception):
-    """A kernel breaks a rule of the language. `lower` adds the line, and raises it as a
-    `KernelError`.
+    """A kernel breaks a rule of the language.
+
+    `lower` adds the line, and raises it as a `KernelError`.
     """
 
 
@@ -29,8 +29,9 @@ Kind: TypeAlias = Literal["bool", "i", "u", "f"]
 
 @dataclass(frozen=True)
 class Type:
-    """A scalar type, or a vector type of 2 to 4 `lanes`. `kind` is `bool`, `i`, `u` or `f`, as in
-    `i32`.
+    """A scalar type, or a vector type of 2 to 4 `lanes`.
+
+    `kind` is `bool`, `i`, `u` or `f`, as in `i32`.
     """
 
     kind: Kind

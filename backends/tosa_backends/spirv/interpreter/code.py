@@ -48,19 +48,19 @@ class Call(NamedTuple):
     instruction: Instruction
     quick: Callable[..., Any] | None = None
     if_unused: Callable[..., Any] | None = None
-    """What to call in place of `checked` when nothing reads `out`. None lets the call be
-    dropped.
+    """What to call in place of `checked` when nothing reads `out`.
+
+    None lets the call be dropped.
     """
     cost: int = 1
-    """How much it counts towards the step limit. Slow calls count for more, so that every endless
-    loop is stopped after a similar time.
+    """How much it counts towards the step limit.
+
+    Slow calls count for more, so that every endless loop is stopped after a similar time.
     """
 
 
 class Branch(NamedTuple):
-    """Runs `then` on the lanes in which the register `condition` is true, and `otherwise` on the
-    rest.
-    """
+    """Runs `then` on the lanes where the register `condition` is true, `otherwise` on the rest."""
 
     condition: int
     then: list[Node]
@@ -102,8 +102,9 @@ class Emitter:
     """
 
     encode_pointer: Callable[[Value], Registers]
-    """Gives a pointer registers, which it lacks until it is used as data. `VariablePointers` sets
-    this.
+    """Gives a pointer registers, which it lacks until it is used as data.
+
+    `VariablePointers` sets this.
     """
 
     def __init__(self, instruction: Instruction) -> None:
@@ -117,9 +118,7 @@ class Emitter:
         self._size = 0
 
     def charge(self, amount: int) -> None:
-        """Count work against the limit on a module's size, since inlining can grow it
-        exponentially.
-        """
+        """Count work against the limit on size, as inlining can grow a module exponentially."""
         self._size += amount
         if self._size > MAX_REGISTERS:
             raise Unsupported(
@@ -177,8 +176,9 @@ class Emitter:
         return out
 
     def call(self, function: Callable[..., Any], inputs: Registers, dtype: Any = None) -> int:
-        """Emit `function(run, *inputs)` and return its register. It is dropped if nothing uses the
-        result.
+        """Emit `function(run, *inputs)` and return its register.
+
+        It is dropped if nothing uses the result.
         """
         out = self.register(dtype)
         self.body.append(Call(out, inputs, function, self.instruction, cost=_SUBGROUP_COST))
@@ -191,8 +191,9 @@ class Emitter:
         dtype: Any = None,
         if_unused: Callable[..., Any] | None = None,
     ) -> int:
-        """Emit `function(run, *inputs)` and return its register. It runs even if nothing uses the
-        result.
+        """Emit `function(run, *inputs)` and return its register.
+
+        It runs even if nothing uses the result.
 
         `if_unused` may give a cheaper function for that case.
         """

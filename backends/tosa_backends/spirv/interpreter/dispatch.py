@@ -31,6 +31,10 @@ from tosa_harness import Unsupported
 
 SUBGROUP_SIZE = 32
 STEP_LIMIT = 10_000_000
+"""By default, a loop that is still running after this much work in one run is taken to be
+endless.
+"""
+
 MAX_WORKGROUP = 4096
 MAX_INVOCATIONS = 1 << 30
 MAX_WORKGROUP_BYTES = 256 << 20
@@ -47,15 +51,17 @@ class Range(NamedTuple):
 
 
 _RangesByAllocation = dict[Allocation, dict[Variable, Range]]
-"""The buffer variables with their ranges, grouped by allocation. Variables in one group may
-alias.
+"""The buffer variables with their ranges, grouped by allocation.
+
+Variables in one group may alias.
 """
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """An entry point, compiled for the interpreter. It holds no state, so any dispatch can reuse
-    it.
+    """An entry point, compiled for the interpreter.
+
+    It holds no state, so any dispatch can reuse it.
     """
 
     step: Step
@@ -175,7 +181,7 @@ def _describe_instruction(sources: Mapping[str, str], instruction: Instruction) 
         return str(instruction)
     file, number = instruction.line
     text = _source_lines(sources.get(file, "")).get(number, "").strip()
-    return f"{instruction}\n    {file}:{number}{': ' * bool(text)}{text[:200]}"
+    return f"{instruction}\n    {file}:{number}" + (f": {text[:200]}" if text else "")
 
 
 @lru_cache(maxsize=8)
@@ -194,9 +200,7 @@ def _source_lines(source: str) -> dict[int, str]:
 def _bind(
     kernel: Kernel, bindings: Mapping[tuple[int, int], Range], push_constants: bytes
 ) -> _RangesByAllocation:
-    """Find the range of each buffer that the kernel accesses, and make the written ones
-    writable.
-    """
+    """Find the range of each buffer that the kernel uses, and make the written ones writable."""
     bound_ranges: _RangesByAllocation = {}
     for variable in kernel.variables:
         if not variable.is_buffer or not variable.accesses:
@@ -227,9 +231,7 @@ def _first_written(variables: Iterable[Variable]) -> Variable | None:
 def _allocate(
     kernel: Kernel, variable: Variable, run: Run, exactly_checked: set[Variable]
 ) -> Memory:
-    """Make the memory, undefined at first, of a function, private or workgroup variable for one
-    run.
-    """
+    """Make one run's memory, undefined at first, for a variable that is not a buffer."""
     size = variable.size * _copies(variable, run.groups, run.group_size)
     range_ = Range(Allocation.uninitialized(size), 0, size)
     if variable.storage != "Workgroup":
@@ -242,8 +244,9 @@ def _allocate(
 def _open_allocation(
     ranges: Mapping[Variable, Range], scopes: frozenset[int], exactly_checked: set[Variable]
 ) -> dict[Variable, Memory]:
-    """Give each variable of one allocation its `Memory`. If any is written, they share a race
-    detector.
+    """Give each variable of one allocation its `Memory`.
+
+    If any is written, they share a race detector.
 
     `scopes` are the scopes of the barriers that can order accesses to the allocation.
     """

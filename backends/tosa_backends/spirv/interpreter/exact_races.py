@@ -88,7 +88,8 @@ class ExactRaceDetector:
                         if earlier.invocation == current.invocation or (same_group and atomic):
                             continue
                         if not known >> earlier.token & 1:
-                            return Race(position, other, earlier.invocation, self.hint * same_group)
+                            hint = self.hint if same_group else ""
+                            return Race(position, other, earlier.invocation, hint)
                         if not (same_group or other == READ or (coherent and access.coherent)):
                             return Race(position, other, earlier.invocation, _INCOHERENT_HINT)
                     if kind == WRITE:
@@ -136,8 +137,7 @@ class ExactRaceDetector:
             self.known[lanes] |= self.released[scope, lanes]
 
     def atomic(self, run: Run, scope: int, memory: int, places: Data, writes: bool) -> None:
-        """Let each lane in turn receive the tokens at its address, and if it writes, leave its own
-        there.
+        """Let each lane in turn receive the tokens at its address, and if it writes, add its own.
 
         `memory` identifies the atomic's allocation, and `places` are the lanes' byte offsets in it.
         """

@@ -1,5 +1,4 @@
-"""The rules for the instructions of GLSL.std.450 that work on each component of a vector
-separately.
+"""The rules for the GLSL.std.450 instructions that work on each vector component separately.
 
 `GLSL` maps each name, such as `GLSL.FAbs`, to a `Rule`. Its functions take numpy scalars or arrays,
 with an element for each invocation, and integers arrive unsigned.
@@ -33,8 +32,9 @@ def _float_max(x: Data, y: Data) -> Data:
 def _clamp(
     minimum_rule: Rule, maximum_rule: Rule, order: Callable[[Data], Data] = lambda x: x
 ) -> Rule:
-    """Build a clamp from the rules for a minimum and a maximum. `order` gives the values to
-    compare.
+    """Build a clamp from the rules for a minimum and a maximum.
+
+    `order` gives the values to compare.
     """
     inverted_bounds = Hazard(
         lambda _, low, high: order(low) > order(high),

@@ -1,5 +1,4 @@
-"""The instructions that mix the components of vectors and matrices, such as dot products and
-packing.
+"""The instructions that mix the components of vectors and matrices, such as dot products.
 
 Each function takes its operands as lists of components, and returns its result as one flat list. A
 scalar is a list of one, and a matrix is a list of columns. A component is a numpy scalar or array,

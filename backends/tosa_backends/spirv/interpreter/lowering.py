@@ -95,8 +95,9 @@ def _defined_twice(
 
 
 class Lowering:
-    """One attempt at lowering an entry point. Constructing it does the work, and `code` is the
-    result.
+    """One attempt at lowering an entry point.
+
+    Constructing it does the work, and `code` is the result.
 
     `in_memory` holds the variables that cannot live in registers, and grows as more are found.
     `trees` caches each function's structured control flow between attempts.
@@ -170,9 +171,7 @@ class Lowering:
         self.close(region)
 
     def close(self, region: Region) -> None:
-        """Append a finished region to the current body, or just its contents if nothing leaves it
-        early.
-        """
+        """Append a region to the current body, or only its contents if nothing leaves it early."""
         if region.body and isinstance(last := region.body[-1], Exit) and last.region is region:
             region.body.pop()
             region.exits -= 1
@@ -216,8 +215,9 @@ class Lowering:
     def branch(
         self, condition: int, then: list[Any], otherwise: list[Any], instruction: Instruction
     ) -> None:
-        """Lower a two-way branch. Afterwards, only what both arms know of variables' values still
-        holds.
+        """Lower a two-way branch.
+
+        Afterwards, only what both arms know of variables' values still holds.
         """
         pointers, before = self.pointers, self.pointers.current_values
         self.code.charge(len(before) // 64)
@@ -263,9 +263,7 @@ class Lowering:
         self.close(region)
 
     def define(self, value: Value, registers: Registers) -> None:
-        """Record the registers that hold a value, copying into its fixed registers if it
-        has any.
-        """
+        """Record the registers that hold a value, and copy it to its fixed ones if it has any."""
         if fixed := self.frames[-1].phi_registers.get(value):
             self.code.body += map(Move, fixed, registers)
         if isinstance(value.type, Pointer):

@@ -71,8 +71,9 @@ class Variable:
     """Its place in `RunWithMemory.memories`."""
     binding: tuple[int, int] | None = None
     size: int = 0
-    """The bytes of one invocation's or one workgroup's instance. A buffer's size comes with the
-    dispatch.
+    """The bytes of one invocation's or one workgroup's instance.
+
+    A buffer's size comes with the dispatch.
     """
     slot: int | None = None
     """Outside buffers the layout is ours, and every scalar takes this many bytes."""
@@ -102,9 +103,7 @@ class AccessSite(NamedTuple):
 
 
 class Memory:
-    """A variable's range of an allocation, and the race detector of that allocation if it
-    has one.
-    """
+    """A variable's range of an allocation, and that allocation's race detector if it has one."""
 
     def __init__(
         self,

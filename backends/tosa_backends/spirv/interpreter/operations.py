@@ -109,9 +109,7 @@ def _transpose(code: Emitter, type_: Type, matrix: Operand) -> Registers:
 
 
 def _component_index(code: Emitter, vector: Operand, index: Operand) -> int:
-    """Return the register of a dynamic index, made undefined in the lanes where it is out
-    of range.
-    """
+    """Return the register of a dynamic index, made undefined where it is out of range."""
     length = len(code.read(vector))
     outside = Hazard(lambda i: i >= length, f"component {{0}} of a vector of {length} is chosen")
     (register,) = code.read(index)

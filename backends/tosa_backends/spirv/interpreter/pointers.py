@@ -265,9 +265,7 @@ class Pointers:
     def _address(
         self, variable: Variable, size: int, indices: tuple[tuple[int, IndexTerm], ...]
     ) -> int:
-        """Return the register of an address, in elements of `size` bytes, from the run-time
-        indices.
-        """
+        """Return the register of an address, which counts elements of `size` bytes."""
         terms = [IndexTerm(stride // size, length) for _, (stride, length) in indices]
         if variable.is_buffer and terms in ([], [IndexTerm(1, None)]):
             return indices[0][0] if terms else self.code.constant(np.dtype(np.int64), 0)

@@ -73,9 +73,7 @@ class Access:
     """For the active lanes, the first cell that each touches: an array, or a slice."""
 
     def locate(self) -> list[Data]:
-        """Return the active lanes' first cells, then their second cells, and so on up to
-        `width`.
-        """
+        """Return the active lanes' first cells, then their second cells, up to `width`."""
         if self.cells is None:
             address = self.lanes.active_array(self.address).astype(np.intp, copy=False)
             self.cells = (
@@ -100,15 +98,18 @@ class Race(NamedTuple):
     def fault(
         self, access: Access, launch: Launch, place: str, other_instructions: list[Instruction]
     ) -> Fault:
-        """Word the race. The earlier instruction is named if only one in the kernel can have been
-        it.
+        """Describe the race.
+
+        The earlier instruction is named if the kernel has only one candidate.
         """
         other = launch.describe_invocation(abs(self.agent) - 1)
         if self.scope != INVOCATION:
             other = f"the {'subgroup' if self.scope == SUBGROUP else 'workgroup'} of {other}"
+        if self.agent < 0:
+            other = f"several invocations, such as {other}"
         text = (
             f"data race on {place}: nothing orders this {access.kind} and the {self.kind} by "
-            f"{'several invocations, such as ' * (self.agent < 0)}{other}"
+            f"{other}"
         )
         if len(other_instructions) == 1:
             text += f"\n  the other is {launch.describe_instruction(other_instructions[0])}"
@@ -116,8 +117,9 @@ class Race(NamedTuple):
 
 
 class _Marks:
-    """For one kind of access, the agent that touched each cell: 0 for none, and negated if several
-    did.
+    """For one kind of access, the agent that touched each cell.
+
+    It is 0 for none, and negated if several did.
     """
 
     def __init__(self, size: int) -> None:
@@ -154,9 +156,7 @@ class _Marks:
 
 
 class AccessTable:
-    """The accesses to an allocation of `size` cells that are unordered between agents of
-    one scope.
-    """
+    """The accesses to `size` cells that are unordered between the agents of one scope."""
 
     def __init__(self, size: int, scope: int) -> None:
         self.size = size
@@ -166,11 +166,10 @@ class AccessTable:
         self.deferred: dict[str, list[tuple[Access, Data]]] = {}
         """Accesses that are not marked until one that could conflict comes, as often none does."""
         self.backlog = 0
+        """About how many addresses `deferred` holds, which bounds its memory."""
 
     def record(self, run: Run, access: Access) -> Race | None:
-        """Add an access, and return the race that it makes with an earlier one or with itself, if
-        any.
-        """
+        """Add an access, and return any race with an earlier one, or between its own lanes."""
         kind, agent_of_lane = access.kind, agents(run, self.scope)
         if self.deferred:
             self._mark_deferred(*self.deferred.keys() & CONFLICTS[kind])
@@ -240,14 +239,17 @@ class FastRaceDetector:
         self.cell = cell
         self.tables = [AccessTable(size // cell, scope) for scope in (INVOCATION, *sorted(scopes))]
         self.hint = ""
+        """Advice for the next race's message, once a barrier has failed to order this memory."""
         self.is_uncertain = False
         """Whether accesses may have been ordered in a way that the tables do not show."""
 
     def begin(self, run: Run) -> None:
-        """Start on a new run. Accesses by earlier runs are remembered, as they are other
-        workgroups'.
+        """Start on a new run.
+
+        Accesses by earlier runs are remembered, as they are other workgroups'.
         """
         self.fenced = False
+        """Whether any release fence of this run has covered this memory."""
         self.fence: tuple[Lanes, int] | None = None
         """The lanes and the scope of the last release, until a write comes."""
 
@@ -256,18 +258,17 @@ class FastRaceDetector:
             self.fence = None
         for table in self.tables:
             if race := table.record(run, access):
-                return race._replace(hint=self.hint * (table.scope != WORKGROUP))
+                return race if table.scope == WORKGROUP else race._replace(hint=self.hint)
         return None
 
     def acquire(self, run: Run, scope: int) -> None:
-        pass
+        """Do nothing: only the exact detector follows acquire fences."""
 
     def release(self, run: Run, scope: int) -> None:
         self.fenced, self.fence = True, (run.lanes, scope)
 
     def barrier(self, run: Run, scope: int, all_present: bool) -> None:
-        """Clear the tables below a barrier's scope, if a fence since the last write covers this
-        memory.
+        """Clear the tables below a barrier's scope, if this memory's writes have been fenced.
 
         `all_present` says that each agent which reaches the barrier does so with all its
         invocations.
@@ -282,4 +283,5 @@ class FastRaceDetector:
             self.hint = MISSING_FENCE_HINT
 
     def atomic(self, run: Run, scope: int, memory: int, places: Data, writes: bool) -> None:
+        """Note an atomic. After a release fence, it may give order that the tables cannot show."""
         self.is_uncertain |= self.fenced

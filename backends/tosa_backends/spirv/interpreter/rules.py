@@ -45,15 +45,17 @@ class Hazard:
     text: str
     """The message, as a format string that takes the operands."""
     deciding_operands: tuple[int, ...] = ()
-    """The operands that can rule the hazard out at compile time, such as a divisor. Empty means
-    all.
+    """The operands that can rule the hazard out at compile time, such as a divisor.
+
+    Empty means all.
 
     If these are constants, and the test fails with the most negative integer for the others, it
     must fail for any value of the others.
     """
     fatal: bool = False
-    """True if the behaviour is undefined, which stops the run. False if only the result is
-    undefined.
+    """True if the behaviour is undefined, which stops the run.
+
+    False if only the result is undefined.
     """
 
 
@@ -107,8 +109,7 @@ def shadow_of_select(
 
 
 def shadow_of_bit_move(count: int) -> Shadow:
-    """Return the shadow function of an operation that only moves the bits of its first `count`
-    operands.
+    """Return the shadow function of an operation that only moves its first `count` operands' bits.
 
     The same operation moves their shadows. The other operands, such as a shift's amount, must be
     defined.
@@ -119,9 +120,7 @@ def shadow_of_bit_move(count: int) -> Shadow:
 def evaluate(
     rule: Rule, hazards: Sequence[Hazard], instruction: Instruction, run: Run, *operands: Any
 ) -> Any:
-    """Apply a rule to operands that may be `Tainted`, and check those of its hazards that are
-    given.
-    """
+    """Apply a rule to operands that may be `Tainted`, and check the given hazards."""
     origins = origins_of(*operands) if Tainted in map(type, operands) else ()
     data = [data_of(operand) for operand in operands] if origins else operands
     result = rule.compute(*data)

@@ -105,9 +105,7 @@ class Lanes:
 
 
 class Run:
-    """`groups` consecutive workgroups of a dispatch, starting with the one numbered
-    `first_group`.
-    """
+    """`groups` consecutive workgroups of a dispatch, starting at the number `first_group`."""
 
     def __init__(self, launch: Launch, first_group: int, groups: int) -> None:
         self.launch = launch
@@ -123,8 +121,9 @@ class Run:
 
     @cached_property
     def invocations(self) -> Data:
-        """Each lane's number within the whole dispatch. It counts from 1, so that 0 can mean
-        nobody.
+        """Each lane's number within the whole dispatch.
+
+        It counts from 1, so that 0 can mean nobody.
         """
         start = self.first_group * self.group_size + 1
         return np.arange(start, start + self.size, dtype=np.int32)

@@ -114,8 +114,9 @@ class _Compiler:
     def enclosed_body(
         self, nodes: list[Node], live: set[int], entry: int, awaited: set[int]
     ) -> list[Step]:
-        """Compile the body of a construct whose inactive lanes will later read the registers
-        `awaited`.
+        """Compile a construct's body.
+
+        Its inactive lanes will later read the registers `awaited`.
         """
         self.enclosing.append((entry, awaited))
         steps = self.body(nodes, live)
@@ -201,9 +202,7 @@ def _quick_call(call: Call, quick: Callable[..., Any]) -> Step:
 
 
 def _merging(inner: Step, out: int, entry: int) -> Step:
-    """Wrap a step so that, if lanes have gone inactive since `entry`, they keep their old value of
-    `out`.
-    """
+    """Wrap a step so that lanes which have gone inactive since `entry` keep their old `out`."""
 
     def step(registers: list[Any], run: Run) -> None:
         old = registers[out]
@@ -225,8 +224,9 @@ def _sequence(steps: list[Step]) -> Step:
 
 
 def _union(a: Lanes | None, b: Lanes, whole: Lanes | None = None) -> Lanes:
-    """Join two disjoint sets of lanes. If together they make up `whole`, return that very
-    object.
+    """Join two disjoint sets of lanes.
+
+    If together they make up `whole`, return that very object.
     """
     if a is None:
         return b

@@ -60,8 +60,9 @@ def _id_in_subgroup(run: Run) -> Data:
 def _fold(
     run: Run, combine: Callable[..., Data], identity: Any, mode: str, size: int, data: Data
 ) -> Data:
-    """Reduce or scan within each cluster. `mode` is SPIR-V's group operation, such as
-    InclusiveScan.
+    """Reduce or scan within each cluster.
+
+    `mode` is SPIR-V's group operation, such as InclusiveScan.
     """
     table = _to_rows(run, data, identity, size)
     for column in range(1, size):

@@ -30,9 +30,7 @@ _BRANCHLESS_FROM = 1024  # below this many lanes, one call of np.where beats thr
 
 
 class Origin(NamedTuple):
-    """A reason why a value is undefined: a mask of the lanes concerned, and a function that words
-    it.
-    """
+    """A reason why a value is undefined: the lanes concerned, and a function that describes it."""
 
     lanes: Data
     explain: Callable[[int], str]
@@ -116,9 +114,7 @@ def undefined_bits_of(value: Any) -> Data:
 
 
 def all_bits_in(lanes: Data, like: Data) -> Data:
-    """Return a shadow for a value of the same type as `like`: all ones in these lanes, zero
-    elsewhere.
-    """
+    """Return a shadow, for a value of the type of `like`, that is all ones in these lanes only."""
     return lanes * ~as_bits(like.dtype.type(0))
 
 
@@ -143,8 +139,9 @@ def merge(mask: Data, new: Data | Tainted, old: Data | Tainted) -> Data | Tainte
 
 
 def format_scalar(number: Any) -> str:
-    """Write a scalar for a message. An integer whose top bit is set is shown both signed and in
-    hex.
+    """Write a scalar for a message.
+
+    An integer whose top bit is set is shown both signed and in hex.
     """
     if number.dtype.kind == "u" and signed(number) < 0:
         return f"{signed(number)} ({number:#x})"

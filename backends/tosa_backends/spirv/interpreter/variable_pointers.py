@@ -29,9 +29,7 @@ _INVALID_OFFSET = np.int64(0xFFFFFFF8)
 
 
 class _DynamicPointer(NamedTuple):
-    """A pointer in a register, and the indices of any access chains that were applied to it
-    since.
-    """
+    """A pointer in a register, with the indices of any access chains applied to it since."""
 
     register: int
     type: Pointer
@@ -39,9 +37,7 @@ class _DynamicPointer(NamedTuple):
 
 
 class VariablePointers(Pointers):
-    """Extends `Pointers` to every pointer: a static one is in `references`, any other in
-    `dynamic`.
-    """
+    """Extends `Pointers` to dynamic pointers, which it keeps in `dynamic`, not `references`."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -71,8 +67,7 @@ class VariablePointers(Pointers):
     def lower_access(
         self, pointer: Any, access: Callable[[Reference], Registers | None]
     ) -> Registers:
-        """Call `access` on what a pointer refers to, and return the registers of its result, if
-        any.
+        """Call `access` on what a pointer refers to, and return the registers of any result.
 
         For a dynamic pointer, `access` is called once for each variable, inside a branch.
         """

@@ -1,5 +1,6 @@
-"""Passes from SPIR-V to SPIR-V, which remove what WGSL lacks: 64-bit integers, 8- and 16-bit types,
-and extended arithmetic.
+"""Passes from SPIR-V to SPIR-V that remove what WGSL lacks.
+
+That is 64-bit integers, 8- and 16-bit types, and extended arithmetic.
 
 `PASSES` lists them, and the functions here run them on a binary. Start with `rewrite`, whose
 `Rewriter` every pass extends, and `words`, which lets a pass write integer code as Python
@@ -64,9 +65,7 @@ def check_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Module]]:
-    """Yield the module as it is read, with the name `spirv`, and then after each pass, with that
-    pass's.
-    """
+    """Yield the module as it is read, under `spirv`, and then after each pass, under its name."""
     names = check_names(names)
     module = read(binary)
     verify(module)

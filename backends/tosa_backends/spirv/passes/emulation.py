@@ -79,9 +79,7 @@ class Emulation(Rewriter):
         return result
 
     def _switch(self, instruction: Instruction) -> Operand | None:
-        """Rewrite a switch on an emulated type as one on the number of the matching case, or 0 for
-        none.
-        """
+        """Rewrite a switch on an emulated type as a switch on the matching case's number."""
         selector, default, *cases = instruction.operands
         choice, numbered = Word.literal(self, 0).operand, []
         for number, (literal, target) in enumerate(zip(cases[::2], cases[1::2], strict=True), 1):

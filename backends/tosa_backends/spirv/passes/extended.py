@@ -36,8 +36,9 @@ def multiply_unsigned(a: Word, b: Word) -> tuple[Word, Word]:
 
 
 def multiply_signed(a: Word, b: Word) -> tuple[Word, Word]:
-    """Correct the unsigned product: a negative factor, read as unsigned, adds the other to the high
-    word.
+    """Correct the unsigned product.
+
+    A negative factor, read as unsigned, adds the other factor to the high word.
     """
     low, high = multiply_unsigned(a, b)
     return low, high - (a.sign() & b) - (b.sign() & a)

@@ -41,8 +41,9 @@ _RELAXED = constant(U32, 0)
 """The memory semantics of an atomic that orders nothing else."""
 
 _SCOPES = {"GLSL450": 1, "Vulkan": 5}
-"""The scope of our atomics, by memory model: Device, or QueueFamily where Device needs a
-capability.
+"""The scope of our atomics, by memory model.
+
+It is Device, or QueueFamily where Device needs a capability.
 """
 
 
@@ -101,8 +102,9 @@ class _Address:
 
 
 class _Flatten(Rewriter):
-    """Rewrites the variables in `chosen`. An access chain emits nothing: it only computes an
-    `_Address`.
+    """Rewrites the variables in `chosen`.
+
+    An access chain emits nothing: it only computes an `_Address`.
     """
 
     def __init__(self, source: Module, chosen: set[Value]) -> None:
@@ -154,8 +156,9 @@ class _Flatten(Rewriter):
         return None
 
     def _declare_words(self, variable: Value) -> Value:
-        """Return the array of words that replaces a variable, declaring it if its binding has none
-        yet.
+        """Return the array of words that replaces a variable.
+
+        Variables at one binding share one.
         """
         storage, type_ = storage_of(variable), pointee(variable)
         binding = {
@@ -188,8 +191,7 @@ class _Flatten(Rewriter):
         return word if word.known is None else word.known
 
     def _locate(self, address: _Address, word: int = 0) -> tuple[Value, Word]:
-        """Return a pointer to the word that holds an address, and the position of its bits in that
-        word.
+        """Return a pointer to the word that holds an address, and the bit position in it.
 
         `word` moves on by whole words, to reach the upper half of a 64-bit scalar.
         """

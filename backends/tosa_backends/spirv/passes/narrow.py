@@ -153,9 +153,7 @@ class NarrowTypes(Emulation):
     def _call_conversion(
         self, name: str, rule: Callable[[Word], Word], value: Operand, to: Type
     ) -> Operand:
-        """Call a conversion from `half` as a SPIR-V function, so that the module has its code only
-        once.
-        """
+        """Call a conversion from `half` as a SPIR-V function, so that its code appears once."""
         return self.call(name, lambda parameter: rule(Word.of(self, parameter)).cast(to), value)
 
     def _round_to_odd(self, double: Operand) -> Operand:
@@ -171,9 +169,7 @@ class NarrowTypes(Emulation):
 
 
 def _computed_as(type_: Type) -> Type:
-    """Return the type in which an operation on this type is computed: f32 for f16, and u32 for
-    integers.
-    """
+    """Return the type to compute this type in: f32 for f16, and u32 for narrow integers."""
     if isinstance(type_, Vector | Matrix):
         return replace(type_, element=_computed_as(type_.element))
     if isinstance(type_, Struct):

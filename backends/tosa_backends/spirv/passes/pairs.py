@@ -15,8 +15,9 @@ from tosa_backends.spirv.types import F32, F64, U32, Type, constant
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """A 64-bit integer. As with `Word`, comparisons and `>>` are unsigned. Shifts count
-    modulo 64.
+    """A 64-bit integer.
+
+    As with `Word`, comparisons and `>>` are unsigned. Shifts count modulo 64.
     """
 
     low: Word
@@ -155,8 +156,9 @@ def to_float(value: Pair, type_: Type) -> Operand:
 
 
 def from_float(magnitude: Word, type_: Type) -> Pair:
-    """Convert a float that is not negative to an integer, rounding towards zero. Every step is
-    exact.
+    """Convert a float that is not negative to an integer, rounding towards zero.
+
+    Every step is exact.
 
     `magnitude` holds the float's bits, and `type_` is its type.
     """

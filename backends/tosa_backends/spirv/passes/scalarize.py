@@ -27,8 +27,9 @@ _NOT_COMPONENTWISE = (
 """Prefixes of the opcodes that mix components, and so cannot be split."""
 
 _WITH_POINTER = ("GLSL.Modf", "GLSL.Frexp")
-"""These return their second result through a pointer. They become their `Struct` forms and
-a store.
+"""These return their second result through a pointer.
+
+They become their `Struct` forms and a store.
 """
 
 _UNDEFINED_COMPONENT = 0xFFFFFFFF
@@ -111,9 +112,7 @@ class _Scalarize(Rewriter):
         return self.construct(type_, parts) if isinstance(type_, Vector) else parts[0]
 
     def _regroup(self, scalars: Sequence[Operand], target: Type) -> list[Operand]:
-        """Bitcast a list of scalars to another scalar type, joining or splitting them as the widths
-        require.
-        """
+        """Bitcast scalars to another scalar type, joining or splitting them to fit its width."""
         words, width = [Word.of(self, scalar) for scalar in scalars], width_of(target)
         if (count := width // words[0].width) > 1:
             words = [Word.join(words[at : at + count]) for at in range(0, len(words), count)]

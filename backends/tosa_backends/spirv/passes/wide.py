@@ -24,8 +24,9 @@ def _pack(pair: Pair) -> Operand:
 
 
 def _quotient(a: Pair, b: Pair) -> Pair:
-    """Divide unsigned numbers. The code is long, so it is a SPIR-V function that all divisions
-    call.
+    """Divide unsigned numbers.
+
+    The code is long, so it is a SPIR-V function that all divisions call.
     """
     rewriter = a.low.rewriter
 
@@ -196,8 +197,9 @@ class WideIntegers(Emulation):
         return Pair.extend(Word.of(self, self.mapped(old)).resize(32, signed=signed), signed=signed)
 
     def _fits_i32(self, old: Operand) -> bool:
-        """Say whether an operand is known to be a sign-extended i32. A product of two is one
-        instruction.
+        """Say whether an operand is known to be a sign-extended i32.
+
+        A product of two is one instruction.
         """
         if isinstance(old, Constant) and isinstance(old.value, int):
             return -(2**31) <= Constant(I64, old.value).number < 2**31

@@ -71,8 +71,9 @@ class Flag:
         return self.rewriter.pure("OpSelect", yes.type, self.operand, yes, no)
 
     def choose(self, yes: Word | int, no: Word | int) -> Word:
-        """Emit a select between words. A Python integer takes the other side's width, or else 32
-        bits.
+        """Emit a select between words.
+
+        A Python integer takes the other side's width, or else 32 bits.
         """
         model = next((x for x in (yes, no) if isinstance(x, Word)), Word.literal(self.rewriter, 0))
         return Word(self.rewriter, self.select(model.like(yes).operand, model.like(no).operand))
