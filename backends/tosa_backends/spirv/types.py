@@ -31,9 +31,7 @@ class Bool:
 
 @dataclass(frozen=True)
 class Int:
-    """An integer type of `width` bits. Opcodes, and not `signed`, decide how arithmetic
-    reads it.
-    """
+    """An integer type of `width` bits. The opcode, not `signed`, decides how it is read."""
 
     width: int
     signed: bool = False

@@ -31,9 +31,7 @@ from tosa_harness import Unsupported
 
 SUBGROUP_SIZE = 32
 STEP_LIMIT = 10_000_000
-"""By default, a loop that is still running after this much work in one run is taken to be
-endless.
-"""
+"""By default, a loop that is still running after this much work is taken to be endless."""
 
 MAX_WORKGROUP = 4096
 MAX_INVOCATIONS = 1 << 30
