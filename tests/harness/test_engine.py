@@ -4,6 +4,7 @@ import dataclasses
 
 import pytest
 
+from tests.command import run, write
 from tests.harness.samples import FAULTY, project
 from tosa_harness.case import BadInput
 from tosa_harness.engine.execution import execute
@@ -48,3 +49,12 @@ def test_the_summary_gives_the_worst_end_to_end_errors():
         tally.add(Result(**names, status="pass", end_to_end=errors, message=f"{share} of allowed"))
     shown = [line for line in tally.text().splitlines() if "allowed" in line]
     assert shown == [f"model::c{share} on t: {share} of allowed" for share in (0.9, 0.5, 0.3)]
+
+
+def test_a_run_prints_the_end_to_end_error_of_models_of_one_op_and_of_several(tmp_path):
+    exp = '%{} = "tosa.exp"(%{}) : (tensor<2xf32>) -> tensor<2xf32>\n'.format
+    for name, body in {"one": exp("y", "x"), "two": exp("t", "x") + exp("y", "t")}.items():
+        signature = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32>"
+        write(tmp_path / f"{name}.mlir", f"{signature} {{\n{body}return %y : tensor<2xf32>\n}}\n")
+    done = run("one.mlir", "two.mlir", "--backend=spirv", "--jobs=0", cwd=tmp_path)
+    assert (done.code, done.output.count("on spirv: end to end, the largest error")) == (0, 2)

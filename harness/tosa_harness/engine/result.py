@@ -51,8 +51,8 @@ class Result:
     constrained: int = 0
     """How many of those had a bound narrow enough to catch a wrong value."""
     end_to_end: dict[str, float] = field(default_factory=dict)
-    """For a float graph of several ops, how far its outputs lie from the oracle's: `absolute`,
-    `relative` and `of_allowed`. Otherwise empty."""
+    """For a model or a graph of several ops, how far its outputs lie from the oracle's: `absolute`
+    and `relative` and, if they passed the end-to-end check, `of_allowed`. Otherwise empty."""
     checked: list[str] = field(default_factory=list)
     """The stages of generated code on which the case's FileCheck lines were run."""
     unchecked: list[str] = field(default_factory=list)

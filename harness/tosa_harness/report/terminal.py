@@ -75,7 +75,7 @@ class Tally:
             self._code_checks.setdefault((result.file, result.case, stage), False)
         if result.end_to_end and result.message:
             self._closest_passes.append(result)
-            self._closest_passes.sort(key=lambda one: -one.end_to_end["of_allowed"])
+            self._closest_passes.sort(key=lambda one: -one.end_to_end.get("of_allowed", 0))
             del self._closest_passes[_MOST_END_TO_END_ERRORS:]
 
     def text(self) -> str:
