@@ -25,12 +25,10 @@ from tosa_harness.cases.budget import OverLimit, check_growth, count, restart
 __all__ = [
     "FlatGlobalsEnvironment",
     "OverLimit",
-    "Sandbox",
     "Template",
     "compile_expression",
     "compile_text",
     "line_of",
-    "restart",
     "run_macros",
 ]
 
@@ -116,7 +114,7 @@ class FlatGlobalsEnvironment(jinja2.Environment):
         return {**self.globals, **(d or {})}
 
 
-class Sandbox(FlatGlobalsEnvironment, ImmutableSandboxedEnvironment):
+class _Sandbox(FlatGlobalsEnvironment, ImmutableSandboxedEnvironment):
     """An environment in which an undefined name is an error, and all work is counted."""
 
     intercepted_binops = frozenset(["+", "-", "*", "**", "%"])
@@ -151,7 +149,7 @@ class Sandbox(FlatGlobalsEnvironment, ImmutableSandboxedEnvironment):
         return _counted_result(name, super().call(context, function, *arguments, **named))
 
 
-class _MacroSandbox(Sandbox, NativeEnvironment):
+class _MacroSandbox(_Sandbox, NativeEnvironment):
     """A sandbox whose macros can return lists and mappings as well as text."""
 
 
@@ -215,5 +213,5 @@ def _product(items: Sequence[Any]) -> Any:
 
 
 _CONTEXTS = (jinja2.Environment, Context, nodes.EvalContext)
-_TEXT = Sandbox(keep_trailing_newline=True)
+_TEXT = _Sandbox(keep_trailing_newline=True)
 _MACROS = _MacroSandbox(trim_blocks=True, lstrip_blocks=True)
