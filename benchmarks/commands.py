@@ -136,7 +136,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
     yield "the default run of the shipped suites, warm", "the target", wall_time("run"), 60
     with tempfile.TemporaryDirectory() as folder:
         edited = Path(folder, "add.yaml")
-        text = (SUITE / "add.yaml").read_text().replace("../shared/", f"{SUITE.parent}/shared/")
+        text = (SUITE / "add.yaml").read_text()
         edited.write_text(text.replace("name: broadcasts", "name: edited"))
         seconds = min(wall_time("run", edited) for _ in range(3))
     yield "an edited manifest (add) on three backends", "the target", seconds, 2.5

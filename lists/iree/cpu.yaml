@@ -52,6 +52,8 @@ xfail:
       "values[dtype=bf16,data=magnitudes]", "values[dtype=f32,data=edges]",
       "values[dtype=f32,data=magnitudes]"]
     reason: FLOOR returns a negative subnormal unchanged
-  - test: fused_elementwise
-    case: "casts[dtype=i16,by=bf16,*]"
-    reason: a cast to bf16 and back is folded away
+  - test: erf
+    case: ["constant[dtype=bf16]", "constant[dtype=f32]", "every_value[dtype=bf16]",
+      "every_value[dtype=f32]", "values[dtype=bf16,data=edges]", "values[dtype=bf16,data=magnitudes]",
+      "values[dtype=f32,data=edges]", "values[dtype=f32,data=magnitudes]"]
+    reason: ERF of a negative subnormal is +0

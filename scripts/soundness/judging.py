@@ -15,7 +15,7 @@ from tosa_harness.cases.files import read_cases
 from tosa_harness.engine.attempt import Attempt
 from tosa_harness.engine.outcome import Outcome
 from tosa_harness.formats.writable import writable
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 
 def judge_of(trial: Trial) -> Callable[[Backend], Outcome]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tosa_harness.case import BadInput
-from tosa_harness.cases.tensors import NpyFile
+from tosa_harness.cases.sources import NpyFile
 from tosa_harness.formats import npy
 from tosa_harness.tosa.types import DType, unsigned
 

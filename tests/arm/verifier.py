@@ -9,7 +9,7 @@ from tosa_harness.case import Trial
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.formats import npy
 from tosa_harness.formats.arm_tools import installed_file
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import round_to, unsigned
 

@@ -81,6 +81,7 @@ def test_a_deep_graph_gets_one_verdict_however_it_is_written(tmp_path, dtype, la
         assert result["constrained"] > 0.9 * result["elements"]
         assert 0 < result["end_to_end"]["of_allowed"] <= 1
         assert 0 < result["end_to_end"]["relative"] < (1e-6 if dtype == "f32" else 2e-3)
+        assert ("end to end" in result["message"]) == (result["case"] != "graph")
 
 
 def test_a_dot_product_within_its_worst_case_is_blamed_and_can_be_tolerated(tmp_path):

@@ -208,7 +208,7 @@ def test_an_oracle_that_does_not_finish_is_not_the_backends_fault(tmp_path, jobs
 
 def test_the_oracles_time_is_not_charged_to_the_backend(tmp_path):
     source = """
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 prepare = Judge.prepare
 Judge.prepare = lambda judge: (time.sleep(2), prepare(judge))[1]
 """

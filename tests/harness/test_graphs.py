@@ -9,7 +9,7 @@ from tests.command import write
 from tests.harness.faulty import Flushes, OffBy, Wrapped, WrongWhenFused
 from tosa_harness.cases.files import read_cases
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.types import unsigned
 

@@ -10,11 +10,12 @@ from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
 from tosa_harness.hunt.sample import FUZZED, random_trial
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
+from tosa_harness.tosa.arguments import ConstScalar, Rank1
 from tosa_harness.tosa.modes import modes
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.precision import exact
-from tosa_harness.tosa.record import ConstScalar, Rank1, error_if, operator, require_within
+from tosa_harness.tosa.record import error_if, operator, require_within
 
 
 def test_every_operator_can_be_drawn_valid_and_defined():

@@ -147,10 +147,10 @@ def test_brackets_in_patterns_are_literal(tmp_path):
     assert (found["add::sweep[n=1]"], found["add::sweep[n=2]"]) == ("excluded", "pass")
 
 
-def test_excluded_cases_are_green_and_run_on_request(tmp_path):
+def test_excluded_cases_check_nothing_and_run_on_request(tmp_path):
     project(tmp_path, ALL + "exclude:\n  - {test: add, reason: why}", f"{FAULTY}:OffBy")
     done = run_in(tmp_path, "suite/add.yaml", "--jobs=0")
-    assert (done.code, done.statuses, done.results[0]["message"]) == (0, ["excluded"] * 2, "why")
+    assert (done.code, done.statuses, done.results[0]["message"]) == (1, ["excluded"] * 2, "why")
     assert "mine: 2 excluded; NOTHING WAS CHECKED" in done.output
     assert "NOTHING" not in run_in(tmp_path, "--jobs=0").output
     assert (

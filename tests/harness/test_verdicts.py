@@ -14,7 +14,7 @@ from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project
 from tosa_harness import Backend, load_backend
 from tosa_harness.cases.files import read_cases
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 CHAIN = """
 cases:

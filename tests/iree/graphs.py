@@ -3,7 +3,7 @@
 from tests.command import write
 from tosa_harness.cases.files import read_cases
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 ADDS = """
     op: add

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.bounds import outside
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.oracle import Evaluation
-from tosa_harness.tosa.record import REQUIRED
 from tosa_harness.tosa.types import DType, TensorType
 from tosa_harness.tosa.validate import make_call, result_types
 

@@ -8,7 +8,7 @@ from tests.command import write
 from tosa_harness import Unsupported, load_backend
 from tosa_harness.cases.files import read_cases
 from tosa_harness.engine.attempt import Attempt, Outcome
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 HERE = Path(__file__).parent
 TOOLS = Path(sys.executable).parent

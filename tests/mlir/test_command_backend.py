@@ -11,7 +11,7 @@ from tests.mlir.running import HERE, TOOLS
 from tosa_harness import Unavailable, load_backend
 from tosa_harness.case import Trial
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 EXAMPLES = ROOT / "examples" / "backends"
 ABS = Trial(*one_node("abs", [("bf16", [-1.5, 2.0])]))

@@ -24,7 +24,7 @@ from tosa_harness.engine.attempt import Attempt
 from tosa_harness.export.check_test import write_check_test
 from tosa_harness.formats.mlir import write_function
 from tosa_harness.formats.writable import writable
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.types import DType, round_to, unsigned
 

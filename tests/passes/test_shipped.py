@@ -9,7 +9,7 @@ from tosa_backends.spirv.writer import write
 from tosa_backends.wgsl import write_wgsl
 from tosa_harness.cases import files
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 from ..wgsl.tint import check_with_tint
 from .elementwise import validate

@@ -10,7 +10,7 @@ from tests.command import SUITE
 from tosa_harness.cases.files import read_cases
 from tosa_harness.cases.files import tests_in as files_in
 from tosa_harness.data import KINDS, Recipe, generate
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import unsigned

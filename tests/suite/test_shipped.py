@@ -12,10 +12,10 @@ from tosa_harness import Backend, load_backend
 from tosa_harness.cases.files import read_cases
 from tosa_harness.cases.files import tests_in as files_in
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.bounds import MIN_DOT_PRODUCTS
 from tosa_harness.tosa.execute import execute
-from tosa_harness.tosa.needs import modes_used
+from tosa_harness.tosa.extensions import modes_used
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.oracle import results_of
 

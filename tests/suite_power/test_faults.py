@@ -8,7 +8,7 @@ import pytest
 from tests.suite_power.faults import FAULTS, Faulty
 from tosa_harness.cases import files
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 
 
 @pytest.fixture(scope="module")

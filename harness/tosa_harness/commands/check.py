@@ -16,7 +16,7 @@ from tosa_harness.options import add_build
 from tosa_harness.report.words import counted
 from tosa_harness.targets.build import Build, Target, find_build
 from tosa_harness.targets.list_files import without_list_files
-from tosa_harness.targets.lists import enforce_glob
+from tosa_harness.targets.lists import check_lists_fit_suite
 from tosa_harness.wording import unknown
 
 
@@ -90,11 +90,11 @@ class _Checker:
         for target in build.targets.values():
             for path in target.tests() if whole else ():
                 self.cases(path)
-            if whole or any(map(target.holds, named)):
+            if whole or any(map(target.has_in_suite, named)):
                 with self.noting_faults():
                     # An entry about a test that cannot be read is not known to be stale.
                     readable = {path for path, cases in self.read.items() if cases}
-                    enforce_glob(target, self.cases, readable)
+                    check_lists_fit_suite(target, self.cases, readable)
             if whole and target.source and ":" not in target.spec.backend:
                 with self.noting_faults():
                     _check_entry_point(target)

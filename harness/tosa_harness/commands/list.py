@@ -14,7 +14,7 @@ from tosa_harness.options import add_targets
 from tosa_harness.report.words import counted
 from tosa_harness.targets.build import Target, find_build
 from tosa_harness.targets.lists import narrowed_by
-from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, fits
+from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, matches_patterns
 from tosa_harness.wording import table, unknown
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
@@ -36,11 +36,11 @@ def main(arguments: argparse.Namespace) -> int:
     patterns = [test_name(Path(word)) for word in arguments.tests]
     known = {test_name(path) for target in targets for path in target.tests()}
     for pattern in patterns:
-        if not any(fits(name, [pattern]) for name in known):
+        if not any(matches_patterns(name, [pattern]) for name in known):
             raise BadInput(unknown("test", pattern, known))
     cases_of = cache(read_cases)
     for target in targets:
-        paths = [path for path in target.tests() if fits(test_name(path), patterns)]
+        paths = [path for path in target.tests() if matches_patterns(test_name(path), patterns)]
         cases = (case for path in paths for case in cases_of(path))
         rows = _case_rows(target, cases) if arguments.cases else _test_rows(target, paths)
         print(_heading(target, len(paths)), table(rows, "  "), sep="\n", end="\n\n")
@@ -58,7 +58,7 @@ def _heading(target: Target, tests: int) -> str:
 
 def _listed(target: Target, test: str) -> list[tuple[str, Exclusion]]:
     """Return the entries that can select cases of a test, each with the name of its list."""
-    return [(key, entry) for key in _STATES for _, entry in target.spec.about(key, test)]
+    return [(key, entry) for key in _STATES for _, entry in target.spec.entries_for_test(key, test)]
 
 
 def _why(entry: Exclusion) -> str:
@@ -78,7 +78,7 @@ def _test_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
         for key, entry in naming_it:
             yield [name, _STATES[key], _scope(entry) + _why(entry)]
         if not naming_it:
-            included = target.spec.about("include", name)
+            included = target.spec.entries_for_test("include", name)
             yield [name, "enabled" if included else "UNLISTED", ""]
     for key, _, any_test in target.entries():
         if isinstance(any_test, Exclusion) and not any_test.test:
@@ -90,7 +90,9 @@ def _case_rows(target: Target, cases: Iterable[Case]) -> Iterator[list[str]]:
         listed = _listed(target, case.test)
         key, entry = next((pair for pair in listed if pair[1].selects(case)), ("", None))
         if key != "exclude":
-            included = any(one.selects(case) for _, one in target.spec.about("include", case.test))
+            included = any(
+                one.selects(case) for _, one in target.spec.entries_for_test("include", case.test)
+            )
             if narrowing := narrowed_by(target.spec, case) if included else "include":
                 return ["left out", f"by {narrowing}"]
         if entry is None:

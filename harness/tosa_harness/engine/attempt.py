@@ -16,7 +16,7 @@ from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard, differ
 from tosa_harness.engine.outcome import Ended, Outcome
 from tosa_harness.judge import checks
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.errors import InvalidGraph, Refused, Unpredictable, Unsupported
 from tosa_harness.tosa.validate import validate

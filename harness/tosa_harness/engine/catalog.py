@@ -151,7 +151,7 @@ class Catalog:
         All targets run a test that is in no suite, and so do all when the user named both the
         targets and the tests.
         """
-        owners = [target for target in self.targets if target.holds(path)]
+        owners = [target for target in self.targets if target.has_in_suite(path)]
         are_both_named = self._has_named_targets and self.selection.paths
         return self.targets if not owners or are_both_named else owners
 

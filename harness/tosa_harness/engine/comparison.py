@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from tosa_harness.engine.outcome import Outcome
 from tosa_harness.judge.describe import describe, headline, label, worst_error
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.verdict import Values, Verdict, Witness
 from tosa_harness.judge.widening import Widening, as_specified

@@ -6,8 +6,8 @@ from tosa_harness.case import Case, place
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import Setup
 from tosa_harness.engine.text import storable
+from tosa_harness.tosa.extensions import modes_used
 from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.needs import modes_used
 
 
 def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> Result:

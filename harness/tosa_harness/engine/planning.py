@@ -17,7 +17,7 @@ from tosa_harness.engine.selection import Selection
 from tosa_harness.engine.settings import RunOptions, Settings, Setup
 from tosa_harness.engine.shards import Member, divide
 from tosa_harness.targets.build import Target
-from tosa_harness.targets.lists import enforce_glob, exclusion, narrowed_by, not_included
+from tosa_harness.targets.lists import check_lists_fit_suite, exclusion, narrowed_by, not_included
 
 _MOST_DEFAULT_WORKERS = 8
 _CASES_WORTH_A_WORKER = 16
@@ -133,7 +133,7 @@ def why_excluded(
     case: Case, target: Target, device: Callable[[], str], run_excluded: bool
 ) -> Excluded | None:
     """Say why a target does not run a case. `device` is called only if an entry names a device."""
-    is_in_suite = target.holds(case.path)
+    is_in_suite = target.has_in_suite(case.path)
     if is_in_suite and not run_excluded:
         if entry := exclusion(target.spec, case, device):
             return Excluded(entry.reason, left_out=False)
@@ -153,7 +153,7 @@ def _planned(case: Case, target: Target, run_excluded: bool) -> PlannedCase:
         return ""
 
     excluded = why_excluded(case, target, unknown_device, run_excluded)
-    applies_xfails = bool(target.spec.xfail) and target.holds(case.path)
+    applies_xfails = bool(target.spec.xfail) and target.has_in_suite(case.path)
     return PlannedCase(case, target, excluded, needs_device and not excluded, applies_xfails)
 
 
@@ -163,13 +163,13 @@ def _check_lists(catalog: Catalog) -> None:
         return
     already_read = set(catalog.fully_read)
     for target in catalog.targets:
-        if not catalog.selection.paths or any(map(target.holds, catalog.visited)):
-            enforce_glob(target, catalog.cases_in, already_read)
+        if not catalog.selection.paths or any(map(target.has_in_suite, catalog.visited)):
+            check_lists_fit_suite(target, catalog.cases_in, already_read)
 
 
 def _whole_suites(catalog: Catalog, pairs: Sequence[Pair]) -> frozenset[str]:
     """Name the targets for which the pairs hold every case of their suites."""
-    selected = Counter(target.name for case, target in pairs if target.holds(case.path))
+    selected = Counter(target.name for case, target in pairs if target.has_in_suite(case.path))
     return frozenset(
         target.name
         for target in catalog.targets

@@ -25,7 +25,7 @@ from tosa_harness.engine.settings import Settings, Setup
 from tosa_harness.engine.starting import StartedBackend, start_backend
 from tosa_harness.engine.text import storable
 from tosa_harness.formats.writable import writable
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.errors import Unsupported
@@ -90,7 +90,9 @@ def with_constants(trial: Trial, operands: Sequence[str]) -> Trial:
 
 def _widening(setup: Setup, case: Case, device: str) -> Widening:
     """Return a function that finds the target's first `tolerate` entry for an op of this case."""
-    entries = [e for e in setup.tolerate if e.names(case, device) and setup.lists_apply_to(case)]
+    entries = [
+        e for e in setup.tolerate if e.matches_names(case, device) and setup.lists_apply_to(case)
+    ]
 
     def widening(graph: Graph, node: Node) -> Tolerance | None:
         fitting = (entry for entry in entries if entry.selects_node(graph, node))

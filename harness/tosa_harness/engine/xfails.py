@@ -13,7 +13,7 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
 
     Any other failure keeps its status, and its message says what was expected instead.
     """
-    candidates = target.spec.about("xfail", case.test)
+    candidates = target.spec.entries_for_test("xfail", case.test)
     entries = [(index, entry) for index, entry in candidates if entry.selects(case, result.device)]
     if not entries or not result.reached:
         return result

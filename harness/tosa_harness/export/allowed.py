@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.bounds import Bound, outside
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from tosa_harness.formats import npy
-from tosa_harness.formats.arm_tools import DESCRIPTION as DESCRIPTION
 from tosa_harness.formats.flatbuffer import write_graph
 from tosa_harness.formats.flatbuffer.schema import Document
 from tosa_harness.tosa.graph import Graph

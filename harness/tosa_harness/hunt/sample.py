@@ -16,12 +16,13 @@ import numpy as np
 
 from tosa_harness.case import BadInput, Case, Trial
 from tosa_harness.data import Recipe, generate
+from tosa_harness.tosa.arguments import Attribute, Operand
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.oracle import results_of
-from tosa_harness.tosa.record import Attribute, Operand, Operator
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType, Shape, Tensor, TensorType, round_to
 from tosa_harness.tosa.validate import make_call, result_types, validate
 

@@ -5,9 +5,9 @@ compute there: each operator may err as far as its rule allows, keep its result 
 overflow, or flush a subnormal. An output beyond its interval is certainly wrong. The intervals are
 narrow for a few operators and accept nearly anything after many, so `spread.py` checks too.
 
-`Precision.carry`, in each operator's record, says how an error in an operand reaches the results.
+In each operator's record, `Precision.propagation` says how an operand's error reaches the results.
 A monotonic operator has its extremes at the *corners*: the combinations of its operands' ends.
-Where `carry` is `unknown`, an uncertain operand lets the result be anything, but for tests of
+Where `propagation` is `unknown`, an uncertain operand lets the result be anything, but for tests of
 equality and operators that find the position of an extreme, which have narrower rules here.
 """
 
@@ -128,7 +128,11 @@ def propagate_node(
 
 def tests_equality(record: Operator) -> bool:
     """Say whether an operator is true only where its two operands are the very same number."""
-    return record.is_elementwise and record.is_discontinuous and record.precision.carry == "unknown"
+    return (
+        record.is_elementwise
+        and record.is_discontinuous
+        and record.precision.propagation == "unknown"
+    )
 
 
 def _distance(value: Tensor, end: Tensor) -> Tensor:
@@ -182,16 +186,16 @@ def _from_uncertain(
 
     `central` is the operator's evaluation at the operands' `value`s.
     """
-    call, carry = central.call, central.call.op.precision.carry
-    if carry in ("lipschitz", "multilinear"):
+    call, propagation = central.call, central.call.op.precision.propagation
+    if propagation in ("lipschitz", "multilinear"):
         return _by_movement(central, operands, tolerance)
-    if carry != "unknown" and _keeps_order(call, operands):
+    if propagation != "unknown" and _keeps_order(call, operands):
         return _by_corners(call, operands, tolerance)
     if all(np.array_equal(*one.ends, equal_nan=True) for one in operands if one.ends):
         return _rule_ends(central, tolerance)
     if tests_equality(call.op):
         return [_equality_ends(*operands)]
-    if carry == "unknown" and call.op.is_discontinuous and not tolerance:
+    if propagation == "unknown" and call.op.is_discontinuous and not tolerance:
         return [_position_ends(operands[0], central.results[0], call.axis)]
     return None
 
@@ -222,9 +226,9 @@ def _position_ends(operand: Interval, chosen: Tensor, axis: int) -> Ends:
 
 def _keeps_order(call: Call, operands: list[Interval]) -> bool:
     """Say whether an `indexed` or `narrowing` operator is monotonic in this call."""
-    if call.op.precision.carry == "indexed":
+    if call.op.precision.propagation == "indexed":
         return operands[1].ends is None
-    if call.op.precision.carry != "narrowing":
+    if call.op.precision.propagation != "narrowing":
         return True
     source, target = call.operand_types[0].dtype, call.types.output
     if call.op.unsigned_if:  # it saturates, but unsigned values are stored as signed bits
@@ -246,7 +250,7 @@ def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | Non
     )
     found = [_rule_ends(Evaluation(call.on(corner)), tolerance) for corner in corners]
     ends = [_hull(each) for each in zip(*found, strict=True)]
-    if call.op.precision.carry == "pole":
+    if call.op.precision.propagation == "pole":
         low, high = operands[0].wide_ends
         return [_freed((low <= 0) & (high >= 0), *each) for each in ends]
     return ends

@@ -47,7 +47,7 @@ class UnroundedValues:
             return
         # Control flow and dot products have bounds wider than a rounding, and costly to compute.
         computed: Sequence[Interval | None] = [None] * len(node.outputs)
-        if not record.runs_on_host and record.precision.carry != "multilinear":
+        if not record.runs_on_host and record.precision.propagation != "multilinear":
             operands = [self.of(name) for name in node.inputs]
             computed = propagate_node(graph, node, operands, self.widening(graph, node))
         for name, possible in zip(node.outputs, computed, strict=True):

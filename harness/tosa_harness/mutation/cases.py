@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.manifest_case import ManifestCase
 from tosa_harness.data import Recipe
-from tosa_harness.judge.diff import Judge
+from tosa_harness.judge.judge import Judge
 from tosa_harness.toolkit.mutation import CaseData
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Graph

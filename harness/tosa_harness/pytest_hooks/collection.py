@@ -98,7 +98,9 @@ class Collection:
         only the files that are surely our tests are taken there.
         """
         has_python = (next(folder.rglob(p), None) for p in self.config.getini("python_files"))
-        if any(target.holds(folder) for target in self.catalog.targets) or not any(has_python):
+        if any(target.has_in_suite(folder) for target in self.catalog.targets) or not any(
+            has_python
+        ):
             return self.catalog.tests_below(folder)
         suites_inside = (suite for suite in self.catalog.suites if suite.is_relative_to(folder))
         found = [path for suite in suites_inside for path in self.catalog.tests_below(suite)]

@@ -90,7 +90,7 @@ class TargetSpec(StrictModel):
             raise ValueError(unknown("operand", name, known))
         return names
 
-    def about(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
+    def entries_for_test(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
         """Return the entries of the list `key` that can select a test's cases, by index."""
         entries = getattr(self, key)
         if id(entries) not in self._indices:  # by identity, as a copy may have other lists
@@ -124,7 +124,7 @@ class Target:
     find_tests: Callable[[Path], list[Path]] = field(default=tests_in, repr=False)
     """Lists a suite's tests. Targets of one build share it, so each suite is searched once."""
 
-    def holds(self, path: Path) -> bool:
+    def has_in_suite(self, path: Path) -> bool:
         """Say whether a path is in one of the target's suites, where its lists apply."""
         return f"{path}{os.sep}".startswith(self._prefixes)
 

@@ -24,7 +24,7 @@ from tosa_harness.targets.list_files import LISTS, LISTS_IN_FILES
 from tosa_harness.targets.selectors import Entry
 from tosa_harness.targets.splice import Span, Text, spans
 
-Written = str | Mapping[str, Any]
+PlainEntry = str | Mapping[str, Any]
 """An entry as plain data, ready to be written as YAML. In `include` it may be a test's name."""
 
 _BY_HAND = "nothing was changed, so edit this list by hand: "
@@ -36,7 +36,7 @@ class Change:
 
     target: str
     key: str
-    added: list[Written] = field(default_factory=list)
+    added: list[PlainEntry] = field(default_factory=list)
     removed: set[int] = field(default_factory=set)
     dropped_tests: dict[int, str] = field(default_factory=dict)
     """By index, the entries that name several tests, and the test that each is to lose."""
@@ -47,7 +47,7 @@ class Change:
         return sorted({*self.removed, *self.dropped_tests})
 
 
-def written(entry: Entry) -> dict[str, Any]:
+def as_plain_data(entry: Entry) -> dict[str, Any]:
     """Give an entry's keys, with a list of one as its item, and the reason last."""
     keys = entry.model_dump(exclude_unset=True)
     keys |= {key: keys.pop(key) for key in ("reason", "issue") if key in keys}
@@ -112,7 +112,7 @@ def _entries(build: Build, target: str, key: str) -> list[Entry]:
 def _wanted(build: Build, target: str, key: str, changes: Sequence[Change]) -> list[Entry]:
     """Return the entries that one list is to have after the changes."""
     entries: dict[int, Entry] = dict(enumerate(_entries(build, target, key)))
-    added: list[Written] = []
+    added: list[PlainEntry] = []
     for change in (one for one in changes if (one.target, one.key) == (target, key)):
         for index, test in change.dropped_tests.items():
             others = [name for name in entries[index].test if name != test]
@@ -252,7 +252,7 @@ class _Editor:
                     list_text.extend_list(text, mapping, key, added)
             elif mapping.owner(key):
                 inherited = before.target(name).indices_in(path, key)
-                copy = [written(_entries(before, name, key)[index]) for index in inherited]
+                copy = [as_plain_data(_entries(before, name, key)[index]) for index in inherited]
                 list_text.add_list(text, mapping, key, [copy, *added])
             elif added:
                 list_text.add_list(text, mapping, key, added)

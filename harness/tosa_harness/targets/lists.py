@@ -13,14 +13,15 @@ from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
 from tosa_harness.targets.build import Target, TargetSpec
 from tosa_harness.targets.list_files import LISTS
-from tosa_harness.targets.selectors import Entry, Exclusion, fits, outline_of
+from tosa_harness.targets.selectors import Entry, Exclusion, matches_patterns, outline_of
+from tosa_harness.tosa.extensions import within_claims
+from tosa_harness.tosa.levels import within_level_8k
 from tosa_harness.tosa.modes import PROFILES
-from tosa_harness.tosa.needs import within_claims, within_level_8k
 
 ReadCases = Callable[[Path], Sequence[Case]]
 
 
-def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
+def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
     """Raise `BadInput` unless the lists name every test, and every entry matches something.
 
     Reading a test's cases is slow, and `read` is the tests that the caller has read anyway. An
@@ -37,18 +38,24 @@ def enforce_glob(target: Target, cases_of: ReadCases, read: Collection[Path]) ->
     tests_of_entry: dict[tuple[str, int], list[str]] = defaultdict(list)
     for name, path in tests.items():
         for key in LISTS:
-            for index, _ in target.spec.about(key, name):
+            for index, _ in target.spec.entries_for_test(key, name):
                 tests_of_entry[key, index].append(name)
-        listed = [e for key in ("include", "exclude") for _, e in target.spec.about(key, name)]
+        listed = [
+            e for key in ("include", "exclude") for _, e in target.spec.entries_for_test(key, name)
+        ]
         if not any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases)):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
     for key, index, entry in target.entries():
         names = tests_of_entry[key, index]
-        stale = [p for p in entry.test if p not in tests and not any(fits(n, [p]) for n in names)]
+        stale = [
+            p
+            for p in entry.test
+            if p not in tests and not any(matches_patterns(n, [p]) for n in names)
+        ]
         checkable = all(tests[name] in read for name in names)
         # A test that is named after the entry's operator is the quickest place to find a match.
-        likeliest = sorted(names, key=lambda name: not fits(name, entry.op))
+        likeliest = sorted(names, key=lambda name: not matches_patterns(name, entry.op))
         if stale or (checkable and not any(matches(entry, tests[name]) for name in likeliest)):
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
             cause = f"stale entry in `{key}` of target {target.name}: {what}"
@@ -71,13 +78,13 @@ def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclus
 
     `device` starts the backend to learn its device, so it is called only for an entry that has one.
     """
-    entries = (entry for _, entry in spec.about("exclude", case.test))
+    entries = (entry for _, entry in spec.entries_for_test("exclude", case.test))
     return next((e for e in entries if _applies(e, case, device, without_device=False)), None)
 
 
 def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
     """Say whether no entry of `include` selects a case."""
-    entries = (entry for _, entry in spec.about("include", case.test))
+    entries = (entry for _, entry in spec.entries_for_test("include", case.test))
     return not any(_applies(entry, case, device, without_device=True) for entry in entries)
 
 
@@ -89,7 +96,9 @@ def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device
     """
     if not entry.selects(case):
         return False
-    return not entry.device or (fits(device(), entry.device) if device() else without_device)
+    return not entry.device or (
+        matches_patterns(device(), entry.device) if device() else without_device
+    )
 
 
 def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:

@@ -35,7 +35,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(first + rest, re.DOTALL)
 
 
-def fits(name: str, patterns: Sequence[str]) -> bool:
+def matches_patterns(name: str, patterns: Sequence[str]) -> bool:
     """Say whether a name matches one of the patterns, in which only `*` is special.
 
     An empty list of patterns stands for a selector that was left out, and matches every name.
@@ -106,7 +106,7 @@ class Entry(StrictModel):
 
     def selects(self, case: Case, device: str | None = None) -> bool:
         """Say whether the entry selects a case. With `device` None, that selector is ignored."""
-        if not self.names(case, device):
+        if not self.matches_names(case, device):
             return False
         if not self.needs_graph:
             return True
@@ -116,20 +116,22 @@ class Entry(StrictModel):
         except BadInput as error:
             raise BadInput(f"{error} (in the case {case.test}::{case.name})") from None
 
-    def names(self, case: Case, device: str | None) -> bool:
+    def matches_names(self, case: Case, device: str | None) -> bool:
         """Say whether `test`, `case` and `device` match. A sweep's name matches all its cases."""
         return (
-            fits(case.test, self.test)
-            and (fits(case.name, self.case) or case.name.partition("[")[0] in self.case)
-            and (device is None or fits(device, self.device))
+            matches_patterns(case.test, self.test)
+            and (matches_patterns(case.name, self.case) or case.name.partition("[")[0] in self.case)
+            and (device is None or matches_patterns(device, self.device))
         )
 
     def selects_node(self, graph: Graph, node: Node) -> bool:
         """Say whether `op`, `dtype` and `where` match. Raise `BadInput` if `where` fails."""
-        if not fits(node.op, self.op):
+        if not matches_patterns(node.op, self.op):
             return False
         names = (name for name in (*node.inputs, *node.outputs) if name in graph.types)
-        if self.dtype and not any(fits(graph.types[name].dtype, self.dtype) for name in names):
+        if self.dtype and not any(
+            matches_patterns(graph.types[name].dtype, self.dtype) for name in names
+        ):
             return False
         try:
             return not self.where or compile_where(self.where).is_true_of(graph, node)
@@ -196,7 +198,7 @@ class EntriesByTest:
         if test not in self.answers:
             indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
             pairs = ((index, self.entries[index]) for index in indices)
-            self.answers[test] = [pair for pair in pairs if fits(test, pair[1].test)]
+            self.answers[test] = [pair for pair in pairs if matches_patterns(test, pair[1].test)]
         return self.answers[test]
 
 

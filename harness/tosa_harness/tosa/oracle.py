@@ -32,10 +32,12 @@ class Evaluation:
         if not call.op.has_oracle:
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
         self.given = call
-        holder = call.op.precision.holder
+        operand_dtype = call.op.precision.operand_dtype
         with np.errstate(all="ignore"):  # converting a signalling NaN
             operands = [
-                _converted(operand, holder) if holder and tensor_type.dtype.is_float else operand
+                _converted(operand, operand_dtype)
+                if operand_dtype and tensor_type.dtype.is_float
+                else operand
                 for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
             ]
         self.call = call.on(operands)
@@ -110,10 +112,10 @@ def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
     return replace(flushed, signed=made if flushed.signed is None else made | flushed.signed)
 
 
-def _converted(values: Tensor, holder: Any) -> Tensor:
+def _converted(values: Tensor, operand_dtype: Any) -> Tensor:
     """Convert floats to the type in which the semantics take them, unless they are in fp64."""
     if values.dtype == np.float64:
         return values
-    values = values.astype(holder)
+    values = values.astype(operand_dtype)
     # `fmax` and `fmin` do not ignore a signalling NaN, so multiply to make every NaN a quiet one.
-    return np.multiply(values, 1, out=values) if holder == np.float32 else values
+    return np.multiply(values, 1, out=values) if operand_dtype == np.float32 else values

@@ -34,8 +34,8 @@ class Exact:
         return True
 
 
-exact = Precision(Exact(), holder=None)
-bitwise = exact.carried("unknown")
+exact = Precision(Exact(), operand_dtype=None)
+bitwise = exact.propagating("unknown")
 """Exact, for an operator whose result can jump anywhere on a small change of an operand."""
 
 
@@ -67,7 +67,7 @@ class Ordering(FloatRule):
         return True
 
 
-ordering = Precision(Ordering(), holder=np.float32)
+ordering = Precision(Ordering(), operand_dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,12 @@ from typing import Any, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 
-from tosa_harness.tosa.arguments import REQUIRED as REQUIRED
-from tosa_harness.tosa.arguments import Attribute as Attribute
-from tosa_harness.tosa.arguments import ConstScalar as ConstScalar
-from tosa_harness.tosa.arguments import Operand as Operand
-from tosa_harness.tosa.arguments import Rank1 as Rank1
-from tosa_harness.tosa.arguments import attribute_from, operand_from
+from tosa_harness.tosa.arguments import (
+    Attribute,
+    Operand,
+    attribute_from,
+    operand_from,
+)
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.modes import Mode, ModeTable
@@ -83,7 +83,9 @@ class PrecisionRule(Protocol):
         """Say whether each element has one right value, apart from the sign of a zero."""
 
 
-Carry = Literal["monotonic", "narrowing", "indexed", "pole", "lipschitz", "multilinear", "unknown"]
+Propagation = Literal[
+    "monotonic", "narrowing", "indexed", "pole", "lipschitz", "multilinear", "unknown"
+]
 """How an error in an operand reaches the results, for judging a graph of several operators.
 
 - `monotonic`: each result only rises, or only falls, as any one operand rises.
@@ -101,8 +103,8 @@ class Precision:
     """An operator's precision rule, with what the oracle and the judge need in order to use it."""
 
     rule: PrecisionRule
-    carry: Carry = "monotonic"
-    holder: Any = np.float64
+    propagation: Propagation = "monotonic"
+    operand_dtype: Any = np.float64
     """The numpy type in which the operator's function gets float operands, or None for theirs."""
     magnitude: Callable[[Call], list[Tensor]] | None = None
     """For a multilinear operator on positive operands, its results with every term positive."""
@@ -113,9 +115,9 @@ class Precision:
     def bounds(self) -> Callable[[Call, list[Tensor]], list[Bound]]:
         return self.rule.bounds
 
-    def carried(self, carry: Carry) -> Self:
+    def propagating(self, propagation: Propagation) -> Self:
         """Return the same rule for an operator that passes errors on in another way."""
-        return replace(self, carry=carry)
+        return replace(self, propagation=propagation)
 
 
 ShapeRule = Callable[[Call], Shape | list[TensorType]]

@@ -13,7 +13,6 @@ from typing import Any
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import find_record, operators_of, record_for
-from tosa_harness.tosa.lookup import record_of as record_of
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.record import Call, Operator, error_if
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType

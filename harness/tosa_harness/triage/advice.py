@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tosa_harness.case import place
 from tosa_harness.engine.result import Result
 from tosa_harness.report.words import counted, headline, name_of
-from tosa_harness.targets.edit import Written
+from tosa_harness.targets.edit import PlainEntry
 from tosa_harness.targets.splice import block
 from tosa_harness.targets.switch import selectors_text
 from tosa_harness.triage.causes import by_cause, cause_text, ops_text
@@ -56,7 +56,7 @@ def _entry_count(count: int) -> str:
     return counted(count, "entry", "entries")
 
 
-def _entries(entries: Sequence[Written]) -> Iterator[str]:
+def _entries(entries: Sequence[PlainEntry]) -> Iterator[str]:
     return (f"      {line}" for entry in entries for line in block(entry))
 
 

@@ -18,7 +18,7 @@ from operator import or_
 from typing import NamedTuple
 
 from tosa_harness.case import Case
-from tosa_harness.targets.selectors import fits, outline_of
+from tosa_harness.targets.selectors import matches_patterns, outline_of
 
 _AXIS = re.compile(r",(?=\w+=)")
 _MOST_FIXED_AXES = 3
@@ -82,13 +82,17 @@ class Index:
         self._named = cache(self._find_names)
 
     def _find_tests(self, pattern: str) -> int:
-        return union(cases for name, cases in self.tests.items() if fits(name, [pattern]))
+        return union(
+            cases for name, cases in self.tests.items() if matches_patterns(name, [pattern])
+        )
 
     def _find_names(self, pattern: str) -> int:
         sweep, patterns = pattern.partition("[")[0], [pattern]
         groups = self.names.values() if "*" in sweep else [self.names[sweep]]
         whole = union(self.names[pattern].values()) if pattern in self.names else 0
-        return whole | union(s for g in groups for name, s in g.items() if fits(name, patterns))
+        return whole | union(
+            s for g in groups for name, s in g.items() if matches_patterns(name, patterns)
+        )
 
     def selected(self, selector: Selector) -> int:
         cases = union(map(self._in_test, selector.test)) if selector.test else self.all

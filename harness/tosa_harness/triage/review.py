@@ -13,9 +13,9 @@ from typing import Any
 from tosa_harness.case import BadInput, Case
 from tosa_harness.engine.result import Result
 from tosa_harness.targets.build import Build, Target
-from tosa_harness.targets.edit import Change, Written, why_not_removable, written
+from tosa_harness.targets.edit import Change, PlainEntry, as_plain_data, why_not_removable
 from tosa_harness.targets.lists import exclusion, narrowed_by, not_included
-from tosa_harness.targets.selectors import Exclusion, ExpectedFailure, fits
+from tosa_harness.targets.selectors import Exclusion, ExpectedFailure, matches_patterns
 from tosa_harness.targets.switch import including
 from tosa_harness.triage.causes import Cause, cause_of, reason_for
 from tosa_harness.triage.cover import Index, Selector, members, union
@@ -37,7 +37,7 @@ class OutdatedEntry:
     index: int
     passing: int
     """How many of its cases pass."""
-    replacements: list[Written]
+    replacements: list[PlainEntry]
     """Narrower entries for the cases that must stay listed."""
     obstacle: str
     """Why the entry has to be changed by hand, if it has."""
@@ -49,7 +49,7 @@ class Proposal:
 
     key: str
     failures: list[Result]
-    entries: list[Written]
+    entries: list[PlainEntry]
 
 
 @dataclass
@@ -171,9 +171,11 @@ class _Reviewer:
         return [self.ran[index] for index in members(cases)]
 
     def _selected(self, entry: Exclusion) -> int:
-        if not fits(self.device, entry.device):
+        if not matches_patterns(self.device, entry.device):
             return 0
-        named = union(cases for test, cases in self.index.tests.items() if fits(test, entry.test))
+        named = union(
+            cases for test, cases in self.index.tests.items() if matches_patterns(test, entry.test)
+        )
         return union(1 << i for i in members(named) if entry.selects(self.index.cases[i]))
 
     def _review_exclusions(
@@ -215,7 +217,7 @@ class _Reviewer:
         self, key: str, position: int, entry: Exclusion, freed: int, staying: int, allowed: int
     ) -> None:
         """Record that an entry must let go of the `freed` cases, and keep the `staying` ones."""
-        kept = {name: value for name, value in written(entry).items() if name in _KEPT_KEYS}
+        kept = {name: value for name, value in as_plain_data(entry).items() if name in _KEPT_KEYS}
         replacements = [_entry(one, kept) for one in self.index.cover(staying, allowed)]
         obstacle = why_not_removable(self.build, self.review.target, key, position)
         self.review.outdated.append(
@@ -252,7 +254,7 @@ class _Reviewer:
             yield from ((status, group) for group in groups)
 
 
-def _entry(selector: Selector, more: Mapping[str, Any]) -> Written:
+def _entry(selector: Selector, more: Mapping[str, Any]) -> PlainEntry:
     """Make an entry as a person would write it, with a list of one name as that name."""
     keys = {key: names[0] if len(names) == 1 else names for key, names in selector.keys().items()}
     return {**keys, **more}

@@ -14,7 +14,7 @@ _COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none")
 @elementwise(
     modes=_COMPARED,
     shape=broadcast,
-    precision=ordering.carried("unknown"),
+    precision=ordering.propagating("unknown"),
     is_discontinuous=True,
     data_constraints=sometimes_equal,
 )

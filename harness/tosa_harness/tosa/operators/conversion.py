@@ -71,7 +71,7 @@ class ConversionRounding(FloatRule):
         *(f"{row}@none" for row in _PLAIN_CASTS),
     ),
     shape=unchanged,
-    precision=Precision(ConversionRounding(), carry="narrowing"),
+    precision=Precision(ConversionRounding(), propagation="narrowing"),
     is_discontinuous=True,
     data_constraints=around_the_target_range,
 )
@@ -182,7 +182,7 @@ class RescaleRounding:
         "in, *, i8, in, out -> out", *(f"{a},{b}" for a in (*INTEGERS, "i48") for b in INTEGERS)
     ),
     shape=_rescale_shape,
-    precision=Precision(RescaleRounding(), carry="narrowing"),
+    precision=Precision(RescaleRounding(), propagation="narrowing"),
     unsigned_if={
         **dict.fromkeys(("input", "input_zp"), "input_unsigned"),
         **dict.fromkeys(("output", "output_zp"), "output_unsigned"),

@@ -153,7 +153,7 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
 @operator(
     modes=modes("T, i32 -> T", *_INDEXED),
     shape=_indexed_shape,
-    precision=exact.carried("indexed"),
+    precision=exact.propagating("indexed"),
     only_moves=True,
     data_constraints=valid_indices,
 )
@@ -170,7 +170,7 @@ def _scatter_shape(call: Call) -> Shape:
 @operator(
     modes=modes("T, i32, T -> T", *_INDEXED),
     shape=_scatter_shape,
-    precision=exact.carried("indexed"),
+    precision=exact.propagating("indexed"),
     results=("values_out",),
     only_moves=True,
     may_trap=True,

@@ -31,7 +31,7 @@ def _length(call: Call) -> int:
 @operator(
     modes=modes("T -> i32", "i8", "i16@EXT-INT16", *FP8, *FLOATS),
     shape=lambda call: _reduced(call, kept=()),
-    precision=ordering.carried("unknown"),
+    precision=ordering.propagating("unknown"),
     is_discontinuous=True,
 )
 def argmax(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:

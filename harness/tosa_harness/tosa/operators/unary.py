@@ -24,7 +24,7 @@ _FLOATS = same_type(*FLOATS)
 @elementwise(
     modes=same_type("i32", *FLOATS),
     shape=unchanged,
-    precision=exact.carried("lipschitz"),
+    precision=exact.propagating("lipschitz"),
     data_constraints=magnitude_fits,
 )
 def abs_(input1: Tensor, *, types: Mode) -> Tensor:
@@ -67,7 +67,7 @@ def clz(input1: Tensor) -> Tensor:
     shape=unchanged,
     precision=scaled_error(
         magnitude=lambda x: 1 + np.abs(x), base_scale=lambda _: 1, normal_divisor=2
-    ).carried("lipschitz"),
+    ).propagating("lipschitz"),
 )
 def cos(input1: Tensor) -> Tensor:
     return np.cos(input1)
@@ -78,7 +78,7 @@ def cos(input1: Tensor) -> Tensor:
     shape=unchanged,
     precision=scaled_error(
         magnitude=np.abs, base_scale=lambda _: 2, normal_divisor=2, least_normals=np.pi
-    ).carried("lipschitz"),
+    ).propagating("lipschitz"),
 )
 def sin(input1: Tensor) -> Tensor:
     return np.sin(input1)
@@ -130,7 +130,9 @@ def negate(
     return np.clip(negated, dtype.min, dtype.max)
 
 
-@elementwise(modes=_FLOATS, shape=unchanged, precision=ulps(1, special_values=True).carried("pole"))
+@elementwise(
+    modes=_FLOATS, shape=unchanged, precision=ulps(1, special_values=True).propagating("pole")
+)
 def reciprocal(input1: Tensor) -> Tensor:
     return 1 / input1
 
@@ -138,7 +140,7 @@ def reciprocal(input1: Tensor) -> Tensor:
 @elementwise(
     modes=_FLOATS,
     shape=unchanged,
-    precision=ulps(2, special_values=True).carried("pole"),
+    precision=ulps(2, special_values=True).propagating("pole"),
     data_constraints=mostly_positive,
 )
 def rsqrt(input1: Tensor) -> Tensor:

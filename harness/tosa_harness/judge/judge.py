@@ -16,7 +16,7 @@ from tosa_harness.judge.end_to_end import EndToEndCheck, distance, same_bits
 from tosa_harness.judge.oracle_run import OracleRun, run_oracle
 from tosa_harness.judge.per_op import PerOpCheck, widened_bounds
 from tosa_harness.judge.suspects import worst_suspect
-from tosa_harness.judge.verdict import Difference, Values, Verdict, Witness, hold, hold_to_any
+from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, hold_to_any
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.graph import Graph
@@ -24,8 +24,6 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import unsigned
 from tosa_harness.tosa.validate import gives_unsigned, validate
-
-__all__ = ["Difference", "Judge", "Values", "as_specified"]
 
 
 @dataclass
