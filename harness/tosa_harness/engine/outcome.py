@@ -26,6 +26,8 @@ class Outcome:
     end_to_end: dict[str, float] = field(default_factory=dict)
     checked: list[str] = field(default_factory=list)
     culprit: str = ""
+    cause: str = ""
+    why: str = ""
     reached: bool = True
     ran: bool = False
     difference: Difference | None = None

@@ -59,6 +59,10 @@ class Result:
     """The stages for which the case has FileCheck lines that did not apply to this target."""
     culprit: str = ""
     """The first op that gave wrong values."""
+    cause: str = ""
+    """For a failure, listed or not, a short name that one fault has in every case and run."""
+    why: str = ""
+    """That cause in one sentence."""
     reached: bool = True
     """False for a failure that is not the backend's answer to this case: the backend did not
     start, say, or the test cannot be read. No xfail entry excuses such a failure."""
