@@ -39,7 +39,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     suffix, write = _WRITERS[arguments.format]
-    selected = case_arguments.catalog_of(arguments).selected_cases()
+    catalog = case_arguments.catalog_of(arguments)
+    selected = catalog.selected_cases()
     tests = _by_destination(selected, arguments.output.resolve(), suffix)
     _check_room(list(tests), {case.path for case in selected}, arguments.force)
     written = 0
@@ -47,7 +48,7 @@ def main(arguments: argparse.Namespace) -> int:
         with _replacing(destination) as scratch:
             for case in cases:
                 try:
-                    write(case, case.trial(arguments.tosa_seed), scratch)
+                    write(case, case.trial(catalog.seed), scratch)
                     written += 1
                 except (Unsupported, Unpredictable, InvalidGraph) as error:
                     where = place(case.path, case.line)

@@ -41,7 +41,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 def _text(case: Case, stage: str, catalog: Catalog) -> str:
     """Return a case at a stage. Generated code comes from the first target that has the stage."""
-    trial = case.trial(catalog.selection.seed)
+    trial = case.trial(catalog.seed)
     if stage == "case":
         return write_manifest(trial, case.name)
     if stage == "graph":

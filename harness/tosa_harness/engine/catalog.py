@@ -88,6 +88,15 @@ class Catalog:
     def suites(self) -> list[Path]:
         return list(dict.fromkeys(suite for target in self.targets for suite in target.suites))
 
+    def seed_of(self, target: Target) -> int:
+        """Return the seed of a target's data: the one that was asked for, or else its own."""
+        return self.selection.seed
+
+    @property
+    def seed(self) -> int:
+        """The seed for a command that makes each case's data once: that of the first target."""
+        return self.seed_of(self.targets[0])
+
     def pairs(self) -> list[Pair]:
         """Return every selected case on each target that runs it."""
         tests = self.find_tests(self.selection.paths)

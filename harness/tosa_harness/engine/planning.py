@@ -123,6 +123,7 @@ def setups_of(catalog: Catalog, options: RunOptions = _DEFAULT_OPTIONS) -> dict[
     return {
         target.name: replace(
             Setup.of(target, catalog.selection.backend_options, options),
+            seed=catalog.seed_of(target),
             is_only_target=list(catalog.build.targets) == [target.name],
         )
         for target in catalog.targets

@@ -82,6 +82,8 @@ class Setup:
     tolerate: Sequence[Toleration]
     flaky: Sequence[ExpectedFailure]
     """The `xfail` entries with the status `flaky`."""
+    seed: int = 0
+    """The seed of the cases' data. Targets of one run may differ in it."""
     suites: Sequence[Path] = ()
     """The places whose cases `tolerate` and `flaky` apply to. If empty, they apply everywhere."""
     is_only_target: bool = False
