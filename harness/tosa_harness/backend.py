@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from tosa_harness.tosa.types import Tensor
 
 DISTRIBUTION = "tosa-harness"
+"""The name by which pip knows this project, for looking up its metadata."""
 ENTRY_POINTS = "tosa_harness.backends"
+"""The entry point group in which an installed package registers its backends."""
 
 
 class Unavailable(Exception):
@@ -45,7 +47,7 @@ class Backend:
     device: str = "cpu"
     """What the graphs run on, with its driver and version.
 
-    Expected failures can be limited to it.
+    An entry in a list of expected failures can be limited to devices that match this text.
     """
 
     compile_only: bool = False

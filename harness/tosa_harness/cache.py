@@ -58,8 +58,9 @@ def sweep(folder: Path, suffixes: tuple[str, ...] = ("",)) -> None:
     """Delete the entries of a cache folder that were last modified over 14 days ago.
 
     An entry's name is a digest of at least 32 hexadecimal digits, followed by one of `suffixes`.
-    Other files are left alone, because the user may have put the cache among files of their own.
-    To keep an entry that is in use, touch it on each use.
+    What an interrupted `write_entry` left behind is deleted too. Other files are left alone,
+    because the user may have put the cache among files of their own. To keep an entry that is in
+    use, touch it on each use.
     """
     oldest = time.time() - _KEPT_SECONDS
     suffixes += (_PARTIAL_SUFFIX,)

@@ -28,7 +28,7 @@ class BadInput(Exception):
 
 
 def place(path: Path, line: int | None = None) -> str:
-    """Name a file as briefly as the working folder allows."""
+    """Return `file:line` for a message. A file below the working folder is named relative to it."""
     shown = str(path).removeprefix(os.getcwd().rstrip(os.sep) + os.sep)  # noqa: PTH109 - pathlib is slow
     return f"{shown}:{line}" if line else shown
 
@@ -49,7 +49,7 @@ class Trial:
     graph: Graph
     inputs: dict[str, Tensor]
     expect: Mapping[str, Expected] = field(default_factory=dict)
-    """Stated values, by output. The other outputs are held to the oracle."""
+    """Stated values, by output. The other outputs are compared with our own computed results."""
     invalid: bool = False
     """Whether the graph must be refused."""
     test_set: int | None = None
@@ -64,12 +64,12 @@ class Trial:
 
 @dataclass(frozen=True)
 class CodeCheck:
-    """FileCheck lines for one stage of a backend's code."""
+    """FileCheck lines for one stage of the code that a backend generates, such as `spirv`."""
 
     stage: str
     lines: str
     line: int = 0
-    """The line of the manifest on which they start."""
+    """The line of the manifest that has the stage's key, after which the lines are written."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +85,7 @@ class Case:
     path: Path
     line: int | None = None
     markers: frozenset[str] = frozenset()
+    """The words by which `-m` selects the case, as with pytest's markers."""
     checks: tuple[CodeCheck, ...] = ()
 
     def trial(self, seed: int) -> Trial:
@@ -92,5 +93,5 @@ class Case:
         raise NotImplementedError
 
     def outline(self) -> Graph:
-        """Return the graph for its ops, types and attributes. Large constants may be blank."""
+        """Return the graph for its ops, types and attributes. Constants may be all zeros."""
         return self.trial(0).graph

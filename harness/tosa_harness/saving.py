@@ -1,6 +1,7 @@
 """Writing a file so that a reader, or a kill, finds either the old contents or the new.
 
-Whether a file may be replaced at all is for the caller to decide; see `report/outputs.py`.
+The new contents go to a temporary file, which is then renamed over the old one. Whether a file may
+be replaced at all is for the caller to decide; see `report/outputs.py`.
 """
 
 import os

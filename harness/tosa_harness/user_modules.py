@@ -1,5 +1,9 @@
 """Importing a user's backend from the folders beside BUILD.yaml, whatever else is installed.
 
+BUILD.yaml is the user's configuration file. It can name a *backend*, the Python class that runs
+graphs on the implementation under test, as `package.module:Class`. Call `prefer` before importing
+that class.
+
 Someone who edits `npu.py` or `compiler.py` in their checkout expects those files to run, and not an
 installed release of the same name. Putting their folder first on `sys.path` would go too far: a
 stray `random.py` there would replace the module that numpy imports. So the folder goes last on
@@ -33,6 +37,10 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
     ) -> ModuleSpec | None:
+        """Answer Python's import system for a module of the user's, and leave it any other.
+
+        The modules that this one imports are looked for in the user's folders too.
+        """
         if name.partition(".")[0] not in self.users_modules:
             return None
         spec = self.users_modules.get(name) or PathFinder.find_spec(name, path)

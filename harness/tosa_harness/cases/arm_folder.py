@@ -2,7 +2,10 @@
 
 A folder has a description (`desc.json`), a graph as a flatbuffer or as JSON, and its inputs. Those
 are `.npy` or JSON files, or else recipes from which Arm's own library generates them. The folder
-has no expected outputs, so the case is judged by the oracle.
+has no expected outputs, so results are compared with those that the harness computes itself.
+
+A *case* is a graph whose data is not loaded yet, and a *trial* is the graph with that data.
+`files.py` calls `read_cases` for each such folder.
 """
 
 import ctypes
@@ -33,6 +36,7 @@ from tosa_harness.tosa.types import DType, Tensor, TensorType
 from tosa_harness.tosa.validate import validate
 
 GENERATOR = "tosa_reference_model/libtosa_reference_generate_lib.so"
+"""Arm's library that generates data from a recipe, by its path in the tosa-tools package."""
 _MALFORMED_FILE_ERRORS = (
     BadInput,
     ValueError,
@@ -98,11 +102,13 @@ class ArmCase(Case):
     """A case whose `path` is a folder's description. The seed has no effect on its data."""
 
     def outline(self) -> Graph:
+        """Read the graph, with zeros for any constant whose values are not in the graph's file."""
         with _NamingFile(self.path):
             description = json.loads(_contents(self.path))
             return self._graph(description, lambda _, tensor_type: tensor_type.placeholder()).graph
 
     def trial(self, seed: int) -> Trial:
+        """Read the graph, and load or generate its inputs."""
         with _NamingFile(self.path):
             description = json.loads(_contents(self.path))
             invalid = bool(description.get("expected_failure"))
@@ -121,7 +127,7 @@ class ArmCase(Case):
             graph, is_draft = self._graph(description, supply)
             declared = (name for name in graph.inputs if name in graph.types)
             inputs = {name: supply(name, graph.types[name]) for name in declared}
-            if invalid:  # Arm counts a rank above level 8K's among the errors
+            if invalid:  # Arm's tests expect a refusal of any rank above level 8K's limit
                 graph = replace(graph, max_rank=MAX_RANK_8K)
             elif is_draft:
                 _refuse_draft(graph, inputs)
@@ -170,12 +176,13 @@ def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
 
 
 def _test_set(description: Document) -> int | None:
-    """Return the dot-product test set, if the data is one."""
+    """Return which of the specification's sets of dot-product data the test uses, if any."""
     tensors = description.get("meta", {}).get("data_gen", {}).get("tensors", {})
     sets = [one["dot_product_info"]["s"] for one in tensors.values() if "dot_product_info" in one]
     if not sets:
         tensors = description.get("meta", {}).get("compliance", {}).get("tensors", {})
         found = (one.get("dot_product_info", {}) for one in tensors.values())
+        # `s` is the set's number, or -1 for other data.
         sets = [one["s"] for one in found if one.get("s", -1) >= 0]
     return sets[0] if sets else None
 

@@ -1,7 +1,9 @@
 """Finding the operator that a manifest names, and reading its attributes.
 
-The operator's record says which attributes there are, and of what kind. Those whose meaning depends
-on the operands' types are finished later, by `GraphBuilder`.
+A manifest is a YAML file of tests. The operator's record (its `Operator` object) says which
+attributes there are, and of what kind. Those whose meaning depends on the operands' types are
+finished later, by `GraphBuilder`. Each `at` is the path of keys to the value being read, from which
+an error gets its line.
 """
 
 from collections.abc import Mapping
@@ -22,7 +24,7 @@ _BOOLEAN = TypeAdapter(bool)
 
 
 def operator_named(name: str, at: KeyPath) -> Operator:
-    """Return an operator's record. Its name may be in either case, and may start with `tosa.`."""
+    """Return an operator's record. Its name may be in capitals, and may start with `tosa.`."""
     op = name.lower().removeprefix("tosa.")
     if op not in OPERATORS:
         raise ErrorAtKey(at, unknown("operator", name, OPERATORS))
@@ -77,7 +79,8 @@ def _read(attribute: Attribute, value: Any, at: KeyPath) -> Any:
 
 
 def _choice(attribute: Attribute, word: str, at: KeyPath) -> str:
-    """Return the enum value that a word means, in any case; `f32` stands for `FP32` too."""
+    """Return the enum value that a word means, capitals or not. `f32` stands for `FP32` too."""
+    # `NEAREST` is how `.tosa` files spell this value.
     name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
     if name not in attribute.choices:
         try:

@@ -1,8 +1,9 @@
 """The CPU time and the memory that one evaluation of a user's template may take.
 
-`sandbox.py` reports here each value that a template makes and each turn of its loops, and that is
-when the clock is read. No signal or process-wide resource limit is involved, so templates can run
-on any thread, beside a driver's threads, and under a debugger or pytest-timeout.
+The templates are jinja2, in test files and in BUILD.yaml. `sandbox.py` runs them, and reports here
+each value that a template makes and each turn of its loops, and that is when the clock is read. No
+signal or process-wide resource limit is involved, so templates can run on any thread, beside a
+driver's threads, and under a debugger or pytest-timeout.
 
 Most operations give a result about as large as their operands, and are counted afterwards. The few
 that could exhaust memory in a single call, such as `[0] * 10**10`, are estimated beforehand.
@@ -71,7 +72,7 @@ def size_of(value: Any) -> int:
             if isinstance(item, (str, bytes)):
                 size += len(item)
             elif isinstance(item, int):
-                if item.bit_length() > 64:
+                if item.bit_length() > 64:  # a smaller one is just an item of its list
                     size += _size_of_number(item.bit_length())
             elif isinstance(item, dict):
                 size += _SIZE_OF_EMPTY + len(item)
@@ -94,11 +95,12 @@ def _size_of_number(bits: int) -> int:
 
 
 def _largest(*arguments: Any) -> int:
-    """Return the largest among widths, counts, and the sizes of texts."""
+    """Return the largest argument, taking an integer's magnitude and any other value's size."""
     return max((abs(one) if isinstance(one, int) else size_of(one) for one in arguments), default=0)
 
 
 def _repeated(left: Any, right: Any) -> float:
+    """Estimate `left * right`, which is large only where it repeats a text or a list."""
     items, times = (right, left) if isinstance(left, int) else (left, right)
     if not isinstance(items, str | bytes | list | tuple) or not isinstance(times, int):
         return 0
@@ -110,14 +112,17 @@ def _power(base: Any, exponent: Any) -> float:
 
 
 def _padded(_subject: Any, *arguments: Any) -> float:
+    """Estimate an operation that pads its subject to a width given among the arguments."""
     return _largest(*arguments)
 
 
 def _expanded_throughout(subject: Any, *arguments: Any) -> float:
+    """Estimate an operation that may insert an argument at each item of its subject."""
     return size_of(subject) * _largest(*arguments)
 
 
 def _formatted(form: Any, *arguments: Any) -> float:
+    """Estimate `%` and `format`: each field may take its stated width and all the arguments."""
     if not isinstance(form, str):
         return 0
     fields = re.findall(r"%(?:\(\w*\))?([-+ #.*\d]*)|\{[^{}:]*(?::([^{}]*\{?))?", form)
@@ -130,8 +135,9 @@ def _formatted(form: Any, *arguments: Any) -> float:
 _ESTIMATES: Mapping[str, Callable[..., float]] = {
     "*": _repeated,
     "**": _power,
-    # Rounding raises ten to the number of digits, and a sum of lists copies each partial sum.
+    # Rounding raises ten to the number of digits, which takes under 4 bits for each digit.
     "round": lambda _number, digits=0, *_: _size_of_number(4 * _largest(digits)),
+    # A sum of lists copies each partial sum.
     "sum": lambda items, *more: size_of(items) ** 2 if {list, tuple} & {*map(type, more)} else 0,
     "slice": lambda items, *more: _SIZE_OF_EMPTY * _largest(*more),
     **dict.fromkeys(["%", "format", "format_map"], _formatted),

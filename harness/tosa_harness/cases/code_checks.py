@@ -1,7 +1,8 @@
 """Reading a case's `checks`: FileCheck lines for the code that a backend generates.
 
-A backend can show its code at several stages, such as `spirv` or `asm`, and the lines are listed by
-stage. Lines that no backend would ever apply are refused here, as they would pass for ever.
+An *entry* is one item of `cases` in a YAML test file. A backend can show its code at several
+stages, such as `spirv` or `asm`, and the lines are listed by stage. Lines that no backend would
+ever apply are refused here, as they would pass for ever.
 """
 
 import re
@@ -18,10 +19,13 @@ STAGES = (
     *("kernel", "spirv", "wgsl", "mlir", "asm"),
     *("emulate-wide-integers", "emulate-narrow-types", "expand-extended-arithmetic"),
 )
-"""The stages of the shipped backends. Any other has a dot in its name, so a misspelling shows."""
+"""The stages of the shipped backends. A user's own stage must have a dot in its name.
+
+A misspelt stage has neither form, and so is refused.
+"""
 
 _DIRECTIVE = re.compile(r"\s*([A-Z][A-Z0-9_]*)(-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:")
-_validate_once = lru_cache(validate)  # all the cases of a matrix have the same lines
+_validate_once = lru_cache(validate)  # the many cases of one entry have the same lines
 
 
 def read_checks(entry: Map) -> Iterator[CodeCheck]:
@@ -31,6 +35,7 @@ def read_checks(entry: Map) -> Iterator[CodeCheck]:
         if stage not in STAGES and "." not in stage:
             raise ErrorAtKey(at, unknown("stage", stage, STAGES))
         lines = [line for line in text.splitlines() if line.strip() and line.strip()[0] != "#"]
+        # A stage with no lines is refused, in the same way as an empty line.
         for line in lines or [""]:
             if not (directive := _DIRECTIVE.match(line)) or _is_misspelt(directive[1]):
                 cause = f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
@@ -43,5 +48,7 @@ def read_checks(entry: Map) -> Iterator[CodeCheck]:
 
 def _is_misspelt(prefix: str) -> bool:
     """Say whether a prefix looks like a mistyped directive, such as `CHEKC` or `CHECK_NOT`."""
+    # At this cutoff, four of CHECK's five letters must be in place. A longer prefix such as
+    # `CHECK2` is taken to be the user's own.
     near = get_close_matches(prefix, ["CHECK"], cutoff=0.8) and not prefix.startswith("CHECK")
     return bool(near or re.search(r"(_|CHECK)(NEXT|SAME|EMPTY|NOT|DAG|LABEL)$", prefix))

@@ -1,7 +1,8 @@
 """Reading YAML into mappings and lists that remember the line of each item.
 
-Manifests and BUILD.yaml are both read here, so that any later error can give its file and line.
-The reader limits size and nesting, refuses duplicate keys, and explains common typing mistakes.
+Manifests (the YAML files in which users write tests) and BUILD.yaml (the configuration) are both
+read here, so that any later error can give its file and line. The reader limits size and nesting,
+refuses duplicate keys, and explains common typing mistakes.
 
 Scalars follow YAML 1.2, so `no` is a word, `010` is ten and `1e-3` is a number.
 """
@@ -21,15 +22,30 @@ from tosa_harness.cases.reading import read_bytes
 MAX_BYTES = 8 << 20
 MAX_DEPTH = 64
 MAX_VALUES = 4_000_000
-"""How many values a document may have, with every alias written out."""
+"""How many values a document may have once an alias is written out.
+
+It is checked at each alias, since only aliases can make a document outgrow `MAX_BYTES`.
+"""
 
 _TEXT_KEYS = frozenset(["name", "test", "case", "device", "reason", "issue", "file", "model"])
 """Values of these keys stay text, so that `name: 1.10` is not the number 1.1."""
 _OPEN_KEYS = frozenset(["options", "matrix", "let", "defaults"])
-"""Below these, users choose the keys, so that `_TEXT_KEYS` does not apply."""
+"""The keys whose values are mappings with names of the user's choice, such as variables.
+
+Anywhere inside such a value, a key that happens to be in `_TEXT_KEYS` is not treated as text.
+"""
+_LEAST_DEPTH_OF_OPEN_KEYS = 2
+"""Where a manifest's case or a BUILD.yaml target has its keys. The top-level mapping is at depth 0.
+
+Nearer the top, a word such as `options` is only a name that the user gave to something.
+"""
+_LEAST_DEPTH_OF_TENSOR_VALUES = 4
+"""Lists nested this deep may hold a tensor's numbers, of which there can be millions."""
 _TOO_DEEP = f"nesting is over the limit of {MAX_DEPTH} levels"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _SPECIAL_FLOATS = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
+# An integer has at most 41 digits here: far more than any element type holds, and far fewer than
+# the thousands at which Python's `int` raises an error. A longer decimal is read as a float.
 _NUMBER = re.compile(
     r"(?P<int>[-+]?\d[\d_]{0,40})|(?P<hex>[-+]?0x[\da-f][\da-f_]{0,40})"
     r"|(?P<float>[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)",
@@ -54,6 +70,7 @@ class Map(dict[str, Any]):
     places: dict[str, Place]
 
     def copy(self) -> "Map":
+        """Copy the places too, which `dict.copy` would drop."""
         copied = Map(self)
         copied.place, copied.places = self.place, dict(self.places)
         return copied
@@ -71,7 +88,10 @@ class Seq(list[Any]):
 
 
 class Hex(int):
-    """An integer that was written in hex, and so stands for a bit pattern."""
+    """An integer that was written in hex with no minus sign, and so stands for a bit pattern.
+
+    `0xFF` is -1 as an i8. A negative one such as `-0x10` is no bit pattern, and stays a plain int.
+    """
 
     def __repr__(self) -> str:
         return hex(self)
@@ -146,7 +166,7 @@ def _syntax_error(path: Path, source: bytes, error: yaml.MarkedYAMLError) -> Bad
     if error.context and error.context_mark:
         cause += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     text = b"".join(source.splitlines()[line : line + 1])
-    if "depth" in cause:  # the parser looks ahead, and has a limit of its own
+    if "depth" in cause:  # the parser reads ahead, and may meet its own limit on depth before ours
         cause = _TOO_DEEP
     elif re.match(rb" *\t", text):
         cause = "a tab indents this line; YAML takes only spaces"
@@ -165,10 +185,12 @@ def scalar(text: str) -> Any:
     word = text.lower()
     if number := _NUMBER.fullmatch(word):
         if number["float"]:
-            return text if math.isinf(float(word)) else float(word)  # too large is not infinite
+            # A number such as 1e999 stays text, so that it is refused and not taken for infinity.
+            return text if math.isinf(float(word)) else float(word)
         if number["hex"]:
             value = int(word.replace("_", ""), 16)
             return value if word[0] == "-" else Hex(value)
+        # An int has no negative zero, and in a float tensor that sign is what the test is about.
         return -0.0 if word == "-0" else int(word.replace("_", ""))
     return float(_SPECIAL_FLOATS[word]) if word in _SPECIAL_FLOATS else _WORDS.get(word, text)
 
@@ -208,6 +230,7 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             value = self.alias(event, depth)
         else:
+            # Only YAML's standard tags, such as `!!str`, are allowed.
             if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
                 raise self.place(event).error(f"the tag {event.tag} means nothing here")
             if isinstance(event, yaml.ScalarEvent):
@@ -246,7 +269,7 @@ class _Reader:
             if event.start_mark.line + 1 != place.line:
                 place = self.place(event)
             is_scalar = isinstance(event, yaml.ScalarEvent)
-            if place is not items.place or not is_scalar or depth < 4:
+            if place is not items.place or not is_scalar or depth < _LEAST_DEPTH_OF_TENSOR_VALUES:
                 items.places[len(items)] = place
             items.append(self.node(event, depth + 1, as_text))
         return items
@@ -260,7 +283,7 @@ class _Reader:
             if not isinstance(key, str):
                 raise place.error('a key must be a word; put a template in quotes: "{{ name }}"')
             text_keys = self.text_keys
-            if key in _OPEN_KEYS and depth > 1:
+            if key in _OPEN_KEYS and depth >= _LEAST_DEPTH_OF_OPEN_KEYS:
                 self.text_keys = frozenset()
             value = self.node(next(self.events), depth + 1, as_text=key in text_keys)
             self.text_keys = text_keys

@@ -1,8 +1,13 @@
 """The entries of a manifest's `cases` list, with each `use` replaced by the entries that it names.
 
-An entry is one item of that list. `use` brings in the entries of a shared file (a "sweep"), and
-merges the using entry's other keys into each of them. Templates are not yet filled in: `matrix.py`
-does that, and turns each entry into one or more cases.
+A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data. An
+*entry* is one item of the `cases` list, and may stand for many cases: its `matrix` has *axes*, each
+a variable with a list of values, and each combination of values is a case. Its `generate` derives
+the operands from such variables.
+
+`use` brings in the entries of a shared file (a *sweep*), and merges the using entry's other keys
+into each of them. Templates are not yet filled in: `matrix.py` does that, and turns each entry into
+one or more cases.
 """
 
 import re
@@ -33,9 +38,10 @@ class Entry:
     origin: Place
     """The item of the manifest's own list that this entry is, or that used it."""
     sweep_dtype: Any = None
-    """The shared file's own `dtype` axis, if the using entry gave another."""
+    """The shared file's own `dtype` axis, if the using entry replaced it. `matrix.py` uses both."""
 
     def section(self, name: str) -> Map:
+        """Return the mapping under a key such as `matrix`, or an empty one."""
         return _section(self.keys, name)
 
     def path_of_variable(self, name: str) -> tuple[str, str]:
@@ -54,7 +60,10 @@ class Entry:
         return found.error(f"{cause} (used at {place(*self.origin)})")
 
     def _as_written(self, at: KeyPath, case: str) -> KeyPath:
-        """Trace a generated case's value back to the key, variable or axis that gave it."""
+        """Trace a value that `generate` derived back to the key, variable or axis that gave it.
+
+        `at` is a path such as `("inputs", "input1")`. It is kept if the entry itself has that key.
+        """
         if "generate" not in self.keys or len(at) < 2 or at[1] in self.section(str(at[0])):
             return at
         if at[0] == "attrs":
@@ -76,7 +85,10 @@ def read_entries(cases: Seq) -> list[Entry]:
 
 
 def _entries(cases: Seq, read: dict[Path, list[Entry]], chain: tuple[Path, ...]) -> list[Entry]:
-    """`read` keeps the shared files read so far, and `chain` lists those now being read."""
+    """Expand each `use` in a list of entries.
+
+    `read` keeps the shared files read so far, and `chain` lists those now being read.
+    """
     found: list[Entry] = []
     for index, keys in enumerate(cases):
         origin = locate(cases, [index])
@@ -138,7 +150,8 @@ def _extended(base: Entry, user: Map, origin: Place) -> Entry:
 def _let_user_override(merged: Map, base: Entry, user: Map) -> None:
     """Make a key of `generate` follow the using entry, in whichever section either side sets it.
 
-    A value that is computed from the variable of its own name refines it, and so is left alone.
+    A template that reads the variable of its own name, such as `dtype: "{{ first(dtype) }}"`,
+    already follows the using entry, and so is left alone.
     """
     generate = merged["generate"] = _section(merged, "generate").copy()
     for name, value in list(generate.items()):
@@ -148,13 +161,18 @@ def _let_user_override(merged: Map, base: Entry, user: Map) -> None:
             if name in _section(user, "matrix") or name in _section(user, "let"):
                 del generate[name]
         elif name in base.section("matrix") and name != "dtype":
-            # As the axis's only value, it shows in the cases' names, which so stay truthful.
+            # Cases are named after their axes' values. Making this the axis's only value keeps
+            # the names true to what the cases hold.
             matrix = merged["matrix"] = _section(merged, "matrix").copy()
             matrix[name], matrix.places[name] = [generate.pop(name)], generate.places[name]
 
 
 def _merged(base: Map, user: Map, replace_values: bool = False) -> Map:
-    """Merge in depth. The user's keys come first, so that the base's can be computed from them."""
+    """Merge two mappings, and the mappings within them. Where they differ, `user` wins.
+
+    The user's keys come first, so that the base's can be computed from them. With `replace_values`,
+    inner mappings are not merged: a variable's value is replaced whole.
+    """
     merged = Map(dict.fromkeys(user) | base | user)
     merged.place, merged.places = base.place, base.places | user.places
     for key in base.keys() & user.keys():

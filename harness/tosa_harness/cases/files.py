@@ -1,8 +1,9 @@
 """Finding test files, naming them, and handing each to the loader for its kind.
 
-A test is a manifest, a model file or one of Arm's test folders, and is named after its file. The
-pytest plug-in imports this module when it starts, so the loaders, which need numpy, pydantic and
-jinja2, are imported only when a test of their kind is read.
+A test is a manifest (a YAML file of cases), a model file or one of Arm's test folders, and is named
+after its file. It holds *cases*, each one graph with a recipe for its data. The pytest plug-in
+imports this module when it starts, so the loaders, which need numpy, pydantic and jinja2, are
+imported only when a test of their kind is read.
 """
 
 import os
@@ -106,7 +107,8 @@ def test_name(path: Path) -> str:
 def names_of(case: Case, targets: Iterable[str] = ()) -> list[str]:
     """List the words that select a case after `::` on the command line.
 
-    They are its full name, its name without the matrix's labels, and its pytest id on each target.
+    They are its full name, its name without labels such as `[dtype=i8]`, and its pytest id on each
+    target. A target is a backend with its options, as BUILD.yaml names it.
     """
     return [case.name, case.name.partition("[")[0], *(f"{case.name}[{one}]" for one in targets)]
 
@@ -114,12 +116,14 @@ def names_of(case: Case, targets: Iterable[str] = ()) -> list[str]:
 def portable(path: Path) -> str:
     """Name a test so that another machine finds it, wherever the package is installed there."""
     for name, folder in builtin_suites().items():
+        # In a checkout, the shipped suites are below the working folder, and that path is portable.
         if path.is_relative_to(folder) and not place(folder).startswith("suites"):
             return f"{BUILTIN}{name}/{path.relative_to(folder).as_posix()}"
     return place(path)
 
 
 def keyword_of(path: Path) -> str:
-    """Return the part of a path that `-k` matches, which has no folder above the project."""
+    """Return the part of a test's path that `-k` matches: no folder above the project."""
     name = portable(path).removeprefix(BUILTIN)
+    # A test outside the working folder goes by its own folder and name.
     return "/".join(path.parts[-2:]) if Path(name).is_absolute() else name

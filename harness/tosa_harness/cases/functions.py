@@ -1,8 +1,12 @@
 """The functions and variables that a manifest's templates can use without defining them.
 
-The shipped sweeps use them to choose type modes and to share sizes out among them, and manifests of
-several operators use them to write tensors and nodes briefly. A manifest's own macros and variables
-of the same names take precedence. docs/writing-tests.md lists them for users.
+A manifest is a YAML file of tests, whose values may be jinja2 templates. A *sweep* is a shared file
+of cases that many manifests use, and a *type mode* (or mode) is one row of an operator's table of
+supported types.
+
+The shipped sweeps use these functions to choose type modes and to share sizes out among them, and
+manifests of several operators use them to write tensors and nodes briefly. A manifest's own macros
+and variables of the same names take precedence. docs/writing-tests.md lists them for users.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -26,6 +30,7 @@ Modes = Mapping[str, Types]
 """Type modes by label."""
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
+"""The functions marked `_offered`, by name. Templates call them, so Python code seldom does."""
 
 _EXAMPLE_ATTRIBUTES = {"min_val": 0, "max_val": 6, "round": True, "axis": 1}
 """What `step` gives an attribute that has no default."""
@@ -34,6 +39,7 @@ _EXAMPLE_ATTRIBUTES = {"min_val": 0, "max_val": 6, "round": True, "axis": 1}
 @cache
 def common_variables() -> Variables:
     """Return the variables that every manifest has."""
+    # An operand of one element, such as a zero point, does not count.
     unary = [
         name
         for name, record in OPERATORS.items()
@@ -88,10 +94,11 @@ def one(modes: Modes) -> Modes:
 def share(items: Any, modes: Modes, mode: Types, least: int) -> Any:
     """Return one mode's part of a list or mapping that is dealt out among all the modes.
 
-    Each mode gets at least `least` items, and each item goes to some mode. That covers both with
-    far fewer cases than their product.
+    Each mode gets at least `least` items, and each item goes to some mode. That covers every mode
+    and every item with far fewer cases than their product.
     """
     pool = list(items.items() if isinstance(items, Mapping) else items)
+    # `-(-a // b)` divides and rounds up.
     count = min(len(pool), max(least, -(-len(pool) // len(modes))))
     start = list(modes.values()).index(mode) * count % len(pool)
     dealt = (pool + pool)[start : start + count]
@@ -103,8 +110,10 @@ def kinds(mode: Types) -> list[str]:
     """List the kinds of data that are worth giving to an elementwise operator in this mode."""
     dtype = element_type(first(mode))
     found = ["random", "edges"]
+    # A bool or an i4 has too few values for these kinds to add anything.
     if dtype.bits >= 8:
         found += ["magnitudes", "powers", "ties"]
+    # Only an integer of several bytes has carries from one part to the next.
     if dtype.bits > 8 and not dtype.is_float:
         found.append("carries")
     return found

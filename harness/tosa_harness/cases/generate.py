@@ -1,8 +1,9 @@
 """The `generate` key: deriving an operator's operands and result types from a short description.
 
-Given a type mode and a shape for each operand, this writes out the `inputs`, `attrs` and `outputs`
-that a manifest could have stated by hand. All that it knows of an operator comes from the
-operator's record. From Python, hand the result of `generated_node` to `GraphBuilder.add`.
+Given a type mode (a row of the operator's table of supported types) and a shape for each operand,
+this writes out the `inputs`, `attrs` and `outputs` that a YAML test file could have stated by hand.
+All that it knows of an operator comes from the operator's *record*, the `Operator` object that
+defines it. From Python, hand the result of `generated_node` to `GraphBuilder.add`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -19,7 +20,10 @@ from tosa_harness.tosa.types import DType
 from tosa_harness.wording import unknown
 
 _ZERO_POINTS = (-3, 5)
-"""For alternate i8 zero points. They differ, and are not 0, so dropping or swapping them shows."""
+"""The values of i8 zero points, taken in turn by an operator's operands.
+
+They differ, and are not 0, so a backend that drops or swaps them gives a wrong result.
+"""
 
 
 def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
@@ -27,6 +31,7 @@ def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
 
     What `written` already states is kept. Errors are at paths that start with `generate`.
     """
+    # A `fault` or a `layout` overrides the keys beside it. If both are given, the fault wins.
     variant_key = "fault" if spec.fault else "layout"
     variant = spec.fault or spec.layout
     if variant:

@@ -1,8 +1,10 @@
 """Building a `Graph` from the nodes that a manifest lists.
 
-A manifest names operands and attributes as the specification does, and leaves out what can be
-inferred. `GraphBuilder` looks each operator up, orders its operands, reads their tensors, infers
-the result types, and notes a source of data for each tensor that no node computes.
+A manifest is a YAML file of tests. It names operands and attributes as the specification does, and
+leaves out what can be inferred. `GraphBuilder` looks each operator up, orders its operands, reads
+their tensors, infers the result types, and notes a source of data for each tensor that no node
+computes: stated values, a file, or a recipe for generated data. An operator's *record* is the
+`Operator` object that holds all that is particular to it (see `tosa/record.py`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -42,7 +44,9 @@ class GraphBuilder:
     unused_inputs: dict[str, Any] = field(default_factory=dict)
     """The case's named inputs. Each is read at its first use, which decides its defaults."""
     in_region: bool = False
+    """Whether the graph is a region of a control-flow operator, whose stated data is constant."""
     variables: dict[str, TensorType] = field(default_factory=dict)
+    """The types of the TOSA variables declared so far. Regions share this with their graph."""
     nodes: list[Node] = field(default_factory=list)
     types: dict[str, TensorType] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)
@@ -59,12 +63,12 @@ class GraphBuilder:
     def add_only_node(self, spec: NodeSpec, expected_dtypes: Mapping[str, DType]) -> None:
         """Add the node of a one-operator graph, whose tensors take the specification's names.
 
-        `expected_dtypes`, by result, choose the type mode where the operands leave it open.
+        `expected_dtypes`, by result, choose the results' types where the operands leave a choice.
         """
         self._add(spec, (), "", "", expected_dtypes)
 
     def finish(self, results: Sequence[str] = (), at: KeyPath = ()) -> Graph:
-        """Return the graph. With no `results`, its outputs are the results that nothing takes."""
+        """Return the graph. With no `results`, its outputs are the results that no node uses."""
         for name in self.unused_inputs:
             raise ErrorAtKey(("inputs", name), f"no operator takes the input {name!r}")
         for name in results:
@@ -72,7 +76,8 @@ class GraphBuilder:
                 raise ErrorAtKey((*at, "results"), unknown("tensor", name, self.types))
         taken = {name for node in self.nodes for name in node.inputs}
         unused = [name for node in self.nodes for name in node.outputs if name not in taken]
-        # An unused shape is no output. If there is nothing else, the validator says why not.
+        # A shape cannot be an output, so an unused one is dropped. If only shapes are left they
+        # are kept, so that the validator reports that rule.
         tensors = [name for name in unused if self.types[name].dtype != "shape"]
         outputs = tuple(results or tensors or unused)
         return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
@@ -85,8 +90,8 @@ class GraphBuilder:
         prefix: str,
         expected_dtypes: Mapping[str, DType],
     ) -> None:
-        # The two records differ only for a CUSTOM operator that we know. It has operands of its
-        # own names, though a manifest may also give them as CUSTOM's `input_list`.
+        # `generic` and `record` differ only for a CUSTOM operator that we know. Its operands have
+        # names of their own, though a manifest may also give them as CUSTOM's `input_list`.
         generic = operator_named(spec.op, (*at, "op"))
         attrs = read_attributes(generic, spec.attrs, (*at, "attrs"))
         record = record_of(generic.name, attrs)

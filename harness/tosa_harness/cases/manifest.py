@@ -1,8 +1,9 @@
 """Reading a manifest, the YAML file in which users write tests, into its cases.
 
-This module handles the file as a whole: its top-level keys, its macros, and the rule that names are
-unique. `entries.py` and `matrix.py` expand the `cases` list, and `manifest_case.py` builds each
-case.
+A *case* is one graph with a recipe for its data. An *entry* is one item of the file's `cases` list,
+and may expand to many cases. This module handles the file as a whole: its top-level keys, its
+macros, and the rule that names are unique. `entries.py` and `matrix.py` expand the `cases` list,
+and `manifest_case.py` builds each case.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ def read_manifest(path: Path, marker: str = "") -> list[Case]:
 
     def may_have_marker(entry: Entry) -> bool:
         markers = str(entry.keys.get("markers"))
+        # Markers that come from a template are not known until the entry is expanded.
         return marker in markers or "{" in markers
 
     cases: dict[str, Case] = {}
@@ -53,7 +55,10 @@ def models_named(path: Path) -> set[Path]:
 
 
 def _expanded(document: Map, is_needed: Callable[[Entry], bool]) -> Iterator[ExpandedCase]:
-    """Yield the cases of those items of the `cases` list that have an entry which is needed."""
+    """Yield the cases of the needed entries, and refuse an entry that makes none.
+
+    An item with `use` stands for several entries. If one of them is needed, all are expanded.
+    """
     variables = _variables(document)
     entries = read_entries(document["cases"])
     needed = {entry.origin for entry in entries if is_needed(entry)}

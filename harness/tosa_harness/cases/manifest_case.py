@@ -1,5 +1,6 @@
 """Building one case of a manifest from its keys, once their templates are filled in.
 
+A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data.
 The case's graph is one operator (`op`), several (`graph`), or a function of a file (`model`).
 Mistakes are raised as `ErrorAtKey`, which `manifest.py` turns into a file and a line.
 """
@@ -30,6 +31,7 @@ from tosa_harness.tosa.validate import gives_unsigned
 from tosa_harness.wording import unknown
 
 _NOT_IN_A_NAME = re.compile(r"::|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+"""pytest's separator, control characters, line breaks, and what UTF-8 cannot encode."""
 
 
 class ExpectedSource(NamedTuple):
@@ -50,12 +52,14 @@ class ManifestCase(Case):
     invalid: bool = False
     """Whether the case says `expect: error`, so that a backend must refuse the graph."""
     is_model: bool = False
-    """Passed on as `Trial.is_model`."""
+    """Whether the graph comes from a `model` file. Its results then report their overall error."""
 
     def outline(self) -> Graph:
+        """Return the graph with zeros for the constants whose data is not made yet."""
         return with_placeholders(self.graph, self.sources)
 
     def trial(self, seed: int) -> Trial:
+        """Load or generate the data, and return it with the graph and the expected outputs."""
         expect = {
             name: Expected(load(source, self.graph.types[name]), tolerance)
             for name, (source, tolerance) in self.expect.items()
@@ -96,7 +100,7 @@ def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
     if not spec.name.strip() or _NOT_IN_A_NAME.search(name):
         cause = f"a case cannot be named {name!r}: it must be one line, without ::"
         raise ErrorAtKey(("name",), cause)
-    if [spec.op, spec.graph, spec.model].count(None) != 2:
+    if sum(key is not None for key in (spec.op, spec.graph, spec.model)) != 1:
         raise ErrorAtKey((), "a case takes exactly one of `op`, `graph` and `model`")
     for key in () if spec.op else ("attrs", "outputs"):
         if getattr(spec, key):

@@ -1,5 +1,9 @@
 """Expanding a manifest's entries into cases: `matrix`, `defaults`, `let` and `where`.
 
+A manifest is a YAML file of tests, and an *entry* is one item of its `cases` list. The entry's
+`matrix` has *axes*: variables, each with a list of values. `let` and `defaults` define more
+variables. A *mode* is one row of an operator's table of supported types.
+
 Each combination of the matrix's axes is a "point": a set of variables, and the labels that end the
 case's name, as in `values[dtype=i8,data=edges]`. The entry's templates are filled in once for each
 point that `where` keeps. All of a file's points are counted before the first case is built, so a
@@ -97,10 +101,14 @@ class _Expander:
         for key in generate:
             if key not in _GENERATE_KEYS:
                 raise ErrorAtKey(("generate", key), unknown("key", key, _GENERATE_KEYS))
+        # A shared file whose `dtype` axis is a template over `modes` chooses among them too.
         if self.generates or "modes" in str(self.entry.sweep_dtype):
-            # A type can stand for several modes, so it is an axis wherever it is written.
+            # One type, such as f16, can stand for several modes and so for several cases. A plain
+            # `dtype` under `let` or `generate` therefore becomes an axis.
             for section in (lets, generate):
                 if _is_plain_names(section.get("dtype")):
+                    # The first mapping only puts `dtype` first, so that other axes can depend on
+                    # it.
                     axes = {"dtype": None} | axes | {"dtype": section.pop("dtype")}
             self._describe_operator(body.get("op"), axes, narrow="dtype" not in lets)
         _check_count(math.prod(len(one) for one in axes.values() if isinstance(one, list | dict)))
@@ -117,10 +125,12 @@ class _Expander:
         self.body = tree(body)
 
     def _describe_operator(self, op: Any, axes: dict[str, Any], narrow: bool) -> None:
-        """Add the operator's variables. With `narrow`, `dtype: [f32]` leaves only those `modes`.
+        """Add the variables that describe the operator, among them its `modes`.
 
-        The sweep's own `dtype` axis then chooses among them, so that its cases for other types drop
-        out and do not become invalid.
+        With `narrow`, a `dtype` axis of plain names, such as `[f32]`, cuts `modes` down to those of
+        these types. If the entry uses a shared file, that file's own `dtype` axis then chooses
+        among the remaining modes, so that its cases for other types drop out and do not become
+        invalid.
         """
         if op is None and self.generates:
             raise ErrorAtKey(("generate",), "`generate` needs an `op`, in the entry or the file")
@@ -178,6 +188,7 @@ class _Expander:
             raise self.entry.error(error) from None
 
     def case_at(self, point: Point) -> ExpandedCase:
+        """Fill in the entry's templates with one point's variables."""
         variables = {**self.variables, **point.variables}
         try:
             keys = self.body(variables)
@@ -236,6 +247,7 @@ def _labelled(values: Any) -> list[tuple[str, Any]]:
 
 
 def _label(value: Any) -> str:
+    """Spell a value for a case's name: `[2, 3]` is `2x3`, and the empty shape is `scalar`."""
     if isinstance(value, Mapping):
         return "-".join(map(_label, value.values()))
     if isinstance(value, list):

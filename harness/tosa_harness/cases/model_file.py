@@ -1,8 +1,9 @@
 """Reading users' model files as cases: `.tosa` flatbuffers, and the functions of MLIR files.
 
+A *case* is a graph whose data is not made yet, and a *trial* is the graph with that data.
 Each public function of an MLIR file is a case, and a `.tosa` file is the one case `main`. Inputs
 come from `--input` files, from the function itself if it is an IREE check test, or else from the
-seed. A manifest's `model` key takes its graph from `read_model`.
+seed. The `model` key of a YAML test file takes its graph from `read_model`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -52,9 +53,11 @@ class ModelCase(Case):
     """The inputs that the user gave, by argument."""
 
     def outline(self) -> Graph:
+        """Return the function's graph, without making any inputs."""
         return self._stated().graph
 
     def trial(self, seed: int) -> Trial:
+        """Return the graph with its inputs: stated in the file, given by the user, or random."""
         stated = self._stated()
         graph = stated.graph
         sources: dict[str, Source] = {

@@ -1,4 +1,7 @@
-"""Reading a user's file whole, after checking that it is not too large to hold in memory."""
+"""Reading a user's file whole, after checking that it is not too large to hold in memory.
+
+The loaders of test files and models use this, each with its own limit.
+"""
 
 import os
 from io import FileIO

@@ -1,7 +1,10 @@
 """The types of a node's results: what its `outputs` key states, and what the shape rule infers.
 
-For a valid graph the two must agree. A graph that is meant to be refused breaks the shape rule on
-purpose, so there the stated types win, and a plausible guess fills in the rest.
+`graphs.py` uses this for each node of a YAML test file. The *shape rule* is the function in an
+operator's record (its `Operator` object) that gives its results' shapes.
+
+For a valid graph, stated and inferred types must agree. A graph that is meant to be refused breaks
+the shape rule on purpose, so there the stated types win, and a plausible guess fills in the rest.
 """
 
 from collections.abc import Mapping
@@ -22,7 +25,8 @@ def stated_results(
 ) -> list[TypeSpec]:
     """Return what a node states of each result, or an empty list if it has no `outputs`.
 
-    The two records differ for a known CUSTOM operator, whose results go by either's names.
+    For a CUSTOM operator that we know, `generic` is the record of CUSTOM and `record` the
+    operator's own, and results may go by the names in either. Otherwise the two are the same.
     """
     known = list(dict.fromkeys((*record.results, *generic.results)))
     for name in spec.outputs:
@@ -45,7 +49,11 @@ def inferred_results(
     invalid: bool,
     at: KeyPath,
 ) -> list[TensorType]:
-    """Return the types of a node's results. `invalid` says that the graph is to be refused."""
+    """Return the types of a node's results. `invalid` says that the graph is to be refused.
+
+    `types` and `operands` are the operands' types and values. `expected_dtypes` are the types under
+    the test's `expect` key, which decide where the operands allow several result types.
+    """
     dtypes = [one.dtype for one in stated if one.dtype]
     fitting = matching_modes(record, [tensor_type.dtype for tensor_type in types], [], attrs)
     if not dtypes and len(fitting) > 1:
@@ -61,6 +69,8 @@ def inferred_results(
         if not invalid:
             hint = "`outputs` states result types; `expect: error` tests that a graph is refused"
             raise ErrorAtKey(at, f"invalid {record.name}: {error} ({hint})") from None
+        # Guess that the result is like the data: the first operand, or the last where the first is
+        # a condition. With nothing to go by, any type will do, and i32 is taken.
         data_operand = types[-1 if record.has_condition else 0] if types else None
         dtype = fitting[0].outputs[0] if fitting and fitting[0].outputs else None
         guess = TensorType(

@@ -1,4 +1,4 @@
-"""Running the jinja2 that users write: in manifests, in BUILD.yaml's `where`, and in kernels.
+"""Running the jinja2 that users write: in test files, in BUILD.yaml's `where`, and in kernels.
 
 jinja2's own sandbox keeps a template away from Python's internals. This module adds the limits of
 `budget.py`, so that a mistaken loop ends in a message and not in a hang. Calls, operators, filters
@@ -111,6 +111,7 @@ class FlatGlobalsEnvironment(jinja2.Environment):
     """
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Give jinja2 a template's globals as a plain dict."""
         return {**self.globals, **(d or {})}
 
 
@@ -131,17 +132,20 @@ class _Sandbox(FlatGlobalsEnvironment, ImmutableSandboxedEnvironment):
     def from_string(
         self, source: str | nodes.Template, *more: Any, **named: Any
     ) -> jinja2.Template:
+        """Compile a template, with counting added where jinja2 has no hook."""
         restart()  # jinja2 applies filters to constants while it compiles
         tree = self.parse(source) if isinstance(source, str) else source
         return super().from_string(_AddCounting().visit(tree).set_environment(self), *more, **named)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        """Run one of `intercepted_binops` for jinja2, within the budget."""
         check_growth(operator, left, right)
         return count(super().call_binop(context, operator, left, right))
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        """Make a template's call for jinja2, within the budget."""
         if isinstance(function, Macro):  # what it makes is counted as it runs
-            count(None)
+            count(None)  # only checks the clock
             return super().call(context, function, *arguments, **named)
         method = getattr(function, "__wrapped__", function)  # the sandbox wraps `str.format`
         name = getattr(method, "__name__", "")
@@ -164,6 +168,7 @@ class _AddCounting(NodeTransformer):
     """Applies the `_count` filter wherever a value is made, or a loop turns, with no hook."""
 
     def generic_visit(self, node: nodes.Node, *arguments: Any, **named: Any) -> nodes.Node:
+        """Rewrite one node, after its children. jinja2's `visit` calls this for every node."""
         node = super().generic_visit(node)
         match node:
             case nodes.For():
@@ -191,6 +196,7 @@ def _counting(name: str, function: Any) -> Any:
 
     @wraps(function)
     def call(*arguments: Any, **named: Any) -> Any:
+        # jinja2 passes some filters its context first, which is no operand.
         takes_context = isinstance(arguments[0], _CONTEXTS)
         check_growth(name, *arguments[takes_context:], *named.values())
         return _counted_result(name, function(*arguments, **named))

@@ -1,5 +1,9 @@
 """The keys that a manifest may have, and the types of their values.
 
+A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data. An
+*entry* is one item of the file's `cases` list, which may expand to many cases.
+docs/writing-tests.md describes the keys for users.
+
 Each class describes one kind of YAML mapping. `SweepSpec` is checked on an entry as it is written,
 and the others once its templates are filled in. The JSON Schema for editors is derived from these
 classes, so the fields' descriptions are what users see there.
@@ -17,7 +21,7 @@ from tosa_harness.tosa.types import SPEC_TYPES, DType
 from tosa_harness.wording import unknown
 
 _SPELLINGS = {
-    # numpy's name for a type stands for the element type that fills it, so int8 is not i4.
+    # i4, i48 and shape are held in wider numpy types, whose names mean i8 and i64 instead.
     **{dtype.numpy.name: dtype for dtype in reversed(DType) if dtype not in ("i4", "i48", "shape")},
     **{name.lower(): dtype for name, dtype in SPEC_TYPES.items()},
     **{dtype.value: dtype for dtype in DType},
@@ -28,6 +32,7 @@ _SPELLINGS = {
 
 def element_type(name: Any) -> DType:
     """Return the element type of this name, as we, the specification or numpy spell it."""
+    # The specification's pseudocode ends a type's name in `_t`, as in `i8_t`.
     if (dtype := _SPELLINGS.get(str(name).lower().removesuffix("_t"))) is None:
         raise ValueError(unknown("element type", name, DType))
     return dtype
@@ -141,6 +146,7 @@ class CaseSpec(StrictModel):
     expect: Literal["error"] | dict[str, Any] = {}
     markers: Several[str | None] = []
 
+    # A misspelt key may have been meant for `SweepSpec`, so its keys are suggested too.
     @classmethod
     def known_keys(cls) -> list[str]:
         return [*cls.model_fields, *SweepSpec.model_fields]

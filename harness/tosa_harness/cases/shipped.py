@@ -1,7 +1,8 @@
 """Where the suites and sweeps that come with the package are, wherever it is installed.
 
-Users name them with the prefix `builtin:`, as in `suite: builtin:tosa_ops` in BUILD.yaml, or
-`use: builtin:binary` in a manifest.
+A *suite* is a folder of test files (manifests). A *sweep* is a shared file of cases that many
+manifests use. Users name them with the prefix `builtin:`, as in `suite: builtin:tosa_ops` in
+BUILD.yaml, or `use: builtin:binary` in a manifest.
 """
 
 from functools import cache

@@ -1,8 +1,9 @@
 """Where a graph's data comes from, and how it is made when a case is run.
 
-Until then a case has only a source for each tensor that its graph does not compute: values that
-were written out, a `.npy` file, or a recipe for generated data. Manifests and model files both turn
-their sources into arrays with `make_trial`, so a graph gets the same data by either route.
+A *case* is a graph whose data is not made yet, and a *trial* is the graph with that data. Until it
+is run, a case has only a source for each tensor that its graph does not compute: values that were
+written out, a `.npy` file, or a recipe for generated data. YAML test files and model files both
+turn their sources into arrays with `make_trial`, so a graph gets the same data by either route.
 """
 
 import hashlib
@@ -63,14 +64,14 @@ Source = Tensor | NpyFile | Recipe
 
 
 def load(source: Tensor | NpyFile, tensor_type: TensorType) -> Tensor:
-    """Return a source's array. A single value that stands for a whole tensor is spread here."""
+    """Return a source's array. A single value that stands for a whole tensor is repeated here."""
     if isinstance(source, NpyFile):
         return source.load()
     return source if source.shape == tensor_type.shape else np.full(tensor_type.shape, source)
 
 
 def make_trial(graph: Graph, sources: Mapping[str, Source], seed: int, case_name: str) -> Trial:
-    """Load or generate a graph's data. Generated data depends on the seed and the name alone."""
+    """Load or generate a graph's data. Generated data is fixed by the seed and the name."""
     recipes = {name: source for name, source in sources.items() if isinstance(source, Recipe)}
     arrays = {
         name: load(source, graph.types[name])

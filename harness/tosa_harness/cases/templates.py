@@ -1,8 +1,9 @@
 """Filling in the jinja2 templates that stand in a manifest's YAML values.
 
-A value that is one `{{ expression }}` becomes that expression's result, of whatever type. Any other
-template becomes text, and text is never read as YAML again. `sandbox.py` runs the templates; this
-module finds them in a tree of values, caches their results, and words their errors.
+A manifest is a YAML file of tests. One entry of it may expand to many cases, each with its own
+variables. A value that is one `{{ expression }}` becomes that expression's result, of whatever
+type. Any other template becomes text, and text is never read as YAML again. `sandbox.py` runs the
+templates; this module finds them in a tree of values, caches their results, and words their errors.
 """
 
 import re
@@ -48,7 +49,7 @@ def expression(source: str) -> Template:
     results: dict[tuple[object, ...], Any] = {}
 
     def evaluate(variables: Variables) -> Any:
-        # The cases of a matrix differ in few variables, so most have been seen before.
+        # An expression reads few of the variables, so many cases give it the same values.
         used = {name: variables[name] for name in compiled.names if name in variables}
         key = (*used, *map(_cache_key, used.values()))
         if key not in results:
@@ -92,6 +93,7 @@ def _as_plain_data(value: Any, depth: int = 0) -> Any:
     if value is None or isinstance(value, (str, int, float, TypeMode)):
         return value
     if isinstance(value, jinja2.Undefined):
+        # Turning an undefined value into text raises jinja2's error, which names the variable.
         return str(value)
     if not isinstance(value, Iterable):
         raise TypeError(f"a {type(value).__name__} is no value")
@@ -110,9 +112,10 @@ def _template(source: str) -> Template:
 
 
 def cause_of(error: Exception) -> str:
-    """Word an error that compiling or evaluating a template raised."""
+    """Return the message for an error that compiling or evaluating a template raised."""
     if isinstance(error, RecursionError | SyntaxError | MemoryError):
-        return "its nesting is over Python's limit"  # the last two are from Python's compiler
+        # Python's compiler reports too deep a nesting as a SyntaxError or a MemoryError.
+        return "its nesting is over Python's limit"
     return str(error)
 
 
@@ -128,7 +131,7 @@ class TemplateCompiler:
         """The variables that any template compiled so far refers to."""
 
     def condition(self, source: str, at: KeyPath) -> Render:
-        """Compile an expression that needs no braces, as `where` does not."""
+        """Compile an expression that may be written without braces, such as that of `where`."""
         return self._compile(expression, source, at)
 
     def tree(self, value: Any, at: KeyPath = ()) -> Render:
@@ -160,7 +163,8 @@ class TemplateCompiler:
         except Exception as error:
             raise ErrorAtKey(at, f"bad template {brief(source)}: {cause_of(error)}") from None
         self.names_read |= template.names
-        # A function exists only where it is called, so `step | default(1)` sees no `step`.
+        # A template gets only the functions that it calls. Otherwise `step | default(1)` would
+        # find the function `step`, where it asks for a variable that may be undefined.
         functions = {
             name: self.functions[name] for name in template.called_names & {*self.functions}
         }

@@ -1,5 +1,8 @@
 """Reading a tensor as a manifest gives it: written out, in a `.npy` file, or to be generated.
 
+A manifest is a YAML file of tests. Each `at` is the path of keys to the value being read, from
+which an error gets its line.
+
 The result is the tensor's type and a `Source` of its data. Written numbers are checked against the
 element type here, so that a value that does not fit is an error and never wraps.
 """
@@ -107,7 +110,10 @@ def _read_values(values: Any, at: KeyPath, dtype: DType, unsigned: bool) -> Tens
 
 
 def read_number(value: Any, at: KeyPath, dtype: DType, unsigned: bool = False) -> Any:
-    """Return a written value as a Python number, if it is within the element type."""
+    """Return a written value as a Python number, or refuse it if it is outside the element type.
+
+    A number written in hex is the element's bit pattern, so `0xFF` is -1 as an i8.
+    """
     value = _number_in_text(value)
     if not isinstance(value, int | float) or (isinstance(value, bool) and dtype != "bool"):
         raise ErrorAtKey(at, f"{value!r} is not a value of {dtype}")
@@ -119,6 +125,8 @@ def read_number(value: Any, at: KeyPath, dtype: DType, unsigned: bool = False) -
         negative = value >> (dtype.bits - 1) and not unsigned and dtype != "bool"
         value = value - (1 << dtype.bits) if negative else int(value)
     if dtype.is_float:
+        # A value just above the largest is accepted if it rounds to it, as 3.4028235e38 does for
+        # f32. One over twice the largest cannot, and may be an integer that no Python float holds.
         too_large = dtype.max < abs(value) < math.inf
         if too_large and (
             abs(value) > 2 * dtype.max or not np.isfinite(round_to(dtype, value * 1.0))

@@ -1,7 +1,8 @@
 """An operator's type modes, in the form in which manifests name them and templates read them.
 
-A type mode is one row of an operator's table of supported types in the specification. Its label
-joins the row's distinct type parameters with hyphens: `f32` for ADD, or `i8-i32` for MATMUL.
+A manifest is a YAML file of tests, whose values may be jinja2 templates. A type mode is one row of
+an operator's table of supported types in the specification. Its label joins the row's distinct type
+parameters with hyphens: `f32` for ADD, or `i8-i32` for MATMUL.
 """
 
 from collections.abc import Iterable, Mapping
@@ -27,6 +28,7 @@ class TypeMode(dict[str, DType | None]):
         super().__init__(zip(operands, mode.inputs, strict=True))
         self.update(zip(record.results, mode.outputs, strict=True), acc=mode.acc)
         self.label = mode.name.replace(",", "-")
+        # The data is the first operand, or the second if the first is a condition, as in SELECT.
         self.data_type = list(self.values())[record.has_condition]
 
     def __eq__(self, other: object) -> bool:

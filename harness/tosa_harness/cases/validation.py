@@ -1,7 +1,7 @@
 """Checking YAML values against pydantic models, with errors in a user's words.
 
-The schemas of manifests (`schema.py`) and of BUILD.yaml both derive from `StrictModel`, and are
-applied with `parse`.
+The schemas of test files (`schema.py`) and of BUILD.yaml, the configuration, both derive from
+`StrictModel`, and are applied with `parse`.
 """
 
 from typing import Annotated, Any, TypeVar

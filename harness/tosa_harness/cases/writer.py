@@ -1,7 +1,8 @@
 """Writing a trial (a graph with all its data) as a manifest that reads back as the same trial.
 
-`show` prints cases in this form, and `fuzz` and `reduce` save what they find in it. Every value is
-written out, so the manifest depends on no seed and on no other file.
+A manifest is the YAML file in which users write tests. The command `show` prints tests in this
+form, and `fuzz` and `reduce` save what they find in it. Every value is written out, so the manifest
+depends on no seed and on no other file.
 """
 
 from collections.abc import Mapping
@@ -27,10 +28,11 @@ class _Dumper(yaml.CSafeDumper):
     """Writes YAML that `document.py` and `templates.py` read back unchanged."""
 
     def ignore_aliases(self, data: Any) -> bool:
+        """Have PyYAML write a repeated value out again, with no anchor."""
         return True
 
     def text(self, value: str) -> yaml.Node:
-        """Quote text that would read as a number, and escape text that would as a template."""
+        """Quote text that would read as a number, and escape text that looks like a template."""
         if "{{" in value or "{%" in value:
             value = "{{ " + repr(value).replace("{", r"\x7b").replace("}", r"\x7d") + " }}"
         style = None if isinstance(scalar(value), str) else '"'
@@ -89,7 +91,7 @@ def _is_one_op(graph: Graph) -> bool:
 def _body(graph: Graph, inline: Mapping[str, Tensor]) -> dict[str, Any]:
     """Write the keys `graph` and `results`. Tensors in `inline` stand where they are used."""
     nodes = [{"name": list(node.outputs)} | _node(graph, node, inline) for node in graph.nodes]
-    # The placeholder only puts `op` first.
+    # Merging into `{"op": None}` only makes `op` the first key.
     return {"graph": [{"op": None} | node for node in nodes], "results": list(graph.outputs)}
 
 
@@ -144,6 +146,7 @@ def _expected(trial: Trial, name: str) -> _OneLine:
 
 
 def _tensor(tensor_type: TensorType, values: Tensor) -> _OneLine:
+    # A tensor whose elements all have the same bits is written as one value and a shape.
     if tensor_type.size > 1 and values.tobytes() == values.flat[0].tobytes() * tensor_type.size:
         return _OneLine(
             dtype=tensor_type.dtype,
@@ -161,7 +164,8 @@ def _numbers(tensor_type: TensorType, values: Any) -> Any:
     with np.errstate(invalid="ignore"):  # a signalling NaN
         short = values if tensor_type.dtype == "f16" else values.astype(np.float32)
         numbers = np.asarray(short).astype(str).astype(np.float64).astype(object)
-    # `.nan` reads back as one NaN of the many, and a fault may show on another alone.
+    # `.nan` always reads back as the usual NaN. Any other is written as its bits, since a backend
+    # may fail on that NaN alone.
     bits, usual = (
         unsigned(np.asarray(values)),
         unsigned(round_to(tensor_type.dtype, np.array(np.nan))),

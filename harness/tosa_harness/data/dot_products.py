@@ -1,8 +1,9 @@
-"""Data for operators that add up many terms: no sum overflows, and no bound accepts everything.
+"""Data for operators that add up many terms: no sum overflows, and errors can still show.
 
-This serves every operator whose precision rule is a `DotProduct`. The rule's `Terms` say how long a
-sum is and where its terms lie. From that follows how large each factor may be, and the values of
-the specification's test sets. An operand named `bias` is added to each sum.
+`generator.py` uses this to *draw* (fill with values) the operands of every operator whose precision
+rule is a `DotProduct`. The rule's `Terms` say how long a sum is and where its terms lie. From that
+follows how large each factor may be, and the values of the specification's test sets. An operand
+named `bias` is added to each sum.
 """
 
 import math
@@ -16,7 +17,10 @@ from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import Shape, Tensor
 
 _LARGEST_UNDER_GLOBAL_BOUND = 4.0
-"""Without `local_bound` the bound grows with the largest input, so a huge one lets all pass."""
+"""The largest float factor for an operator whose attribute `local_bound` is false.
+
+The allowed error then grows with the largest input, so one huge input would let any result pass.
+"""
 _FEW_TERMS = 4
 """In a longer sum, infinities and NaNs among the edge values would reach nearly every result."""
 _LARGEST_INTEGER_SUM = 1 << 62
@@ -46,7 +50,9 @@ def draw_dot_product(call: Call, terms: Terms) -> None:
 def _largest_sum(call: Call, terms: Terms) -> float:
     output = call.types.output
     accumulator = call.types.acc or output
+    # Without weights only the accumulator limits the sum, which an average then scales down.
     largest = min(accumulator.max, output.max) if terms.has_weights else accumulator.max
+    # A float sum keeps a tenth of the range spare for its rounding errors.
     return 0.9 * largest if output.is_float else min(largest, _LARGEST_INTEGER_SUM)
 
 
@@ -57,10 +63,12 @@ def _draw_factors(
     zero_points: list[int],
     largest_term: float,
 ) -> None:
+    """Draw each factor near enough to its zero point that no term exceeds `largest_term`."""
     has_local_bound = call.attrs.get("local_bound", True)
     for index, (factor, zero_point) in enumerate(zip(factors, zero_points, strict=True)):
         distance = largest_term
         if terms.has_weights:
+            # With weights there are exactly two factors, so `1 - index` is the other one.
             other = factors[1 - index]
             other_distance = other.max_distance(zero_points[1 - index])
             if not (other.has_fixed_range or other.is_drawn):  # then each takes an equal part
@@ -91,7 +99,7 @@ def _draw_bias(bias: GeneratedOperand, used: float, largest_sum: float) -> None:
 def _fill_test_sets(
     call: Call, terms: Terms, factors: list[GeneratedOperand], bias: GeneratedOperand | None
 ) -> None:
-    """Give its values to each operand whose kind of data is a test set."""
+    """Give its values to each operand that asks for one of the specification's test sets."""
 
     def fill(operand: GeneratedOperand, parameter: int, first: int, kernel: Shape) -> None:
         if operand.kind in TEST_SETS and not operand.is_drawn:

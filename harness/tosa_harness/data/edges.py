@@ -1,7 +1,7 @@
 """Edge values: the values of each element type at which implementations tend to go wrong.
 
-The kinds of data `edges`, `windows` and `specials` draw from these lists. Each value has a comment
-that says which mistake it shows.
+In `kinds.py`, the kinds of data `edges`, `windows` and `specials` draw from these lists. Each value
+has a comment that says which mistake it shows.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 
 def edge_values(request: Request) -> Tensor:
-    """List the edges that the request allows, with the ends of its own range. At most 33."""
+    """List the edge values that the request allows, its range's ends among them: 33 at most."""
     dtype, (low, high) = request.dtype, request.limits
     if dtype.is_float:
         ends = unsigned(round_to(dtype, np.array([low, high])))
@@ -52,7 +52,7 @@ def _float_bits(dtype: DType) -> Iterator[int]:
         0,  # the two zeros compare equal, and differ in their bits
         1,  # the least subnormal
         bits(dtype.normal_min) - 1,  # the largest subnormal, which has no hidden bit
-        bits(dtype.normal_min),  # the first value that may not be flushed
+        bits(dtype.normal_min),  # the least value that may not be flushed to zero
         bits(0.5),  # a tie between integers, towards an even zero
         one - 1,  # below one, the spacing halves
         one,  # an identity, and where logarithms change sign
@@ -66,6 +66,7 @@ def _float_bits(dtype: DType) -> Iterator[int]:
     yield from (magnitude | negative for magnitude in magnitudes for negative in (0, sign))
     yield bits(np.nan)  # the usual NaN
     yield 2 * sign - 1  # a negative NaN, which rounding up carries into zero
+    # fp8e4m3 has no further NaN: its next bit pattern is already the sign bit.
     if largest + 2 < sign:
         # The NaNs next to the infinities: they signal, and truncating makes them infinite.
         yield from (largest + 2, largest + 2 | sign)

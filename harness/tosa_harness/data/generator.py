@@ -1,8 +1,12 @@
 """Walking a graph to generate its inputs and constants.
 
-Each tensor is drawn to suit the first node that takes it. A later node's operands are computed, so
-no constraint can steer them. The generator runs the oracle as it goes, and if a later node breaks
-a REQUIRE, it starts again with smaller values.
+Each tensor has a `Recipe` from the test, and is *drawn* (filled with values) to suit the first node
+that takes it. The operator's data constraints steer that, so as to meet its REQUIREs: the
+specification's conditions on data, without which any result is allowed.
+
+A later node's operands are computed, so no constraint can steer them. The generator therefore
+computes each node as it goes, with the harness's own arithmetic (the *oracle*). If a later node
+breaks a REQUIRE, it starts again with smaller values.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,6 +33,8 @@ from tosa_harness.tosa.validate import call_of, known_operands, result_types
 
 @dataclass(frozen=True)
 class _Ranges:
+    """The ranges of one further attempt, for integer tensors and for float ones."""
+
     integers: Span
     floats: Span
 
@@ -93,6 +99,7 @@ class _Attempt:
             except Unpredictable:
                 self.broke_a_require = True
             except (InvalidGraph, Unsupported, ValueError):
+                # The graph has no result to compute, so any data will do for the remaining nodes.
                 runs_oracle = False
         return {name: self._pending(name).draw() for name in self.recipes}
 
@@ -114,9 +121,12 @@ class _Attempt:
             pending.combinations = combinations
             pending.window = _combined_axes(node, len(pending.shape))
             if operand.constant:
+                # A compile-time constant, such as a multiplier, keeps the range that its
+                # constraints choose.
                 pending.milder_range = None
             if record.unsigned_if:
                 pending.is_unsigned = record.is_unsigned(operand.name, node.attrs)
+            # The specification lets only i8 and unsigned tensors have a zero point other than 0.
             if operand.is_zero_point and not (pending.dtype == "i8" or pending.is_unsigned):
                 pending.draw((0, 0))
                 pending.overwrite(0)  # the draw may have given -0
@@ -142,6 +152,7 @@ class _Attempt:
                 draw_dot_product(call.on(operands), rule.terms(call))
 
     def _pending(self, name: str) -> PendingOperand:
+        """Wrap a tensor for drawing. One with values already, or with no recipe, is final."""
         tensor_type = self.graph.types[name]
         dtype, shape = tensor_type.dtype, tensor_type.shape
         if name in self.values or name not in self.recipes:

@@ -1,8 +1,11 @@
-"""The kinds of data that a manifest can ask for, such as `random`, `edges` and `ties`.
+"""The kinds of data that a test can ask for, such as `random`, `edges` and `ties`.
 
 Each kind is a function that fills one tensor. It knows nothing of the operator but what its
-`Request` says, so every kind serves every operator. The dot-product test sets are the exception,
-and are in `test_sets.py`.
+`Request` says, so every kind serves every operator. The specification's data for dot products is
+the exception, and is in `test_sets.py`.
+
+Each function's docstring describes the tensor that it makes, and `PLAIN_KINDS` gives the names that
+test files use. A *window* is the elements that an operator combines into one result.
 """
 
 import math
@@ -48,7 +51,7 @@ def edges(request: Request) -> Tensor:
 
 
 def exhaustive(request: Request) -> Tensor:
-    """Every value in turn. A type with over 65,536 gives that many, evenly spaced in its bits."""
+    """Every value in turn. A type with over 65,536 gives that many, evenly spaced."""
     dtype, (low, high) = request.dtype, request.limits
     if not dtype.is_float:
         span = int(high) - int(low)
@@ -56,6 +59,7 @@ def exhaustive(request: Request) -> Tensor:
         step, rest = divmod(span, max(steps, 1))
         counted = np.arange(steps + 1)
         return _cycled(request, low + counted * step + counted * rest // max(steps, 1))
+    # For f32, multiplying by 0x10001 repeats a 16-bit pattern in both halves.
     patterns = np.arange(1 << min(dtype.bits, 16)) * (0x10001 if dtype.bits > 16 else 1)
     values = from_bits(dtype, patterns)
     values = values[request.allows(values)]
@@ -67,19 +71,22 @@ def windows(request: Request) -> Tensor:
     values, combinations = edge_values(request), Combinations()
     lanes = tuple(1 if axis in request.window else n for axis, n in enumerate(request.shape))
     first, second = (combinations.fill(values, math.prod(lanes)).reshape(lanes) for _ in range(2))
-    # The mix is the same under every seed, so that the same cases fail under each.
+    # The mix is the same under every seed, so that the same cases fail under each. It leans to
+    # the first value; the exact share is arbitrary.
     return np.where(np.random.default_rng(0).random(request.shape) < 0.6, first, second)
 
 
 def specials(request: Request) -> Tensor:
     """Random values, with an edge value now and then, so that most windows have one or none."""
     length = math.prod(request.shape[axis] for axis in request.window)
+    # About one element per window is an edge value, but from 1 in 32 to 1 in 8 of all.
     chosen = request.rng.random(request.shape) < 1 / min(max(length, 8), 32)
     return _or_random(request, request.rng.choice(edge_values(request), request.shape), chosen)
 
 
 def repeats(request: Request) -> Tensor:
     """Three small values, so that equal elements are everywhere."""
+    # The values are -3, 0 and 3.
     return np.clip(request.rng.integers(-1, 2, request.shape) * 3, *request.limits)
 
 
@@ -98,9 +105,14 @@ def _nudged(request: Request, values: Tensor) -> Tensor:
 
 
 def _exponents(request: Request, least: int = -150) -> Tensor:
-    """Draw exponents of two, evenly from the type's lowest, or `least`, to the range's highest."""
+    """Draw exponents of two, evenly from the type's lowest, or `least`, to the range's highest.
+
+    The default `least` is below every type's smallest subnormal, and so sets no limit.
+    """
     dtype, largest = request.dtype, max(-request.limits[0], request.limits[1], 1)
     lowest = math.log2(dtype.normal_min) - dtype.fraction_bits if dtype.is_float else 0
+    # 127 is f32's largest exponent. An i64 stops at 62, so that its values convert without
+    # overflow.
     highest = min(
         int(math.log2(largest)),
         dtype.bits - 2 if dtype.kind == "integer" and dtype.bits == 64 else 127,
@@ -114,7 +126,8 @@ def magnitudes(request: Request) -> Tensor:
 
 
 def powers(request: Request) -> Tensor:
-    """Powers of two, where types saturate, and for floats also the halves on either side."""
+    """Powers of two, where types saturate. Floats above 1 may also lie 0.5 or 1 beside them."""
+    # 2^-26 is just below the values that round to f16's smallest subnormal.
     values = np.ldexp(1.0, _exponents(request, least=-26))
     if request.dtype.is_float:
         values = values + request.rng.choice([-1, -0.5, 0, 0, 0.5], request.shape) * (values > 1)
@@ -124,6 +137,8 @@ def powers(request: Request) -> Tensor:
 def ties(request: Request) -> Tensor:
     """Values halfway between two integers, or between two floats of a narrower type."""
     dtype, rng, shape = request.dtype, request.rng, request.shape
+    # A tie is `kept` significant bits and then a half. Mostly `kept` is the width of a narrower
+    # float, and otherwise any width that fp64's 52 bits hold. The shares are arbitrary.
     room = dtype.fraction_bits + 1 if dtype.is_float else dtype.bits - 1
     narrower = rng.choice([bits for bits in (0, *_SIGNIFICANDS) if bits < max(room, 1)], shape)
     kept = np.where(rng.random(shape) < 0.6, narrower, rng.integers(0, min(room + 1, 52), shape))
@@ -132,6 +147,7 @@ def ties(request: Request) -> Tensor:
     halves = np.floor(np.ldexp(fraction, kept)) + 0.5
     if not dtype.is_float:
         return _nudged(request, np.ldexp(halves, rng.integers(1, np.maximum(room - kept, 1) + 1)))
+    # Some ties stay between integers. The others move to exponents that span f16's range.
     scales = (rng.integers(-25, 18, shape) - kept) * (rng.random(shape) < 0.6)
     return _nudged(request, np.ldexp(halves, scales))
 
@@ -143,10 +159,12 @@ def carries(request: Request) -> Tensor:
     half = 1 << (width - 1)
     bits = np.zeros(request.shape, np.int64)
     for _ in range(max(dtype.bits // width, 1)):
+        # -1 stands for a random part.
         part = rng.choice([0, 1, half - 1, half, 2 * half - 1, -1], request.shape)
         bits = bits << width | np.where(part < 0, rng.integers(2 * half, size=request.shape), part)
     if dtype.is_float:
         return _or_random(request, from_bits(dtype, bits))
+    # Shifting left and back extends the sign.
     spare = 64 - dtype.bits
     return _or_random(request, bits << spare >> spare if request.limits[0] < 0 else bits)
 
@@ -157,7 +175,7 @@ def splat(request: Request) -> Tensor:
 
 
 def _filled(value: float) -> Kind:
-    """One value throughout, or the nearest that is allowed."""
+    """Make the kind that has one value throughout, or the nearest that is allowed."""
 
     def kind(request: Request) -> Tensor:
         low, high = request.limits

@@ -1,8 +1,10 @@
 """An operand whose values are still to be generated.
 
-A record's data constraints see their operands through the interface `GeneratedOperand`, which
-documents the methods. `PendingOperand` is its implementation: it joins the test's recipe to the
-limits that the operator sets, and has the recipe's kind of data fill the tensor.
+An operator's *data constraints* are the function that steers its generated data, and to *draw* an
+operand is to fill it with values. The constraints see their operands through the interface
+`GeneratedOperand`, which documents the methods; see `tosa/data_constraints/operand.py`.
+`PendingOperand` is its implementation: it joins the test's recipe to the limits that the operator
+sets, and has the recipe's kind of data fill the tensor.
 """
 
 from dataclasses import dataclass, field
@@ -16,6 +18,7 @@ from tosa_harness.tosa.data_constraints.operand import GeneratedOperand, Span
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 
 _USUAL_FLOATS = (-4.0, 4.0)
+"""Where random floats lie, unless the test or the operator gives a range."""
 
 
 @dataclass(eq=False)
@@ -31,17 +34,19 @@ class PendingOperand(GeneratedOperand):
     """The values in the element type, once there are any."""
     is_unsigned: bool = False
     milder_range: Span | None = None
-    """A narrower range, for another attempt at a graph in which a later node broke a REQUIRE."""
+    """A narrower range, for another attempt at a graph whose data a later node could not take."""
     window: tuple[int, ...] = ()
     """The axes along which the operator combines elements."""
     combinations: Combinations = field(default_factory=Combinations)
 
     @property
     def kind(self) -> str:
+        """The recipe's kind of data, such as `random`, or empty for a final tensor."""
         return self.recipe.kind if self.recipe else ""
 
     @property
     def is_extreme(self) -> bool:
+        """Whether every element is to be one end of the range."""
         return self.kind in ("lowest", "highest")
 
     @property
@@ -63,6 +68,7 @@ class PendingOperand(GeneratedOperand):
 
     @property
     def values(self) -> Tensor:
+        """The values in int64 or fp64. Asking for them draws the operand."""
         array = self.draw()
         return widened(unsigned(array) if self.is_unsigned else array)
 
@@ -113,6 +119,7 @@ class PendingOperand(GeneratedOperand):
         if self.dtype.is_float:
             ends = round_towards(self.dtype, low, 1), round_towards(self.dtype, high, -1)
         else:
+            # Round both ends inwards.
             ends = -int(-low // 1), int(high // 1)
         return min(ends), max(ends)
 
@@ -138,6 +145,7 @@ class PendingOperand(GeneratedOperand):
     def _over_broadcast_axes(self, values: Any, combine: Any) -> Tensor:
         """Combine values of a result's shape over the axes along which this operand broadcasts."""
         values = np.asarray(values)
+        # The operand broadcasts along each axis that it lacks, or on which its size is 1.
         axes = [axis for axis in range(-values.ndim, 0) if self.shape[axis:][:1] in ((1,), ())]
         combined = combine(values, tuple(axes), keepdims=True)
         return np.asarray(combined).reshape(combined.shape if self.shape else ())

@@ -1,6 +1,7 @@
 """What a test asks of a generated tensor, and what a kind of data is told in order to fill it.
 
-A `Recipe` comes from the manifest. A `Request` adds what the tensor's type and its operator allow.
+A *kind of data* is a function in `kinds.py`, such as `random` or `edges`. A `Recipe` comes from the
+test file. A `Request` adds what the tensor's type and its operator allow.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a manifest wants one tensor generated: a kind of data, such as `edges`, and a range."""
+    """How a test wants one tensor generated: a kind of data, such as `edges`, and a range."""
 
     kind: str
     range: tuple[float, float] | None = None
@@ -39,6 +40,7 @@ class Combinations:
         The first ones pair each value with itself, so that even a short tensor meets every value.
         """
         rounds, place = np.divmod(np.arange(count), self.period)
+        # The cap is above any tensor's size, and keeps the period within numpy's integers.
         self.period = min(self.period * len(values), 1 << 40)
         return values[(rounds + place) % len(values)]
 

@@ -1,8 +1,10 @@
 """The six test sets for dot products, from appendix A of the specification.
 
-A manifest asks for them as the kinds of data `set0` to `set5`. On these sets the specification also
+A test asks for them as the kinds of data `set0` to `set5`. On these sets the specification also
 limits the bias and the variance of the errors. The values come from its own generator of random
 numbers, so no seed changes them.
+
+The constants below are those of the appendix's pseudocode.
 """
 
 import math
@@ -15,6 +17,7 @@ from tosa_harness.tosa.types import DType, Tensor
 
 TEST_SETS = {f"set{number}": number for number in range(6)}
 BIAS_PARAMETER = 2
+"""The number by which the appendix calls the bias; see `Place.parameter`."""
 
 
 class Place(NamedTuple):
@@ -41,12 +44,17 @@ def _sequence(number: int, indices: Tensor) -> Tensor:
 
 
 def test_set_values(number: int, length: int, place: Place, source: DType, result: DType) -> Tensor:
-    """Return one operand of test set `number`, for sums of `length` terms."""
+    """Return one operand of test set `number`, for sums of `length` terms.
+
+    `source` and `result` are the element types of the factors and of the sums.
+    """
     parameter, first, terms = place
+    # Only set 1 has a bias.
     if parameter == BIAS_PARAMETER and number != 1:
         return np.zeros(terms.shape)
     bound = round_towards(source, min(math.sqrt(result.max), source.max), -1)
     index = first + np.arange(terms.size).reshape(terms.shape)
+    # Each set has three random sequences, one for each parameter.
     sequence = 3 * number + parameter
     match number:
         case 0 | 4:  # one factor of each product is zero, but for the middle one in set 4
@@ -60,10 +68,10 @@ def test_set_values(number: int, length: int, place: Place, source: DType, resul
             scale = (bound / math.sqrt(length + 1)) ** (2 if parameter == BIAS_PARAMETER else 1)
             signs = np.where(_sequence(sequence, 2 * index) < 0, -0.75, 0.75)
             return scale * (signs + 0.25 * _sequence(sequence, 2 * index + 1))
-        case 2:  # small values onto a large one
+        case 2:  # a first term of 1, to which small terms are added
             return np.where(terms == 0, 1.0, _sequence(sequence, index) / math.sqrt(length))
-        case 3:  # the same, with magnitudes that vary
+        case 3:  # a large first term, then small terms whose magnitudes vary
             exponent = _sequence(sequence, 2 * index)
             small = np.exp(2 * exponent) * _sequence(sequence, 2 * index + 1)
             return np.where(terms == 0, np.where(exponent < 0, -16.0, 16.0), small)
-    return bound / math.sqrt(length) * _sequence(sequence, index)  # both signs, over a large range
+    return bound / math.sqrt(length) * _sequence(sequence, index)  # set 5: both signs, wide range

@@ -1,4 +1,10 @@
-"""The values that a right backend may give, as a range of the element type for each element."""
+"""The values that a right backend may give, as a range of the element type for each element.
+
+The harness states what the specification allows as `Bound`s: an expected value and an error in
+fp64, with allowances for overflow and for flushing subnormals. An exported test can only compare
+with constants. This module therefore turns the bounds into a lowest and a highest value for each
+element, which `check_test.py` writes out.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,12 +19,15 @@ from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 @dataclass(frozen=True)
 class Allowed:
+    """The values that one output may have: for each element a range, and perhaps NaN."""
+
     dtype: DType
     expected: Tensor
     low: Tensor
     high: Tensor
     """The ends are in fp64. Where only NaN will do, `low` is above `high`."""
     nan: Tensor
+    """Marks the elements that may be NaN."""
     is_one_pattern: bool
     """Whether no other bits than those of `expected` are right."""
     unsigned: bool
@@ -26,6 +35,7 @@ class Allowed:
 
     @property
     def is_anything(self) -> bool:
+        """Whether every range spans the whole type, so that a test of it would check nothing."""
         low, high = _extremes(self.dtype, self.unsigned)
         return bool(np.all((self.low <= low) & (self.high >= high)))
 
@@ -34,6 +44,8 @@ class Allowed:
         with np.errstate(all="ignore"):
             expected = self.expected.astype(np.float64)
             special = ~np.isfinite(expected)
+            # A tolerance matches an expected infinity or NaN only with itself, so the rule must
+            # too.
             alone = np.where(self.nan, self.low > self.high, self.low == self.high)
             if (self.nan != np.isnan(expected)).any() or not alone[special].all():
                 return None
@@ -43,6 +55,7 @@ class Allowed:
             # A device may flush a subnormal tolerance, as it does the values that it compares.
             if atol != reach or not np.isfinite(atol) or 0 < atol < DType.F32.normal_min:
                 return None
+            # The tolerance must not admit the next value outside any element's range.
             for end in (low, high):
                 for near in _neighbours(round_to(self.dtype, end)):
                     value = near.astype(np.float64)
@@ -52,14 +65,21 @@ class Allowed:
 
 
 def allowed_outputs(trial: Trial) -> dict[str, Allowed]:
-    """Raises `InvalidGraph`, `Unpredictable` or `Unsupported` if no answer is right."""
+    """Return what each output of a graph may be, given its data.
+
+    Raises `InvalidGraph`, `Unpredictable` or `Unsupported` if no answer is right.
+    """
     graph, judge = trial.graph, Judge(trial)
     judge.prepare()
     return {name: _allowed(judge.allowed(name), graph.types[name].dtype) for name in graph.outputs}
 
 
 def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:
-    """Try the values at which a bound can end against the bound itself, so as to agree with it."""
+    """Find the lowest and the highest value that any of the bounds allows for each element.
+
+    Each value at which a range could end is put to `outside`, the test by which a run is judged, so
+    that an exported test agrees with the harness.
+    """
     expected, is_unsigned = (
         round_to(dtype, bounds[0].expected),
         bounds[0].unsigned or dtype == "bool",
@@ -80,6 +100,7 @@ def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:
 
 
 def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
+    """Yield the values of the element type at which a bound's range could end."""
     yield round_to(dtype, bound.expected)
     if bound.above is None:
         return
@@ -98,7 +119,7 @@ def _extremes(dtype: DType, is_unsigned: bool) -> tuple[float, float]:
 
 
 def _neighbours(values: Tensor) -> Iterator[Tensor]:
-    """Yield the next bit patterns on either side, and with the other sign, for zero's sake."""
+    """Yield the next bit patterns on either side, and the one across zero from a zero."""
     bits = unsigned(np.asarray(values))
     one, sign = (bits.dtype.type(n) for n in (1, 1 << 8 * bits.itemsize - 1))
     for near in (bits + one, bits - one, (bits ^ sign) + one):

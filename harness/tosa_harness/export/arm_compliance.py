@@ -1,9 +1,9 @@
 """The part of `desc.json` that tells Arm's test runner how to judge a test.
 
 Arm's verifier has a *mode* for each kind of precision rule, with that rule's numbers as the mode's
-`info`. This module translates the rule in an operator's record into those terms. For most modes the
-runner also needs a *bounds file*, which Arm's reference model writes: it holds the part of the rule
-that differs from element to element.
+`info`. This module translates the rule in an operator's definition (`tosa/record.py`) into those
+terms. For most modes the runner also needs a *bounds file*, which Arm's reference model writes: it
+holds the part of the rule that differs from element to element.
 """
 
 from typing import Any
@@ -22,7 +22,10 @@ from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.validate import call_of, validate
 
 _MODES_WITHOUT_BOUNDS_FILE = ("EXACT", "ULP", "REDUCE_PRODUCT", "MAX_RELATIVE")
+_FORMAT_VERSION = "1.2"
+"""The version of Arm's format for `desc.json`, which is not that of the specification."""
 NO_TEST_SET = -1
+"""Arm's number for data that is none of the specification's six sets for dot products."""
 
 
 def compliance_of(trial: Trial) -> Document:
@@ -37,7 +40,7 @@ def compliance_of(trial: Trial) -> Document:
     profiles, extensions = claims_needed(graph)
     has_bounds_file = mode is not None and mode["mode"] not in _MODES_WITHOUT_BOUNDS_FILE
     description: Document = {
-        "version": "1.2",
+        "version": _FORMAT_VERSION,
         "expected_failure": trial.invalid,
         "test_requirements": {
             "profiles_supported": [f"tosa-{name.lower()}" for name in profiles or PROFILES],
@@ -51,11 +54,12 @@ def compliance_of(trial: Trial) -> Document:
             name: mode | {"data_type": TYPE_NAMES[tensor_type.dtype], "shape": tensor_type.shape}
             for name, tensor_type in types.items()
         }
-        description["meta"] = {"compliance": {"version": "1.2", "tensors": tensors}}
+        description["meta"] = {"compliance": {"version": _FORMAT_VERSION, "tensors": tensors}}
     return description
 
 
 def _mode_of_outputs(trial: Trial) -> Document:
+    """Return the mode by which Arm's runner is to judge all the graph's outputs."""
     graph = trial.graph
     try:
         validate(graph, trial.inputs)
@@ -116,7 +120,10 @@ def _scaled_error(rule: precision.ScaledError, call: Call) -> Document:
 
 
 def _dot_product(ksb: int, test_set: int | None) -> Document:
-    """`ksb` is the number of roundings that the specification allows each sum."""
+    """State the rule of a dot product. `ksb` is the number of roundings that each sum is allowed.
+
+    The factors 2 and 1.6 are the specification's, for the error and for its variance.
+    """
     # Only a test set has a limit on variance. For other data, state one that is always met.
     variance = (2 * ksb) ** 2 if test_set is None else 1.6 * ksb
     number = NO_TEST_SET if test_set is None else test_set

@@ -15,10 +15,11 @@ from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
 
 
 def write_check_test(trial: Trial, name: str) -> str:
-    """Return a function, after its variables, that checks each output by its precision rule.
+    """Return an MLIR function that checks each output by its precision rule.
 
-    The text is a file by itself, and several can follow each other in one. Raises `Unsupported`
-    for a trial that no such function can stand for.
+    Declarations of the graph's variables come before it. The text is a file by itself, and several
+    can follow each other in one. Raises `Unsupported` for a trial that no such function can stand
+    for.
     """
     if trial.invalid:
         raise Unsupported("a check test cannot expect a refusal")
@@ -57,7 +58,10 @@ def _check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
 
 
 def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
-    """IREE's checks have one tolerance for a whole tensor, so compare with each element's ends."""
+    """Write comparisons of each element with its own lowest and highest value.
+
+    IREE's checks cannot do that, as they have one tolerance for a whole tensor.
+    """
     actual, output_type = scope.define(output), scope.graph.types[output]
     type_text, mask_type = (
         tensor_type(output_type),
@@ -76,11 +80,13 @@ def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     if output not in scope.graph.known_values():
         actual = define("actual", f"util.optimization_barrier {actual} : {type_text}")
     dtype, is_empty = output_type.dtype, allowed.low > allowed.high
+    # Where only NaN will do, the range from 1 to 0 admits no number.
     ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
     low, high = (
         constant(n, dtype, round_to(dtype, end if dtype.is_float else end.astype(np.int64)))
         for n, end in zip(("low", "high"), ends, strict=True)
     )
+    # `ge` or `le` completes the predicate, as in `cmpf oge` and `cmpi sle`.
     compare = "cmpf o" if dtype.is_float else "cmpi u" if allowed.unsigned else "cmpi s"
     above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {type_text}")
     below = define("below_high", f"arith.{compare}le, {actual}, {high} : {type_text}")

@@ -1,8 +1,11 @@
 """The file formats of graphs and tensors: MLIR text, `.tosa` flatbuffers and `.npy` files.
 
-This package converts between bytes and graphs or arrays. Making test cases of files is the job of
-`cases`, and writing tests for other tools that of `export`. It imports `tosa`, `case` and
-`backend`, and nothing above them. Importing the package loads no format, as most runs need few.
+This package converts between bytes and graphs or arrays. The package `cases` makes tests of those
+files, and the package `export` writes tests for other tools. Importing this package loads no
+format, as most runs need few.
+
+Of our own code it imports only the package `tosa`, the module `case.py` (for `Trial` and
+`BadInput`) and the module `backend.py` (for its errors). docs/architecture.md has all the layers.
 
 Start with `mlir/writer.py` or `flatbuffer/__init__.py`.
 """

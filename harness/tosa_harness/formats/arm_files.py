@@ -1,4 +1,9 @@
-"""The files that Arm's tools read and write: a graph, its tensors, and `desc.json` to list them."""
+"""The files that Arm's tools read and write: a graph, its tensors, and `desc.json` to list them.
+
+Arm's tools are the TOSA reference model and its test runner. The backend for that model, the
+exporter of Arm's test folders, and the reader of such folders share this module. In `desc.json`,
+`ifm` (input feature map) means an input and `ofm` an output.
+"""
 
 from pathlib import Path
 
@@ -34,6 +39,7 @@ def as_declared(stored: Tensor, tensor_type: TensorType) -> Tensor:
     """
     dtype, values = tensor_type.dtype, stored
     if stored.shape != tensor_type.shape:
+        # A tensor of at most one element may have been saved with another rank.
         if stored.size != tensor_type.size or tensor_type.size > 1:
             raise ValueError(
                 f"it has shape {list(stored.shape)}, and the graph needs {tensor_type}"

@@ -1,4 +1,4 @@
-"""Finding the programs and libraries of Arm's tosa-tools, which the extra `[arm]` installs.
+"""Finding the programs and libraries of Arm's tosa-tools, which `INSTALL` below installs.
 
 This module imports nothing heavy, since it is loaded whenever tests are collected.
 """
@@ -13,6 +13,7 @@ from tosa_harness.backend import Unavailable
 DESCRIPTION = "desc.json"
 """The file that makes a folder one of Arm's tests, and lists the test's other files."""
 INSTALL = "pip install 'tosa-harness[arm]'"
+"""The command that messages suggest when the tools are missing."""
 
 _SPELLINGS = {
     "darwin": [(r"\.so$", ".dylib")],

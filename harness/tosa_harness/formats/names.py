@@ -1,9 +1,14 @@
-"""Making safe file names of the names that users give to cases and tensors."""
+"""Making safe file names of the names that users give to cases and tensors.
+
+Those names may hold any character, and be of any length. The files of exported tests, and those
+saved for a failure, are named after them.
+"""
 
 import hashlib
 import re
 
 _MOST_BYTES = 120
+"""Leaves room for a digest and suffixes within the 255 bytes that file systems allow."""
 
 
 def file_name(text: str, allowed: str = r"\w=,\[\]-") -> str:

@@ -21,7 +21,10 @@ _USUAL_HEADER = re.compile(
     rb"'shape': \(([\d, ]*)\), \}",
     re.DOTALL,
 )
-"""Matches most headers. numpy's own parser, which reads the rest, is slower than a small test."""
+"""Matches most headers, and quickly.
+
+numpy's own parser, which reads the others, takes longer than running a small test does.
+"""
 
 
 class Header(NamedTuple):
@@ -34,6 +37,7 @@ class Header(NamedTuple):
 
 def _read_header(file: io.FileIO) -> Header:
     """Read the header, check that all the data follows, and leave the file at that data."""
+    # A header that is longer than this read does not match, and goes to numpy's parser.
     if usual := _USUAL_HEADER.match(file.read(256)):
         # `np.save` writes fp8e5m2 as f1, which `np.load` does not know.
         dtype = np.dtype(usual[2].replace(b"f1", b"V1").decode())
@@ -49,6 +53,7 @@ def _read_header(file: io.FileIO) -> Header:
         except (ValueError, TypeError, TokenError) as error:
             raise ValueError(f"it is no .npy file: {error}") from None
         header, start = Header(dtype, shape, fortran_order), file.tell()
+    # numpy's kinds for bools, signed and unsigned integers, floats, and raw bytes.
     if dtype.kind not in "biufV" or dtype.fields or dtype.subdtype:
         raise ValueError(f"it holds {dtype}, which is no element type")
     size = math.prod(header.shape) * dtype.itemsize
@@ -58,6 +63,7 @@ def _read_header(file: io.FileIO) -> Header:
 
 
 def header_of(path: Path | str) -> Header:
+    """Return a file's element type and shape, without reading its data."""
     with io.FileIO(path) as file:
         return _read_header(file)
 
@@ -104,7 +110,7 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
         if not dtype.has_infinity:
             lost |= np.isinf(stored)
     elif stored.dtype.kind == "f":
-        wide = stored.astype(np.float64)  # or a limit is rounded
+        wide = stored.astype(np.float64)  # in a narrower float, the limits would be rounded
         lost = ~((low <= wide) & (wide < high + 1) & (wide == np.trunc(wide)))
     else:
         lost = (stored < low) | (stored > high)

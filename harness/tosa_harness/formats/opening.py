@@ -17,6 +17,7 @@ T = TypeVar("T")
 def kept_open(read: Callable[[Path], T]) -> Callable[[Path], T]:
     """Decorate a file's reader so that it remembers the last two files, until they change."""
 
+    # `version` is unused but for the cache's key, so that a changed file is read again.
     @lru_cache(maxsize=2)
     def cached(path: Path, *version: int) -> T:
         return read(path)

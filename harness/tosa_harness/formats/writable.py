@@ -1,7 +1,7 @@
 """The graph that a backend is handed: one that can write itself as MLIR or as a `.tosa` file.
 
-The writers depend on `tosa.graph`, so the methods that call them belong to a subclass in this
-layer. `dataclasses.replace` keeps the subclass.
+The writers depend on `tosa.graph`, which therefore cannot import them. The methods that call them
+belong to a subclass here. `dataclasses.replace` keeps the subclass.
 """
 
 from dataclasses import dataclass, fields, replace
@@ -11,7 +11,10 @@ from tosa_harness.tosa.graph import Graph
 
 @dataclass(frozen=True, eq=False)
 class WritableGraph(Graph):
-    """Each writer is imported when it is first used, as most backends need neither."""
+    """A graph with `to_mlir` and `to_flatbuffer`.
+
+    Each writer is imported when it is first used, as most backends need neither.
+    """
 
     def to_mlir(self) -> str:
         """Return an MLIR module whose function `main` takes `inputs` and returns `outputs`."""

@@ -1,8 +1,9 @@
 """Checking the code that a backend generated against a test case's FileCheck lines.
 
 A case may give lines for each stage of a backend's code, such as its SPIR-V or its assembly. Each
-line starts with a prefix, and applies only where the backend or its target lists that prefix. The
-matching is in the `filecheck` package beside this module; here its failures become messages.
+line starts with a prefix, and applies only where the backend, or its entry in BUILD.yaml, lists
+that prefix. The matching is in the `filecheck` package beside this module; here its failures become
+messages.
 """
 
 import re
@@ -32,6 +33,7 @@ def applies(check: CodeCheck, prefixes: Sequence[str]) -> bool:
 
 def validate(check: CodeCheck, path: Path) -> None:
     """Raise `BadInput` for a line that is invalid whichever prefixes apply."""
+    # FileCheck takes lines that start with COM or RUN for comments.
     prefixes = set(re.findall(r"^\s*(\w+)", check.lines, re.MULTILINE)) - {"COM", "RUN"}
     found = find_directives(check.lines, sorted(prefixes), _first_line(check))
     try:
@@ -57,7 +59,10 @@ def failure(check: CodeCheck, code: str, prefixes: Sequence[str], file: str) -> 
 
 
 def _first_line(check: CodeCheck) -> int:
-    """A YAML block starts on the line after its key, and a one-line string on the key's own."""
+    """Return the line of the case's file on which the check's text starts.
+
+    A YAML block starts on the line after its key, and a one-line string on the key's own.
+    """
     return check.line + ("\n" in check.lines)
 
 
@@ -67,7 +72,7 @@ def _cause(check: CodeCheck, error: CheckFailed) -> str:
 
 
 def _excerpt(text: bytes, offset: int, stage: str) -> list[str]:
-    """Show a few lines of the code from an offset on, with a caret under that offset."""
+    """Show a few lines of the code from a byte offset on, with a caret under that offset."""
     before = text[:offset].decode(errors="replace").split("\n")
     rest, *following = text[offset:].decode(errors="replace").split("\n", _LINES_SHOWN)
     lead = f"  {stage}:{len(before)}: {before[-1][-_COLUMNS_SHOWN // 2 :]}"

@@ -1,6 +1,9 @@
 """Measures a test suite by the share of planted faults that it catches: `tosa-harness mutate`.
 
-The faults come from mutators, which are found by entry point; `tosa_harness.toolkit.mutation`
-defines them and their terms. Start with `campaign`, which samples mutants and scores them. `cases`
-presents the suite's cases to a mutator. The package may import the layers from `toolkit` down.
+A *mutator* is a plug-in, found by entry point, that makes *mutants*: implementations with one
+planted fault each. `tosa_harness.toolkit.mutation` defines its interface. Start with `campaign.py`,
+which samples mutants and scores them. `cases.py` presents the suite's test cases to a mutator.
+
+The package may import `toolkit`, `cases`, `judge` and the other layers that docs/architecture.md
+lists below it.
 """

@@ -1,4 +1,10 @@
-"""Chooses a sample of a mutator's mutants, runs them, and reports the share that were killed."""
+"""Chooses a sample of a mutator's mutants, runs them, and reports the share that were killed.
+
+A *mutant* is an implementation with one planted fault, and its *subject* is what the fault is
+planted in, such as one kernel. A *mutator* makes and runs mutants. A mutant is *killed* if some
+test case fails on it. One that is still right for every input is *equivalent*, and does not count.
+The command `mutate` calls `measure` for each of `installed_mutators`.
+"""
 
 import random
 from collections import Counter, defaultdict
@@ -52,6 +58,7 @@ class Score:
 
 
 def installed_mutators() -> list[Mutator]:
+    """Start each mutator that a package has registered, in the order of their names."""
     points = sorted(entry_points(group=MUTATORS), key=lambda point: point.name)
     return [point.load()() for point in points]
 
@@ -76,6 +83,7 @@ def measure(
 
 
 def _skip_equivalent(mutants: Iterable[Mutant], score: Score) -> Iterator[Mutant]:
+    """Yield the mutants worth running, and count those that are known to be equivalent."""
     for mutant in mutants:
         if rule := mutant.equivalence_rule():
             score.equivalent[rule] += 1
@@ -84,7 +92,7 @@ def _skip_equivalent(mutants: Iterable[Mutant], score: Score) -> Iterator[Mutant
 
 
 def _run_batch(mutants: list[Mutant], score: Score) -> None:
-    """Go subject by subject, so that only one subject's cases are in memory."""
+    """Run mutants subject by subject, so that only one subject's cases are in memory."""
     by_subject: dict[Subject, list[Mutant]] = defaultdict(list)
     for mutant in sorted(mutants, key=lambda mutant: mutant.subject.op):
         by_subject[mutant.subject].append(mutant)

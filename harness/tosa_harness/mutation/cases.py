@@ -1,4 +1,8 @@
-"""Presents a test case to a mutator, which sees its data and its verdict but not the judge."""
+"""Presents a test case to a mutator, the plug-in that tries implementations with planted faults.
+
+A mutator needs a case's data, and to know whether the case would accept given results. It gets both
+through `JudgedCase`, and so never depends on the `Judge` that compares results.
+"""
 
 from collections.abc import Mapping
 
@@ -16,7 +20,7 @@ _MAX_EXHAUSTIVE_BITS = 16
 
 
 class JudgedCase:
-    """A case at one seed. It implements `SuiteCase`, where its methods are described."""
+    """A case at one seed. It implements `SuiteCase` of `toolkit/mutation.py`."""
 
     def __init__(self, case: Case, seed: int) -> None:
         self.name = f"{case.path.name}::{case.name}"
@@ -24,9 +28,11 @@ class JudgedCase:
         self._judge: Judge | None = None
 
     def outline(self) -> Graph:
+        """Return the graph without making its data."""
         return self._case.outline()
 
     def tries_every_input(self) -> bool:
+        """Say whether the data holds every combination of values that the operands can have."""
         if not isinstance(self._case, ManifestCase):
             return False
         sources = self._case.sources
@@ -39,10 +45,12 @@ class JudgedCase:
         )
 
     def load(self) -> CaseData | None:
+        """Make the data, and keep it until `release`. None means a graph that must be refused."""
         judge = self._loaded_judge()
         return None if judge.trial.invalid else CaseData(judge.graph, judge.given)
 
     def accepts(self, results: Mapping[str, Tensor]) -> bool:
+        """Say whether the case passes, given the results of all its nodes by tensor name."""
         judge = self._loaded_judge()
         try:
             judge.prepare()
@@ -51,9 +59,11 @@ class JudgedCase:
         return judge.per_op(dict(results)).difference is None
 
     def release(self) -> None:
+        """Free the data."""
         self._judge = None
 
     def error(self, problem: str) -> Exception:
+        """Make an error at the case's file and line. `problem` follows the case's name."""
         return BadInput.at(self._case.path, self._case.line, f"{self._case.name} {problem}")
 
     def _loaded_judge(self) -> Judge:

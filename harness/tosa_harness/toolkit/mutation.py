@@ -49,7 +49,10 @@ class SuiteCase(Protocol):
         """Free the data. A whole suite's does not fit in memory."""
 
     def error(self, problem: str) -> Exception:
-        """Return the exception that stops the command, with the case's file and line."""
+        """Return the exception that stops the command, with the case's file and line.
+
+        In its message `problem` follows the case's name, so it should start with a verb.
+        """
 
 
 @dataclass(frozen=True)

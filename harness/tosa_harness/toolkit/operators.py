@@ -2,8 +2,8 @@
 
 `validate` refuses an invalid graph. `execute` walks a valid one: it runs control flow and variables
 itself, and calls the backend for every other node. `results_of` computes a node in numpy, as the
-harness's own oracle does. The lookups return an `Operator`, the record of an operator's operands,
-results and traits.
+harness does for its own expected results. `record_for` and `records_in` return `Operator`s, each
+the record of an operator's operands, results and traits.
 """
 
 from tosa_harness.tosa.errors import Unpredictable

@@ -1,9 +1,11 @@
 """The REQUIREs on integer sums and differences.
 
-The specification adds integers with `apply_add_s`, which requires every result to fit its type. So
-a sum must fit its accumulator after each term, and not only at the end: one that overflows and
-comes back has an unpredictable result. The oracle sums in whatever order is fastest. The functions
-here find the few sums that could overflow, and add those up again in the pseudocode's order.
+A REQUIRE is the specification's condition on an operator's data, without which any result is
+allowed. The specification adds integers with `apply_add_s`, which requires every result to fit its
+type. So a sum must fit its accumulator after each term, and not only at the end: one that overflows
+and comes back has an unpredictable result. The oracle, our own numpy version of each operator, sums
+in whatever order is fastest. The functions here find the few sums that could overflow, and add
+those up again in the pseudocode's order.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,6 +22,7 @@ _FP64_MARGIN = 1 + 2.0**-20
 
 
 def largest_magnitude(values: Tensor) -> int:
+    """Return the largest absolute value. As a Python integer it cannot wrap, as `np.abs` can."""
     return max(-int(values.min()), int(values.max()))
 
 

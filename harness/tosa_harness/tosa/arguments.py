@@ -3,7 +3,7 @@
 An operator is written as a Python function; see `record.py`. Its positional parameters are the
 operands, and its keyword-only parameters the attributes. This module has the annotations that say
 what each must be, such as `Rank4` or `Pad2d`, and turns an annotated parameter into the `Operand`
-or `Attribute` that the record holds.
+or `Attribute` that the operator's record, its `Operator` object, holds.
 """
 
 import inspect
@@ -13,13 +13,16 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
 
+_MAX_RANK = 32
+"""The highest rank that the specification allows at any level."""
+
 
 @dataclass(frozen=True)
 class Operand:
     """What an operator demands of one input, apart from its element type."""
 
     name: str = ""
-    ranks: range = range(33)
+    ranks: range = range(_MAX_RANK + 1)
     constant: bool = False
     """Whether the specification calls the operand a compile-time constant."""
     single: bool = False
@@ -36,7 +39,7 @@ class Operand:
         return self.name.endswith("_zp")
 
 
-Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 33))]
+Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, _MAX_RANK + 1))]
 """A tensor of rank 1 or more. A plain `Tensor` may also have rank 0."""
 Rank1: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2))]
 Rank2: TypeAlias = Annotated[Tensor, Operand(ranks=range(2, 3))]
@@ -84,11 +87,13 @@ class Attribute:
 
 
 def operand_from(parameter: inspect.Parameter) -> Operand:
+    """Describe a positional parameter of an operator's function, by its annotation."""
     [operand] = getattr(parameter.annotation, "__metadata__", [Operand()])
     return replace(operand, name=parameter.name)
 
 
 def attribute_from(parameter: inspect.Parameter) -> Attribute:
+    """Describe a keyword-only parameter. An annotation of no other kind means a `tensor`."""
     name, annotation, default = parameter.name, parameter.annotation, parameter.default
     arguments = get_args(annotation)
     if get_origin(annotation) is Literal:

@@ -1,6 +1,7 @@
 """What a precision rule allows for one result tensor, and the test of actual values against it.
 
-An operator's precision rule turns a call into a `Bound` for each result. `outside` marks the
+An operator's *precision rule* is the specification's limit on its error. Given the operands, the
+rule yields a `Bound` for each result: the values that each element may have. `outside` marks the
 elements of a backend's result that break the bound, and `failed_statistic` applies the checks that
 the specification makes over a whole tensor of dot products. A `Tolerance` is a bound that a user
 states, either in place of the rule or to widen it.
@@ -22,7 +23,8 @@ class Bound:
     """The values that each element of a tensor may have: a range around an expected value.
 
     A float may also be an infinity where the range passes its type's largest value, and a zero
-    where the range reaches a subnormal value of that sign, which a backend may flush.
+    where the range reaches a subnormal value of that sign, which a backend may flush to zero. See
+    `allows_overflow_and_flush` for the exceptions.
     """
 
     rule: str
@@ -53,6 +55,14 @@ class Bound:
         below = self.above if self.below is None else self.below
         with np.errstate(invalid="ignore"):
             return self.expected - below, self.expected + self.above
+
+    @property
+    def allows_overflow_and_flush(self) -> bool:
+        """Whether an infinity or a zero may stand for a value beyond the type's normal range.
+
+        The specification's check of a dot product has no allowance of this kind.
+        """
+        return self.ksb is None
 
     @property
     def reach(self) -> Any:
@@ -93,7 +103,7 @@ class Bound:
 
 @dataclass(frozen=True)
 class Tolerance:
-    """An error that a test or a target allows: absolute, relative and in ULPs. The parts add up.
+    """An error that a test or BUILD.yaml allows: absolute, relative and in ULPs. The parts add up.
 
     Only floats have a unit in the last place, so `ulp` allows an integer nothing. No part allows a
     bool to differ.
@@ -137,6 +147,7 @@ class Tolerance:
 
 def ulp(dtype: DType, values: Tensor) -> Tensor:
     """Return the unit in the last place at each fp64 value: 0 for zeros, infinities and NaNs."""
+    # Keeping only fp64's exponent bits gives the power of two at or below each magnitude.
     power = np.asarray(unsigned(np.asarray(values)) & np.uint64(0x7FF << 52)).view(np.float64)
     step = np.maximum(power, dtype.normal_min) * 2.0**-dtype.fraction_bits
     return np.where((power > 0) & (power < np.inf), step, 0.0)
@@ -157,8 +168,7 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
         wrong = np.asarray(~((low <= values) & (values <= high)))
         if wrong.any():
             wrong &= ~(bound.free | np.isnan(bound.expected) & np.isnan(values))
-            # The specification's check of a dot product has no allowance of this kind.
-            if dtype.is_float and bound.ksb is None:
+            if dtype.is_float and bound.allows_overflow_and_flush:
                 wrong &= ~_overflows_or_flushes(low, high, values, dtype)
             for other in bound.also:
                 wrong &= ~same_number(other, values)
@@ -204,8 +214,10 @@ def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
         errors = actual.astype(np.float64) - bound.expected
         if bound.widened:
             errors -= np.clip(errors, -tolerated, tolerated)
+        # `above` is 2 * ksb units of error, so this puts the errors in the specification's units.
         errors *= 2 * bound.ksb / original.above
     errors = errors[np.isfinite(errors)]
+    # The factors 1.6 and 10 are the specification's, which limits the bias only on sets 3 to 5.
     variance = 1.6 * bound.ksb * actual.size
     total, squares = abs(errors.sum()), np.dot(errors, errors)
     if test_set >= 3 and total > (limit := np.sqrt(10 * variance)):

@@ -1,4 +1,8 @@
-"""The ways in which a graph can have no result."""
+"""The ways in which a graph can have no result.
+
+The validator, our own arithmetic and backends all raise these. An ERROR_IF and a REQUIRE are the
+specification's two kinds of check: the first is on the graph, and the second on its data.
+"""
 
 
 class Refused(Exception):
@@ -6,7 +10,10 @@ class Refused(Exception):
 
 
 class InvalidGraph(Refused):
-    """A refusal by our own validator, so it does not show that a backend refuses the graph."""
+    """The harness's own validator found the graph invalid.
+
+    If a backend only passes this on, that does not show that the implementation refuses the graph.
+    """
 
 
 class Unsupported(Exception):

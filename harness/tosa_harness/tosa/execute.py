@@ -1,7 +1,8 @@
 """Running a graph node by node, with control flow and variables handled on the host.
 
-The oracle and the backends that run one kernel for each operator differ only in how they compute a
-node's results. They hand that function to a `Walker`, which does the rest.
+The oracle (our own numpy version of each operator) and the backends that run one kernel for each
+operator differ only in how they compute a node's results. They hand that function to a `Walker`,
+which does the rest.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -28,7 +29,7 @@ class Walker(Generic[Value]):
 
     compute: RunNode[Value]
     constant: Callable[[Tensor], Value]
-    """Makes a value of an array."""
+    """Turns a numpy array into a value, for constants and for variables' initial values."""
     truth: Callable[[Value], bool]
     """Reads the value of a condition."""
     variables: dict[str, tuple[TensorType, Value | None]] = field(default_factory=dict)
@@ -44,7 +45,10 @@ class Walker(Generic[Value]):
         return {name: values[name] for name in graph.outputs}
 
     def step(self, graph: Graph, node: Node, operands: list[Value]) -> Sequence[Value]:
-        """Run one node, and return its results."""
+        """Run one node, and return its results.
+
+        The operator's `role`, from its definition, says whether the walker runs the node itself.
+        """
         attrs, record = node.attrs, find_record(graph, node)
         match record.role if record else None:
             case "branch":

@@ -1,8 +1,9 @@
 """The profiles and extensions that a graph requires of an implementation.
 
 An implementation *claims* some of the specification's profiles, such as PRO-INT, and extensions,
-such as EXT-BF16. A node's type mode, its attributes and the sources of its operands decide which
-claims it takes to run that node. An invalid node requires nothing, since it must be refused anyway.
+such as EXT-BF16. A node's type mode (its row in the operator's table of supported types), its
+attributes and the sources of its operands decide which claims it takes to run that node. An invalid
+node requires nothing, since it must be refused anyway.
 """
 
 from collections.abc import Collection, Iterator
@@ -31,6 +32,7 @@ def _sufficient_claims(graph: Graph) -> Iterator[list[frozenset[str]]]:
             for name, by_value in record.extensions_by_attribute.items()
             if node.attrs[name] in by_value
         }
+        # An operand that should be a compile-time constant, and is not, takes this extension.
         if any(record.operand_at(i).constant and n not in known for i, n in enumerate(node.inputs)):
             required.add("EXT-DYNAMIC")
         yield [claims | required for claims in mode.sufficient_claims]

@@ -55,7 +55,7 @@ class Graph:
     Front ends write such graphs, for example with an ADD of i64.
     """
     max_rank: int = 32
-    """The highest rank that is valid: that of level `none`, unless a test is for a lower level."""
+    """The highest rank that is valid: the specification's limit, unless a test lowers it."""
     version: Version = DEFAULT_VERSION
     """The version of the specification by which the graph is validated and judged."""
 

@@ -2,7 +2,8 @@
 
 A *level* is the specification's set of limits on ranks, sizes, kernels and nesting. An
 implementation that claims level 8K need not run a graph beyond them. The limits on tensors and on
-lists of them hold for every operator. The others are LEVEL_CHECKs in an operator's record.
+lists of them hold for every operator. The others are the specification's LEVEL_CHECKs, which each
+operator's definition gives as `level_checks`.
 """
 
 from tosa_harness.tosa.graph import Graph, Node

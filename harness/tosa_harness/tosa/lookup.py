@@ -1,4 +1,8 @@
-"""Finding the record of a node's operator, through its graph's version of the specification."""
+"""Finding the record of a node's operator, through its graph's version of the specification.
+
+An operator's *record* is the `Operator` object that holds all that is particular to it (see
+`tosa/record.py`). Other code asks the record, so that it need not know operators by name.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -21,7 +25,7 @@ def operators_of(version: Version) -> Mapping[str, Operator]:
 
 
 def record_of(op: str, attrs: Mapping[str, Any], version: Version = DEFAULT_VERSION) -> Operator:
-    """Return an operator's record. A CUSTOM operator that has an oracle has its own."""
+    """Return an operator's record. A CUSTOM operator that we can compute has its own."""
     record = operators_of(version).get(op)
     if record is None:
         raise Unsupported(f"{op.upper()} is not an operator of TOSA {version}")
@@ -56,7 +60,7 @@ def operator_with_role(role: Role, version: Version = DEFAULT_VERSION) -> str:
 
 
 def constant_node(name: str, dtype: DType, values: Tensor) -> Node:
-    """Make the node that gives a constant its name: one operator serves tensors, another shapes."""
+    """Make the CONST or CONST_SHAPE node whose result `name` has these values."""
     return Node(_constant_operator(dtype == "shape"), (), (name,), {"values": values})
 
 

@@ -1,8 +1,9 @@
 """Type modes: the combinations of element types that an operator supports.
 
-Each operator's page in the specification has a table of supported types. A record states that table
-in a short notation, as a `ModeTable`, and each of its rows becomes a `Mode`. A mode also knows the
-profiles and extensions that an implementation must claim before it has to run that mode.
+Each operator's page in the specification has a table of supported types. The operator's definition
+in `operators/` states that table in a short notation, as a `ModeTable`, and each of its rows
+becomes a `Mode`. A mode also knows the profiles and extensions that an implementation must claim
+before it has to run that mode.
 """
 
 from dataclasses import dataclass
@@ -69,7 +70,10 @@ class ModeTable:
         return tuple(self._mode(row) for row in self.rows if not row.endswith("@none"))
 
     def resembles(self, mode: Mode) -> bool:
-        """Say whether a mode follows the signature, and differs from some row only in widths."""
+        """Say whether a mode follows the signature, and differs from some row only in widths.
+
+        The validator accepts such a mode in a graph that may go beyond the profiles.
+        """
         inputs, outputs, _ = self._slots()
         dtypes = mode.inputs + mode.outputs
         types_by_word: dict[str, str | None] = {name: name for name in DType}
@@ -122,6 +126,7 @@ def _sufficient_claims(dtypes: list[DType], stated: str) -> tuple[frozenset[str]
 
 
 def modes(signature: str, *rows: str) -> ModeTable:
+    """Make a table from a signature and rows, in the notation that `ModeTable` describes."""
     return ModeTable(signature, rows)
 
 

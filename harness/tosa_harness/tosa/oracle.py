@@ -1,7 +1,8 @@
 """The oracle: what one operator gives by the specification, and what else a backend may give.
 
-Integers are computed exactly and floats in fp64, by the semantics in the operator's record. The
-record's precision rule then gives a `Bound` around each result.
+Integers are computed exactly, by the numpy function in the operator's *record* (its `Operator`
+object). Floats are computed in fp64, unless the result is exact, as for a copy or a maximum. The
+record's precision rule then gives a `Bound` around each result: the values that a backend may give.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,12 +24,16 @@ class Evaluation:
     """One call of an operator, evaluated by the oracle.
 
     `unrounded` holds the results before they are rounded to their element types. A float operand
-    may be given in fp64, to stand for an intermediate that a backend keeps in a wider type.
-    Raises `Unpredictable` if the operands break a REQUIRE.
+    may be given in fp64, to stand for an intermediate that a backend keeps in a wider type. Raises
+    `Unpredictable` if the operands break a REQUIRE, the specification's kind of condition on data.
     """
 
     def __init__(self, call: Call, flushed: bool = False) -> None:
-        """`flushed` skips the REQUIREs that flushing subnormals alone can break."""
+        """Evaluate the call.
+
+        `flushed` says that its subnormal operands were replaced by zeros. The REQUIREs that this
+        alone can break are then skipped.
+        """
         if not call.op.has_oracle:
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
         self.given = call
@@ -50,6 +55,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, graph: Graph, node: Node, operands: Sequence[Tensor]) -> "Evaluation":
+        """Evaluate one node of a graph on these operands."""
         return cls(call_of(graph, node, operands))
 
     @cached_property
@@ -101,7 +107,7 @@ def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Ten
 
 
 def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
-    """Require its sign of each zero that only flushing makes, as in -1e-40 times 1.
+    """Make a zero keep its sign where only flushing makes the result zero, as in -1e-40 times 1.
 
     Comparing operators ignore the sign of a zero, and a dot product's bound has room for either.
     """

@@ -1,13 +1,15 @@
 """The kinds of precision rule in the specification.
 
-Each operator's page ends in "Precision Requirements": how far a result may lie from the one that
-is computed in fp64. A rule here is a frozen dataclass with that paragraph's numbers as its fields.
-The oracle asks the rule for a `Bound` on each result, and an exporter reads the same fields to
-state the rule in another tool's terms.
+Each operator's page ends in "Precision Requirements": how far a result may lie from the one that is
+computed in fp64. A rule here is a frozen dataclass with that paragraph's numbers as its fields. The
+oracle, our own numpy version of each operator, asks the rule for a `Bound` on each result (the
+values that it may have), and an exporter reads the same fields to state the rule in another tool's
+terms.
 
-Records use the lower-case names, such as `exact` and `ulps(0.5)`, which wrap a rule in a
-`Precision`. Integer and bool results are exact under every rule here. The rules of CAST and
-RESCALE serve no other operator, and are in `operators/conversion.py`.
+Every rule has the methods `bounds` and `is_exact` of `record.PrecisionRule`. The operators'
+definitions use the lower-case names, such as `exact` and `ulps(0.5)`, which wrap a rule in a
+`Precision`. Integer and bool results are exact under every rule here. The rules of CAST and RESCALE
+serve no other operator, and are in `operators/conversion.py`.
 """
 
 import math
@@ -64,6 +66,7 @@ class Ordering(FloatRule):
         return Bound("exact, with either sign of zero", result.astype(np.float64), 0.0)
 
     def is_exact(self, call: Call) -> bool:
+        """Say yes even for floats, since the sign of a zero does not count."""
         return True
 
 
@@ -84,6 +87,7 @@ class Ulps(FloatRule):
 
 
 def ulps(count: float, *, special_values: bool = False) -> Precision:
+    """Allow an error of `count` units in the last place; see `Ulps`."""
     return Precision(Ulps(count, special_values))
 
 
@@ -126,7 +130,10 @@ class ScaledError(FloatRule):
     magnitude: Callable[[Tensor], Tensor] | None = None
     """What the error is relative to, given the operand. By default it is relative to the result."""
     lower_bound: float = 0
+    """The least value of the magnitude times the scale; a parameter of `calcAbsErrorBound`."""
     normal_divisor: int = 1
+    """Divides the number of fraction bits that must be right; a parameter of `calcAbsErrorBound`.
+    """
     least_normals: float = 0
     """The error that is always allowed, in multiples of the type's smallest normal value."""
 
@@ -169,6 +176,7 @@ class RoundedProduct(FloatRule):
     """The error of a product may be that of one rounding for each of its factors."""
 
     factors: Callable[[Call], int]
+    """Gives the number of factors in one product."""
 
     def bound(self, call: Call, result: Tensor) -> Bound:
         dtype = call.types.output
@@ -229,7 +237,10 @@ class DotProduct:
     """Gives the number of dot products by the specification, if that is above the result's size."""
 
     def roundings(self, call: Call) -> int:
-        """Return `ksb`: the number of terms, scaled down if the accumulator has bits to spare."""
+        """Return `ksb`: the number of terms, scaled down if the accumulator has bits to spare.
+
+        `ksb` is the specification's name, and a bias that is not zero adds one to it.
+        """
         dtype = call.types.output
         spare_bits = (call.types.acc or dtype).fraction_bits - dtype.fraction_bits
         has_bias = "bias" in call.arguments and bool(np.any(call.bias != 0))

@@ -3,11 +3,14 @@
 An operator is written as a numpy function that computes it, under the `operator` decorator. The
 function's positional parameters are the operands and its keyword-only ones the attributes, with the
 specification's names and the annotations of `arguments.py`. A keyword named `types` is no
-attribute: it receives the type mode. The decorator's keywords are the other fields of `Operator`.
+attribute: it receives the *type mode*, which is the row of the operator's table of supported types
+that is in use. The decorator's keywords are the other fields of `Operator`.
 
 The specification has two kinds of check. An ERROR_IF makes a graph invalid, and a backend must
 refuse it: an operator's shape rule makes these checks with `error_if`. A REQUIRE is a condition on
 the data, without which any result is allowed: the function makes these with `require`.
+
+The *oracle* (`oracle.py`) runs these functions to get the results that a backend is compared with.
 """
 
 from __future__ import annotations
@@ -121,10 +124,13 @@ class Precision:
 
 
 ShapeRule = Callable[[Call], Shape | list[TensorType]]
-"""Makes the ERROR_IF checks, and gives the results' shape, or their types if the mode has none."""
+"""Makes the ERROR_IF checks, and gives the results' shape.
+
+It gives their whole types instead where the type mode does not fix them, as for control flow.
+"""
 
 LevelValues = Mapping[Literal["MAX_KERNEL", "MAX_STRIDE", "MAX_SCALE"], Iterable[int]]
-"""The values that an operator's LEVEL_CHECKs hold to each of a level's limits."""
+"""For each limit of a level (see `levels.py`), the operator's values that must not exceed it."""
 
 Role = Literal[
     "compute",
@@ -141,11 +147,15 @@ Role = Literal[
 
 def cost_by_size(sizes: Sequence[int]) -> int:
     """Estimate the work of an operator that visits each element about once."""
+    # Costs only balance shards and limit the oracle's work, so rough factors will do.
     return 2 * max(sizes, default=0)
 
 
 def cost_by_weight(sizes: Sequence[int]) -> int:
-    """Estimate the work of a contraction, whose sums grow with its second operand."""
+    """Estimate the work of a contraction, whose sums grow with its second operand.
+
+    The square root of that operand's size stands in for the length of one sum.
+    """
     return max(sizes, default=0) * int(abs(max(sizes[1:2], default=1) ** 0.5) + 1)
 
 
@@ -188,16 +198,23 @@ class Operator:
     requires: Callable[[Call], None] | None = None
     """Makes the REQUIREs that flushing a subnormal operand to zero can break.
 
-    They are not made on flushed operands, so `precision` must allow any result for such elements.
+    The oracle also evaluates each call with its subnormals flushed, and skips these checks then. So
+    `precision` must allow any result for such elements.
     """
 
     # How it is tested.
     data_constraints: Callable[[Call], None] | None = None
     """Draws generated operands that meet the REQUIREs; see the package `data_constraints`."""
     strength_reduced_by: tuple[int, ...] = ()
-    """Constant second operands for which compilers replace the operator by cheaper ones."""
+    """Constant second operands for which compilers replace the operator by cheaper ones.
+
+    The shipped tests try each of them as a constant.
+    """
     refit_shape: Callable[[TensorType, Tensor], Tensor] | None = None
-    """Given a new type for the first operand, mends the shape operand that must agree with it."""
+    """Given a new type for the first operand, mends the shape operand that must agree with it.
+
+    It is used where a graph's tensors are resized, as when a failing graph is shrunk.
+    """
     cost: Callable[[Sequence[int]], int] = cost_by_size
     """Estimates a node's work, in element operations, from its operands' and results' sizes."""
 
@@ -352,7 +369,10 @@ def error_if(condition: Any, cause: str) -> None:
 
 
 def require(holds: Any, otherwise: str) -> None:
-    """Make a REQUIRE check. `holds` is one truth value, or an array of them."""
+    """Make a REQUIRE check. `holds` is one truth value, or an array of them.
+
+    `otherwise` is the message of the `Unpredictable` that is raised if it does not hold.
+    """
     if np.all(holds):
         return
     index = [int(i) for i in np.unravel_index(np.argmin(holds), np.shape(holds))]

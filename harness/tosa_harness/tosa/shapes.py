@@ -1,7 +1,8 @@
 """Shape rules and ERROR_IF checks that several operators share.
 
-A shape rule is the `shape` of an operator's record. It takes a call, raises `InvalidGraph` if the
-call meets an ERROR_IF, and returns the shape of the results.
+A shape rule is the function that an operator's definition gives as `shape`. It takes a `Call`, the
+operator with its operands and attributes, raises `InvalidGraph` if the call meets an ERROR_IF (the
+specification's condition for an invalid graph), and returns the shape of the results.
 """
 
 from collections.abc import Sequence
@@ -51,7 +52,10 @@ def check_at_least(name: str, values: Sequence[int], least: int) -> None:
 
 
 def exact_quotient(span: int, step: int, what: str) -> int:
-    """Divide as the specification's `idiv_check` does: a remainder is an error."""
+    """Divide as the specification's `idiv_check` does: a remainder is an error.
+
+    `what` is the subject of the error's message, such as "the window".
+    """
     error_if(span % step != 0, f"{what} leaves {span} steps, which is no multiple of {step}")
     return span // step
 

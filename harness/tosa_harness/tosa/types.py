@@ -1,7 +1,7 @@
 """Element types and tensor types, and how numpy arrays stand for them.
 
 Each element type is one row of the table in `DType`. Other code asks a type for its traits, such
-as `has_infinity`, and does not test for particular types.
+as `has_infinity`, where it can, rather than test for particular types.
 """
 
 import math
@@ -66,7 +66,7 @@ class DType(StrEnum):
     spec_name: str
     """Its name in the specification's enums `acc_type_t` and `var_t`, if it is in them."""
     extension: str
-    """The extension that a type mode requires for using it, unless the mode says otherwise."""
+    """The extension that an implementation needs for it, unless an operator's table differs."""
     has_infinity: bool
     may_flush: bool
     """Whether an implementation may treat its subnormals as zero."""
@@ -136,6 +136,7 @@ class TensorType:
 
 
 _ZERO = bytes(8)
+"""The one element, of the widest type, that every index of a placeholder reads."""
 
 
 def unsigned(tensor: Tensor) -> Tensor:

@@ -2,8 +2,9 @@
 
 `validate` raises `InvalidGraph` for a graph that meets one of the specification's ERROR_IF
 conditions. For each node it takes two steps, which other code also uses by themselves. `make_call`
-holds the operands and attributes to the operator's record, and finds their type mode.
-`result_types` applies the record's shape rule, which makes the operator's own checks.
+checks the operands and attributes against the operator's *record* (its `Operator` object), and
+finds their *type mode*, a row of its table of supported types. `result_types` applies the record's
+shape rule, which makes the operator's own checks.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ from tosa_harness.tosa.record import Call, Operator, error_if
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType
 
 MAX_NESTING = 256
+"""How deep regions may nest at any level of the specification."""
 
 
 def takes_unsigned(graph: Graph, name: str) -> bool:
@@ -84,6 +86,9 @@ def make_call(
 
     With no `operands`, the call gets placeholders. Where the operands' types leave a choice of
     modes, `declared`, the results' whole types, or else `outputs`, their element types, decides.
+
+    With `beyond_profiles`, types that the table lacks are accepted if they resemble one of its
+    rows.
     """
     _check_operands(record, types)
     if operands is None:
@@ -137,6 +142,7 @@ def _mode_beyond_profiles(
 
 def _check_operands(record: Operator, types: Sequence[TensorType]) -> None:
     wanted = len(record.operands)
+    # A list operand may be empty.
     enough = len(types) >= wanted - 1 if record.has_list else len(types) == wanted
     error_if(not enough, f"it has {len(types)} operands, not {wanted}")
     for index, tensor_type in enumerate(types):
@@ -214,7 +220,7 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
     defined = {*graph.inputs, *graph.constants}
     for name in (*defined, *graph.outputs):
         error_if(name not in graph.types, f"the tensor {name!r} is not declared")
-    # The section "Operator Graphs" says so of every tosa_graph_t, which a region is too.
+    # No graph or region may take or return a shape: see the specification's "Operator Graphs".
     for side, names in (("input", graph.inputs), ("output", graph.outputs)):
         for name in names:
             is_shape = graph.types[name].dtype == "shape"
@@ -256,7 +262,7 @@ def _validate_node(
 
 
 def check_results(call: Call) -> None:
-    """Make the operator's ERROR_IF checks, and hold its stated results to its shape rule."""
+    """Make the operator's ERROR_IF checks, and compare its stated results with its shape rule's."""
     if (found := result_types(call)) != list(call.declared):
         stated, computed = (", ".join(map(str, types)) for types in (call.declared, found))
         raise InvalidGraph(f"its result is stated as ({stated}), but comes out as ({computed})")

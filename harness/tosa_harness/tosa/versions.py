@@ -1,6 +1,7 @@
 """The versions of the TOSA specification that a graph can be written for.
 
-A graph names its version, and is validated and judged by the operator records of that version.
+A graph names its version, and is validated and judged by that version's definitions of the
+operators.
 """
 
 from typing import Final, TypeAlias

@@ -1,4 +1,4 @@
-"""Sliding windows over numpy arrays, for the oracle's convolutions and pools.
+"""Sliding windows over numpy arrays, for our own convolutions and pools in `operators/`.
 
 A loop over every output would be too slow in Python. `taps` loops over the kernel's positions
 instead, with one slice of the input for each. `unfolded` lays many windows side by side, so that
@@ -68,6 +68,7 @@ def unfolded(
     inner, outer = (np.multiply(steps, factors).tolist() for factors in (dilation, stride))
     places, window = (planes.shape[1], *counts), (len(planes), *kernel)
     view = as_strided(planes, (*window, *places), (channel, *inner, batch, *outer))
+    # A block has at least 64 windows, however large they are, so that its product is worth a call.
     most = max(_UNFOLDED_AT_ONCE // math.prod(window), 64)
     axis = next(a for a in range(len(places)) if math.prod(places[a + 1 :]) <= most)
     run = most // math.prod(places[axis + 1 :])

@@ -2,7 +2,8 @@
 
 Both forms meet in a *document*: the nested dicts of that JSON. `binary.py` turns bytes into a
 document and back, by the tables of `schema.py`, which is the place to start. `reader.py` and
-`writer.py` turn a document into a graph and back. The package imports only what `formats` may.
+`writer.py` turn a document into a graph and back. Outside `formats`, the package imports `tosa` and
+the errors in `case.py`.
 """
 
 from tosa_harness.formats.flatbuffer.binary import decode, encode
@@ -23,4 +24,5 @@ def read_graph(data: bytes) -> Graph:
 
 
 def write_graph(graph: Graph) -> bytes:
+    """Return the contents of a `.tosa` file for a graph, valid or not."""
     return encode(document_of(graph))

@@ -28,7 +28,9 @@ _signed = struct.Struct("<i").unpack_from
 _short = struct.Struct("<H").unpack_from
 _CONSTANT_ALIGNMENT = 8
 _ROOM_PER_TENSOR = 512
+"""A generous estimate of the bytes that describe a tensor and its operator, for sizing a buffer."""
 _SCALARS = {"?": "Bool", "B": "Uint8", "i": "Int32", "I": "Uint32", "Q": "Uint64"}
+"""For each `struct` format in the schema, the name of that type in the builder's methods."""
 
 
 class _Source:
@@ -39,12 +41,15 @@ class _Source:
     """
 
     def __init__(self, data: bytes) -> None:
+        # An item takes at least four bytes, so this lets each be read 16 times.
         self.data, self.allowance = data, 4 * len(data)
 
     def vector(self, at: int, item_size: int) -> tuple[int, int]:
         """Follow an offset, and return where the items start and how many there are."""
+        # A vector is a four-byte count, and then its items.
         start = at + _unsigned(self.data, at)[0] + 4
         [count] = _unsigned(self.data, start - 4)
+        # Bytes are only viewed, not copied, so they cost nothing.
         self.allowance -= count * (item_size > 1)
         if start + count * item_size > len(self.data) or self.allowance < 0:
             raise struct.error("a vector is longer than the file")
@@ -75,6 +80,7 @@ def _integers(source: _Source, at: int) -> tuple[int, ...]:
 
 
 def _reader(kind: Kind) -> Read:
+    """Make the function that reads a field of this kind."""
     match kind:
         case "string":
             return _string
@@ -107,6 +113,7 @@ def _vector_reader(item: Read) -> Read:
 def _table_reader(table: Table) -> Read:
     names, readers = list(table), [_reader(kind) for kind in table.values()]
 
+    # A vtable lists where each field of a table lies. Offset 0 marks a field that is absent.
     @lru_cache(256)
     def layout(vtable: bytes) -> list[tuple[str, Read, int]]:
         offsets = (offset for [offset] in struct.iter_unpack("<H", vtable))
@@ -117,6 +124,7 @@ def _table_reader(table: Table) -> Read:
         start = at + _unsigned(data, at)[0]
         vtable = start - _signed(data, start)[0]
         end = vtable + _short(data, vtable)[0]
+        # The vtable starts with four bytes of sizes: its own, and the table's.
         if not 4 <= vtable + 4 <= end <= len(data):
             raise struct.error("a table has no layout")
         found = {}
@@ -139,6 +147,7 @@ _read_graph = _reader(GRAPH)
 
 def decode(data: bytes) -> Document:
     """Read a file's bytes. Raises `BadInput`, which names no file, if they are damaged."""
+    # The identifier follows the four-byte offset of the root table.
     if data[4:8] != IDENTIFIER:
         raise BadInput("it is not a TOSA flatbuffer: the identifier TOSA is missing")
     try:
@@ -146,7 +155,8 @@ def decode(data: bytes) -> Document:
     except (struct.error, UnicodeDecodeError):
         raise BadInput("the flatbuffer is damaged or cut short") from None
     for tensor in _tensors(document):
-        if (offset := tensor.get("offset", 0)) > 1:  # data that follows the flatbuffer
+        # Large data may follow the flatbuffer, at `offset`. The values 0 and 1 mean that none does.
+        if (offset := tensor.get("offset", 0)) > 1:
             tensor["data"] = memoryview(data)[offset : offset + tensor.get("size", 0)]
     return document
 
@@ -158,6 +168,7 @@ def _tensors(document: Document) -> Iterator[Document]:
 
 
 def encode(document: Document) -> bytes:
+    """Return the bytes of a file. Raises `Unsupported` if it would be too large for the format."""
     from flatbuffers import Builder
 
     # A builder that runs out of room doubles, which for weights takes several times their size.
@@ -199,6 +210,7 @@ def _write(builder: Any, kind: Kind, value: Any) -> int:
 def _field(builder: Any, kind: Kind, value: Any) -> tuple[str, int]:
     """Return the builder's name for a field's scalar type, and the number to store in it."""
     if isinstance(kind, Enum):
+        # A name that the enum lacks is written as 0, which is `UNKNOWN`.
         return "Uint32", kind.names.index(value) if value in kind.names else 0
     if isinstance(kind, str) and kind in _SCALARS:
         return _SCALARS[kind], int(value)

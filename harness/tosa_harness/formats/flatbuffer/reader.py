@@ -13,11 +13,11 @@ from typing import Any
 from tosa_harness.case import BadInput
 from tosa_harness.formats.flatbuffer.packing import unpack
 from tosa_harness.formats.flatbuffer.schema import (
-    ALSO_ON_BOOL,
-    COPY,
     DRAFT_ATTRIBUTES,
     DTYPES,
     FILE_SPELLING,
+    OPS_WRITTEN_ON_BOOL,
+    VARIABLE_ACCESS_OP,
     Document,
     stores_attributes_in_tensors,
 )
@@ -58,8 +58,9 @@ def graph_of(document: Document, supply: Supply | None = None) -> Graph:
 
 
 def _indexes_bools(graph: Graph) -> bool:
+    """Say whether the graph uses an operator on bool that the specification has only on numbers."""
     return any(
-        node.op in ALSO_ON_BOOL and _first_type(node.inputs, graph.types) == "bool"
+        node.op in OPS_WRITTEN_ON_BOOL and _first_type(node.inputs, graph.types) == "bool"
         for node in graph.nodes
     )
 
@@ -70,6 +71,7 @@ def of_the_draft(feature: str) -> Unsupported:
 
 
 def _first_type(names: Sequence[str], types: Mapping[str, TensorType]) -> DType:
+    """Return the element type of the first declared tensor. An invalid node with none gets f32."""
     return next((types[name].dtype for name in names if name in types), DType.F32)
 
 
@@ -104,6 +106,7 @@ class _File:
     """The nodes that declare the variables, which go first in the outermost graph."""
 
     def graph(self, block: Document) -> Graph:
+        """Read one block as a graph. The blocks that its operators name become their regions."""
         if len(self.enclosing) > MAX_NESTING or any(block is b for b in self.enclosing):
             raise BadInput(f"a region holds itself, or is nested more than {MAX_NESTING} deep")
         outermost = not self.enclosing
@@ -113,7 +116,7 @@ class _File:
             types[shape["name"]] = TensorType(DType.SHAPE, (shape.get("rank", 0),))
         stored = {one["name"]: one for k in ("tensors", "shapes") for one in block.get(k, ())}
         inputs, outputs = list(block.get("inputs", ())), tuple(block.get("outputs", ()))
-        nodes, constants, exposed = [], {}, set(outputs if outermost else ())
+        nodes, constants, graph_outputs = [], {}, set(outputs if outermost else ())
         for operator in block.get("operators", ()):
             node = self._node(operator, types)
             if not OPERATORS[node.op].is_constant:
@@ -124,7 +127,7 @@ class _File:
                 continue  # its values come from outside, so it stays an input
             values = self._values(name, types, stored, inputs)
             # A constant stays a node if it is an output, or if the node is malformed.
-            if name in exposed or name is None or node.inputs or len(node.outputs) > 1:
+            if name in graph_outputs or name is None or node.inputs or len(node.outputs) > 1:
                 nodes.append(replace(node, attrs={"values": values}))
             else:
                 constants[name] = values
@@ -134,6 +137,7 @@ class _File:
         if outermost:
             nodes[:0] = self.variables.values()
         has_i64 = any(tensor_type.dtype == "i64" for tensor_type in types.values())
+        # TOSA 1.0 has no i64, but our own CUSTOM operators take it.
         if has_i64 and not all(OPERATORS[node.op].is_custom for node in nodes):
             raise of_the_draft("the element type INT64")
         self.enclosing.pop()
@@ -144,6 +148,7 @@ class _File:
     ) -> Tensor:
         """Read a constant's values. If the block lists it among its `inputs`, take it off there."""
         if name is None:
+            # The node has no declared result, so it is invalid whatever its values are.
             return TensorType(DType.I8, ()).placeholder()
         if name in inputs and len(self.enclosing) == 1:
             inputs.remove(name)
@@ -177,6 +182,7 @@ class _File:
     def _attribute(
         self, attribute: Attribute, value: Any, node: Node, types: Mapping[str, TensorType]
     ) -> Any:
+        """Convert an attribute from the file's form to that of `Node.attrs`."""
         match attribute.kind:
             case "ints":
                 return tuple(value)
@@ -221,7 +227,7 @@ class _File:
             read, written = (
                 [n for n in side if n in names] for side in (node.inputs, node.outputs)
             )
-            copies = node.op in (COPY, _READ, _WRITE)
+            copies = node.op in (VARIABLE_ACCESS_OP, _READ, _WRITE)
             if node.op == _DECLARE:
                 continue
             if copies and len(read) == 1 and not written:

@@ -1,7 +1,14 @@
 """The schema of `.tosa` files: the tables and enums of Arm's `tosa.fbs`, as Python data.
 
-`binary.py` reads and writes files by it. The table of each operator's attributes follows from the
-operator's record. The few operators that a file treats in a way of its own are named here.
+`binary.py` reads and writes files by it. It mirrors the `tosa.fbs` of tosa-tools 2026.11, which is
+for TOSA 1.0 and the draft of 1.1. The draft's names are here so that a file which uses one can be
+refused by name.
+
+Order matters throughout. A name's position in an `Enum` is the number that a file stores, and a
+field's position in a `Table` is its flatbuffer slot.
+
+The table of each operator's attributes is derived from the operator's *record*, the `Operator`
+object that defines it. The few operators that a file treats in a way of its own are named here.
 """
 
 from dataclasses import dataclass
@@ -14,12 +21,13 @@ from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
 
 Document: TypeAlias = dict[str, Any]
+"""A table's contents, by field name, as in the JSON that `flatc` makes of a file."""
 IDENTIFIER = b"TOSA"
 
 
 @dataclass(frozen=True)
 class Enum:
-    """A uint32 that a document holds by name."""
+    """A field stored as a uint32, which is an index into `names`. A `Document` has the name."""
 
     names: tuple[str, ...]
 
@@ -34,10 +42,18 @@ class Vector:
 Table: TypeAlias = dict[str, "Kind"]
 """The name and the kind of each field, in the order of their slots."""
 Kind: TypeAlias = "str | Enum | Vector | Table"
-"""A string is a `struct` format, `string`, `bytes`, or `attribute` for an operator's own table."""
+"""The type of a field. Where it is a Python `str`, it is one of these:
+
+- a `struct` format for a scalar, such as `"i"` for an int32 or `"?"` for a bool;
+
+- `"string"` for text, or `"bytes"` for a vector of bytes;
+
+- `"attribute"` for an operator's attributes, whose table `attribute_table` gives.
+"""
 
 
 def _enum(names: str) -> Enum:
+    """Make an enum of names that are separated by spaces. Number 0 is always `UNKNOWN`."""
     return Enum(("UNKNOWN", *names.split()))
 
 
@@ -61,17 +77,27 @@ _TYPES = _enum("""
 """)
 _RENAMED = {"f16": "FP16", "f32": "FP32"}
 TYPE_NAMES = {dtype: _RENAMED.get(dtype, dtype.replace("i", "int").upper()) for dtype in DType}
+"""The name that a file gives each element type. `DTYPES` is the reverse."""
 DTYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
 
 FILE_SPELLING = {"NEAREST_NEIGHBOR": "NEAREST"}
 """The enum values that a file spells unlike the specification."""
 
-COPY = "identity"
-"""A file has variable *tensors*. Arm's tools read and write them with this operator."""
-ALSO_ON_BOOL = ("gather", "scatter")
-"""Arm's tools write these on bool in files of version 1.0, whose tables lack that mode."""
+VARIABLE_ACCESS_OP = "identity"
+"""The operator with which Arm's tools read and write a variable.
+
+In a file, a variable is a tensor marked `variable`, which this operator copies from or to.
+"""
+OPS_WRITTEN_ON_BOOL = ("gather", "scatter")
+"""Operators that TOSA 1.0 does not define on bool, but that Arm's tools write so in 1.0 files.
+
+The reader accepts such a graph as one that goes beyond the specification's types.
+"""
 DRAFT_ATTRIBUTES: dict[str, Table] = {"CAST": {"input_unsigned": "?"}}
-"""What the 1.1 draft adds to operators that had no attributes. It is read only to be refused."""
+"""The attributes that the 1.1 draft gives to operators that had none.
+
+The reader looks at them so that it can refuse a file that sets one, and not ignore its meaning.
+"""
 
 
 def stores_attributes_in_tensors(record: Operator) -> bool:
@@ -84,7 +110,9 @@ _KINDS: dict[str, Kind] = {
     "int": "i",
     "ints": Vector("i"),
     "str": "string",
+    # A region is given by its name.
     "graph": "string",
+    # A number of the operand's element type, such as CLAMP's `min_val`, is stored as its bytes.
     "element": "bytes",
 }
 
@@ -143,3 +171,4 @@ GRAPH: Table = {
     "version": {"_major": "i", "_minor": "i", "_patch": "i", "_draft": "?"},
     "regions": Vector({"name": "string", "blocks": Vector(_BLOCK)}),
 }
+"""The root table of a file."""

@@ -12,10 +12,10 @@ import numpy as np
 from tosa_harness.formats.flatbuffer.packing import pack
 from tosa_harness.formats.flatbuffer.reader import element_type
 from tosa_harness.formats.flatbuffer.schema import (
-    COPY,
     FILE_SPELLING,
     OPS,
     TYPE_NAMES,
+    VARIABLE_ACCESS_OP,
     Document,
     stores_attributes_in_tensors,
 )
@@ -31,11 +31,15 @@ _VERSION = {"_major": 1, "_minor": 0, "_patch": 2, "_draft": False}
 
 
 def _record(graph: Graph, node: Node) -> Operator:
-    """No attributes are passed, as a CUSTOM is written by the record of CUSTOM itself."""
+    """Return the `Operator` object that defines a node's operator.
+
+    A CUSTOM node always gets that of CUSTOM itself, as that is what the file stores.
+    """
     return record_of(node.op, {}, graph.version)
 
 
 def document_of(graph: Graph) -> Document:
+    """Return a file's contents for a graph, which becomes the region `main`."""
     declared = {
         node.attrs["name"]: node
         for region, node in graph.walk()
@@ -47,7 +51,7 @@ def document_of(graph: Graph) -> Document:
 
 
 def _variable_tensor(name: str) -> str:
-    """Name the tensor that stands for a variable, whose name another tensor may have."""
+    """Name the tensor that stands for a variable. The prefix keeps it apart from other tensors."""
     return f"variable:{name}"
 
 
@@ -68,6 +72,7 @@ def _operator(node: Node, attribute: Document) -> Document:
         raise Unsupported(f"a .tosa file has no number for the operator {node.op.upper()}")
     return {
         "op": node.op.upper(),
+        # This tags the union of attribute tables, which lists them in the operators' order.
         "attribute_type": OPS.names.index(node.op.upper()),
         "attribute": attribute,
         "inputs": node.inputs,
@@ -96,6 +101,7 @@ class _File:
         described = [
             _tensor(n, tensor_type, values.get(n)) for n, tensor_type in graph.types.items()
         ]
+        # `_tensor` gives a `rank` only to shapes, which a block lists apart from its tensors.
         block["shapes"] = [one for one in described if "rank" in one]
         block["tensors"] = [one for one in described if "rank" not in one] + self._variables(graph)
         return name
@@ -117,7 +123,7 @@ class _File:
         record = _record(graph, node)
         if record.is_variable:
             side = "inputs" if record.role == "read_variable" else "outputs"
-            copy = _operator(replace(node, op=COPY), {})
+            copy = _operator(replace(node, op=VARIABLE_ACCESS_OP), {})
             return copy | {side: [_variable_tensor(node.attrs["name"])]}
         listed = () if stores_attributes_in_tensors(record) else record.attributes.values()
         return _operator(node, {one.name: self._attribute(one, node, graph) for one in listed})
@@ -128,6 +134,7 @@ class _File:
             case "enum":
                 return FILE_SPELLING.get(value, value)
             case "element":
+                # The value's bytes are padded to eight, the size of the widest element.
                 return pack(np.array(value), element_type(node, graph.types)).ljust(8, b"\0")
             case "graph":
                 return self.add(value, f"{name}_{len(self.regions)}")

@@ -3,6 +3,7 @@
 IREE's tests are functions that compute on constants and then check the results. Our exported tests
 also check each element against its own range, with a few `arith` operations, which are read back as
 a `RangeTest`. Anything that is not understood is a `ValueError`, so no check is ever skipped.
+`reader.py` calls the public functions here as it meets such operations.
 """
 
 from dataclasses import dataclass, replace
@@ -66,6 +67,7 @@ def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeT
         kind = _PREDICATES[family].get(predicate, kind)
     match kind, operands:
         case "nan", [str(name), str(other)] if name == other:
+            # A test for NaN admits no number, so its range is empty.
             return RangeTest(name, np.inf, -np.inf, True)
         case "low" | "high", [str(name), str(end)] if (
             end in tensors.constants and tensors.types[end] == tensors.types[name]
@@ -90,7 +92,8 @@ def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeT
 def holds(op: Operation, operands: list[Value], tensors: Tensors) -> bool:
     """Say whether a check of one constant bool passes.
 
-    IREE's tests put a check that fails into the branch that must not be taken.
+    IREE's tests of control flow use such checks: one that must fail stands in the branch that must
+    not be taken.
     """
     match operands:
         case [str(name)] if (value := tensors.known(name)) is not None and not value.ndim:
@@ -117,6 +120,7 @@ def expectation(
     )
     if not (0 <= atol < np.inf and 0 <= rtol < np.inf):
         raise ValueError("a tolerance must be finite, and not negative")
+    # The constant may come first. Swapping is safe unless the tolerance is relative to one side.
     if count == 2 and not rtol and _constant(operands[1], tensors) is None:
         operands = operands[::-1]
     checked = operands[0]

@@ -1,4 +1,7 @@
-"""Opening `.mlir` text files, and `.mlirbc` bytecode, which an MLIR tool must turn into text."""
+"""Opening `.mlir` text files, and `.mlirbc` bytecode, which an MLIR tool must turn into text.
+
+`open_module` gives the `Module` from which `reader.py` reads each function as a graph.
+"""
 
 import shutil
 import subprocess
@@ -12,6 +15,7 @@ from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.opening import kept_open
 
 _BYTECODE = b"ML\xefR"
+"""The bytes with which MLIR bytecode starts."""
 _PRINTERS = ("iree-opt", "mlir-opt", "tosa-opt")
 
 

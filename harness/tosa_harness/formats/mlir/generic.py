@@ -15,6 +15,7 @@ from tosa_harness.formats.mlir.values import tensor
 from tosa_harness.tosa.types import Tensor, TensorType
 
 ENTRY_BLOCK = "^bb0"
+"""The label of a region's first block, which the text may leave out."""
 
 
 @dataclass
@@ -40,6 +41,10 @@ class GenericModule(Module):
     operations: list[GenericOperation] = field(default_factory=list)
 
     def read_member(self, scanner: Scanner) -> None:
+        """Keep any top-level operation, where `Module` takes only functions and variables.
+
+        `Module.declare` calls this for each one.
+        """
         op = _operation(scanner)
         if op.name == "builtin.module":
             self.operations += self.blocks(op.bodies[0])[ENTRY_BLOCK].operations

@@ -39,6 +39,8 @@ _VISIBILITY = re.compile(r"public|private|nested")
 _GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
 _RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
+_MOST_LOCATION_PARTS = 30
+"""How many parts of a location are looked at. It needs a limit, as aliases can form a cycle."""
 _MOST_ORIGINS = 3
 """How many places in the model's source are named for one operation."""
 
@@ -80,6 +82,7 @@ class Module:
     """Where the hexadecimal string of each `dense_resource` lies in the text."""
 
     def scanner(self, at: int) -> Scanner:
+        """Return a scanner that starts at an offset in the text."""
         scanner = Scanner(self.text, self.aliases)
         scanner.move(at)
         return scanner
@@ -101,11 +104,11 @@ class Module:
         here = f"{self.file}:{self.line(op.at)}" if self.has_lines else self.file
         origins: dict[str, None] = {}
         pending: list[Any] = [op.location] if op.location else []
-        for _ in range(10 * _MOST_ORIGINS):  # aliases can form a cycle
+        for _ in range(_MOST_LOCATION_PARTS):
             if not pending or len(origins) == _MOST_ORIGINS:
                 break
             if isinstance(part := pending.pop(), Location):
-                found = islice(_LOCATION_PART.finditer(part.text), 10 * _MOST_ORIGINS)
+                found = islice(_LOCATION_PART.finditer(part.text), _MOST_LOCATION_PARTS)
                 pending += reversed([self._origin(*one.groups()) for one in found])
             elif part and isinstance(part, str):
                 origins[part] = None
@@ -119,7 +122,7 @@ class Module:
         return text and line != "0" and unquoted(text) + (f":{line}" if line else "")
 
     def declare(self) -> None:
-        """Read the whole text but for the functions' bodies."""
+        """Index the whole text, skipping the functions' bodies. Call it once, before use."""
         scanner = self.scanner(0)
         while scanner.at < len(self.text):
             if alias := scanner.match(ALIAS):
@@ -133,6 +136,7 @@ class Module:
                 self.read_member(scanner)
 
     def _resources(self, span: slice) -> None:
+        """Note where each blob lies within the file's metadata section, `{-# ... #-}`."""
         at = span.start
         while found := _RESOURCE.search(self.text, at, span.stop):
             at = self.text.find('"', found.end() + 1, span.stop) + 1 or span.stop
@@ -146,7 +150,7 @@ class Module:
             name = variable.attrs.get("sym_name", variable.attrs.get("name"))
             _add(self.variables, str(name), variable, at)
             return
-        if scanner.match(_GLOBAL):  # only a function that uses a global is unsupported
+        if scanner.match(_GLOBAL):  # skipped, so that functions which use no global can still run
             return
         is_generic = scanner.sees('"')
         name = scanner.name() if is_generic else scanner.need(WORD, "a module or a function")

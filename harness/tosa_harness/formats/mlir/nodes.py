@@ -1,5 +1,8 @@
 """Making a node of one parsed TOSA operation: its record, attributes and result types.
 
+An operator's *record* is the `Operator` object that holds all that is particular to it (see
+`tosa/record.py`).
+
 Every fault is a `ValueError`, to which `reader.py` adds the operation and its line.
 """
 
@@ -32,6 +35,7 @@ def record_for(op: Operation) -> Operator:
     except Unsupported:
         raise ValueError("it is not an operator of TOSA 1.0") from None
     wanted = len(record.operands)
+    # A list operand may be empty.
     if len(op.operands) < wanted - 1 if record.has_list else len(op.operands) != wanted:
         raise ValueError(f"it has {len(op.operands)} operands, not {wanted}: {_OTHER_VERSION}")
     regions = sum(attribute.kind == "graph" for attribute in record.attributes.values())
@@ -41,10 +45,14 @@ def record_for(op: Operation) -> Operator:
 
 
 def attributes(module: Module, op: Operation, record: Operator, element: DType) -> dict[str, Any]:
-    """Return all attributes but the regions. One that could change the meaning is never dropped."""
+    """Return all attributes but the regions, and refuse an unknown one that could matter.
+
+    `element` is the first operand's type, which attributes such as CLAMP's `min_val` share.
+    """
     stated = _variable(module, op) if record.role == "declare_variable" else op.attrs
     for name, value in stated.items():
-        # A name with a dot is another dialect's note. Newer releases give a cast `input_unsigned`.
+        # A name with a dot is another dialect's annotation. Newer releases of MLIR give CAST an
+        # attribute `input_unsigned`, which means the same as 1.0's CAST while it is false.
         changes_nothing = "." in name or (name == "input_unsigned" and value is False)
         if name not in record.attributes and not changes_nothing:
             raise ValueError(f"it has no attribute {name}: {_OTHER_VERSION}")
@@ -92,14 +100,15 @@ def check_signs(
 
 
 def _inferred_dimension(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
-    """One dimension of a new shape takes the elements that the others leave."""
+    """Return the size that RESHAPE's one -1 stands for, or None if it has no such meaning."""
+    # With one -1 among the sizes, negating their product gives that of the others.
     others = -int(sizes.prod())
     is_plain = others > 0 and (sizes == -1).sum() == 1
     return tensors.types[inputs[0]].size // others if is_plain else None
 
 
 def _sizes_to_the_end(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
-    """A slice reaches from its start to the end of the axis."""
+    """Return the sizes that -1 stands for in SLICE: from the start to the end of each axis."""
     shape, start = tensors.types[inputs[0]].shape, tensors.constants.get(inputs[1])
     if start is None or not start.shape == sizes.shape == (len(shape),):
         return None

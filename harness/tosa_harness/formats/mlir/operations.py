@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _VALUE = re.compile(r"%[\w$.-]+(?:#\d+)?")
 _COUNT = re.compile(r"\d{1,4}")
+"""The number of results in `%name:2`. Four digits keep a typing mistake from exhausting memory."""
 _LABEL = re.compile(r"\^[\w$.-]+")
 _KEYWORD = re.compile(r"(?!loc\()\w+(?=[(<])")
 _FULL_NAMES = {
@@ -37,12 +38,14 @@ OPAQUE_CONSTANTS = (
 )
 """IREE's constants that the compiler may not fold. In our graphs they are inputs."""
 CASTS = ("tensor.cast", "quant.scast", "builtin.unrealized_conversion_cast")
+"""The operations that change only how a value's type is written."""
 COMPARISONS = ("arith.cmpf", "arith.cmpi")
 RANGE_TESTS = (*COMPARISONS, "arith.andi", "arith.select")
 """The operations with which an exported test checks that each element lies in its own range."""
 BARRIER = "util.optimization_barrier"
+"""IREE's operation that passes values on, and keeps the compiler from seeing what they are."""
 DECLARE_VARIABLE = "tosa.variable"
-"""It has a syntax of its own, and may stand outside any function."""
+"""The operation that declares a variable. It has its own syntax, and may be outside a function."""
 
 
 @dataclass
@@ -290,3 +293,4 @@ _CUSTOM_FORMS: dict[str, Callable[[Scanner, Operation], None]] = {
     "tosa.cond_if": _cond_if,
     "tosa.while_loop": _while_loop,
 }
+"""The parser of each custom form. `operation` has defaults for other TOSA and check operations."""

@@ -1,8 +1,9 @@
 """Reading one MLIR function as a test: a graph, the inputs that it states, and what it checks.
 
 A function may be a model, with arguments and results, or one of IREE's tests, which computes on
-constants and checks the results itself. Calls are inlined. A TOSA graph's regions cannot use outer
-values, as MLIR's can, so those become further operands of the control-flow node.
+constants and checks the results itself. The result is a `Trial`: a graph with its data and expected
+outputs. Calls are inlined. A TOSA graph's regions cannot use outer values, as MLIR's can, so those
+become further operands of the control-flow node.
 """
 
 from collections import ChainMap
@@ -40,6 +41,7 @@ MAX_OPERATIONS = 200_000
 Values = MutableMapping[str, Value]
 """What each `%name` that is in scope stands for."""
 _VERDICT = TensorType(DType.BOOL, ())
+"""The type of a *verdict*: a bool that a branch returns, which is true if all its checks held."""
 
 
 def read_function(module: Module, function: Function, arguments: list[TensorType]) -> Trial:
@@ -55,7 +57,7 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
-    reader.reserved, reader.exposed = set(names), set(top.inputs)
+    reader.reserved, reader.inputs_and_outputs = set(names), set(top.inputs)
     results = reader.block(top, body, top.inputs, {}, "func.return")
     with _reported_at(body.operations[-1]):
         stated = [declared(module, port.type) for port in function.results]
@@ -93,7 +95,7 @@ class _Reader:
     """For each `%value` that the function returns, the name of that result."""
     reserved: set[str] = field(default_factory=set)
     """The names of the function's results, which no other tensor may take."""
-    exposed: set[str] = field(default_factory=set)
+    inputs_and_outputs: set[str] = field(default_factory=set)
     """The function's arguments, and its outputs so far."""
     leading: list[Node] = field(default_factory=list)
     """Nodes that go before the others: declarations of variables, and constants under test."""
@@ -114,24 +116,32 @@ class _Reader:
         return self.bodies[function.name]
 
     def output(self, name: str, wanted: str = "") -> str:
-        """Make a tensor an output, and return its name.
+        """Make a tensor an output, under the name `wanted` if that is given, and return its name.
 
         Each output must be the result of a node, and be listed once, so this may add a node.
         """
         top, tensor_type = self.top, self.tensors.types[name]
-        if name in self.exposed or name in self.tensors.opaque or wanted not in ("", name):
+        if (
+            name in self.inputs_and_outputs
+            or name in self.tensors.opaque
+            or wanted not in ("", name)
+        ):
             name = top.add(RETURN_AS_IS, [name], wanted or name, tensor_type)
         elif name in self.tensors.constants:
             values = np.asarray(self.tensors.constants[name], order="C")
             self.leading.append(constant_node(name, tensor_type.dtype, values))
         top.outputs.append(name)
-        self.exposed.add(name)
+        self.inputs_and_outputs.add(name)
         return name
 
     def block(
         self, scope: Scope, region: Region, arguments: list[str], outer: Values, end: str
     ) -> list[str]:
-        """Add a region's operations to a scope, and return the tensors that it ends with."""
+        """Add a region's operations to a scope, and return the tensors that it ends with.
+
+        `outer` has the values that the region can see, and `end` names the operation that must end
+        it.
+        """
         if self.depth == MAX_NESTING:
             raise Unreadable(region.at, f"calls and regions nest over {MAX_NESTING} levels deep")
         if not region.operations or region.operations[-1].name != end:
@@ -177,6 +187,7 @@ class _Reader:
     def _name(self, op: Operation, index: int = 0) -> str:
         """Choose the name of the tensor for one of an operation's results."""
         value = op.results[index] if index < len(op.results) else "%result"
+        # Only in the function's own body, not in a callee or a region, is it the returned value.
         if self.depth == 1 and value in self.names:
             return self.names[value]
         return self._tensor_name(value)
@@ -186,6 +197,7 @@ class _Reader:
         return value if value[1].isdigit() or value[1:] in self.reserved else value[1:]
 
     def _constant(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        """Read a constant. One that the compiler may not fold becomes an input, outside regions."""
         tensor_type, values = tensor(self.module, op.attrs.get("values", op.attrs.get("value")))
         stated = self._declared(op.result_types)
         if stated:
@@ -211,6 +223,7 @@ class _Reader:
         return inputs
 
     def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        """Inline the function that is called."""
         callee = self.module.functions.get(str(op.attrs.get("callee")))
         if callee is None:
             raise ValueError(f"the file has no body for @{op.attrs.get('callee')}")
@@ -267,6 +280,7 @@ class _Reader:
         also return them. A branch with checks in it returns whether they held.
         """
         types, is_loop = self.tensors.types, record.role == "loop"
+        # A branch's first operand is its condition, which its regions are not given.
         given, scopes = inputs if is_loop else inputs[1:], []
         for region in op.regions:
             scope = Scope(self.tensors, is_branch=not is_loop)
@@ -281,6 +295,7 @@ class _Reader:
         captured = list(dict.fromkeys(name for scope in scopes for name in scope.captured()))
         added = []
         if is_loop:
+            # The second region is the loop's body.
             scopes[1].outputs += captured
             added = [types[name] for name in captured]
         elif any(scope.verdicts for scope in scopes):
@@ -300,6 +315,7 @@ class _Reader:
         return reduce(both, scope.verdicts or [self._truth(True)])
 
     def _truth(self, holds: bool) -> str:
+        """Add a constant verdict, and return its name."""
         return self.tensors.new("checks_hold", _VERDICT, np.array(holds))
 
     def _verdict(self, scope: Scope, name: str) -> None:
@@ -312,6 +328,7 @@ class _Reader:
             raise ValueError("a check in a loop is not read")
 
     def _check(self, scope: Scope, op: Operation, operands: list[Value]) -> None:
+        """Read one of IREE's `check` operations as an expectation, or as a branch's verdict."""
         if op.name in checks.OF_SCALARS:
             if not checks.holds(op, operands, self.tensors):
                 if scope is self.top:

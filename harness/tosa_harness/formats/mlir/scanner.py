@@ -29,6 +29,11 @@ _BRACKETS = {
     opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}')
     for opening, closing in _CLOSING.items()
 }
+"""For each opening bracket, the tokens that matter while looking for its partner.
+
+Strings, comments, `->` and `>=` are matched so that a bracket in them is not counted. A long
+hexadecimal string is matched by its start alone, and `skip_brackets` jumps over the rest.
+"""
 
 
 class Unreadable(Exception):
@@ -132,11 +137,13 @@ class Scanner:
         raise self.expected(what or repr(wanted))
 
     def expected(self, what: str) -> Unreadable:
+        """Make the error for finding something other than `what` here."""
         found = self.text[self.at : self.at + 30].partition("\n")[0]
         return Unreadable(self.at, f"expected {what}, found {repr(found) if found else 'the end'}")
 
     @contextmanager
     def nested(self) -> Iterator[None]:
+        """Count one more level of nesting, so that deep input cannot overflow Python's stack."""
         if self.depth >= MAX_NESTING:
             raise Unreadable(self.at, f"the nesting is over the limit of {MAX_NESTING} levels")
         self.depth += 1
@@ -170,6 +177,7 @@ class Scanner:
         return items
 
     def separated(self, item: Callable[[], T]) -> list[T]:
+        """Read one or more items that are separated by commas."""
         items = [item()]
         while self.take(","):
             items.append(item())
@@ -203,6 +211,7 @@ class Scanner:
         return Signature(operands, self.types())
 
     def location(self) -> Location | None:
+        """Read a `loc(...)`, if one comes next."""
         return Location(self.text[self.skip_brackets()]) if self.opens("loc", "(") else None
 
     def opens(self, word: str, bracket: str) -> bool:
@@ -211,6 +220,7 @@ class Scanner:
 
     def dictionary(self) -> dict[str, Any]:
         """Read the attributes in braces, if there are any."""
+        # `{-#` opens the file's metadata, not a dictionary.
         if not self.sees("{") or self.sees("{-#"):
             return {}
         start = self.at

@@ -37,6 +37,7 @@ class Tensors:
         return name
 
     def known(self, name: str) -> Tensor | None:
+        """Return a tensor's values if the file states them, even if they are `opaque`."""
         return self.constants.get(name, self.opaque.get(name))
 
 
@@ -49,7 +50,7 @@ class Scope:
     nodes: list[Node] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     is_branch: bool = False
-    """Whether it is a region that runs once at most, so that a check in it can be read."""
+    """Whether this is a branch of COND_IF. It runs once at most, so a check in it can be read."""
     verdicts: list[str] = field(default_factory=list)
     """Bools that are false if a check in this region has failed."""
 
@@ -71,11 +72,12 @@ class Scope:
         return [name for node in self.nodes for name in node.outputs]
 
     def captured(self) -> list[str]:
-        """List the tensors that it uses from outer scopes, but for constants, which are copied."""
+        """List the tensors used here that come from outer scopes. Constants are copied instead."""
         own = {*self.inputs, *self._results}
         return [n for n in self._used if n not in own and n not in self.tensors.constants]
 
     def graph(self) -> Graph:
+        """Return the finished graph, with its own copy of each constant that it uses."""
         results, known = set(self._results), self.tensors.constants
         constants = {
             name: np.asarray(known[name], order="C")

@@ -1,4 +1,7 @@
-"""How MLIR spells TOSA's types, strings, numbers and tensors, for the reader and the writer."""
+"""How MLIR spells TOSA's types, strings, numbers and tensors, for the reader and the writer.
+
+The tables serve both directions. The functions write text, and `values.py` reads it.
+"""
 
 import math
 import re
@@ -18,17 +21,21 @@ NAME_ATTRIBUTE = "ml_program.identifier"
 """Carries the name of a function's argument or result."""
 
 RETURN_AS_IS = "identity"
-"""A function may return an argument, or one value twice. A graph needs this operator for that."""
+"""The operator that the reader adds where a function returns an argument, or one value twice.
+
+Each output of a graph must be the result of a node of its own.
+"""
 ALL_CHECKS_HOLD = "logical_and"
 """A branch may hold several checks. In a graph, this operator joins them into one result."""
 
 MOST_LISTED = 256
-"""Larger tensors are written as a string of hexadecimal digits."""
+"""The most elements that are written as a list. More are written as a hexadecimal string."""
 
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 
 
 def quoted(text: str) -> str:
+    """Spell text as a string literal."""
     raw = text.encode(errors="surrogateescape")
     escaped = _NEEDS_ESCAPE.sub(lambda found: rb"\%02X" % ord(found[0]), raw)
     return f'"{escaped.decode()}"'
@@ -78,11 +85,12 @@ def _elements(dtype: DType, values: Tensor) -> str:
         return ""
     if (bits == bits[0]).all():
         return _nested(dtype, values.ravel()[:1].reshape(()))
-    # Releases of MLIR disagree on whether a string holds one bool a bit or one a byte.
+    # Bools are always listed: releases of MLIR disagree on whether a string packs them into bits.
     if values.size <= MOST_LISTED or dtype == "bool":
         return _nested(dtype, values)
     if dtype.bits == 4:
         bits = bits & 0xF
+    # Each element keeps only as many whole bytes as its bits need.
     stored = bits.view(np.uint8).reshape(values.size, -1)[:, : -(-dtype.bits // 8)]
     return f'"0x{stored.tobytes().hex().upper()}"'
 

@@ -1,6 +1,7 @@
 """Turning the text of MLIR's types, numbers and tensors into our types and numpy arrays.
 
-Every fault is a `ValueError`, to which the caller adds the operation and its line.
+`scanner.py` leaves these as text, so that only what a test needs is converted. Every fault is a
+`ValueError`, to which the caller adds the operation and its line.
 """
 
 import re
@@ -25,6 +26,7 @@ _TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
 _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
 _ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
+"""The bytes to delete from nested lists so that only their brackets and commas remain."""
 _STRUCTURE_TO_SPACES = bytes.maketrans(b"[],", b"   ")
 _OPENING_QUOTE = re.compile(r'\s*"(?:0x)?')
 _BYTES_AT_ONCE = 1 << 16
@@ -114,7 +116,8 @@ def _elements(module: Module, attribute: Elements, tensor_type: TensorType) -> T
             "export the model again with its weights"
         )
     # A blob starts with its alignment, in four bytes.
-    return _from_bytes(_hexadecimal(module.text, module.resources[key])[4:], tensor_type, False)
+    data = _hexadecimal(module.text, module.resources[key])[4:]
+    return _from_bytes(data, tensor_type, may_repeat=False)
 
 
 def _hexadecimal(text: str, span: slice) -> Tensor:
@@ -128,7 +131,9 @@ def _hexadecimal(text: str, span: slice) -> Tensor:
 
 def _from_bytes(data: Tensor, tensor_type: TensorType, may_repeat: bool) -> Tensor:
     """Read raw elements. With `may_repeat`, one element may stand for them all."""
+    # `-(-n // 8)` is the number of whole bytes that n bits take.
     dtype, width = tensor_type.dtype, -(-tensor_type.dtype.bits // 8)
+    # Some releases of MLIR pack eight bools into each byte of a `dense` string.
     if dtype == "bool" and may_repeat and data.size == -(-tensor_type.size // 8) < tensor_type.size:
         if data.tolist() == [1]:
             raise ValueError('"0x01" is all true in some releases of MLIR, and one true in others')
@@ -181,6 +186,7 @@ def _words(data: bytes) -> Iterator[list[bytes]]:
 
 
 def _numbers(words: list[bytes], dtype: DType) -> Tensor:
+    """Convert the words of a list to an array, refusing integers outside the element type."""
     parse = float if dtype.is_float else int
     try:
         numbers: list[Any] = list(map(parse, words))

@@ -36,7 +36,7 @@ def write_module(graph: Graph) -> str:
 
 
 def write_function(graph: Graph, name: str) -> str:
-    """Return a function, after the declarations of its variables, to stand in a module.
+    """Return the text to put in a module: the variables' declarations, and then a function.
 
     A variable is named `FUNCTION.VARIABLE`, so that functions of one module share none.
     """
@@ -73,6 +73,7 @@ class Function:
         return f"%{stem}" if uses == 1 else f"%{stem}.{uses}"
 
     def text(self, signature: str, body: Iterable[str]) -> str:
+        """Return the whole function, with the declarations of its variables before it."""
         declarations = "".join(f"{line}\n" for line in self.variables)
         return _indented(
             f"{declarations}func.func {symbol(self.name)}{signature} {{\n", body, "}\n"
@@ -118,7 +119,8 @@ class Scope:
         return f'{results}"{op}"({operands}){middle} : ({taken}) -> {given}'
 
     def _node(self, node: Node) -> str:
-        # No attributes are passed, as a CUSTOM is written by the record of CUSTOM itself.
+        # The record is the `Operator` that lists the attributes. Looking it up without the node's
+        # own gives a CUSTOM node that of CUSTOM itself, which is what MLIR has.
         record = record_of(node.op, {}, self.graph.version)
         attrs = [a for a in record.attributes.values() if node.attrs.get(a.name) is not None]
         texts = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
@@ -139,6 +141,7 @@ class Scope:
         return self.graph.types.get(names[0] if names else "", _UNDECLARED).dtype
 
     def _attribute(self, node: Node, attribute: Attribute) -> str:
+        """Spell an attribute's value in the type that MLIR's TOSA dialect gives that attribute."""
         name, value = attribute.name, node.attrs[attribute.name]
         match attribute.kind:
             case "bool":
@@ -157,12 +160,15 @@ class Scope:
             case "enum" if name in _ENUMS and value in attribute.choices:
                 return f"#tosa.{_ENUMS[name]}<{value}>"
             case "enum":
+                # Only an invalid graph has such a value. As a string, it is the compiler's to
+                # refuse.
                 return quoted(str(value))
             case "element":
                 dtype = self._dtype(node.inputs)
                 suffix = "" if dtype == "bool" else f" : {ELEMENT_TYPES[dtype]}"
                 return number(dtype, value) + suffix
             case _:
+                # A tensor: a variable's initial value, or a constant's values.
                 variable = SPEC_TYPES.get(node.attrs.get("type", ""))
                 return dense(variable or self._dtype(node.outputs), value)
 

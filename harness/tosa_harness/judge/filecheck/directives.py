@@ -25,7 +25,11 @@ _KINDS = ("", "NEXT", "SAME", "EMPTY", "NOT", "DAG", "LABEL")
 
 @dataclass(frozen=True)
 class Directive:
-    """One line that applies. `kind` is the suffix, such as `NEXT`; plain and COUNT have none."""
+    """One line that applies. `line` is its line number.
+
+    `kind` is the suffix, such as `NEXT`, and is empty for a plain line and for `-COUNT-n`. `count`
+    is how many times the pattern must match in a row, which only `-COUNT-n` makes more than 1.
+    """
 
     line: int
     kind: str
@@ -61,6 +65,7 @@ def parse_directive(line: int, suffix: str, source: str, declared: Declarations)
         raise CheckFailed(line, f"a count must be from 1 to {MAX_COUNT:,}")
     if len(source) > MAX_LINE_LENGTH:
         raise CheckFailed(line, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters")
+    # -EMPTY must have no pattern, and every other kind must have one.
     if (kind == "EMPTY") == bool(source):
         raise CheckFailed(line, "-EMPTY takes no pattern" if source else "the pattern is empty")
     try:

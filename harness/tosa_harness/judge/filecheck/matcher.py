@@ -25,7 +25,7 @@ def match_directives(directives: Sequence[Directive], text: bytes) -> None:
 
     The text must have been through `normalize_spaces`.
     """
-    if not text:  # or lines that are all -NOT would pass on a backend that wrote nothing
+    if not text:  # otherwise lines that are all -NOT would pass on a backend that wrote nothing
         raise CheckFailed(directives[0].line, "there is no text to check")
     matcher = _Matcher(text)
     start = 0
@@ -47,6 +47,7 @@ class _Matcher:
         self.variables = Variables()
 
     def match_block(self, directives: Sequence[Directive], start: int, end: int) -> None:
+        """Apply the directives of one block, up to its -LABEL, to the text between two offsets."""
         forbidden: list[Directive] = []  # the -NOT lines since the previous match
         for kind, run in groupby(directives, key=lambda directive: directive.kind):
             if kind == "NOT":
@@ -91,6 +92,7 @@ class _Matcher:
         return Match(taken[0].start, taken[-1].end)
 
     def forbid(self, directives: Sequence[Directive], start: int, end: int) -> None:
+        """Raise `CheckFailed` if any of these -NOT lines matches between the offsets."""
         for directive in directives:
             if found := self.find(directive, start, end):
                 raise CheckFailed(directive.line, "found, where it must not be", found.start)
@@ -98,6 +100,7 @@ class _Matcher:
     def require(
         self, directive: Directive, start: int, end: int, cause: str = "not found"
     ) -> Match:
+        """Return a directive's first match between the offsets, or fail with `cause`."""
         if found := self.find(directive, start, end):
             return found
         limit = "" if end == len(self.text) else ", up to the next label"
@@ -109,5 +112,5 @@ class _Matcher:
             return Match(empty.end(), empty.end()) if empty else None
         try:
             return directive.pattern.search(self.text, start, end, self.variables)
-        except (InvalidPattern, ValueError) as error:  # Python refuses numbers of 4,300 digits
+        except (InvalidPattern, ValueError) as error:  # ValueError: a number too long for `int`
             raise CheckFailed(directive.line, str(error)) from None

@@ -1,7 +1,8 @@
 """FileCheck's numeric blocks, `[[#%FORMAT,NAME: == EXPRESSION]]`, of which each part is optional.
 
-A block with an expression matches that value, written in the block's format. One without matches
-any number of that format. With `NAME:`, the number that was matched is kept for later lines.
+`patterns.py` reads each such block of a check line with this module. A block with an expression
+matches that value, written in the block's format. One without matches any number of that format.
+With `NAME:`, the number that was matched is kept for later lines.
 """
 
 import operator
@@ -18,11 +19,13 @@ MAX_OPERANDS = 100
 Expression = Callable[[Mapping[str, int]], int]
 """Computes a value from the numeric variables that have been matched so far."""
 
+# The limits on digits in these two patterns keep a typing mistake from making a huge number.
 _FORMAT = re.compile(r" ?%(?P<prefixed>#?)(\.(?P<digits>[0-9]{1,3}))?(?P<conversion>[udxX]?) ?")
 _LITERAL = r"-?(0[xX][0-9a-fA-F]+|0[bB][01]+|0o[0-7]+|0[0-7]*|[1-9][0-9]{0,999})"
 
 
 def _divide(left: int, right: int) -> int:
+    """Divide and round towards zero, as LLVM does."""
     if right == 0:
         raise InvalidPattern("the expression divides by zero")
     return abs(left) // abs(right) * (-1 if (left < 0) != (right < 0) else 1)
@@ -47,6 +50,7 @@ class Format:
     prefix: str = ""
 
     def any_number(self) -> Regex:
+        """Return the regular expression that matches any number in this format."""
         letters = {"x": "a-f", "X": "A-F"}.get(self.conversion, "")
         sign = "-?" if self.conversion == "d" else ""
         digit = f"[0-9{letters}]"
@@ -54,6 +58,7 @@ class Format:
         return parse_regex(sign + self.prefix + (padded if self.digits else f"{digit}+"))
 
     def write(self, value: int) -> bytes:
+        """Return the text that stands for a value in this format."""
         if value < 0 and self.conversion != "d":
             raise InvalidPattern(f"the value {value} is negative, which needs the format %d")
         digits = format(abs(value), self.conversion.replace("u", "d")).zfill(self.digits)
@@ -86,6 +91,7 @@ class NumericBlock:
 def parse_numeric_block(source: str, line: int, declared: Declarations) -> NumericBlock:
     """Read the text between `[[#` and `]]`, and add the variable that it defines to `declared`."""
     stated, digits = None, 0
+    # A comma before any parenthesis ends a format. A later one separates a call's arguments.
     if "," in source.partition("(")[0]:
         written, source = source.split(",", 1)
         parts = _FORMAT.fullmatch(written)
@@ -165,6 +171,7 @@ class _ExpressionParser:
         if name := self.take(NAME):
             return self.call(name) if self.take(r"\(") else self.variable(name)
         literal = self.expect(_LITERAL, "a number or a variable")
+        # A leading zero means octal, as in C. Base 0 lets Python read the other prefixes.
         value = int(literal, 8 if re.fullmatch("-?0[0-7]+", literal) else 0)
         return lambda _: value
 

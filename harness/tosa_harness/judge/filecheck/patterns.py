@@ -1,7 +1,8 @@
-"""The pattern after a directive's colon: plain text, `{{regex}}` and `[[variable]]` blocks.
+"""The pattern of a FileCheck line: plain text, `{{regex}}` and `[[variable]]` blocks.
 
-A pattern is read once into parts. Each search puts in the values that its variables have by then,
-and a search that succeeds stores the variables that the pattern defines.
+It is what follows the colon in a directive such as `CHECK: add [[R:r[0-9]+]]`. A pattern is read
+once into parts. Each search puts in the values that its variables have by then, and a search that
+succeeds stores the variables that the pattern defines.
 """
 
 import re
@@ -48,7 +49,10 @@ class Pattern:
 
     @property
     def has_variables(self) -> bool:
-        """Say whether LLVM forbids the pattern in a label, where it does allow `[[#NAME:]]`."""
+        """Whether it uses or defines a variable in a way that LLVM forbids in a -LABEL line.
+
+        LLVM does allow `[[#NAME:]]` there, so that does not count.
+        """
         return any(
             isinstance(part, StringBlock) or (isinstance(part, NumericBlock) and part.expression)
             for part in self.parts
@@ -64,6 +68,7 @@ class Pattern:
                 case StringBlock(name, None):
                     steps.append(defined_here.get(name) or _value_of(name, variables))
                 case StringBlock(name, tuple() as regex):
+                    # Each capture has two marks, one at each end.
                     defined_here[name] = Backreference(2 * len(captures), regex)
                     captures.append((name, None))
                     steps += [Mark(), *regex, Mark()]
@@ -135,7 +140,7 @@ def _variable_block(source: str, line: int, declared: Declarations) -> Part:
     if source.startswith("#"):
         return parse_numeric_block(source[1:], line, declared)
     if relative := re.fullmatch(r"@LINE(?:([-+])(-?[0-9]{1,9}))?", source):
-        offset = f"{relative[1]}{int(relative[2])}" if relative[1] else ""  # 010 is ten here
+        offset = f"{relative[1]}{int(relative[2])}" if relative[1] else ""  # 010 is ten, not octal
         return parse_numeric_block(f"@LINE{offset}", line, declared)
     name, colon, regex = source.partition(":")
     if not re.fullmatch(NAME, name):

@@ -4,6 +4,8 @@ Python's `re` takes the first alternative that works, so `v|vec` would stop afte
 FileCheck goes on, and the next directive would start from another place. So this module has a
 search of its own. It keeps a set of positions as the bits of one integer, and moves the whole set
 through each node of the expression at once. Bit i stands for the position just before byte i.
+`patterns.py` calls `search` for each FileCheck line, whose verdict must be the one that LLVM's
+program gives.
 """
 
 import string
@@ -85,6 +87,7 @@ def _can_match_newline(steps: Sequence[Step]) -> bool:
 
 def _can_be_empty(step: Step) -> bool:
     """Say whether a step can match nothing at a place where no anchor holds: between two spaces."""
+    # `1 << 1` is the set that holds only position 1, between the two spaces.
     return bool(_Searcher(b"  ").move(step, 1 << 1, forwards=True) & 1 << 1)
 
 
@@ -95,6 +98,7 @@ def _binary_digits(members: frozenset[int]) -> bytes:
 
 
 def _ascending(positions: int) -> Iterator[int]:
+    """Yield the positions in a set, lowest first."""
     while positions:
         yield (positions & -positions).bit_length() - 1
         positions &= positions - 1
@@ -108,10 +112,15 @@ class _Searcher:
         self.masks: dict[frozenset[int], int] = {}
 
     def leftmost_longest(self, steps: Sequence[Step]) -> Match | None:
-        """Without a back-reference, the first start and the first end that are tried succeed."""
+        """Return the match that starts first, and of those the longest, or None.
+
+        Going backwards finds every possible start. Only a back-reference can then make a start or
+        an end fail, so without one the first that are tried succeed.
+        """
         everywhere = (2 << len(self.text)) - 1
         starts = self.through(steps, everywhere, forwards=False)
         if starts and any(isinstance(step, Choice | Repeat) for step in steps):
+            # Drop the starts that lie before that position.
             starts &= -1 << self.first_start_that_llvm_tries(steps, everywhere)
         for start in _ascending(starts):
             ends = self.through(steps, 1 << start, forwards=True)
@@ -161,7 +170,10 @@ class _Searcher:
         return found
 
     def place_marks(self, steps: Sequence[Step], start: int, end: int) -> tuple[int, ...] | None:
-        """Divide a match among its steps, each taking as much as the later ones can spare."""
+        """Return where each `Mark` falls in a match, or None if a back-reference cannot be met.
+
+        Each step takes as much of the text as the later ones can spare.
+        """
         viable = [1 << end]  # viable[i]: the positions from which steps[i:] reach the end
         for step in reversed(steps):
             viable.append(self.move(step, viable[-1], forwards=False))
@@ -189,7 +201,8 @@ class _Searcher:
                     if branches_in_order and isinstance(step, Choice):
                         options = step.branches[::-1]  # what is pushed last is tried first
                     for option in options:
-                        ends = self.through(option, 1 << position, True) & viable[index + 1]
+                        ends = self.through(option, 1 << position, forwards=True)
+                        ends &= viable[index + 1]
                         pending += [(index + 1, after, marks) for after in _ascending(ends)]
         return None
 
@@ -200,6 +213,7 @@ class _Searcher:
         return positions
 
     def move(self, step: Step, positions: int, forwards: bool) -> int:
+        """Return the positions that can be reached from these by matching one step."""
         match step:
             case Literal(text):
                 for byte in text if forwards else reversed(text):
@@ -244,6 +258,7 @@ class _Searcher:
         return self.masks[members]
 
     def anchored(self, anchor: Anchor) -> int:
+        """Return the positions at which an anchor holds."""
         if anchor is Anchor.LINE_START:
             return self.mask(_NEWLINE) << 1 | 1
         if anchor is Anchor.LINE_END:

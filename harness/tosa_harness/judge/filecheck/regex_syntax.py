@@ -14,6 +14,7 @@ from tosa_harness.judge.filecheck.errors import InvalidPattern
 
 MAX_NESTING = 32
 _MAX_COUNT = 255
+"""The largest count in `{m,n}`, which is POSIX's `RE_DUP_MAX`."""
 _ALL_BUT_NEWLINE = frozenset(range(256)) - {ord("\n")}
 _VISIBLE = string.ascii_letters + string.digits + string.punctuation
 _CLASSES = {
@@ -72,7 +73,10 @@ class Choice:
 
     branches: tuple["Regex", ...]
     ends_with_bare_byte: bool
-    """Whether the last branch ends with a character or a set that is not in a group of its own."""
+    """Whether the last branch ends with a character or a set that is not in a group of its own.
+
+    `regex_search.py` needs this to follow a quirk of LLVM's in where a match starts.
+    """
 
 
 Node = Literal | AnyOf | Anchor | Repeat | Choice
@@ -89,7 +93,10 @@ def parse_regex(source: str) -> Regex:
 
 
 class _Parser:
-    """A recursive-descent parser, with one method for each rule of the grammar."""
+    """A recursive-descent parser, with one method for each rule of the grammar.
+
+    `sees` looks ahead and `take` consumes. Both are given the token as a Python regular expression.
+    """
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -177,6 +184,7 @@ class _Parser:
     def bracket(self) -> AnyOf:
         """Read a bracket expression, from after its `[`."""
         negated = self.take(rb"\^")
+        # A `]` or a `-` that comes first stands for itself, as does a `-` that comes last.
         members = set(first[0]) if (first := self.take(rb"[\]-]")) else set()
         while not (end := self.take(rb"(-?)\]")):
             members |= self.bracket_term()

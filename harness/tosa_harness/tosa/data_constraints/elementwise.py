@@ -1,7 +1,13 @@
 """The data constraints of elementwise operators.
 
-Each public function is the `data_constraints` of some records. It takes a call whose operands are
-`GeneratedOperand`s, and draws or adjusts them.
+A *data constraint* is a function that an operator's definition names, and that the data generator
+calls with the operator's `Call`. The call's operands are then `GeneratedOperand`s (see
+`operand.py`), which the function *draws* (fills with values) or adjusts. Its docstring states what
+holds afterwards.
+
+`draw(limits, usual)` keeps all values within `limits`, and plain random ones within `usual`. The
+`usual` ranges only make results informative, so their exact ends do not matter. An operand's `kind`
+is the kind of data that the test asks for, such as `random` or `ties`.
 """
 
 import math
@@ -82,6 +88,7 @@ def quotient_defined(call: Call) -> None:
     dividend, divisor = call.input1, call.input2
     lowest = dividend.values == call.types.output.min
     divisor.draw(usual=(-1000, 1000))
+    # Any other small divisor would do in place of a zero.
     divisor.overwrite(-3 if divisor.value_range[0] < 0 else 3, divisor.values == 0)
     dividend.overwrite(call.types.output.min + 1, lowest & (divisor.values == -1))
     overflows = (dividend.values == call.types.output.min) & (divisor.values == -1)
@@ -95,6 +102,8 @@ def shifted_product_fits(call: Call) -> None:
         call.shift.draw((0, 0))
         return
     fixed_product = math.prod(one.max_distance() if one.has_fixed_range else 1 for one in (a, b))
+    # The specification allows shifts up to 63. One that is not 0 must bring given operands into
+    # i32.
     call.shift.draw((0, 63), usual=(1, 40))
     if call.shift.values[0]:
         call.shift.confine((int(fixed_product) // _I32.max).bit_length(), 63)
@@ -106,7 +115,8 @@ def shifted_product_fits(call: Call) -> None:
     for operand in (a, b):
         operand.draw(usual=(-math.isqrt(largest), math.isqrt(largest)))
     if a.kind == b.kind == "ties" and a.shape == b.shape and shift < 62:
-        # The product's lowest set bit is then the one just below the cut.
+        # Give each operand a lowest set bit such that the product's is the highest bit that is
+        # shifted out, which makes a tie. Each lies in bits 0 to 30, so the shift is at most 61.
         bit = a.rng.integers(max(shift - 31, 0), min(shift, 31), a.shape)
         for operand, place in ((a, bit), (b, shift - 1 - bit)):
             operand.overwrite((operand.values >> place | 1) << place)
@@ -118,6 +128,7 @@ def shifted_product_fits(call: Call) -> None:
 def power_defined(call: Call) -> None:
     """Both operands are finite, no base is negative, and a zero base has a positive exponent."""
     base, exponent, dtype = call.input1, call.input2, call.types.output
+    # Where every element is one end of the range, the type's own ends would only overflow.
     most = [8 if operand.is_extreme else dtype.max for operand in (base, exponent)]
     base.draw((0, most[0]), usual=(0.05, 4), infinities=False, nans=False)
     exponent.draw((-most[1], most[1]), usual=(-3, 3), infinities=False, nans=False)
@@ -143,9 +154,10 @@ def sometimes_equal(call: Call) -> None:
 
 
 def around_the_limits(call: Call) -> None:
-    """Random values fall below, between and above the limits, and `ties` fall right beside them."""
+    """Random values fall below, between and above CLAMP's limits, and `ties` right beside them."""
     operand, low, high = call.input, call.min_val, call.max_val
     margin = (high - low) / 2 + 1
+    # Limits that are far apart, or infinite, leave the usual range as it is.
     operand.draw(usual=(low - margin, high + margin) if margin < 1e4 else None)
     if operand.kind == "ties":
         near = operand.rng.choice([low, high], operand.shape)
@@ -156,12 +168,13 @@ def around_the_limits(call: Call) -> None:
 
 
 def slopes_fit(call: Call) -> None:
-    """In a table for i16, the two entries between which an input falls differ by an i16.
+    """In TABLE on i16, the difference of the two entries around each input fits an i16.
 
     A generated table is flattened until that holds. If the table is given, the inputs move to the
     steps that are flat enough.
     """
     table, operand, i16 = call.table, call.input1, DType.I16
+    # The table has 512 steps of 128 inputs each. An input's step is `(input >> 7) + 256`.
     if operand.dtype != "i16" or table.shape != (513,):
         return
     table.draw(usual=(i16.min // 2, i16.max // 2))
@@ -181,7 +194,7 @@ def slopes_fit(call: Call) -> None:
 
 
 def around_the_target_range(call: Call) -> None:
-    """Between floats and integers, random values span a little more than the narrower range.
+    """In a CAST between floats and integers, values span a little more than the narrower range.
 
     Some then saturate or overflow. No NaN is cast to an integer.
     """

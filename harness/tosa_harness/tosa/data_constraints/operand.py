@@ -1,4 +1,9 @@
-"""The interface through which a record's data constraints steer the data generator."""
+"""The interface through which an operator's data constraints steer the data generator.
+
+A *data constraint* is a function that an operator's definition names, so that generated data is
+valid for it. The function is given its operands as `GeneratedOperand`s, and *draws* them, which
+fills them with values. `data/pending.py` implements the interface.
+"""
 
 from typing import Any, Protocol, TypeAlias
 
@@ -62,7 +67,8 @@ class GeneratedOperand(Protocol):
         """Give the operand values of its kind, unless it has some, and return them.
 
         No finite value lies outside `limits`, and plain random ones lie within `usual`. A range
-        that the test states overrides both.
+        that the test states replaces `usual`, and wins where it lies wholly outside `limits`.
+        `infinities` and `nans` say whether those may be among the values.
         """
 
     def overwrite(self, values: Any, where: Any = True) -> None:

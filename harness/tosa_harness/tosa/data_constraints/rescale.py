@@ -1,9 +1,16 @@
 """The data constraints of RESCALE.
 
+A *data constraint* steers the data generator: it *draws* an operator's operands (fills them with
+values) through the interface in `operand.py`. A REQUIRE is the specification's condition on an
+operator's data, without which any result is allowed.
+
 RESCALE gives `(input - input_zp) * multiplier >> shift`, plus `output_zp`, clipped to the output's
 type. With unrelated random operands, nearly every result would be zero or clipped, and many would
 break a REQUIRE. So the operands that are generated are chosen to spread the results over the
 output's range. Throughout, `input_zp` is the value of the input's zero point.
+
+The factors near 1 below, such as 1.1 and 1.5, only make a few results overshoot that range. Their
+exact values do not matter.
 """
 
 import numpy as np
@@ -36,6 +43,7 @@ def results_in_output_range(call: Call) -> None:
 
 
 def _half_output_range(call: Call) -> float:
+    """Return the largest magnitude to aim results at. For i32 it is 2^30, so none overflows."""
     return 2.0 ** (min(call.types.output.bits, 31) - 1)
 
 
@@ -71,6 +79,7 @@ def _legal_zero_point(zero_point: GeneratedOperand) -> None:
     """The zero point of an unsigned i16 is 0 or 32768."""
     if zero_point.dtype == "i16" and zero_point.is_unsigned:
         zero_point.overwrite(np.where(zero_point.values >= 1 << 15, 1 << 15, 0))
+        # A range that the test states may have kept it from 0, which leaves only 32768.
         zero_point.overwrite(1 << 15, zero_point.values != 0)
 
 
@@ -93,7 +102,10 @@ def _max_distances(call: Call, input_zp: int) -> Tensor:
 
 
 def _aim_at_ties(call: Call, input_zp: int) -> None:
-    """Put the inputs where their results lie halfway between two integers, the limits too."""
+    """Put the inputs where their results lie halfway between two integers, or right beside that.
+
+    A tenth are aimed at the two ends of the output's range, and the others at small results.
+    """
     input, output = call.input, call.types.output
     scale = np.ldexp(np.maximum(call.multiplier.values, 1.0), -call.shift.values)
     low = 0 if call.output_unsigned else output.min
@@ -126,6 +138,7 @@ def _fit_shift(call: Call, input_zp: int) -> None:
     """Raise each shift to the least that its channel's inputs allow."""
     if call.scale32:
         values = (call.input.values - input_zp).reshape(-1, call.shift.shape[0])
+        # `frexp(x)[1]` is the bit length of x, and the sign takes one bit more.
         least = np.frexp(np.maximum(values, ~values).max(0))[1] + 1
     else:
         products = _max_distances(call, input_zp) * call.multiplier.values

@@ -1,7 +1,9 @@
 """The data constraints of reductions, of operators that index or resample, and of loops.
 
-Each public function is the `data_constraints` of some records. It takes a call whose operands are
-`GeneratedOperand`s, and draws or adjusts them.
+A *data constraint* is a function that an operator's definition names, and that the data generator
+calls with the operator's `Call`. The call's operands are then `GeneratedOperand`s (see
+`operand.py`), which the function *draws* (fills with values) or adjusts. Its docstring states what
+holds afterwards.
 """
 
 import math
@@ -12,7 +14,10 @@ from tosa_harness.tosa.record import Call
 
 
 def _mostly(call: Call, usual: bool) -> None:
-    """Give half of the rows only the `usual` value. With even odds, no long row would be so."""
+    """Give about half of the rows along the reduced axis only the `usual` value.
+
+    With even odds for each element, every long row would reduce to the same result.
+    """
     operand = call.input
     if operand.kind == "random":
         is_usual = operand.rng.random(operand.shape) < 0.5 ** (1 / operand.shape[call.axis])
@@ -20,10 +25,12 @@ def _mostly(call: Call, usual: bool) -> None:
 
 
 def mostly_true(call: Call) -> None:
+    """About half of the random rows are all true, so REDUCE_ALL gives both results."""
     _mostly(call, usual=True)
 
 
 def mostly_false(call: Call) -> None:
+    """About half of the random rows are all false, so REDUCE_ANY gives both results."""
     _mostly(call, usual=False)
 
 
@@ -42,6 +49,7 @@ def products_stay_normal(call: Call) -> None:
     ordinary = np.isfinite(values) & (values != 0)
     exponents = np.log2(np.abs(np.where(ordinary, values, 1)))
     up, down = (np.maximum(e, 0).sum(call.axis, keepdims=True) for e in (exponents, -exponents))
+    # How far a product's exponent may move either way, with two to spare for rounding.
     room = -math.log2(operand.dtype.normal_min) - 2
     shrink = room / np.maximum(np.maximum(up, down), room)
     operand.overwrite(np.copysign(np.exp2(exponents * shrink), values), ordinary & (shrink < 1))
@@ -58,6 +66,7 @@ def distinct_indices(call: Call) -> None:
     indices.draw((0, rows - 1))
     allowed = np.arange(max(indices.value_range[0], 0), min(indices.value_range[1] + 1, rows))
     batches = indices.values
+    # Only generated indices are changed, and only if there are enough rows for them to differ.
     for batch in batches if indices.kind and len(allowed) >= indices.shape[1] else ():
         repeated = np.ones(len(batch), bool)
         repeated[np.unique(batch, return_index=True)[1]] = False
@@ -75,6 +84,7 @@ def no_huge_inputs(call: Call) -> None:
         if not call.input.has_fixed_range:
             call.input.draw((-4, 4), infinities=False, nans=False)
     elif call.mode == "BILINEAR":
+        # The weights of a blend add up to the product of the scale's two numerators.
         total_weight = math.prod(call.scale.values[::2].tolist())
         largest = call.types.output.max // total_weight
         call.input.draw((-largest, largest))

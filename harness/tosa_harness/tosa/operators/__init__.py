@@ -1,8 +1,9 @@
 """The operators' records, one module for each chapter of the specification.
 
-Importing this package imports every module in it, which registers their operators, so a new module
-needs no line here. The modules import only from `tosa`. `record.py` explains how an operator is
-written, and `unary.py` is the easiest chapter to start with.
+A *record* is the `Operator` object that holds all that is particular to one operator. Importing
+this package imports every module in it, which registers their operators, so a new module needs no
+line here. The modules import only from `tosa`. `record.py` explains how an operator is written, and
+`unary.py` is the easiest chapter to start with.
 """
 
 import pkgutil

@@ -1,4 +1,10 @@
-"""The records of the activation functions: CLAMP, ERF, SIGMOID and TANH."""
+"""The records of the activation functions: CLAMP, ERF, SIGMOID and TANH.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+The numbers in the precision rules are the specification's.
+"""
 
 import math
 

@@ -1,7 +1,11 @@
 """The records of the elementwise binary operators.
 
-The oracle hands these functions float operands in fp64, unless the rule is exact, and rounds their
-results afterwards. `record.py` explains the decorator's keywords.
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+
+The functions get float operands in fp64, unless the rule is exact, and their results are rounded
+afterwards. The numbers in the precision rules are the specification's.
 """
 
 import numpy as np
@@ -94,6 +98,7 @@ def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
 def intdiv(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     require(input2 != 0, "the divisor is zero")
     require((input1 != types.output.min) | (input2 != -1), f"the quotient overflows {types.output}")
+    # Taking off the remainder first makes the quotient round towards zero.
     return (input1 - np.fmod(input1, input2)) // input2
 
 
@@ -182,7 +187,7 @@ def mul(input1: Tensor, input2: Tensor, shift: ConstScalar, *, types: Mode) -> T
 
 
 def _pow_error(call: Call, result: Tensor) -> Tensor:
-    """POW may be computed as `exp(y * log(x))`, with the errors of both steps."""
+    """Return the error allowed to POW: that of both steps of computing `exp(y * log(x))`."""
     dtype, x, y = call.types.output, call.input1, call.input2
     exponent = y * np.log(x)
     in_product = abs_error_bound(dtype, exponent, 5.5, np.abs(0.55 * y))
@@ -226,7 +231,9 @@ def table(input1: Tensor, table: ConstVector) -> Tensor:
     length = 256 if input1.dtype == np.int8 else 513
     require(len(table) == length, f"the table does not have {length} entries")
     if input1.dtype == np.int8:
+        # Entry 0 is for the input -128. Rolling the table lets the input's bits index it.
         return np.roll(table, 128).take(unsigned(input1))
+    # The top nine bits of an i16 choose one of 512 steps, and the low seven interpolate within it.
     points = table.astype(np.int32)
     index, slopes = (input1 >> 7) + 256, np.diff(points)
     slope = slopes.take(index)

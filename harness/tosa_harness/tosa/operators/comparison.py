@@ -1,4 +1,9 @@
-"""The records of the comparisons, and of SELECT, the one ternary operator."""
+"""The records of the comparisons, and of SELECT, the one ternary operator.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+"""
 
 from tosa_harness.tosa.arguments import Condition
 from tosa_harness.tosa.data_constraints.elementwise import sometimes_equal
@@ -53,4 +58,5 @@ def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
 def select(input1: Condition, input2: Tensor, input3: Tensor) -> Tensor:
     # This works on the bits, because `np.where` branches at each element and is far slower.
     chosen, other = unsigned(input2), unsigned(input3)
+    # Where the condition is 1 the two `other`s cancel, and where it is 0 only `other` is left.
     return ((chosen ^ other) * input1 ^ other).view(input2.dtype)

@@ -1,8 +1,12 @@
 """The records of MATMUL and the convolutions.
 
-For speed, all sums go through BLAS. Integers are converted to a float type that holds every sum
-exactly, where there is one. Products use `@` and never `np.dot`, which gives 0 for a NaN times a
-matrix of one zero.
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+
+For speed, sums go through BLAS. Integers are converted to a float type that holds every sum
+exactly, and stay in int64 where there is none. Products use `@` and never `np.dot`, which gives 0
+for a NaN times a matrix of one zero.
 """
 
 import math
@@ -76,6 +80,7 @@ def _dot_products(
         require(fits, f"an operand less its zero point overflows {accumulator}")
         largest_term *= max(-low, high, 1)
     largest = length * largest_term
+    # f32 holds every integer below 2^24, and fp64 every one below 2^53.
     fast: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
     a, b = (np.subtract(factor, zero_point, dtype=fast) for factor, zero_point in pairs)
     totals = sums(a, b)
@@ -105,6 +110,7 @@ def _matmul_shape(call: Call) -> Shape:
 
 
 def _matmul_terms(call: Call) -> Terms:
+    """Describe MATMUL's sums, which run along the last axis of A and the middle axis of B."""
     depth = call.A.shape[2]
     return Terms(depth, ((1, 1, depth), (1, depth, 1)), has_weights=True)
 
@@ -203,6 +209,8 @@ def _convolve(
     total = np.zeros((len(input), *counts, groups, outputs), input.dtype)
     sizes = input.shape[1:-1]
     padded = [size + a + b for size, a, b in zip(sizes, pad[::2], pad[1::2], strict=True)]
+    # One matrix product over a padded copy is fastest, if the copy is small or not much larger than
+    # the input.
     if math.prod(padded) <= max(4 * math.prod(sizes), 4096) and np.isfinite(weight).all():
         planes = np.zeros((groups * inputs, len(input), *padded), input.dtype)
         planes[..., *map(slice, pad[::2], np.add(pad[::2], sizes))] = np.moveaxis(input, -1, 0)
@@ -391,6 +399,7 @@ def transpose_conv2d(
     def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
         along = zip(index[:-1], before, kernel, stride, strict=True)
         steps = [np.divmod(at + shift - np.arange(k), step) for at, shift, k, step in along]
+        # A kernel position that falls between two inputs reads none, which -1 marks.
         places = [np.where(rest == 0, whole, -1) for whole, rest in steps]
         return window_products(input[batch], weight[index[-1]], places)
 

@@ -1,4 +1,9 @@
-"""The records of the type conversions, CAST and RESCALE, and their own precision rules."""
+"""The records of the type conversions, CAST and RESCALE, and their own precision rules.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -26,6 +31,7 @@ _CASTS = {
     "bf16": (*INTEGERS, *FP8, "f32"),
     "f32": (*INTEGERS, *FP8, "f16", "bf16"),
 }
+"""For each source type, the types that the specification lets it be cast to."""
 _PLAIN_CASTS = ("bool,bool", "bool,f32", "f32,bool", "i48,i32", "i48,f32")
 """Kinds of cast that the specification lacks, but whose meaning is plain."""
 
@@ -35,9 +41,11 @@ class ConversionRounding(FloatRule):
     """CAST's rule. An integer rounds to nearest, and a float to nearest or towards zero."""
 
     def may_truncate(self, call: Call) -> bool:
+        """Say whether rounding towards zero is allowed, which it is from one float to another."""
         return call.operand_types[0].dtype.is_float
 
     def bound(self, call: Call, result: Tensor) -> Bound:
+        """Give the values that a float result may have, around the unrounded `result`."""
         dtype, result = call.types.output, result.astype(np.float64, copy=False)
         step = ulp(dtype, result)
         if not self.may_truncate(call):
@@ -48,7 +56,8 @@ class ConversionRounding(FloatRule):
         # How far a result may lie from the exact value: away from zero, and towards it.
         outwards, inwards = step / 2, np.minimum(step, size - least)
         if not size.max() < dtype.max / 2:
-            # The mantissa is rounded first, and only then can the value overflow.
+            # Some values are near overflow. The mantissa is rounded first, and only then can the
+            # value overflow, so one that fits when rounded must stay finite.
             last_step = ulp(dtype, np.array(dtype.max))
             fits = np.isfinite(round_to(dtype, result))
             outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
@@ -101,6 +110,8 @@ def apply_scale(
         require((-half <= value) & (value < half), "a value is too large for its shift")
     result = np.multiply(value, multiplier, dtype=np.int64)
     if double_round:
+        # For shifts over 31, double rounding adds 2^30 to the rounding term, or for a negative
+        # value takes it off.
         extra = np.where(shift > 31, 1 << 30, 0).astype(np.int32)
         result += half + extra
         result += (value < 0) * (extra * -2)
@@ -157,9 +168,11 @@ class RescaleRounding:
     """RESCALE's rule. It is exact, but INEXACT_ROUND allows the errors of computing in f32."""
 
     def is_exact(self, call: Call) -> bool:
+        """Say whether each element has only one right value."""
         return call.rounding_mode != "INEXACT_ROUND"
 
     def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        """Give the integers that are allowed around the result."""
         [result], is_unsigned = results, call.output_unsigned
         if self.is_exact(call):
             return [Bound("exact", result, unsigned=is_unsigned)]
@@ -168,6 +181,8 @@ class RescaleRounding:
         scaled = value * call.multiplier * 2.0 ** -call.shift.astype(np.int64)
         scaled = scaled.reshape(result.shape)
         shifted = scaled + _as_read(call.output_zp, is_unsigned)[0]
+        # Half for rounding to an integer, and f32's relative error of 2^-24 for each step: three in
+        # the product, and one in adding the zero point.
         error = 0.5 + (3 * np.abs(scaled) + np.abs(shifted)) * 2.0**-24
         limits = call.types.output.limits(is_unsigned)
         low = np.clip(np.ceil(shifted - error), *limits)

@@ -1,17 +1,23 @@
 """The records of the Fourier transforms, FFT2D and RFFT2D.
 
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+The attribute `local_bound` makes the allowed error depend on each output's own terms, and not on
+the largest input.
+
 The specification defines each output as a sum over the whole plane of inputs times *twiddles*, the
 cosines and sines of angles. In a plane of H by W, both powers of two, every angle is a whole number
 of `max(H, W)`ths of a turn. That number is called the *phase* here.
 
-The oracle takes numpy's fast transform, and sums term by term only the outputs for which that will
+This module takes numpy's fast transform, and sums term by term only the outputs for which that will
 not do: those that the fast transform's rounding could swamp, and those of a plane that holds an
 infinity or a NaN.
 
 A twiddle that should be zero is not quite zero when the pseudocode is run in fp64: `cos(pi / 2)`
-gives 6e-17. Under `local_bound`, an output whose large inputs all meet such twiddles has a bound
-that is narrower than this residue. Both readings are right, so the oracle's value has exact zeros,
-and its bound counts each residue as one rounding error.
+gives 6e-17. Under `local_bound`, an output whose large inputs all meet such twiddles has a *bound*
+(an allowed error) that is narrower than this residue. Both readings are right, so our expected
+value has exact zeros, and its bound counts each residue as one rounding error.
 """
 
 import math
@@ -41,6 +47,7 @@ def _transformed_shape(call: Call) -> Shape:
     error_if(
         height & (height - 1) or width & (width - 1), f"{height} by {width} is not in powers of two"
     )
+    # FFT2D has two operands. RFFT2D has one, and leaves out the columns that mirror the others.
     return (batches, height, width if len(call.operands) == 2 else width // 2 + 1)
 
 
@@ -198,6 +205,7 @@ def rfft2d(input_real: Rank3, *, local_bound: bool = False) -> list[Tensor]:
     if not np.isfinite(input_real).all():
         imag = _imaginary_without_half_turns(input_real)
     _, height, width = input_real.shape
+    # These outputs have only whole half turns, so the pseudocode gives them no imaginary terms.
     imag[:, :: max(height // 2, 1), :: max(width // 2, 1)] = 0
     return [real, imag]
 

@@ -1,4 +1,10 @@
-"""The record of RESIZE, the one image operator. Tensors are NHWC."""
+"""The record of RESIZE, the one image operator. Tensors are NHWC.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+The limits and the numbers in the precision rule are the specification's.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -83,7 +89,10 @@ def _require_blends_fit(input: Tensor, axes: Sequence[_Axis], dtype: DType) -> N
 
 
 def _widens_if_bilinear(mode: Mode, attrs: Mapping[str, Any]) -> bool:
-    """An integer result is wider than the input for BILINEAR, and as wide for the other mode."""
+    """Say whether a row of the table of types goes with the attribute `mode`.
+
+    An integer result must be wider than the input for BILINEAR, and as wide for NEAREST_NEIGHBOR.
+    """
     return mode.output.is_float or (mode.output != mode.inputs[0]) == (attrs["mode"] == "BILINEAR")
 
 

@@ -1,4 +1,9 @@
-"""The records of the operators that only move elements: data layout, GATHER and SCATTER."""
+"""The records of the operators that only move elements: data layout, GATHER and SCATTER.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+"""
 
 import math
 
@@ -72,7 +77,10 @@ def _reshape_shape(call: Call) -> Shape:
 
 
 def _flat_shape(input1: TensorType, shape: Tensor) -> Tensor:
-    """Keep a shape that fits the input, and otherwise put all elements along its last axis."""
+    """Mend RESHAPE's `shape` after its input has been changed, as when a failing graph is shrunk.
+
+    A shape that still fits is kept. Otherwise all elements go along its last axis.
+    """
     return (
         shape if shape.prod() == input1.size else np.array([*[1] * (len(shape) - 1), input1.size])
     )
@@ -129,6 +137,8 @@ def _transpose_shape(call: Call) -> Shape:
 @operator(modes=_MOVED, shape=_transpose_shape, precision=exact, only_moves=True)
 def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
     moved = input1.transpose(perms)
+    # If the last axis stays, the view is quick to read. Otherwise it is copied in strips, for
+    # speed.
     if perms[-1] == input1.ndim - 1:
         return moved
     output = np.empty(moved.shape, moved.dtype)
@@ -179,6 +189,7 @@ def _scatter_shape(call: Call) -> Shape:
 def scatter(values_in: Rank3, indices: Rank2, input: Rank3) -> Tensor:
     rows = _rows(values_in, indices)
     positions = np.arange(indices.shape[1])
+    # Where an index is repeated, only its last position is left in `last_writer`.
     last_writer = np.empty(values_in.shape[:2], np.intp)
     last_writer[rows] = positions
     require(last_writer[rows] == positions, "an index is repeated")

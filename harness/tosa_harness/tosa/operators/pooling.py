@@ -1,4 +1,9 @@
-"""The records of the pooling operators, AVG_POOL2D and MAX_POOL2D. Tensors are NHWC."""
+"""The records of the pooling operators, AVG_POOL2D and MAX_POOL2D. Tensors are NHWC.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+"""
 
 import math
 from collections.abc import Sequence
@@ -58,6 +63,7 @@ def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad
     """Sum each window of integers, less their zero point, in an i32 accumulator."""
     if input.itemsize > 4:
         require_within(input, DType.I32.min, DType.I32.max, "an input overflows the accumulator")
+    # An input less its zero point is below 2 to the power of the input's width.
     largest = math.prod(kernel) << 8 * input.itemsize
     wide = np.int32 if largest <= DType.I32.max else np.int64
     values = np.subtract(input, zero_point, dtype=wide)
@@ -123,5 +129,6 @@ def max_pool2d(
 ) -> Tensor:
     lowest = types.output.min
     if types.output.is_float:
+        # `fmax` ignores a NaN, so starting from one gives NaN only for a window of nothing else.
         lowest = np.nan if nan_mode == "IGNORE" else -np.inf
     return _pool(larger(nan_mode), lowest, input, kernel, stride, pad)

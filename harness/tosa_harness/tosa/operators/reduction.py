@@ -1,4 +1,9 @@
-"""The records of the operators that reduce one axis, ARGMAX among them."""
+"""The records of the operators that reduce one axis, ARGMAX among them.
+
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+"""
 
 import numpy as np
 
@@ -37,6 +42,7 @@ def _length(call: Call) -> int:
 def argmax(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     if nan_mode == "PROPAGATE":
         return input.argmax(axis)
+    # The first element that equals the largest number, or index 0 if all are NaN.
     return (input == np.fmax.reduce(input, axis, keepdims=True)).argmax(axis)
 
 

@@ -1,8 +1,13 @@
 """The records of the CUSTOM operators of the domain `spirv`, each a single SPIR-V instruction.
 
-They test instructions that TOSA's own operators reach rarely or not at all. The precision rules are
-Vulkan's. `implementation_attrs` asks for vectors of neighbouring elements, which changes no result.
-Unsigned operands are the bit patterns of the signed types.
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+
+These operators test instructions that TOSA's own operators reach rarely or not at all. The
+precision rules are Vulkan's. `implementation_attrs`, such as `vec4`, asks a backend to run the
+instruction on vectors of neighbouring elements, which changes no result. Unsigned operands are the
+bit patterns of the signed types.
 """
 
 from collections.abc import Callable
@@ -19,9 +24,11 @@ from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
 Lanes: TypeAlias = Literal["", "vec2", "vec3", "vec4"]
 _DIVISION_ULPS = 2.5
+"""The error that Vulkan allows a division."""
 
 
 def _whole_vectors(call: Call) -> Shape:
+    """Return the operands' one shape, whose elements must fill whole vectors."""
     first = call.operands[0]
     error_if(any(other.shape != first.shape for other in call.operands), "the shapes differ")
     lanes = int(call.implementation_attrs.removeprefix("vec") or 1)
@@ -35,7 +42,7 @@ _on_integers = partial(_instruction, modes=same_type(*INTEGERS, "i64"), precisio
 
 
 def _divisor_in_range(call: Call) -> Tensor:
-    """Vulkan bounds a quotient only where the divisor and its reciprocal are normal."""
+    """Mark where Vulkan limits a quotient's error: the divisor and its reciprocal are normal."""
     smallest, divisor = call.types.output.normal_min, np.abs(call.input2)
     return (smallest <= divisor) & (divisor <= 1 / smallest)
 
@@ -46,7 +53,10 @@ def _quotient_error(call: Call, result: Tensor) -> Tensor:
 
 
 def _remainder_error(whole: Callable[[Tensor], Tensor], call: Call, result: Tensor) -> Tensor:
-    """Vulkan allows `x - y * whole(x / y)`, whose quotient may land beyond a whole number."""
+    """Return the error allowed to a remainder, which Vulkan lets be `x - y * whole(x / y)`.
+
+    The quotient's own error may carry it past a whole number, and the result then jumps by `y`.
+    """
     dtype, x, y = call.types.output, call.input1, call.input2
     quotient = x / y
     slack = np.maximum(_quotient_error(call, quotient), dtype.normal_min)
@@ -162,4 +172,5 @@ def i_sub_borrow(
     input1: Tensor, input2: Tensor, *, implementation_attrs: Lanes = ""
 ) -> list[Tensor]:
     difference, high = _halves(np.subtract, unsigned(input1), unsigned(input2))
+    # The high half of a negative difference is -1, and the borrow is then 1.
     return [difference, -high]

@@ -1,8 +1,12 @@
 """The records of operators that compute nothing: data nodes, control flow, variables and CUSTOM.
 
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+
 `execute.py` gives control flow and variables their meaning, by each record's `role`. A CUSTOM
-operator that we can compute has a record of its own. So those functions have no body, and only
-declare the arguments.
+operator that we can compute has a record of its own. The functions for all those therefore have no
+body, and only declare the arguments.
 """
 
 from typing import Literal

@@ -1,7 +1,11 @@
 """The records of the elementwise unary operators.
 
-The oracle hands these functions float operands in fp64, unless the rule is exact, and rounds their
-results afterwards. `record.py` explains the decorator's keywords.
+Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
+decorator registers it with its types, shape rule and precision rule. Other code reaches it through
+that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the notation for types.
+
+The functions get float operands in fp64, unless the rule is exact, and their results are rounded
+afterwards. The numbers in the precision rules are the specification's.
 """
 
 import numpy as np
@@ -58,6 +62,7 @@ def clz(input1: Tensor) -> Tensor:
     if bits.itemsize == 8:
         # With no two neighbouring bits set, converting to fp64 cannot round up to a power of two.
         bits = bits & ~(bits >> 1)
+    # The exponent that `frexp` gives is the number's length in bits.
     _, length = np.frexp(bits.astype(np.float64))
     return 8 * input1.itemsize - length
 
