@@ -27,8 +27,9 @@ class Builder:
             for o in operands
         ]
         alone, values = one_node(op, typed, results, **attrs)
+        values |= alone.constants
         names = []
-        for operand, slot in zip(operands, alone.inputs, strict=True):
+        for operand, slot in zip(operands, alone.nodes[0].inputs, strict=True):
             names.append(operand if isinstance(operand, str) else f"c{len(self.types)}")
             if names[-1] not in self.types:
                 self.types[names[-1]], self.constants[names[-1]] = alone.types[slot], values[slot]
