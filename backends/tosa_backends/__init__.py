@@ -1,10 +1,13 @@
 """The backends that ship with the harness: our own GPU kernels, and adapters for other tools.
 
-The harness finds these by entry point and never imports them. They import only the names that
-`tosa_harness` and `tosa_harness.toolkit` export, as a user's backend would.
+A backend runs a TOSA graph, and the harness judges its outputs. The harness finds these backends by
+their package entry points, and never imports them by name. From the harness they import only the
+names that `tosa_harness` and `tosa_harness.toolkit` export, as a user's backend would.
 
 `reference`, `arm`, `command` and `iree` each adapt one implementation of TOSA, and `reference` is
 the shortest place to start. The rest is a small GPU stack whose parts meet in `program`: `kernels`
 and `iree` produce a `Program` of buffers and dispatches, and `spirv`, `wgsl` and `vulkan` each have
-an executor that runs one. `mutation` plants faults in the kernels to measure the test suites.
+an executor that runs one. `kernels` holds a compute shader for each TOSA operator, and `mutation`
+plants faults in those to measure how many the test suites catch. The remaining modules are helpers
+that these share.
 """

@@ -1,7 +1,9 @@
 """Lays a program's buffers side by side in one allocation, the *arena*, for WebGPU and Vulkan.
 
 One upload and one read-back cost far less than one of each per buffer. The arena also fills
-undefined memory with poison, and reports outputs that no dispatch wrote (see `poison`).
+undefined memory with a known byte, the *poison*, so that it can report outputs that no dispatch
+wrote; the module `poison` explains how. The executors in `wgsl` and `vulkan` make an `Arena` for
+each `Program` that they run.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -16,11 +18,12 @@ from tosa_harness import Mismatch, Unsupported
 from tosa_harness.toolkit.graphs import Tensor
 
 WORD = 4
+"""The bytes in a 32-bit word. WebGPU binds and copies buffers only in whole words."""
 ALIGNMENT = 256
-"""The most that Vulkan or WebGPU may ask of a binding's offset."""
+"""Each buffer starts at a multiple of this, the strictest alignment that a device may ask for."""
 
 KEPT_MEMORY = 1 << 22
-"""One allocation of this size serves every small program. A larger program gets its own."""
+"""The bytes in the one allocation that a device keeps, and reuses for every arena that fits."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Arena:
 
     @classmethod
     def of(cls, program: Program, limits: Limits) -> "Arena":
+        """Lay out a program's buffers, or raise `Unsupported` if they do not fit on the device."""
         offsets = {}
         end = output_size = 0
         for name in dict.fromkeys([*program.outputs, *program.buffers]):
@@ -50,7 +54,10 @@ class Arena:
         return cls(program, limits, offsets, max(end, ALIGNMENT), max(output_size, ALIGNMENT))
 
     def locate(self, binding: Binding, kind: str) -> tuple[int, int]:
-        """Return a binding's offset in the arena and its size, padded to whole words."""
+        """Return a binding's offset in the arena and its size, padded to whole words.
+
+        `kind` is `uniform`, or anything else for a storage buffer. It selects the limits to check.
+        """
         whole = self.program.buffers[binding.buffer].size
         size = whole - binding.offset if binding.size is None else binding.size
         if min(size, binding.offset) < 0 or binding.offset + size > round_up(whole, WORD):
@@ -69,7 +76,7 @@ class Arena:
         """Run the program, and return the bytes of its outputs, all of which it must have written.
 
         `execute` takes the arena's starting bytes, and returns its first `output_size` bytes
-        afterwards.
+        afterwards. It is called again, with a second poison, if an output still holds the first.
         """
         memory = execute(self._image(POISONS[0]))
         if suspects := self._find_poison(memory, POISONS[0]):

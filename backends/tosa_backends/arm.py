@@ -1,8 +1,9 @@
 """The backend `arm`: Arm's TOSA reference model, from the `tosa-tools` package.
 
-It is an implementation that we did not write, and so a check on our own oracle. The package has the
-model both as a library and as a program. The library is far faster, and is tried first. The program
-runs whatever the library cannot, and explains failures.
+It is an implementation that we did not write, and so a check on the harness's oracle, the numpy
+code that computes the expected results. The package has the model both as a library and as a
+program. The library is far faster, and is tried first. The program runs whatever the library
+cannot, and explains failures.
 """
 
 import json
@@ -26,7 +27,10 @@ from tosa_harness.toolkit.operators import MAX_RANK_8K, records_in
 from tosa_harness.toolkit.tensor_files import load_npy
 
 _UNPREDICTABLE, _ERROR = 1, 2
-"""The program's exit codes for a REQUIRE that does not hold, and for an ERROR_IF."""
+"""The program's exit codes for the two kinds of check in the TOSA specification.
+
+A REQUIRE that does not hold makes the result unpredictable. An ERROR_IF makes the graph invalid.
+"""
 
 
 class ArmBackend(Backend):
@@ -47,11 +51,15 @@ class ArmBackend(Backend):
         return self._run_program(graph, inputs) if outputs is None else outputs
 
     def _run_library(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
-        """Return None on any trouble. Only the program tells an invalid graph from a failed run."""
-        # As bits, since no buffer can hold bf16 or fp8.
+        """Run a graph in this process, or return None if that fails in any way.
+
+        The caller then runs the program, because only the program tells an invalid graph from a
+        failed run.
+        """
+        # Inputs go as unsigned integers, because Python's buffer protocol has no bf16 or fp8.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
         data = writable(graph).to_flatbuffer()
-        with silenced():  # it warns about each file's version
+        with silenced():  # the library prints a warning about each graph's format version
             try:
                 results, status = self.model.run(data, given, tosa_level=_level(graph))
             except (ValueError, RuntimeError):
@@ -94,16 +102,22 @@ def _level(graph: Graph) -> str:
 
 
 def _check_support(graph: Graph) -> None:
+    """Raise `Unsupported` for a graph that uses something which the model lacks."""
     if any(record.is_custom for record in records_in(graph)):
         raise Unsupported("Arm's model has no CUSTOM operators")
     for region in {region for region, _ in graph.walk()}:
         rank = max((len(tensor_type.shape) for tensor_type in region.types.values()), default=0)
+        # A rank above the graph's own maximum makes it invalid, and the model should say so.
         if MAX_RANK_8K < rank <= graph.max_rank:
             raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")
 
 
 def _suits_library(graph: Graph) -> bool:
-    """The library cannot pass i4, i48 or shapes, and some operators crash it on bad operands."""
+    """Say whether a graph is safe to run in this process.
+
+    The library cannot take or return i4, i48 or shapes. An operator whose description in the
+    harness (its `record`) has `may_trap` can crash the library if its operands are bad.
+    """
     interface = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
     return not any(record.may_trap for record in records_in(graph)) and all(
         tensor_type is not None and tensor_type.dtype not in ("i4", "i48", "shape")
@@ -112,6 +126,7 @@ def _suits_library(graph: Graph) -> bool:
 
 
 def _failure(status: int, log: str) -> Exception:
+    """Return the exception for the program's exit code, with the start of its log as the cause."""
     lines = [line for line in log.splitlines() if line and not line.startswith("WARNING")]
     summary = " ".join(" ".join(lines[:3]).split())
     if status == _ERROR:

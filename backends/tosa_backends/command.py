@@ -2,8 +2,9 @@
 
 For each graph, the backend writes the graph and its inputs to a new folder, fills placeholders such
 as `{graph}` in the arguments, runs the `compile` and `run` commands, and reads the outputs back
-from `.npy` files. A command tells an invalid or unsupported graph by its exit code, or by a message
-that matches a pattern of the user's. docs/backends.md describes the options and the files.
+from `.npy` files. A command reports that a graph is invalid or unsupported by its exit code, or by
+a message that matches a pattern of the user's. docs/backends.md describes the options and the
+files.
 """
 
 import json
@@ -25,12 +26,18 @@ from tosa_harness.toolkit.graphs import DType, Graph, Tensor, writable
 from tosa_harness.toolkit.tensor_files import load_npy, save_npy
 
 REFUSED, UNSUPPORTED = 65, 69
-"""Exit codes: `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h."""
+"""The exit codes by which a command says that a graph is invalid, or that it is unsupported.
+
+They are `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h.
+"""
 
 _PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs|signature|work|python)\}")
 _FILE_NAME = re.compile(r"[\w%][\w%.-]{0,100}", re.ASCII)
+"""The tensor names that are safe to use as file names on any system."""
 _SHOWN_CHARACTERS = 4000
+"""How much of a failed command's output goes into the error message."""
 _LARGEST_STAGE_FILE = 16 << 20
+"""The size in bytes above which `code` leaves out a file that a command wrote to `{work}`."""
 
 
 class RunError(Exception):
@@ -62,6 +69,9 @@ class CommandBackend(Backend):
     """Runs the user's commands once for each graph.
 
     With no `run` command, only compiling is checked.
+
+    `format` is that of the file `{graph}`. `refused` and `unsupported` are regular expressions for
+    what a failing command prints to stderr about such a graph. `device` only labels the results.
     """
 
     def __init__(
@@ -99,7 +109,9 @@ class CommandBackend(Backend):
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the text files that the commands leave in `{work}`, and all that they print."""
         with self._job(graph, inputs) as job:
-            # Where a graph can run, `run` reports its failure, and the log of that is wanted here.
+            # If there is a run command, the method `run` reports any failure, and this method only
+            # collects the log. With none, the harness never calls `run`, so a failure is raised
+            # here.
             with suppress(*() if self.compile_only else (Exception,)):
                 self._call("compile", job)
                 self._call("run", job)
@@ -113,6 +125,7 @@ class CommandBackend(Backend):
 
     @contextmanager
     def _job(self, graph: Graph, inputs: dict[str, Tensor]) -> Iterator[_Job]:
+        """Write a graph and its inputs to a temporary folder, which lasts for the `with` block."""
         names = _file_names(graph)
         renamed = _renamed(graph, names)
         with TemporaryDirectory(prefix="tosa-harness-") as temporary:
@@ -164,7 +177,7 @@ class CommandBackend(Backend):
             printed and f": {_with_error_first(printed)}"
         )
         for exception, verdict_code, pattern in self.verdicts:
-            # A crash is no verdict, whatever was printed before it.
+            # A command that crashed has failed, even if its output matches a pattern.
             if code == verdict_code or (not crashed(code) and pattern and pattern.search(stderr)):
                 raise exception(message)
         raise failure(message)
@@ -259,6 +272,7 @@ def _signature(graph: Graph) -> dict[str, Any]:
 
 def _read_output(job: _Job, name: str) -> Tensor:
     path = job.folder / "outputs" / f"{job.names[name]}.npy"
+    # An invalid graph may name an output that has no type. Any type will do to read that one.
     dtype = job.graph.types[name].dtype if name in job.graph.types else DType.F32
     try:
         return load_npy(path, dtype)

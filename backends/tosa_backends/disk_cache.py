@@ -1,4 +1,4 @@
-"""Keeps the shaders that this package compiles on disk, so that later runs need not compile them.
+"""Keeps the shaders that `tosa_backends` compiles on disk, so that later runs can reuse them.
 
 The key is a digest of the caller's inputs and of this package's own source, so an edit to the
 compiler never serves stale code.
@@ -18,6 +18,7 @@ from tosa_harness.toolkit.cache import cache_folder, sweep, write_entry
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
 _sweep_once = cache(sweep)
+"""Deletes a cache folder's stale files, the first time that this process writes to that folder."""
 
 
 def cached_on_disk(folder: str, inputs: object, make: Callable[[], bytes]) -> bytes:
@@ -31,11 +32,13 @@ def cached_on_disk(folder: str, inputs: object, make: Callable[[], bytes]) -> by
     with suppress(OSError):
         kept = path.read_bytes()
         if kept[:_DIGEST_SIZE] == hashlib.sha256(kept[_DIGEST_SIZE:]).digest():
-            os.utime(path)
+            os.utime(path)  # marks the file as in use, so that `sweep` keeps it
             return kept[_DIGEST_SIZE:]
     made = make()
     _sweep_once(path.parent)
-    with suppress(OSError):  # A full disk, or on Windows a reader, need not fail the case.
+    # The write can fail on a full disk, or on Windows while another process reads the file. The
+    # caller can do without the cached copy.
+    with suppress(OSError):
         write_entry(path, hashlib.sha256(made).digest() + made)
     return made
 
@@ -49,4 +52,4 @@ def _package_digest() -> bytes:
 
 
 _PACKAGE_DIGEST = _package_digest()
-"""Taken on import: after an edit in mid-run, the files would no longer be the code that runs."""
+"""Taken on import, because files that are edited later are not the code that this process runs."""

@@ -21,11 +21,15 @@ ADVICE = {
     "linux": f"On Debian: {REMEDY}",
     "darwin": "Vulkan on macOS takes MoltenVK and a loader, which come with LunarG's Vulkan SDK",
 }.get(sys.platform, "Install the driver from your GPU's maker")
-"""What to do where no device is found."""
+"""Advice for the user, with which the executors end their message when they find no device."""
 
 _LAVAPIPE = Bundle("lavapipe", ("mesa-lavapipe", "libvulkan-loader"), REMEDY)
 _LOADER = "libvulkan.so.1"
-_DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")  # loaders before 1.3.207: the second
+_DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
+"""The variables that tell the loader which driver to use.
+
+Before 1.3.207 it read only the second.
+"""
 _INSTANCE_CREATE_INFO = struct.pack("=I60x", 1)
 """The bytes of a `VkInstanceCreateInfo` with nothing set but its structure type."""
 
@@ -53,7 +57,8 @@ def use_lavapipe(why: str) -> None:
     `why` is the reason that the user is given for the install.
     """
     prefix = install(_LAVAPIPE, why)
-    # Once it is in the process, whoever asks for the loader by its bare name gets this one.
+    # Load the bundle's Vulkan loader by its path. A library that later asks for the loader by its
+    # file name alone, as wgpu does, then gets this copy.
     ctypes.CDLL(str(prefix / "lib" / _LOADER))
     # A driver that the user named is never replaced, or the wrong one would be tested.
     if not any(os.environ.get(name) for name in _DRIVER_VARIABLES):

@@ -2,7 +2,9 @@
 
 A cache key must cover everything that decides the output. For a native program, that is the program
 and the libraries that it loads, which the dynamic loader can list. A wrapper that starts another
-program may read any file or variable on the way, so no key covers it, and its output is not kept.
+program may read any file or variable on the way, so no key covers it. The callers, which run
+`iree-compile` and glslang, therefore cache nothing on disk unless they know that there is no
+wrapper.
 """
 
 import hashlib
@@ -66,7 +68,10 @@ def _digest_file(file: Path) -> str:
 
 @cache
 def _digest_once(file: Path, *file_status: int) -> str:
-    """Read a file only once after each change to it: IREE's compiler library has 300 MB."""
+    """Return a file's digest, which is cached on disk because IREE's compiler library has 300 MB.
+
+    `file_status` serves only as part of the key, so that the file is read again after it changes.
+    """
     entry = cache_folder("digests") / digest(repr((file, file_status)))
     with suppress(OSError):
         os.utime(entry)

@@ -39,6 +39,7 @@ class Limits:
     workgroup_memory: int
 
     def of_kind(self, kind: str) -> BindingLimits:
+        """Return the limits for a kind of buffer: `uniform`, or anything else for storage."""
         return self.uniform if kind == "uniform" else self.storage
 
     def check_bindings(self, kinds: Mapping[int, str]) -> None:

@@ -14,6 +14,7 @@ POISONS = (0x7B, 0xD6)
 """Repeated, each byte is a large finite number in every float type. They differ in both nibbles."""
 
 _SHOWN_RANGES = 4
+"""The most ranges of unwritten bytes that a message lists."""
 
 
 def holds_poison(data: Tensor, element_size: int, poison: int) -> Tensor:

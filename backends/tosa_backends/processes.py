@@ -20,8 +20,11 @@ _KEPT_BYTES = 256 << 10
 """Of a long stream of output, this much of the start is kept, and about as much of the end."""
 
 _LONGEST_MATCH = 4096
+"""The most of a line that is searched for its start, or kept on each side of a watched match."""
 _SIGNALS_BY_SHELL = range(128 + 1, 128 + 32)
+"""A shell reports a child that a signal killed as 128 plus the signal's number."""
 _WINDOWS_EXCEPTIONS = range(0xC000_0000, 0xC001_0000)
+"""The status codes with which Windows ends a process that crashed."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,7 @@ class _Capture:
             if (end := self._kept.find(self._marker, searched)) >= 0:
                 del self._kept[end:]
                 self._is_complete.set()
+            # Beyond the start and the end that are kept, let as much again gather before a cut.
             elif len(self._kept) > 3 * _KEPT_BYTES:
                 self._drop_middle()
         os.close(self._read_end)
@@ -137,6 +141,7 @@ class _Capture:
         return self._kept.rfind(b"\n", position - _LONGEST_MATCH, position) + 1 or position
 
     def _keep_matches(self, lines: bytearray) -> None:
+        """Save the first line to match each watched pattern, from text about to be dropped."""
         text = as_text(lines) if self._unmatched else ""
         for pattern in tuple(self._unmatched):
             if found := pattern.search(text):

@@ -85,7 +85,10 @@ class Executor(Protocol):
         """Return the bytes of each output buffer, as a uint8 array."""
 
     def code(self, program: Program) -> dict[str, str]:
-        """Return the shaders' text by stage (`spirv`, each pass, `wgsl`), as far as it gets."""
+        """Return the shaders' text by stage: `spirv`, the name of each pass, and `wgsl`.
+
+        Only the stages that this executor has appear, up to the first that refuses a shader.
+        """
 
 
 def as_tensor(data: Tensor, tensor_type: TensorType) -> Tensor:

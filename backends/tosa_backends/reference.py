@@ -1,7 +1,8 @@
 """The backend `reference`: the specification's semantics in numpy.
 
-It computes with the harness's own oracle, so agreeing with the oracle proves nothing. Running it
-shows that a case is valid, and that any values which the case states are right.
+It computes with the harness's *oracle*, the same code that gives the expected results for other
+backends, so its agreement with those proves nothing. Running it checks the tests themselves: that a
+test's graph is valid, and that any outputs which the test's author wrote down are right.
 """
 
 from tosa_harness import Backend

@@ -20,7 +20,7 @@ OFFLINE = "TOSA_HARNESS_OFFLINE"
 
 @dataclass(frozen=True)
 class Bundle:
-    """Packages from conda-forge that share a folder."""
+    """Packages from conda-forge that are installed together, into a cache folder called `name`."""
 
     name: str
     packages: tuple[str, ...]

@@ -1,8 +1,8 @@
 """The backend `iree`: checks its options, and joins a compiler to a way of running its code.
 
 A `Library` compiles graphs and caches the code. A *runner* runs it: `Runtime` on IREE's own
-runtime, or `ShaderRunner` on one of our executors. For an AMD chip there is no runner, and only the
-generated code is checked.
+runtime, or `ShaderRunner` on one of our executors (the SPIR-V interpreter, WebGPU or Vulkan). For
+an AMD chip there is no runner, and only the generated code is checked.
 """
 
 import re
@@ -28,7 +28,8 @@ _TARGETS = {
     "vulkan": ("--iree-hal-target-device=vulkan",),
 }
 _DRIVERS = {"cpu": "local-sync", "vulkan": "vulkan"}
-_ONE_THREAD = "--mlir-disable-threading"  # the workers already fill the cores
+"""The driver of IREE's runtime for each value of the option `device` that can run code."""
+_ONE_THREAD = "--mlir-disable-threading"  # the harness already runs a process on each core
 
 
 class IreeBackend(Backend):
@@ -65,13 +66,16 @@ class IreeBackend(Backend):
         )
         chip_prefixes = ("AMDGPU", device.upper()) if self.compile_only else ()
         self.check_prefixes = ("CHECK", "IREE", *chip_prefixes)
+        """The FileCheck prefixes of a test's checks that apply to this backend's generated code."""
 
     def prepare(self, graphs: Sequence[Graph]) -> None:
+        """Compile the coming graphs in batches, which is far quicker than one at a time."""
         if self._runner is None:
             return
         sources = list(map(Source.of, graphs))
         self._library.add(sources)
-        # If loading a module kills the process, let it be now, when no case is to blame.
+        # Load each shared module now. If that crashes the process, no test is running that would be
+        # blamed, and the next process compiles the module's graphs separately.
         for compiled in self._library.in_shared_modules(sources):
             self._runner.can_load(compiled)
 
@@ -81,6 +85,10 @@ class IreeBackend(Backend):
         return self._runner.run(self._compiled(graph), graph, inputs)
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
+        """Return the text of each stage of a graph's compilation, as far as the compiler got.
+
+        A compile failure is raised only if there is no runner. Otherwise `run` reports it.
+        """
         stages, failure = self._library.stages(Source.of(graph))
         if failure and self.compile_only:
             raise failure.exception()

@@ -1,8 +1,8 @@
 """Finds and runs `iree-compile`, and decides whether its output may be cached between runs.
 
 `Compiler.identity` is the part of the cache key that stands for the compiler: its files, its flags
-and its environment. Where something that we cannot see could change the output, `is_cacheable` is
-false, and compiled code lasts for one run only.
+and its environment. Where something outside that key, such as a wrapper script or a linker, could
+change the output, `is_cacheable` is false, and compiled code lasts for one run only.
 """
 
 import os
@@ -18,13 +18,19 @@ from tosa_backends.iree.diagnostics import MACHINE_FAULT, Failure, failure_of
 from tosa_backends.processes import run_program
 from tosa_harness import Unavailable
 
+_FLAG_CHECK_SECONDS = 60
+"""The time limit for compiling an empty module, which shows whether the flags are accepted."""
 INSTALL = "pip install 'tosa-harness[iree]'"
+"""The command that messages here and in `runtime` suggest when IREE is missing."""
 
 _RELEASE_VARIABLES = re.compile(r"(IREE|LLVM|MLIR)_")
 """The environment variables that can change what a released compiler writes."""
 
 _SHELL_VARIABLES = re.compile(r"(_|PWD|OLDPWD|SHLVL|PYTEST_\w+|TOSA_HARNESS_\w+)$")
-"""The variables that change from one command to the next. A user's build may read any other."""
+"""The variables that change from one shell command to the next, and so stay out of the key.
+
+A compiler that the user built may read any other variable, so all others are in its key.
+"""
 
 _OPAQUE_FLAG = re.compile(r"^@|link|[= ]host\b")
 """Flags whose effect depends on more than their text: a response file, a linker, the host's CPU."""
@@ -77,6 +83,7 @@ class Compiler:
         flag_files = _files_named_in(flags)
         self._files = [*trace.files, *_support_files(trace.files), *flag_files]
         self.is_cacheable = (
+            # Where the system cannot tell a wrapper from the real program, trust only the wheel.
             (is_release if trace.is_direct is None else trace.is_direct)
             and not any(map(_OPAQUE_FLAG.search, flags))
             # A folder or a program, such as a linker, leads to files that we cannot list.
@@ -85,7 +92,7 @@ class Compiler:
         )
 
     def check_flags(self) -> None:
-        if failure := self.compile("", ["--compile-to=input"], 60):
+        if failure := self.compile("", ["--compile-to=input"], _FLAG_CHECK_SECONDS):
             raise Unavailable(f"iree-compile does not take these flags: {failure.message}")
 
     def identity(self) -> str:
@@ -94,7 +101,10 @@ class Compiler:
         return digest(repr((self.flags, self._variables, files)))
 
     def compile(self, source: str, options: Sequence[str], seconds: float) -> Failure | None:
-        """Compile an MLIR module. `options` say what to write, and where."""
+        """Compile an MLIR module, and return None or the failure.
+
+        `options` say what to write where.
+        """
         try:
             finished = run_program(
                 [self.program, "-", *self.flags, *options],

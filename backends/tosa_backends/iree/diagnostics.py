@@ -1,4 +1,9 @@
-"""Reads what a failed `iree-compile` printed: what the failure means, and which lines caused it."""
+"""Reads what a failed `iree-compile` printed: what the failure means, and which lines caused it.
+
+`compiler` calls `failure_of` after a failed compile, and `library` calls it again on cached
+diagnostics. A graph is *refused* if IREE finds it invalid, and *unsupported* if IREE does not
+implement it. Any other error is a fault of the compiler.
+"""
 
 import re
 import signal
@@ -16,8 +21,10 @@ _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
 _NOT_IMPLEMENTED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
 )
+"""IREE's errors for a TOSA operator that it cannot lower, or whose profile or extension is off."""
 _VERIFIER_ERROR = re.compile(r"'(tosa\.\w+)' op ")
 _MALFORMED = re.compile(r"use of undeclared SSA value|redefinition of SSA value")
+"""The errors of MLIR's parser for a graph that uses an undefined tensor, or defines one twice."""
 _EXCEPTIONS = {"refused": Refused, "unsupported": Unsupported}
 _SHOWN_LINES, _SHOWN_WIDTH = 8, 400
 
@@ -60,7 +67,8 @@ def failure_of(source: str, exit_code: int, stderr: str) -> Failure:
 def _kind_of(source: str, error: str) -> Kind:
     if _NOT_IMPLEMENTED.match(error):
         return "unsupported"
-    # An operator that IREE made for itself, and then rejects, says nothing about the graph.
+    # A verifier error refuses the graph only if the operator is in the source. If IREE created that
+    # operator itself while lowering, the error is the compiler's fault.
     rejected = _VERIFIER_ERROR.match(error)
     is_refusal = (rejected and f'"{rejected[1]}"' in source) or _MALFORMED.match(error)
     return "refused" if is_refusal else "error"

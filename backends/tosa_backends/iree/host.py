@@ -1,9 +1,10 @@
 """Interprets IREE's host code in place of its runtime, so that its SPIR-V can run on any executor.
 
 The host code is the MLIR that allocates a module's buffers and launches its shaders. Its device
-commands go to a `Queue`, which turns them into programs. The interpreter holds a buffer, or a view
-of one, as a `Binding`; a command buffer as a list of functions; and a scalar as its bit pattern.
-Fences, devices and flags are all None, because commands simply run in order.
+commands go to a `Queue`, which turns them into `Program`s for an executor: the SPIR-V interpreter,
+WebGPU or Vulkan. The interpreter holds a buffer, or a view of one, as a `Binding`; a command buffer
+as a list of functions; and a scalar as its bit pattern. Fences, devices and flags are all None,
+because commands simply run in order.
 """
 
 import operator
@@ -120,7 +121,7 @@ class Host:
             case "buffer.constant", _:
                 return queue.upload("constant", self.code.constant(operation))
             case "allocator.import", [*_, source, offset, size]:
-                return 1, _subrange(source, offset, size)
+                return 1, _subrange(source, offset, size)  # the first result says that it succeeded
             case "allocator.allocate" | "device.queue.alloca", [*_, size]:
                 return queue.allocate("buffer", size)
             case "ex.file.from_memory", [_, _, source, offset, size, _]:
@@ -140,15 +141,16 @@ class Host:
                 executable, _, entry = operation.attrs["entry_point"].split("::")
                 return self._shader(executable, entry), entry
             case "device.queue.copy" | "device.queue.read" | "device.queue.update", [
-                *_, source, start, target, end, size
+                *_, source, source_at, target, target_at, size
             ]:  # fmt: skip
-                queue.copy(_subrange(source, start, size), _subrange(target, end, size))
+                queue.copy(_subrange(source, source_at, size), _subrange(target, target_at, size))
             case "device.queue.fill", [*_, target, offset, size, value]:
                 source = self._upload_scalar(value, operation.operand_types[-1])
                 queue.copy(source, _subrange(target, offset, size))
             case "device.queue.execute" | "device.queue.execute.indirect", [
                 _, _, _, _, commands, *listed
             ]:  # fmt: skip
+                # The binding table comes as all its buffers, then their offsets, then their sizes.
                 count = len(listed) // 3
                 table = list(map(_subrange, listed[:count], listed[count:], listed[2 * count :]))
                 for command in commands:
@@ -169,7 +171,8 @@ class Host:
         match operation.name.removeprefix("hal.command_buffer."), operands:
             case "create", _:
                 return []
-            # An update also has its source's size.
+            # `start` and `end` are the offsets in the source and in the target. `*_` skips the size
+            # of the source, which only an update has.
             case "copy_buffer" | "update_buffer", [commands, source, *_, start, target, end, size]:
                 commands.append(copy((source, start, size), (target, end, size)))
             case "fill_buffer", [commands, target, offset, size, value]:

@@ -73,6 +73,7 @@ class HostCode:
                 self.globals[member.attrs["sym_name"]] = member
 
     def initializers_of(self, name: str) -> list[Function]:
+        """Return the initializers that set the global of this name."""
         return [function for function in self._initializers if function.stores_to(name)]
 
     def constant(self, operation: GenericOperation) -> Tensor:
@@ -84,7 +85,7 @@ class HostCode:
 
 
 def bits_of(attribute: Any, type_: str) -> int:
-    """Return the bit pattern of a bool or number attribute, as the host code's values are held."""
+    """Return the bit pattern of a bool or number attribute, which is how `host` holds a scalar."""
     if isinstance(attribute, bool):
         return int(attribute)
     if "." in attribute.text:

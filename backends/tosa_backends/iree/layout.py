@@ -1,6 +1,9 @@
 """Converts between tensors and the bytes that IREE's functions take and return.
 
 IREE stores elements in row-major order as numpy does, except that it packs two i4 to a byte.
+
+`find_poison` and `check_written` look for output elements that were never written. They rely on
+memory having been filled beforehand with a known byte, the *poison*.
 """
 
 from collections.abc import Mapping
@@ -24,7 +27,7 @@ def from_bytes(data: Tensor, tensor_type: TensorType) -> Tensor:
     if dtype == "i4":
         return unpack(data, tensor_type, "the result")
     values = as_tensor(data[: tensor_type.size * dtype.numpy.itemsize], tensor_type)
-    # An i48 takes eight bytes, of which the last two mean nothing.
+    # An i48 is stored in eight bytes. The shifts replace the top two with copies of its sign.
     return np.asarray(values << 16 >> 16) if dtype == "i48" else values
 
 

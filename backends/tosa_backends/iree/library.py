@@ -2,7 +2,9 @@
 
 Most of the cost of a small compile is the compiler's start, so `Library.add` compiles a batch of
 graphs as the functions of one module. If the module fails, the batch is divided until each failure
-belongs to a single graph. The results go into a `Store`, from which `Library.get` serves them.
+belongs to a single graph. The results go into a `Store`, which keeps each module's files as an
+*archive*, and for each graph an *entry* that points to its archive. From there `Library.get` serves
+them.
 """
 
 import tempfile
@@ -42,9 +44,12 @@ _SHADER_OPTIONS = (
 )
 _STAGE_OPTIONS = ("--iree-hal-dump-executable-files-to={}", *_MODULE_OPTIONS)
 _STAGE_SUFFIXES = {"spirv": (".spv",), "llvm.ir": (".optimized.ll",), "asm": (".s", ".rocmasm")}
+"""The stages of code that `Library.stages` returns, each with the endings of the files it is in."""
 
 _MAX_FUNCTIONS = 64
+"""The most graphs in one module."""
 _MAX_BATCHED_TEXT = 1 << 20
+"""A graph with this many characters of MLIR, or more, is compiled alone."""
 _FRAGILE_TYPES = frozenset({"i4", "i48", "fp8e4m3", "fp8e5m2"})
 """Graphs with these types are batched apart: they often fail late, which wastes a whole compile."""
 
@@ -74,7 +79,10 @@ class Source:
 
     @property
     def can_share_module(self) -> bool:
-        """Variables belong to a module, and would keep their values from one graph to the next."""
+        """Whether the graph can be batched: it is not very long, and has no variables.
+
+        Variables belong to a module, and would keep their values from one graph to the next.
+        """
         has_variables = any(record.is_variable for record in records_in(self.graph))
         return not has_variables and len(self.text) < _MAX_BATCHED_TEXT
 
@@ -110,6 +118,7 @@ class Library:
         self._compiler, self._timeout, self._keeps_shaders = compiler, timeout, keeps_shaders
         self._options = _MODULE_OPTIONS + (_SHADER_OPTIONS if keeps_shaders else ())
         self.before_compile: Callable[[], None] = lambda: None
+        """Called before each compile of a module. The backend sets it, to close an idle device."""
         self._stores: dict[str, Store] = {}
         self._uncached_failures: dict[tuple[Store, str], Failure] = {}
         """Crashes, hangs and the like, by store and key. The next run tries those graphs again."""
@@ -161,7 +170,7 @@ class Library:
         return Stages({"mlir": source.text, **_stage_texts(files)}, failure)
 
     def _store(self) -> Store:
-        """Return the store of the compiler as it is now."""
+        """Return the store for the compiler's current files and flags, which a rebuild changes."""
         settings = (_STORE_FORMAT, self._options, _STAGE_OPTIONS, _STAGE_SUFFIXES)
         identity = digest(repr((self._compiler.identity(), settings)))
         if identity not in self._stores:
@@ -176,18 +185,23 @@ class Library:
         if "archive" in entry:
             return Compiled(Archive(store, entry["archive"]), entry["function"], entry["is_alone"])
         if "diagnostics" in entry:
-            return failure_of(source.text, 1, entry["diagnostics"])
+            return failure_of(source.text, exit_code=1, stderr=entry["diagnostics"])
         return None
 
     def _compile_batch(self, store: Store, batch: Sequence[Source]) -> None:
-        """Compile a batch, or else its parts. A graph fails only if it fails by itself."""
+        """Compile a batch and store the results. If it fails, compile smaller parts of it.
+
+        A failure is stored for a graph only if the graph fails when compiled alone.
+        """
         is_alone = len(batch) == 1
         names = ["main"] if is_alone else [f"case{n}" for n in range(len(batch))]
         texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
+        # The time limit grows by one second for each graph after the first.
         built = self._compile_module("".join(texts), self._timeout + len(batch) - 1)
         if not isinstance(built, Failure):
             archive = store.add_archive(built)
-            # A module has one initializer, where one graph's faulty shader could spoil another's.
+            # A module has one initializer, which runs when it is loaded. A faulty shader there
+            # could spoil the constants of other graphs, so graphs that may add to it go alone.
             shares_initializer = not is_alone and any("_initializer_" in file for file in built)
             for source, name in zip(batch, names, strict=True):
                 if shares_initializer and source.may_run_at_load_time:
@@ -195,7 +209,8 @@ class Library:
                 else:
                     store.write_entry(source.key, archive=archive, function=name, is_alone=is_alone)
         elif not is_alone:
-            # Halving a batch that hangs would wait out the limit once for each halving.
+            # A batch that hangs is not divided, as every division would wait out the time limit
+            # again. `get` compiles its graphs alone later.
             for part in [] if built.kind == "timeout" else _divide(batch, texts, built):
                 self._compile_batch(store, part)
         elif built.diagnostics is not None:

@@ -3,7 +3,8 @@
 IREE's Vulkan driver cuts results and temporaries from one large allocation, its *slab*, and reuses
 them without clearing them. An element that a shader fails to write would show an earlier case's
 value, which may be the right one. So before each run the slab's free end is filled with a known
-pattern, the *poison*. Gaps between live buffers would be handed out first, so they are kept full.
+pattern, the *poison*. The driver would hand out gaps between live buffers first, and those hold no
+poison, so `fill_gaps` occupies them with dummy buffers.
 """
 
 import os
@@ -14,22 +15,27 @@ import numpy as np
 from tosa_harness.toolkit.graphs import Tensor
 
 BLOCK = 256
-"""The slab is cut in multiples of this."""
+"""The driver allocates from the slab in multiples of this many bytes."""
 
 _SLAB = 64 << 20
 _LARGEST_GAP = 1 << 20
+"""The most bytes of gaps that `fill_gaps` will fill."""
 
 
 class Memory:
-    """The memory of one HAL device. `iree` is the module `iree.runtime`."""
+    """The memory of one device of IREE's hardware abstraction layer (HAL), as `runtime` uses it.
+
+    `iree` is the module `iree.runtime`.
+    """
 
     def __init__(self, iree: Any, device: Any) -> None:
         self.iree, self.device = iree, device
         self.gap_fillers: list[Any] = []
+        """The dummy buffers that occupy gaps. `runtime` drops them when it unloads its modules."""
         self._spare = [self.allocate(BLOCK), self.allocate(BLOCK)]
 
     def __del__(self) -> None:
-        """Releasing a queue's buffer after its device crashes the runtime."""
+        """Drop our buffers first: the runtime crashes if one is released after its device."""
         self.gap_fillers, self._spare = [], []
 
     def write(self, data: Tensor) -> tuple[Any, Any]:
@@ -49,20 +55,29 @@ class Memory:
         return buffer, host
 
     def read(self, buffer: Any) -> Tensor:
-        """Copy through a host buffer, since the device's own cannot be mapped."""
+        """Return a buffer's bytes.
+
+        They go through a host buffer, as the device's cannot be mapped.
+        """
         host = self._host_buffer(buffer.byte_length())
         self._run_on_queue(self.device.queue_copy, buffer, host)
         return _mapped(host).copy()
 
     def poison(self, size: int, word: bytes) -> None:
-        """Fill the start of the slab's free end, which serves the next buffers if no gap can."""
+        """Fill `size` bytes at the slab's free end with a repeated word, and leave them free.
+
+        The next buffers are allocated there, unless they fit in a gap.
+        """
         self._finish_releases()
         buffer = self.allocate(min(size, _SLAB))
         self._fill(buffer, word)
         self.release(buffer)
 
     def fill_gaps(self) -> None:
-        """Allocate blocks until one comes from the slab's free end: then no gap is left."""
+        """Allocate blocks until one comes from the slab's free end: then no gap is left.
+
+        The free end is first filled with a random mark, by which a block from there is recognised.
+        """
         self.poison(_LARGEST_GAP, mark := os.urandom(4))
         for _ in range(_LARGEST_GAP // BLOCK):
             block = self.allocate(BLOCK)
@@ -85,7 +100,11 @@ class Memory:
         )
 
     def _finish_releases(self) -> None:
-        """Give both queues more to do, as a queue releases buffers only after it signals."""
+        """Make sure that buffers from earlier work have gone back to the slab.
+
+        A queue releases its buffers only after it has signalled that the work is done. So each of
+        the two queues, for transfers and for commands, gets one more small job to wait for.
+        """
         self._run_on_queue(self.device.queue_copy, *self._spare)
         self._fill(self._spare[0], bytes(4))
 

@@ -1,7 +1,9 @@
 """Stands in for a device queue of IREE's runtime: turns the commands that it gets into `Program`s.
 
-Dispatches are gathered until the host code needs to read a result, and then run together on an
-executor. A range of device memory is a `Binding`.
+The commands come from `host`, which interprets a module's *host code*: the part that allocates
+buffers and launches shaders. Dispatches are gathered until the host code needs to read a result,
+and then run together by `Queue.execute`, on the SPIR-V interpreter, WebGPU or Vulkan. A range of
+device memory is a `Binding`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +18,7 @@ from tosa_harness.toolkit.graphs import Tensor
 
 _WORKGROUP_SIZE = 128
 _MAX_TRANSFER = _WORKGROUP_SIZE * 65535
+"""The most bytes that one dispatch copies. Every device allows 65,535 workgroups on an axis."""
 _TRANSFER = """\
 start: Parameter[u32]
 period: Parameter[u32]
@@ -30,8 +33,8 @@ def main(invocation: u32) -> None:
 """
 """A kernel that does the device's copies and fills, since a `Program` has only dispatches.
 
-It writes `count` bytes at `end` in the target, repeating the `period` bytes at `start` in the
-source.
+It is in the language of `kernels.language`. It writes `count` bytes at the offset `end` in the
+target, repeating the `period` bytes at `start` in the source.
 """
 
 
@@ -82,7 +85,8 @@ class Queue:
         """Run the pending dispatches, and read memory for the host code's control flow.
 
         Executors keep nothing between programs, so every buffer in use is read back. From here on,
-        bytes that nothing wrote hold poison, and the executor no longer knows them to be undefined.
+        bytes that nothing wrote hold a known filler, the poison, and the executor no longer knows
+        them to be undefined.
         """
         self.has_read_back = True
         used = self._used([part.buffer])
@@ -102,7 +106,8 @@ class Queue:
         """Run the pending dispatches, and return the bytes of the function's results."""
         names = []
         for result in results:
-            # Results can share a buffer, with gaps between them that nothing writes.
+            # Results can share a buffer, with gaps that nothing writes. The executor would report
+            # those as unwritten output, so each such result is copied to a buffer of its own.
             if result.size != self.buffers[result.buffer].size:
                 part, result = result, self.allocate("output", result.size or 0)
                 self.copy(part, result)

@@ -2,7 +2,8 @@
 
 The runtime reuses memory without clearing it, so an output element that no shader writes could hold
 the right answer by chance. Each run therefore starts on memory filled with a known byte, the
-*poison*, and a second run on other memory tells whether a result depends on it.
+*poison*, and a second run on other memory tells whether a result depends on it. On Vulkan every
+graph runs twice. On the CPU, only one whose output holds the poison does.
 """
 
 import atexit
@@ -25,6 +26,7 @@ from tosa_harness import Mismatch, Unavailable
 from tosa_harness.toolkit.graphs import DType, Graph, Tensor, TensorType, unsigned
 
 _LOADED_MODULES = 128
+"""The most modules of several functions that stay loaded on a device."""
 _DEBUG_POISON = 0xCD
 """The byte with which IREE's `debug` allocator fills new buffers."""
 _POISON_FACTOR = 16
@@ -40,6 +42,7 @@ _ELEMENT_TYPES = {
     DType.FP8E4M3: "FLOAT_8_E4M3_FN",
     DType.FP8E5M2: "FLOAT_8_E5M2",
 }
+"""The names in `HalElementType`. Any other type is a signless integer of its own width."""
 
 
 class RuntimeFailure(Exception):
@@ -73,7 +76,10 @@ class Runtime:
         self.device = describe(*mesa.groups()) if mesa else name if self._is_vulkan else "llvm-cpu"
 
     def close_if_spinning(self) -> None:
-        """Close a Vulkan device until the next run: on lavapipe, its idle queues use two cores."""
+        """Close any Vulkan device until the next run. The backend has this called before a compile.
+
+        On lavapipe, Mesa's software driver, an idle device's queues keep two cores busy.
+        """
         if self._is_vulkan:
             self._devices.clear()
 
@@ -92,7 +98,12 @@ class Runtime:
     def _run_on_cpu(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]
     ) -> dict[str, Tensor]:
-        """The `debug` allocator has only one poison, so a second run goes without it."""
+        """Run with the `debug` allocator, and raise `Mismatch` if an output element was never
+        written.
+
+        That allocator always fills with the same byte. So if an element holds that byte, the graph
+        runs again without the allocator, and the element was never written if its value changes.
+        """
         first = self._device().run(compiled, graph, inputs)
         suspects = find_poison(first, graph, _DEBUG_POISON)
         if any(map(np.any, suspects.values())):
@@ -133,6 +144,7 @@ def _check_same(name: str, first: Tensor, second: Tensor) -> None:
 
 
 def _release(reference: Callable[[], Runtime | None]) -> None:
+    """Close a runtime's devices and driver when Python exits, if the runtime is still alive."""
     if runtime := reference():
         runtime._devices.clear()
         runtime._driver = None
@@ -184,16 +196,19 @@ class _Device:
     def load(self, archive: Archive) -> tuple[Any, Any]:
         """Return a module of several functions, and its context."""
         if archive not in self._shared:
-            if len(self._shared) >= _LOADED_MODULES:  # all at once, which leaves no gaps
+            if len(self._shared) >= _LOADED_MODULES:  # unloading only some would fragment memory
                 self._shared.clear()
                 self._memory.gap_fillers.clear()
             self._shared[archive] = self._load_once(archive)
-            if self._is_vulkan:  # its initializer may have had temporaries
+            if self._is_vulkan:  # its initializer's temporaries leave gaps, which hold no poison
                 self._memory.fill_gaps()
         return self._shared[archive]
 
     def _load_once(self, archive: Archive) -> tuple[Any, Any]:
-        """Load a module, unless that crashed before: its functions are then compiled apart."""
+        """Load a module, unless an earlier attempt failed or crashed, in this process or another.
+
+        On a `RuntimeFailure`, the backend compiles each of the module's graphs separately.
+        """
         try:
             with archive.store.guard_loading(archive):
                 return self._instantiate(archive)

@@ -1,7 +1,8 @@
 """Runs the SPIR-V of IREE's Vulkan modules on one of our executors, in place of IREE's runtime.
 
 An IREE module holds shaders, and *host code* that allocates buffers and launches them. `Host`
-interprets the host code, `Queue` gathers its commands into `Program`s, and the executor runs those.
+interprets the host code, `Queue` gathers its commands into `Program`s, and the executor (the SPIR-V
+interpreter, WebGPU or Vulkan) runs those.
 """
 
 from collections.abc import Callable
@@ -34,8 +35,10 @@ class ShaderRunner:
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         outputs = _call(compiled, graph, inputs, queue := self._queue(graph, self._executor.run))
-        # The executor finds unwritten elements itself, but not half a byte, and not in memory that
-        # has been through the host since it was allocated.
+        # The executor reports unwritten output itself, with two exceptions: an i4, which is half a
+        # byte, and memory that was read back and uploaded again, which looks defined. There, an
+        # element is unwritten if in two runs it equals the byte that filled the memory (the
+        # poison).
         if queue.has_read_back or any(graph.types[name].dtype == "i4" for name in outputs):
             suspects = find_poison(outputs, graph, POISONS[0])
             if any(map(np.any, suspects.values())):
@@ -68,7 +71,7 @@ class ShaderRunner:
 
 
 def _start_executor(name: str) -> Executor:
-    """Each is imported only when it is chosen, as each takes a while to import."""
+    """Return a new executor. Only the chosen one is imported, as each takes a while to import."""
     if name == "spirv":
         from tosa_backends.spirv.executor import Interpreter
 
@@ -87,6 +90,7 @@ def _start_executor(name: str) -> Executor:
 def _call(
     compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], queue: Queue
 ) -> dict[str, Tensor]:
+    """Interpret a graph's host code with its commands going to `queue`, and return its outputs."""
     host = Host(*_host_code_and_shaders(compiled.archive), queue)
     arguments = [to_bytes(inputs[name], graph.types[name]) for name in graph.inputs]
     results = zip(graph.outputs, host.run(compiled.function, arguments), strict=True)

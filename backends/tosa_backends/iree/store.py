@@ -24,6 +24,7 @@ from filelock import FileLock
 from tosa_harness.toolkit.cache import cache_folder, sweep, write_entry
 
 _SUFFIXES = (".json", ".stages.json", ".zip", ".loading", ".lock")
+"""The endings of the files that a store writes, and so of those that `sweep` may delete."""
 
 
 class FailedToLoadBefore(Exception):
@@ -68,7 +69,10 @@ class Store(ABC):
     def write_file(self, name: str, contents: bytes) -> None: ...
 
     def guard_loading(self, archive: Archive) -> AbstractContextManager[None]:
-        """Enclose the loading of a module, so that a later process learns of a crash in it."""
+        """Return a context for loading a module.
+
+        `DiskStore` uses it to remember a failure or crash.
+        """
         return nullcontext()
 
     def read_entry(self, key: str) -> dict[str, Any]:
@@ -93,7 +97,7 @@ class Store(ABC):
 
 
 class MemoryStore(Store):
-    """For a compiler whose output no key can vouch for. It lasts as long as the backend."""
+    """A store that lasts only as long as the backend, for a compiler that is not safe to cache."""
 
     def __init__(self) -> None:
         self._files: dict[str, bytes] = {}
@@ -109,7 +113,10 @@ class MemoryStore(Store):
 
 
 class DiskStore(Store):
-    """A folder of the user's cache. Each use of a file touches it, which saves it from `sweep`."""
+    """A store in a folder of the user's cache, which is named for the compiler's `identity`.
+
+    `sweep` deletes files that have gone unused for a long time, so each use updates a file's time.
+    """
 
     def __init__(self, identity: str) -> None:
         self._folder = cache_folder(f"iree/code/{identity}")

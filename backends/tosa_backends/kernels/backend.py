@@ -2,7 +2,9 @@
 
 All three work the same way. The harness's `execute` walks the graph and runs control flow and
 variables on the host. For every other node, a template gives a `Program` of compute dispatches, and
-an executor runs it. The backends differ only in that executor.
+an executor runs it. The backends differ in that executor: the SPIR-V interpreter, WebGPU or a
+Vulkan driver. The harness finds the three classes by their entry points, and passes a user's
+options to their constructors.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,12 +24,17 @@ class KernelBackend(Backend):
     """Runs kernels on any executor. `kernels` replaces some of ours with the user's own."""
 
     ieee_modes: Modes = ()
-    """The SPIR-V execution modes for float behaviour that the shipped kernels declare."""
+    """The SPIR-V execution modes by which our kernels ask for IEEE 754 floats.
+
+    Only Vulkan has any.
+    """
 
     def __init__(self, executor: Executor, kernels: Mapping[str, Any] | None = None) -> None:
         self.executor = executor
         self.device = executor.device
         self.user_kernels = None
+        # A test's FileCheck lines with the prefix BUILTIN describe our kernels, so they do not
+        # apply to a user's.
         if kernels is None:
             self.check_prefixes = ("CHECK", "BUILTIN")
         else:
@@ -64,7 +71,10 @@ class KernelBackend(Backend):
             program, sources = self.launch(region, node, operands)
             shaders.extend({"kernel": source} for source in sources)
             shaders.append(self.executor.code(program))
-            # Results can decide which kernels come next: through a shift, a shape or a condition.
+            # Which kernels come next can depend on a node's results, such as a shape or a
+            # condition. So the node is run, unless it is the only one. If it cannot run,
+            # placeholders stand in for its results. With those a loop might never end, so in a
+            # graph with a loop, `Unpredictable` stops the walk.
             if len(graph.nodes) > 1 or region is not graph:
                 with suppress(Unsupported, CompileError, UndefinedBehavior, Mismatch):
                     return self._results(region, node, program)
@@ -78,7 +88,7 @@ class KernelBackend(Backend):
 
     def _results(self, graph: Graph, node: Node, program: Program) -> list[Tensor]:
         types = [graph.types[name] for name in node.outputs]
-        if not program.dispatches:  # the empty shape of a rank-0 tensor
+        if not program.dispatches:  # the result has no elements: it is the shape of a scalar
             return [tensor_type.placeholder() for tensor_type in types]
         contents = self.executor.run(program)
         return [
@@ -88,7 +98,10 @@ class KernelBackend(Backend):
 
 
 class SpirvBackend(KernelBackend):
-    """The sanitizing interpreter, on SPIR-V as it is lowered or after `passes`."""
+    """Runs the kernels on our SPIR-V interpreter, which reports undefined behaviour.
+
+    `passes` names the rewrites in `spirv.passes` to apply first. By default there are none.
+    """
 
     def __init__(
         self,
@@ -102,7 +115,10 @@ class SpirvBackend(KernelBackend):
 
 
 class WgslBackend(KernelBackend):
-    """WebGPU, on WGSL written from the SPIR-V after `passes`: by default, all of them."""
+    """Runs the kernels through WebGPU, after translating their SPIR-V to WGSL.
+
+    `passes` names the rewrites in `spirv.passes` to apply first. By default all are applied.
+    """
 
     def __init__(
         self, passes: Iterable[str] | None = None, kernels: Mapping[str, Any] | None = None
@@ -113,7 +129,7 @@ class WgslBackend(KernelBackend):
 
 
 class VulkanBackend(KernelBackend):
-    """A Vulkan driver, on unmodified SPIR-V."""
+    """Runs the kernels' SPIR-V, unchanged, on a Vulkan driver."""
 
     def __init__(self, kernels: Mapping[str, Any] | None = None) -> None:
         from tosa_backends.vulkan import Vulkan

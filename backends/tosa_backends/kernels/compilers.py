@@ -1,4 +1,8 @@
-"""Compiles a user's kernel, in WGSL, GLSL or SPIR-V assembly, to a shader for a `Dispatch`."""
+"""Compiles a user's kernel, in WGSL, GLSL or SPIR-V assembly, to a shader for a `Dispatch`.
+
+`user_kernels` renders the user's file as a template, and then picks its compiler from `COMPILERS`.
+GLSL and assembly become a SPIR-V binary. WGSL stays text, which WebGPU compiles itself.
+"""
 
 import tempfile
 from collections.abc import Callable
@@ -28,7 +32,8 @@ def _assembly(name: str, text: str) -> bytes:
 def _glsl(name: str, text: str) -> bytes:
     glslang = toolchain.program("glslang")
     trace = _trace(glslang)
-    # No key covers what a wrapper script reads, or the files that a shader includes.
+    # The cache key cannot cover what a wrapper script around glslang reads, nor the files that a
+    # shader includes, so those compiles are not cached on disk.
     if not trace.is_direct or "include" in text:
         return _run_glslang(glslang, name, text)
     inputs = digest_files(trace.files), name, text

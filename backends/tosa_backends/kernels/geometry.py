@@ -1,4 +1,8 @@
-"""Arithmetic on shapes and loop ranges, which kernel templates do on the host as they render."""
+"""Arithmetic on shapes and loop ranges, which kernel templates do on the host as they render.
+
+A kernel template is a jinja2 file that writes the compute shader for a TOSA operator. `shipped`
+gives every template the functions `collapse`, `dot` and `pieces`.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,6 +32,7 @@ def collapse(shape: Sequence[int], strides: Sequence[int]) -> list[Axis]:
 
 
 def dot(first: Sequence[int], second: Sequence[int]) -> int:
+    """Return the sum of pairwise products, such as an offset from an index and strides."""
     return sum(map(math.prod, zip(first, second, strict=True)))
 
 

@@ -1,7 +1,9 @@
 """A tensor as a kernel template sees it: its buffer, its shape, and how to read its elements.
 
-The kernel language has no bf16, fp8 or stored bool. So each tensor has a *view*, which chooses the
-type that a kernel computes in, and a `Codec` converts between that type and the buffer's.
+A kernel template is a jinja2 file that writes the compute shader for a TOSA operator. It gets its
+tensors as `Operand`s, and is the main user of their properties. The language that it writes has no
+bf16 or fp8, and cannot keep a bool in a buffer. So each tensor has a *view*, which chooses the type
+that a kernel computes in, and a `Codec` converts between that type and the buffer's.
 
 Two views read a float as a *key*: an i32 that sorts as the float does. Kernels compare keys because
 drivers disagree on how `min`, `max` and `<` treat NaN and subnormals.
@@ -59,7 +61,8 @@ def _codec(dtype: DType, view: str) -> Codec:
 class Operand:
     """An input, an output or a scratch tensor of a node.
 
-    `contents` is None until a kernel writes it.
+    `buffer` is its name in the `Program`. `contents` is None for a tensor that kernels are to
+    write.
     """
 
     buffer: str
@@ -84,6 +87,7 @@ class Operand:
 
     @property
     def type(self) -> str:
+        """The name of the type in which a kernel computes with this tensor's elements."""
         return self.codec.type
 
     @property
@@ -110,6 +114,7 @@ class Operand:
 
     @property
     def number(self) -> Any:
+        """The only element of a scalar operand."""
         return self.numbers[0]
 
     def key_of(self, number: float) -> int:

@@ -1,10 +1,12 @@
 """The functions that a kernel template calls to lay out its buffers and dispatches.
 
-A template encloses each kernel in `{% call dispatch(results, arguments) %}`. The enclosed text
-defines a function `element`, and may call `parameters`, `read` and `write` to declare more inputs.
-`Plan.dispatch` adds those declarations and a `main` that calls `element` once per invocation,
-compiles the whole, and records the dispatch. Methods that templates call for their effect return an
-empty string, so that they add nothing to the text.
+A template is a jinja2 file that writes the compute shaders, or *kernels*, for one TOSA operator.
+`shipped` renders it with a `Plan`'s methods as its functions. It encloses each kernel in `{% call
+dispatch(results, arguments) %}`. The enclosed text defines a function `element`, and may call
+`parameters`, `read` and `write` to declare more inputs. `Plan.dispatch` adds those declarations and
+a `main` that calls `element` once per invocation, compiles the whole, and records the dispatch.
+Methods that templates call for their effect return an empty string, so that they add nothing to the
+text.
 """
 
 from collections.abc import Callable, Sequence
@@ -46,10 +48,14 @@ class Plan:
     """Collects a node's program while its template renders."""
 
     writes_whole_elements: bool = False
-    """Whether the kernels are known never to write only some of an element's bytes."""
+    """Whether the kernels always write all the bytes of an element together, as ours do.
+
+    An executor can then look for unwritten output by element, which is quicker than by byte.
+    """
     buffers: dict[str, Buffer] = field(default_factory=dict)
     dispatches: list[Dispatch] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
+    """The text of each kernel, for `Backend.code`."""
     _operands: dict[str, Operand] = field(default_factory=dict)
     _kernel: _KernelInterface = field(default_factory=_KernelInterface)
 
@@ -124,6 +130,7 @@ class Plan:
         self.sources.append(source)
         for first in range(0, count, WINDOW):
             length = min(WINDOW, count - first)
+            # Binding 0 holds the parameters: the template's, then `count` and `first` of `_main`.
             bindings = {0: self.bind(self.words([*kernel.words, length, first]))}
             for position, operand in enumerate(kernel.buffers):
                 is_windowed = position >= whole_buffers and count > WINDOW
@@ -145,6 +152,7 @@ class Plan:
         return Binding(operand.buffer, window.start * width, len(window) * width)
 
     def program(self, outputs: Sequence[Operand]) -> Program:
+        """Return the finished program, which reads back these tensors."""
         names = tuple(self.bind(output).buffer for output in outputs)
         return Program(self.buffers, tuple(self.dispatches), names)
 

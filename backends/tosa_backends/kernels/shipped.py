@@ -1,8 +1,10 @@
 """Finds the template that ships for an operator, and renders it to the `Program` of one node.
 
-Rendering has two effects. The template's calls of `dispatch`, `read` and the like lay out buffers
-and dispatches in a `Plan`. The text inside each `dispatch` block is a kernel, which is linked with
-the library and compiled to SPIR-V. docs/kernels.md describes what a template may use.
+Each TOSA operator has a jinja2 template that writes its compute shaders, or *kernels*. They are
+*shipped* with this package, as opposed to supplied by a user. Rendering has two effects. The
+template's calls of `dispatch`, `read` and the like lay out buffers and dispatches in a `Plan`. The
+text inside each `dispatch` block is a kernel, which is joined with the functions that it calls from
+`templates/library`, and compiled to SPIR-V. docs/kernels.md describes what a template may use.
 """
 
 import hashlib
@@ -64,6 +66,7 @@ def shipped_launch(
 
 
 def _unsupported(cause: str) -> NoReturn:
+    """Raise `Unsupported` for a template, since jinja2 has no statement that raises."""
     raise Unsupported(cause)
 
 

@@ -1,8 +1,9 @@
 """The option `kernels`, by which a user's own shaders take the place of the shipped kernels.
 
-Each entry of the option names a file, says which tensors to bind to it, and gives expressions for
-its parameters and its number of workgroups. The file and the expressions are jinja2, rendered in a
-sandbox for each node. docs/kernels.md describes the keys.
+The backends `spirv`, `wgsl` and `vulkan` ship a compute shader, or *kernel*, for each TOSA
+operator, and all take this option. Each entry of the option names a file, says which tensors to
+bind to it, and gives expressions for its parameters and its number of workgroups. The file and the
+expressions are jinja2, rendered in a sandbox for each node. docs/kernels.md describes the keys.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,6 +30,7 @@ PARAMETERS = "parameters"
 """In an entry's `bindings`, the name of the buffer that holds its `parameters`."""
 
 _TEMPLATE_PART = "its template"
+"""What an error message calls the user's file, as opposed to a key of its entry."""
 
 Expression = int | str
 
@@ -92,7 +94,10 @@ class UserKernels:
         return record_for(graph, node).qualified_name in self.kernels
 
     def check_used(self, graph: Graph, nodes: Sequence[Node]) -> None:
-        """Refuse a case in which none of the nodes that ran used a kernel of the user's."""
+        """Raise `Unsupported` if none of the nodes that ran used a kernel of the user's.
+
+        The message speaks of the test as a *case*, and of the configured backend as a *target*.
+        """
         if not any(self.replaces(graph, node) for node in nodes):
             raise Unsupported(
                 f"this case runs no {' or '.join(self.kernels)}, so it tests none of the target's "
@@ -102,6 +107,8 @@ class UserKernels:
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
         """Return the program of a node, from the first kernel that takes its element type."""
         record = record_for(graph, node)
+        # The element type is that of the first operand, or of the second if the first is a
+        # condition, as in SELECT. An operator with no operands goes by its result.
         name, first_data = record.qualified_name, 1 if record.has_condition else 0
         dtype = graph.types[(*node.inputs, *node.outputs)[first_data]].dtype
         for kernel in self.kernels[name]:
@@ -111,6 +118,10 @@ class UserKernels:
 
 
 def _record(op: str) -> Operator:
+    """Return the harness's description of an operator, which must be one that runs as a kernel.
+
+    `op` is a key of the option: an operator's name, or `domain.name` for a custom one.
+    """
     domain, _, name = op.rpartition(".")
     record = CUSTOM_OPERATORS.get((domain, name)) if domain else OPERATORS.get(op)
     if record is None:
@@ -121,7 +132,7 @@ def _record(op: str) -> Operator:
 
 
 class _Kernel:
-    """One `Entry`, with its file read and its bindings checked against the operator's record."""
+    """One `Entry`, with its file read and its bindings checked against the operator's tensors."""
 
     def __init__(self, op: str, entry: Entry) -> None:
         self.entry, self.name = entry, entry.file.name
@@ -168,6 +179,7 @@ class _Kernel:
             words = [word for text in entry.parameters for word in _words(text, context)]
             tensors[PARAMETERS] = plan.words(words)
         with self._reporting("groups"):
+            # An axis that the entry leaves out has one workgroup.
             x, y, z = (*(_workgroup_count(text, context) for text in entry.groups), 1, 1)[:3]
         if missing := [name for name in entry.bindings if name not in tensors]:
             raise Unsupported(f"{self.name} binds {missing[0]}, which this case lacks")

@@ -1,7 +1,9 @@
 """A small dataflow analysis of the integers in a kernel, for the rules in `equivalence`.
 
-It answers two questions: can a value be negative, and which of its bits can reach a result? The
-answers rely on the conventions of our own kernels, such as that binding 0 holds sizes.
+A kernel here is the SPIR-V of one of our compute shaders, and `equivalence` decides whether a fault
+planted in it can change its results. The analysis answers two questions: can a value be negative,
+and which of its bits can reach a result? The answers rely on the conventions of our own kernels,
+such as that binding 0 holds sizes.
 """
 
 from collections import defaultdict
@@ -41,7 +43,8 @@ class Dataflow:
     def is_nonnegative(self, operand: Any, assumed: frozenset[Value] = frozenset()) -> bool:
         """Say whether an integer's top bit is known to be clear.
 
-        Sizes and indices are far below 2^31.
+        This assumes that sizes and indices are far below 2^31, so that their sums and products are
+        too.
 
         `assumed` holds the values whose analysis is under way, which ends the recursion at a loop's
         phi.
@@ -49,7 +52,7 @@ class Dataflow:
         if isinstance(operand, Constant):
             return not bits_of(operand) >> (width_of(operand) - 1)
         if not isinstance(operand, Value) or operand in assumed:
-            return True  # a block of a phi, or a counter on its way round a loop
+            return True  # not a value at all, or one that depends on itself through a loop
         if not isinstance(operand.type, Int):
             return False
         definition = self.definitions[operand]
@@ -60,11 +63,11 @@ class Dataflow:
             case "OpLoad":
                 return self._loads_nonnegative(definition, operand.type)
             case "OpCompositeExtract":
-                return True  # the invocation's number
+                return True  # taken to be the invocation's number, from GlobalInvocationId
             case "OpBitwiseAnd" | "GLSL.UMin":
                 return any(nonnegative)
             case "OpUMod":
-                return True  # it is below a size
+                return True  # the divisor is a size, and the remainder is smaller
             case "OpUDiv":
                 return nonnegative[0]
             case "OpShiftRightLogical":
@@ -73,7 +76,7 @@ class Dataflow:
                 return width_of(operand) > width_of(definition.operands[0])
             case "OpSConvert":
                 return nonnegative[0] and not _narrows(definition)
-            case "OpISub":  # the last index of a size, which is at least 1
+            case "OpISub":  # only `size - 1` is known, as every size is at least 1
                 size = self.definitions.get(definition.operands[0])
                 is_last = definition.operands[1] == constant(operand.type, 1)
                 return is_last and nonnegative[0] and size is not None and size.op == "OpLoad"
@@ -82,6 +85,9 @@ class Dataflow:
         return definition.op in _INDEX_ARITHMETIC and not operand.type.signed and all(nonnegative)
 
     def _loads_nonnegative(self, load: Instruction, type_: Int) -> bool:
+        """Say whether a load reads a size (an unsigned parameter), or one of
+        `_NONNEGATIVE_BUFFERS`.
+        """
         buffer = self.definitions[load.operands[0]].operands[0]
         is_size = buffer.decorations.get("Binding") == (0,) and not type_.signed
         return is_size or buffer.name in _NONNEGATIVE_BUFFERS
@@ -92,6 +98,7 @@ class Dataflow:
         return [each for each in typed if isinstance(each.type, Int)]
 
     def reads_only_nonnegatives(self, instruction: Instruction) -> bool:
+        """Say whether an instruction has integer operands, and none of them can be negative."""
         read = self._integers(instruction)[: 1 if instruction.op in _SIGN_OF_FIRST_ONLY else None]
         return bool(read) and all(map(self.is_nonnegative, read))
 

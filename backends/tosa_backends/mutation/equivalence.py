@@ -1,8 +1,10 @@
 """Recognises *equivalent* faults: those that leave a kernel right for every valid input.
 
-No test can catch such a fault, so it must not count against the suite. Each entry of `RULES` pairs
-the reason that the report gives with a predicate on a fault and the kernel's `Dataflow`. The rules
-match idioms of our own kernel templates, and are not valid for SPIR-V in general.
+A fault is one changed instruction in the SPIR-V of a compute shader, or *kernel*, planted to
+measure a test suite. No test can catch an equivalent fault, so it must not count against the suite.
+Each entry of `RULES` pairs the reason that the report gives with a predicate on a fault and the
+kernel's `Dataflow`. The rules match idioms of our own kernel templates, and are not valid for
+SPIR-V in general.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,13 +16,16 @@ from tosa_backends.spirv.module import Instruction
 from tosa_backends.spirv.types import I32, U32, Constant, constant
 
 _NAN_KEY = constant(I32, -0x7FFFFFFF)
-"""The kernels compare floats by integer keys. In one order, this is the key of every NaN."""
+"""The kernels compare floats by integer keys. This is NaN's key where NaN sorts below all else."""
 
 _INFINITY = constant(U32, 0x7F800000)
+"""The bits of f32's infinity. Any greater magnitude is a NaN."""
 _SIXTEEN = constant(U32, 16)
+"""The left shift that turns the bits of a bf16 into those of an f32."""
 
 
 def _nonnegative_operands(flow: Dataflow, fault: Fault) -> bool:
+    """An instruction changed its signedness, but none of its operands can be negative."""
     return fault.kind == "signedness" and flow.reads_only_nonnegatives(fault.original)
 
 
@@ -81,6 +86,7 @@ class _Rounding(NamedTuple):
 
 
 def _roundings(flow: Dataflow) -> Iterator[_Rounding]:
+    """Find each place where the kernel rounds a float's bits to nearest, with ties to even."""
     for last in (each for each in flow.instructions if each.op == "OpIAdd"):
         first, bit = (flow.definitions.get(operand) for operand in last.operands)
         shift = flow.source(last.operands[1], "OpBitwiseAnd")

@@ -1,7 +1,8 @@
 """The faults that can be planted in a SPIR-V module, each of which changes one instruction.
 
-`KINDS` maps each kind of fault to a function that lists its possible changes to an instruction.
-`faults_in` applies them all to a module, and `plant` writes the binary with one fault in it.
+Faults are planted in our compute shaders to measure how many of them a test suite catches. `KINDS`
+maps each kind of fault to a function that lists its possible changes to an instruction. `faults_in`
+applies them all to a module, and `plant` writes the binary with one fault in it.
 """
 
 import math
@@ -50,7 +51,9 @@ _OTHER_OPERATIONS = _both_ways(
     "OpShiftLeftLogical": "OpShiftRightLogical",
 }
 _UNSIGNED_RESULT = ("OpUConvert", "OpConvertFToU", "OpUDiv", "OpUMod")
+"""The opcodes whose result SPIR-V requires to have an unsigned type."""
 _DATA_MOVEMENT = ("OpAccessChain", "OpLoad", "OpCompositeExtract", "OpCompositeConstruct")
+"""The opcodes that are never dropped, and whose constants, mostly indices, are never changed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +122,10 @@ def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
 
 
 def _constants(original: Instruction) -> Iterator[Change]:
-    """Change one constant: add 1 to an integer, double a float (0 becomes 1), or flip a bool."""
+    """Change one constant: add 1 to an integer, flip a bool, or double a float.
+
+    A zero, an infinity or a NaN would stay the same if doubled, and becomes 1.
+    """
     for at, operand in enumerate(() if original.op in _DATA_MOVEMENT else original.operands):
         if not isinstance(operand, Constant) or not isinstance(operand.value, int):
             continue

@@ -1,7 +1,9 @@
 """Finds the shipped kernels that a suite runs, and runs their cases on mutants of them.
 
-Only cases of a single operator are used. They run on the SPIR-V interpreter, so a mutant can also
-be killed by a report of undefined behaviour, or by looping for too long.
+A *kernel* is one of the compute shaders that ship with this package, and a *mutant* is a kernel
+with a fault planted in it. A *case* is one test: a graph with its inputs. A case that fails on a
+mutant *kills* it. Only cases of a single operator are used. They run on the SPIR-V interpreter, so
+a mutant can also be killed by a report of undefined behaviour, or by looping for too long.
 """
 
 import math
@@ -28,8 +30,10 @@ WRONG, SANITIZER, TIMEOUT = KILLS = ("wrong values", "sanitizer reports", "time-
 
 _FIRST_STEP_LIMIT = 1 << 10
 _STEP_GROWTH = 4
+"""The factor by which a case's step limit is raised until the case runs within it."""
 _IDEAL_SIZE = 1000
-"""A case of about this many elements is quick, and yet holds every pair of edge values."""
+"""Cases of about this many elements run first: they are quick, yet hold all pairs of edge values.
+"""
 
 
 class _Baseline(NamedTuple):
@@ -72,11 +76,16 @@ class KernelTest:
         return None if self._passes(baseline.graph, program, results) else WRONG
 
     def release(self) -> None:
+        """Free the case's data. It is made again if another mutant needs it."""
         self._baseline = None
         self.case.release()
 
     def _run_baseline(self) -> _Baseline:
-        """Raise the step limit until the case runs, so that an endless mutant ends soon."""
+        """Run the case with no fault planted, and find a step limit for its mutants.
+
+        The limit is twice one that the run keeps within, so that a mutant that loops for ever is
+        stopped soon.
+        """
         data = self.case.load()
         assert data is not None
         program, step_limit = _launch(data).program, _FIRST_STEP_LIMIT
@@ -114,6 +123,7 @@ class Kernel:
 
     @property
     def op(self) -> str:
+        """The operator whose cases run this kernel most often, by which the report names it."""
         return self.ops.most_common(1)[0][0]
 
     @cached_property
@@ -127,7 +137,8 @@ class Kernel:
     @cached_property
     def is_tested_exhaustively(self) -> bool:
         """Whether each result depends on its operand elements alone, and a case tries them all."""
-        # Every kernel has one parameter, the number of elements.
+        # Every kernel has one parameter, the number of elements. One that has more, or that uses an
+        # element's index, depends on more than its operands' elements.
         is_elementwise = self.source.count("Parameter[") == 1 and "index" not in self.source
         return is_elementwise and any(test.case.tries_every_input() for test in self.tests)
 
@@ -146,7 +157,10 @@ class Kernel:
 
 
 def kernels_of(cases: Iterable[SuiteCase], ops: Collection[str]) -> list[Kernel]:
-    """Find the kernels that the valid cases of one operator run. No `ops` means all."""
+    """Find the kernels that the valid, single-operator cases run.
+
+    Only the operators in `ops` count, or all if it is empty.
+    """
     kernels: dict[str, Kernel] = {}
     for case in cases:
         outline = case.outline()
@@ -175,6 +189,7 @@ def _shaders_of(case: SuiteCase) -> dict[str, bytes]:
         return {}
     except CompileError as error:
         raise case.error(f"does not compile: {error}") from None
+    # A kernel may be dispatched several times. Without repeats, the two lists are in step.
     binaries = dict.fromkeys(dispatch.binary for dispatch in program.dispatches)
     return dict(zip(dict.fromkeys(sources), binaries, strict=False))
 

@@ -1,7 +1,9 @@
 """The mutator `kernels`, which `tosa-harness mutate` finds by entry point.
 
-It pairs each shipped kernel that the suite runs with each fault that can be planted in it. The
-harness samples these mutants, and keeps the score.
+That command measures a test suite by the share of planted faults that it catches. This module pairs
+each of our compute shaders, or *kernels*, that the suite runs with each fault that can be planted
+in it. The harness samples these *mutants*, and keeps the score. The classes implement the protocols
+in `tosa_harness.toolkit.mutation`.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -27,9 +29,11 @@ class KernelMutant:
         return self.fault.kind
 
     def equivalence_rule(self) -> str | None:
+        """Return the reason why this fault cannot change any result, or None if it may."""
         return rule_for(self.subject.dataflow, self.fault)
 
     def run(self) -> Fate:
+        """Run the kernel's test cases with the fault planted, and say whether any failed."""
         kernel = self.subject
         killed_by = kernel.killed_by(plant(kernel.module, self.fault))
         if killed_by is None and kernel.is_tested_exhaustively:
@@ -37,6 +41,9 @@ class KernelMutant:
         return Fate(killed_by)
 
     def __str__(self) -> str:
+        """Describe the fault and its source line, for the report's list of mutants that no test
+        caught.
+        """
         kernel, line = self.subject, self.fault.original.line
         number = line.line if line else 1
         return (
@@ -50,6 +57,7 @@ class KernelMutator:
     """Plants faults in the shipped kernels. It implements the toolkit's `Mutator`."""
 
     subjects = "kernels"
+    """What the report calls the things in which faults are planted."""
     kinds: Sequence[str] = tuple(KINDS)
     kills: Sequence[str] = KILLS
 

@@ -6,7 +6,8 @@ everything else works on; `reader` and `writer` convert between the two. Start w
 `types`. `verifier` checks a module, `passes` rewrite one, and `interpreter` runs one, on numpy
 arrays through `arrays` or as an `Executor` through `executor`.
 
-The package may import `program` and `poison`, and nothing else of `tosa_backends`.
+From the rest of `tosa_backends`, this package imports only the modules `program` and `poison`. The
+packages `kernels`, `wgsl`, `vulkan`, `iree` and `mutation` are built on it.
 """
 
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,8 @@
-"""`interpret`: runs one dispatch of any compute module on numpy arrays, in the interpreter."""
+"""`interpret`: runs one dispatch of any compute module on numpy arrays, in the interpreter.
+
+This is the interpreter's public entry, which `tosa_backends.spirv` exports for users who want to
+run or check a shader of their own. The backends go through `executor` instead.
+"""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -37,6 +41,7 @@ def interpret(
     """
     if not 1 <= len(groups) <= 3:
         raise ValueError(f"groups is {groups}, and must have one to three numbers")
+    # An axis that is left out has one workgroup.
     x, y, z, *_ = *map(operator.index, groups), 1, 1
     constants = tuple(sorted((specialization or {}).items()))
     kernel = load_kernel(memoryview(binary).tobytes(), entry_point, constants)
@@ -50,6 +55,7 @@ def interpret(
 
 def _ranges(buffers: Mapping[Any, Tensor]) -> dict[tuple[int, int], Range]:
     """Put arrays that overlap in one allocation, so that races between them are seen."""
+    # Each span is an array's first address, its end, its set and binding, and its bytes.
     spans = []
     for key, array in buffers.items():
         if (
@@ -60,6 +66,7 @@ def _ranges(buffers: Mapping[Any, Tensor]) -> dict[tuple[int, int], Range]:
             raise ValueError(f"binding {key} must be a C-contiguous numpy array")
         data = array.reshape(-1).view(np.uint8)
         spans.append((*byte_bounds(data), key if isinstance(key, tuple) else (0, key), data))
+    # A cluster is a series of spans that overlap. Its allocation views the memory of them all.
     clusters: list[list[Any]] = []
     for span in sorted(spans, key=lambda span: span[:2]):
         if not clusters or span[0] >= max(end for _, end, *_ in clusters[-1]):

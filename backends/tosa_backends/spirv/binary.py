@@ -15,7 +15,11 @@ from tosa_backends.spirv.errors import InvalidModule
 
 MAGIC = 0x07230203
 MAX_BYTES = 16 << 20
+"""The size of the largest binary that is accepted."""
 MAX_BOUND = 4_194_303
+"""The largest *bound* in a header, which every id must be below. SPIR-V guarantees this much."""
+_HEADER_WORDS = 5
+"""The words of the header: the magic number, the version, the generator, the bound, and a zero."""
 TYPED_LITERALS = ("LiteralContextDependentNumber", "Case")
 """The kinds of literal operand whose width depends on a type, such as an OpConstant's value."""
 _HAS_TYPED_LITERALS = {
@@ -23,9 +27,10 @@ _HAS_TYPED_LITERALS = {
 }
 """The instructions with such literals, by opcode.
 
-In each, the first word is the type or a value of it.
+In each, the word after the opcode is the id of the literals' type, or of a value of that type.
 """
 _MAX_CACHED_WORDS = 32
+"""A longer instruction, such as one that holds source text, is decoded without the cache."""
 
 
 class Id(int):
@@ -78,6 +83,9 @@ class LiteralTypes:
         return declaration
 
     def words(self, op: str, type_or_value: int) -> int:
+        """Return how many words a literal takes, given the id of its type or of a value of that
+        type.
+        """
         return (self.of(op, type_or_value).operands[0] + 31) // 32
 
 
@@ -92,8 +100,9 @@ def operand_kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
 def decode(binary: bytes) -> Listing:
     """Parse a binary of either byte order. Raises `InvalidModule` if it is malformed."""
     words = _words(binary)
-    statements, literal_types, at = [], LiteralTypes(), 5
+    statements, literal_types, at = [], LiteralTypes(), _HEADER_WORDS
     while at < len(words):
+        # An instruction's first word has its length in the high half, and its opcode in the low.
         count = words[at] >> 16
         try:
             if count == 0 or at + count > len(words):
@@ -120,7 +129,7 @@ def _words(binary: bytes) -> tuple[int, ...]:
     order = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(bytes(binary[:4]))
     if order is None:
         raise InvalidModule("not a SPIR-V binary: it does not start with the magic number")
-    if len(binary) % 4 or len(binary) < 20:
+    if len(binary) % 4 or len(binary) < 4 * _HEADER_WORDS:
         raise InvalidModule(f"the module is cut short, at {len(binary)} bytes")
     words = struct.unpack(f"{order}{len(binary) // 4}I", binary)
     if words[3] > MAX_BOUND:
@@ -173,6 +182,7 @@ def _decode_statement(words: tuple[int, ...], number_words: int) -> Statement:
 
 
 def encode(listing: Listing) -> bytes:
+    """Return a listing's binary, in little-endian order."""
     bound = max((statement.result for statement in listing.statements), default=0) + 1
     major, minor = listing.version
     words = [MAGIC, major << 16 | minor << 8, listing.generator, max(bound, listing.bound), 0]

@@ -1,4 +1,7 @@
-"""Builds the functions of a SPIR-V `Module`, one instruction at a time."""
+"""Builds the functions of a SPIR-V `Module`, one instruction at a time.
+
+The kernel compiler and the passes both extend `Builder`. It checks nothing: `verifier` does that.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,6 +22,7 @@ from tosa_backends.spirv.types import Constant, Pointer, Type, part_type
 TERMINATORS = frozenset(
     {"OpBranch", "OpBranchConditional", "OpSwitch", "OpReturn", "OpReturnValue", "OpUnreachable"}
 )
+"""The opcodes that can end a block of a compute shader. `reader` finds blocks' ends by them."""
 
 
 class Builder:

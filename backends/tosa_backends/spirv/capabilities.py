@@ -1,7 +1,7 @@
 """Works out the capabilities and extensions that a SPIR-V module must declare, from its contents.
 
-`writer` derives these, so that a pass which removes a type also removes the need for its
-capability.
+`writer` calls this for each module that it writes, so that a pass which removes a type also removes
+the need for its capability.
 """
 
 import re
@@ -43,6 +43,7 @@ DERIVED = frozenset({"Shader", *_BY_TYPE, *_BY_STORAGE.values()})
 `reader` drops them, and `writer` adds them back.
 """
 DERIVED_EXTENSIONS = frozenset({"SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"})
+"""The extensions that follow from a module's types, which `reader` drops in the same way."""
 
 
 def scalar_capability(type_: Type) -> str | None:
@@ -55,6 +56,7 @@ def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]
     """Return the capabilities that these types, opcodes and execution modes need."""
     needed = {"Shader", *FLOAT_CONTROLS.intersection(modes)}
     for type_ in types:
+        # Every module needs Shader, so below it stands for "nothing more".
         needed.add(scalar_capability(type_) or "Shader")
         if isinstance(type_, Pointer) and isinstance(type_.pointee, Struct):
             old_style = type_.pointee.block == "BufferBlock"

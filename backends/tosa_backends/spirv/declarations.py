@@ -33,6 +33,7 @@ from tosa_backends.spirv.types import (
 from tosa_harness import Unsupported
 
 MAX_DEPTH = 64
+"""The deepest that types or constants may be nested in one another."""
 MAX_PARTS = 1 << 17
 """The most parts that a type or constant may have when written out in full.
 
@@ -62,7 +63,7 @@ class Declarations:
     def get(self, id_: int, kind: Any, what: str) -> Any:
         """Return what an id stands for, which must be an instance of `kind`.
 
-        `what` names that for the error.
+        `what` is the noun for that kind in the error message, such as "vector type".
         """
         found = self.objects.get(id_)
         if not isinstance(found, kind):
@@ -113,6 +114,7 @@ class Declarations:
         return True
 
     def _check_size(self, statement: Statement) -> None:
+        """Refuse a type or constant that is beyond `MAX_DEPTH` or `MAX_PARTS`."""
         inner = [
             self._depth_and_parts.get(x, (0, 0)) for x in statement.operands if isinstance(x, Id)
         ]
@@ -198,7 +200,7 @@ class Declarations:
                     Instruction(operands[0], result, tuple(map(self.operand, operands[1:])))
                 )
             case (("OpConstantTrue" | "OpConstantFalse" | "OpConstant" | "OpConstantComposite"), _):
-                pass
+                pass  # a known opcode that matched nothing above has the wrong type
             case _:
                 raise Unsupported(f"{statement.op} is not supported")
         raise InvalidModule(f"%{statement.result} = {statement.op} does not fit its type {type_}")

@@ -1,4 +1,8 @@
-"""The exceptions for an invalid SPIR-V module, and for a valid one that misbehaves as it runs."""
+"""The exceptions for an invalid SPIR-V module, and for a valid one that misbehaves as it runs.
+
+Reading and verifying raise `InvalidModule`, and the interpreter raises the other two. A valid
+module that uses a feature which we lack raises the harness's `Unsupported` instead.
+"""
 
 
 class InvalidModule(ValueError):

@@ -1,7 +1,8 @@
 """The executor that runs a `Program` on the SPIR-V interpreter.
 
-Unlike a GPU, it knows which bytes are undefined and where each buffer ends, so it reports undefined
-behaviour that a driver would let pass.
+A `Program` is a list of compute dispatches over buffers, made by the backend `spirv` or `iree`.
+Unlike a GPU, the interpreter knows which bytes are undefined and where each buffer ends, so it
+reports undefined behaviour that a driver would let pass.
 """
 
 from collections.abc import Sequence
@@ -24,7 +25,11 @@ from tosa_harness.toolkit.graphs import Tensor
 
 
 class Interpreter:
-    """An executor that checks for undefined behaviour, after running `passes` on each module."""
+    """An executor that checks for undefined behaviour as it runs.
+
+    `passes` names the rewrites in `spirv.passes` to apply to each module first. A loop that is
+    still running after `step_limit` units of work is reported as endless.
+    """
 
     def __init__(
         self,
@@ -40,10 +45,11 @@ class Interpreter:
 
             self.passes = check_names(passes)
         self.step_limit = step_limit
-        # That pass accesses narrow elements by whole words, so buffers must be padded to words.
+        # This pass accesses narrow elements by whole words, so buffers must be padded to words.
         self._size_unit = 4 if "emulate-narrow-types" in self.passes else 1
 
     def run(self, program: Program) -> dict[str, Tensor]:
+        """Run the dispatches in order, and return the bytes of each output buffer."""
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
         for each in program.dispatches:
             kernel = load_kernel(_after_passes(each.binary, self.passes), each.entry_point)
@@ -67,6 +73,7 @@ class Interpreter:
         }
 
     def code(self, program: Program) -> dict[str, str]:
+        """Return the shaders' disassembly: under `spirv` as given, and under each pass's name."""
         from tosa_backends.spirv.passes import stages
 
         binaries = dict.fromkeys(each.binary for each in program.dispatches)

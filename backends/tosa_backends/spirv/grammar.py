@@ -24,7 +24,10 @@ class Form(NamedTuple):
     has_type: bool
     has_result: bool
     operands: tuple[str, ...]
-    """The operands' kinds. `?` marks an optional one, `*` a repeated one, and `A,B*` a pair."""
+    """The operands' kinds.
+
+    `?` marks an optional one, `*` a repeated one, and `A,B*` a repeated pair.
+    """
 
     def takes_ids(self, count: int) -> bool:
         """Say whether this many operands are all ids, and so need no further decoding."""
@@ -43,6 +46,7 @@ def _row(kind: str, name: str) -> tuple[int, str]:
 
 @cache
 def _names(kind: str) -> dict[int, str]:
+    """Return a table's names by number. Where a number has several names, the first one wins."""
     return {number: name for name, (number, _) in reversed(_TABLE[kind].items())}
 
 
@@ -63,6 +67,7 @@ def name_of(kind: str, number: int) -> str:
 
 @cache
 def number_of(kind: str, name: str) -> int:
+    """Undo `name_of`: return the number of an opcode, an enumerant, or a mask joined by `|`."""
     return sum({_row(kind, part)[0] for part in (name.split("|") if kind in MASKS else [name])})
 
 
@@ -98,6 +103,7 @@ def walk(op: str, more: Callable[[], bool], last: Callable[[], str]) -> Iterator
             elif not more():
                 raise InvalidModule(f"{op} lacks an operand ({kind})")
             elif kind == "LiteralSpecConstantOpInteger":
+                # OpSpecConstantOp holds an opcode, followed by that opcode's operands.
                 yield "Op"
                 yield from expand(form(last()).operands)
             else:

@@ -2,6 +2,8 @@
 
 In a buffer, decorations such as Offset and ArrayStride give the layout. Elsewhere the layout is
 ours to choose, and every scalar gets a *slot* of the same size.
+
+The interpreter and the pass `flatten` both use `Place` to turn an access chain into an offset.
 """
 
 from collections.abc import Iterator
@@ -28,6 +30,7 @@ from tosa_harness import Unsupported
 
 @lru_cache(maxsize=1024)
 def scalar_count(type_: Type) -> int:
+    """Return how many scalars a value of this type has in all. A pointer counts as one."""
     match type_:
         case Bool() | Int() | Float() | Pointer():
             return 1
@@ -83,8 +86,10 @@ class Place(NamedTuple):
         if isinstance(type_, Array):
             stride = type_.stride
         elif isinstance(type_, Matrix) == self.row_major:
+            # A row-major matrix's columns, and any other vector's components, are one scalar apart.
             stride = largest_scalar_size(element)
         else:
+            # These are a column-major matrix's columns, or the components of a row-major column.
             stride = self.matrix_stride
         if not stride:
             raise InvalidModule(f"{type_} is in a buffer, and has no ArrayStride or MatrixStride")

@@ -1,4 +1,9 @@
-"""Takes a SPIR-V binary to a kernel that the interpreter can run, once for each binary."""
+"""Takes a SPIR-V binary to a kernel that the interpreter can run, once for each binary.
+
+A *kernel* here is an entry point that has been compiled to Python closures. `executor` and `arrays`
+both get theirs from `load_kernel`. It is outside the package `interpreter` because it needs
+`reader`, which itself imports from that package.
+"""
 
 from functools import lru_cache
 

@@ -21,6 +21,8 @@ BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
 BUFFER_MEMORY, WORKGROUP_MEMORY = 0x40, 0x100
 """The bits of memory semantics that name each kind of memory."""
 ANY_MEMORY = BUFFER_MEMORY | WORKGROUP_MEMORY
+_SHOWN_PARTS = 16
+"""The most parts of a composite constant that a message shows."""
 
 
 @dataclass(eq=False, slots=True)
@@ -139,11 +141,13 @@ def is_alias(instruction: Instruction) -> bool:
 
 
 def pointee(pointer: Operand) -> Type:
+    """Return the type that a pointer points to."""
     assert isinstance(pointer.type, Pointer)
     return pointer.type.pointee
 
 
 def storage_of(pointer: Operand) -> str:
+    """Return a pointer's storage class, such as `StorageBuffer`."""
     assert isinstance(pointer.type, Pointer)
     return pointer.type.storage
 
@@ -153,7 +157,7 @@ def _format_operand(operand: object) -> str:
         if operand.value is None:
             return f"undef<{operand.type}>"
         if isinstance(operand.value, tuple):
-            return f"({', '.join(map(_format_operand, operand.value[:16]))})"
+            return f"({', '.join(map(_format_operand, operand.value[:_SHOWN_PARTS]))})"
         return f"{operand.type}({operand.number})"
     if isinstance(operand, Value | Function):
         return f"%{operand.name or operand.id}"

@@ -1,7 +1,8 @@
 """Reads a SPIR-V binary into a `Module`.
 
-Only compute shaders that work on buffers are supported. Anything else raises `Unsupported` with the
-feature's name, and a malformed module raises `InvalidModule`. Types are checked later, by
+`binary` decodes the words into statements with numeric ids, and this module links those into
+objects. Only compute shaders that work on buffers are supported. Anything else raises `Unsupported`
+with the feature's name, and a malformed module raises `InvalidModule`. Types are checked later, by
 `verifier`.
 """
 
@@ -25,7 +26,9 @@ _IGNORED = {"OpNop", "OpSourceExtension", "OpModuleProcessed", "OpDecorateString
     "OpDecorateId",
     "OpDecorationGroup",
 }
+"""The instructions that are dropped, as nothing here depends on them."""
 _OTHER_TERMINATORS = {"OpKill", "OpTerminateInvocation"}
+"""These end blocks too, but only in fragment shaders. They are read, and later refused."""
 
 
 def read(binary: bytes, specialization: Mapping[int, float] | None = None) -> Module:
@@ -64,6 +67,7 @@ class _Reader:
         self.file = ""
 
     def statement(self, statement: Statement) -> None:
+        """Read the next statement of the listing."""
         op, operands, module = statement.op, statement.operands, self.module
         if op in _IGNORED or self.declared.take(statement):
             return
@@ -107,7 +111,7 @@ class _Reader:
             case "OpString" | "OpExtInstImport":
                 self.strings[statement.result] = operands[0]
             case "OpSource":
-                if len(operands) == 4:
+                if len(operands) == 4:  # the language and its version, then a file and its text
                     self.file = self.strings.get(operands[2], "")
                     module.sources[self.file] = operands[3]
             case "OpSourceContinued":
@@ -164,6 +168,9 @@ class _Reader:
             self.function = None
 
     def finish(self) -> Module:
+        """Resolve the operands of the functions' instructions, add the entry points, and return
+        all.
+        """
         if self.function:
             raise InvalidModule(f"the module ends inside function %{self.function.id}")
         for block, (op, _, result, operands), line in self.pending:

@@ -10,7 +10,7 @@ gives `n` booleans. The few that no signature can describe have a function in `_
   T        any type, the same wherever it appears
   *TERM    a pointer to TERM
   A,B      a struct of two members
-  K        alone: a constant integer, such as a scope or memory semantics
+  K        as a whole term: a constant integer, such as a scope or memory semantics
   -        no result
 
 A width or a count is a number, `?` for any, or a letter that stands for the same number throughout.
@@ -160,9 +160,14 @@ _KINDS: dict[str, tuple[Any, str]] = {
     "n": (Int | Float, "a number"),
     "a": (Bool | Int | Float, "a scalar or vector"),
 }
+"""For each kind's letter: the classes of type that it allows, and its name in messages."""
 _TERM = re.compile(r"(\w)(\d+|.)\.(.)(?:x(.))?")
 _MEMORY_OPERANDS = {"OpLoad": 1, "OpStore": 2, "OpCopyMemory": 2}
 """How many operands come before the optional ones, which have no bearing on types."""
+_UNDEFINED_COMPONENT = 0xFFFFFFFF
+"""In OpVectorShuffle, this index leaves a component of the result undefined."""
+_SHOWN_OPERANDS = 8
+"""The most operands whose types a message lists."""
 
 
 def check_types(instruction: Instruction) -> None:
@@ -184,7 +189,7 @@ def check_types(instruction: Instruction) -> None:
     else:
         problem = _match(op, type_, *(x.type for x in values))
     if problem:
-        types = ", ".join(str(getattr(x, "type", x)) for x in values[:8])
+        types = ", ".join(str(getattr(x, "type", x)) for x in values[:_SHOWN_OPERANDS])
         raise InvalidModule(f"{instruction}: {problem} (operands: {types}; result: {type_})")
 
 
@@ -205,7 +210,8 @@ def _match(op: str, *types: Type) -> str | None:
 def _match_term(term: str, type_: Type, bindings: dict[str, Any]) -> str | None:
     """Return what is wrong with one type, or None.
 
-    `bindings` collects what each letter stands for.
+    The answer is a phrase such as "must be a pointer", which `_match` puts after "the result" or
+    "operand 1". `bindings` collects what each letter stands for.
     """
     if term == "-":
         return None
@@ -294,7 +300,8 @@ def _shuffle(result: Type, a: Value, b: Value, *indices: int) -> str | None:
     count = sum(part_count(x.type) or 0 for x in (a, b))
     fits = result == Vector(scalar_of(result), len(indices))
     return _problem_unless(
-        fits and all(i < count or i == 0xFFFFFFFF for i in indices), "the components do not fit"
+        fits and all(i < count or i == _UNDEFINED_COMPONENT for i in indices),
+        "the components do not fit",
     )
 
 

@@ -15,6 +15,7 @@ from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Block, Function, Instruction, Operand, Value
 
 MAX_NESTING = 64
+"""The deepest that ifs, loops and switches may nest in one function."""
 MAX_REPEATED = 200_000
 """How many instructions may appear in the tree more than once.
 
@@ -41,7 +42,10 @@ class If:
 
 @dataclass(eq=False)
 class Loop:
-    """Runs `body` and then `continuing`, until a `Break`, which may also end `continuing`."""
+    """Repeats `body` and then `continuing`, until a `Break` in either of them.
+
+    `merge` is the OpLoopMerge that it came from, for messages.
+    """
 
     merge: Instruction
     body: list[Node] = field(default_factory=list)
@@ -227,6 +231,7 @@ class _TreeBuilder:
 
 
 def _merge(block: Block) -> Instruction | None:
+    """Return a block's merge instruction, which comes just before its terminator, if it has one."""
     return next((i for i in block.instructions[-2:-1] if i.op.endswith("Merge")), None)
 
 

@@ -1,7 +1,7 @@
 """The assembler and disassembler, for SPIR-V's text form in the syntax of spirv-as and spirv-dis.
 
-Both work on a `Listing`, so they take any instruction in the grammar, and do not check that the
-module is valid.
+Both work on a `Listing`, the flat list of a binary's instructions, so they take any instruction in
+the grammar, and do not check that the module is valid.
 """
 
 import math
@@ -30,6 +30,10 @@ _TOKEN = re.compile(r';[^\n]*|"(?:[^"\\]|\\.)*+"|[^\s";=]+|[="\n]', re.DOTALL)
 _MANTISSA_BITS = {16: 10, 32: 23, 64: 52}
 _INT_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
 _FLOAT_NAMES = {16: "half", 32: "float", 64: "double"}
+_LONGEST_NAME = 200
+"""The most characters of a debug name that go into an id's name."""
+_HEADER_LENGTH = 200
+"""How far into the text to look for the `; Generator:` and `; Bound:` that `disassemble` writes."""
 
 
 def disassemble(binary: bytes, *, raw_ids: bool = False) -> str:
@@ -60,6 +64,7 @@ def disassemble(binary: bytes, *, raw_ids: bool = False) -> str:
         if op == "OpExtInstImport" and operands[0] == _GLSL:
             glsl = result
         literal_types.record(statement)
+        # As in spirv-dis, results are right-aligned so that the opcodes line up.
         lines.append(f"{f'{format_id(result)} = ' if result else '':>15}{' '.join(words)}")
     return "\n".join(lines) + "\n"
 
@@ -74,7 +79,7 @@ def _friendly_names(listing: Listing) -> dict[int, str]:
         id_ = statement.operands[0] if statement.op == "OpName" else statement.result
         if id_ in names or not (suggestion := _suggest_name(statement, names, literal_types)):
             continue
-        name = suggestion = re.sub(r"^(?=\d)|\W", "_", suggestion[:200], flags=re.ASCII)
+        name = suggestion = re.sub(r"^(?=\d)|\W", "_", suggestion[:_LONGEST_NAME], flags=re.ASCII)
         while name in taken:
             name = f"{suggestion}_{taken[suggestion]}"
             taken[suggestion] += 1
@@ -115,6 +120,7 @@ def _suggest_name(statement: Statement, names: dict[int, str], literal_types: Li
 
 
 def _is_ieee(type_: Statement) -> bool:
+    """Say whether a type is f16, f32 or f64. The literals of any other are written as integers."""
     return type_.op == "OpTypeFloat" and type_.operands in ((16,), (32,), (64,))
 
 
@@ -130,6 +136,7 @@ def _format_number(bits: int, type_: Statement) -> str:
         return str(bits - (bits >> width - 1 << width) * signed)
     number = Constant(Float(width), bits).number
     if math.isfinite(number):
+        # These are enough digits to read back the same bits.
         return f"{number:.{17 if width == 64 else 9}g}"
     # Infinities and NaNs are hexadecimal floats with an exponent one past the largest.
     mantissa = _MANTISSA_BITS[width]
@@ -139,11 +146,13 @@ def _format_number(bits: int, type_: Statement) -> str:
 
 
 def _parse_number(text: str, type_: Statement) -> int:
+    """Return the value to encode for a literal: a float's bits, or an integer of that type."""
     width = type_.operands[0]
     if _is_ieee(type_):
         return _parse_float(text, width)
     number = _parse_integer(text)
     signed = type_.operands[1:] == (1,)
+    # A hexadecimal literal is a bit pattern, so it may set a signed type's top bit.
     limit = 1 << width - (signed and "x" not in text.lower())
     if not -(signed << width - 1) <= number < limit:
         raise InvalidModule(
@@ -153,6 +162,7 @@ def _parse_number(text: str, type_: Statement) -> int:
 
 
 def _parse_integer(text: str) -> int:
+    """Read an integer as C does, where a leading zero means octal."""
     return int(text, 8 if re.fullmatch("0[0-7]+", text) else 0)
 
 
@@ -178,7 +188,9 @@ def assemble(text: str) -> bytes:
         raise InvalidModule(f"the text has {len(text)} characters; the limit is {4 * MAX_BYTES}")
     assembler = _Assembler(text.removeprefix("\ufeff"))
     header = dict(
-        re.findall(r"; (Generator|Bound): (0x[0-9a-f]{1,8}|[1-9]\d{0,6})\s*\n", text[:200])
+        re.findall(
+            r"; (Generator|Bound): (0x[0-9a-f]{1,8}|[1-9]\d{0,6})\s*\n", text[:_HEADER_LENGTH]
+        )
     )
     version = re.search(r"; Version: (\d)\.(\d)", text)
     return encode(
@@ -205,7 +217,7 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
 class _Assembler:
     """A recursive-descent parser.
 
-    An id written as a number keeps it, and names get the free numbers.
+    An id that is written as a number, such as `%7`, keeps that number. Named ids get unused ones.
     """
 
     def __init__(self, text: str) -> None:
@@ -288,6 +300,7 @@ class _Assembler:
             return "Op" + token if kind == "Op" else token
         if kind == "LiteralExtInstInteger" and earlier[0] == self.glsl:
             return grammar.number_of("GLSL", token)
+        # A literal whose width does not depend on a type is read as a u32.
         word = Statement("OpTypeInt", 0, 0, (32, 0))
         scalar = self.literal_types.of(op, type_ or earlier[0]) if kind in TYPED_LITERALS else word
         try:

@@ -168,6 +168,10 @@ class Constant:
         return bool(self.value)
 
     def part(self, index: int) -> Constant:
+        """Return a part of a composite.
+
+        The parts of a null or an OpUndef are null or OpUndef too.
+        """
         if isinstance(self.value, tuple):
             return self.value[index]
         return Constant(part_type(self.type, index), self.value)
@@ -182,6 +186,7 @@ def constant(type_: Type, number: float) -> Constant:
             try:
                 packed = struct.pack(_FLOAT_FORMATS[width], number)
             except OverflowError:
+                # The number is too large for this width, and rounds to an infinity of its sign.
                 packed = struct.pack(_FLOAT_FORMATS[width], number * float("inf"))
             return Constant(type_, int.from_bytes(packed, "little"))
         case Int(width):
@@ -207,6 +212,7 @@ def part_count(type_: Type) -> int | None:
 
 
 def part_type(type_: Type, index: int) -> Type:
+    """Return the type of a composite's part. Only for a struct does the index matter."""
     if isinstance(type_, Struct):
         return type_.members[index].type
     assert isinstance(type_, Vector | Matrix | Array)

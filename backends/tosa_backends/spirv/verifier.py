@@ -1,4 +1,4 @@
-"""Checks that a `Module` is valid, as far as the passes and the interpreter rely on it.
+"""Checks that a SPIR-V `Module` is valid, as far as the passes and the interpreter rely on it.
 
 It checks types (with `signatures`), the targets of branches, writes to read-only memory, and that
 each definition dominates its uses. Capabilities and layout rules are left to spirv-val.
@@ -74,7 +74,9 @@ def _check_control(
     op, operands = instruction.op, instruction.operands
     result = instruction.result.type if instruction.result else VOID
     types = [x.type if isinstance(x, Value | Constant) else None for x in operands]
+    # Exactly one instruction, the branch, must follow a merge, so there is no need to see a third.
     following = block.instructions[position + 1 :][:2] if op.endswith("Merge") else []
+    # Each key is the message to give if its value is false.
     rules = {
         "a label is no block of this function": all(
             isinstance(x, Block) and x in blocks and x is not function.blocks[0]
@@ -123,6 +125,7 @@ def _check_memory(instruction: Instruction, roots: dict[Any, Value]) -> None:
 
 
 def _is_read_only(root: Operand) -> bool:
+    """Say whether a variable is an input, a push constant, a uniform buffer or NonWritable."""
     storage, block = storage_of(root), pointee(root)
     if storage not in ("StorageBuffer", "Uniform") or not isinstance(block, Struct):
         return storage in ("Input", "PushConstant")

@@ -25,7 +25,9 @@ from tosa_backends.spirv.types import (
     Vector,
 )
 
-_SOURCE_CHUNK = 60_000  # characters of up to four bytes that fit in one instruction
+_SOURCE_CHUNK = 60_000
+"""The most characters of source text in one instruction: at a word each, within its 65,535 words.
+"""
 _SECTIONS = ("import", "entry", "mode", "source", "name", "decoration", "global", "code")
 """The parts of a module after its capabilities and extensions, in SPIR-V's required order."""
 
@@ -59,6 +61,7 @@ class _Writer:
             self.instruction("global", variable)
         for function in module.functions:
             self.function(function)
+        # From SPIR-V 1.4 an entry point lists every global variable, and before that only inputs.
         interface = [
             self.ids[variable.result]
             for variable in module.variables
@@ -88,7 +91,7 @@ class _Writer:
             self.instruction("code", Instruction("OpFunctionParameter", parameter))
         for block in function.blocks:
             self.add("code", "OpLabel", result=self.operand(block))
-            line, follows_merge = None, False  # no OpLine may part a merge from its branch
+            line, follows_merge = None, False  # no OpLine may come between a merge and its branch
             for instruction in block.instructions:
                 if instruction.line and instruction.line != line and not follows_merge:
                     line = instruction.line
@@ -120,6 +123,10 @@ class _Writer:
         return self.ids["file", name]
 
     def operand(self, operand: Any) -> Any:
+        """Return an operand's id, naming and decorating it on first use.
+
+        A literal stays as it is.
+        """
         if isinstance(operand, int | str):
             return operand
         if id_ := self.ids.get(operand):

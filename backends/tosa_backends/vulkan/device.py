@@ -1,7 +1,8 @@
 """A Vulkan logical device: its pipelines, its memory and its queue.
 
 `vk` is the `vulkan` package throughout. It is passed in, because importing it fails until a Vulkan
-loader has been found. All of a program's buffers are ranges of one host-visible `Arena`.
+loader has been found. `executor` runs each `Program` of compute dispatches here. All of a program's
+buffers are ranges of one host-visible allocation, which an `Arena` lays out.
 """
 
 import functools
@@ -50,7 +51,10 @@ class Device:
         self._start(self.physical.handle)
         self._lifetime = ExitStack()
         self._kept = self._lifetime.enter_context(self._allocate(KEPT_MEMORY))
+        """The allocation that every small program reuses. `_lifetime` keeps it from being freed."""
         self.pipeline = functools.cache(self._compile)
+        """Returns the compiled pipeline for a SPIR-V binary and an entry point, compiling it once.
+        """
 
     def _start(self, physical: Any) -> None:
         vk = self._vk
@@ -154,6 +158,7 @@ class Device:
     def execute(self, arena: Arena, pipelines: Sequence[_Pipeline], image: Tensor) -> Tensor:
         """Upload the arena's bytes, run its program, and return the bytes of its outputs."""
         vk = self._vk
+        # Vulkan forbids a pool with no room, so both of its counts get one to spare.
         descriptors = 1 + sum(len(pipeline.kinds) for pipeline in pipelines)
         sizes = [
             vk.VkDescriptorPoolSize(type=kind, descriptorCount=descriptors)

@@ -1,4 +1,9 @@
-"""The executor that runs a `Program` on a Vulkan driver, with its SPIR-V unchanged."""
+"""The executor that runs a `Program` on a Vulkan driver, with its SPIR-V unchanged.
+
+A `Program` is a list of compute dispatches over buffers. The backends `vulkan` and `iree` pass
+theirs to `Vulkan.run`, which lays the buffers out in one allocation, an `Arena`, and leaves the
+Vulkan calls to `device`.
+"""
 
 import functools
 
@@ -29,7 +34,7 @@ class Vulkan:
             pipelines = [gpu.pipeline(each.binary, each.entry_point) for each in program.dispatches]
             return arena.run(functools.partial(gpu.execute, arena, pipelines))
         except gpu.lost_error:
-            _shared_device.cache_clear()  # or every later case would fail for this one's fault
+            _shared_device.cache_clear()  # so that the next program gets a new device
             raise DeviceLost from None
 
     def code(self, program: Program) -> dict[str, str]:

@@ -81,6 +81,7 @@ class PhysicalDevice:
         names = (query.properties.deviceName, self._properties_1_2.driverInfo)
         self.name = describe(*(vk.ffi.string(name).decode(errors="replace") for name in names))
         self.push_size: int = query.properties.limits.maxPushConstantsSize
+        """The most bytes of push constants in a dispatch."""
         self.limits = _limits(query.properties.limits, properties_1_1.maxMemoryAllocationSize)
         self._capabilities = {"Shader", "Matrix", *FLOAT_CONTROLS, *self._find_features(minor)} | {
             f"GroupNonUniform{suffix}"
@@ -105,7 +106,11 @@ class PhysicalDevice:
         }
 
     def ieee_modes(self) -> tuple[tuple[str, int], ...]:
-        """Return the execution modes for IEEE 754 behaviour on offer, each with a bit width."""
+        """Return the execution modes for IEEE 754 behaviour on offer, each with a bit width.
+
+        Unless the device can set rounding for each width independently, the rounding mode is
+        included only if all widths offer it.
+        """
         widths = (16, 32, 64)
         preserving, rounding = (
             [(mode, width) for width in widths if self._offers(mode, width)]

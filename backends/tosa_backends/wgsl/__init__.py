@@ -1,10 +1,12 @@
 """Translates SPIR-V to WGSL, and runs programs through WebGPU.
 
-To translate, start with `writer`, which prepares a module and writes its declarations.
-`control_flow` writes each function's body, `statements` each instruction, and `syntax` the names,
-types and literals; `operations` has the tables of WGSL text, and `fences` refuses memory ordering
-that WGSL cannot express. To run, start with `executor`; `device` holds the calls to wgpu. The
-package may import `spirv` and the modules directly under `tosa_backends`.
+A program is a list of compute dispatches over buffers (see `tosa_backends.program`). Its SPIR-V
+first goes through *passes*, the rewrites in `spirv.passes` that remove what WGSL lacks. To
+translate, start with `writer`, which prepares a module and writes its declarations. `control_flow`
+writes each function's body, `statements` each instruction, and `syntax` the names, types and
+literals; `operations` has the tables of WGSL text, and `fences` refuses memory ordering that WGSL
+cannot express. To run, start with `executor`; `device` holds the calls to wgpu. Within
+`tosa_backends`, this package imports only its sibling `spirv` and the top-level modules.
 """
 
 from collections.abc import Iterable

@@ -1,8 +1,9 @@
-"""Writes a function's body in WGSL, from the tree of ifs and loops that `structure` gives.
+"""Writes a function's body in WGSL, from the tree of ifs and loops that `spirv.structure` gives.
 
-The two languages differ in scope. A SPIR-V value can be used wherever its definition dominates, but
-a WGSL `let` ends at its closing brace. Values that outlive their braces are therefore *hoisted*
-into variables at the top of the function.
+`writer` calls `write_body` for each function of a SPIR-V module. SPIR-V and WGSL differ in scope. A
+SPIR-V value can be used wherever its definition dominates, but a WGSL `let` ends at its closing
+brace. Values that outlive their braces are therefore *hoisted* into variables at the top of the
+function.
 """
 
 from collections.abc import Iterable, Iterator
@@ -36,7 +37,8 @@ def write_body(function: Function, context: ModuleContext) -> Iterator[str]:
     for value in hoisted:
         yield f"var {context.syntax.name(value)}: {context.syntax.type(value.type)};"
     writer = _BodyWriter(function, context, set(hoisted))
-    # WGSL wants a return at the end even where every path has already left.
+    # A function with a result needs a final return in WGSL, even if no path reaches it. A void
+    # function needs none, so its final return is left out.
     if not nodes or not isinstance(nodes[-1], Return):
         nodes.append(Return(None))
     yield from writer.sequence(nodes[:-1] if function.result == VOID else nodes, None)
@@ -81,6 +83,8 @@ def _hoisted(nodes: list[Node]) -> dict[Value, None]:
 
 
 class _BodyWriter:
+    """Writes a function's branches, loops and switches, and leaves the rest to `Statements`."""
+
     def __init__(self, function: Function, context: ModuleContext, hoisted: set[Value]) -> None:
         self._function = function
         self._operand = context.syntax.operand
@@ -118,6 +122,7 @@ class _BodyWriter:
                     pass
 
     def _return(self, value: Operand | None) -> str:
+        """Return the text of a return. One that no path reaches has no value, and gets a zero."""
         if self._function.result == VOID:
             return "return;"
         return f"return {self._operand(value or Constant(self._function.result, 0))};"

@@ -1,6 +1,8 @@
 """A WebGPU device, opened through wgpu: its pipelines, its memory and its queue.
 
-This is the only module that calls wgpu. It knows WGSL text and `Arena`s, and nothing of SPIR-V.
+This is the only module that calls wgpu. `executor` gives it WGSL text to compile, and an `Arena` to
+run: a program of compute dispatches, with all its buffers laid out in one allocation. It knows
+nothing of SPIR-V.
 """
 
 import functools
@@ -26,6 +28,7 @@ _ADAPTER_VARIABLE = "WGPUPY_WGPU_ADAPTER_NAME"
 _ADAPTER_PREFERENCE = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _RESOURCE = re.compile(r"((?:@\s*\w+\s*\([^)]*\)\s*)+)var\s*<\s*(storage|uniform)\b([^>]*)>")
+"""Matches a buffer's declaration in WGSL: its attributes, its address space and its access mode."""
 _ATTRIBUTE = re.compile(r"@\s*(\w+)\s*\(\s*(\d+)")
 _WRITABLE = "storage"
 """WebGPU's binding type for a buffer that a shader may write."""
@@ -64,7 +67,10 @@ class Device:
         self.name = describe(adapter.info["device"], adapter.info["description"])
         self.limits = _limits(self._gpu.limits)
         self.pipeline = functools.lru_cache(_CACHED_PIPELINES)(self._compile)
+        """Returns the compiled pipeline for WGSL text and an entry point, from a cache if it can.
+        """
         self._kept = self._allocate(KEPT_MEMORY, KEPT_MEMORY)
+        """The memory that every small program reuses."""
 
     def is_lost(self) -> bool:
         """Say whether the device has stopped working. wgpu does not implement `GPUDevice.lost`."""
@@ -136,7 +142,12 @@ class Device:
         pipeline: Pipeline,
         stale: set[str],
     ) -> None:
-        """`stale` names the buffers written since they were last mirrored, and is updated."""
+        """Add one dispatch to the encoder, after refreshing the mirror of the buffers that it
+        reads.
+
+        `stale` names the buffers written since they were last copied to `memory.mirror`, and is
+        updated.
+        """
         self.limits.check_groups(dispatch)
         entries, written = [], set()
         bindings = bindings_for(dispatch, pipeline.kinds)
@@ -173,7 +184,7 @@ def _find_adapter() -> Any:
     adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
     if not adapters:
         raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. {ADVICE}")
-    # wgpu reads this variable only when it chooses the adapter itself, so we have to.
+    # wgpu obeys this variable only when it chooses the adapter. We choose, so we obey it here.
     wanted = os.environ.get(_ADAPTER_VARIABLE, "")
     named = [each for each in adapters if wanted in each.summary]
     if not named:
@@ -204,7 +215,10 @@ def _limits(limits: Mapping[str, int]) -> Limits:
 
 
 def _binding_kinds(text: str) -> dict[int, str]:
-    """Find a shader's bindings. wgpu can too, but never tells which ones it left out as unused."""
+    """Return WebGPU's type of each buffer that a shader declares, by binding number.
+
+    wgpu could derive a layout itself, but would leave out unused bindings without saying which.
+    """
     kinds = {}
     for attributes, space, access in _RESOURCE.findall(_COMMENT.sub(" ", text)):
         numbers = {name: int(number) for name, number in _ATTRIBUTE.findall(attributes)}

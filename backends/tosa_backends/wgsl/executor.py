@@ -1,7 +1,8 @@
 """The executor that runs a `Program` through WebGPU.
 
-A dispatch whose shader is WGSL runs as it is. One whose shader is SPIR-V first goes through the
-passes and the WGSL writer, and the resulting text is cached on disk.
+A dispatch whose shader is WGSL runs as it is. One whose shader is SPIR-V first goes through
+`spirv.passes`, which remove what WGSL lacks, and then the WGSL writer, and the resulting text is
+cached on disk.
 """
 
 import functools
@@ -76,7 +77,7 @@ class WebGpu:
 
 
 def _bind_push_constants(program: Program) -> Program:
-    """WebGPU has no push constants, so the WGSL writer reads them from a buffer."""
+    """Move each dispatch's push constants, which WebGPU lacks, to a buffer for the WGSL."""
     if not any(dispatch.push_constants for dispatch in program.dispatches):
         return program
     buffers, dispatches = dict(program.buffers), []

@@ -36,14 +36,17 @@ def check_fences(module: Module) -> None:
     if not (signals := [each for each in atomics if each.result in used]):
         return
     for atomic in atomics:
-        if atomic.operands[2].number & ANY_MEMORY:
+        if atomic.operands[2].number & ANY_MEMORY:  # its memory semantics
             raise Unsupported(f"WGSL's atomics give no order to other memory: {atomic}")
+    # A memory barrier can be dropped only if a control barrier is beside it, with nothing between
+    # them that may signal.
     for block in (block for function in module.functions for block in function.blocks):
         events = (each for each in block.instructions if _is_barrier(each) or _may_signal(each))
         for are_barriers, (*neighbours,) in groupby(events, _is_barrier):
             if are_barriers and all(each.op == "OpMemoryBarrier" for each in neighbours):
                 raise Unsupported(f"WGSL has no memory barrier that does not wait: {neighbours[0]}")
-    # Emulation loads narrow values by OpAtomicLoad, which signals nothing.
+    # OpAtomicLoad does not count here, because the pass that emulates 8- and 16-bit types uses it
+    # for ordinary loads.
     if any(storage_of(s.operands[0]) in BUFFERS and s.op != "OpAtomicLoad" for s in signals):
         for barrier in filter(_is_barrier, all_instructions):
             scope, semantics = (operand.number for operand in barrier.operands[-2:])

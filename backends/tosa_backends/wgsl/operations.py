@@ -1,8 +1,12 @@
 """Tables of the WGSL for each SPIR-V instruction on scalars, and of the helpers that it calls.
 
+`statements` looks up each instruction here, and `writer` adds the `HELPERS` that the text calls.
 Every integer is a `u32`, so a signed operation converts to `i32` and back. In a template, `{0}`,
 `{1}` and `{2}` are the operands, and `{type}` is the result's type. Operands are always names,
 literals or calls, so they never need parentheses.
+
+In the helpers, 0x7f800000 is the bits of f32's infinity, 0xff000000 is the same with the sign
+shifted out, and 0x7fc00000 is a NaN.
 """
 
 _ORDERINGS = {"LessThan": "<", "LessThanEqual": "<=", "GreaterThan": ">", "GreaterThanEqual": ">="}
@@ -28,6 +32,7 @@ _SAME_NAME = (
     "Asinh Acosh Atanh Atan2 Pow Exp Log Exp2 Log2 Sqrt Determinant Step SmoothStep Fma Length "
     "Distance Cross Normalize Reflect Refract"
 )
+"""The GLSL.std.450 instructions whose WGSL function has the same name in lower case."""
 
 FUNCTIONS = {
     **{f"GLSL.{name}": name.lower() for name in _SAME_NAME.split()},
@@ -121,7 +126,9 @@ CHECKED_CONSTANTS = {
 }
 """The instructions for which WGSL refuses some constant operands, even in code that never runs.
 
-Each has the range of bit patterns that is always accepted. Any other constant is hidden in a call.
+Each has the range of bit patterns that is always accepted. `statements` wraps any other constant in
+a function call, so that WGSL takes it for a run-time value. For a bit field, an offset and a count
+of up to 16 each always fit in 32 bits.
 """
 
 ATOMICS = {

@@ -42,7 +42,10 @@ from tosa_backends.wgsl.operations import (
 from tosa_backends.wgsl.syntax import Syntax
 from tosa_harness import Unsupported
 
+_ATOMIC_VALUES = 3
+"""Where an atomic's values start among its operands: after a pointer, a scope and semantics."""
 _WORKGROUP_SCOPE = 2
+"""SPIR-V's number for the scope Workgroup."""
 
 
 @dataclass
@@ -122,7 +125,7 @@ class Statements:
         op, operands, references = instruction.op, instruction.operands, self._context.references
         if op in ATOMICS:
             return ATOMICS[op].format(
-                f"&{references[operands[0]]}", *map(self._operand, operands[3:])
+                f"&{references[operands[0]]}", *map(self._operand, operands[_ATOMIC_VALUES:])
             )
         match as_tuple(op, operands):
             case "OpLoad", pointer, *_:
@@ -186,6 +189,7 @@ class Statements:
         return f"atomicStore(&{reference}, {text});" if atomic else f"{reference} = {text};"
 
     def _record_reference(self, result: Value, base: Value, *indices: Operand) -> None:
+        """Remember the WGSL reference for the pointer that an access chain gives."""
         type_ = pointee(base)
         if storage_of(base) in BUFFERS and isinstance(type_, Struct):
             # A buffer is declared as the array of words that is its only member.
@@ -203,6 +207,8 @@ class Statements:
             known: Any = index.value if isinstance(index, Constant) else index
             if isinstance(type_, Struct):
                 text += f".m{known}"
+            # WGSL refuses a constant index that is out of bounds, so that is passed as a run-time
+            # value. For an array of unknown length, the bound is what fits in an i32.
             elif isinstance(known, int) and known < (part_count(type_) or 2**31):
                 text += f".{'xyzw'[known]}" if isinstance(type_, Vector) else f"[{known}]"
             else:
@@ -213,7 +219,8 @@ class Statements:
     def _exchange(self, instruction: Instruction, pointer: str) -> Iterator[str]:
         """Write an atomic that WGSL lacks as a loop of compare-exchanges."""
         old = self._operand(result_of(instruction))
-        first = 4 if instruction.op == "OpAtomicCompareExchange" else 3
+        # A compare-exchange has one more operand of semantics, for when the comparison fails.
+        first = _ATOMIC_VALUES + (instruction.op == "OpAtomicCompareExchange")
         new = EXCHANGES[instruction.op].format(
             *map(self._operand, instruction.operands[first:]), old=old
         )
@@ -262,3 +269,4 @@ _KNOWN = {
     *("OpCopyObject", "OpCopyLogical", "OpCompositeExtract", "OpCompositeConstruct"),
     *("OpOuterProduct", "GLSL.MatrixInverse"),
 }
+"""The opcodes on values for which `Statements._expression` has a translation."""

@@ -25,6 +25,8 @@ from tosa_backends.spirv.types import (
 )
 from tosa_harness import Unsupported
 
+_WORDS_IN_NAME = 6
+"""The most words of a debug name that are kept in a WGSL name."""
 _ADDRESS_SPACES = {"Function": "function", "Private": "private"}
 
 
@@ -42,7 +44,7 @@ class Syntax:
         """
         if named not in self._names:
             words = re.findall("[A-Za-z][A-Za-z0-9]*", named.name.partition("(")[0])
-            stem = "".join(f"{word}_" for word in words[:6]) or "v"
+            stem = "".join(f"{word}_" for word in words[:_WORDS_IN_NAME]) or "v"
             self._names[named] = f"{stem}{len(self._names)}"
         return self._names[named]
 
@@ -99,6 +101,7 @@ class Syntax:
 
 
 def _u32_literal(bits: int) -> str:
+    """Write an integer: a small one in decimal, and a large one, often a mask, in hexadecimal."""
     return f"{bits}u" if bits < 0x7FFF else f"{bits:#x}u"
 
 
@@ -107,6 +110,7 @@ def _f32_literal(bits: int) -> str:
 
     No literal is sure to give an infinity, a NaN, a subnormal or -0, so those go by their bits.
     """
+    # The exponent field is all zeros for a subnormal or -0, and all ones for an infinity or a NaN.
     if bits and bits >> 23 & 0xFF in (0, 0xFF):
         return f"from_bits({_u32_literal(bits)})"
     number = Constant(F32, bits).number

@@ -1,8 +1,9 @@
 """Translates an entry point of a SPIR-V module to WGSL text that needs no optional feature.
 
-The module must already be free of what the passes remove; if it is not, the error names the passes
-to add. Vector instructions are first split into scalar ones, and every buffer is redeclared as an
-array of words. This module then writes the declarations, and `control_flow` the functions' bodies.
+The module must already be free of what `spirv.passes` remove, such as 8- and 64-bit integers; if it
+is not, the error names the passes to add. Vector instructions are first split into scalar ones, and
+every buffer is redeclared as an array of words. This module then writes the declarations, and
+`control_flow` the functions' bodies.
 """
 
 import re
@@ -78,6 +79,7 @@ def _reachable(module: Module, entry: EntryPoint) -> Module:
 
 
 def _refuse_what_wgsl_lacks(module: Module) -> None:
+    """Raise `Unsupported`, naming the feature, if a module cannot be written as WGSL."""
     doubles = frozenset({F64})
     for instruction in instructions(module):
         if instruction.op.startswith(("OpGroup", "OpSubgroup")):
@@ -88,7 +90,8 @@ def _refuse_what_wgsl_lacks(module: Module) -> None:
     for mode, *_ in module.entry_points[0].modes:
         if mode in ("RoundingModeRTZ", "DenormFlushToZero"):
             raise Unsupported(f"WGSL has no {mode}")
-    # Each missing pass is tried, because one may emit what another has to remove.
+    # To name every pass that is missing, each is applied in turn: one may emit instructions that a
+    # later one has to remove.
     reasons = []
     for name, pass_ in PASSES.items():
         if ops := dict.fromkeys(target.op for target in pass_.targets(module)):

@@ -1,7 +1,9 @@
 """Lowers the kernel language's operators, conversions and built-in functions to instructions.
 
-`OPERATIONS` gives each one's SPIR-V opcode for each kind of operand. `Arithmetic` checks the
-operands' types, folds what is constant, and appends the instruction.
+The kernel language is the subset of Python in which our compute shaders are written. `lower` walks
+a kernel's syntax tree, with a subclass of `Arithmetic`. `OPERATIONS` gives each operator's SPIR-V
+opcode for each kind of operand. `Arithmetic` checks the operands' types, folds what is constant,
+and appends the instruction.
 """
 
 import operator
@@ -112,6 +114,7 @@ class Arithmetic:
     line: int = 0
 
     def emit(self, op: str, type: Type = BOOL, *operands: Typed | Buffer | int) -> Instruction:
+        """Append an instruction and return it. One with no result has the type `BOOL`, unused."""
         self.instructions.append(Instruction(op, type, list(operands), self.line))
         return self.instructions[-1]
 
@@ -125,6 +128,7 @@ class Arithmetic:
         operands = unify(*values)
         type = operands[0].type
         op = getattr(operation, type.kind)
+        # GLSL.std.450 defines FindUMsb only for 32 bits.
         if not op or (name == "find_msb" and type.bits != 32):
             raise LanguageError(f"{name} is not defined on {type}")
         if type.is_integer and (known := _simplify(name, operands)) is not None:
@@ -172,6 +176,7 @@ class Arithmetic:
         [operand] = unify(value)
         if not target.bits or replace(operand.type, kind=target.kind) != target:
             raise LanguageError(f"{operand.type} and {target} differ in size")
+        # A bitcast of a bitcast is one bitcast of the original value.
         if isinstance(operand, Instruction) and operand.op == "Bitcast":
             assert isinstance(operand.operands[0], Typed)
             operand = operand.operands[0]
@@ -211,6 +216,6 @@ def _simplify(name: str, operands: list[Typed]) -> Typed | None:
     if operation.neutral is not None:
         if numbers[1] == operation.neutral:
             return operands[0]
-        if numbers[0] == operation.neutral and name in ("+", "*", "|", "^"):
+        if numbers[0] == operation.neutral and name in ("+", "*", "|", "^"):  # they commute
             return operands[1]
     return None

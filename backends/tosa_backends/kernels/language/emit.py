@@ -1,7 +1,8 @@
 """Compiles a kernel's source text to a SPIR-V compute module for Vulkan.
 
-`lower` does the checking, and gives a list of instructions. This module declares the buffers and
-the entry point, and writes each instruction through the SPIR-V `Builder`.
+A kernel is a compute shader in this package's subset of Python. `lower` checks its types, and gives
+a list of instructions. This module declares the buffers and the entry point, and writes each
+instruction through the SPIR-V `Builder`.
 """
 
 from collections.abc import Mapping
@@ -40,6 +41,7 @@ def compile_kernel(source: str, file: str, workgroup_size: int, modes: Modes = (
     kernel = lower(source, file)
     emitter = _Emitter(kernel.parameters)
     function = emitter.begin_function("main", types.VOID)
+    # The first instruction is the label of the entry block, which `begin_function` has made.
     for instruction in kernel.instructions[1:]:
         emitter.line = Line(file, instruction.line)
         emitter.add(instruction)
@@ -75,6 +77,7 @@ class _Emitter(Builder):
         self.emitted: dict[Instruction, Value | Block] = {}
         self.buffers: dict[int, Value] = {}
         self.parameters = tuple(
+            # Every parameter has 32 bits, so they lie four bytes apart.
             types.Member(_type(type_), 4 * position, _READ_ONLY, name)
             for position, (name, type_) in enumerate(parameters.items())
         )
@@ -98,6 +101,7 @@ class _Emitter(Builder):
             case "Store", [Buffer() as buffer, index, value]:
                 self.emit("OpStore", self.element(buffer, index), value)
             case "SelectionMerge" | "LoopMerge", [*blocks, _]:
+                # The last operand is SPIR-V's mask of hints, such as Unroll, of which we give none.
                 self.emit(f"Op{instruction.op}", *blocks, "None")
             case op, operands if op in EFFECTS:
                 self.emit(f"Op{op}", *operands)
@@ -128,6 +132,10 @@ class _Emitter(Builder):
         return self.access(self.buffer(buffer.binding, buffer.name, (member,)), _index(0), index)
 
     def resolve_operands(self, entry: Instruction, first: Block) -> None:
+        """Replace the kernel's instructions and constants, wherever they are operands, by SPIR-V's.
+
+        `entry` is the label of the entry block, and `first` is that block.
+        """
         self.emitted[entry] = first
         for block in self.function.blocks:
             block.instructions = [

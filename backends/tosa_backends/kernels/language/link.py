@@ -1,7 +1,8 @@
 """Joins a kernel's source with the source of the library functions that it calls.
 
-Linking text, and not syntax trees, gives each kernel one listing whose line numbers all errors and
-sanitizer reports refer to.
+A kernel is a compute shader in this package's subset of Python, and the library is the shared
+functions in `kernels/templates/library`. Linking text, and not syntax trees, gives each kernel one
+listing whose line numbers all errors and sanitizer reports refer to.
 """
 
 import ast
@@ -26,7 +27,7 @@ def functions_of(source: str, file: str) -> dict[str, str]:
 def link(source: str, library: Mapping[str, str]) -> str:
     """Append each library function that the kernel calls, directly or through another."""
     parts, seen = [source], set()
-    for part in parts:
+    for part in parts:  # the list grows as we go, so appended functions are searched too
         for name in _CALL.findall(part):
             if name in library and name not in seen:
                 seen.add(name)

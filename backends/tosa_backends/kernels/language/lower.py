@@ -1,8 +1,12 @@
 """Checks a kernel's types, and lowers its Python syntax tree to instructions in SSA form.
 
-Every call is inlined, so the result is one function. Variables need no memory: a `Scope` maps each
-name to its current value, and where control flow joins, a phi merges the values. Branches and loops
-get the merge instructions that SPIR-V's structured control flow requires.
+A kernel is a compute shader in a subset of Python. The module `emit` calls `lower`, and writes the
+result as SPIR-V. Every call is inlined, so the result is one function. Variables need no memory: a
+`Scope` maps each name to its current value, and where control flow joins, a phi merges the values.
+Branches and loops get the merge instructions that SPIR-V's structured control flow requires.
+
+In the calls of `self.emit`, an instruction with no result gets the type `BOOL`, which nothing
+reads. The last operand of a merge instruction, 0, is SPIR-V's empty mask of hints.
 """
 
 import ast
@@ -40,6 +44,7 @@ _SYMBOLS: dict[type[ast.AST], str] = {
     ast.USub: "unary -", ast.Invert: "~", ast.Not: "not", ast.And: "and", ast.Or: "or",
 }  # fmt: skip
 _NUMBERS: Scope = {"inf": math.inf, "nan": math.nan, "pi": math.pi}
+"""The named constants that every kernel can use."""
 _RETURNED = "the result"
 """The name under which a scope holds its function's return value. No variable can have it."""
 
@@ -86,7 +91,7 @@ class Lowering(Arithmetic):
                     self.globals[name] = self.emit("Parameter", type, len(self.parameters))
                     self.parameters[name] = type
                 elif role in ("Input", "Output") and type.bits and type.lanes == 1:
-                    binding = len(self.buffers) + 1
+                    binding = len(self.buffers) + 1  # binding 0 holds the parameters
                     self.buffers[name] = Buffer(name, type, binding, role == "Output")
                 else:
                     raise LanguageError(
@@ -140,7 +145,7 @@ class Lowering(Arithmetic):
                     scope[_RETURNED] = as_annotated(result, self.annotation(self.calls[-1].returns))
                     return
                 case ast.If(test, chosen, otherwise) if _contains_return(statement):
-                    # What follows belongs to whichever arm has not returned.
+                    # Each arm gets a copy of the remaining statements, which a return skips.
                     return self.branch(test, [chosen + rest, otherwise + rest], scope)
                 case ast.If(test, chosen, otherwise):
                     self.branch(test, [chosen, otherwise], scope)
@@ -235,6 +240,7 @@ class Lowering(Arithmetic):
             raise LanguageError("a loop can have no `return` and no `else`")
         if counter in scope or counter in self.globals:
             raise LanguageError(f"the counter {counter} already has a value")
+        # With only one bound, the range begins at 0.
         begin, end = [Constant(U32, 0), *bounds][-2:]
         line, before = self.line, self.block
         header, body, latch, merge = (Instruction("Label") for _ in range(4))
@@ -338,7 +344,10 @@ def _error_at(cause: str, source: str, file: str, line: int) -> KernelError:
 EFFECTS = frozenset(
     {"Label", "Branch", "BranchConditional", "SelectionMerge", "LoopMerge", "Store", "Return"}
 )
-"""The ops that have no result, and so are never dropped as unused."""
+"""The ops that have no result.
+
+They are never dropped as unused, and are written to SPIR-V with no type.
+"""
 
 
 def _without_dead_code(instructions: list[Instruction]) -> list[Instruction]:

@@ -1,8 +1,10 @@
 """The kernel language's types, and the values of expressions while a kernel is lowered.
 
-An expression is a `Number` while it is an untyped literal, a `Constant` once it has a type, an
-`Instruction` if it is computed at run time, or a tuple of these. Nothing converts implicitly: a
-literal takes the type of its use, and every other mismatch is an error.
+The kernel language is the subset of Python in which our compute shaders are written. `lower` turns
+a kernel into a list of `Instruction`s, and `emit` writes those as SPIR-V. An expression is a
+`Number` while it is an untyped literal, a `Constant` once it has a type, an `Instruction` if it is
+computed at run time, or a tuple of these. Nothing converts implicitly: a literal takes the type of
+its use, and every other mismatch is an error.
 """
 
 from __future__ import annotations

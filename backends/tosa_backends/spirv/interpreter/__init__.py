@@ -13,6 +13,6 @@ Start with `dispatch`, then `run`, `values` and `code`. The other modules fall i
 - Memory: `pointers` and `variable_pointers` lower accesses; `memory` and `atomics` perform them.
 - Ordering: `barriers` implements synchronization; `races` and `exact_races` find data races.
 
-The package may import the modules of `spirv` that define and analyse a `Module`, but not its
-reader.
+From the enclosing package `tosa_backends.spirv`, this one imports only `module`, `types`, `layout`,
+`structure`, `signatures` and `errors`. It cannot import `reader`, which uses `folding`.
 """

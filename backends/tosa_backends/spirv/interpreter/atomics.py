@@ -2,6 +2,9 @@
 
 Each invocation is a lane of the numpy arrays. Lanes that share an address take their turns in lane
 order, and each gets the value that the one before it left.
+
+`pointers` lowers each SPIR-V atomic to a call of `atomic`. A *shadow* is the mask of the undefined
+bits in a memory, and is kept up to date along with the data.
 """
 
 from collections.abc import Callable
@@ -51,6 +54,7 @@ A subtraction arrives with its operand negated, and an increment with an operand
 """
 
 _NOT_ASSOCIATIVE = (_float_add, _compare_exchange)
+"""The functions that must be applied one turn at a time, since a prefix scan would regroup them."""
 
 
 class _Queues:
@@ -120,6 +124,7 @@ def atomic(
     view, shadow = memory.view(site), memory.shadow(site)
     if shadow is not None and not any_lane(shadow[addresses]):
         shadow = None
+    # If nothing reads the old values, numpy can apply the updates without any queues.
     if not is_result_used and shadow is None and combine in (np.add, np.minimum, np.maximum):
         combine.at(view, addresses, operands[0])
         return None
@@ -127,6 +132,7 @@ def atomic(
     found = lanes.scatter(queues.apply(combine, view, *operands))
     if shadow is None:
         return found
+    # In arithmetic, one undefined bit makes the whole value undefined.
     if combine not in (np.bitwise_and, np.bitwise_or, np.bitwise_xor, _exchange):
         shadow[addresses] = all_bits_in(shadow[addresses] != 0, found)
     bits = queues.apply(

@@ -1,8 +1,9 @@
 """Executes barriers and fences, and the ordering that atomics carry.
 
-All invocations of a run execute in lockstep, so none of these has to wait. Their work is to check
-that a barrier is reached by all who must reach it, and to tell the race detectors which accesses
-are now ordered. `semantics` is SPIR-V's bit mask of memory semantics throughout.
+The interpreter executes a batch of whole workgroups, a *run*, in lockstep, with each invocation as
+one *lane* of its numpy arrays. So none of these has to wait. Their work is to check that a barrier
+is reached by all who must reach it, and to tell the race detectors which accesses are now ordered.
+`semantics` is SPIR-V's bit mask of memory semantics throughout.
 """
 
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ _SCOPES = {0: DEVICE, 1: DEVICE, 5: DEVICE, 2: WORKGROUP, 3: SUBGROUP}
 
 
 def scope_of(operand: Constant) -> int:
+    """Return our number for a SPIR-V scope. Ours grow with the scope's width, so they compare."""
     return _SCOPES.get(operand.number, INVOCATION)
 
 
@@ -89,6 +91,9 @@ def synchronize(
 
     It does so by its own semantics, or by linking a release fence before it to an acquire fence
     after another atomic on the same address.
+
+    `site` and `address` are the atomic's place in memory. Workgroup memory is private to a
+    workgroup, so an atomic on it reaches no further, whatever its `scope`.
     """
     if not run.launch.has_fences:
         return
@@ -105,4 +110,5 @@ def synchronize(
 
 
 def names_memory(semantics: int) -> bool:
+    """Say whether semantics apply to buffers or to workgroup memory, and so can order anything."""
     return bool(semantics & ANY_MEMORY)

@@ -1,8 +1,9 @@
 """The interpreter's intermediate code: scalar operations on numbered registers, with no calls.
 
 `lowering` produces this code through an `Emitter`, and `steps` compiles it to closures. A register
-holds one scalar for all invocations at once (see `values`), so a SPIR-V vector or struct is a list
-of registers. Control flow is a tree of four nodes: `Branch`, `Repeat`, and `Exit` from a `Region`.
+holds one scalar for all invocations at once, each in a *lane* of a numpy array (see `values`), so a
+SPIR-V vector or struct is a list of registers. Control flow is a tree of four nodes: `Branch`,
+`Repeat`, and `Exit` from a `Region`.
 """
 
 from __future__ import annotations
@@ -22,7 +23,17 @@ from tosa_backends.spirv.types import Constant, Type
 from tosa_harness import Unsupported
 
 MAX_REGISTERS = 500_000
+"""The limit on the size of the code.
+
+Each register counts as 1, and `Emitter.charge` adds the rest.
+"""
 _EFFECT_COST, _ATOMIC_COST, _SUBGROUP_COST = 5, 20, 50
+"""The `Call.cost` of a memory access or barrier, of an atomic, and of a subgroup operation.
+
+Plain arithmetic costs 1.
+"""
+_UNCHARGED_SCALARS = 16
+"""A type with no more scalars than the largest matrix is too small to count towards the limit."""
 Registers = Sequence[int]
 
 
@@ -126,6 +137,7 @@ class Emitter:
             )
 
     def register(self, dtype: Any = None, contents: Any = None) -> int:
+        """Return a new register, which starts with `contents`."""
         self.charge(1)
         self.initial.append(contents)
         self.dtypes.append(dtype)
@@ -135,7 +147,8 @@ class Emitter:
         return [self.register(dtype) for dtype in self.dtypes_of(type_)]
 
     def dtypes_of(self, type_: Type) -> Sequence[np.dtype[Any]]:
-        if (count := scalar_count(type_)) > 16:
+        """Return the numpy type of each scalar in a SPIR-V type."""
+        if (count := scalar_count(type_)) > _UNCHARGED_SCALARS:
             self.charge(count)
         return dtypes_of(type_)
 
@@ -195,7 +208,8 @@ class Emitter:
 
         It runs even if nothing uses the result.
 
-        `if_unused` may give a cheaper function for that case.
+        `if_unused` may give a cheaper function for that case. Only atomics give one, so it also
+        selects their cost.
         """
         out = self.register(dtype)
         cost = _ATOMIC_COST if if_unused else _EFFECT_COST
@@ -205,7 +219,12 @@ class Emitter:
         return out
 
     def apply(self, rule: Rule, inputs: Registers, dtype: Any) -> int:
-        """Emit an arithmetic rule, and return the register of its result, whose type is `dtype`."""
+        """Emit an arithmetic rule, and return the register of its result, whose type is `dtype`.
+
+        The rule is evaluated now if its operands are constants. A *hazard* is a condition under
+        which it has no defined result, such as a zero divisor. A fatal one is checked even if
+        nothing uses the result.
+        """
         if rule.converts:
             inputs = (*inputs, self.constant(dtype, 0))
         hazards = [h for h in rule.hazards if self._may_occur(h, inputs)] if rule.hazards else ()

@@ -1,4 +1,4 @@
-"""Compiles a module to a `Kernel`, and runs dispatches of it.
+"""Compiles a SPIR-V module to a `Kernel` for the interpreter, and runs dispatches of it.
 
 A dispatch is cut into *runs* of whole workgroups, which execute one after another. Within a run all
 invocations execute together, as the lanes of numpy arrays. This module sets up each run's memory
@@ -30,14 +30,23 @@ from tosa_backends.spirv.module import Instruction, Module
 from tosa_harness import Unsupported
 
 SUBGROUP_SIZE = 32
+"""The number of invocations in a subgroup, unless the caller chooses another."""
 STEP_LIMIT = 10_000_000
 """By default, a loop that is still running after this much work is taken to be endless."""
 
 MAX_WORKGROUP = 4096
+"""The most invocations in a workgroup."""
 MAX_INVOCATIONS = 1 << 30
+"""The most invocations in a dispatch. The race detectors hold their numbers in an int32."""
 MAX_WORKGROUP_BYTES = 256 << 20
+"""The most memory that one workgroup's variables may take, buffers aside."""
 _RUN_LANES = 16384  # enough to hide the cost of a numpy call, while values stay in the CPU's cache
 _RUN_BYTES = 16 << 20
+"""The most memory for a run's variables, buffers aside, unless one workgroup needs more."""
+_RUN_REGISTER_ELEMENTS = 4 * _RUN_BYTES
+"""The most lanes times registers in a run, so that a very large kernel gets fewer lanes."""
+_SHOWN_SOURCE = 200
+"""The most characters of a source line in a message."""
 
 
 class Range(NamedTuple):
@@ -90,7 +99,7 @@ def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
         )
     step = compile_steps(lowering.code)
     registers = lowering.code.initial
-    lanes = min(_RUN_LANES, 4 * _RUN_BYTES // (len(registers) + 1))
+    lanes = min(_RUN_LANES, _RUN_REGISTER_ELEMENTS // (len(registers) + 1))
     return Kernel(
         step,
         registers,
@@ -132,6 +141,7 @@ def dispatch(
     # the exact detector on that variable. That can only happen in a kernel with fences.
     written = [allocation for allocation, ranges in bound_ranges.items() if _first_written(ranges)]
     before = deepcopy(written) if kernel.has_fences else []
+    # The fast detector cannot judge an atomic that is atomic only within its own workgroup.
     exactly_checked = {
         variable for variable in kernel.variables if LOCAL_ATOMIC in variable.accesses
     }
@@ -179,7 +189,7 @@ def _describe_instruction(sources: Mapping[str, str], instruction: Instruction) 
         return str(instruction)
     file, number = instruction.line
     text = _source_lines(sources.get(file, "")).get(number, "").strip()
-    return f"{instruction}\n    {file}:{number}" + (f": {text[:200]}" if text else "")
+    return f"{instruction}\n    {file}:{number}" + (f": {text[:_SHOWN_SOURCE]}" if text else "")
 
 
 @lru_cache(maxsize=8)
@@ -188,6 +198,7 @@ def _source_lines(source: str) -> dict[int, str]:
     lines, number = {}, 1
     for line in source.split("\n"):
         match line.split():
+            # A number of ten digits or more is no real line number.
             case "#line", digits, *_ if digits.isdecimal() and len(digits) < 10:
                 number = int(digits)
             case _:
@@ -234,6 +245,7 @@ def _allocate(
     range_ = Range(Allocation.uninitialized(size), 0, size)
     if variable.storage != "Workgroup":
         return Memory(variable, *range_)
+    # Workgroups do not share this memory, so races between workgroups need no tracking.
     return _open_allocation(
         {variable: range_}, kernel.barrier_scopes - {WORKGROUP}, exactly_checked
     )[variable]
@@ -251,6 +263,8 @@ def _open_allocation(
     if not _first_written(ranges):
         return {variable: Memory(variable, *range_) for variable, range_ in ranges.items()}
     all_accesses: dict[str, list[Instruction]] = {}
+    # The detector tracks memory in cells: the largest unit, up to the 8 bytes of the widest scalar,
+    # that divides every access's size and every range's start.
     cell = 8
     for variable, (allocation, start, _) in ranges.items():
         cell, size = gcd(cell, variable.narrowest_access, start), allocation.data.size

@@ -1,8 +1,9 @@
 """The exact race detector, which follows the happens-before order that fences and atomics give.
 
 It goes through accesses one invocation, or *lane*, at a time, and so is far slower than the
-detector in `races`. It takes over only where that one cannot decide. `races` also defines cells and
-agents.
+detector in `races`. It takes over only where that one cannot decide. As there, a *cell* is the
+narrowest unit in which memory is accessed, an *agent* is an invocation, a subgroup or a workgroup,
+and a *run* is the batch of workgroups that execute together.
 
 A lane's accesses between two release fences form an *epoch*. When a barrier or an atomic makes a
 released epoch visible to others, the epoch gets a numbered *token*. What a lane knows to have
@@ -34,6 +35,7 @@ from tosa_backends.spirv.interpreter.values import Data
 from tosa_harness import Unsupported
 
 MAX_TOKENS = 1 << 18
+"""The most tokens in a dispatch. A set of tokens takes one bit for each, in every lane."""
 _INCOHERENT_HINT = "\n  a workgroup sees another's writes only through buffers that are coherent"
 
 
@@ -61,8 +63,10 @@ class ExactRaceDetector:
         """The tokens that atomic writes have left, by scope, agent, allocation and address."""
         self.tokens = count(1)
         self.hint = ""
+        """Advice for the next race's message, once a barrier has failed to order this memory."""
 
     def begin(self, run: Run) -> None:
+        """Start on a new run. Only messages of device scope carry over from earlier workgroups."""
         self.unpublished: dict[int, list[_Epoch]] = defaultdict(list)
         """By lane, the epochs that have no token yet."""
         self.known = np.zeros(run.size, object)
@@ -75,6 +79,7 @@ class ExactRaceDetector:
         self.messages = {key: tokens for key, tokens in self.messages.items() if key[0] == DEVICE}
 
     def record(self, run: Run, access: Access) -> Race | None:
+        """Add an access, and return its race with an earlier one, if it has any."""
         kind, lanes = access.kind, access.lanes.index.tolist()
         epochs = [self._current_epoch(run, lane) for lane in lanes]
         for cells in access.locate():
@@ -112,10 +117,12 @@ class ExactRaceDetector:
         )
 
     def acquire(self, run: Run, scope: int) -> None:
+        """Execute an acquire fence: the active lanes now know the tokens that they received."""
         lanes = run.lanes.index
         self.known[lanes] |= np.bitwise_or.reduce(self.received[: scope + 1, lanes])
 
     def release(self, run: Run, scope: int) -> None:
+        """Execute a release fence, which ends the active lanes' epochs."""
         lanes, self.fenced = run.lanes.index, True
         self.released[: scope + 1, lanes] = self.known[lanes]
         for epoch in self._unpublished_epochs(lanes):
@@ -125,7 +132,8 @@ class ExactRaceDetector:
         """Let the lanes of each subgroup or workgroup learn what any of them has released."""
         active = run.lanes.index
         for epoch in self._unpublished_epochs(active):
-            # Reads need no fence of their own, since GLSL's usual idioms have none.
+            # Reads count as released if any lane has executed a release fence, because the
+            # usual GLSL idioms put a fence only after writes.
             if self.fenced and not epoch.writes:
                 epoch.reach = max(epoch.reach, scope)
             elif epoch.reach < scope:

@@ -1,7 +1,8 @@
 """Evaluates OpSpecConstantOp while a module is read, with the same arithmetic as running code.
 
-The `Emitter` folds any operation whose inputs are constants, so it is enough to lower the
-instruction and read back its registers.
+The module reader calls `fold` for each such constant. The interpreter's `Emitter` folds any
+operation whose inputs are constants, so it is enough to lower the instruction and read back its
+registers.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,9 @@
 """The rules for the GLSL.std.450 instructions that work on each vector component separately.
 
-`GLSL` maps each name, such as `GLSL.FAbs`, to a `Rule`. Its functions take numpy scalars or arrays,
-with an element for each invocation, and integers arrive unsigned.
+`GLSL` maps each name, such as `GLSL.FAbs`, to a `Rule`, which tells the interpreter how to compute
+it. A rule's `Hazard`s are the operands for which the result is undefined; the tuple in a hazard
+gives the positions of the operands that can rule it out at compile time. A rule's functions take
+numpy scalars or arrays, with an element for each invocation, and integers arrive unsigned.
 """
 
 import math
@@ -47,6 +49,7 @@ def _clamp(
     )
     return Rule(
         lambda x, low, high: minimum_rule.compute(maximum_rule.compute(x, low), high),
+        # Only FMin has a hazard, for NaN, so only FClamp gets the one for NaN.
         (inverted_bounds, nan) if minimum_rule.hazards else (inverted_bounds,),
     )
 
@@ -70,6 +73,10 @@ def _frexp(x: Data) -> tuple[Data, Data]:
 
 
 def _ldexp(x: Data, exponent: Data) -> Data:
+    """Scale by a power of two.
+
+    The exponent is cut to a range that fits numpy and spans any float.
+    """
     return np.ldexp(x, np.clip(signed(exponent).astype(np.int64), -5000, 5000).astype(np.int32))
 
 

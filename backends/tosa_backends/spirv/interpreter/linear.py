@@ -1,8 +1,9 @@
 """The instructions that mix the components of vectors and matrices, such as dot products.
 
-Each function takes its operands as lists of components, and returns its result as one flat list. A
-scalar is a list of one, and a matrix is a list of columns. A component is a numpy scalar or array,
-with an element for each invocation.
+`operations` lowers these instructions to calls of the functions in `LINEAR` and `INTEGER_DOTS`,
+which the interpreter then runs. Each of those takes its operands as lists of components, and
+returns its result as one flat list. A scalar is a list of one, and a matrix is a list of columns. A
+component is a numpy scalar or array, with an element for each invocation.
 """
 
 import operator

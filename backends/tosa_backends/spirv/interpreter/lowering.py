@@ -35,6 +35,9 @@ from tosa_backends.spirv.types import VOID, Pointer, Type, struct_of
 from tosa_harness import Unsupported
 
 MAX_DEPTH = 150
+"""The deepest that calls and control flow may nest, which keeps Python's recursion within its
+limit.
+"""
 _SUPPORTED_MODES = {"DenormPreserve", "SignedZeroInfNanPreserve", "RoundingModeRTE"} | {
     "LocalSizeHint",
     "SubgroupUniformControlFlowKHR",
@@ -167,6 +170,7 @@ class Lowering:
         return inner
 
     def region(self, region: Region, nodes: list[structure.Node]) -> None:
+        """Lower nodes as the body of a region, and append that to the current body."""
         region.body = self.nested(nodes)
         self.close(region)
 
@@ -182,10 +186,12 @@ class Lowering:
             self.code.body += region.body
 
     def leave(self, region: Region) -> None:
+        """Make the invocations that reach this point leave an enclosing region."""
         region.exits += 1
         self.code.body.append(Exit(region))
 
     def control(self, node: structure.Node) -> None:
+        """Lower a node of the control-flow tree that is not a plain instruction."""
         code, frame = self.code, self.frames[-1]
         match node:
             case structure.If(condition, then, otherwise, branch):
@@ -220,6 +226,7 @@ class Lowering:
         Afterwards, only what both arms know of variables' values still holds.
         """
         pointers, before = self.pointers, self.pointers.current_values
+        # Copying what is known takes time too, so 64 entries count as one operation.
         self.code.charge(len(before) // 64)
         arms, falling_through = [], []
         for nodes in (then, otherwise):
@@ -240,6 +247,7 @@ class Lowering:
         frame.continues[loop] = Region()
         self.pointers.current_values = {}
         outer, code.body = code.body, []
+        # A loop adds two levels to the code: its `Region` and its `Repeat`.
         self.depth += 2
         self.region(frame.continues[loop], loop.body)
         code.body += self.nested(loop.continuing)
@@ -312,6 +320,8 @@ class Lowering:
             both = OPERATIONS[f"{op}Struct"](
                 self.code, struct_of(type_, pointer.type.pointee), value
             )
+            # These have two results. The second goes through the pointer, and the first is
+            # returned.
             self.store(pointer, both[len(both) // 2 :])
             return both[: len(both) // 2]
         raise Unsupported(f"{op} is not supported")
@@ -359,5 +369,6 @@ def _unreachable(run: Run) -> None:
 
 
 def _assume(run: Run, condition: Any) -> None:
+    """Execute OpAssumeTrueKHR, for which a false condition is undefined behaviour."""
     if (lane := run.lanes.first(~run.require_defined(condition, "an assumption"))) is not None:
         raise Fault(lane, "an assumption is false")

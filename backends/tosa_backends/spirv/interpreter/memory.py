@@ -2,8 +2,9 @@
 
 An `Allocation` is a block of bytes, with a *shadow* of the same size that marks the undefined bits.
 A `Variable` is what compiling learnt about an OpVariable, and a `Memory` ties one to its range of
-an allocation for a run. Each access handles all invocations at once: an address or a value is a
-numpy array with one element, or *lane*, for each invocation, or a scalar if they all agree.
+an allocation for a *run*, the batch of workgroups that execute together. Each access handles all
+invocations at once: an address or a value is a numpy array with one element, or *lane*, for each
+invocation, or a scalar if they all agree.
 """
 
 from __future__ import annotations
@@ -30,6 +31,9 @@ from tosa_backends.spirv.interpreter.values import (
 )
 from tosa_backends.spirv.module import BUFFERS, Instruction
 
+_ALL_UNDEFINED = 0xFF
+"""The shadow of a byte in which no bit is defined."""
+
 
 class PossibleRace(Exception):
     """The fast detector found what may be a race on this variable. The exact one must decide."""
@@ -53,7 +57,7 @@ class Allocation:
 
     @classmethod
     def uninitialized(cls, size: int) -> Allocation:
-        return cls(np.zeros(size, np.uint8), np.full(size, 255, np.uint8))
+        return cls(np.zeros(size, np.uint8), np.full(size, _ALL_UNDEFINED, np.uint8))
 
     def drop_shadow_if_defined(self) -> None:
         """Stop tracking definedness if every bit has been written."""
@@ -70,6 +74,7 @@ class Variable:
     number: int
     """Its place in `RunWithMemory.memories`."""
     binding: tuple[int, int] | None = None
+    """A buffer's descriptor set and binding number. Any other variable has None."""
     size: int = 0
     """The bytes of one invocation's or one workgroup's instance.
 
@@ -145,6 +150,7 @@ class Memory:
         return data[self.start + site.offset * size : self.start + self.size // size * size]
 
     def describe(self, site: AccessSite, address: Any) -> str:
+        """Name the bytes at an address, counting within one instance of the variable."""
         size, variable = site.dtype.itemsize, self.variable
         first = (int(address) + site.offset) * size
         if variable.slot:
@@ -209,6 +215,10 @@ class RunWithMemory(Run):
 
 
 def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -> Data | Tainted:
+    """Load one scalar in each lane. The result is `Tainted` if any of its bits are undefined.
+
+    `pointers` lowers SPIR-V's loads to calls of this, and its stores to calls of `store`.
+    """
     memory = run.memories[site.variable]
     view = memory.view(site)
     if address.__class__ is Tainted:
@@ -219,6 +229,7 @@ def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -
         data = view.take(address, mode="wrap") if address.ndim else view[address]
     else:
         memory.check_bounds(run, site, kind, address)
+        # Only inactive lanes are out of bounds, and what they read does not matter.
         data = view.take(address, mode="clip")
     if kind in memory.racy_kinds:
         memory.record(run, site, kind, address)
@@ -230,6 +241,7 @@ def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -
 
 
 def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> None:
+    """Store one scalar in each active lane. An undefined value may go anywhere but to a buffer."""
     memory, lanes = run.memories[site.variable], run.lanes
     view = memory.view(site)
     address = run.require_defined(address, "an address")
@@ -257,7 +269,7 @@ def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> Non
 def forget(variable: int, run: RunWithMemory) -> None:
     """Make a function's variable undefined again, as it is at the start of each call."""
     allocation = run.memories[variable].allocation
-    allocation.undefined = np.full_like(allocation.data, 255)
+    allocation.undefined = np.full_like(allocation.data, _ALL_UNDEFINED)
 
 
 class IndexTerm(NamedTuple):

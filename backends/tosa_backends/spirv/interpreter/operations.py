@@ -1,8 +1,10 @@
 """Lowers the SPIR-V instructions that touch neither memory nor other invocations.
 
-Every value is a flat list of registers, one for each scalar in it. Arithmetic becomes one call of a
-`Rule` for each component. An instruction that only rearranges components, such as a shuffle or an
-extract, emits nothing: it returns a new list of the same registers.
+`lowering` calls `lower_operation` for each, and `code` is the `Emitter` that collects the
+interpreter's register code. Every value is a flat list of registers, one for each scalar in it.
+Arithmetic becomes one call of a `Rule` for each component. An instruction that only rearranges
+components, such as a shuffle or an extract, emits nothing: it returns a new list of the same
+registers.
 """
 
 from collections.abc import Callable
@@ -31,7 +33,8 @@ _HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 def _componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -> Registers:
     """Apply a rule to each component. A scalar operand is repeated for every component.
 
-    A result that is a struct has two members, as OpIAddCarry's does.
+    A result that is a struct is taken to be two results, as OpIAddCarry's is, unless the rule is
+    OpSelect, which can choose between any structs.
     """
     inputs, dtypes = [code.read(operand) for operand in operands], code.dtypes_of(type_)
     if len(dtypes) == 1:
@@ -72,6 +75,7 @@ def _linear(
 def _integer_dot(
     function: Callable[..., Any], code: Emitter, type_: Type, *operands: Any
 ) -> Registers:
+    # A string operand only names the packed format, of which there is one.
     values = (operand for operand in operands if not isinstance(operand, str))
     return _linear(partial(function, dtypes_of(type_)[0].type(0)), code, type_, *values)
 
@@ -88,6 +92,7 @@ def _extract(code: Emitter, _: Type, composite: Operand, *indices: int) -> Regis
 
 def _insert(code: Emitter, _: Type, part: Operand, composite: Operand, *indices: int) -> Registers:
     registers = list(code.read(composite))
+    # Copying the list counts towards the limit on size, with 16 registers as one operation.
     code.charge(len(registers) // 16)
     registers[_span(composite, indices)] = code.read(part)
     return registers

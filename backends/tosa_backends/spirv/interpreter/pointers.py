@@ -1,5 +1,6 @@
 """Lowers variables, and the loads, stores and atomics that reach them.
 
+This is the part of the interpreter's lowering, from SPIR-V to register code, that handles memory.
 In ordinary SPIR-V, the variable behind every pointer is known before the module runs. So a pointer
 needs no register: it is a `Reference`, which is a variable, a fixed offset, and any indices that
 are computed at run time. `variable_pointers` extends this to pointers that are chosen at run time.
@@ -48,6 +49,7 @@ MAX_PROMOTED = 4096
 """The most scalars that a variable may have and still live in registers."""
 
 MAX_VARIABLE_BYTES = 1 << 20
+"""The most bytes in one instance of a variable that is not a buffer."""
 _INDEX = UNSIGNED[4]
 _SATURATE = Rule(lambda index: np.minimum(index, 0xFFFFFFFF).astype(np.uint32))
 """Narrows a 64-bit index to 32 bits, such that one which is out of bounds stays so."""
@@ -94,6 +96,10 @@ class Pointers:
         """For a promoted variable's register: one that holds the same value at this point of the
         code, and is never reassigned. A load returns that one, and so needs no copy."""
         self.has_fences = False
+        """Whether the code has a barrier, a fence, or an atomic that orders memory.
+
+        `lowering` sets it too.
+        """
 
     def declare(self, instruction: Instruction) -> None:
         """Lower an OpVariable."""
@@ -191,6 +197,7 @@ class Pointers:
         return Reference(root, place, terms)
 
     def read(self, reference: Reference) -> Registers:
+        """Emit a load of what a reference points to, and return the registers of its scalars."""
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             sites = self._sites(reference, READ)
@@ -215,6 +222,7 @@ class Pointers:
         contents = [self.current_values.get(register, register) for register in root.registers]
         table = [code.known(register) for register in contents]
         dtypes = code.dtypes_of(place.type)
+        # This variable is not in memory, so it has no number. It only gives messages a name.
         variable = Variable(_describe(root.value), "Function", -1)
         locate = partial(memory.address_of, variable, 0, [term for _, term in indices])
         address = code.effect(locate, [register for register, _ in indices])
@@ -228,6 +236,11 @@ class Pointers:
         return [code.apply(Rule(partial(c.take, mode="clip")), [address], c.dtype) for c in columns]
 
     def write(self, sources: Registers, reference: Reference) -> None:
+        """Emit a store of the registers `sources` to what a reference points to.
+
+        A promoted variable cannot be written at a run-time index, so it is marked to go in memory
+        when lowering starts again.
+        """
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             for (site, address), source in zip(self._sites(reference, WRITE), sources, strict=True):
@@ -248,6 +261,8 @@ class Pointers:
         code, (variable, place, indices) = self.code, reference
         assert isinstance(variable, Variable)
         users = variable.accesses.setdefault(kind, [])
+        # A race report only asks whether exactly one instruction makes this kind of access, so it
+        # is enough to look for repeats among the first two.
         if code.instruction not in users[:2]:
             users.append(code.instruction)
         flags = "".join(each for each in code.instruction.operands if isinstance(each, str))
@@ -267,15 +282,18 @@ class Pointers:
     ) -> int:
         """Return the register of an address, which counts elements of `size` bytes."""
         terms = [IndexTerm(stride // size, length) for _, (stride, length) in indices]
+        # With no index, or one into a runtime array of such elements, there is nothing to compute.
         if variable.is_buffer and terms in ([], [IndexTerm(1, None)]):
             return indices[0][0] if terms else self.code.constant(np.dtype(np.int64), 0)
         locate = partial(memory.address_of, variable, size, terms)
         return self.code.effect(locate, [register for register, _ in indices])
 
     def array_length(self, member: int, reference: Reference) -> Registers:
+        """Lower OpArrayLength, for the runtime array that is this member of a buffer's struct."""
         variable, place, _ = reference
         if not isinstance(variable, Variable) or not variable.is_buffer:
             raise InvalidModule(f"{self.code.instruction}: the array is not in a buffer")
+        # This is no real access, but it marks the buffer as used, so that `dispatch` binds it.
         variable.accesses.setdefault("length", [])
         array = place.part(member)
         measure = partial(_array_length, variable.number, array.offset, array.stride())
@@ -294,6 +312,8 @@ class Pointers:
         synchronize = partial(barriers.synchronize, scope, semantics.number, site, writes)
         if not writes:
             return [code.effect(partial(_atomic_load, site, synchronize), [address], site.dtype)]
+        # The values are the last operands, of which there are two at most. An increment or a
+        # decrement has none, and takes 1.
         inputs = [code.read(operand)[0] for operand in operands[-2:]] or [
             code.constant(site.dtype, 1)
         ]
@@ -309,6 +329,10 @@ def _component(compute: Callable[[Run, int], Data], axis: int, run: Run) -> Data
 
 
 def _zero_initialize(variable: int, run: RunWithMemory) -> None:
+    """Initialize workgroup memory.
+
+    Its bytes are zero already, so they only need to become defined.
+    """
     run.memories[variable].allocation.undefined = None
 
 

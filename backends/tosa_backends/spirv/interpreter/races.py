@@ -5,10 +5,11 @@ invocations, and nothing orders them. A *cell* is the narrowest unit in which an
 accessed. An *agent* is an invocation, a subgroup or a workgroup, depending on the scope in
 question.
 
-An `AccessTable` records accesses by agents of one scope. A barrier clears the tables of the scopes
-below its own, so whatever is left in a table is unordered, and a conflict there is a race. Fences
-and atomics can give order that the tables do not show. After those, a conflict is only a suspicion,
-and `exact_races` decides.
+The interpreter executes a *run*, a batch of whole workgroups, with each invocation as one *lane* of
+its numpy arrays. An `AccessTable` records accesses by agents of one scope. A barrier clears the
+tables of the scopes below its own, so whatever is left in a table is unordered, and a conflict
+there is a race. Fences and atomics can give order that the tables do not show. After those, a
+conflict is only a suspicion, and `exact_races` decides.
 """
 
 from __future__ import annotations
@@ -44,6 +45,11 @@ MISSING_FENCE_HINT = (
     "\n  for a buffer, GLSL's barrier() needs memoryBarrierBuffer()"
 )
 _MAX_DEFERRED = 1 << 21
+"""The `AccessTable.backlog` at which deferred accesses are marked anyway, to bound their memory."""
+_MIN_DEFERRED_SIZE, _MIN_RECENT_SIZE = 1024, 64
+"""The least that an array counts for in `backlog` and `recent_count`, as even a short one has a
+cost.
+"""
 
 
 def agents(run: Run, scope: int) -> Data:
@@ -100,7 +106,8 @@ class Race(NamedTuple):
     ) -> Fault:
         """Describe the race.
 
-        The earlier instruction is named if the kernel has only one candidate.
+        `place` names the bytes. `other_instructions` are those that could have made the earlier
+        access, and if there is only one, the message names it.
         """
         other = launch.describe_invocation(abs(self.agent) - 1)
         if self.scope != INVOCATION:
@@ -140,7 +147,7 @@ class _Marks:
             if any_lane(shared):
                 self.agents[cells[shared]] = -abs(agent[shared])
         self.recent.append(cells)
-        self.recent_count += max(agent.size, 64)
+        self.recent_count += max(agent.size, _MIN_RECENT_SIZE)
         if self.recent_count > self.agents.size:
             self.recent = [slice(0, self.agents.size)]
 
@@ -180,7 +187,7 @@ class AccessTable:
                 return race
         if kind != WRITE:
             self.deferred.setdefault(kind, []).append((access, agent_of_lane))
-            self.backlog += max(run.size, 1024)
+            self.backlog += max(run.size, _MIN_DEFERRED_SIZE)
             if self.backlog > _MAX_DEFERRED:
                 self._mark_deferred(*self.deferred)
             return None
@@ -222,6 +229,7 @@ class AccessTable:
             return
         self._mark_deferred(*self.deferred)
         first = int(run.invocations[0]) - 1
+        # The extra entry at each end stays false, for the agents of earlier and later runs.
         chosen = np.zeros(run.size + 2, bool)
         chosen[run.lanes.active(agents(run, self.scope)) - first] = True
         for marks in self.marks.values():
@@ -254,6 +262,7 @@ class FastRaceDetector:
         """The lanes and the scope of the last release, until a write comes."""
 
     def record(self, run: Run, access: Access) -> Race | None:
+        """Add an access, and return its conflict with another, if it has any."""
         if access.kind == WRITE:
             self.fence = None
         for table in self.tables:
@@ -265,6 +274,7 @@ class FastRaceDetector:
         """Do nothing: only the exact detector follows acquire fences."""
 
     def release(self, run: Run, scope: int) -> None:
+        """Note a release fence, which lets the next barrier order this memory's writes."""
         self.fenced, self.fence = True, (run.lanes, scope)
 
     def barrier(self, run: Run, scope: int, all_present: bool) -> None:

@@ -1,8 +1,10 @@
 """Describes an arithmetic operation as a `Rule`, and evaluates one with all its checks.
 
-A rule has three parts. `compute` gives the result from numpy values. Its `Hazard`s name the
-operands for which SPIR-V gives it no meaning. Its shadow function says which bits of the result are
-undefined, given the *shadow* of each operand: the mask of that operand's undefined bits.
+The interpreter applies a rule to many invocations at once, each in one *lane* of a numpy array.
+`scalar` and `glsl` define the rules, and use the shadow functions here. A rule has three parts.
+`compute` gives the result from numpy values. Its `Hazard`s name the operands for which SPIR-V gives
+it no meaning. Its shadow function says which bits of the result are undefined, given the *shadow*
+of each operand: the mask of that operand's undefined bits.
 """
 
 from collections.abc import Callable, Sequence
@@ -49,8 +51,9 @@ class Hazard:
 
     Empty means all.
 
-    If these are constants, and the test fails with the most negative integer for the others, it
-    must fail for any value of the others.
+    If these are constants, the compiler calls `test` once, with the most negative integer for the
+    other operands, and omits the check if the answer is false. So that integer must be their worst
+    case.
     """
     fatal: bool = False
     """True if the behaviour is undefined, which stops the run.
@@ -120,7 +123,11 @@ def shadow_of_bit_move(count: int) -> Shadow:
 def evaluate(
     rule: Rule, hazards: Sequence[Hazard], instruction: Instruction, run: Run, *operands: Any
 ) -> Any:
-    """Apply a rule to operands that may be `Tainted`, and check the given hazards."""
+    """Apply a rule to operands that may be `Tainted`, and check the given hazards.
+
+    A `Tainted` value is one with undefined bits. A fatal hazard raises a `Fault`, and any other
+    makes the result undefined in the lanes where it occurs.
+    """
     origins = origins_of(*operands) if Tainted in map(type, operands) else ()
     data = [data_of(operand) for operand in operands] if origins else operands
     result = rule.compute(*data)

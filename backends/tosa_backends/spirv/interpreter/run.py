@@ -1,8 +1,9 @@
-"""The state of a *run*: a batch of whole workgroups, whose invocations execute in lockstep.
+"""The state of a *run*: a batch of whole workgroups that the interpreter executes in lockstep.
 
-Each invocation of a run is a *lane*, numbered by workgroup and then by LocalInvocationIndex. In
-divergent control flow only some lanes are *active*, and `Lanes` says which. This module also
-computes the built-in inputs, such as GlobalInvocationId, for every lane.
+Each invocation of a run is a *lane*, one element of every numpy array. Lanes are numbered by
+workgroup and then by LocalInvocationIndex. In divergent control flow only some lanes are *active*,
+and `Lanes` says which. This module also computes the built-in inputs, such as GlobalInvocationId,
+for every lane.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ Triple = tuple[int, int, int]
 
 
 class Fault(Exception):
-    """Undefined behaviour in one lane, on its way up to `dispatch`, which words the whole message.
+    """Undefined behaviour in one lane, on its way up to `dispatch`, which writes the message.
 
     The step that was executing fills in `instruction`. `kind` is the exception that the caller
     gets.
@@ -79,7 +80,10 @@ class Lanes:
         return self._index
 
     def active(self, data: Data) -> Data:
-        """Return a value's elements in the active lanes. A uniform value stays a scalar."""
+        """Return a value's elements in the active lanes.
+
+        A scalar, which all lanes share, stays one.
+        """
         return data if self.mask is None or not data.ndim else data.take(self.index)
 
     def active_array(self, data: Data) -> Data:
@@ -160,6 +164,7 @@ def local_id(local_size: Triple, groups: int, axis: int | None) -> Data:
 
 
 def local_index(run: Run) -> Data:
+    """Return each lane's LocalInvocationIndex."""
     return local_id(run.launch.local_size, run.groups, None)
 
 

@@ -1,7 +1,10 @@
 """The rules for the core SPIR-V instructions that work on each component of a vector separately.
 
-`CORE` maps each opcode to a `Rule`. Its functions take numpy scalars or arrays, with an element for
-each invocation. Integers arrive unsigned, so a signed operation reinterprets them itself. In a
+`CORE` maps each opcode to a `Rule`, which tells the interpreter how to compute it. A rule's
+`Hazard`s are the operands for which SPIR-V gives it no meaning; the tuple in a hazard gives the
+positions of the operands that can rule it out at compile time. A rule's *shadow* function says
+which bits of the result are undefined. The functions take numpy scalars or arrays, with an element
+for each invocation. Integers arrive unsigned, so a signed operation reinterprets them itself. In a
 conversion, the last argument `like` is a zero of the result's type.
 """
 
@@ -30,6 +33,11 @@ from tosa_backends.spirv.interpreter.values import (
     unsigned,
 )
 
+_DIVIDE_FROM = 256
+"""From this many elements, a remainder by a scalar is quicker as a division and a product."""
+_SMALLEST_NORMAL_F16 = 2.0**-14
+"""Any f16 of smaller magnitude is a subnormal or zero."""
+
 
 def width(data: Data) -> int:
     return 8 * data.itemsize
@@ -55,7 +63,7 @@ def _compare_signed(compare: Callable[[Data, Data], Data]) -> Rule:
 
 def _remainder(a: Data, b: Data) -> Data:
     # numpy divides by a scalar with vector multiplications, and takes remainders one by one.
-    return a % b if b.ndim or a.size < 256 else a - a // b * b
+    return a % b if b.ndim or a.size < _DIVIDE_FROM else a - a // b * b
 
 
 def _signed_divide(a: Data, b: Data) -> Data:
@@ -93,6 +101,7 @@ def _extract_signed_field(base: Data, offset: Data, count: Data) -> Data:
 
 
 def _reverse_bits(base: Data) -> Data:
+    """Reverse an integer's bits by swapping neighbouring bits, then pairs, and so on."""
     ones, step = (1 << width(base)) - 1, 1
     while step < width(base):
         mask = ones // ((1 << step) + 1)
@@ -120,13 +129,16 @@ def _multiply_extended_signed(a: Data, b: Data) -> tuple[Data, Data]:
 def _quantize(x: Data) -> Data:
     """OpQuantizeToF16: round to f16 and back, flushing subnormals to zero."""
     half = x.astype(np.float16)
-    return select(abs(half) < 2.0**-14, np.copysign(x.dtype.type(0), x), half.astype(x.dtype))
+    return select(
+        abs(half) < _SMALLEST_NORMAL_F16, np.copysign(x.dtype.type(0), x), half.astype(x.dtype)
+    )
 
 
 def _out_of_range(is_signed: bool) -> tuple[Hazard, ...]:
     """Return the hazard of converting a float to an integer type that cannot hold it."""
 
     def test(x: Data, like: Data) -> Data:
+        # The limits of the integer type may not fit in an f16.
         whole = np.trunc(x.astype(np.float32) if x.itemsize == 2 else x)
         top = 2.0 ** (width(like) - is_signed)
         return ~((whole >= -top * is_signed) & (whole < top))
@@ -230,9 +242,11 @@ CORE: dict[str, Rule] = {
     "OpFConvert": _CONVERT,
     "OpConvertUToF": _CONVERT,
     "OpConvertSToF": Rule(lambda x, like: signed(x).astype(like.dtype), converts=True),
-    "OpConvertFToU": Rule(_CONVERT.compute, _out_of_range(False), converts=True),
+    "OpConvertFToU": Rule(_CONVERT.compute, _out_of_range(is_signed=False), converts=True),
     "OpConvertFToS": Rule(
-        lambda x, like: unsigned(x.astype(signed(like).dtype)), _out_of_range(True), converts=True
+        lambda x, like: unsigned(x.astype(signed(like).dtype)),
+        _out_of_range(is_signed=True),
+        converts=True,
     ),
     "OpQuantizeToF16": Rule(_quantize),
 }

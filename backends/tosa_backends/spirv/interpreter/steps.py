@@ -1,10 +1,13 @@
 """Compiles the interpreter's register code to Python closures, called *steps*, that execute it.
 
-All invocations run together, one in each lane of a numpy array, and control flow narrows the set of
-active lanes. An operation still computes every lane, active or not. That would clobber a register
-which an inactive lane needs later, so in that case, and only then, the new value is merged with the
-old one under the mask. A liveness analysis finds those cases, and drops unused operations too. As a
-result, values stay uniform inside divergent control flow, and most operations never see the mask.
+The register code is defined in `code`. `dispatch` calls `compile_steps` once for a shader, and then
+the resulting step once for each *run*, or batch of workgroups. All invocations of a run execute
+together, one in each lane of a numpy array, and control flow narrows the set of active lanes. An
+operation still computes every lane, active or not. That would clobber a register which an inactive
+lane needs later, so in that case, and only then, the new value is merged with the old one under the
+mask. A liveness analysis finds those cases, and drops unused operations too. As a result, a value
+on which the active lanes agree stays one scalar inside divergent control flow, and most operations
+never see the mask.
 """
 
 from collections.abc import Callable
@@ -29,9 +32,12 @@ from tosa_backends.spirv.interpreter.values import Tainted, merge
 
 Step = Callable[[list[Any], Run], bool | None]
 """Takes the registers and the run. Returns true if no lane goes on to the next step."""
+_LIVE_PER_CHARGE = 64
+"""Copying this many live registers counts as one operation towards the emitter's limit on size."""
 
 
 def compile_steps(code: Emitter) -> Step:
+    """Return one step that executes all of an emitter's code."""
     return _sequence(_Compiler(code).body(code.body, set()))
 
 
@@ -57,11 +63,12 @@ class _Compiler:
     def body(self, nodes: list[Node], live: set[int]) -> list[Step]:
         steps = []
         for node in reversed(nodes):
+            # A move is free, and a node of control flow costs 1.
             self.cost += node.cost if isinstance(node, Call) else not isinstance(node, Move)
             if isinstance(node, Call | Move):
                 step = self.operation(node, live)
             else:
-                self.code.charge(len(live) // 64)
+                self.code.charge(len(live) // _LIVE_PER_CHARGE)
                 step = self.control(node, live)
             if step:
                 steps.append(step)
@@ -105,6 +112,8 @@ class _Compiler:
             waiting = self.code.register()
             self.regions[node] = waiting, after
             return _region(self.enclosed_body(node.body, live, entry, after), entry, waiting)
+        # While `otherwise` runs, the lanes that took `then` wait to read what is live after the
+        # branch, unless they have left. While `then` runs, the others wait to run `otherwise`.
         leaves = node.then and isinstance(node.then[-1], Exit)
         otherwise = self.enclosed_body(node.otherwise, live, entry, set() if leaves else after)
         then = self.enclosed_body(node.then, after, entry, live)
@@ -134,14 +143,14 @@ class _Compiler:
                 live.discard(node.out)
                 live.update(node.inputs if isinstance(node, Call) else (node.source,))
                 continue
-            self.code.charge(len(live) // 64)
+            self.code.charge(len(live) // _LIVE_PER_CHARGE)
             if isinstance(node, Branch):
                 other = set(live)
                 self.add_live_in(node.then, live)
                 self.add_live_in(node.otherwise, other)
                 live.update(other, (node.condition,))
             elif isinstance(node, Region):
-                self.regions[node] = 0, set(live)
+                self.regions[node] = 0, set(live)  # no waiting register is needed yet
                 self.add_live_in(node.body, live)
             else:
                 live.clear()

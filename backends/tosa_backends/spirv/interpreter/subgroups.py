@@ -2,8 +2,12 @@
 
 A subgroup is a series of consecutive invocations of a workgroup, and the last one may be short.
 Each invocation is a *lane* of the numpy arrays, so these operations reshape the lanes into a table
-with a row for each subgroup. Functions that take a `Run` execute; those that take an `Emitter`
-lower.
+with a row for each subgroup. A function that takes an `Emitter` lowers an instruction to the
+interpreter's register code, and one that takes a `Run`, a batch of workgroups, is called when that
+code executes.
+
+A *cluster* is the part of a subgroup over which a reduction works, and a cluster size of 0 means
+all of it. A *ballot* is four 32-bit words, with one bit for each invocation of a subgroup.
 """
 
 import operator
@@ -125,6 +129,7 @@ def _require_uniform(run: Run, own_id: Data, number: Data) -> Data:
 
 
 def _rotate(run: Run, own_id: Data, delta: Data, cluster: Data = None) -> Data:
+    """Return the id that each lane reads in a rotation, which wraps around within its cluster."""
     span = (run.launch.subgroup_size if cluster is None else cluster) - 1
     return (own_id + _require_uniform(run, own_id, delta)) & span | own_id & ~span
 
@@ -136,9 +141,11 @@ _SOURCES: dict[str, Callable[..., Data]] = {
     "ShuffleXor": lambda run, own_id, mask: own_id ^ mask,
     "ShuffleUp": lambda run, own_id, delta: own_id - delta,
     "ShuffleDown": lambda run, own_id, delta: own_id + delta,
+    # A quad is four neighbouring lanes. An index beyond it gives -1, which no invocation has.
     "QuadBroadcast": lambda run, own_id, index: select(
         index < 4, (own_id & ~3) + index, np.int64(-1)
     ),
+    # The directions 0, 1 and 2 are horizontal, vertical and diagonal.
     "QuadSwap": lambda run, own_id, direction: own_id ^ direction + 1,
     "RotateKHR": _rotate,
 }
@@ -146,6 +153,7 @@ _SOURCES: dict[str, Callable[..., Data]] = {
 
 
 def _identity(name: str, dtype: np.dtype[Any]) -> Any:
+    """Return the value that leaves a reduction unchanged, which stands in for inactive lanes."""
     ones = (1 << 8 * dtype.itemsize) - 1
     numbers = {"IMul": 1, "FMul": 1, "FMin": np.inf, "FMax": -np.inf, "UMin": ones}
     numbers |= {"SMin": ones >> 1, "SMax": ones // 2 + 1, "BitwiseAnd": ones, "LogicalAnd": 1}
@@ -193,6 +201,7 @@ def _all_equal(code: Emitter, type_: Type, value: Operand) -> Registers:
 
 
 def _mask(code: Emitter, name: str) -> Registers:
+    """Return the registers of the four words of a built-in such as SubgroupEqMask."""
     compute = BUILT_INS[f"Subgroup{name}Mask"][1]
     return [code.call(partial(lambda i, run: compute(run, i), i), (), _WORD) for i in range(4)]
 

@@ -1,4 +1,4 @@
-"""What a register holds: one SPIR-V scalar, for every invocation that is being run.
+"""What a register of the interpreter holds: one SPIR-V scalar, for every invocation at once.
 
 Each invocation is a *lane*. A value on which all lanes agree is *uniform*, and is one numpy scalar;
 any other is an array with an element for each lane. Integers are always held as unsigned, since in
@@ -26,6 +26,8 @@ UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 SIGNED = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 BOOLEAN = np.dtype(bool)
 _MAX_ORIGINS = 6
+"""The most reasons that an undefined value keeps, so that a loop cannot pile them up without end.
+"""
 _BRANCHLESS_FROM = 1024  # below this many lanes, one call of np.where beats three quicker ones
 
 
@@ -70,6 +72,7 @@ def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
 
 
 def lane_of(data: Data, lane: int) -> Any:
+    """Return a value's element in one lane."""
     return data[lane] if data.ndim else data
 
 
@@ -119,6 +122,7 @@ def all_bits_in(lanes: Data, like: Data) -> Data:
 
 
 def origins_of(*values: Data | Tainted) -> tuple[Origin, ...]:
+    """Return the reasons why these values are undefined, without repeats."""
     found = {id(o): o for value in values if value.__class__ is Tainted for o in value.origins}
     return tuple(found.values())[:_MAX_ORIGINS]
 

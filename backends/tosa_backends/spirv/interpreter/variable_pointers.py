@@ -1,9 +1,10 @@
 """Lowers pointers that are chosen at run time, which the VariablePointers capabilities allow.
 
-Such a pointer comes from a select, a phi, a load or OpPtrAccessChain, and is held in a register of
-64 bits. The high word is its variable's number plus one, so that null is 0, and the low word is an
-offset in bytes. An access through it becomes a branch to an ordinary access, for each variable that
-it could point into.
+The base class, in `pointers`, lowers to the interpreter's register code those pointers whose
+variable is known in advance. A *dynamic* pointer comes instead from a select, a phi, a load or
+OpPtrAccessChain, and is held in a register of 64 bits. The high word is its variable's number plus
+one, so that null is 0, and the low word is an offset in bytes. An access through it becomes a
+branch to an ordinary access, for each variable that it could point into.
 """
 
 from collections.abc import Callable
@@ -97,6 +98,7 @@ class VariablePointers(Pointers):
         return outs
 
     def _reference_into(self, variable: Variable, register: int, type_: Pointer) -> Reference:
+        """Return a reference to where a dynamic pointer points, if that is in `variable`."""
         unit, length = variable.slot or largest_scalar_size(type_.pointee), None
         if variable.slot:
             length = max(variable.size // unit - scalar_count(type_.pointee) + 1, 0)
@@ -112,6 +114,7 @@ class VariablePointers(Pointers):
         return self.lower_access(pointer, self._encode)
 
     def _encode(self, reference: Reference, *more: tuple[int, IndexTerm]) -> Registers:
+        """Emit the 64-bit form of a reference, with any `more` indices added to its own."""
         variable, place, indices = reference
         if not isinstance(variable, Variable) or variable.storage not in (
             "StorageBuffer",
@@ -155,6 +158,7 @@ class VariablePointers(Pointers):
 
 
 def _stride(type_: Pointer, place: Place) -> int:
+    """Return the bytes by which a pointer steps: its ArrayStride, or else our layout's."""
     if type_.stride and not place.slot:
         return type_.stride
     return (

@@ -1,12 +1,12 @@
 """Passes from SPIR-V to SPIR-V that remove what WGSL lacks.
 
-That is 64-bit integers, 8- and 16-bit types, and extended arithmetic.
-
-`PASSES` lists them, and the functions here run them on a binary. Start with `rewrite`, whose
-`Rewriter` every pass extends, and `words`, which lets a pass write integer code as Python
-expressions. `extended` is the simplest whole pass. `wide` and `narrow` share the outline in
-`emulation`, which prepares a module with `scalarize` and `flatten`; `pairs` and `half` hold their
-arithmetic. The package may import the rest of `spirv`, but not the interpreter.
+WGSL has no 64-bit integers, no 8- or 16-bit types, and no *extended* arithmetic: the instructions,
+such as OpIAddCarry, that also return a carry or a high half. `PASSES` lists the passes, and the
+functions here run them on a binary. Start with `rewrite`, whose `Rewriter` every pass extends, and
+`words`, which lets a pass write integer code as Python expressions. `extended` is the simplest
+whole pass. `wide` and `narrow` share the outline in `emulation`, which prepares a module with
+`scalarize` and `flatten`; `pairs` and `half` hold their arithmetic. This package imports from the
+enclosing `tosa_backends.spirv`, but not from its `interpreter`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -34,10 +34,11 @@ class Pass:
     removes: str
     """What the pass removes, in words, for messages."""
     selects: Selector
-    """Tells the instructions that it must rewrite."""
+    """Says whether an instruction is one that the pass must rewrite."""
     rewrite: Callable[[Module], Module]
 
     def targets(self, module: Module) -> Iterator[Instruction]:
+        """Yield the instructions of a module that this pass must rewrite."""
         return filter(self.selects, instructions(module))
 
     def __call__(self, module: Module) -> Module:
@@ -49,7 +50,10 @@ PASSES = {
     "emulate-narrow-types": Pass("8- or 16-bit types", NarrowTypes.selects, NarrowTypes.apply),
     "expand-extended-arithmetic": Pass("extended arithmetic", is_extended, expand_extended),
 }
-"""The passes by name, in their default order. The first emits what the last removes."""
+"""The passes by name, in their default order.
+
+The order matters, because emulating wide integers emits extended arithmetic.
+"""
 
 
 def check_names(names: Iterable[str]) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """The outline shared by the passes that emulate some scalar types with 32-bit words.
 
-Three steps prepare the module: extended arithmetic on those types is expanded, vector instructions
-are split into scalar ones, and buffers that hold the types become arrays of words. What is left for
-a subclass is arithmetic on scalars.
+The passes are `wide`, for 64-bit integers, and `narrow`, for 8- and 16-bit types. Three steps
+prepare the module: extended arithmetic on those types, such as OpIAddCarry, is expanded, vector
+instructions are split into scalar ones, and buffers that hold the types become arrays of words.
+What is left for a subclass is arithmetic on scalars.
 """
 
 from typing import ClassVar
@@ -38,10 +39,12 @@ class Emulation(Rewriter):
 
     @classmethod
     def selects(cls, instruction: Instruction) -> bool:
+        """Say whether an instruction involves an emulated type, and so must be rewritten."""
         return involves(instruction, cls.types)
 
     @classmethod
     def apply(cls, module: Module) -> Module:
+        """Prepare a module, and return a copy of it without the emulated types."""
         module = scalarize(expand_extended(module, cls.selects), cls.selects)
         module = flatten(
             module, lambda each: storage_of(each) in BUFFERS and contains(each.type, cls.types)
@@ -61,6 +64,7 @@ class Emulation(Rewriter):
         raise NotImplementedError
 
     def lower(self, instruction: Instruction) -> Operand | None:
+        """Copy an instruction that only moves emulated values, and pass arithmetic to `compute`."""
         if not self.selects(instruction):
             return self.copy(instruction)
         op, operands = instruction.op, instruction.operands

@@ -14,11 +14,13 @@ from tosa_backends.spirv.types import part_type
 
 
 def add_carry(a: Word, b: Word) -> tuple[Word, Word]:
+    """Return the wrapped sum, and a carry of 0 or 1."""
     total = a + b
     return total, (total < a).choose(a.like(1), 0)
 
 
 def subtract_borrow(a: Word, b: Word) -> tuple[Word, Word]:
+    """Return the wrapped difference, and a borrow of 0 or 1."""
     return a - b, (a < b).choose(a.like(1), 0)
 
 
@@ -36,9 +38,10 @@ def multiply_unsigned(a: Word, b: Word) -> tuple[Word, Word]:
 
 
 def multiply_signed(a: Word, b: Word) -> tuple[Word, Word]:
-    """Correct the unsigned product.
+    """Return the low and high words of a signed product, by correcting the unsigned one.
 
-    A negative factor, read as unsigned, adds the other factor to the high word.
+    A negative factor, read as unsigned, adds the other factor to the high word, so that is
+    subtracted again.
     """
     low, high = multiply_unsigned(a, b)
     return low, high - (a.sign() & b) - (b.sign() & a)
@@ -68,6 +71,8 @@ def expand_extended(module: Module, select: Selector = is_extended) -> Module:
 
 
 class _Expand(Rewriter):
+    """Replaces each selected instruction, which must be on scalars, by its entry in `RULES`."""
+
     def __init__(self, source: Module, select: Selector) -> None:
         super().__init__(source)
         self._select = select

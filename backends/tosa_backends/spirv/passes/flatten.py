@@ -41,9 +41,9 @@ _RELAXED = constant(U32, 0)
 """The memory semantics of an atomic that orders nothing else."""
 
 _SCOPES = {"GLSL450": 1, "Vulkan": 5}
-"""The scope of our atomics, by memory model.
+"""The scope of our atomics, by memory model: 1 is Device, and 5 is QueueFamily.
 
-It is Device, or QueueFamily where Device needs a capability.
+In the Vulkan memory model, the scope Device would need a capability of its own.
 """
 
 
@@ -117,6 +117,7 @@ class _Flatten(Rewriter):
         self._scope_and_semantics = constant(U32, _SCOPES.get(source.memory_model, 1)), _RELAXED
 
     def lower(self, instruction: Instruction) -> Operand | None:
+        """Rewrite the chosen variables and every use of a pointer into one, and copy the rest."""
         op, result = instruction.op, instruction.result
         if result in self._chosen:
             return self._declare_words(result_of(instruction))
@@ -168,6 +169,7 @@ class _Flatten(Rewriter):
         }
         if binding and not isinstance(type_, Struct):
             raise Unsupported(f"%{variable.name or variable.id} is an array of buffers")
+        # A buffer keeps its layout. Elsewhere the layout is ours, and no scalars share a word.
         place = Place(type_, None if storage in BUFFERS else max(largest_scalar_size(type_), 4))
         key = tuple(binding.values()) or variable
         if key not in self._arrays:
@@ -195,6 +197,8 @@ class _Flatten(Rewriter):
 
         `word` moves on by whole words, to reach the upper half of a 64-bit scalar.
         """
+        # If every index steps by whole words, the position is counted in words and the shift is a
+        # constant. Otherwise it is counted in bytes, and then split into a word and a shift.
         aligned = all(stride % 4 == 0 for _, stride in address.indices)
         unit = 4 if aligned else 1
         position = sum(
@@ -239,6 +243,7 @@ class _Flatten(Rewriter):
                 self.emit("OpStore", self._locate(address, word)[0], piece.operand)
             return
         pointer, shift = self._locate(address)
+        # One atomic clears the scalar's bits, and the other sets the new ones.
         mask = shift.like((1 << bits.width) - 1) << shift
         self.value("OpAtomicAnd", U32, pointer, *self._scope_and_semantics, (~mask).operand)
         self.value(
@@ -250,6 +255,7 @@ class _Flatten(Rewriter):
         )
 
     def _length(self, array: _Address) -> Operand:
+        """Lower OpArrayLength, by converting the buffer's length from words to elements."""
         if array.place.stride() < 4:
             raise Unsupported(
                 "OpArrayLength of 8- or 16-bit elements is lost when a buffer is padded to whole "
@@ -260,4 +266,5 @@ class _Flatten(Rewriter):
 
 
 def _is_integer_word_atomic(op: str, type_: Type) -> bool:
+    """Say whether an atomic works on a u32 as it is. Those that end in EXT are float arithmetic."""
     return packed_size(type_) == 4 and not op.endswith("EXT")

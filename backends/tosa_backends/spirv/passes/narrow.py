@@ -1,8 +1,10 @@
 """The pass `emulate-narrow-types`, which holds each 8- or 16-bit integer, and each f16, in a u32.
 
-The bits above a value mean nothing, and may be garbage. So addition needs no masking, and only an
-instruction that could see those bits, such as a comparison, first extends its operands. An f16 is
-held as its bits: an operation converts them to f32, computes, and rounds the result back.
+WGSL lacks these types, so the pass runs before a module is translated to it. The *source* is the
+module being rewritten, and an `old` operand or type is one of that module. The bits above a value
+mean nothing, and may be garbage. So addition needs no masking, and only an instruction that could
+see those bits, such as a comparison, first extends its operands. An f16 is held as its bits: an
+operation converts them to f32, computes, and rounds the result back.
 """
 
 from collections.abc import Callable
@@ -55,7 +57,7 @@ OPERAND_EXTENSIONS = {
 
 _INTEGERS = frozenset({I8, U8, I16, U16})
 _HALF: frozenset[Type] = frozenset({F16})
-_HALF_SIGN = 0x8000
+_HALF_SIGN, _HALF_EXPONENT = 0x8000, 0x7C00
 
 
 class NarrowTypes(Emulation):
@@ -65,18 +67,23 @@ class NarrowTypes(Emulation):
 
     @classmethod
     def selects(cls, instruction: Instruction) -> bool:
+        """Say whether an instruction involves a narrow type, or is OpQuantizeToF16."""
         return instruction.op == "OpQuantizeToF16" or super().selects(instruction)
 
     def scalar_type(self, type_: Type) -> Type:
+        """Return u32 for a narrow type, and any other type as it is."""
         return U32 if type_ in self.types else type_
 
     def index(self, old: Operand) -> Word:
+        """Return a narrow integer as a 32-bit index. SPIR-V treats indices as signed."""
         return self._extend(old, "S")
 
     def matches(self, old: Operand, literal: int) -> Operand:
+        """Emit a test of whether a narrow integer equals the literal of a switch's case."""
         return self._extend(old, "U").equals(literal % (1 << width_of(old.type))).operand
 
     def compute(self, instruction: Instruction) -> Operand | None:
+        """Emit an instruction's equivalent on 32-bit operands, or return None if there is none."""
         op, result = instruction.op, result_of(instruction)
         type_ = result.type
         match as_tuple(op, instruction.operands):
@@ -85,6 +92,7 @@ class NarrowTypes(Emulation):
             case "OpSConvert" | "OpUConvert", value:
                 width = max(width_of(type_), 32)
                 widens = width_of(type_) > width_of(value.type)
+                # `op[2]` is the S or U of the opcode.
                 word = self._extend(value, op[2] if widens else "-")
                 return word.resize(width, signed=op == "OpSConvert").cast(self.type(type_))
             case "OpFNegate", value:
@@ -95,7 +103,9 @@ class NarrowTypes(Emulation):
                 bits = Word(
                     self, self._call_conversion("f32_to_f16", half.narrow, self.mapped(value), U32)
                 )
-                flushed = (bits & 0x7C00).equals(0).choose(bits & _HALF_SIGN, bits)
+                # This instruction flushes a subnormal, whose exponent is zero, to a zero of its
+                # sign.
+                flushed = (bits & _HALF_EXPONENT).equals(0).choose(bits & _HALF_SIGN, bits)
                 return self._widen(flushed.operand, F16)
             case "OpFConvert", value:
                 if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
@@ -119,6 +129,7 @@ class NarrowTypes(Emulation):
         # Decorations such as NoSignedWrap are dropped: the bits above a value may well overflow.
         answer.decorations = {k: v for k, v in result.decorations.items() if k == "NoContraction"}
         if op == "OpBitReverse":
+            # Reversing all 32 bits leaves the narrow value's bits at the top.
             return (Word(self, answer) >> 32 - width_of(type_)).operand
         return self._narrow(answer, type_)
 

@@ -1,7 +1,8 @@
 """Emits 64-bit integer arithmetic on pairs of 32-bit words, for the pass `emulate-wide-integers`.
 
-Like `Word`, a `Pair` stands for a value in the module being written, and its operators emit
-instructions. There are no branches: every case is computed, and a select picks one.
+A `Word` stands for a 32-bit value in the SPIR-V module being written, a `Flag` for a boolean, and a
+`Pair` for two words. Their operators emit instructions, and `flag.choose(a, b)` emits a select.
+There are no branches: every case is computed, and a select picks one.
 """
 
 from __future__ import annotations
@@ -60,12 +61,17 @@ class Pair:
 
     def __lshift__(self, amount: Word) -> Pair:
         remainder = amount & 31
-        # Two steps, because one shift by 32 is undefined.
+        # These bits cross into the high word. `remainder ^ 31` is 31 - remainder, so the two shifts
+        # add up to 32 - remainder. A single shift by 32 would be undefined.
         carried = self.low >> 1 >> (remainder ^ 31)
         short_shift = Pair(self.low << remainder, self.high << remainder | carried)
         return where((amount & 32).equals(0), short_shift, Pair(amount.like(0), short_shift.low))
 
     def shift_right(self, amount: Word, *, signed: bool = False) -> Pair:
+        """Shift right, in the same way as `__lshift__`.
+
+        With `signed`, the sign fills the top bits.
+        """
         remainder = amount & 31
         carried = self.high << 1 << (remainder ^ 31)
         high = self.high.shift_arithmetic(remainder) if signed else self.high >> remainder
@@ -126,6 +132,7 @@ def _divide_by_word(dividend: Pair, divisor: Word) -> Word:
     for next_digit in (dividend.low >> 16, dividend.low & 0xFFFF):
         digit = rest // divisor_high
         remainder_high = rest - digit * divisor_high
+        # The estimated digit is at most two too large.
         for _ in range(2):
             overshoots = (digit > 0xFFFF) | (
                 digit * divisor_low > (remainder_high << 16 | next_digit)
@@ -151,6 +158,7 @@ def to_float(value: Pair, type_: Type) -> Operand:
     kept = value >> dropped
     sticky = (kept << dropped).equals(value).choose(0, 1)
     rounded = rewriter.pure("OpConvertUToF", F32, (kept.low | sticky).operand)
+    # Scale back by 2 to the power `dropped`, which is built from f32's bias and exponent field.
     single = rewriter.pure("OpFMul", F32, rounded, (dropped + 127 << 23).cast(F32))
     return single if type_ == F32 else rewriter.pure("OpFConvert", type_, single)
 

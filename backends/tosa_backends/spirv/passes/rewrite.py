@@ -1,4 +1,4 @@
-"""The base class of every pass: a `Rewriter` copies a module, one instruction at a time.
+"""The base class of every pass: a `Rewriter` copies a SPIR-V module, one instruction at a time.
 
 A pass never changes its input. It overrides `Rewriter.lower` to emit something else for the
 instructions that it cares about, and the rewriter keeps track of what each old value has become.
@@ -40,7 +40,7 @@ DATA_MOVES = ACCESS_CHAINS | {
 """The instructions that only move data about, and so work on any representation of it."""
 
 Selector = Callable[[Instruction], bool]
-"""Tells the instructions that a pass should act on."""
+"""Says whether an instruction is one that a pass should act on."""
 
 
 def instructions(module: Module) -> Iterator[Instruction]:
@@ -94,7 +94,10 @@ class Rewriter(Builder):
         self._helpers: dict[str, Function] = {}
 
     def lower(self, instruction: Instruction) -> Operand | None:
-        """Emit what replaces an instruction, and return what stands for its result."""
+        """Emit what replaces an instruction, and return what stands for its result.
+
+        Phis and merge instructions never come here: they are always copied.
+        """
         return self.copy(instruction)
 
     def scalar_type(self, type_: Type) -> Type:
@@ -106,6 +109,7 @@ class Rewriter(Builder):
         return Constant(self.scalar_type(constant.type), constant.value)
 
     def run(self) -> Module:
+        """Rewrite the whole source, and return the new module."""
         source = self.source
         for function in source.functions:
             self._declare_function(function)
@@ -166,6 +170,7 @@ class Rewriter(Builder):
         return self.pure("OpBitcast", type_, value)
 
     def construct(self, type_: Type, parts: Sequence[Operand]) -> Value:
+        """Emit a composite, and remember its parts so that `parts` need not extract them again."""
         result = self.pure("OpCompositeConstruct", type_, *parts)
         self._parts[result] = parts
         return result
@@ -186,6 +191,7 @@ class Rewriter(Builder):
             caller = self.function, self.block, self.line
             self.line = None
             parameters = [Value(argument.type) for argument in arguments]
+            # The result's type is not known until `body` has run, so any type stands in for now.
             self._helpers[name] = helper = self.begin_function(name, parameters[0].type, parameters)
             result = body(*parameters)
             helper.result = result.type
@@ -241,7 +247,7 @@ class Rewriter(Builder):
                         (self.block.instructions, len(self.block.instructions), instruction)
                     )
                 self._rewrite_instruction(instruction)
-            if merge:  # It must stay next to the terminator, whose lowering may have emitted more.
+            if merge:  # it goes in last, as nothing may come between it and the terminator
                 self.block.instructions.insert(-1, merge)
         for emitted, at, phi in phis:  # Only now is every operand of a phi known.
             emitted[at] = replace(emitted[at], operands=tuple(map(self.mapped, phi.operands)))

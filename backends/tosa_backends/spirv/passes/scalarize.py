@@ -1,6 +1,7 @@
 """Splits vector instructions into one scalar instruction for each component.
 
-The emulation passes and the WGSL writer run this first, so that they need rules for scalars only.
+The passes that emulate missing types (`wide` and `narrow`) and the WGSL writer run this first, so
+that they need rules for scalars only.
 """
 
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ They become their `Struct` forms and a store.
 """
 
 _UNDEFINED_COMPONENT = 0xFFFFFFFF
+"""In OpVectorShuffle, this index leaves a component of the result undefined."""
 
 
 def scalarize(module: Module, select: Selector) -> Module:
@@ -53,6 +55,8 @@ def _splits(instruction: Instruction) -> bool:
 
 
 class _Scalarize(Rewriter):
+    """Rewrites the instructions in `chosen` as scalar ones, and copies all others."""
+
     def __init__(self, source: Module, chosen: set[Instruction]) -> None:
         super().__init__(source)
         self._chosen = chosen

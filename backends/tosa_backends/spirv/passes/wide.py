@@ -1,8 +1,9 @@
 """The pass `emulate-wide-integers`, which holds each 64-bit integer as a vector of two u32.
 
-The low word comes first, as it does in memory. `RULES` gives each instruction in terms of `Pair`,
-whose operators emit 32-bit code. That code uses OpIAddCarry and its relatives, which a later pass
-can remove.
+WGSL lacks 64-bit integers, so the pass runs before a module is translated to it. The *source* is
+the module being rewritten, and an `old` operand is one of that module. The low word comes first, as
+it does in memory. `RULES` gives each instruction in terms of `Pair`, whose operators emit 32-bit
+code. That code uses OpIAddCarry and its relatives, which a later pass can remove.
 """
 
 import operator
@@ -53,6 +54,7 @@ def _signed_modulo(a: Pair, b: Pair) -> Pair:
 
 
 def _field_mask(offset: Pair, count: Pair) -> Pair:
+    """Return a mask of `count` bits from bit `offset`. A count of 64 is too large to shift by."""
     ones = offset.like(-1)
     return where(count.low > 63, ones, ~(ones << count.low)) << offset.low
 
@@ -63,6 +65,7 @@ def _signed_field(base: Pair, offset: Pair, count: Pair) -> Pair:
 
 
 def _lowest_bit(a: Pair) -> Pair:
+    """Return the position of the lowest set bit, or -1. `| 32` adds 32, but leaves -1 as it is."""
     low, high = (word.apply("GLSL.FindILsb") for word in (a.low, a.high))
     return Pair.extend(a.low.equals(0).choose(high | 32, low), signed=True)
 
@@ -113,6 +116,7 @@ RULES: dict[str, Callable[..., Pair | Flag]] = {
         (base & _field_mask(offset, count)) >> offset.low
     ),
     "OpBitFieldSExtract": _signed_field,
+    # `WideIntegers.compute` extends the operands and truncates the result, which is all these do.
     "OpUConvert": lambda a: a,
     "OpSConvert": lambda a: a,
     "OpIEqual": Pair.equals,
@@ -141,21 +145,27 @@ class WideIntegers(Emulation):
     def __init__(self, source: Module) -> None:
         super().__init__(source)
         self._sign_extended: set[Operand] = set()
+        """The 64-bit values of the source that OpSConvert made from narrower ones."""
 
     def scalar_type(self, type_: Type) -> Type:
+        """Return a vector of two u32 for a 64-bit integer type, and any other type as it is."""
         return _PAIR if type_ in self.types else type_
 
     def scalar_constant(self, old: Constant) -> Constant:
+        """Return a 64-bit constant as its low and high words."""
         return Constant(_PAIR, (constant(U32, old.number), constant(U32, old.number >> 32)))
 
     def index(self, old: Operand) -> Word:
+        """Return the low word of a 64-bit integer. An index that is in bounds has no other bits."""
         return self._pair(old).low
 
     def matches(self, old: Operand, literal: int) -> Operand:
+        """Emit a test of whether a 64-bit integer equals the literal of a switch's case."""
         pair = self._pair(old)
         return pair.equals(pair.like(literal)).operand
 
     def compute(self, instruction: Instruction) -> Operand | None:
+        """Emit an instruction's equivalent on 32-bit words, or return None if there is none."""
         op, result = instruction.op, result_of(instruction)
         type_ = result.type
         match as_tuple(op, instruction.operands):
@@ -199,7 +209,7 @@ class WideIntegers(Emulation):
     def _fits_i32(self, old: Operand) -> bool:
         """Say whether an operand is known to be a sign-extended i32.
 
-        A product of two is one instruction.
+        The product of two such operands takes only one OpSMulExtended.
         """
         if isinstance(old, Constant) and isinstance(old.value, int):
             return -(2**31) <= Constant(I64, old.value).number < 2**31

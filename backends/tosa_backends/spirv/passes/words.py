@@ -1,9 +1,9 @@
-"""Lets a pass write integer code as Python expressions.
+"""Lets a pass over a SPIR-V module write integer code as Python expressions.
 
 A `Word` wraps an unsigned integer value of the module that a `Rewriter` is writing, and a `Flag`
 wraps a boolean. Each operator emits the instruction and wraps its result, so `(a < b).choose(a, b +
-1)` emits a comparison, an addition and a select. Operations on constants are folded, and results
-that nothing uses are dropped.
+1)` emits a comparison, an addition and a select. Most operations on constants are folded, and
+results that nothing uses are dropped.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
     "OpIEqual": operator.eq,
     "OpULessThan": operator.lt,
 }
+"""The Python function that computes each opcode when both operands are constants."""
 _COMMUTATIVE = {"OpIAdd", "OpIMul", "OpBitwiseAnd", "OpBitwiseOr", "OpBitwiseXor"}
 _ZERO_ABSORBS = {"OpIMul", "OpBitwiseAnd"}
 """The operations that give zero if an operand is zero."""
@@ -108,6 +109,7 @@ class Word:
         return whole
 
     def split(self, width: int) -> list[Word]:
+        """Cut into words of a narrower width, the least significant first."""
         return [(self >> at).resize(width) for at in range(0, self.width, width)]
 
     @property
@@ -153,6 +155,7 @@ class Word:
         return Word(self.rewriter, low), Word(self.rewriter, high)
 
     def _binary(self, op: str, operand: Word | int) -> Word:
+        """Emit an operation of two operands, unless constant operands make its result known."""
         other = self.like(operand)
         if self.known is not None and other.known is not None and op in _FOLDS:
             amount = min(other.known, self.width) if "Shift" in op else other.known
