@@ -18,6 +18,7 @@ from tosa_harness.engine.describing import bare_result
 from tosa_harness.engine.in_process import InProcessPool
 from tosa_harness.engine.planning import Excluded, Plan, PlannedCase, empty_plan, why_excluded
 from tosa_harness.engine.pool import PendingResult, Pool, WorkerPool
+from tosa_harness.engine.provenance import STARTED, project_commit
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import RunOptions
 from tosa_harness.engine.text import printable
@@ -136,6 +137,8 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
     return result.changed(
         rerun="" if result.status in ("pass", "excluded") else _rerun_command(plan, planned),
         seed=plan.selection.seed,
+        started=STARTED,
+        commit=project_commit(),
         shard=str(plan.selection.shard),
         total=plan.total,
         selection=plan.digest,

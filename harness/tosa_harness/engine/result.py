@@ -76,6 +76,10 @@ class Result:
     rerun: str = ""
     """For a failure, the command that runs only this case."""
     seed: int = 0
+    started: str = ""
+    """When the run started: an ISO 8601 time, in UTC."""
+    commit: str = ""
+    """The commit of the user's project, if the run was started in a git checkout."""
     shard: str = "1/1"
     total: int = 0
     """How many results this shard was to have, so that a reader notices a file that is cut off."""
