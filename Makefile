@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/base  ## the shipped suites on reference, spirv and wgsl
 	$(BIN)/tosa-harness run $(ARGS)
 
-test: .venv/full  ## the project's own tests; those of the report need Chromium, and run in .ci/run
+test: .venv/full  ## the project's own tests; those of the report need browsers, and run in .ci/run
 	$(BIN)/pytest tests --ignore=tests/browser -n auto -q $(ARGS)
 
 lint: .venv/full

@@ -96,7 +96,7 @@ def test_report_compares_and_adds_to_the_step_summary(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(step))
     files = save_results(tmp_path / "new.jsonl", new), save_results(tmp_path / "old.jsonl", old)
     assert call(tmp_path, "report", files[0], "--baseline", files[1]).code == 1
-    before, regressions, fixed, gone, _ = step.read_text().split("### ")
+    before, _causes, regressions, fixed, gone = step.read_text().split("### ")
     assert before.startswith("before\n## ✗")
     assert regressions.startswith("Regressions: 1") and r"\<b\>a\|b\</b\> \[x\](y)" in regressions
     assert "mended" in fixed and "gone" in gone and "same" not in step.read_text()

@@ -1,6 +1,8 @@
 """`tosa-harness report`: merge result files into a summary and an HTML report.
 
-This is the last job of a sharded CI run, and its exit code is the verdict on the run as a whole.
+This is the last job of a sharded CI run, and its exit code is the verdict on the run as a whole:
+1 if a result fails, the run is incomplete, or a case has regressed since the baseline. `cli.py`
+calls `declare` to add the arguments, and then `main` with their values.
 """
 
 import argparse
@@ -13,6 +15,7 @@ from tosa_harness.report.compare import compare
 from tosa_harness.report.html import write_report
 from tosa_harness.report.markdown import summary
 from tosa_harness.report.merge import Merged, merge
+from tosa_harness.report.overview import FAILS, verdict_of
 from tosa_harness.report.reading import read_results
 
 
@@ -41,19 +44,19 @@ def main(arguments: argparse.Namespace) -> int:
     merged = merge(arguments.paths, arguments.target)
     if arguments.results:
         _refuse_to_replace_a_shard(arguments, merged)
-    results, changes = merged.results, None
+    results, comparison = merged.results, None
     if arguments.baseline:
-        changes = compare(results, merge(arguments.baseline).results)
-    text = summary(merged, changes)
+        comparison = compare(results, merge(arguments.baseline).results)
+    text = summary(merged, comparison)
     complaints = [*merged.gaps, *merged.idle_complaints]
     if arguments.results:
         outputs.write_output(arguments.results, "".join(f"{r.to_json()}\n" for r in results))
     if arguments.report:
-        write_report(results, arguments.report, complaints)
+        write_report(results, arguments.report, complaints, comparison)
     if summary_path := arguments.summary or os.environ.get("GITHUB_STEP_SUMMARY"):
         outputs.write_output(Path(summary_path), text)
     print(text, end="")
-    return int(bool(complaints) or not all(result.is_green for result in results))
+    return int(verdict_of(results, complaints, comparison).mark == FAILS)
 
 
 def _refuse_to_replace_a_shard(arguments: argparse.Namespace, merged: Merged) -> None:

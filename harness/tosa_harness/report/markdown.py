@@ -1,44 +1,49 @@
 """A run's summary in Markdown, which `report` prints and adds to a CI step's summary.
 
-Its lists and lines are cut short, to stay below GitHub's limit of 1 MiB.
+After the verdict it gives the causes of the failures, which are the faults that the engine found
+behind them. The totals of each target and the changes since a baseline follow. Its lists and lines
+are cut short, to stay below GitHub's limit of 1 MiB.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.engine.text import printable
+from tosa_harness.report import overview
+from tosa_harness.report.compare import Change, Comparison
 from tosa_harness.report.merge import Merged
-from tosa_harness.report.words import counted, headline, name_of
+from tosa_harness.report.words import headline, name_of
 
 _MOST_ROWS = 40
-_MOST_CHARACTERS = 200
+_MOST_CHARACTERS = 500
+"""In one cell or line. A cause's sentence fits whole."""
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+"""What GitHub would act on: its punctuation, an underscore at the edge of a word, and the colon or
+dot that makes a web address into a link."""
 
 
-def summary(merged: Merged, changes: Mapping[str, Sequence[Result]] | None) -> str:
-    """Write the summary. `changes` come from `compare`, and are None if there is no baseline."""
+def summary(merged: Merged, comparison: Comparison | None) -> str:
+    """Write the summary of a run. `comparison` is None if there is no baseline."""
     results, gaps, idle = merged.results, merged.gaps, merged.idle_complaints
-    failures = [result for result in results if not result.is_green]
-    verdict = f"{len(failures):,} of {counted(len(results), 'result')} fail"
-    verdict += ", and the run is incomplete" if gaps else ""
-    verdict += ", but a backend was given no case" if idle and not gaps else ""
-    parts = [f"## {'✗' if failures or gaps or idle else '✓'} tosa-harness: {verdict}"]
-    if gaps:
-        parts.append("\n".join(_cut([f"- **Incomplete:** {_text(gap)}" for gap in gaps])))
+    verdict = overview.verdict_of(results, [*gaps, *idle], comparison)
+    parts = [f"## {verdict.mark} tosa-harness: {verdict.text}", _text(overview.origin_of(results))]
+    parts.append("\n".join(f"- **Incomplete:** {_text(gap)}" for gap in gaps[:_MOST_ROWS]))
+    parts.append(_count_of_rest(gaps))
     parts += [f"**The run fails:** {_text(complaint)}." for complaint in idle]
-    ran = {result.target for result in results if result.status != "excluded"}
-    for target in sorted({result.target for result in results} - ran):
+    for target in overview.unchecked_targets(results):
         parts.append(f"**Nothing was checked** on {_text(target)}: every case is excluded.")
+    if causes := overview.causes_of([result for result in results if not result.is_green]):
+        parts += [f"### Causes: {len(causes):,}", _causes(causes), _count_of_rest(causes)]
     parts.append(_totals(results))
-    if changes is not None and not changes:
-        parts.append("Nothing has changed since the baseline.")
-    for heading, changed in (changes or {}).items():
-        parts += [f"### {heading}: {len(changed):,}", _cases(changed)]
-    if failures:
-        parts += [f"### Failures: {len(failures):,}", _cases(failures)]
-    return "\n\n".join(parts) + "\n"
+    if comparison:
+        lead = "These have changed" if comparison.changes else "Nothing has changed"
+        parts.append(f"{lead} since {_text(overview.baseline_phrase(comparison))}.")
+        for heading, changes in comparison.changes.items():
+            parts += [f"### {heading}: {len(changes):,}", _changes(changes)]
+            parts.append(_count_of_rest(changes))
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _text(text: str) -> str:
@@ -48,14 +53,22 @@ def _text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", line)
 
 
-def _cut(lines: Sequence[str]) -> list[str]:
-    more = len(lines) - _MOST_ROWS
-    return [*lines[:_MOST_ROWS], *([f"\n… and {more:,} more."] if more > 0 else [])]
+def _count_of_rest(rows: Sequence[object]) -> str:
+    """Say how many rows of a list were cut off, if any were."""
+    return f"… and {len(rows) - _MOST_ROWS:,} more." if len(rows) > _MOST_ROWS else ""
 
 
-def _table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
-    for row in [header, ["---"] * len(header), *rows]:
-        yield f"| {' | '.join(map(_text, row))} |"
+def _table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(_text, line))} |" for line in lines)
+
+
+def _causes(causes: Sequence[overview.Cause]) -> str:
+    rows = (
+        [f"{len(group.results):,}", name, why, ", ".join(group.targets), name_of(group.smallest)]
+        for name, why, group in causes[:_MOST_ROWS]
+    )
+    return _table(["results", "cause", "why", "targets", "smallest case"], rows)
 
 
 def _totals(results: Sequence[Result]) -> str:
@@ -74,18 +87,26 @@ def _totals(results: Sequence[Result]) -> str:
         [target, "; ".join(sorted(devices[target])), *(f"{count[key]:,}" for key in columns)]
         for target, count in counts.items()
     )
-    return "\n".join(_table(["target", "device", *columns], rows))
+    return _table(["target", "device", *columns], rows)
 
 
-def _cases(results: Sequence[Result]) -> str:
+def _changes(changes: Sequence[Change]) -> str:
     """List one case of each kind before a second of any, so that a flood hides nothing."""
-    seen: Counter[tuple[str, str, str]] = Counter()
+    seen: Counter[tuple[str, ...]] = Counter()
 
-    def place_in_its_kind(result: Result) -> int:
-        seen[kind := (result.target, " ".join(result.ops), result.status)] += 1
+    def place_in_its_kind(change: Change) -> int:
+        result = change.result
+        seen[kind := (result.target, result.status, result.cause, *result.ops)] += 1
         return seen[kind]
 
-    shown = sorted(results, key=place_in_its_kind)[:_MOST_ROWS]
-    rows = ([r.target, name_of(r), r.status, headline(r)] for r in shown)
-    more = f"\n\n… and {len(results) - len(shown):,} more." if len(results) > len(shown) else ""
-    return "\n".join(_table(["target", "case", "status", "message"], rows)) + more
+    rows = (
+        [now.target, name_of(now), _outcome(before), _outcome(now if now is not before else None)]
+        for now, before in sorted(changes, key=place_in_its_kind)[:_MOST_ROWS]
+    )
+    return _table(["target", "case", "before", "now"], rows)
+
+
+def _outcome(result: Result | None) -> str:
+    if result is None:
+        return "absent"
+    return ": ".join(filter(None, [result.status, result.why or headline(result)]))

@@ -1,5 +1,5 @@
-// The panel that shows one result: its message and rerun command and, for a failure, the values and
-// code that engine/detail.py collected. report.js calls `resultView`.
+// The view of one result: its cause, message and rerun command and, for a failure, the values and
+// code that engine/detail.py collected. selection.js calls `resultView`.
 
 const AGAINST = {
   expect: "judged by the test's stated values",
@@ -7,26 +7,37 @@ const AGAINST = {
   code: "judged by its code alone",
   self: "judged only against the harness itself",
 };
-let details; // parsed when the first result is opened, as it may be large
 
+// The wrong values come before all that is long, so that they show without scrolling.
 function resultView(result) {
-  details ??= JSON.parse(byId("details-data").textContent);
-  const detail = details.of[result.index] ?? {};
-  const ran = result.status !== "excluded" && result.status !== "left out";
-  const facts = [
-    result.line ? `${result.file}:${result.line}` : result.file,
-    `on ${result.target}` + (result.device && ` (${result.device})`),
-    ran && result.status !== "pass" && `stage ${result.stage}`,
-    ran && result.stage === "diff" && AGAINST[result.against],
-  ];
-  const tabulated = detail.rows?.length > 1;
+  const detail = result.detailLine === null ? {} : detailLine(result.detailLine);
+  const { headline, rest } = splitMessage(result, detail);
+  const hasRows = detail.rows?.length > 1; // the first row is the header
+  // For a reduction or a dot product, the inputs are those of the wrong element that `behind` names.
+  const behind = detail.inputs?.find((input) => input.behind)?.behind;
+  const inputs =
+    detail.inputs?.length > 0 &&
+    part(
+      behind ? `Inputs behind element ${behind}` : "Inputs",
+      element("div", { id: "inputs" }, detail.inputs.map((input) => tensorView(input))),
+    );
   return [
     element("h3", {}, badge(result.status), ` ${nameOf(result)}`),
-    element("p", { className: "hint" }, facts.filter(Boolean).join(" · ")),
+    hint(factsOf(result).filter(Boolean).join(" · ")),
+    result.why && result.why !== headline && element("p", { id: "why" }, withWholeNumbers(result.why)),
+    result.change && element("p", { id: "before" }, element("b", {}, `${result.change}. `), result.before),
     result.reason && element("p", {}, `Listed because: ${result.reason}`),
-    result.status === "xfail" && element("p", {}, `It gave ${result.observed}, as expected.`),
-    result.message !== result.reason && messageView(result.message, tabulated),
+    isKnownFailure(result) && element("p", {}, `It gave ${result.observed}, as expected.`),
+    headline && element("p", { id: "headline" }, withWholeNumbers(headline)),
+    hasRows && part(`Wrong elements${countNote(detail)}`, rowsView(detail.rows)),
+    behind && inputs,
+    rest.length && element("div", { id: "message" }, rest.map(paragraphView)),
     result.rerun && rerunView(result.rerun),
+    result.isDetailDropped &&
+      hint("To keep this report small, it has no more on this case. Rerun it with --report for the rest."),
+    !behind && inputs,
+    detail.expected && part("Expected", tensorView(detail.expected, detail.marked)),
+    detail.actual && part("Actual", tensorView(detail.actual, detail.marked)),
     detail.picture &&
       element(
         "div",
@@ -34,15 +45,19 @@ function resultView(result) {
         part("Where it differs", pictureView(detail.picture, detail.wrong)),
         part("Error against the bound", errorView(detail.error)),
       ),
-    tabulated && part(`Wrong elements${countNote(detail)}`, rowsView(detail.rows)),
-    detail.inputs?.length > 0 && part("Inputs", detail.inputs.map((input) => tensorView(input))),
-    detail.expected && part("Expected", tensorView(detail.expected, detail.marked)),
-    detail.actual && part("Actual", tensorView(detail.actual, detail.marked)),
-    Object.entries(detail.code ?? {}).map(([stage, text]) =>
-      part(`Code: ${stage}`, element("pre", { tabIndex: 0 }, details.texts[text])),
+    Object.entries(detail.code ?? {}).map(([stage, line]) =>
+      part(`Code: ${stage}`, element("pre", { tabIndex: 0 }, detailLine(line))),
     ),
   ];
 }
+
+const factsOf = (result) => [
+  result.line ? `${result.file}:${result.line}` : result.file,
+  `on ${result.target}` + (result.device && ` (${result.device})`),
+  result.seed && `seed ${result.seed}`,
+  result.status !== "pass" && result.stage && `stage ${result.stage}`,
+  hasRun(result) && result.stage === "diff" && AGAINST[result.against],
+];
 
 const part = (title, ...body) => element("section", {}, element("h4", {}, title), body);
 
@@ -50,14 +65,24 @@ function countNote({ rows, wrong }) {
   return wrong < rows.length ? "" : `: the first ${rows.length - 1} of ${number(wrong)}`;
 }
 
-function messageView(message, tabulated) {
-  // The message's own table is a shorter copy of the one below.
-  const paragraphs = message.split("\n\n").filter((text) => !(tabulated && /^ +index /.test(text)));
-  return message && element("pre", { id: "message", tabIndex: 0 }, paragraphs.join("\n\n"));
+// The message of a mismatch has a table of wrong elements, whose first column is headed `index`.
+const isTable = (paragraph) => /^ +index /.test(paragraph);
+
+// Split a message into its first line and its other paragraphs. The message's table is left out if
+// the detail has one, which is the same with more rows.
+function splitMessage({ message, reason }, detail) {
+  const [headline, ...lines] = (message === reason ? "" : message).split("\n");
+  const paragraphs = lines.join("\n").split("\n\n").map((text) => text.replace(/^\n/, ""));
+  const isShown = (text) => text && !(detail.rows?.length > 1 && isTable(text));
+  return { headline, rest: paragraphs.filter(isShown) };
 }
 
+// A table scrolls sideways, as its columns would not survive wrapping.
+const paragraphView = (text) =>
+  element("pre", { className: isTable(text) ? "" : "wraps", tabIndex: 0 }, withWholeNumbers(text));
+
 function rerunView(command) {
-  const text = element("pre", { id: "rerun" }, command);
+  const text = element("pre", { id: "rerun", className: "wraps" }, command);
   const button = element("button", { type: "button" }, "Copy");
   button.onclick = async () => {
     getSelection().selectAllChildren(text);
@@ -79,13 +104,14 @@ function pictureView({ shape, axis, width, steps, cells }, wrong) {
     }),
   );
   const [across, down] = [cells[0].length, cells.length];
+  // A square's side in pixels: between 4 and 24, and such that the picture is about 320 by 130.
   const side = Math.max(4, Math.min(24, 320 / across, 130 / down));
   const size = shape.reduce((product, length) => product * length, 1);
   const summary = `${number(wrong)} of ${number(size)} elements differ`;
   const frame = { viewBox: `0 0 ${across} ${down}`, width: across * side, height: down * side };
-  const picture = drawing("svg", { ...frame, role: "img", "aria-label": summary }, [
-    drawing("path", { class: "right", d: paths["."] }),
-    drawing("path", { class: "wrong", d: paths["+"] + paths["#"] }),
+  const picture = svgElement("svg", { ...frame, role: "img", "aria-label": summary }, [
+    svgElement("path", { class: "right", d: paths["."] }),
+    svgElement("path", { class: "wrong", d: paths["+"] + paths["#"] }),
   ]);
   const axes = (first, last) => (first === last ? `axis ${first}` : `axes ${first} to ${last}`);
   const layout = axis
@@ -94,7 +120,7 @@ function pictureView({ shape, axis, width, steps, cells }, wrong) {
   const key = steps.every((step) => step === 1)
     ? "The marked squares are wrong."
     : `A square is ${steps.join(" by ")} elements: marked if all are wrong, half if some are.`;
-  return [picture, element("p", { className: "hint" }, `${summary}. ${layout} ${key}`)];
+  return [picture, hint(`${summary}. ${layout} ${key}`)];
 }
 
 // A histogram of the elements by the size of their error.
@@ -111,7 +137,7 @@ function errorView({ rule, worst, bands }) {
     );
   });
   return [
-    element("p", {}, `The rule is ${rule}; ${worst}.`),
+    element("p", {}, withWholeNumbers(`The rule is ${rule}; ${worst}.`)),
     element("table", { className: "bands" }, rows),
   ];
 }
@@ -120,15 +146,16 @@ function rowsView(rows) {
   const lines = rows.map((row, index) =>
     element("tr", {}, row.map((cell) => element(index ? "td" : "th", {}, cell))),
   );
-  return element("div", { className: "scrolls" }, element("table", { className: "values" }, lines));
+  return element("div", { id: "wrong", tabIndex: 0 }, element("table", { className: "values" }, lines));
 }
 
+// Some elements of a tensor, from the flat index `start` on. `marked` are the places of wrong ones.
 function tensorView({ name, type, size, start, values }, marked = []) {
   const end = start + values.length;
   const range = values.length < size ? `, elements ${number(start)} to ${number(end - 1)}` : "";
   const shown = values.map((value, index) => [
     index ? ", " : "",
-    marked.includes(index) ? element("mark", {}, value) : value,
+    element(marked.includes(index) ? "mark" : "span", { className: "number" }, value),
   ]);
   const title = element("b", {}, `${name} ${type}${range}: `);
   return element("p", { className: "values" }, title, shown, end < size && ", …");
