@@ -14,7 +14,6 @@ from tests.arm.test_flatbuffer import chain, with_variable
 from tests.arm.test_verifier import GRAPHS
 from tests.command import run
 from tests.kernels.nodes import one_node
-from tests.tosa.builder import with_constant_shapes
 from tosa_harness import Refused, Unavailable, Unsupported, load_backend
 from tosa_harness.case import BadInput, Trial
 from tosa_harness.cases import arm_folder
@@ -160,7 +159,7 @@ def test_exported_folders_pass_under_arms_runner_and_read_back(eager, tmp_path):
     trials = [trial_of(folder) for folder in folders_in(eager)[::9]]
     # Arm's runner has no rule for floats that a loop adds up.
     trials = [t for t in trials if "while_loop" not in t.graph.ops or not has_floats(t.graph)]
-    trials += [Trial(*with_constant_shapes(*GRAPHS[name])) for name in list(GRAPHS)[::2]]
+    trials += [Trial(*GRAPHS[name]) for name in list(GRAPHS)[::2]]
     trials += [Trial(*chain()), Trial(*GRAPHS["matmul f32"], test_set=2)]
     trials += [Trial(with_variable(Node("variable_read", (), ("y",), {"name": "x"})), ONES)]
     for index, trial in enumerate(trials):

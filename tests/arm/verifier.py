@@ -4,7 +4,6 @@ import subprocess
 
 import numpy as np
 
-from tests.tosa.builder import with_constant_shapes
 from tosa_harness.case import Trial
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.formats import npy
@@ -20,10 +19,11 @@ class Verdicts:
     """Exports a one-node graph, and has Arm's model compute its own fp64 results and bounds."""
 
     def __init__(self, folder, graph, inputs, test_set=None):
-        trial = Trial(*with_constant_shapes(graph, inputs), test_set=test_set)
+        trial = Trial(graph, inputs, test_set=test_set)
         self.folder, self.judge, self.name = folder, Judge(trial), graph.outputs[0]
         self.dtype = graph.types[self.name].dtype
-        evaluation = Evaluation.of(graph, graph.nodes[0], list(inputs.values()))
+        [node] = graph.nodes
+        evaluation = Evaluation.of(graph, node, [self.judge.given[name] for name in node.inputs])
         self.outputs = dict(zip(graph.outputs, evaluation.results, strict=True))
         self.right, self.bound = evaluation.results[0], evaluation.bounds[0]
         write_folder(trial, folder)
