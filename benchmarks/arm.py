@@ -15,7 +15,6 @@ from threadpoolctl import threadpool_limits
 
 from scripts.conformance import official_suite, sample
 from tests.kernels.nodes import one_node
-from tests.tosa.builder import with_constant_shapes
 from tosa_backends.arm import ArmBackend
 from tosa_backends.processes import silenced
 from tosa_harness import load_backend
@@ -117,7 +116,6 @@ def oracle_rows() -> Iterator[Row]:
     """Compare CPU times on one thread. Arm's model gets its flatbuffer ready made."""
     model, oracle = ArmBackend().model, load_backend("reference")
     for what, graph, inputs in _large_operations():
-        graph, inputs = with_constant_shapes(graph, inputs)
         arguments = writable(graph).to_flatbuffer(), [inputs[name] for name in graph.inputs]
         with threadpool_limits(1), silenced():
             _, status = model.run(*arguments)

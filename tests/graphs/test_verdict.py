@@ -252,3 +252,24 @@ def test_units_in_the_last_place_excuse_no_integer(tmp_path):
     lists = {"tolerate": [{"op": "add", "ulp": 1, "reason": "it rounds up"}]}
     found = on_targets(tmp_path, "t.yaml", mine={"backend": "tests.harness.faulty:OffBy", **lists})
     assert statuses(found) == {"mine": ["tolerated", "mismatch"]}
+
+
+def test_a_chaotic_graph_is_not_passed_on_a_dot_products_worst_case(tmp_path):
+    """SIN of a large product may be anything, so only the per-op check could vouch for `y`."""
+    write(
+        tmp_path / "t.yaml",
+        """
+        cases:
+          - name: a
+            inputs:
+              a: {dtype: f32, shape: [1, 4, 512], data: random, range: [-100, 100]}
+              b: {dtype: f32, shape: [1, 512, 4], data: random, range: [-100, 100]}
+              zero: {dtype: f32, values: [0], const: true}
+            graph:
+              - {op: matmul, name: m, inputs: {A: a, B: b, A_zp: zero, B_zp: zero}}
+              - {op: sin, name: y, inputs: {input1: m}}
+        """,
+    )
+    sequential, scaled = {"backend": f"{LEGAL}:Sequential"}, wrong("Scales", name="m", by=1.00005)
+    found = on_targets(tmp_path, "t.yaml", legal=sequential, wrong=scaled)
+    assert statuses(found) == {"legal": ["pass"], "wrong": ["unpredictable"]}

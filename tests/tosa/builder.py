@@ -1,16 +1,7 @@
 """Graphs of several operators, with their result types inferred."""
 
-from dataclasses import replace
-
 from tests.kernels.nodes import one_node
 from tosa_harness.tosa.graph import Graph, Node
-
-
-def with_constant_shapes(graph, inputs):
-    """Make constants of the shapes among a graph's inputs, since a shape cannot be an input."""
-    shapes = {name: inputs[name] for name in graph.inputs if graph.types[name].dtype == "shape"}
-    tensors = {name: values for name, values in inputs.items() if name not in shapes}
-    return replace(graph, inputs=tuple(tensors), constants=graph.constants | shapes), tensors
 
 
 class Builder:

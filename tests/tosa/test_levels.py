@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tests.kernels.nodes import one_node
-from tests.tosa.builder import with_constant_shapes
 from tosa_harness.tosa.levels import within_level_8k
 
 
@@ -45,5 +44,5 @@ LIMITS = {
 @pytest.mark.parametrize("name", LIMITS)
 def test_level_8k_ends_at_its_limit(name):
     limit, make = LIMITS[name]
-    graphs = [with_constant_shapes(*make(n))[0] for n in (limit, limit + 1)]
+    graphs = [make(n)[0] for n in (limit, limit + 1)]
     assert [within_level_8k(graph) for graph in graphs] == [True, False]

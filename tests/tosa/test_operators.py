@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tests.kernels.nodes import one_node
-from tests.tosa.builder import with_constant_shapes
 from tosa_harness import Refused, load_backend
 from tosa_harness.formats.flatbuffer.schema import OPS
 from tosa_harness.tosa.bounds import outside
@@ -35,7 +34,7 @@ def f32(*values):
 
 
 def run(op, operands, attrs):
-    graph, inputs = with_constant_shapes(*one_node(op, operands, **attrs))
+    graph, inputs = one_node(op, operands, **attrs)
     [result] = load_backend("reference").run(graph, inputs).values()
     return result
 

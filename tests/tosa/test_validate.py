@@ -6,7 +6,6 @@ import pytest
 
 from tests.arm.test_verifier import GRAPHS
 from tests.kernels.nodes import one_node
-from tests.tosa.builder import with_constant_shapes
 from tests.tosa.test_operators import VALUES
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.extensions import claims_needed
@@ -16,7 +15,7 @@ from tosa_harness.tosa.validate import validate
 
 VALID = [*GRAPHS.values(), *(one_node(op, given, **a) for op, given, a, _ in VALUES.values())]
 VALID += [one_node("gather", [("bool", [[[1]]]), ("i32", [[0]])], ["bool"], beyond_profiles=True)]
-BY_OP = {graph.nodes[0].op: with_constant_shapes(graph, inputs)[0] for graph, inputs in VALID}
+BY_OP = {graph.nodes[0].op: graph for graph, _ in VALID}
 
 
 def malformed(graph):

@@ -1,9 +1,11 @@
 """The judge of one trial: it holds a backend's outputs to what the specification allows.
 
-A trial is a graph with all its data, and any values that the test expects. A graph of one operator
+A trial is a graph with all its data, and any values that the test expects. The oracle is our own
+numpy implementation of TOSA, and a `Bound` is what it allows for a tensor. A graph of one operator
 is held to that operator's rule. A larger one is judged op by op (`per_op.py`), on a run in which
 every intermediate is an output, and then end to end (`end_to_end.py`), on a run of the graph as
-it stands. Model files and manifests' graphs all come through here alike.
+it stands. Model files and manifests' graphs all come through here alike. A `widening` is the extra
+error that a target's `tolerate` entries allow each op. `engine/comparison.py` is the main caller.
 """
 
 from collections.abc import Iterable, Sequence
@@ -82,8 +84,10 @@ class Judge:
         runs_agree = all(same_bits(outputs[name], exposed[name]) for name in self.graph.outputs)
         if not verdict.difference and not runs_agree:
             verdict.difference = self.end_to_end(exposed, widening, witness).difference
-        if runs_agree and per_op.constrained and not per_op.unchecked:
-            verdict.unchecked = ""  # each op that led to these outputs has been checked
+        # Outputs that no end-to-end bound checks are still right if every op before them is.
+        is_checked_per_op = runs_agree and per_op.constrained and not per_op.unchecked
+        if verdict.unchecked and is_checked_per_op and not suspect():
+            verdict.unchecked = ""
         verdict.witness = witness
         return verdict
 

@@ -3,7 +3,11 @@
 Each run has a `Style`, and moves every inexact result by seeded noise. The noise is larger than
 a real backend's, by `AMPLIFICATION`, so that a few dozen runs reach whatever a real backend can:
 both sides of a comparison, of a rounding to a whole number, or of a loop's exit. `spread.py` turns
-the outputs of these runs into a bound. All floats are held in fp64.
+the outputs of these runs into a bound. All floats are kept in fp64 throughout.
+
+The oracle is our numpy implementation of TOSA. An operator's *rule* is its precision requirement in
+the specification, and a `Bound` is the error that the rule allows. A *tolerance* is extra error
+that a user allows an operator.
 """
 
 import zlib
@@ -34,6 +38,10 @@ AMPLIFICATION = 2.0
 """How many times the error that is allowed, or for a dot product usual, the noise is."""
 _BIAS_AMPLIFICATION = 1.25
 """The same for errors that all have one sign. They add up, and no chance can make them larger."""
+_SHARE_OF_NODES = 0.4
+"""The share of its nodes at which a run with `extremes` turns results into zeros or tiny values."""
+_TINY = 2.0**-40
+"""The factor that makes a result tiny: so near to zero that its reciprocal is huge, yet finite."""
 
 Path = tuple[bool, ...]
 """The way through a graph's branches and loops: the value of each condition, in order."""
@@ -80,7 +88,8 @@ def style_of(number: int) -> Style:
     """Return the style of a run. The first runs are the plain ones, which most backends match."""
     if number < len(_FIRST_STYLES):
         return _FIRST_STYLES[number]
-    # The periods have no common factor, so that every combination comes up.
+    # A quarter of the runs flush, and two in five overflow as f32. The periods 3, 4, 5 and 7 have
+    # no common factor, so that every combination comes up.
     signs, storage = _LATER_STYLES[number % len(_LATER_STYLES)]
     extremes: tuple[Literal["", "zero", "tiny"], ...] = ("", "zero", "tiny")
     return Style(signs, storage, number % 4 == 0, number % 5 < 2, extremes[number % 3])
@@ -191,7 +200,7 @@ class _Run:
     def _as_stored(self, node: Node, index: int, result: Tensor, dtype: DType) -> Tensor:
         crossed = self._crossed_zero(node, index, result)
         if crossed.any():
-            scale = 2.0**-40 if self.style.extremes == "tiny" else 0.0
+            scale = _TINY if self.style.extremes == "tiny" else 0.0
             result = np.where(crossed, result * scale * self._coins(result.shape), result)
         if self.style.storage == "own":
             return _rounded(result, dtype)
@@ -205,7 +214,11 @@ class _Run:
         if self.style is NOISELESS:
             noiseless[key] = np.sign(np.nan_to_num(values)).astype(np.int8)
         # Only at some nodes, or each would undo what the one before it brought about.
-        if not self.style.extremes or key not in noiseless or self.random.random() > 0.4:
+        if (
+            not self.style.extremes
+            or key not in noiseless
+            or self.random.random() > _SHARE_OF_NODES
+        ):
             return np.False_
         return values * noiseless[key] < 0
 
@@ -219,20 +232,25 @@ class _Run:
         return deviations
 
     def _dot_product(
-        self, node: Node, result: Tensor, deviation: Tensor, dtype: DType, more: Tolerance | None
+        self,
+        node: Node,
+        result: Tensor,
+        deviation: Tensor,
+        dtype: DType,
+        tolerance: Tolerance | None,
     ) -> Tensor:
         """Add noise of the usual size. Its sign is never biased, but a tolerated error's may be."""
         scale = np.sqrt(3) * AMPLIFICATION  # uniform numbers in -1 to 1 have a deviation of 1/√3
         noisy = self._moved(result, deviation * scale * self._uniform(node, result))
-        if more:
-            noisy = noisy + more.around(result, dtype) * self._factors(node, result)
+        if tolerance:
+            noisy = noisy + tolerance.around(result, dtype) * self._factors(node, result)
         return noisy
 
     def _elementwise(
-        self, node: Node, result: Tensor, bound: Bound, dtype: DType, more: Tolerance | None
+        self, node: Node, result: Tensor, bound: Bound, dtype: DType, tolerance: Tolerance | None
     ) -> Tensor:
         """Move each element to one end of what the operator's rule allows, amplified."""
-        bound = more.widen(bound, dtype) if more else bound
+        bound = tolerance.widen(bound, dtype) if tolerance else bound
         if bound.above is None or not bound.is_inexact:
             return result
         factors = self._factors(node, bound.expected)
@@ -261,6 +279,7 @@ class _Run:
             return np.where(noise == 0, result, result + noise)
         anything = result
         if self.style.extremes:
+            # Magnitudes from 0.001 to past f32's largest. The largest few stand for NaN.
             sizes = 10 ** self.random.uniform(-3, 42, result.shape)
             anything = np.where(sizes > 1e39, np.nan, sizes * self._coins(result.shape))
             anything = np.where(np.isnan(result), result, anything)
@@ -295,7 +314,7 @@ class _Run:
         name = zlib.crc32(" ".join(node.outputs).encode())
         salt = np.random.default_rng([self.seed, name]).integers(1 << 63, dtype=np.uint64)
         bits = unsigned(np.array(result, np.float64, ndmin=1)) ^ salt
-        for _ in range(2):
+        for _ in range(2):  # shift, XOR and multiply by a large odd number, to mix the bits
             bits = (bits ^ bits >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
         return np.ldexp(bits.view(np.int64), -63).reshape(result.shape)
 

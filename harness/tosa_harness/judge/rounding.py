@@ -63,13 +63,15 @@ def dot_product_deviation(evaluation: Evaluation) -> list[Tensor]:
     is_data = [not operand.constant for operand in call.op.operands]
     data = [operand for operand, kept in zip(call.operands, is_data, strict=True) if kept]
 
+    # An operator's `magnitude` sums its terms, so on squared operands it sums their squares.
     squared = call.on([np.square(operand) for operand in call.operands])
     squares = precision.magnitude(with_local_bound(squared))
     # Without `local_bound`, a method such as Winograd's may mix the largest input into any result.
     mixed_in = [np.zeros(())] * len(squares)
     if with_local_bound(squared) is not squared:
         mixed_in = precision.magnitude(squared)
-    # An operator that has no weights may get sorted data, whose partial sums all grow one way.
+    # An operator that has no weights may get sorted data, whose partial sums all grow one way. Its
+    # data operands all have one shape, and it has a result for each, as a complex FFT does.
     has_weights = len({operand.shape for operand in data}) > 1 or len(data) > len(squares)
     magnitudes = [np.zeros(())] * len(squares)
     if not has_weights:
@@ -84,14 +86,19 @@ def dot_product_deviation(evaluation: Evaluation) -> list[Tensor]:
     for result, square, mixed, magnitude in zip(
         evaluation.unrounded, squares, mixed_in, magnitudes, strict=True
     ):
-        total, unit = np.square(result), _rounding_unit(accumulator)
+        squared_result, unit = np.square(result), _rounding_unit(accumulator)
         # Roundings err the same way where terms repeat, and where they vanish beside the sum.
-        vanishing = np.minimum(np.nan_to_num(terms * unit**2 * total / square), 1) ** 2
-        in_step = 1 + terms * np.maximum(repeats, vanishing)
-        partial_sums = square / 6 + total * in_step / 3 + np.square(magnitude) / 24
-        variance = unit**2 * (terms * partial_sums + 4 * square + 4 * mixed)
-        variance += _rounding_unit(result_type) ** 2 * (square + total)
-        variance += terms * np.minimum(accumulator.normal_min**2 / 4, square + mixed)
+        vanishing = np.minimum(np.nan_to_num(terms * unit**2 * squared_result / square), 1) ** 2
+        correlation = 1 + terms * np.maximum(repeats, vanishing)
+        # Each addition errs in proportion to its partial sum, whose mean square has three parts: a
+        # random walk that ends at the result, a straight line to it, and room for sorted data.
+        partial_sums = square / 6 + squared_result * correlation / 3 + np.square(magnitude) / 24
+        # About four more roundings go into each term, as for a twiddle or a Winograd transform.
+        variance = unit**2 * (terms * partial_sums + 4 * (square + mixed))
+        # The terms and the result may each be rounded once to the result's type.
+        variance += _rounding_unit(result_type) ** 2 * (square + squared_result)
+        # A subnormal term or partial sum may be flushed, which loses half the smallest normal.
+        variance += terms * np.minimum((accumulator.normal_min / 2) ** 2, square + mixed)
         overflows = np.maximum(terms * square, mixed) > accumulator.max**2
         found.append(np.where(overflows | np.isnan(variance), np.inf, np.sqrt(variance)))
     return found
@@ -107,7 +114,7 @@ def _repetition(factors: list[Tensor], terms: int) -> float:
     chance = 1.0
     for factor in factors:
         chance *= max((_repetition_along(factor, axis) for axis in range(factor.ndim)), default=1)
-        if chance * terms < 0.1:
+        if chance * terms < 0.1:  # too small to matter, so spare the larger operands
             return 0.0
     return chance
 

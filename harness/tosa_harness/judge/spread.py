@@ -1,8 +1,8 @@
 """Holding a graph's outputs to the spread of noisy runs: the error that rounding explains.
 
-The oracle runs the graph again and again with noise (`noise.py`). Each output element may lie
-`MARGIN` times as far from the noiseless result as it does in any of those runs. No intermediate
-has to be visible, so the check serves loops and fused graphs alike.
+The oracle, our numpy implementation of TOSA, runs the graph many times with noise
+(`noise.py`). Each output element may lie `MARGIN` times as far from the noiseless result as it does
+in any of those runs. No intermediate has to be visible, so the check serves loops and fused graphs.
 
 The allowance only grows with each run, so the runs are made in stages, and outputs that an early
 stage accepts need no more. Most backends match the first or second stage. The verdict is always
@@ -30,9 +30,11 @@ _STAGES = (0, 4, 8, 16, 48)
 _LAST_STAGE_OF_SMALL_GRAPHS = 128
 """More runs cost such graphs little, and their special values need more combinations of styles."""
 _SMALL_COST = 2_000_000
+"""A graph is small if its `OracleRun.cost` is below this: a few milliseconds a run."""
 _MOST_PATHS = 3
 """Up to this many ways through the control flow, outputs must match one of them."""
 _SMALLEST_SCALE = 0.01
+"""An error below half of this is never loose, since outputs that should be zero have no size."""
 _SPECIAL_VALUES = (np.inf, -np.inf, np.nan)
 
 
@@ -72,9 +74,11 @@ class _Envelope:
 
     dtype: DType
     plain: list[Tensor]
+    """As in `SpreadBound`."""
     centre: Tensor
     """The noiseless result, or where that is not finite, the first finite one of any run."""
     reach: Tensor
+    """How far from `centre` the farthest finite result has been."""
     gave: list[Tensor]
     """For each of `_SPECIAL_VALUES`, the elements that had it in some run."""
 
@@ -122,6 +126,7 @@ class _Series:
     envelopes: dict[str, _Envelope] = field(default_factory=dict)
     paths_taken: dict[Path, None] = field(default_factory=dict)
     made: int = 0
+    """How many noisy runs have been made."""
     abandoned: int = 0
     """How many runs gave no outputs, as their noise broke a REQUIRE or kept a loop going."""
 
@@ -168,6 +173,7 @@ class Spread:
     def __init__(self, rounded: OracleRun, widening: Widening) -> None:
         """`rounded` is the oracle's plain run, in which each result is rounded to its type."""
         self.rounded = rounded
+        # Noise may lengthen a loop. One that runs far longer than the oracle's may never end.
         most_steps = 4 * rounded.steps + 5000
         self.oracle = NoisyOracle(rounded.graph, rounded.inputs, widening, most_steps)
         self._series: dict[Path | None, _Series] = {}
