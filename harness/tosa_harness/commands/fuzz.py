@@ -17,7 +17,7 @@ from tosa_harness.engine.catalog import Catalog
 from tosa_harness.engine.execution import RunCases, case_runner
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.text import printable
-from tosa_harness.hunt.reducer import Reduction, extent, gist
+from tosa_harness.hunt.reducer import Reduction, extent
 from tosa_harness.hunt.sample import FUZZED, RandomCase, usable_modes
 from tosa_harness.options import add_selection, add_workers, at_least, run_options_of, selection_of
 from tosa_harness.report.outputs import check_folder
@@ -54,7 +54,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 @dataclass
 class _Finding:
-    """Failures that seem to have one cause."""
+    """The failures on one target that have one cause."""
 
     case: Case
     result: Result
@@ -101,12 +101,10 @@ class _Search:
         self.statuses["listed" if is_listed else result.status] += 1
         if is_listed or result.status in _NO_FINDING:
             return
-        op = result.culprit or (result.ops[0] if result.status in ("crash", "timeout") else "")
-        finding = self.findings.setdefault(
-            (result.target, result.status, op, gist(result)), _Finding(case, result)
-        )
+        finding = self.findings.setdefault((result.target, result.cause), _Finding(case, result))
+        blamed = result.cause.partition("/")[0].split("+")
         finding.count += 1
-        finding.modes.update(mode for mode in result.modes if mode.split()[0] == op)
+        finding.modes.update(mode for mode in result.modes if mode.split()[0] in blamed)
         if len(result.ops) < len(finding.result.ops):
             finding.case, finding.result = case, result
 
@@ -152,16 +150,17 @@ def main(arguments: argparse.Namespace) -> int:
         search = _Search(run_cases, catalog)
         search.run(cases, arguments.seconds)
         print(f"seed {arguments.tosa_seed}: {search.summary()}", flush=True)
-        written: set[tuple[object, ...]] = set()
+        written: set[tuple[str, str]] = set()
         for finding in sorted(search.findings.values(), key=lambda found: -found.count):
             reduction = Reduction(run_cases, finding.case, finding.case.trial(0), finding.result)
             reduction.run(arguments.reduce_seconds)
             result = reduction.result
-            if (cause := (result.target, result.status, *result.ops, gist(result))) in written:
+            if (result.target, result.cause) in written:  # two findings were reduced to one
                 continue
-            written.add(cause)
+            written.add((result.target, result.cause))
             modes = f" in {'; '.join(sorted(finding.modes))}" if finding.modes else ""
             print(f"\n== {result.status} on {result.target}, {finding.count} times{modes}")
+            print(printable(f"{result.cause}: {result.why}"))
             print(f"reduced to {extent(reduction.trial)}\n{printable(result.message)}\n")
             stem = f"{result.target}_{result.status}_{'_'.join(result.ops[:3])}"
             print("wrote", *reduction.write(arguments.output, stem), flush=True)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from tosa_harness.backend import Backend
 from tosa_harness.case import CodeCheck
+from tosa_harness.causes.diagnostics import Symptom, code_symptom
 from tosa_harness.engine.comparison import compare
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard, differ
@@ -48,10 +49,11 @@ class Attempt:
             again = self.once()
             if again.status != first.status:
                 change = f"it gave {first.status}, then {again.status} on a rerun"
-                return replace(first, status="flaky", message=f"{change}\n{first.message}")
+                message = f"{change}\n{first.message}"
+                return replace(first, status="flaky", message=message, is_repeatable=False)
             # Values that are wrong in another way each time, as stale memory is, stay a mismatch.
             if any(differ(one, again.outputs.get(name)) for name, one in first.outputs.items()):
-                note = "\n\nA rerun gave other wrong values."
+                note, first.is_repeatable = "\n\nA rerun gave other wrong values.", False
         first.message += note
         return first
 
@@ -86,14 +88,14 @@ class Attempt:
             )
         except Refused as refusal:
             if not fault:
-                return Outcome(
-                    "mismatch", "compile", f"it refused a graph that is valid: {refusal}"
-                )
+                message = f"it refused a graph that is valid: {refusal}"
+                return Outcome("mismatch", "compile", message, evidence=_wrong_refusal(refusal))
             # InvalidGraph comes from our own validator, so agreeing with it is no evidence.
             against = "self" if isinstance(refusal, InvalidGraph) else "expect"
             return Outcome("pass", "compile", str(refusal), against)
-        cause = f"an invalid graph: {fault}" if fault else "the graph, which is in fact valid"
-        return Outcome("mismatch", message=f"a refusal was expected, but it took {cause}")
+        taken = f"an invalid graph: {fault}" if fault else "the graph, which is in fact valid"
+        message = f"a refusal was expected, but it took {taken}"
+        return Outcome("mismatch", message=message, evidence=Symptom("not-refused", message))
 
     def _run_valid(self, guard: Guard) -> Outcome:
         try:
@@ -101,7 +103,8 @@ class Attempt:
         except InvalidGraph as error:
             return Outcome("error", "compile", f"the graph is invalid: {error}", reached=False)
         except Unsupported as error:
-            return Outcome("unsupported", "compile", str(error))
+            symptom = Symptom("unsupported", "the harness cannot judge it", str(error))
+            return Outcome("unsupported", "compile", str(error), evidence=symptom)
         try:
             if self.backend.compile_only:
                 return self._check_code(guard, Outcome("pass", "compile", against="code"))
@@ -109,7 +112,8 @@ class Attempt:
             is_right = outcome.status in ("pass", "tolerated")
             return self._check_code(guard, outcome) if is_right else outcome
         except Refused as refusal:
-            return Outcome("error", "compile", f"it refused a valid graph: {refusal}")
+            message = f"it refused a valid graph: {refusal}"
+            return Outcome("error", "compile", message, evidence=_wrong_refusal(refusal))
 
     def _check_code(self, guard: Guard, outcome: Outcome) -> Outcome:
         """Run the FileCheck lines that apply. Return `outcome` unless one of them fails."""
@@ -119,7 +123,10 @@ class Attempt:
             return outcome
         code = guard.call(self.backend.code, self.judge.graph)
         if self.backend.compile_only and not code:
-            return Outcome("error", "compile", "it only compiles, and gave no code", "code")
+            message = "it only compiles, and gave no code"
+            return Outcome(
+                "error", "compile", message, "code", evidence=Symptom("no-code", message)
+            )
         for check in wanted:
             if check.stage in code:
                 outcome.checked.append(check.stage)
@@ -131,7 +138,12 @@ class Attempt:
             if complaint:
                 message = f"the code at stage {check.stage} is not as checked:\n{complaint}"
                 return replace(
-                    outcome, status="mismatch", stage="compile", against="code", message=message
+                    outcome,
+                    status="mismatch",
+                    stage="compile",
+                    against="code",
+                    message=message,
+                    evidence=code_symptom(check.stage, complaint),
                 )
         if self.backend.compile_only:
             checked = (
@@ -155,3 +167,7 @@ class Attempt:
             families.add("work")
         family, dot, _ = check.stage.partition(".")
         return bool(dot) and (self.is_only_target or family in families)
+
+
+def _wrong_refusal(refusal: Refused) -> Symptom:
+    return Symptom("refused", "a valid graph is refused", str(refusal))

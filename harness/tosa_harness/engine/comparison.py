@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tosa_harness.engine.outcome import Outcome
+from tosa_harness.engine.outcome import Outcome, WrongValues
 from tosa_harness.judge.describe import describe, headline, label, worst_error
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.rounding import BY_ROUNDING
@@ -47,18 +47,21 @@ def _judged(
     if verdict.difference and widening is not as_specified:
         summary = headline(verdict.difference, verdict.is_end_to_end)
         outcome = Outcome("tolerated", message=f"{summary}; {worst_error(verdict.difference)}")
+        outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         verdict = judge.verdict(outputs, exposed, widening)
     outcome.elements, outcome.constrained = verdict.elements, verdict.constrained
     if verdict.difference:
         outcome.status, outcome.outputs = "mismatch", outputs
         outcome.difference = verdict.difference
+        outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         outcome.message = describe(verdict.difference, verdict.is_end_to_end)
         outcome.culprit = verdict.difference.node.op if verdict.difference.node else ""
         if verdict.witness:
             _Search(judge, run, widening, verdict.witness).place(outcome)
     elif complaint := _why_nothing_is_checked(judge, verdict):
         outcome.constrained, outcome.message = 0, complaint
-        outcome.status = "unpredictable" if judge.trial.must_constrain else outcome.status
+        if judge.trial.must_constrain:
+            outcome.status, outcome.evidence = "unpredictable", None
     if judge.has_oracle and (judge.trial.is_model or not judge.is_one_op):
         _add_distance(outcome, judge, outputs, verdict)
     return outcome
@@ -105,7 +108,7 @@ class _Search:
         if self._is_right(self.witness.outputs):
             self._place_by_bisection(outcome)
         elif (suspect := self.witness.suspect()) and suspect.node:
-            outcome.culprit = suspect.node.op
+            outcome.culprit, outcome.evidence = suspect.node.op, WrongValues(suspect)
             outcome.message += (
                 f"\n\nEach op keeps its own rule, but this one stands out:\n{describe(suspect)}"
             )
@@ -127,8 +130,11 @@ class _Search:
 
         name = hidden[bisect_left(range(1, len(hidden)), True, key=passes)]
         [source] = [node for node in graph.nodes if name in node.outputs]
-        readers = " and ".join(label(graph, node) for node in graph.nodes if name in node.inputs)
-        outcome.culprit = source.op
+        reading = [node for node in graph.nodes if name in node.inputs]
+        readers = " and ".join(label(graph, node) for node in reading)
+        assert outcome.difference
+        outcome.culprit, fused = source.op, (source, reading[0] if reading else None)
+        outcome.evidence = WrongValues(outcome.difference, is_in_op=False, fused=fused)
         outcome.message += (
             f"\n\nEach op is right by itself, and the fault goes once {name} is an output: "
             f"it lies where {label(graph, source)} feeds {readers or 'nothing'}."

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from tosa_harness.case import Case, place
+from tosa_harness.causes.cause import Cause
+from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import Setup
 from tosa_harness.engine.text import storable
@@ -43,3 +45,16 @@ def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> R
 def with_note(result: Result, note: str) -> Result:
     """Add a paragraph to a result's message."""
     return replace(result, message=f"{result.message}\n\n{storable(note)}")
+
+
+def with_cause(result: Result, cause: Cause) -> Result:
+    """Give a failure its cause."""
+    return result.changed(cause=cause.name, why=storable(cause.why))
+
+
+def not_run(result: Result) -> Result:
+    """Give its cause to a failure that is not the backend's answer to the case."""
+    first_line, _, _ = result.message.partition("\n")
+    symptom = Symptom(result.status, "the case did not run", first_line)
+    kind = symptom.full_kind(Graph((), {}, (), ()))
+    return with_cause(result, Cause(f"not-run/{kind}", f"{symptom.finding}: {first_line}"))

@@ -14,7 +14,7 @@ from tosa_harness.case import Case, place
 from tosa_harness.cases.files import portable
 from tosa_harness.engine import artifacts
 from tosa_harness.engine.catalog import Catalog
-from tosa_harness.engine.describing import bare_result
+from tosa_harness.engine.describing import bare_result, not_run
 from tosa_harness.engine.in_process import InProcessPool
 from tosa_harness.engine.planning import Excluded, Plan, PlannedCase, empty_plan, why_excluded
 from tosa_harness.engine.pool import PendingResult, Pool, WorkerPool
@@ -129,7 +129,7 @@ def unrun_result(plan: Plan, planned: PlannedCase, status: str, message: str) ->
     setup = plan.settings.setups[planned.target.name]
     result = bare_result(planned.case, setup, outline_of(planned.case), status)
     result = result.changed(message=message, stage="compile", reached=result.is_green)
-    return _as_part_of(plan, planned, result)
+    return _as_part_of(plan, planned, result if result.is_green else not_run(result))
 
 
 def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:

@@ -15,6 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from tosa_harness.backend import Backend, CompileError, Mismatch
+from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.engine.outcome import Ended, exception_text
 from tosa_harness.formats.writable import WritableGraph, writable
 from tosa_harness.judge.verdict import Values
@@ -45,21 +46,25 @@ class Guard:
         """Run a graph, and return its outputs once they are known to be well formed."""
         returned = self.call(self.backend.run, graph)
         if not isinstance(returned, Mapping):
-            raise Ended("error", "run", f"run returned {type(returned).__name__}, not a dict")
+            message = f"run returned {type(returned).__name__}, not a dict"
+            raise Ended("error", "run", message, Symptom("output-not-a-dict", message))
         if set(returned) != set(graph.outputs):
             wanted = f"the graph's outputs are {list(graph.outputs)}"
-            raise Ended("mismatch", "diff", f"it returned {list(returned)}, and {wanted}")
+            message = f"it returned {list(returned)}, and {wanted}"
+            raise Ended("mismatch", "diff", message, Symptom("output-names", message))
         for name, array in returned.items():
             declared = graph.types[name]
             if not isinstance(array, np.ndarray | np.generic):
-                fault = f"is a {type(array).__name__}, not a numpy array"
+                kind, fault = "not-an-array", f"is a {type(array).__name__}, not a numpy array"
             elif array.dtype != declared.dtype.numpy:
-                fault = f"has type {array.dtype}, not {declared.dtype.numpy} ({declared.dtype})"
+                wanted = f"{declared.dtype.numpy} ({declared.dtype})"
+                kind, fault = "type", f"has type {array.dtype}, not {wanted}"
             elif array.shape != declared.shape:
-                fault = f"has shape {list(array.shape)}, not {list(declared.shape)}"
+                kind, fault = "shape", f"has shape {list(array.shape)}, not {list(declared.shape)}"
             else:
                 continue
-            raise Ended("mismatch", "diff", f"the output {name} {fault}")
+            symptom = Symptom(f"output-{kind}", f"the output {fault}")
+            raise Ended("mismatch", "diff", f"the output {name} {fault}", symptom)
         # Plain copies: a backend may reuse its buffers, and a masked array would hide elements.
         return {name: np.array(array, order="C") for name, array in returned.items()}
 
@@ -75,21 +80,32 @@ class Guard:
                 returned = method(graph_copy, {name: copies[name] for name in self.inputs})
         except Refused:
             raise
-        except Unsupported as error:
-            raise Ended("unsupported", "compile", str(error)) from None
-        except CompileError as error:
-            raise Ended("error", "compile", f"compiling failed: {error}") from None
-        except Mismatch as error:
-            raise Ended("mismatch", "diff", str(error)) from None
-        except SystemExit as error:
-            raise Ended("crash", "run", f"the backend exited with code {error.code}") from None
-        except Exception as error:
-            raise Ended("error", "run", exception_text(error)) from None
+        except (Exception, SystemExit) as error:
+            raise _ended_by(error) from None
         finally:
             self.seconds += time.perf_counter() - start
         if changed := [name for name, array in originals.items() if differ(array, copies[name])]:
-            raise Ended("error", "run", f"it changed its input {', '.join(changed)}")
+            message = f"it changed its input {', '.join(changed)}"
+            raise Ended("error", "run", message, Symptom("changes-its-input", message))
         return returned
+
+
+def _ended_by(error: BaseException) -> Ended:
+    """Turn what a backend raised into a status, a message and the symptom of a cause."""
+    text = str(error)
+    if isinstance(error, Unsupported):
+        return Ended("unsupported", "compile", text, Symptom("unsupported", "unsupported", text))
+    if isinstance(error, CompileError):
+        symptom = Symptom("error", "compiling fails", text)
+        return Ended("error", "compile", f"compiling failed: {text}", symptom)
+    if isinstance(error, Mismatch):
+        symptom = Symptom("bad-output", "the backend finds its own output wrong", text)
+        return Ended("mismatch", "diff", text, symptom)
+    if isinstance(error, SystemExit):
+        message = f"the backend exited with code {error.code}"
+        return Ended("crash", "run", message, Symptom("crash-exit", message))
+    symptom = Symptom("error", "running fails", f"{type(error).__name__}: {text}")
+    return Ended("error", "run", exception_text(error), symptom)
 
 
 def _copy_of(graph: Graph, copied_arrays: Values) -> WritableGraph:

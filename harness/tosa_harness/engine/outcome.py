@@ -7,9 +7,22 @@ turns it into a `Result`, which adds the names of the case and the target.
 import traceback
 from dataclasses import dataclass, field
 
+from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.judge.verdict import Difference, Values
+from tosa_harness.tosa.graph import Node
 
 _SHOWN_FRAMES = 4
+
+
+@dataclass(frozen=True)
+class WrongValues:
+    """The wrong tensor that says most about a fault, and where the fault lies."""
+
+    difference: Difference
+    is_in_op: bool = True
+    """Whether the op that gave the tensor is at fault, and not just any op before it."""
+    fused: tuple[Node, Node | None] | None = None
+    """An op, and the first that reads it, if the fault goes once its result is an output."""
 
 
 @dataclass
@@ -26,8 +39,10 @@ class Outcome:
     end_to_end: dict[str, float] = field(default_factory=dict)
     checked: list[str] = field(default_factory=list)
     culprit: str = ""
-    cause: str = ""
-    why: str = ""
+    evidence: WrongValues | Symptom | None = None
+    """What `explaining.py` works out a failure's cause from."""
+    is_repeatable: bool = True
+    """False if a rerun gave another status, or other wrong values."""
     reached: bool = True
     ran: bool = False
     difference: Difference | None = None
@@ -39,8 +54,8 @@ class Outcome:
 class Ended(Exception):
     """Ends an attempt early, because the backend did something that settles the outcome."""
 
-    def __init__(self, status: str, stage: str, message: str) -> None:
-        self.outcome = Outcome(status, stage, message)
+    def __init__(self, status: str, stage: str, message: str, symptom: Symptom) -> None:
+        self.outcome = Outcome(status, stage, message, evidence=symptom)
 
 
 def exception_text(error: BaseException) -> str:

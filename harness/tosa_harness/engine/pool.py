@@ -15,11 +15,13 @@ from queue import SimpleQueue
 from typing import Protocol
 
 from tosa_harness.case import Case
-from tosa_harness.engine.describing import bare_result, with_note
+from tosa_harness.causes.diagnostics import Symptom, cause_of_symptom, complaint_in
+from tosa_harness.causes.parts import FixedCase, own_nodes, small_parts
+from tosa_harness.engine.describing import bare_result, not_run, with_cause, with_note
 from tosa_harness.engine.hangs import HangDetector
 from tosa_harness.engine.progress import Step, oracle_timeout_text
 from tosa_harness.engine.result import Result
-from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of
+from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of, with_constants
 from tosa_harness.engine.settings import Settings
 from tosa_harness.engine.worker import Judged, Started, Worker, WorkerLost
 from tosa_harness.targets.selectors import outline_of
@@ -53,6 +55,8 @@ class Pool(Protocol):
 class _Task:
     case: Case
     target: str
+    is_planned: bool = True
+    """False for a case that is run only to learn more about another one's failure."""
     result: Future[Result] = field(default_factory=Future)
 
 
@@ -176,7 +180,7 @@ class _WorkerThread:
             for task in [task for task in waiting if task.target in given_up]:
                 waiting.remove(task)
                 reason = given_up[task.target]
-                self._fail(task, reason.status, reason.message, reached=False)
+                self._fail(task, reason.status, reason.message)
             start = [target for target in batch.start if target not in given_up]
             if not waiting and not start:
                 return
@@ -207,7 +211,7 @@ class _WorkerThread:
             if isinstance(message, Result):
                 self._settle(waiting.popleft(), message, printed)
             elif isinstance(message, Judged):
-                self._judged, self._printed = message.result, printed
+                self._judged, self._printed = message.result, f"{self._printed}\n{printed}"
             elif isinstance(message, Started):
                 self._pool.started[message.target] = message
                 for line in printed.splitlines():
@@ -220,7 +224,8 @@ class _WorkerThread:
         self._judged, self._printed = None, ""
         if printed and not result.is_green:
             result = with_note(result, f"the backend printed:\n{printed}")
-        self._pool.hangs.note(result)
+        if task.is_planned:
+            self._pool.hangs.note(result)
         task.result.set_result(result)
 
     def _target_of(self, lost: WorkerLost) -> str:
@@ -241,37 +246,65 @@ class _WorkerThread:
         elif lost.step in (Step.RECEIVE, Step.PREPARE) or not waiting:
             return  # no case had begun
         elif self._judged:
-            note = f"Collecting its code and tensors ended in a {status}."
+            note = f"Explaining it, or collecting its code and tensors, ended in a {status}."
             self._settle(waiting.popleft(), with_note(self._judged, note), lost.output)
         elif lost.death:
-            self._fail(waiting.popleft(), status, f"the backend's process {lost.death}{output}")
+            cause = f"the backend's process {lost.death}"
+            symptom = Symptom("crash", "it crashes", f"{lost.death}: {complaint_in(lost.output)}")
+            self._fail(waiting.popleft(), status, cause + output, symptom)
         elif lost.step == Step.RUN:
             cause = f"the backend gave no answer within {lost.seconds:g} s"
-            self._fail(waiting.popleft(), status, cause + output)
+            self._fail(waiting.popleft(), status, cause + output, Symptom("timeout", cause))
         else:
             case, cause = waiting[0].case, oracle_timeout_text(lost.seconds)
             while waiting and waiting[0].case is case:  # the oracle is the same for each target
-                self._fail(waiting.popleft(), "error", cause, reached=False)
+                self._fail(waiting.popleft(), "error", cause)
+
+    def _run_aside(self, case: Case, target: str) -> Result:
+        """Run a case that is not in the plan. Raise `TimeoutError` if the pool is closed first."""
+        task = _Task(case, target, is_planned=False)
+        self._run([task], Batch([], unprepared=[target], keep_failures=False), detect_hangs=False)
+        return task.result.result(timeout=0)
 
     def _check_for_hangs(self, target: str) -> None:
-        def run(case: Case) -> Result:
-            task = _Task(case, target)
-            batch = Batch([], unprepared=[target], keep_failures=False)
-            self._run([task], batch, detect_hangs=False)
-            return task.result.result(timeout=0)
-
-        with suppress(TimeoutError):  # the pool was closed before the trivial graph had a result
-            if cause := self._pool.hangs.diagnose(target, run):
+        with suppress(TimeoutError):
+            if cause := self._pool.hangs.diagnose(target, lambda c: self._run_aside(c, target)):
                 self._pool.given_up[target] = _GivenUp("timeout", cause)
 
-    def _fail(self, task: _Task, status: str, message: str, reached: bool = True) -> None:
-        """Give a task the result that no worker lived to make."""
+    def _fail(self, task: _Task, status: str, message: str, symptom: Symptom | None = None) -> None:
+        """Give a task the result that no worker lived to make.
+
+        There is a `symptom` only if the backend was at work on this very case.
+        """
         setup, started = self._pool.settings.setups[task.target], self._pool.started
+        graph = outline_of(task.case)
         result = replace(
-            bare_result(task.case, setup, outline_of(task.case), status),
+            bare_result(task.case, setup, graph, status),
             device=started[task.target].device if task.target in started else "",
             message=message,
-            reached=reached,
-            ran=reached,
+            reached=symptom is not None,
+            ran=symptom is not None,
         )
+        if symptom is None or graph is None:
+            result = not_run(result)
+        else:
+            # A case that is run aside is a single op or a pair, and is to blame as a whole.
+            blamed = own_nodes(graph) if task.is_planned else graph.nodes
+            result = with_cause(result, cause_of_symptom(symptom, graph, blamed))
+            if task.is_planned and sum(1 for _ in graph.walk()) > 1:
+                result = self._narrowed(task, result)
         self._settle(task, result, printed="")
+
+    def _narrowed(self, task: _Task, result: Result) -> Result:
+        """Give a crash or time-out the cause of the first op or pair that does the same alone."""
+        case, settings = task.case, self._pool.settings
+        with suppress(Exception):  # the result stands, with the cause that it has
+            trial = with_constants(
+                case.trial(settings.seed), settings.setups[task.target].constants
+            )
+            for part in small_parts(trial):
+                fixed = FixedCase(test=case.test, name=case.name, path=case.path, fixed=part)
+                again = self._run_aside(fixed, task.target)
+                if again.status == result.status and again.reached:
+                    return result.changed(cause=again.cause, why=again.why)
+        return result

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field, replace
 
 from tosa_harness.backend import Backend, Unavailable
 from tosa_harness.case import BadInput, Case, Trial
-from tosa_harness.engine import artifacts
+from tosa_harness.engine import artifacts, explaining
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.engine.describing import bare_result, with_note
+from tosa_harness.engine.describing import bare_result, not_run, with_cause, with_note
 from tosa_harness.engine.detail import detail_of
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard
@@ -218,15 +218,46 @@ class Runner:
             started = self._backends[setup.name]
             if isinstance(started, Unavailable):
                 outcome = Outcome("error", "compile", str(started), reached=False)
-                yield loaded.result(outcome, setup, device="")
+                yield not_run(loaded.result(outcome, setup, device=""))
                 continue
             device = started.device
             outcome = self._attempt(loaded, setup, started, device)
             result = loaded.result(outcome, setup, device)
-            if keep_failures and loaded.judge and result.reached and not result.is_green:
+            if result.observed == "pass":
+                yield result
+            elif loaded.judge is None or not result.reached:
+                yield not_run(result)
+            else:
                 trial = with_constants(loaded.judge.trial, setup.constants)
-                result = self._keep_failure(result, trial, outcome, setup, started)
-            yield result
+                result = self._explained(result, trial, outcome, job.case, keep_failures)
+                if keep_failures and not result.is_green:
+                    result = self._keep_failure(result, trial, outcome, setup, started)
+                yield result
+
+    def _explained(
+        self, result: Result, trial: Trial, outcome: Outcome, case: Case, may_run_parts: bool
+    ) -> Result:
+        """Give a failure its cause. Nothing here can change its status."""
+        setup, started = self.settings.setups[result.target], self._backends[result.target]
+        assert isinstance(started, StartedBackend)
+
+        def run_part(part: Trial) -> Outcome:
+            inside_backend = _InsideBackend(self.supervisor, setup, started.float_mode)
+            widening = _widening(setup, case, result.device)
+            return Attempt(
+                Judge(part), started.backend, widening, inside_backend=inside_backend
+            ).once()
+
+        try:
+            cause = explaining.plain_cause(trial.graph, outcome)
+            if may_run_parts and explaining.needs_narrowing(trial.graph, outcome):
+                self.supervisor.judged(with_cause(result, cause))  # in case a part crashes
+                cause = explaining.narrowed_cause(trial, outcome, run_part) or cause
+        except (Exception, OracleTimeout) as error:
+            cause = explaining.unexplained(trial.graph, outcome, error)
+        if not outcome.is_repeatable:
+            cause = explaining.unrepeatable(cause, outcome)
+        return with_cause(result, cause)
 
     def _attempt(
         self, loaded: _LoadedCase, setup: Setup, started: StartedBackend, device: str

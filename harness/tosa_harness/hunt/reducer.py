@@ -14,38 +14,30 @@ from pathlib import Path
 
 from tosa_harness.case import Case, Trial
 from tosa_harness.cases.writer import write_manifest
+from tosa_harness.causes.cause import WHOLE_GRAPH
+from tosa_harness.causes.parts import FixedCase
+from tosa_harness.causes.symptoms import UNEXPLAINED
 from tosa_harness.engine.execution import RunCases
 from tosa_harness.engine.result import Result
 from tosa_harness.hunt import shrink
 from tosa_harness.saving import save
 from tosa_harness.tosa.errors import Unsupported
-from tosa_harness.tosa.operators import OPERATORS
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class FixedCase(Case):
-    """A case whose graph and data are given outright, whatever the seed."""
-
-    fixed: Trial
-
-    def trial(self, seed: int) -> Trial:
-        return self.fixed
-
-
-def gist(result: Result) -> str:
-    """Return a failure's first line, without the numbers and names that vary from case to case."""
-    if result.status == "mismatch" and result.culprit:
-        return "wrong values"
-    first = result.message.partition("\n")[0]
-    return re.sub(r"<.*>|'[^']*'|\"[^\"]*\"|\S*\d\S*", "_", first)[:160]
 
 
 def _same_way(first: Result, other: Result) -> bool:
-    """Say whether two failures look like one fault. That of a loop or branch may be in any op."""
-    if (first.status, first.stage, gist(first)) != (other.status, other.stage, gist(other)):
+    """Say whether two failures look like one fault.
+
+    Their causes must have the same name, but for what shrinking itself changes. A cause that blames
+    the whole graph may come to blame an op. And wrong values are named from less and less evidence,
+    so for them it is enough that the op is the same, unless the name says how they are wrong.
+    """
+    if (first.status, first.stage) != (other.status, other.stage):
         return False
-    blamed = OPERATORS.get(first.culprit)
-    return first.culprit == other.culprit or (blamed is not None and blamed.is_control_flow)
+    subject, _, kind = first.cause.partition("/")
+    other_subject, _, other_kind = other.cause.partition("/")
+    if subject != other_subject and subject != WHOLE_GRAPH:
+        return False
+    return kind == other_kind or (other.has_wrong_values and UNEXPLAINED in (kind, other_kind))
 
 
 @dataclass
@@ -57,6 +49,9 @@ class Reduction:
     trial: Trial
     result: Result
     tries: int = 0
+
+    def __post_init__(self) -> None:
+        self._first_result = self.result
 
     def run(self, seconds: float) -> bool:
         """Shrink for at most this long. Return False if the time ran out with candidates left."""
@@ -97,7 +92,7 @@ class Reduction:
             test=case.test, name=case.name, path=case.path, checks=case.checks, fixed=trial
         )
         [result] = self.run_cases([(fixed, self.result.target)])
-        if kept := _same_way(self.result, result):
+        if kept := _same_way(self._first_result, result):
             self.trial, self.result = trial, result
         return kept
 

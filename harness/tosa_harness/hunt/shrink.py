@@ -5,7 +5,6 @@ A trial is a graph with its inputs. `fewer_ops`, `smaller_shapes`, `plainer_attr
 one only if it is smaller by `size`.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,19 +12,16 @@ from dataclasses import replace
 import numpy as np
 
 from tosa_harness.case import Trial
-from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
-from tosa_harness.tosa.execute import execute
-from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.causes.parts import Trace
+from tosa_harness.tosa.errors import InvalidGraph
+from tosa_harness.tosa.graph import Node
 from tosa_harness.tosa.lookup import record_for
-from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import make_call, result_types
 
 Data = Mapping[str, Tensor]
 Axis = tuple[str, int]
 """A tensor's name, and one of its axes."""
-_TURNS_OF_A_LOOP = 3
-"""An op within a loop is tried alone on its operands from this many turns."""
 _MOST_PIECES = 16
 """A tensor's values are simplified in ever smaller pieces, down to about this many."""
 
@@ -66,51 +62,21 @@ def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
     `suspect` is the operator that the failure blames, if any. Each node of that operator is tried
     alone, then with each node that reads it. After that, ever shorter runs of nodes are dropped.
     """
-    graph = trial.graph
-    executed: list[tuple[Graph, Node, list[Tensor]]] = []
-    turns: Counter[Node] = Counter()
-
-    def compute(region: Graph, node: Node, operands: list[Tensor]) -> list[Tensor]:
-        turns[node] += 1
-        if turns[node] <= _TURNS_OF_A_LOOP:
-            executed.append((region, node, operands))
-        return results_of(region, node, operands)
-
-    results = [name for node in graph.nodes for name in node.outputs if name not in graph.outputs]
-    try:
-        values = _data(trial) | execute(graph.exposing(results), trial.inputs, compute)
-    except (Unpredictable, Unsupported):
+    graph, trace = trial.graph, Trace.of(trial)
+    if trace is None:
         return
-    for region, node, operands in sorted(executed, key=lambda call: call[1].op != suspect):
-        if node.op == suspect or not suspect or region is not graph:
-            yield _part(trial, region, [node], dict(zip(node.inputs, operands, strict=True)))
+    for region, node, operands in sorted(trace.computed, key=lambda call: call[1].op != suspect):
+        if node.op == suspect or not suspect or region.nodes is not graph.nodes:
+            yield trace.part_of(region, [node], operands)
     nodes = graph.nodes
     for source in (node for node in nodes if node.op == suspect):
         for reader in (node for node in nodes if set(node.inputs) & set(source.outputs)):
-            yield _part(trial, graph, [source, reader], values)
+            yield trace.part([source, reader])
     run = len(nodes) // 2
     while run:
         for start in range(0, len(nodes), run):
-            yield _part(trial, graph, nodes[:start] + nodes[start + run :], values)
+            yield trace.part(nodes[:start] + nodes[start + run :])
         run //= 2
-
-
-def _part(trial: Trial, graph: Graph, nodes: Sequence[Node], values: Data) -> Trial:
-    """Make a trial of some nodes of a graph or region. `values` has their operands."""
-    results = [name for node in nodes for name in node.outputs]
-    operands = {name: None for node in nodes for name in node.inputs}
-    known = graph.known_values()
-    constants = {name: values[name] for name in operands if name not in results and name in known}
-    inputs = {name: values[name] for name in operands if name not in results and name not in known}
-    part = replace(
-        graph,
-        nodes=tuple(nodes),
-        types={name: graph.types[name] for name in (*operands, *results)},
-        inputs=tuple(inputs),
-        outputs=tuple(name for name in results if name not in operands or name in graph.outputs),
-        constants=constants,
-    )
-    return replace(trial, graph=part, inputs=inputs)
 
 
 def _retyped(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> Iterator[Trial]:

@@ -11,8 +11,10 @@ from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.lookup import find_record, record_for
+from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
+from tosa_harness.tosa.validate import call_of
 from tosa_harness.wording import table
 
 _ROWS = 8
@@ -31,11 +33,18 @@ def value_text(value: Tensor, dtype: DType, bits: bool = True) -> str:
     return f"{text} ({pattern:#0{2 + dtype.bits // 4}x})"
 
 
+def op_with_types(graph: Graph, node: Node) -> str:
+    """Name an op with the types that it takes and gives, as in `cast i8 to f32`."""
+    declared = [graph.types[n].dtype for n in (*node.inputs, *node.outputs) if n in graph.types]
+    dtypes = [dtype for dtype in declared if dtype != "shape"]
+    record = find_record(graph, node)  # a graph that must be refused may be faulty in any way
+    ends = dict.fromkeys(dtypes[:1] + dtypes[-1:])
+    return f"{record.name if record else node.op} {' to '.join(ends)}".strip()
+
+
 def label(graph: Graph, node: Node) -> str:
     """Name an op with its types, and in a larger graph, with its result and its place."""
-    names = [n for n in (*node.inputs, *node.outputs) if graph.types[n].dtype != "shape"]
-    ends = dict.fromkeys(graph.types[name].dtype for name in names[:1] + names[-1:])
-    text = f"{record_for(graph, node).name} {' to '.join(ends)}".strip()
+    text = op_with_types(graph, node)
     if len(graph.nodes) > 1:
         text += f" (op {graph.nodes.index(node) + 1} of {len(graph.nodes)}"
         text += f", giving {', '.join(node.outputs)}"
@@ -62,6 +71,16 @@ def headline(difference: Difference, end_to_end: bool = False) -> str:
     finite = shares[shares < np.inf]
     excess = f"up to {finite.max():.3g} times as large" if finite.size else "without limit"
     return f"{text}the error is beyond {bound.rule}, {excess}"
+
+
+def call_behind(difference: Difference) -> Call | None:
+    """Return the op that gave a wrong tensor, on its operands, if the oracle can compute it."""
+    node, graph = difference.node, difference.graph
+    if node is None or not all(name in difference.values for name in node.inputs):
+        return None
+    if record_for(graph, node).role != "compute":
+        return None
+    return call_of(graph, node, [difference.values[name] for name in node.inputs])
 
 
 class _Shown(NamedTuple):

@@ -1,0 +1,207 @@
+"""What marks a tensor's wrong elements out from its right ones: their operands, or their place.
+
+A mark is a property that every wrong element of the sample has, and that most right ones lack.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tosa_harness.causes.sample import OperandValues, Sample, number_text
+from tosa_harness.judge.footprint import reduced_axis
+from tosa_harness.tosa.types import DType, Tensor
+
+_CHANCE = 0.05
+"""A mark is significant if wrong elements drawn at random would share it less often than this."""
+_FEW_RIGHT = 0.6
+"""A property is no mark if a larger share of the right elements have it too."""
+_MOST_OF_A_TAIL = 0.75
+"""A tail is wrong if this share of it is, as some of its elements may be right by chance."""
+_LISTED_INDICES = 4
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A property of all the wrong elements."""
+
+    text: str
+    """Completes the words "wrong only where"."""
+    share_of_right: float
+    """The share of the right elements that have it too."""
+    chance: float
+    """How likely it is that as many elements, drawn at random, would all have it."""
+    kind: str = ""
+    """For a NaN, an infinity or a subnormal, the part of a cause's name after the slash."""
+
+    @property
+    def is_significant(self) -> bool:
+        return self.chance < _CHANCE
+
+
+def _mark(text: str, has_it: Tensor, wrong_count: int, kind: str = "") -> Iterator[Mark]:
+    """Yield the mark for a property, if it is one. `has_it` has the wrong elements first."""
+    if not has_it[0] or not has_it[:wrong_count].all():
+        return
+    total = int(np.count_nonzero(has_it))
+    share = (total - wrong_count) / max(len(has_it) - wrong_count, 1)
+    if share <= _FEW_RIGHT:
+        yield Mark(text, share, (total / len(has_it)) ** wrong_count, kind)
+
+
+def _is_subnormal(values: Tensor, dtype: DType) -> Tensor:
+    return (np.abs(values) < dtype.normal_min) & (values != 0)
+
+
+def special_marks(sample: Sample) -> Iterator[Mark]:
+    """Yield the marks that are a NaN, an infinity or a subnormal in any of the float operands."""
+    operands = [operand for operand in sample.operands if operand.dtype.is_float]
+    if not operands:  # the op only moves elements, or we cannot tell which it reads
+        if sample.dtype.is_float:
+            operands = [_results(sample)]
+        else:
+            return
+    count = operands[0].wrong_count
+    for kind, what, test in (
+        ("nan-input", "NaN", lambda one: np.isnan(one.values)),
+        ("infinite-input", "infinite", lambda one: np.isinf(one.values)),
+        ("subnormal", "subnormal", lambda one: _is_subnormal(one.values, one.dtype)),
+    ):
+        marked = [operand.any(test(operand)) for operand in operands]
+        alone = (o for o, marks in zip(operands, marked, strict=True) if marks[:count].all())
+        subject = _subject(found) if (found := next(alone, None)) else "an operand"
+        yield from _mark(f"{subject} is {what}", np.logical_or.reduce(marked), count, kind)
+    if sample.dtype.is_float:
+        tiny = _is_subnormal(sample.expected, sample.dtype)
+        yield from _mark("the right result is subnormal", tiny, sample.wrong_count, "subnormal")
+
+
+def _results(sample: Sample) -> OperandValues:
+    return OperandValues(
+        "the right result", sample.dtype, sample.expected, None, sample.wrong_count
+    )
+
+
+def _subject(operand: OperandValues) -> str:
+    return operand.name if operand.owners is None else f"an element of {operand.name} that it reads"
+
+
+def _properties(values: Tensor, dtype: DType) -> Iterator[tuple[str, Tensor]]:
+    """Yield properties of numbers, the narrower first, each with a mark for those that have it."""
+    if dtype == "bool":
+        yield from (("true", values != 0), ("false", values == 0))
+        return
+    if dtype.is_float:
+        nan = np.isnan(values)
+        yield "a NaN with its sign bit set", nan & np.signbit(values)
+        yield "-inf", values == -np.inf
+        yield "inf", values == np.inf
+        yield "-0", (values == 0) & np.signbit(values)
+        yield "a negative subnormal", _is_subnormal(values, dtype) & (values < 0)
+        yield "halfway between two integers", values % 1 == 0.5
+    yield "zero", values == 0
+    yield f"the lowest {dtype}", values == dtype.min
+    yield f"the highest {dtype}", values == dtype.max
+    yield f"at a limit of {dtype}", (values == dtype.min) | (values == dtype.max)
+    yield "negative", values < 0
+    yield "positive", values > 0
+
+
+def _value_marks(sample: Sample) -> Iterator[Mark]:
+    operands, count = sample.operands, sample.wrong_count
+    for operand in (*operands, _results(sample)):
+        for what, marks in _properties(operand.values, operand.dtype):
+            text = f"{_subject(operand)} is {what}"
+            yield from _mark(text, operand.any(marks), operand.wrong_count)
+    if sample.is_elementwise and len(operands) == 2:
+        first, second = (operand.values for operand in operands)
+        yield from _mark("the operands are equal", first == second, count)
+        yield from _mark("the operands differ in sign", (first < 0) != (second < 0), count)
+    elif sample.call and operands and not sample.is_elementwise:
+        yield from _window_marks(sample, operands[0])
+
+
+def _window_marks(sample: Sample, operand: OperandValues) -> Iterator[Mark]:
+    """Yield the marks of an op that reads a row or a window for each element."""
+    wrong, right = sample.footprints
+    assert sample.call is not None
+    cut_off = np.array([parts[0].is_cut_off for parts in wrong + right])
+    yield from _mark("the window reaches into the padding", cut_off, len(wrong))
+    every = f"all that it reads of {operand.name} is"
+    yield from _mark(f"{every} negative", ~operand.any(operand.values >= 0), len(wrong))
+    if reduced_axis(sample.call) is not None and operand.dtype != "bool":
+        rows = operand.values.reshape(operand.count, -1)
+        tied = (rows == rows.max(1, keepdims=True)).sum(1) > 1
+        yield from _mark("the largest value occurs more than once", tied, len(wrong))
+
+
+def _range_marks(sample: Sample) -> Iterator[Mark]:
+    """Yield the ranges of values, or of magnitudes, that hold the wrong elements."""
+    count = sample.wrong_count
+    for operand in (*(sample.operands if sample.is_elementwise else ()), _results(sample)):
+        if operand.dtype == "bool":
+            continue
+        for name, values in (
+            (operand.name, operand.values),
+            (f"the magnitude of {operand.name}", np.abs(operand.values)),
+        ):
+            low, high = values[:count].min(), values[:count].max()
+            for mark in _mark("", (low <= values) & (values <= high), count):
+                ends = dict.fromkeys(number_text(end, operand.dtype) for end in (low, high))
+                text = f"{name} is {'from ' * (low < high)}{' to '.join(ends)}"
+                yield Mark(text, mark.share_of_right, mark.chance)
+
+
+def _place(sample: Sample) -> str:
+    """Say where in the tensor the wrong elements lie, if they keep to a part of it."""
+    wrong = sample.difference.wrong
+    first, size = int(sample.indices[0]), wrong.size
+    count = int(np.count_nonzero(wrong))
+    if first > 1 and count >= (size - first) * _MOST_OF_A_TAIL:
+        return f"in the last {size - first} of the {size} elements (from flat index {first} on)"
+    if count < 2:
+        return "in the first element" if first == 0 else ""
+    found = []
+    for axis, length in enumerate(wrong.shape):
+        others = tuple(other for other in range(wrong.ndim) if other != axis)
+        at = np.flatnonzero(wrong.any(others)).tolist() if length > 1 else [0]
+        span = at[-1] - at[0] + 1
+        if len(at) == length or (len(at) / length) ** count > _CHANCE / length:
+            continue  # they lie everywhere, or may keep to these indices by chance
+        step = int(np.gcd.reduce(np.diff(at))) if len(at) > 2 else 1
+        if span == len(at) and at[-1] == length - 1:
+            which = f"the last {span}"
+        elif span == len(at) and at[0] == 0:
+            which = f"the first {span}"
+        elif step > 1:
+            which = f"the indices that are {at[0] % step} modulo {step}"
+        elif len(at) <= _LISTED_INDICES and wrong.ndim > 1:
+            which = f"the indices {at}"
+        else:
+            continue
+        found.append(f"{which} of {length} along axis {axis}")
+    return f"in {' and '.join(found)}" if found else ""
+
+
+def where_wrong(sample: Sample, special: Mark | None) -> str:
+    """Say how many elements are wrong, and what marks them out. `special` is a mark to include."""
+    wrong = sample.difference.wrong
+    count = int(np.count_nonzero(wrong))
+    if count == wrong.size:
+        return "its one element is wrong" if count == 1 else f"all {count} elements are wrong"
+    marks = sorted(_value_marks(sample), key=lambda mark: mark.share_of_right)
+    marks = [mark for mark in marks if mark.is_significant or not mark.share_of_right][:1]
+    if special and not (marks and marks[0].share_of_right <= special.share_of_right):
+        marks.insert(0, special)
+    # Data often repeats along an axis, so a place adds nothing to values that explain it all.
+    is_explained = bool(marks) and marks[0].is_significant and not marks[0].share_of_right
+    place = "" if is_explained else _place(sample)
+    if not place and (not marks or marks[0].share_of_right):
+        ranges = (mark for mark in _range_marks(sample) if mark.is_significant)
+        best = min(ranges, key=lambda mark: mark.share_of_right, default=None)
+        if best and best.share_of_right < (marks[0].share_of_right if marks else _CHANCE):
+            marks.append(best)
+    parts = [f"where {' and '.join(mark.text for mark in marks)}"] if marks else []
+    where = ", and ".join(filter(None, [*parts, place]))
+    text = f"{count} of {wrong.size} elements {'is' if count == 1 else 'are'} wrong"
+    return f"{text}, only {where}" if where else text

@@ -1,0 +1,193 @@
+"""How the wrong elements of a sample differ from the right values, whatever the op.
+
+Each function here looks for one pattern that all the wrong elements follow. `values.py` puts them
+in order, among the rival semantics.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tosa_harness.causes.sample import Sample
+from tosa_harness.tosa.bounds import same_number, ulp
+from tosa_harness.tosa.types import Tensor, unsigned
+
+UNEXPLAINED = "wrong-values"
+"""The kind of a cause for which no explanation has enough evidence."""
+_SOME = 0.2
+"""The share of the wrong elements that must show something for it to be worth a mention."""
+_MOST = 0.75
+_SLIGHT = 0.02
+"""The largest relative error that counts as imprecision, unless that is under `_SLIGHT_ULPS`."""
+_SLIGHT_ULPS = 4
+_DISTINCT_FOR_A_PATTERN = 4
+"""A constant, a scale or an offset names a cause only if this many different values show it."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Something that all the wrong elements do."""
+
+    kind: str
+    """The part of the cause's name after the slash."""
+    text: str
+    """A clause about the wrong elements, which it calls "they"."""
+
+
+def _wrong(sample: Sample) -> tuple[Tensor, Tensor]:
+    """Return the actual and the expected values of the wrong elements."""
+    return sample.actual[: sample.wrong_count], sample.expected[: sample.wrong_count]
+
+
+def special_result(sample: Sample) -> Pattern | None:
+    """Find that the wrong elements gain or lose a NaN or an infinity, or a zero's sign."""
+    actual, expected = _wrong(sample)
+    if not sample.dtype.is_float:
+        return None
+    if np.isnan(actual).all():
+        return Pattern("gives-nan", "they are NaN")
+    if np.isnan(expected).all():
+        return Pattern("loses-nan", "they should be NaN")
+    if not actual.any() and not expected.any():
+        return Pattern("sign-of-zero", "they are zeros of the wrong sign")
+    overflows = np.isinf(actual) & np.isfinite(expected)
+    if overflows.all():
+        return Pattern("gives-infinity", "they are infinite")
+    if np.isinf(expected).all() and np.isfinite(actual).all() and actual.any():
+        return Pattern("loses-infinity", "they should be infinite")
+    return None
+
+
+def mixture(sample: Sample) -> Pattern:
+    """Describe wrong elements that follow no one pattern."""
+    actual, expected = _wrong(sample)
+    kinds = {
+        "are NaN": np.isnan(actual),
+        "are infinite": np.isinf(actual),
+        "are zero": actual == 0,
+        "should be NaN": np.isnan(expected),
+    }
+    shares = [
+        f"{marks.mean():.0%} {what}" for what, marks in kinds.items() if marks.mean() >= _SOME
+    ]
+    errors = np.abs(actual - expected)
+    if len(errors := errors[np.isfinite(errors)]) > 1:
+        shares.append(f"the errors are from {errors.min():.3g} to {errors.max():.3g}")
+    is_overflow = sample.is_elementwise and (np.isinf(actual) & np.isfinite(expected)).mean() >= 0.5
+    return Pattern("gives-infinity" if is_overflow else UNEXPLAINED, ", ".join(shares))
+
+
+def one_value(sample: Sample) -> Pattern | None:
+    """Find that the wrong elements all hold one value, as if unwritten, or stopped at a limit."""
+    actual, _ = _wrong(sample)
+    value = actual[0]
+    if sample.dtype == "bool":
+        stored = unsigned(sample.pick(sample.difference.actual))[: sample.wrong_count]
+        if stored.min() > 1:
+            return Pattern("not-0-or-1", f"they hold the byte {stored[0]:#04x}, not 0 or 1")
+        return None
+    if not (actual == value).all():
+        return None
+    # Any large error can saturate, and any one or two wrong elements can be equal by chance.
+    is_telling = value not in sample.dtype.limits() and _is_varied(expected)
+    kind = "gives-zero" if not value else "stuck-value" if is_telling else UNEXPLAINED
+    text = sample.text(value)
+    for limit, side in ((np.maximum, "below"), (np.minimum, "above")):
+        limited = limit(sample.expected, value)
+        is_limit = (limited[: len(actual)] == value).all() and same_number(
+            limited, sample.expected
+        )[len(actual) :].all()
+        if is_limit and len(actual) < len(sample.actual):
+            start = "" if sample.is_elementwise else ", as if that were the start value"
+            return Pattern(kind, f"they are {text}, and no result goes {side} it{start}")
+    return Pattern(kind, f"they are {'all ' * (len(actual) > 1)}{text}")
+
+
+def _is_varied(values: Tensor) -> bool:
+    return len(set(values.tolist())) >= _DISTINCT_FOR_A_PATTERN
+
+
+def near_miss(sample: Sample) -> Pattern | None:
+    """Find that the wrong elements are close to the right values."""
+    actual, expected = _wrong(sample)
+    errors = actual - expected
+    if sample.dtype.kind == "integer":
+        if np.abs(errors).max() > 1:
+            return None
+        return Pattern("off-by-one", f"they are 1 {_direction(errors, expected)}")
+    if not sample.dtype.is_float:
+        return None
+    # A value that is scaled up may overflow, and one that is computed in a narrower type vanish.
+    finite = np.isfinite(errors)
+    if not finite.any() or np.isnan(actual).any() or np.isnan(expected).any():
+        return None
+    errors, expected = errors[finite], expected[finite]
+    steps = ulp(sample.dtype, expected)
+    allowed = sample.allowed[: len(finite)][finite]
+    # Near a zero of the function only an absolute error is slight, and the rule says which.
+    absolute = np.fmin(_SLIGHT_ULPS * allowed, _SLIGHT * np.abs(expected).max())
+    slight = np.maximum(_SLIGHT * np.abs(expected), np.fmax(_SLIGHT_ULPS * steps, absolute))
+    if np.count_nonzero(np.abs(errors) <= slight) < len(finite) * _MOST:
+        return None
+    relative = np.median(np.abs(errors / expected))
+    size = f"by about {relative:.2g} of their value ({np.median(np.abs(errors) / steps):.3g} ULP)"
+    return Pattern("imprecise", f"they are {_direction(errors, expected)}, {size}")
+
+
+def _direction(errors: Tensor, expected: Tensor) -> str:
+    for text, signs in (
+        ("too high", errors),
+        ("too low", -errors),
+        ("too far from zero", errors * expected),
+        ("too near to zero", -errors * expected),
+    ):
+        if (signs > 0).all():
+            return text
+    return "off, either way"
+
+
+def simple_relation(sample: Sample) -> Pattern | None:
+    """Find that the wrong elements are the right values negated, scaled or shifted."""
+    actual, expected = _wrong(sample)
+    if sample.dtype == "bool":
+        is_one_way = actual.min() == actual.max()
+        return Pattern(UNEXPLAINED, f"they are {sample.text(actual[0])}") if is_one_way else None
+    if same_number(actual, -expected).all():
+        return Pattern(
+            "wrong-sign" if _is_varied(actual) else UNEXPLAINED, "they have the wrong sign"
+        )
+    usable = np.isfinite(actual - expected) & (expected != 0)
+    actual, expected = actual[usable], expected[usable]
+    if not _is_varied(expected):
+        return None
+    errors, slack = actual - expected, np.zeros(len(actual))
+    if sample.dtype.is_float:
+        slack = 2 * ulp(sample.dtype, actual) + sample.allowed[: len(usable)][usable]
+    # The element whose rounding matters least gives the best estimate.
+    offset = errors[np.argmin(slack)]
+    if (np.abs(errors - offset) <= 2 * slack).all() and abs(offset) > 4 * slack.min():
+        return Pattern("offset", f"they are the right values plus {offset:.4g}")
+    best = np.argmin((slack + 1e-300) / np.abs(expected))
+    scale = actual[best] / expected[best]
+    slack += not sample.dtype.is_float
+    is_measurable = scale and abs(errors[best]) > 4 * slack[best]
+    if is_measurable and (np.abs(actual - scale * expected) <= 2 * slack).all():
+        return Pattern("scaled", f"they are the right values times {scale:.6g}")
+    if not sample.dtype.is_float:
+        differing = np.bitwise_or.reduce(actual.astype(np.int64) ^ expected.astype(np.int64))
+        right_bits = int(differing & -differing).bit_length() - 1
+        if right_bits >= 8:
+            return Pattern(UNEXPLAINED, f"their low {right_bits} bits are right")
+    return None
+
+
+def misplaced(sample: Sample) -> Pattern | None:
+    """Find that the wrong elements hold values that belong elsewhere in the tensor."""
+    actual, _ = _wrong(sample)
+    right = sample.difference.bound.expected
+    # Where values repeat a lot, as narrow integers do, any value is found elsewhere by chance.
+    if not _is_varied(actual) or len(set(sample.expected.tolist())) < len(sample.expected) * _MOST:
+        return None
+    if np.isin(actual[~np.isnan(actual)], sample.numbers(right)).all():
+        return Pattern(UNEXPLAINED, "they hold right values from other positions")
+    return None
