@@ -79,7 +79,7 @@ def mixture(sample: Sample) -> Pattern:
 
 def one_value(sample: Sample) -> Pattern | None:
     """Find that the wrong elements all hold one value, as if unwritten, or stopped at a limit."""
-    actual, _ = _wrong(sample)
+    actual, expected = _wrong(sample)
     value = actual[0]
     if sample.dtype == "bool":
         stored = unsigned(sample.pick(sample.difference.actual))[: sample.wrong_count]

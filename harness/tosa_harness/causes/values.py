@@ -118,19 +118,18 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
     if not (fit and fit.is_convincing) and (is_rounding or not pattern):
         pattern = symptoms.simple_relation(sample) or pattern or symptoms.misplaced(sample)
     clauses = [pattern.text if pattern else "", _clause(fit)]
-    kinds = [
-        fit and fit.names_cause_alone and "nan" not in fit.rival.kind and fit.rival.kind,
-        is_subnormal and "subnormal",
-        is_zero and "gives-zero",
-        special and special.kind,
-        near and near.kind,
-        fit and fit.is_convincing and fit.rival.kind,
-        pattern and pattern.kind,
-    ]
     if not pattern and not fit:
-        mixture = symptoms.mixture(sample)
-        clauses, kinds[-1] = [mixture.text], mixture.kind
-    return next(filter(None, kinds), symptoms.UNEXPLAINED), clauses
+        pattern = symptoms.mixture(sample)
+        clauses = [pattern.text]
+    if fit and fit.names_cause_alone and "nan" not in fit.rival.kind:
+        return fit.rival.kind, clauses
+    if is_zero and not is_subnormal:
+        return "gives-zero", clauses
+    if robust := special or near:
+        return robust.kind, clauses
+    if fit and fit.is_convincing:
+        return fit.rival.kind, clauses
+    return pattern.kind if pattern else symptoms.UNEXPLAINED, clauses
 
 
 def _has_no_near_values(sample: Sample) -> bool:

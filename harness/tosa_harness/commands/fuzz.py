@@ -122,7 +122,7 @@ class _Search:
         return f"{runs} ({counts}), {causes}"
 
 
-def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
+def _cases(arguments: argparse.Namespace, seed: int) -> Iterator[Case]:
     """Yield the random cases that the arguments ask for, without end unless `--cases` is given."""
     ops, dtypes = tuple(arguments.op or FUZZED), tuple(arguments.dtype or DType)
     for what, names, known in (
@@ -134,7 +134,7 @@ def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
     if not usable_modes(ops, dtypes):
         raise BadInput("none of these operators has a type mode in these element types")
     shared = {
-        "seed": arguments.tosa_seed,
+        "seed": seed,
         "ops": ops,
         "dtypes": dtypes,
         "most_ops": arguments.max_ops,
@@ -144,12 +144,13 @@ def _cases(arguments: argparse.Namespace) -> Iterator[Case]:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    catalog, cases = Catalog(selection_of(arguments)), _cases(arguments)
+    catalog = Catalog(selection_of(arguments))
+    cases = _cases(arguments, catalog.seed)
     check_folder(arguments.output)
     with case_runner(catalog, run_options_of(arguments)) as run_cases:
         search = _Search(run_cases, catalog)
         search.run(cases, arguments.seconds)
-        print(f"seed {arguments.tosa_seed}: {search.summary()}", flush=True)
+        print(f"seed {catalog.seed}: {search.summary()}", flush=True)
         written: set[tuple[str, str]] = set()
         for finding in sorted(search.findings.values(), key=lambda found: -found.count):
             reduction = Reduction(run_cases, finding.case, finding.case.trial(0), finding.result)

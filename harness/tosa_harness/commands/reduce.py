@@ -46,7 +46,7 @@ def main(arguments: argparse.Namespace) -> int:
         if not result.reached or not result.ops:
             raise BadInput(printable(result.message))
         constants = setups_of(catalog)[result.target].constants
-        trial = with_constants(case.trial(arguments.tosa_seed), constants)
+        trial = with_constants(case.trial(result.seed), constants)
         print(
             f"{case.test}::{case.name} on {result.target}: {result.status} with {extent(trial)}",
             flush=True,

@@ -73,7 +73,7 @@ def _why_nothing_is_checked(judge: Judge, verdict: Verdict) -> str:
             f"rounding alone can change {verdict.unchecked} so much that nothing shows it to be "
             "right: choose other inputs, or give it `expect` with a `tolerance`"
         )
-    if not verdict.constrained and judge.is_one_op and judge.trial.must_constrain:
+    if not verdict.constrained and not verdict.witness and judge.trial.must_constrain:
         return "on these inputs the rule constrains no element, so the case checks nothing"
     return ""
 

@@ -39,6 +39,8 @@ def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> R
         ops=ops,
         modes=list(dict.fromkeys(modes)),
         dtypes=list(dict.fromkeys(dtypes)),
+        size=sum(declared.size for declared in graph.types.values()) if graph else 0,
+        seed=setup.seed,
     )
 
 

@@ -136,7 +136,6 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
     """Add what only the run as a whole knows."""
     return result.changed(
         rerun="" if result.status in ("pass", "excluded") else _rerun_command(plan, planned),
-        seed=plan.selection.seed,
         started=STARTED,
         commit=project_commit(),
         shard=str(plan.selection.shard),

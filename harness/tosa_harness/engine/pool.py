@@ -297,11 +297,9 @@ class _WorkerThread:
 
     def _narrowed(self, task: _Task, result: Result) -> Result:
         """Give a crash or time-out the cause of the first op or pair that does the same alone."""
-        case, settings = task.case, self._pool.settings
+        case, setup = task.case, self._pool.settings.setups[task.target]
         with suppress(Exception):  # the result stands, with the cause that it has
-            trial = with_constants(
-                case.trial(settings.seed), settings.setups[task.target].constants
-            )
+            trial = with_constants(case.trial(setup.seed), setup.constants)
             for part in small_parts(trial):
                 fixed = FixedCase(test=case.test, name=case.name, path=case.path, fixed=part)
                 again = self._run_aside(fixed, task.target)

@@ -44,6 +44,8 @@ class Result:
     modes: list[str] = field(default_factory=list)
     """Each op with its type mode, as in `mul i8,i32`."""
     dtypes: list[str] = field(default_factory=list)
+    size: int = 0
+    """How many elements the graph's tensors have in all. Reports show a cause's smallest case."""
     invalid: bool = False
     """Whether the case tests that an invalid graph is refused."""
     elements: int = 0

@@ -120,7 +120,7 @@ class _InsideBackend:
 
 @dataclass
 class _LoadedCase:
-    """A case with its data made, which all the targets of a job share."""
+    """A case with its data made, which the targets of a job share if they have one seed."""
 
     case: Case
     judge: Judge | None
@@ -131,9 +131,9 @@ class _LoadedCase:
     """Set when the case cannot be judged. It is then the outcome on every remaining target."""
 
     @classmethod
-    def of(cls, case: Case, setup: Setup, seed: int) -> "_LoadedCase":
+    def of(cls, case: Case, setup: Setup) -> "_LoadedCase":
         try:
-            judge = Judge(case.trial(seed))
+            judge = Judge(case.trial(setup.seed))
         except (Exception, OracleTimeout) as error:
             return cls(case, None, bare_result(case, setup, None, ""), _harness_fault(error))
         return cls(case, judge, bare_result(case, setup, judge.graph, ""))
@@ -201,7 +201,7 @@ class Runner:
         graphs = []
         for case in cases:
             with suppress(Exception):
-                trial = case.trial(self.settings.seed)
+                trial = case.trial(setup.seed)
                 graph = with_constants(trial, setup.constants).graph
                 if not trial.invalid:
                     graphs.append(graph)
@@ -214,7 +214,8 @@ class Runner:
         loaded: _LoadedCase | None = None
         for setup in (self.settings.setups[target] for target in job.targets):
             self.supervisor.enter(Step.ORACLE, setup.name, setup.limits.oracle)
-            loaded = loaded or _LoadedCase.of(job.case, setup, self.settings.seed)
+            if loaded is None or loaded.description.seed != setup.seed:
+                loaded = _LoadedCase.of(job.case, setup)
             started = self._backends[setup.name]
             if isinstance(started, Unavailable):
                 outcome = Outcome("error", "compile", str(started), reached=False)
