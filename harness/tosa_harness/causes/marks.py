@@ -3,6 +3,7 @@
 A mark is a property that every wrong element of the sample has, and that most right ones lack.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -113,7 +114,7 @@ def _value_marks(sample: Sample) -> Iterator[Mark]:
         for what, marks in _properties(operand.values, operand.dtype):
             text = f"{_subject(operand)} is {what}"
             yield from _mark(text, operand.any(marks), operand.wrong_count)
-    if sample.is_elementwise and len(operands) == 2:
+    if sample.is_elementwise and len(operands) == 2 and operands[0].dtype == operands[1].dtype:
         first, second = (operand.values for operand in operands)
         yield from _mark("the operands are equal", first == second, count)
         yield from _mark("the operands differ in sign", (first < 0) != (second < 0), count)
@@ -152,13 +153,20 @@ def _range_marks(sample: Sample) -> Iterator[Mark]:
                 yield Mark(text, mark.share_of_right, mark.chance)
 
 
+def _remainder(length: int, tail: int) -> str:
+    """Say which sizes of vector or workgroup would leave a tail over, if any would."""
+    sizes = [size for size in (2**power for power in range(1, 17)) if length % size == tail]
+    ends = " to ".join(map(str, dict.fromkeys(sizes[:1] + sizes[-1:])))
+    return f" (a tail, after whole groups of {ends})" if sizes else ""
+
+
 def _place(sample: Sample) -> str:
     """Say where in the tensor the wrong elements lie, if they keep to a part of it."""
     wrong = sample.difference.wrong
     first, size = int(sample.indices[0]), wrong.size
     count = int(np.count_nonzero(wrong))
-    if first > 1 and count >= (size - first) * _MOST_OF_A_TAIL:
-        return f"in the last {size - first} of the {size} elements (from flat index {first} on)"
+    if first >= size / 4 and count >= (size - first) * _MOST_OF_A_TAIL:
+        return f"in the last {size - first} of them{_remainder(size, size - first)}"
     if count < 2:
         return "in the first element" if first == 0 else ""
     found = []
@@ -170,8 +178,9 @@ def _place(sample: Sample) -> str:
             continue  # they lie everywhere, or may keep to these indices by chance
         step = int(np.gcd.reduce(np.diff(at))) if len(at) > 2 else 1
         if span == len(at) and at[-1] == length - 1:
-            which = f"the last {span}"
-        elif span == len(at) and at[0] == 0:
+            found.append(f"the last {span} of {length} along axis {axis}{_remainder(length, span)}")
+            continue
+        if span == len(at) and at[0] == 0:
             which = f"the first {span}"
         elif step > 1:
             which = f"the indices that are {at[0] % step} modulo {step}"
@@ -191,7 +200,9 @@ def where_wrong(sample: Sample, special: Mark | None) -> str:
         return "its one element is wrong" if count == 1 else f"all {count} elements are wrong"
     marks = sorted(_value_marks(sample), key=lambda mark: mark.share_of_right)
     marks = [mark for mark in marks if mark.is_significant or not mark.share_of_right][:1]
-    if special and not (marks and marks[0].share_of_right <= special.share_of_right):
+    if special and not (marks and marks[0].share_of_right < special.share_of_right):
+        marks = [special]
+    elif special and not re.search("NaN|inf|subnormal", marks[0].text):  # or else it says no more
         marks.insert(0, special)
     # Data often repeats along an axis, so a place adds nothing to values that explain it all.
     is_explained = bool(marks) and marks[0].is_significant and not marks[0].share_of_right
@@ -200,7 +211,7 @@ def where_wrong(sample: Sample, special: Mark | None) -> str:
         ranges = (mark for mark in _range_marks(sample) if mark.is_significant)
         best = min(ranges, key=lambda mark: mark.share_of_right, default=None)
         if best and best.share_of_right < (marks[0].share_of_right if marks else _CHANCE):
-            marks.append(best)
+            marks = [best] if not best.share_of_right else [*marks, best]
     parts = [f"where {' and '.join(mark.text for mark in marks)}"] if marks else []
     where = ", and ".join(filter(None, [*parts, place]))
     text = f"{count} of {wrong.size} elements {'is' if count == 1 else 'are'} wrong"

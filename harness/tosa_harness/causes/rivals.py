@@ -27,6 +27,8 @@ _MOST_WORK = 20_000_000
 """How many element operations all the rivals of one failure may take, by the records' `cost`."""
 _CHUNKS = (4, 8, 16, 32, 64, 128, 256, 1024)
 """Sizes of vectors and workgroups, after the last whole one of which a loop may stop."""
+_SHIFT_BITS = (4, 3)
+"""How many bits of a shift amount the instructions for 16-bit and for 8-bit integers read."""
 _AKIN = 0.55
 """How alike the names of two operators are, from 0 to 1, if one is a likely rival of the other."""
 _ULPS_OF_A_RIVAL = 8
@@ -88,17 +90,21 @@ def _agreement(sample: Sample, values: Tensor) -> Tensor:
     actual, count = sample.actual, sample.wrong_count
     if not sample.dtype.is_float:
         return values == actual
+    is_zero = (values == 0) & (actual == 0)
     agrees = same_number(values, actual)
     if sample.difference.bound.above is not None:
         distance = np.abs(values - actual)
-        if not (distance[0] > np.abs(sample.expected[0] - actual[0]) / 4):
+        error = np.abs(sample.expected - actual)
+        # A rival explains a wrong element only if it is much nearer than the right value.
+        if not distance[0] > error[0] / 4:
             allowed = np.fmax(_ULPS_OF_A_RIVAL * ulp(sample.dtype, values), sample.allowed)
             near = distance <= np.maximum(allowed, sample.dtype.normal_min)
-            # A rival explains a wrong element only if it is much nearer than the right value.
-            near[:count] &= ~(distance > np.abs(sample.expected - actual) / 4)[:count]
+            near[:count] &= ~(distance > error / 4)[:count]
             agrees |= near
-    # The right value explains nothing, though it may equal a wrong one as 0 equals -0.
-    agrees[:count] &= (values != sample.expected)[:count]
+    # Where only the sign of a zero is wrong, the rival must have that sign.
+    agrees[:count] &= ~(
+        is_zero & (sample.expected == 0) & (np.signbit(values) != np.signbit(actual))
+    )[:count]
     return agrees
 
 
@@ -170,9 +176,18 @@ def _with(
 
     def results() -> list[Tensor]:
         changed = [operands.get(at, tensor) for at, tensor in enumerate(call.operands)]
-        return replace(call, operands=changed, attrs={**call.attrs, **(attrs or {})}).evaluate()
+        rival = replace(call, operands=changed, attrs={**call.attrs, **(attrs or {})})
+        try:
+            return rival.evaluate()
+        except Unpredictable:  # an overflow, most likely, on which a backend would just wrap
+            return _with_wide_result(rival).evaluate()
 
     return Rival(kind, text, results, is_likely)
+
+
+def _with_wide_result(call: Call) -> Call:
+    """Give an integer op the widest result, so that it neither saturates nor overflows."""
+    return replace(call, types=replace(call.types, outputs=(DType.I64,)))
 
 
 def _data_operands(call: Call) -> dict[int, str]:
@@ -293,7 +308,7 @@ def _no_saturation(sample: Sample, call: Call) -> Iterator[Rival]:
     """Compute a wider integer, so that rounding it to the result's type wraps."""
     dtype = call.types.outputs[0]
     if dtype and dtype.kind == "integer" and call.op.takes_types:
-        wide = replace(call, types=replace(call.types, outputs=(DType.I64,)))
+        wide = _with_wide_result(call)
         limits = dtype.limits(sample.difference.bound.unsigned)
         if sample.expected[0] in limits:
             yield Rival("wraps", "of wrapping where the op must saturate", wide.evaluate)
@@ -438,6 +453,11 @@ def _narrower_arithmetic(call: Call) -> Iterator[Rival]:
         changed = {at: narrow(call.operands[at]).astype(call.operands[at].dtype) for at in names}
         text = f"of operands that are held in {name}"
         yield _with(call, "narrow-arithmetic", text, changed, is_likely=False)
+    if call.op.strength_reduced_by and not dtype.is_float:  # the second operand may be a shift
+        for bits in _SHIFT_BITS:
+            text = f"of only the low {bits} bits of {names[1]}"
+            changed = {1: call.operands[1] & ((1 << bits) - 1)}
+            yield _with(call, "narrow-arithmetic", text, changed, is_likely=False)
 
 
 def _through(call: Call, narrow: Callable[[Tensor], Tensor]) -> list[Tensor]:

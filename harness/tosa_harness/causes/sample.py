@@ -12,6 +12,7 @@ import numpy as np
 from tosa_harness.judge.describe import call_behind, value_text
 from tosa_harness.judge.footprint import Footprint, footprints
 from tosa_harness.judge.verdict import Difference
+from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, round_to
 
@@ -90,15 +91,18 @@ class Sample:
         assert call is not None
         if not call.op.is_elementwise:
             return call
-        per_channel = call.attrs.get("per_channel")
         return call.on(
             [
                 self.pick(tensor)
-                if not operand.constant or (per_channel and not operand.single)
+                if not operand.constant or self._is_per_channel(operand)
                 else tensor
                 for tensor, operand in zip(call.operands, call.op.operands, strict=True)
             ]
         )
+
+    def _is_per_channel(self, operand: Operand) -> bool:
+        """Say whether a constant operand has one value for each index along the last axis."""
+        return bool(self.call and self.call.attrs.get("per_channel")) and not operand.single
 
     @cached_property
     def operands(self) -> list["OperandValues"]:
@@ -113,7 +117,7 @@ class Sample:
             return [
                 OperandValues(operand.name, declared.dtype, tensor, None, self.wrong_count)
                 for operand, declared, tensor in tensors
-                if not operand.constant
+                if not operand.constant or self._is_per_channel(operand)
             ]
         wrong, right = self.footprints
         found = []

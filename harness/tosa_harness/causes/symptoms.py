@@ -8,15 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tosa_harness.causes.sample import Sample
+from tosa_harness.causes.sample import Sample, index_in
 from tosa_harness.tosa.bounds import same_number, ulp
-from tosa_harness.tosa.types import Tensor, unsigned
+from tosa_harness.tosa.types import Tensor, round_to, unsigned
 
 UNEXPLAINED = "wrong-values"
 """The kind of a cause for which no explanation has enough evidence."""
 _SOME = 0.2
 """The share of the wrong elements that must show something for it to be worth a mention."""
 _MOST = 0.75
+_LOOKED_UP = 8
+"""For how many wrong elements the operands are searched, to find where their values came from."""
 _SLIGHT = 0.02
 """The largest relative error that counts as imprecision, unless that is under `_SLIGHT_ULPS`."""
 _SLIGHT_ULPS = 4
@@ -88,6 +90,9 @@ def one_value(sample: Sample) -> Pattern | None:
         return None
     if not (actual == value).all():
         return None
+    is_from_many = sample.call is not None and not (
+        sample.is_elementwise or sample.call.op.only_moves
+    )
     # Any large error can saturate, and any one or two wrong elements can be equal by chance.
     is_telling = value not in sample.dtype.limits() and _is_varied(expected)
     kind = "gives-zero" if not value else "stuck-value" if is_telling else UNEXPLAINED
@@ -97,8 +102,8 @@ def one_value(sample: Sample) -> Pattern | None:
         is_limit = (limited[: len(actual)] == value).all() and same_number(
             limited, sample.expected
         )[len(actual) :].all()
-        if is_limit and len(actual) < len(sample.actual):
-            start = "" if sample.is_elementwise else ", as if that were the start value"
+        if is_limit and (_is_varied(expected) or np.isinf(expected).all()):
+            start = ", as if that were the start value or the padding" if is_from_many else ""
             return Pattern(kind, f"they are {text}, and no result goes {side} it{start}")
     return Pattern(kind, f"they are {'all ' * (len(actual) > 1)}{text}")
 
@@ -158,7 +163,7 @@ def simple_relation(sample: Sample) -> Pattern | None:
         )
     usable = np.isfinite(actual - expected) & (expected != 0)
     actual, expected = actual[usable], expected[usable]
-    if not _is_varied(expected):
+    if not _is_varied(expected) or not _is_varied(actual):
         return None
     errors, slack = actual - expected, np.zeros(len(actual))
     if sample.dtype.is_float:
@@ -179,6 +184,55 @@ def simple_relation(sample: Sample) -> Pattern | None:
         if right_bits >= 8:
             return Pattern(UNEXPLAINED, f"their low {right_bits} bits are right")
     return None
+
+
+def error_by_channel(sample: Sample) -> Pattern | None:
+    """Find that, in an op that adds a bias, all the elements of a channel have the same error."""
+    wrong = sample.difference.wrong
+    if not sample.call or "bias" not in sample.call.arguments or wrong.size < 4 * wrong.shape[-1]:
+        return None
+    channels, errors = sample.indices % wrong.shape[-1], sample.actual - sample.expected
+    _, first, groups = np.unique(channels, return_index=True, return_inverse=True)
+    slack = sample.allowed + sample.allowed[first][groups]
+    spread = np.abs(errors - errors[first][groups])
+    is_clear = np.median(spread) <= np.median(np.abs(errors[: sample.wrong_count])) * _SOME
+    if len(first) * 2 <= len(errors) and (spread <= slack).all() and is_clear:
+        return Pattern("wrong-bias", "the error is constant within a channel, as from a wrong bias")
+    return None
+
+
+def misread(sample: Sample) -> Pattern | None:
+    """Find that an op that copies elements has copied the wrong ones, and give examples.
+
+    An example needs values that occur only once in the operands.
+    """
+    call, shape = sample.call, sample.difference.actual.shape
+    if call is None or sample.is_elementwise or sample.dtype == "bool":
+        return None
+    sources = [
+        (call.op.operand_at(at).name + f" number {at}" * call.op.has_list, call.operands[at])
+        for at, declared in enumerate(call.operand_types)
+        if declared.dtype == sample.dtype and not call.op.operand_at(at).constant
+    ]
+
+    def origin(value: float) -> str:
+        element = round_to(sample.dtype, np.array(value))
+        places = [
+            f"{name}{list(index_in(tensor.shape, flat))}"
+            for name, tensor in sources
+            for flat in np.flatnonzero(unsigned(tensor) == unsigned(element))[:2].tolist()
+        ]
+        return places[0] if len(places) == 1 else ""
+
+    examples = []
+    for at in range(0, sample.wrong_count, -(-sample.wrong_count // _LOOKED_UP)):
+        if (right := origin(sample.expected[at])) and (read := origin(sample.actual[at])):
+            index = list(index_in(shape, int(sample.indices[at])))
+            examples.append(f"{index} holds {read}, not {right}")
+            if len(examples) == 2:
+                break
+    text = f"the wrong elements are read: {', and '.join(examples)}"
+    return Pattern(UNEXPLAINED, text) if examples else None
 
 
 def misplaced(sample: Sample) -> Pattern | None:

@@ -5,7 +5,6 @@ explanations are tried in a fixed order, and the first with enough evidence name
 Whatever else was found goes into the sentence only.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -25,10 +24,11 @@ from tosa_harness.causes.sample import Sample, index_in, number_text
 from tosa_harness.judge.verdict import Difference
 from tosa_harness.tosa.graph import Node
 
-_BITS_FOR_A_LIKELY_RIVAL = 4
-_BITS_FOR_ANY_RIVAL = 16
-"""How much evidence, by `_evidence`, a rival needs before it names a cause. The larger figure is
-for an unlikely rival, and for one that does not give the right elements too."""
+_BITS_TO_CONVINCE = 16
+"""How much evidence, by `_evidence`, it takes to name a cause after an unlikely rival, or after
+one that gives only the wrong elements."""
+_BITS_TO_MENTION = 4
+"""How much it takes for the sentence to mention an unlikely rival that gives all the elements."""
 _SHOWN_INPUTS = 6
 _BOTH_DROPPED = "the first op's input comes out unchanged, as if both ops were dropped"
 
@@ -115,8 +115,16 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
     is_rounding = near is not None and sample.dtype.is_float and not special
     fit = _best_fit(sample, float_rounding_rivals if is_rounding else rivals_of)
     pattern = near or constant
-    if not (fit and fit.is_convincing) and (is_rounding or not pattern):
-        pattern = symptoms.simple_relation(sample) or pattern or symptoms.misplaced(sample)
+    if not (fit and fit.is_convincing) and (
+        is_rounding or not (near or is_zero or _is_stuck(constant))
+    ):
+        pattern = (
+            symptoms.error_by_channel(sample)
+            or (None if near else symptoms.misread(sample))
+            or symptoms.simple_relation(sample)
+            or pattern
+            or symptoms.misplaced(sample)
+        )
     clauses = [pattern.text if pattern else "", _clause(fit)]
     if not pattern and not fit:
         pattern = symptoms.mixture(sample)
@@ -127,9 +135,13 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
         return "gives-zero", clauses
     if robust := special or near:
         return robust.kind, clauses
-    if fit and fit.is_convincing:
+    if fit and fit.is_convincing and fit.rival.is_likely:
         return fit.rival.kind, clauses
     return pattern.kind if pattern else symptoms.UNEXPLAINED, clauses
+
+
+def _is_stuck(constant: symptoms.Pattern | None) -> bool:
+    return constant is not None and constant.kind != symptoms.UNEXPLAINED
 
 
 def _has_no_near_values(sample: Sample) -> bool:
@@ -156,15 +168,11 @@ def _best_fit(sample: Sample, rivals: Callable[[Sample], Iterator[Rival]]) -> _W
     """Return the first rival that convincingly gives all the elements, or else the next best."""
     found = []
     for rival, is_whole in fits(sample, rivals(sample)) if sample.call else ():
-        bits, is_likely = _evidence(sample), is_whole and rival.is_likely
-        if is_likely:  # even repeated values and right elements are some evidence for it
-            is_convincing = bits + math.log2(len(sample.actual)) >= _BITS_FOR_A_LIKELY_RIVAL
-        else:
-            is_convincing = bits >= _BITS_FOR_ANY_RIVAL
-        fit = _Weighed(rival, is_whole, is_convincing)
+        bits = _evidence(sample)
+        fit = _Weighed(rival, is_whole, (is_whole and rival.is_likely) or bits >= _BITS_TO_CONVINCE)
         if fit.names_cause_alone:
             return fit
-        if is_convincing or is_likely or (is_whole and bits >= _BITS_FOR_A_LIKELY_RIVAL):
+        if fit.is_convincing or (is_whole and bits >= _BITS_TO_MENTION):
             found.append(fit)
     return max(found, key=lambda fit: fit.is_convincing, default=None)
 
