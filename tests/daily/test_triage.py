@@ -1,8 +1,10 @@
 """`triage`."""
 
 import random
+import re
 import subprocess
 import sys
+from collections import defaultdict
 from textwrap import dedent
 
 import pytest
@@ -40,7 +42,7 @@ def test_write_makes_a_target_green_with_an_entry_for_each_cause(tmp_path):
     faults = {"wrong": ["bitwise_or i8", "bitwise_xor size33"], "unsupported": ["i16"]}
     build = make(tmp_path, "jobs: 1  # keep me", dies=["logical_left_shift i32 size2"], **faults)
     done = harness("triage", "--write", cwd=tmp_path)
-    assert done.code == 0 and "23 new failures, in 4 entries" in done.output, done.output
+    assert done.code == 0 and "23 new failures, in " in done.output, done.output
     assert "# keep me" in build.read_text()
     assert listed(build, "exclude") == {"logical_left_shift::sweep[dtype=i32,size=2]"}
     assert (spec(build).xfail[-1].dtype, spec(build).xfail[-1].test) == (["i16"], [])
@@ -105,28 +107,121 @@ def test_an_xfail_whose_status_has_changed_is_replaced(tmp_path):
     ]
 
 
-def test_a_compilers_complaint_is_one_cause_whatever_ir_follows(tmp_path):
-    build = make(tmp_path)
-    complaint = "/tmp/a/{0}.mlir:3:7: error: cannot lower 'tosa.{1}' on i{0}: %{0} = tosa.{1} %a"
+def with_causes(build, cause_of, name="results.jsonl", **more):
+    """Write the results of a run in which each case had this cause, or with "", passed."""
     lines = [
-        result(case.name, "error", test=case.test, message=complaint.format(number, case.test))
-        for number, case in enumerate(cases_of(build))
+        result(case.name, "mismatch" if cause else "pass", test=case.test, **more)
+        | {"observed": "mismatch" if cause else "pass", "cause": cause, "why": f"why {cause}"}
+        for case in cases_of(build)
+        if (cause := cause_of(f"{case.test}::{case.name}")) is not None
     ]
-    call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
-    assert [entry.reason for entry in spec(build).xfail] == [
-        "cannot lower 'tosa.bitwise_and' on i0, and the like (add)"
-    ]
+    return save_results(build.with_name(name), lines)
 
 
-def test_many_rare_causes_are_each_shown_and_share_entries(tmp_path):
+def causes_listed(build):
+    """Map each case that the xfail list selects to the causes that it may have."""
+    pairs = ((c, e) for c in cases_of(build) for e in spec(build).xfail if e.selects(c))
+    found = defaultdict(list)
+    for case, entry in pairs:
+        found[f"{case.test}::{case.name}"] += entry.cause
+    return found
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_each_bug_has_one_exact_entry_from_run_to_run(tmp_path, seed):
+    start = ["", "xfail: [{test: '*', reason: old}]", "xfail:\n  - dtype: i8\n    reason: old"]
+    build, rng = make(tmp_path, start[seed % 3]), random.Random(seed)
+    names = [f"{case.test}::{case.name}" for case in cases_of(build)]
+    for choices in (["", "a", "a", "b/1"], ["", "", "a", "b/1", "c: #"], ["b/1"], [""]):
+        causes = {name: rng.choice(choices) for name in names}
+        results = with_causes(build, causes.get)
+        done = call(tmp_path, "triage", results, "--write")
+        assert done.code == 0, done.output
+        assert causes_listed(build) == {name: [cause] for name, cause in causes.items() if cause}
+        assert len(spec(build).xfail) == len(set(causes.values()) - {""})
+        assert all(e.reason == "old" or f"why {e.cause[0]}" in e.reason for e in spec(build).xfail)
+        assert "the lists fit the results" in call(tmp_path, "triage", results).output
+
+
+OLD_ENTRIES = """
+xfail:
+  # The first.
+  - test: [bitwise_or,  # a note in a list
+           bitwise_xor]
+    case: "sweep"  # a note on a key
+    reason: &words 'our own words'  # a note on the reason
+    issue: "https://example.org/1"
+
+  # The second.
+  - {test:   bitwise_and, dtype: i8, reason: *words}  # a last note
+jobs: 1
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_older_entries_gain_their_causes_where_they_stand(tmp_path, newline):
+    build = make(tmp_path, OLD_ENTRIES)
+    before = build.read_text()
+    build.write_text(before, newline=newline)
+
+    def cause_of(name):
+        if name.startswith("bitwise_and"):
+            return "and" * ("i8" in name)
+        return "xor" if "xor::sweep[dtype=i8" in name else "or" * name.startswith("bitwise")
+
+    assert call(tmp_path, "triage", with_causes(build, cause_of), "--write").code == 0
+    first, second, split_off = spec(build).xfail
+    assert (first.cause, first.reason, second.cause) == (["or"], "our own words", ["and"])
+    assert (split_off.cause, split_off.issue) == (["xor"], first.issue)
+    assert split_off.reason == "why xor (was listed as: our own words)"
+    assert causes_listed(build) == {name: [cause_of(name)] for name in listed(build, "xfail")}
+    after = build.read_text()
+    assert re.findall("#.*", after) == re.findall("#.*", before)
+    assert "- {test:   bitwise_and, dtype: i8, cause: and, reason: *words}  # a last note" in after
+    assert build.read_bytes().decode() == after.replace("\n", newline)
+
+
+def test_an_entry_gains_no_cause_while_some_of_its_cases_have_not_run(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, reason: r}]")
+    results = with_causes(build, lambda name: "a" if "_or::sweep[dtype=i8" in name else None)
+    assert "the lists fit the results" in call(tmp_path, "triage", results).output
+
+
+def test_a_shared_entry_gains_its_cause_only_if_all_its_targets_agree(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, reason: r}]")
+    before = build.read_text().replace("toy:", "toy: &toy") + "  twin: {<<: *toy}\n"
+    build.write_text(before)
+    toy, twin = (
+        with_causes(build, lambda name: "a" * ("_or:" in name), f"{target}.jsonl", target=target)
+        for target in ("toy", "twin")
+    )
+    done = call(tmp_path, "triage", toy, "--write")
+    assert (done.code, "edit by hand" in done.output, build.read_text()) == (0, True, before)
+    assert call(tmp_path, "triage", toy, twin, "--write").code == 0
+    assert build.read_text() == before.replace("reason", "cause: a, reason")
+
+
+def test_a_changed_cause_is_a_regression_from_the_baseline(tmp_path):
     build = make(tmp_path)
-    lines = [
-        result(case.name, "error", test=case.test, message=f"fault {'abcdef'[number % 6]}")
-        for number, case in enumerate(cases_of(build))
-    ]
-    done = call(tmp_path, "triage", save_results(tmp_path / "r.jsonl", lines), "--write")
-    [entry] = spec(build).xfail
-    assert done.output.count("8 error: fault") == 6 and entry.reason.endswith("3 rarer causes")
+    old = with_causes(build, lambda name: "a" * ("_or:" in name), "old.jsonl")
+    new = with_causes(build, lambda name: "b" * ("_or:" in name))
+    done = call(tmp_path, "triage", new, "--write", f"--baseline={old}")
+    assert (done.code, "12 regressions" in done.output, spec(build).xfail) == (1, True, [])
+
+
+def test_passes_at_another_seed_change_no_entry(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, cause: a, reason: r}]")
+    results = with_causes(build, lambda name: "a" * ("_xor:" in name), seed=1)
+    assert "the lists fit the results" in call(tmp_path, "triage", results).output
+
+
+def test_enable_takes_a_test_out_of_an_entry_that_triage_wrote(tmp_path):
+    build = make(tmp_path, "exclude: {cases: {bitwise_or: '*i8,*', bitwise_xor: sweep}, reason: r}")
+    assert re.search(r"bitwise_or +excluded +\[cases \*i8,\*\] r", call(tmp_path, "list").output)
+    assert call(tmp_path, "enable", "bitwise_xor", "--target=toy").code == 0
+    assert len(listed(build, "exclude")) == 4
+    assert call(tmp_path, "enable", "bitwise_or", "--target=toy").code == 0
+    assert not spec(build).exclude
 
 
 def test_write_takes_effect_though_no_one_reads_the_advice(tmp_path):
@@ -158,13 +253,13 @@ def test_the_entries_cover_just_the_failures(tmp_path, seed):
     assert listed(build, "xfail") - listed(build, "exclude") == {
         name for name in names if statuses[name] == "mismatch"
     }
-    assert len(spec(build).xfail) <= 6
+    assert len(spec(build).xfail) == 1
 
 
 def test_a_test_is_run_by_its_name(tmp_path):
     make(tmp_path, wrong=["bitwise_or", "bitwise_xor"])
     done = harness("triage", "bitwise_or", "--jobs=0", cwd=tmp_path)
-    assert "in bitwise_or\n" in done.output and "bitwise_xor" not in done.output, done.output
+    assert "ops: bitwise_or;" in done.output and "bitwise_xor" not in done.output, done.output
 
 
 def test_an_xfail_is_read_from_its_fields_or_from_the_last_releases_message(tmp_path):

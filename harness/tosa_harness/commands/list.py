@@ -14,7 +14,8 @@ from tosa_harness.options import add_targets
 from tosa_harness.report.words import counted
 from tosa_harness.targets.build import Target, find_build
 from tosa_harness.targets.lists import narrowed_by
-from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, matches_patterns
+from tosa_harness.targets.patterns import matches_patterns
+from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion
 from tosa_harness.wording import table, unknown
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
@@ -65,23 +66,24 @@ def _why(entry: Exclusion) -> str:
     return " ".join(entry.reason.split()) + (f" ({entry.issue})" if entry.issue else "")
 
 
-def _scope(entry: Entry) -> str:
+def _scope(entry: Entry, test: str = "") -> str:
     """Say which part of a test an entry selects, as in `[dtype i16] `."""
     keys = {key: getattr(entry, key) for key in SELECTORS if key != "test"}
+    keys["cases"] = entry.cases.get(test)
     parts = (f"{k} {v if isinstance(v, str) else ' '.join(v)}" for k, v in keys.items() if v)
     return f"[{scope}] " if (scope := "; ".join(parts)) else ""
 
 
 def _test_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
     for name in map(test_name, paths):
-        naming_it = [(key, entry) for key, entry in _listed(target, name) if entry.test]
+        naming_it = [(key, one) for key, one in _listed(target, name) if one.test or one.cases]
         for key, entry in naming_it:
-            yield [name, _STATES[key], _scope(entry) + _why(entry)]
+            yield [name, _STATES[key], _scope(entry, name) + _why(entry)]
         if not naming_it:
             included = target.spec.entries_for_test("include", name)
             yield [name, "enabled" if included else "UNLISTED", ""]
     for key, _, any_test in target.entries():
-        if isinstance(any_test, Exclusion) and not any_test.test:
+        if isinstance(any_test, Exclusion) and not (any_test.test or any_test.cases):
             yield ["(any test)", _STATES[key], _scope(any_test) + _why(any_test)]
 
 

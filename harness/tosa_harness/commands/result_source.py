@@ -14,6 +14,7 @@ from tosa_harness.engine.planning import plan
 from tosa_harness.engine.result import Result
 from tosa_harness.report import outputs
 from tosa_harness.report.merge import merge
+from tosa_harness.report.progress import Progress
 from tosa_harness.report.words import counted
 
 _ONLY_FOR_A_RUN = {
@@ -82,11 +83,14 @@ def _run(arguments: argparse.Namespace, run_excluded: bool) -> list[Result]:
     targets = ", ".join(planned.settings.setups)
     cases = len({id(one.case) for one in planned.cases})
     print(f"running {counted(cases, 'case')} on {targets}", file=sys.stderr, flush=True)
-    found = []
+    found, progress = [], Progress()
+    excluded = sum(one.excluded is not None for one in planned.cases)
     with ExitStack() as stack:
         file = stack.enter_context(closing(outputs.ResultsFile(path))) if path else None
         for result in stack.enter_context(closing(execute(planned))):
             if file:
                 file.write(result)
+            if line := progress.add(result, excluded):
+                print(line, file=sys.stderr, flush=True)
             found.append(replace(result, detail={}) if result.detail else result)
     return found

@@ -16,6 +16,7 @@ from tosa_harness.report.merge import merge
 from tosa_harness.targets.build import find_build
 from tosa_harness.targets.edit import apply, editable
 from tosa_harness.triage.advice import advice
+from tosa_harness.triage.findings import changes_for
 from tosa_harness.triage.review import review
 
 
@@ -32,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="FILE",
-        help="earlier results: what passed there is a regression, and is never listed",
+        help="earlier results: what passed there, or had another cause, is never listed",
     )
 
 
@@ -52,7 +53,7 @@ def main(arguments: argparse.Namespace) -> int:
         cases = [case for test in target.tests() for case in cases_of(test)]
         now, before = ([r for r in some if r.target == name] for some in (results, baseline))
         reviews.append(review(build, target, cases, now, before))
-    changes = [change for one in reviews for change in one.changes()]
+    changes = changes_for(build, reviews)
     try:  # write first: printing ends the command if a reader such as `head` has gone
         written = apply(build, changes) if changes and arguments.write else []
     finally:
@@ -60,7 +61,7 @@ def main(arguments: argparse.Namespace) -> int:
             print(printable("\n".join(advice(one))), end="\n\n")
     if written:
         files = " and ".join(map(place, written))
-        print(f"wrote {files}; put the true causes in the new entries' reasons")
+        print(f"wrote {files}")
     elif changes:
         print("--write makes these changes")
     return int(any(one.needs_a_person for one in reviews))

@@ -1,18 +1,21 @@
-"""Keeping pytest's closing list of failures readable when thousands of cases fail."""
+"""Printing a run's failures by cause, so that thousands of them stay readable.
 
-from collections import Counter
+pytest prints the details of one case for each cause, and the run ends with the list of causes.
+With `-v`, nothing is left out of either.
+"""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pytest
 
 from tosa_harness.pytest_hooks.reports import result_of
-from tosa_harness.report.words import headline
+from tosa_harness.report.causes import CauseGroup, by_cause
+from tosa_harness.report.terminal import cause_lines
+from tosa_harness.report.words import counted, headline
 
-_MOST_FAILURES = 30
-_MOST_OF_A_KIND = 2
-_FEW_FAILURES = 10
-"""Up to this many, all failures are shown, however alike they are."""
+_MOST_IN_DETAIL = 30
+_MOST_CAUSES = 100
 
 
 class FailureList:
@@ -21,13 +24,25 @@ class FailureList:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._shown: list[pytest.TestReport] = []
+        self._causes: list[CauseGroup] = []
         config.pluginmanager.register(self)
+
+    @property
+    def _shows_all(self) -> bool:
+        return bool(self._config.option.verbose > 0)
 
     @contextmanager
     def shortened(self, terminal: pytest.TerminalReporter) -> Iterator[None]:
-        """Within this context, pytest knows only a sample of the failures, unless `-v` is given."""
+        """Within this context, pytest knows one failure of each cause, unless `-v` is given."""
         failed = terminal.stats.get("failed", [])
-        self._shown = failed if self._config.option.verbose > 0 else _sample(failed)
+        results = [(report, result_of(report)) for report in failed]
+        self._causes = by_cause(result for _, result in results if result)
+        examples = {id(group.smallest) for group in self._causes[:_MOST_IN_DETAIL]}
+        self._shown = [
+            report
+            for report, result in results
+            if self._shows_all or result is None or id(result) in examples  # None: a Python test
+        ]
         texts = [report.longrepr for report in self._shown]
         if self._config.option.tbstyle == "line":
             self._use_headlines()
@@ -39,7 +54,20 @@ class FailureList:
         if failed:
             terminal.stats["failed"] = failed
         if hidden := len(failed) - len(self._shown):
-            terminal.write_line(f"{hidden} more failures; -v shows them all")
+            terminal.write_line(f"{counted(hidden, 'more failure')}; -v shows them all")
+
+    def print_causes(self, terminal: pytest.TerminalReporter) -> None:
+        """List the causes of the failures that `shortened` saw, the commonest first."""
+        if not self._causes:
+            return
+        failures = counted(sum(len(group.results) for group in self._causes), "failure")
+        terminal.write_sep("=", f"{counted(len(self._causes), 'cause')} of {failures}")
+        shown = self._causes if self._shows_all else self._causes[:_MOST_CAUSES]
+        for heading, *details in map(cause_lines, shown):
+            terminal.write_line(heading, red=True, bold=True)
+            terminal.write_line("\n".join([*details, ""]))
+        if hidden := len(self._causes) - len(shown):
+            terminal.write_line(f"{counted(hidden, 'rarer cause')}; -v shows them all")
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self) -> None:
@@ -47,22 +75,7 @@ class FailureList:
         self._use_headlines()
 
     def _use_headlines(self) -> None:
-        """pytest quotes the start of a failure's text, which says where it is. Quote the cause."""
+        """pytest quotes the start of a failure's text, which is its place. Quote its message."""
         for report in self._shown:
             if result := result_of(report):
                 report.longrepr = headline(result)
-
-
-def _sample(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
-    """Keep a few failures of each target, status and test, and all that are not cases."""
-    seen: Counter[tuple[str, ...]] = Counter()
-    shown: list[pytest.TestReport] = []
-    for report in reports:
-        if len(reports) > _FEW_FAILURES and (result := result_of(report)):
-            # A backend that cannot start fails all tests alike.
-            kind = (result.target, result.status, result.test if result.reached else "")
-            seen[kind] += 1
-            if seen[kind] > _MOST_OF_A_KIND or len(shown) >= _MOST_FAILURES:
-                continue
-        shown.append(report)
-    return shown

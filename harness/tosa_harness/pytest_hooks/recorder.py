@@ -19,12 +19,15 @@ from tosa_harness.pytest_hooks.failures import FailureList
 from tosa_harness.pytest_hooks.modes import is_dry_run
 from tosa_harness.report import outputs
 from tosa_harness.report.html import write_report
+from tosa_harness.report.progress import Progress
 from tosa_harness.report.terminal import Tally
 from tosa_harness.report.verdict import idle_complaints
 from tosa_harness.saving import save
 
 WORKER_OUTPUT = "tosa_scope"
 """The key under which a worker of xdist's hands its `RunScope` to the controller."""
+_QUIET = -1
+"""pytest's verbosity under one `-q`. A second one turns the lines of progress off."""
 
 
 class RunScope(NamedTuple):
@@ -68,6 +71,7 @@ class Recorder:
         self._results_file: outputs.ResultsFile | None = None
         self._for_report: list[Result] = []
         self._tally, self._failures = Tally(), FailureList(config)
+        self._progress = Progress()
         self._targets_that_ran: set[str] = set()
         self._complaints: list[str] = []
         self._notices: set[str] = set()
@@ -75,6 +79,8 @@ class Recorder:
     def begin(self, scope: RunScope) -> None:
         """Note that the command is valid and has cases, though perhaps none in this shard."""
         self._scope = scope
+        if self.latest is None:  # so that the time to collect the cases is not in the estimate
+            self._progress = Progress()
         self._open_outputs()
 
     def _open_outputs(self) -> None:
@@ -90,7 +96,7 @@ class Recorder:
                 outputs.write_output(self._report_path, "")
 
     def notify(self, line: str) -> None:
-        """Pass on, once, a line that a backend printed while it started."""
+        """Print a line while the run goes on, but only once: each worker's backend may say it."""
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if terminal and line not in self._notices:
             self._notices.add(line)
@@ -102,6 +108,8 @@ class Recorder:
         self._open_outputs()
         self._tally.add(result)
         self.latest = result
+        if (line := self._progress.add(result)) and self._config.option.verbose >= _QUIET:
+            self.notify(line)
         if result.ran:
             self._targets_that_ran.add(result.target)
         if self._report_path:
@@ -166,6 +174,7 @@ class Recorder:
         if self._tally.has_results:
             terminalreporter.write_sep("=", "op by target")
             terminalreporter.write_line(self._tally.text())
+        self._failures.print_causes(terminalreporter)
         for complaint in self._complaints:
             terminalreporter.write_line(f"The run fails: {complaint}.", red=True, bold=True)
 

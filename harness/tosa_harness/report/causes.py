@@ -5,7 +5,7 @@ same in every case which the fault breaks. Nothing is worked out anew here. Resu
 0.1.0 have no causes, so their failures are grouped by status alone.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,11 +35,10 @@ class CauseGroup:
         """What to call the group in a report: its cause or, with none, its status."""
         return self.cause or self.status
 
-    @cached_property
+    @property
     def why(self) -> str:
-        """The commonest of the results' sentences or, with none, the smallest case's message."""
-        sentences = Counter(r.why for r in sorted(self.results, key=_size) if r.why)
-        return sentences.most_common(1)[0][0] if sentences else headline(self.smallest)
+        """The smallest case's sentence or, if it has none, the first line of its message."""
+        return self.smallest.why or headline(self.smallest)
 
     @cached_property
     def smallest(self) -> Result:

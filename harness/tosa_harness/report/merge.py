@@ -1,7 +1,7 @@
 """Joining result files into one set of results, and noticing what is missing from it.
 
 The files may hold several runs, such as one for each target. Each run must be complete by itself:
-shards add up only if they have the same selection of cases, the same seed and the same count.
+shards add up only if they have the same selection of cases, the same seeds and the same count.
 """
 
 from collections import defaultdict
@@ -59,7 +59,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
     for path in dict.fromkeys(file.resolve() for given in paths for file in _files(given)):
         by_process = defaultdict(list)
         for result in read_results(path):
-            by_process[result.selection, result.seed, result.shard, result.total].append(result)
+            by_process[result.selection, result.shard, result.total].append(result)
             key = (result.target, result.file, result.test, result.case, result.seed, result.device)
             first = kept.get(key, result)
             if first.shard != result.shard and _run_of(first, path) == _run_of(result, path):
@@ -73,7 +73,8 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
         if not by_process:
             empty_files.append(path)
         for results in by_process.values():
-            parts += _parts_of(results, path)
+            for seed in {result.seed for result in results}:  # each target may have its own
+                parts += _parts_of([result for result in results if result.seed == seed], path)
             shard, total = results[0].shard, results[0].total
             if total and len(results) % total:
                 gaps.append(
@@ -128,6 +129,10 @@ def _missing_shards(parts: Sequence[_Part]) -> Iterator[str]:
             together = {name for part in of_run if target in part.targets for name in part.targets}
             of_run = [part for part in of_run if part.targets & together]
         seen = {part.shard for part in of_run}
+        if run.selection:  # a shard without this target may hold only targets of other seeds
+            alike = [part for part in parts if part.run._replace(seed=run.seed) == run]
+            with_target = {part.shard for part in alike if target in part.targets}
+            seen |= {part.shard for part in alike} - with_target
         missing = (number for number in range(1, run.filled_shards + 1) if number not in seen)
         others = {
             part.shard: part.run

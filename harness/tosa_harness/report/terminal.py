@@ -1,10 +1,12 @@
-"""What a run prints: the text of one failure, and the closing table of op by target."""
+"""What a run prints: the text of one failure, the table of op by target, and the causes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.engine.text import printable
-from tosa_harness.report.words import headline, name_of
+from tosa_harness.report.causes import CauseGroup
+from tosa_harness.report.words import counted, headline, name_of
 from tosa_harness.wording import table
 
 _LEFT_OUT = "left out"
@@ -15,6 +17,7 @@ _WEAK_PASSES = {
     "unconstrained": "with no element constrained",
 }
 _MOST_END_TO_END_ERRORS = 3
+_MOST_NAMES = 8
 
 
 def failure_text(result: Result) -> str:
@@ -26,7 +29,28 @@ def failure_text(result: Result) -> str:
         status = f"{result.observed}, as expected: {result.reason}\n"
     else:
         status = "" if result.status == "mismatch" else f"{result.status} at stage {result.stage}: "
-    return printable(f"{heading}\n{status}{result.message}\n\nrerun: {result.rerun}")
+    cause = f"cause: {result.cause}\nwhy: {result.why}\n" if result.cause else ""
+    return printable(f"{heading}\n{status}{result.message}\n\n{cause}rerun: {result.rerun}")
+
+
+def cause_lines(group: CauseGroup) -> list[str]:
+    """Describe a cause: how many failures it has, in what, and which of them to start with."""
+    count, smallest = len(group.results), group.smallest
+    where = {"ops": group.ops, "types": group.dtypes, "on": group.targets}
+    details = [
+        group.why,
+        "; ".join(f"{label}: {_some(names)}" for label, names in where.items() if names),
+        f"smallest: {name_of(smallest)}",
+        smallest.rerun and f"rerun: {smallest.rerun}",
+    ]
+    status = f" ({group.status})" if group.cause else ""
+    lines = [f"{counted(count, 'failure')}: {group.name}{status}"]
+    return [*map(printable, lines + [f"  {line}" for line in details if line])]
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
 def _counts_text(statuses: Counter[str]) -> str:

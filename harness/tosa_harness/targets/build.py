@@ -72,6 +72,7 @@ class TargetSpec(StrictModel):
     lists: Several[str] = Field(
         [], description="YAML files with more entries for these lists; tools edit the last"
     )
+    seed: int = Field(0, description="The default for --seed, at which the lists are exact")
     profiles: Several[Annotated[str, _one_of("profile", "PRO-", PROFILES)]] | None = None
     extensions: Several[Annotated[str, _one_of("extension", "EXT-", EXTENSIONS)]] | None = None
     level: Annotated[str, _one_of("level", "", ("8K", "NONE"))] = "NONE"

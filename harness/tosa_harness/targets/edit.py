@@ -17,8 +17,9 @@ import yaml
 
 from tosa_harness.cache import cache_folder
 from tosa_harness.case import BadInput, place
+from tosa_harness.cases.document import Place
 from tosa_harness.saving import save
-from tosa_harness.targets import list_text
+from tosa_harness.targets import entry_text, list_text
 from tosa_harness.targets.build import Build, Target, TargetSpec, read_build
 from tosa_harness.targets.list_files import LISTS, LISTS_IN_FILES
 from tosa_harness.targets.selectors import Entry
@@ -40,22 +41,45 @@ class Change:
     removed: set[int] = field(default_factory=set)
     dropped_tests: dict[int, str] = field(default_factory=dict)
     """By index, the entries that name several tests, and the test that each is to lose."""
+    rewritten: dict[int, Mapping[str, Any]] = field(default_factory=dict)
+    """By index, the entries that are edited where they stand, and the keys that each is to have."""
 
     @property
     def indices(self) -> list[int]:
-        """The entries that the change removes or narrows."""
-        return sorted({*self.removed, *self.dropped_tests})
+        """The entries that the change removes or edits."""
+        return sorted({*self.removed, *self.dropped_tests, *self.rewritten})
 
 
 def as_plain_data(entry: Entry) -> dict[str, Any]:
     """Give an entry's keys, with a list of one as its item, and the reason last."""
     keys = entry.model_dump(exclude_unset=True)
     keys |= {key: keys.pop(key) for key in ("reason", "issue") if key in keys}
-    return {
-        key: value[0] if isinstance(value, list) and len(value) == 1 else value
-        for key, value in keys.items()
-        if value not in (None, [])
-    }
+    return plain_keys(keys)
+
+
+def plain_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Give keys as a person would write them: a list of one as its item, and no empty ones."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return plain_keys(value)
+        return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+    return {key: plain(value) for key, value in keys.items() if value not in (None, [], {})}
+
+
+def sharers(build: Build, target: Target, key: str) -> list[list[tuple[str, int]]]:
+    """For each entry of a target's list, find every use of its text, as a target and an index."""
+
+    def texts(one: Target) -> list[tuple[Place, str]]:
+        """Tell entries apart by their line and, as one line may hold several, by their keys."""
+        return [(one.place(key, i), repr(entry)) for i, entry in enumerate(getattr(one.spec, key))]
+
+    uses = defaultdict(list)
+    for name, one in build.targets.items():
+        for index, text in enumerate(texts(one)):
+            uses[text].append((name, index))
+    return [uses[text] for text in texts(target)]
 
 
 def editable(build: Build) -> Path:
@@ -117,8 +141,9 @@ def _wanted(build: Build, target: str, key: str, changes: Sequence[Change]) -> l
         for index, test in change.dropped_tests.items():
             others = [name for name in entries[index].test if name != test]
             entries[index] = entries[index].model_copy(update={"test": others})
-        entries = {index: entries[index] for index in entries.keys() - change.removed}
-        added += change.added
+        gone = {*change.removed, *change.rewritten}
+        entries = {index: entries[index] for index in entries.keys() - gone}
+        added += [*change.rewritten.values(), *change.added]
     spec = TargetSpec.model_validate({"suite": ".", "backend": "", key: added})
     return [*entries.values(), *getattr(spec, key)]
 
@@ -166,6 +191,7 @@ class _Editor:
             for path in {target.place(change.key, index).path for index in change.indices}:
                 removals[path].append(change)
         for path, in_file in removals.items():
+            self._rewrite(path, in_file)
             self._remove(path, in_file)
         for key in dict.fromkeys(change.key for change in changes if change.added):
             self._add(key, changes)
@@ -215,6 +241,21 @@ class _Editor:
         """Return the mapping in which a file has a target's lists."""
         root = root or spans(self._text(path).text)
         return root["targets"][target] if path == self.path else root
+
+    def _rewrite(self, path: Path, changes: Sequence[Change]) -> None:
+        """Edit entries where they stand, and each only once, though several targets share it."""
+        text = self._text(path)
+        root = spans(text.text)
+        edits = {}
+        for change in (change for change in changes if change.rewritten):
+            in_file = self.build.target(change.target).indices_in(path, change.key)
+            found = list_text.entry_spans(self._mapping(path, change.target, root), change.key)
+            old = _entries(self.build, change.target, change.key)
+            for index, span in zip(in_file, found, strict=True):
+                if index in change.rewritten:
+                    edits[span.resolved] = as_plain_data(old[index]), change.rewritten[index]
+        for span in sorted(edits, key=lambda span: -span.start):
+            entry_text.rewrite(text, span, *edits[span])
 
     def _remove(self, path: Path, changes: Sequence[Change]) -> None:
         """Delete from a file in one pass, since targets that share an entry share its text."""

@@ -13,6 +13,8 @@ from typing import Any
 
 from tosa_harness.targets.splice import Span, Text, block, flow
 
+_LONGEST_ONE_LINE_ENTRY = 200
+
 
 def add_list(text: Text, mapping: Span, key: str, items: Sequence[Any]) -> None:
     """Write a list that the mapping does not have yet. An empty file counts as a mapping."""
@@ -37,7 +39,8 @@ def extend_list(text: Text, mapping: Span, key: str, items: Sequence[Any]) -> No
         text.add_to_flow(value, [*map(flow, items)])
     elif can_grow:
         last = value.children[-1]
-        style = one_line_each if last.flow and last.kind == "map" else lines
+        is_short = max(map(len, one_line_each)) <= _LONGEST_ONE_LINE_ENTRY
+        style = one_line_each if last.flow and last.kind == "map" and is_short else lines
         text.add_lines(value.end, text.column(text.dash(last)), style)
     elif value.start == value.end and not mapping.flow:  # nothing follows the colon
         text.add_lines(name.end, column + 2, one_line_each)
@@ -93,6 +96,12 @@ def spans_to_remove(
         names = found[index][0]["test"].resolved
         removed |= {one: names for one in names.children if one.resolved.value == test}
     return removed
+
+
+def entry_spans(mapping: Span, key: str) -> list[Span]:
+    """Return the entries of a list that the mapping has, or merges, in order."""
+    owner, _, value = mapping.definition(key)
+    return [span for span, _ in _entry_spans(value, owner)]
 
 
 def _entry_spans(value: Span, parent: Span) -> Iterator[tuple[Span, Span]]:

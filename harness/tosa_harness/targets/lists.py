@@ -13,7 +13,8 @@ from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
 from tosa_harness.targets.build import Target, TargetSpec
 from tosa_harness.targets.list_files import LISTS
-from tosa_harness.targets.selectors import Entry, Exclusion, matches_patterns, outline_of
+from tosa_harness.targets.patterns import matches_patterns
+from tosa_harness.targets.selectors import Entry, Exclusion, outline_of
 from tosa_harness.tosa.extensions import within_claims
 from tosa_harness.tosa.levels import within_level_8k
 from tosa_harness.tosa.modes import PROFILES
@@ -50,7 +51,7 @@ def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[
         names = tests_of_entry[key, index]
         stale = [
             p
-            for p in entry.test
+            for p in (*entry.test, *entry.cases)
             if p not in tests and not any(matches_patterns(n, [p]) for n in names)
         ]
         checkable = all(tests[name] in read for name in names)

@@ -1,14 +1,13 @@
 """The entries of a target's lists, and which test cases and operators each one selects.
 
 An entry is a mapping such as `{test: add, dtype: f16, reason: ...}`. Its selectors (`test`, `case`,
-`op`, `dtype`, `device` and `where`) say which cases it is about, and its other keys depend on the
-list that it is in. A test is one file of a suite, and a case is one graph with its data.
+`cases`, `op`, `dtype`, `device` and `where`) say which cases it is about, and its other keys depend
+on the list that it is in. A test is one file of a suite, and a case is one graph with its data.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
@@ -17,6 +16,7 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.document import Map, Place
 from tosa_harness.cases.schema import ToleranceSpec
 from tosa_harness.cases.validation import Several, StrictModel, as_list
+from tosa_harness.targets.patterns import CasePatterns, matches_patterns
 from tosa_harness.targets.where import BadExpression, compile_where
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
@@ -27,24 +27,6 @@ Failure = Literal["mismatch", "error", "crash", "timeout", "unsupported", "unpre
 Stage = Literal["compile", "run", "diff"]
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    first, *middle = map(re.escape, pattern.split("*"))
-    # Atomic groups keep a pattern with many stars from backtracking.
-    rest = "".join(f"(?>.*?{part})" for part in middle[:-1]) + f".*{middle[-1]}" if middle else ""
-    return re.compile(first + rest, re.DOTALL)
-
-
-def matches_patterns(name: str, patterns: Sequence[str]) -> bool:
-    """Say whether a name matches one of the patterns, in which only `*` is special.
-
-    An empty list of patterns stands for a selector that was left out, and matches every name.
-    """
-    if not patterns or name in patterns:
-        return True
-    return any(_compiled(pattern).fullmatch(name) for pattern in patterns if "*" in pattern)
-
-
 class Entry(StrictModel):
     """Selects the cases that match every key given.
 
@@ -53,6 +35,9 @@ class Entry(StrictModel):
 
     test: Patterns = []
     case: Patterns = []
+    cases: dict[str, Annotated[Patterns, Field(min_length=1)]] = Field(
+        {}, description="For each of several tests, by its name, some of its cases"
+    )
     op: Patterns = []
     dtype: Patterns = []
     device: Patterns = []
@@ -64,7 +49,9 @@ class Entry(StrictModel):
         """Refuse an empty selector, and note the line of `where` for later messages."""
         if not isinstance(value, Map):
             return validate(value)
-        for key in SELECTORS:
+        if not isinstance(value.get("cases") or {}, dict):
+            raise ValueError("`cases` maps tests to their cases; for a plain list, write `case`")
+        for key in (*SELECTORS, "cause"):
             # Deleting the last name of a list must not widen the entry to everything.
             if key in value and not any(as_list(value[key])):
                 raise ValueError(f"`{key}` is empty: give it a value, or delete it or the entry")
@@ -91,7 +78,7 @@ class Entry(StrictModel):
     @model_validator(mode="after")
     def _has_a_selector(self) -> "Entry":
         if not (self.test or self.device or self.needs_cases):
-            raise ValueError("an entry needs one of test, case, op, dtype, device and where")
+            raise ValueError("an entry needs one of test, case, cases, op, dtype, device and where")
         return self
 
     @property
@@ -102,7 +89,7 @@ class Entry(StrictModel):
     @property
     def needs_cases(self) -> bool:
         """Whether a test's file must be read to tell if the entry selects anything in it."""
-        return bool(self.case) or self.needs_graph
+        return bool(self.case or self.cases) or self.needs_graph
 
     def selects(self, case: Case, device: str | None = None) -> bool:
         """Say whether the entry selects a case. With `device` None, that selector is ignored."""
@@ -116,13 +103,26 @@ class Entry(StrictModel):
         except BadInput as error:
             raise BadInput(f"{error} (in the case {case.test}::{case.name})") from None
 
+    def matches_test(self, test: str) -> bool:
+        """Say whether the entry can select any case of a test."""
+        return (not self.cases or test in self.cases) and matches_patterns(test, self.test)
+
     def matches_names(self, case: Case, device: str | None) -> bool:
-        """Say whether `test`, `case` and `device` match. A sweep's name matches all its cases."""
+        """Say whether `test`, `case`, `cases` and `device` match."""
         return (
-            matches_patterns(case.test, self.test)
-            and (matches_patterns(case.name, self.case) or case.name.partition("[")[0] in self.case)
+            self.matches_test(case.test)
+            and (not self.case or case.name in self._case_patterns)
+            and (not self.cases or case.name in self._patterns_by_test[case.test])
             and (device is None or matches_patterns(device, self.device))
         )
+
+    @cached_property
+    def _case_patterns(self) -> CasePatterns:
+        return CasePatterns(self.case)
+
+    @cached_property
+    def _patterns_by_test(self) -> dict[str, CasePatterns]:
+        return {test: CasePatterns(patterns) for test, patterns in self.cases.items()}
 
     def selects_node(self, graph: Graph, node: Node) -> bool:
         """Say whether `op`, `dtype` and `where` match. Raise `BadInput` if `where` fails."""
@@ -158,10 +158,41 @@ class Exclusion(Entry):
 
 
 class ExpectedFailure(Exclusion):
-    """An entry of `xfail`: its cases are run, and must fail with this status, at this stage."""
+    """An entry of `xfail`: its cases are run, and must fail in the way that it says.
+
+    With `cause`, the selectors hold only at the target's seed. Other seeds make other data, with
+    which the same bug shows in other cases, so there the entry excuses its cause in any case.
+    """
 
     status: Failure = "mismatch"
     stage: Stage | None = None
+    cause: Several[Reason] = Field([], description="The only causes of failure that it excuses")
+    seed: int | None = Field(
+        None, description="For a cause that the target's seed does not show, a seed that does"
+    )
+
+    @model_validator(mode="after")
+    def _has_a_cause_for_its_seed(self) -> "ExpectedFailure":
+        if self.seed is not None and not self.cause:
+            raise ValueError(
+                "an entry with `seed` needs `cause`; the lists' own is the target's key"
+            )
+        return self
+
+    def applies_at_seed(self, target_seed: int) -> bool:
+        """Say whether the entry's cases are to fail at the target's own seed."""
+        return self.seed in (None, target_seed)
+
+    def expects(self, status: str, stage: str, cause: str) -> bool:
+        """Say whether a failure is of the entry's kind, in whichever case it is."""
+        if self.stage not in (None, stage) or (self.cause and cause not in self.cause):
+            return False
+        return self.takes_any_status or status == self.status
+
+    @property
+    def takes_any_status(self) -> bool:
+        """Whether `cause` stands with no `status`: one bug may give wrong values and errors."""
+        return bool(self.cause) and "status" not in self.model_fields_set
 
 
 class Toleration(Exclusion, ToleranceSpec):
@@ -190,15 +221,15 @@ class EntriesByTest:
         self.indices: dict[str, list[int]] = defaultdict(list)  # patterns are all under "*"
         self.answers: dict[str, list[tuple[int, Entry]]] = {}
         for index, entry in enumerate(entries):
-            for pattern in entry.test or ["*"]:
+            for pattern in entry.cases or entry.test or ["*"]:
                 self.indices["*" if "*" in pattern else pattern].append(index)
 
     def for_test(self, test: str) -> Sequence[tuple[int, Entry]]:
-        """Return the entries whose `test` matches, in order, each after its index in the list."""
+        """Return the entries that can select a test's cases, in order, each after its index."""
         if test not in self.answers:
             indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
             pairs = ((index, self.entries[index]) for index in indices)
-            self.answers[test] = [pair for pair in pairs if matches_patterns(test, pair[1].test)]
+            self.answers[test] = [pair for pair in pairs if pair[1].matches_test(test)]
         return self.answers[test]
 
 

@@ -16,7 +16,8 @@ _BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _PLAIN = re.compile(r"[A-Za-z]([\w ./()'=+-]*[\w./)])?", re.ASCII)
 _PLAIN_IN_BLOCK = re.compile(r"[A-Za-z](([\w ./()'=+,;-]|:(?=\S))*[\w./)])?", re.ASCII)
 _COMMA = re.compile(r"[ \t]*,[ \t]*")
-_WIDTH = 100
+_WIDTH = 90
+"""How much of a line a list may fill. That leaves room for its indentation in 100 columns."""
 
 
 @dataclass(eq=False)
@@ -109,7 +110,7 @@ def spans(text: str) -> Span:
 def flow(value: Any, plain: re.Pattern[str] = _PLAIN) -> str:
     """Write a value on one line. A string is quoted unless it matches `plain` and stays text."""
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(flow, value)) + "]"
     if not isinstance(value, str):
@@ -123,12 +124,28 @@ def block(value: Any) -> list[str]:
     """Write one item of a block list."""
     if not isinstance(value, Mapping):
         return [f"- {flow(value)}"]
-    lines = []
-    for key, item in value.items():
-        line = f"{key}: {flow(item, _PLAIN_IN_BLOCK)}"
-        is_long = isinstance(item, list) and len(line) > _WIDTH - 8
-        lines += [f"{key}:", *(f"  - {flow(one)}" for one in item)] if is_long else [line]
+    lines = block_keys(value)
     return [f"- {lines[0]}", *(f"  {line}" for line in lines[1:])]
+
+
+def block_keys(mapping: Mapping[str, Any]) -> list[str]:
+    """Write the lines of a block mapping. A long list fills several."""
+    lines = []
+    for key, value in mapping.items():
+        if isinstance(value, Mapping):
+            lines += [f"{flow(key)}:", *(f"  {line}" for line in block_keys(value))]
+        elif isinstance(value, list) and value:
+            first, *others = map(flow, value)
+            lines.append(f"{flow(key)}: [{first}")
+            for item in others:
+                if len(lines[-1]) + len(item) < _WIDTH:
+                    lines[-1] += f", {item}"
+                else:
+                    lines[-1:] = [f"{lines[-1]},", f"  {item}"]
+            lines[-1] += "]"
+        else:
+            lines.append(f"{flow(key)}: {flow(value, _PLAIN_IN_BLOCK)}")
+    return lines
 
 
 @dataclass

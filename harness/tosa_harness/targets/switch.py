@@ -11,7 +11,8 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.files import names_of, read_cases, test_name
 from tosa_harness.targets.build import Target
 from tosa_harness.targets.edit import Change, as_plain_data
-from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion, matches_patterns
+from tosa_harness.targets.patterns import matches_patterns
+from tosa_harness.targets.selectors import SELECTORS, Entry, Exclusion
 from tosa_harness.targets.splice import flow
 from tosa_harness.wording import unknown
 
@@ -73,6 +74,14 @@ def enabling(target: Target, wanted: Entry) -> list[Change]:
             change.removed.add(index)
         else:
             change.dropped_tests[index] = name
+    for index, entry in enumerate(target.spec.exclude):
+        if name in entry.cases and not given:
+            found[index], keys = entry, as_plain_data(entry)
+            del keys["cases"][name]
+            if keys["cases"]:
+                change.rewritten[index] = keys
+            else:
+                change.removed.add(index)
     if found:  # the test need not exist, so that an entry for a deleted test can be removed
         names = [test for test in map(test_name, target.tests()) if matches_patterns(test, [name])]
         return [change, *including(target, names)]

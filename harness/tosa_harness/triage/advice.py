@@ -4,52 +4,89 @@ from collections.abc import Iterator, Sequence
 
 from tosa_harness.case import place
 from tosa_harness.engine.result import Result
+from tosa_harness.report.causes import by_cause
+from tosa_harness.report.terminal import cause_lines
 from tosa_harness.report.words import counted, headline, name_of
+from tosa_harness.targets.build import Target
 from tosa_harness.targets.edit import PlainEntry
 from tosa_harness.targets.splice import block
 from tosa_harness.targets.switch import selectors_text
-from tosa_harness.triage.causes import by_cause, cause_text, ops_text
-from tosa_harness.triage.review import Review
+from tosa_harness.triage.findings import OutdatedEntry, Review
 
 _MOST_CASES = 20
+_MOST_SELECTOR_CHARACTERS = 100
 
 
 def advice(review: Review) -> Iterator[str]:
     """Yield a line that sums the review up, and then each change that it calls for."""
     target = review.target
-    failures = sum(len(proposal.failures) for proposal in review.proposals)
-    entries = sum(len(proposal.entries) for proposal in review.proposals)
-    found = [
-        review.outdated and f"{_entry_count(len(review.outdated))} to drop or narrow",
-        failures and f"{counted(failures, 'new failure')}, in {_entry_count(entries)}",
-        review.regressions and counted(len(review.regressions), "regression"),
-        review.unlistable and f"{counted(len(review.unlistable), 'failure')} that no list can hold",
-    ]
-    summary = "; ".join(str(part) for part in found if part)
-    yield f"{target.name}: {summary or 'the lists fit the results'}"
+    yield f"{target.name}: {'; '.join(_summary(review)) or 'the lists fit the results'}"
     if review.unknown:
         yield f"  left aside: {counted(review.unknown, 'result')} for no case of its suites"
+    if review.at_other_seeds:
+        yield (
+            f"  only new causes are taken from {counted(review.at_other_seeds, 'result')} at other "
+            f"seeds: the lists are exact at the target's `seed`, {target.spec.seed}"
+        )
     for outdated in review.outdated:
-        entry = getattr(target.spec, outdated.key)[outdated.index]
-        where = f"{place(*target.place(outdated.key, outdated.index))}: {outdated.key}"
-        verdict = f"{counted(outdated.passing, 'case')} can be enabled"
-        verdict = verdict if outdated.passing else "nothing fails that way any more"
-        action = "narrow it to" if outdated.replacements else "drop it"
-        yield f"\n  {where} {selectors_text(entry)}: {verdict}; {action}"
-        yield from _entries(outdated.replacements)
-        if outdated.obstacle:
-            yield f"    edit by hand: {outdated.obstacle}"
+        yield ""
+        yield from _outdated(target, outdated)
     for proposal in review.proposals:
         yield ""
-        for group in by_cause(proposal.failures):
-            yield f"  {len(group)} {group[0].status}: {cause_text(group)}"
-            yield f"    in {ops_text(group)}"
-            yield f"    such as: {group[0].rerun or name_of(group[0])}"
-        if proposal.entries:
-            yield f"  add to `{proposal.key}`:"
-            yield from _entries(proposal.entries)
-    yield from _cases("Regressions, which passed in the baseline", review.regressions)
+        yield from (f"  {line}" for line in cause_lines(proposal.failures))
+        yield f"  add to `{proposal.key}`:"
+        yield from _entries([proposal.entry])
+    yield from _cases(
+        "Regressions from the baseline, where they passed or had another cause", review.regressions
+    )
     yield from _cases("No list can hold these; mend the test or the set-up", review.unlistable)
+
+
+def _summary(review: Review) -> Iterator[str]:
+    widened = [len(entry.gained) for entry in review.outdated if entry.gained]
+    new = [*widened, *(len(proposal.failures.results) for proposal in review.proposals)]
+    if wrong := sum(entry.is_wrong for entry in review.outdated):
+        yield f"{_entry_count(wrong)} to drop or narrow"
+    if vague := sum(not (entry.is_wrong or entry.gained) for entry in review.outdated):
+        yield f"{_entry_count(vague)} with no `cause` yet"
+    if new:
+        yield f"{counted(sum(new), 'new failure')}, in {_entry_count(len(new))}"
+    if review.regressions:
+        yield counted(len(review.regressions), "regression")
+    if review.unlistable:
+        yield f"{counted(len(review.unlistable), 'failure')} that no list can hold"
+
+
+def _outdated(target: Target, outdated: OutdatedEntry) -> Iterator[str]:
+    where = f"{place(*target.place(outdated.key, outdated.index))}: {outdated.key}"
+    selectors = selectors_text(getattr(target.spec, outdated.key)[outdated.index])
+    if len(selectors) > _MOST_SELECTOR_CHARACTERS:
+        selectors = f"{selectors[:_MOST_SELECTOR_CHARACTERS]} ...}}"
+    yield f"  {where} {selectors}: {_what_to_do(outdated)}"
+    yield from _entries(outdated.replacements)
+    if outdated.obstacle:
+        yield f"    edit by hand: {outdated.obstacle}"
+    for group in by_cause(outdated.gained):
+        yield from (f"    {line}" for line in cause_lines(group))
+
+
+def _what_to_do(outdated: OutdatedEntry) -> str:
+    count = len(outdated.replacements)
+    facts = []
+    if outdated.is_wrong and outdated.passing:
+        facts.append(f"{counted(outdated.passing, 'case')} can be enabled")
+    elif outdated.is_wrong:
+        facts.append(
+            "some cases now fail otherwise" if count else "nothing fails that way any more"
+        )
+    if outdated.gained:
+        facts.append(f"its cause is behind {counted(len(outdated.gained), 'new failure')}")
+    if count > 1:
+        return "; ".join([*facts, f"it hides {count} causes", "split it into"])
+    if not facts:
+        return "it names no cause; make it"
+    action = "make it" if outdated.gained else "narrow it to"
+    return "; ".join([*facts, action if count else "drop it"])
 
 
 def _entry_count(count: int) -> str:

@@ -1,214 +1,175 @@
-"""Finding few list entries that select some cases, and none of certain others.
+"""Writing the selectors of one list entry, so that it selects some cases and no others.
 
-That is the set cover problem, so the search is greedy: take the broad selectors that cover most,
-then join two entries into one wherever the joined entry still selects no forbidden case. A set of
-cases is an integer with one bit for each.
-
-A case from a matrix is named `SWEEP[AXIS=VALUE,...]`, and selectors may match parts of that name.
+Selectors are the keys, such as `test` and `dtype`, that say which cases an entry is about. Whole
+tests, ops and element types are tried first, since they read best and also hold for cases that are
+added later. Otherwise the cases are named test by test, with patterns from `case_names.py`. A case
+is known here by its index among all the cases of a target's suites.
 """
 
-import heapq
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cache, reduce
-from itertools import combinations, product
 from operator import or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tosa_harness.case import Case
-from tosa_harness.targets.selectors import matches_patterns, outline_of
+from tosa_harness.targets.patterns import matches_patterns
+from tosa_harness.targets.selectors import Entry, outline_of
+from tosa_harness.triage.case_names import CaseNames, members, set_of
 
-_AXIS = re.compile(r",(?=\w+=)")
-_MOST_FIXED_AXES = 3
-_MOST_NAMED_CASES = 20
-
-
-class _Naming(IntEnum):
-    """How exactly a selector is made to name its cases, from the broadest to the narrowest."""
-
-    AS_IT_IS = 0
-    TESTS = 1
-    SWEEPS = 2
-    CASES = 3
-
-
-class Selector(NamedTuple):
-    """The keys by which a list entry selects cases. An empty key selects any."""
-
-    test: tuple[str, ...] = ()
-    op: tuple[str, ...] = ()
-    dtype: tuple[str, ...] = ()
-    case: tuple[str, ...] = ()
-
-    def keys(self) -> dict[str, list[str]]:
-        return {key: [*names] for key, names in self._asdict().items() if names} or {"test": ["*"]}
-
-    def joined(self, other: "Selector") -> "Selector":
-        """Return the narrowest selector that selects all that either does."""
-        pairs = zip(self, other, strict=True)
-        return Selector(*(tuple(sorted({*a, *b})) if a and b else () for a, b in pairs))
-
-
-def members(cases: int) -> Iterator[int]:
-    """Yield the index of each case in a set."""
-    while cases:
-        yield (lowest := cases & -cases).bit_length() - 1
-        cases ^= lowest
-
-
-def union(sets: Iterable[int]) -> int:
-    return reduce(or_, sets, 0)
+_GRAPH_SELECTORS = ("op", "dtype", "where")
+_FEW_CASES = 2
+"""So few cases are no sign of a fault in a whole op or type, and are named instead."""
 
 
 class Index:
-    """Answers which cases a selector picks, as `Entry.selects` would, for all cases at once."""
+    """All the cases of a target's suites, arranged to find quickly which ones an entry selects."""
 
     def __init__(self, cases: Sequence[Case]) -> None:
-        self.cases, self.all = cases, (1 << len(cases)) - 1
-        self.tests: dict[str, int] = defaultdict(int)
-        self.names: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-        """By the name of the sweep, and then by the whole name."""
-        self.nodes: dict[tuple[str, str], int] = defaultdict(int)
-        """By a pair of op and element type, either of which may be "" for any."""
-        self.kinds = [_kinds(case) for case in cases]
+        self.cases = cases
+        self.tests: dict[str, list[int]] = defaultdict(list)
+        self.positions: list[int] = []
+        """For each case, its position within its test."""
         for index, case in enumerate(cases):
-            self.tests[case.test] |= 1 << index
-            self.names[case.name.partition("[")[0]][case.name] |= 1 << index
-            for kind in self.kinds[index]:
-                self.nodes[kind] |= 1 << index
-        self._in_test = cache(self._find_tests)
-        self._named = cache(self._find_names)
+            self.positions.append(len(self.tests[case.test]))
+            self.tests[case.test].append(index)
+        self.names = cache(lambda test: CaseNames([cases[i].name for i in self.tests[test]]))
+        self.nodes = cache(lambda index: _ops_and_types(cases[index]))
 
-    def _find_tests(self, pattern: str) -> int:
-        return union(
-            cases for name, cases in self.tests.items() if matches_patterns(name, [pattern])
-        )
+    def selected_by(self, entries: Sequence[Entry], device: str) -> list[set[int]]:
+        """Return the cases that each entry selects on a device."""
+        to_ask: dict[int, list[int]] = defaultdict(list)
+        for number, entry in enumerate(entries):
+            for index in self._candidates(entry) if matches_patterns(device, entry.device) else ():
+                to_ask[index].append(number)
+        selected: list[set[int]] = [set() for _ in entries]
+        for index, numbers in to_ask.items():  # case by case, so that each graph is built once
+            for number in (n for n in numbers if entries[n].selects(self.cases[index])):
+                selected[number].add(index)
+        return selected
 
-    def _find_names(self, pattern: str) -> int:
-        sweep, patterns = pattern.partition("[")[0], [pattern]
-        groups = self.names.values() if "*" in sweep else [self.names[sweep]]
-        whole = union(self.names[pattern].values()) if pattern in self.names else 0
-        return whole | union(
-            s for g in groups for name, s in g.items() if matches_patterns(name, patterns)
-        )
-
-    def selected(self, selector: Selector) -> int:
-        cases = union(map(self._in_test, selector.test)) if selector.test else self.all
-        if selector.case:
-            cases &= union(map(self._named, selector.case))
-        if selector.op or selector.dtype:
-            kinds = product(selector.op or [""], selector.dtype or [""])
-            cases &= union(self.nodes[kind] for kind in kinds)
-        return cases
-
-    def cover(self, wanted: int, allowed: int) -> list[Selector]:
-        """Select as many of the `wanted` cases as can be, and no others but `allowed` ones."""
-        forbidden = self.all & ~(wanted | allowed)
-        entries: list[Selector] = []
-        for piece in self._pieces(wanted, forbidden):
-            # Joining entries that use the same keys loses none of them, so those are tried first.
-            for entry in sorted(entries, key=lambda entry: _keys_used(entry) != _keys_used(piece)):
-                joined = self._join(entry, piece, wanted, forbidden)
-                if joined is not None:
-                    entries[entries.index(entry)] = joined
-                    break
+    def _candidates(self, entry: Entry) -> Iterator[int]:
+        for test in filter(entry.matches_test, self.tests):
+            if patterns := entry.cases.get(test) or entry.case:
+                positions = reduce(or_, map(self.names(test).candidates, patterns))
+                yield from (self.tests[test][position] for position in members(positions))
             else:
-                entries.append(piece)
-        return entries
+                yield from self.tests[test]
 
-    def _pieces(self, wanted: int, forbidden: int) -> Iterator[Selector]:
-        """Yield simple selectors, each the one that covers most of the cases still wanted."""
-        candidates = dict.fromkeys(s for index in members(wanted) for s in self._selectors(index))
-        queue = []
-        for order, selector in enumerate(candidates):
-            if not (cases := self.selected(selector)) & forbidden:
-                extra = (cases & ~wanted).bit_count()
-                tie = (extra, _rank(selector), order)
-                queue.append((-(cases & wanted).bit_count(), tie, cases, selector))
-        heapq.heapify(queue)
-        while wanted and queue:
-            gain, tie, cases, selector = heapq.heappop(queue)
-            # Gains only fall, so an item whose stored gain is still right is the best one.
-            if (now := -(cases & wanted).bit_count()) == gain:
-                wanted &= ~cases
-                yield selector
-            elif now:
-                heapq.heappush(queue, (now, tie, cases, selector))
 
-    def _selectors(self, index: int) -> Iterator[Selector]:
-        """Yield the simple selectors that select one case."""
-        case = self.cases[index]
-        yield Selector()
-        for name in ("", *_patterns(case.name)):
-            for op, dtype in ("", ""), *self.kinds[index]:
-                names = [(value,) if value else () for value in (op, dtype, name)]
-                yield Selector((case.test,), *names)
-                if not name or not re.match(r"[^*]+\[", name):
-                    yield Selector((), *names)
+class Cover(NamedTuple):
+    """The selectors of an entry, and those of the wanted cases that they select."""
 
-    def _join(
-        self, first: Selector, second: Selector, wanted: int, forbidden: int
-    ) -> Selector | None:
-        """Join two entries as they are or, if that selects too much, after narrowing both."""
-        for naming in _Naming:
-            one, other = (self._narrowed(entry, wanted, naming) for entry in (first, second))
-            if not self.selected(joined := one.joined(other)) & forbidden:
-                return joined
+    selectors: dict[str, Any]
+    cases: set[int]
+
+
+class Coverer:
+    """Finds selectors. `harmless` cases will not run, so an entry may select them or not."""
+
+    def __init__(self, index: Index, harmless: Set[int]) -> None:
+        self._index, self._harmless = index, harmless
+        self._harmless_in = cache(
+            lambda test: self._in_test(i for i in index.tests[test] if i in harmless)
+        )
+
+    def cover(self, wanted: Set[int], replacing: Entry | None = None) -> Cover:
+        """Select the wanted cases. The entry to replace keeps its `op`, `dtype` and `where`.
+
+        Those three are dropped if they would leave out a wanted case.
+        """
+        keys = {key: value for key in _GRAPH_SELECTORS if (value := getattr(replacing, key, None))}
+        condition = Entry(**keys) if keys else None
+        if condition and all(condition.selects(self._index.cases[index]) for index in wanted):
+            by_name = self._by_name(wanted, condition)
+            return Cover(by_name.selectors | keys, by_name.cases)
+        by_name = self._by_name(wanted, None)
+        is_whole_tests = by_name.selectors.keys() == {"test"}
+        is_few = len(wanted) <= _FEW_CASES
+        by_type = None if is_whole_tests or is_few else self._by_op_and_type(wanted)
+        return Cover(by_type, set(wanted)) if by_type else by_name
+
+    def _in_test(self, cases: Iterable[int]) -> int:
+        """Turn some of one test's cases into the kind of set that `CaseNames` takes."""
+        return set_of(self._index.positions[index] for index in cases)
+
+    def _by_test(self, cases: Iterable[int]) -> dict[str, list[int]]:
+        by_test = defaultdict(list)
+        for index in cases:
+            by_test[self._index.cases[index].test].append(index)
+        return dict(sorted(by_test.items()))
+
+    def _by_name(self, wanted: Set[int], condition: Entry | None) -> Cover:
+        """Name the wanted cases among those that meet a condition on their graphs."""
+        index, patterns, covered = self._index, {}, set[int]()
+        for test, cases in self._by_test(wanted).items():
+            names, all_cases, in_test = index.names(test), index.tests[test], self._in_test(cases)
+            forbidden = names.all & ~in_test & ~self._harmless_in(test)
+            if condition:
+                others = members(forbidden)
+                forbidden = set_of(
+                    p for p in others if condition.selects(index.cases[all_cases[p]])
+                )
+            if found := names.patterns_for(in_test, forbidden):
+                patterns[test] = sorted(found)
+                covered |= {all_cases[p] for positions in found.values() for p in positions}
+        first = next(iter(patterns.values()), ["*"])
+        if any(one != first for one in patterns.values()):
+            return Cover({"cases": patterns}, covered)
+        return Cover(
+            {"test": list(patterns)} | ({} if first == ["*"] else {"case": first}), covered
+        )
+
+    def _by_op_and_type(self, wanted: Set[int]) -> dict[str, list[str]] | None:
+        """Select exactly the wanted cases by ops, by types or by both, if that can be done."""
+        index, tests = self._index, list(self._by_test(wanted))
+        nearby = [i for test in tests for i in index.tests[test]]
+        shared_ops = set.intersection(*({op for op, _ in index.nodes(i)} for i in wanted))
+        for key, op in (("dtype", ""), ("op", ""), *(("dtype", op) for op in sorted(shared_ops))):
+            if values := self._values_that_select(wanted, nearby, key, op):
+                selectors = ({"op": [op]} if op else {}) | {key: values}
+                # `test` is left out only if the fault shows in several, and none other is spared.
+                is_general = len(tests) > 1 and not any(
+                    self._values(i, key, op).intersection(values)
+                    for i in self._forbidden(wanted, range(len(index.cases)))
+                )
+                return selectors if is_general else {"test": tests} | selectors
         return None
 
-    def _narrowed(self, selector: Selector, wanted: int, naming: _Naming) -> Selector:
-        """Make a selector name the tests, sweeps or cases of the wanted cases that it selects."""
-        if (
-            naming == _Naming.AS_IT_IS
-            or (naming == _Naming.TESTS and selector.test)
-            or (naming == _Naming.SWEEPS and selector.test and selector.case)
-        ):
-            return selector
-        cases = [self.cases[index] for index in members(self.selected(selector) & wanted)]
-        selector = selector._replace(test=tuple(sorted({case.test for case in cases})))
-        is_few = len(cases) <= _MOST_NAMED_CASES
-        if naming == _Naming.CASES and (selector.op or selector.dtype) and is_few:
-            return Selector(selector.test, case=tuple(sorted({case.name for case in cases})))
-        if naming >= _Naming.SWEEPS and not selector.case:
-            sweeps = {case.name.partition("[")[0] for case in cases}
-            return selector._replace(case=tuple(sorted(sweeps)))
-        return selector
+    def _forbidden(self, wanted: Set[int], among: Iterable[int]) -> Iterator[int]:
+        return (index for index in among if index not in wanted and index not in self._harmless)
+
+    def _values(self, index: int, key: str, op: str) -> set[str]:
+        """Return the values of `op` or of `dtype` that select a case. `op` may be "" for any."""
+        nodes = (node for node in self._index.nodes(index) if op in ("", node.op))
+        return {getattr(node, key) for node in nodes}
+
+    def _values_that_select(
+        self, wanted: Set[int], among: Collection[int], key: str, op: str
+    ) -> list[str]:
+        """Return the values of a key that together select just the wanted cases, or else none."""
+        of_wanted = {frozenset(self._values(index, key, op)) for index in wanted}
+        usable = set[str]().union(*of_wanted)
+        for index in self._forbidden(wanted, among):
+            if ruled_out := usable & self._values(index, key, op):
+                usable -= ruled_out
+                if any(usable.isdisjoint(values) for values in of_wanted):
+                    return []
+        return [] if any(usable.isdisjoint(values) for values in of_wanted) else sorted(usable)
 
 
-def _keys_used(selector: Selector) -> list[bool]:
-    return [*map(bool, selector)]
+class _Node(NamedTuple):
+    """An op of a graph, with the element type of one of its operands or results."""
+
+    op: str
+    dtype: str
 
 
-def _rank(selector: Selector) -> tuple[int, ...]:
-    """Order equally good selectors: by name before by pattern, and within a test before across."""
-    pattern = "".join(selector.case)
-    return bool(pattern), not selector.test, sum(_keys_used(selector)), "*" in pattern, len(pattern)
-
-
-def _kinds(case: Case) -> list[tuple[str, str]]:
-    """List the pairs of op and type that select a case. Either may be left open."""
+def _ops_and_types(case: Case) -> set[_Node]:
     graph = outline_of(case)
-    kinds = (
-        kind
+    return {
+        _Node(node.op, str(tensor_type.dtype))
         for region, node in (graph.walk() if graph else ())
         for name in (*node.inputs, *node.outputs)
         if (tensor_type := region.types.get(name))
-        for kind in ((node.op, ""), ("", str(tensor_type.dtype)), (node.op, str(tensor_type.dtype)))
-    )
-    return list(dict.fromkeys(kinds))
-
-
-def _patterns(name: str) -> Iterator[str]:
-    """Yield a case's sweep, the patterns that fix a few of its axes, and its whole name."""
-    sweep, _, rest = name.partition("[")
-    yield sweep
-    axes = _AXIS.split(rest.removesuffix("]")) if rest else []
-    for axis in axes:
-        yield f"*{axis}]" if axis == axes[-1] else f"*{axis},*"
-    for count in range(1, min(len(axes), _MOST_FIXED_AXES + 1)):
-        for fixed in combinations(axes, count):
-            labels = ",".join(axis if axis in fixed else "*" for axis in axes)
-            yield f"{sweep}[{re.sub(r'[*](,[*])+', '*', labels)}]"
-    yield name
+    }

@@ -1,108 +1,30 @@
-"""Comparing one target's lists with its results.
+"""Reviewing one target's `exclude` and `xfail` lists against its results.
 
-A review finds the entries that list cases which no longer fail, and proposes entries for the
-failures that are on no list. A failure that passed in the baseline, an earlier run, is a
-regression and is never listed. Sets of cases are bit masks here, as `cover.Index` has them.
+The aim is one entry for each bug, which at the target's seed selects just the cases that the bug
+breaks. A bug is known by its failures' `cause`. So entries are narrowed or dropped where cases
+pass, gain a `cause` if they have none, are split if they hide several, and are widened to new
+failures of their cause. Each cause that is left gets a new entry. Nothing is written here.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any
 
-from tosa_harness.case import BadInput, Case
+from tosa_harness.case import Case
 from tosa_harness.engine.result import Result
+from tosa_harness.report.causes import CauseGroup
 from tosa_harness.targets.build import Build, Target
-from tosa_harness.targets.edit import Change, PlainEntry, as_plain_data, why_not_removable
+from tosa_harness.targets.edit import as_plain_data, plain_keys, sharers, why_not_removable
 from tosa_harness.targets.lists import exclusion, narrowed_by, not_included
-from tosa_harness.targets.selectors import Exclusion, ExpectedFailure, matches_patterns
-from tosa_harness.targets.switch import including
-from tosa_harness.triage.causes import Cause, cause_of, reason_for
-from tosa_harness.triage.cover import Index, Selector, members, union
+from tosa_harness.targets.patterns import matches_patterns
+from tosa_harness.targets.selectors import SELECTORS, Entry, ExpectedFailure
+from tosa_harness.triage.cover import Coverer, Index
+from tosa_harness.triage.evidence import Evidence, gather, is_listable
+from tosa_harness.triage.findings import OutdatedEntry, Proposal, Review
 
 _STATUSES_TO_EXCLUDE = ("crash", "timeout")
 """These cost a worker or a whole time limit on every run. Other failures go on the xfail list."""
-_RARE, _MOST_RARE_CAUSES = 20, 3
-"""If more than 3 causes have under 20 cases each, those share their entries."""
-_KEPT_KEYS = ("device", "status", "stage", "reason", "issue")
-"""The keys of an entry that its narrower replacements inherit."""
-
-
-@dataclass(frozen=True)
-class OutdatedEntry:
-    """An entry that lists cases which no longer fail as it says."""
-
-    key: str
-    """The list that it is on: `exclude` or `xfail`."""
-    index: int
-    passing: int
-    """How many of its cases pass."""
-    replacements: list[PlainEntry]
-    """Narrower entries for the cases that must stay listed."""
-    obstacle: str
-    """Why the entry has to be changed by hand, if it has."""
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """New failures with one cause or several rare ones, and entries for the list `key`."""
-
-    key: str
-    failures: list[Result]
-    entries: list[PlainEntry]
-
-
-@dataclass
-class Review:
-    """All that one target's results mean for its lists."""
-
-    target: Target
-    outdated: list[OutdatedEntry] = field(default_factory=list)
-    proposals: list[Proposal] = field(default_factory=list)
-    regressions: list[Result] = field(default_factory=list)
-    unlistable: list[Result] = field(default_factory=list)
-    """Failures that are no fault of the backend's, or that no entry can tell from a pass."""
-    enabled_tests: set[str] = field(default_factory=set)
-    """Tests that come off the `exclude` list, and so must be on the `include` list."""
-    unknown: int = 0
-    """How many results name no case of the target's suites."""
-
-    @property
-    def needs_a_person(self) -> bool:
-        """Whether something is left to do once `changes` have been made."""
-        return bool(self.regressions or self.unlistable or any(e.obstacle for e in self.outdated))
-
-    def changes(self) -> list[Change]:
-        changes = {key: Change(self.target.name, key) for key in ("exclude", "xfail")}
-        for entry in (entry for entry in self.outdated if not entry.obstacle):
-            changes[entry.key].removed.add(entry.index)
-            changes[entry.key].added += entry.replacements
-        for proposal in self.proposals:
-            changes[proposal.key].added += proposal.entries
-        found = [change for change in changes.values() if change.added or change.removed]
-        return found + including(self.target, sorted(self.enabled_tests))
-
-
-def _without_xfails(result: Result) -> Result:
-    """Undo what the xfail list made of a result. `tolerate` entries are not under review."""
-    if result.status in ("xpass", "tolerated"):
-        return replace(result, status="pass")
-    return replace(result, status=result.observed) if result.status == "xfail" else result
-
-
-def _by_case(cases: Sequence[Case], results: Iterable[Result]) -> tuple[dict[int, Result], int]:
-    """Return one result for the index of each case that ran, and how many fit no case."""
-    named = {(case.test, case.name): index for index, case in enumerate(cases)}
-    found: dict[int, Result] = {}
-    unknown = 0
-    for result in (_without_xfails(result) for result in results if result.status != "excluded"):
-        if (index := named.get((result.test, result.case))) is None:
-            unknown += 1
-        elif (first := found.setdefault(index, result)).status != result.status:
-            worse = result if first.status == "pass" else first
-            is_flaky = {first.status, result.status} <= {"pass", "mismatch", "flaky"}
-            found[index] = replace(worse, status="flaky") if is_flaky else worse
-    return found, unknown
 
 
 def review(
@@ -113,148 +35,275 @@ def review(
     baseline: Iterable[Result],
 ) -> Review:
     """Review a target's lists, given all the cases of its suites and results for some of them."""
-    ran, unknown = _by_case(cases, results)
-    if unknown and not ran:
-        raise BadInput(f"none of the results for {target.name} is for a case of its suites")
-    old_passes, _ = _by_case(cases, (r for r in baseline if _without_xfails(r).status == "pass"))
-    device = next((result.device for result in results if result.device), "")
-    reviewer = _Reviewer(build, Review(target, unknown=unknown), Index(cases), ran, device)
-    reviewer.work(passed_before=union(1 << index for index in old_passes))
-    return reviewer.review
+    evidence = gather(target, cases, results, baseline)
+    return _Reviewer(build, target, Index(cases), evidence).work()
 
 
 @dataclass
-class _Reviewer:
-    """Fills in a `Review`. The sets of cases that its methods pass around are:
+class _Listing:
+    """An `xfail` entry as it is to be: an old one, or one of the parts that it is split into."""
 
-    - `outside`: the cases that the target leaves out anyway, by `include` or by what it claims.
-    - `passing`, `failing` and `unrun`: the other cases, by their results.
-    - `harmless`: those that will not run, so that a new entry may select them or not.
+    entry: ExpectedFailure
+    """Its keys. The selectors are still the old ones."""
+    cases: set[int]
+    """The cases that it must select at the target's seed."""
+    needs_selectors: bool
+    gained: list[Result] = field(default_factory=list)
+    """The new failures that it is widened to."""
+
+
+@dataclass
+class _OldXfail:
+    """An entry that is on the `xfail` list now, and what is to take its place."""
+
+    position: int
+    listings: list[_Listing]
+    passing: int = 0
+    is_wrong: bool = False
+    """Whether it selects cases that no longer fail as it says."""
+
+
+class _Reviewer:
+    """Fills in a `Review`. A case is known by its index among all those of the target's suites.
+
+    `outside` are the cases that the target leaves out anyway, by `include` or by what it claims.
+    The others are `passing`, `failing` or `unrun`, by their results at the target's seed.
     """
 
-    build: Build
-    review: Review
-    index: Index
-    ran: Mapping[int, Result]
-    device: str
+    def __init__(self, build: Build, target: Target, index: Index, evidence: Evidence) -> None:
+        self.build, self.target, self.index, self.evidence = build, target, index, evidence
+        self.ran = evidence.exact
+        self.outside = {i for i, case in enumerate(index.cases) if self._is_outside(case)}
+        self.unrun = set(range(len(index.cases))) - self.outside - self.ran.keys()
+        self.passing = {i for i, r in self.ran.items() if r.status == "pass"} - self.outside
+        self.failing = self.ran.keys() - self.passing - self.outside
+        self.regressed = {i for i in self.failing if evidence.is_regression(i, self.ran[i])}
+        self.review = Review(target, evidence.unknown, len(evidence.at_other_seeds))
 
-    def work(self, passed_before: int) -> None:
-        spec, cases = self.review.target.spec, self.index.cases
+    def _is_outside(self, case: Case) -> bool:
+        spec, device = self.target.spec, lambda: self.evidence.device
+        is_unlisted = not_included(spec, case, device) and not exclusion(spec, case, device)
+        return is_unlisted or bool(narrowed_by(spec, case))
 
-        def is_outside(case: Case) -> bool:
-            unlisted = not_included(spec, case, lambda: self.device)
-            unlisted = unlisted and not exclusion(spec, case, lambda: self.device)
-            return unlisted or bool(narrowed_by(spec, case))
+    def work(self) -> Review:
+        harmless = self.outside | self._review_exclusions()
+        coverer = Coverer(self.index, harmless)
+        old = self._review_xfails(harmless)
+        expected = set[int]().union(*(one.cases for entry in old for one in entry.listings))
+        new = self.failing - harmless - expected
+        self.review.regressions = self._results(new & self.regressed)
+        listable = {index for index in new - self.regressed if is_listable(self.ran[index])}
+        listed = self._list_new_failures(listable, old, coverer)
+        self.review.unlistable = self._results(new - self.regressed - listed)
+        for entry in old:
+            self._note_xfail(entry, coverer)
+        self._list_other_seeds([one for entry in old for one in entry.listings], harmless, listed)
+        return self.review
 
-        outside = union(1 << i for i, case in enumerate(cases) if is_outside(case))
-        passing = self._with(status="pass") & ~outside
-        unrun = self.index.all & ~outside & ~self._with()
-        failing = self._with() & ~passing & ~outside
-        excluded = self._review_exclusions(passing, unrun, failing, passed_before, outside)
-        harmless = outside | excluded
-        expected = self._review_xfails(passing, unrun, passed_before, harmless)
-        new = failing & ~excluded & ~expected
-        not_the_backends = new & (self._with(reached=False) | self._with(status="unpredictable"))
-        self.review.regressions = self._results(new & passed_before)
-        uncovered = self._propose(new & ~passed_before & ~not_the_backends, harmless)
-        self.review.unlistable = self._results(uncovered | not_the_backends & ~passed_before)
+    def _results(self, cases: Iterable[int]) -> list[Result]:
+        return [self.ran[index] for index in sorted(cases)]
 
-    def _with(self, **fields: Any) -> int:
-        """Return the cases that ran, and whose results have these values. None fits any."""
-        return union(
-            1 << index
-            for index, result in self.ran.items()
-            if all(value in (None, getattr(result, name)) for name, value in fields.items())
-        )
+    def _grouped(self, cases: Iterable[int], key: Callable[[Result], Any]) -> list[set[int]]:
+        """Group failed cases by something about their results. The largest group is first."""
+        groups = defaultdict(set)
+        for index in sorted(cases):
+            groups[key(self.ran[index])].add(index)
+        return sorted(groups.values(), key=len, reverse=True)
 
-    def _results(self, cases: int) -> list[Result]:
-        return [self.ran[index] for index in members(cases)]
-
-    def _selected(self, entry: Exclusion) -> int:
-        if not matches_patterns(self.device, entry.device):
-            return 0
-        named = union(
-            cases for test, cases in self.index.tests.items() if matches_patterns(test, entry.test)
-        )
-        return union(1 << i for i in members(named) if entry.selects(self.index.cases[i]))
-
-    def _review_exclusions(
-        self, passing: int, unrun: int, failing: int, passed_before: int, outside: int
-    ) -> int:
+    def _review_exclusions(self) -> set[int]:
         """Narrow or drop the entries that list passes. Return the cases that stay excluded."""
-        excluded, refusals = 0, self._with(invalid=True)
-        for position, entry in enumerate(self.review.target.spec.exclude):
-            selected = self._selected(entry)
-            staying = selected & (unrun | failing)
+        entries, excluded = self.target.spec.exclude, set[int]()
+        coverer = Coverer(self.index, self.outside)
+        for position, selected in enumerate(self.index.selected_by(entries, self.evidence.device)):
+            freed = selected & self.passing
+            staying = selected - freed - self.outside
             # That a backend refuses an invalid graph is no sign that it can run the valid ones.
-            if selected & passing and (not staying or selected & passing & ~refusals):
-                freed, staying = selected & passing, staying & ~(failing & passed_before)
-                self._note_outdated("exclude", position, entry, freed, staying, outside)
-                self.review.enabled_tests |= {self.index.cases[i].test for i in members(freed)}
-                selected = staying
+            if freed and not (staying and all(self.ran[index].invalid for index in freed)):
+                selected, entry = staying - self.regressed, entries[position]
+                narrower = [_with_selectors(entry, selected, coverer)] if selected else []
+                self._note(OutdatedEntry("exclude", position, narrower, len(freed), is_wrong=True))
+                self.review.enabled_tests |= {self.index.cases[index].test for index in freed}
             excluded |= selected
         return excluded
 
-    def _review_xfails(self, passing: int, unrun: int, passed_before: int, harmless: int) -> int:
-        """Narrow or drop the entries that no longer hold. Return the failures that stay listed."""
-        expected, reached = 0, self._with(reached=True)
-        for position, entry in enumerate(self.review.target.spec.xfail):
-            selected = self._selected(entry)
-            as_expected = selected & reached & self._as_expected(entry)
-            freed, unseen = selected & passing & ~harmless, selected & unrun & ~harmless
-            is_obsolete = selected & reached & ~harmless and not as_expected | unseen
-            if entry.status != "flaky" and (freed or is_obsolete):
-                as_expected &= ~passed_before
-                self._note_outdated("xfail", position, entry, freed, as_expected | unseen, harmless)
-            expected |= as_expected
-        return expected
+    def _review_xfails(self, harmless: Set[int]) -> list[_OldXfail]:
+        """Work out which cases each entry must keep, before any is widened to new failures."""
+        entries = self.target.spec.xfail
+        selections = self.index.selected_by(entries, self.evidence.device)
+        selections = [selected - harmless for selected in selections]
+        expectations = [
+            {index for index in selected & self.failing if _expects(entry, self.ran[index])}
+            for entry, selected in zip(entries, selections, strict=True)
+        ]
+        expected = set[int]().union(*expectations)
+        old = []
+        for position, entry in enumerate(entries):
+            selected, as_expected = selections[position], expectations[position]
+            if not entry.applies_at_seed(self.target.spec.seed):
+                old.append(self._review_entry_for_another_seed(position, entry, selected))
+                continue
+            freed, unseen = selected & self.passing, selected & self.unrun
+            otherwise = {i for i in (selected & self.failing) - as_expected if self.ran[i].reached}
+            # Entries may overlap, so a failure of another cause counts only if no entry expects it.
+            has_changed_cause = bool(entry.cause) and not otherwise <= expected
+            is_obsolete = bool(otherwise) and not (as_expected or unseen)
+            is_wrong = entry.status != "flaky" and (bool(freed) or has_changed_cause or is_obsolete)
+            staying = (as_expected - self.regressed if is_wrong else as_expected) | unseen
+            listings = [_Listing(entry, staying, is_wrong)] if staying or not is_wrong else []
+            # A case that did not run, or has no cause, might turn red once the entry names one.
+            is_known = staying and not unseen and all(self.ran[index].cause for index in staying)
+            if is_known and not entry.cause and entry.status != "flaky":
+                listings = self._by_cause(entry, staying, is_wrong or bool(otherwise - expected))
+            old.append(_OldXfail(position, listings, len(freed), is_wrong))
+        return old
 
-    def _as_expected(self, entry: ExpectedFailure) -> int:
-        statuses = (entry.status, "mismatch") if entry.status == "flaky" else (entry.status,)
-        return union(self._with(status=status, stage=entry.stage) for status in statuses)
+    def _review_entry_for_another_seed(
+        self, position: int, entry: ExpectedFailure, selected: Set[int]
+    ) -> _OldXfail:
+        """Drop an entry with `seed` if all its cases pass at that seed."""
+        results = self.evidence.at_other_seeds
+        passing = {index for index, r in results if r.seed == entry.seed and r.status == "pass"}
+        if selected and selected <= passing:
+            return _OldXfail(position, [], len(selected), is_wrong=True)
+        return _OldXfail(position, [_Listing(entry, set(), needs_selectors=False)])
 
-    def _note_outdated(
-        self, key: str, position: int, entry: Exclusion, freed: int, staying: int, allowed: int
-    ) -> None:
-        """Record that an entry must let go of the `freed` cases, and keep the `staying` ones."""
-        kept = {name: value for name, value in as_plain_data(entry).items() if name in _KEPT_KEYS}
-        replacements = [_entry(one, kept) for one in self.index.cover(staying, allowed)]
-        obstacle = why_not_removable(self.build, self.review.target, key, position)
-        self.review.outdated.append(
-            OutdatedEntry(key, position, freed.bit_count(), replacements, obstacle)
+    def _by_cause(self, entry: ExpectedFailure, cases: Set[int], is_wrong: bool) -> list[_Listing]:
+        """Give an entry its cause. If it has several, the commonest keeps the entry's reason."""
+        groups, listings = self._grouped(cases, lambda result: result.cause), list[_Listing]()
+        for group in groups:
+            bug = CauseGroup(self._results(group))
+            reason = f"{bug.why} (was listed as: {entry.reason})" if listings else entry.reason
+            with_cause = entry.model_copy(update={"cause": [bug.cause], "reason": reason})
+            listings.append(_Listing(with_cause, group, is_wrong or len(groups) > 1))
+        return listings
+
+    def _list_new_failures(
+        self, new: Set[int], old: Sequence[_OldXfail], coverer: Coverer
+    ) -> set[int]:
+        """Add each cause's cases to its entry, or propose one. Return the cases that get listed."""
+        listed, shared = set[int](), sharers(self.build, self.target, "xfail")
+        naming: dict[str, list[tuple[int, _Listing]]] = defaultdict(list)
+        for one in old:
+            for listing in one.listings:
+                if matches_patterns(self.evidence.device, listing.entry.device):
+                    for cause in listing.entry.cause:
+                        naming[cause].append((one.position, listing))
+        for group in self._grouped(new, lambda result: (_list_for(result), _bug_of(result))):
+            cover = coverer.cover(group)
+            if not cover.cases:
+                continue
+            listed |= cover.cases
+            bug = CauseGroup(self._results(cover.cases))
+            key, known = _list_for(bug.smallest), naming[bug.cause]
+            widenable = (
+                listing
+                for position, listing in known
+                if key == "xfail"
+                and len(shared[position]) == 1
+                and not self._obstacle("xfail", position)
+                and all(_expects(listing.entry, result) for result in bug.results)
+            )
+            if widened := next(widenable, None):
+                widened.cases |= cover.cases
+                widened.needs_selectors = True
+                widened.gained += bug.results
+            else:
+                keys = _describing(bug, key) | (
+                    {"reason": known[0][1].entry.reason} if known else {}
+                )
+                self.review.proposals.append(Proposal(key, bug, plain_keys(cover.selectors | keys)))
+        return listed
+
+    def _note_xfail(self, old: _OldXfail, coverer: Coverer) -> None:
+        entry = self.target.spec.xfail[old.position]
+        gained = [result for listing in old.listings for result in listing.gained]
+        if not (old.is_wrong or gained or any(one.entry is not entry for one in old.listings)):
+            return
+        replacements = [
+            _with_selectors(one.entry, one.cases, coverer)
+            if one.needs_selectors
+            else as_plain_data(one.entry)
+            for one in old.listings
+        ]
+        self._note(
+            OutdatedEntry("xfail", old.position, replacements, old.passing, old.is_wrong, gained)
         )
 
-    def _propose(self, new: int, harmless: int) -> int:
-        """Cover the new failures cause by cause. Return those that could not be covered."""
-        uncovered = new
-        for status, group in self._groups(new):
-            key = "exclude" if status in _STATUSES_TO_EXCLUDE else "xfail"
-            # An xfail holds for its own status only, so other failures are safe from it.
-            others = new & ~self._with(status=status) if key == "xfail" else 0
-            entries = []
-            for selector in self.index.cover(group, harmless | others):
-                covered = self.index.selected(selector) & group
-                keys = {"status": status} if key == "xfail" else {}
-                reason = reason_for(self._results(covered))
-                entries.append(_entry(selector, {**keys, "reason": reason}))
-                uncovered &= ~covered
-            self.review.proposals.append(Proposal(key, self._results(group), entries))
-        return uncovered
+    def _note(self, outdated: OutdatedEntry) -> None:
+        outdated.obstacle = self._obstacle(outdated.key, outdated.index)
+        self.review.outdated.append(outdated)
 
-    def _groups(self, failures: int) -> Iterator[tuple[str, int]]:
-        """Yield the status and the cases of each cause. Many rare causes come as one group."""
-        causes: dict[str, dict[Cause, int]] = defaultdict(lambda: defaultdict(int))
-        for index in members(failures):
-            causes[self.ran[index].status][cause_of(self.ran[index])] |= 1 << index
-        for status in sorted(causes):
-            groups = sorted(causes[status].values(), key=int.bit_count, reverse=True)
-            rare = [group for group in groups if group.bit_count() < _RARE]
-            if len(rare) > _MOST_RARE_CAUSES:
-                groups[-len(rare) :] = [union(rare)]
-            yield from ((status, group) for group in groups)
+    def _obstacle(self, key: str, position: int) -> str:
+        return why_not_removable(self.build, self.target, key, position)
+
+    def _list_other_seeds(
+        self, listings: Sequence[_Listing], harmless: Set[int], listed: Set[int]
+    ) -> None:
+        """Propose an entry for each cause that shows only at other seeds than the target's."""
+        failures = list(self._unexpected_at_other_seeds(listings, harmless, listed))
+        by_cause = defaultdict(list)
+        for index, result in failures:
+            if self.evidence.is_regression(index, result):
+                self.review.regressions.append(result)
+            elif is_listable(result) and result.cause:
+                by_cause[result.cause].append(result)
+            else:
+                self.review.unlistable.append(result)
+        for bug in map(CauseGroup, by_cause.values()):
+            example = {"test": bug.smallest.test, "case": bug.smallest.case}
+            entry = example | {"seed": bug.smallest.seed} | _describing(bug, "xfail")
+            self.review.proposals.append(Proposal("xfail", bug, entry))
+
+    def _unexpected_at_other_seeds(
+        self, listings: Sequence[_Listing], harmless: Set[int], listed: Set[int]
+    ) -> Iterator[tuple[int, Result]]:
+        device = self.evidence.device
+        new = self._results(listed)
+        newly_excluded = {i for i in listed if _list_for(self.ran[i]) == "exclude"}
+        new_causes = {r.cause for r in new if r.cause and _list_for(r) == "xfail"}
+        by_cause = defaultdict(list)
+        for entry in (one.entry for one in listings if matches_patterns(device, one.entry.device)):
+            for cause in entry.cause or [""]:
+                by_cause[cause].append(entry)
+        for index, result in self.evidence.at_other_seeds:
+            if result.status == "pass" or index in harmless or index in newly_excluded:
+                continue
+            entries = (e for e in (*by_cause[result.cause], *by_cause[""]) if _expects(e, result))
+            is_expected = any(e.cause or e.selects(self.index.cases[index]) for e in entries)
+            if not is_expected and not (result.reached and result.cause in new_causes):
+                yield index, result
 
 
-def _entry(selector: Selector, more: Mapping[str, Any]) -> PlainEntry:
-    """Make an entry as a person would write it, with a list of one name as that name."""
-    keys = {key: names[0] if len(names) == 1 else names for key, names in selector.keys().items()}
-    return {**keys, **more}
+def _expects(entry: ExpectedFailure, result: Result) -> bool:
+    # A case that is listed as flaky may well be wrong each time in one run.
+    is_flaky = entry.status == "flaky" and result.status == "mismatch" and not entry.cause
+    status = "flaky" if is_flaky else result.status
+    return result.reached and entry.expects(status, result.stage, result.cause)
+
+
+def _list_for(failure: Result) -> str:
+    return "exclude" if failure.status in _STATUSES_TO_EXCLUDE else "xfail"
+
+
+def _bug_of(failure: Result) -> tuple[str, bool]:
+    """Return what failures share if they go in one entry. Only flaky cases may also pass."""
+    return failure.cause or failure.status, failure.status == "flaky"
+
+
+def _describing(bug: CauseGroup, key: str) -> dict[str, Any]:
+    """Return the keys of a new entry for the list `key`, other than its selectors."""
+    keys = {}
+    if key == "xfail" and len({result.status for result in bug.results}) == 1:
+        keys["status"] = bug.status
+    if key == "xfail" and bug.cause:
+        keys["cause"] = bug.cause
+    if bug.cause or bug.smallest.why:
+        return keys | {"reason": bug.why or bug.cause}
+    return keys | {"reason": f"{bug.status}, such as: {bug.why}" if bug.why else bug.status}
+
+
+def _with_selectors(entry: Entry, cases: Set[int], coverer: Coverer) -> Mapping[str, Any]:
+    """Write an entry anew, so that it selects these cases at the target's seed."""
+    replaced = {*SELECTORS, "seed"} - {"device"}
+    kept = {key: value for key, value in as_plain_data(entry).items() if key not in replaced}
+    return plain_keys(coverer.cover(cases, replacing=entry).selectors | kept)
