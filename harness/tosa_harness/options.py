@@ -84,7 +84,7 @@ def add_selection(add: AddOption) -> None:
     _add_repeatable(add, "--option", "KEY=VALUE", "an option of the backend", type=_key_and_value)
     text = "data for an input of a model"
     _add_repeatable(add, "--input", "NAME=FILE.npy", text, type=_key_and_value)
-    _add(add, "--seed", "N", "the seed of generated data", type=int, default=0)
+    _add(add, "--seed", "N", "the seed of generated data; by default the target's", type=int)
 
 
 def add_expressions(add: AddOption) -> None:
@@ -167,7 +167,7 @@ def run_options_of(arguments: Namespace) -> RunOptions:
     repeated = [
         f"{flag}={given[_destination(flag)]}"
         for flag in ("--build", "--seed", *_TIMEOUTS)
-        if given[_destination(flag)]
+        if given[_destination(flag)] is not None
     ]
     repeated += [f"--option={key}={value}" for key, value in arguments.tosa_options]
     repeated += [f"--input={name}={file}" for name, file in arguments.tosa_inputs]

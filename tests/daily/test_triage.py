@@ -45,8 +45,10 @@ def test_write_makes_a_target_green_with_an_entry_for_each_cause(tmp_path):
     assert done.code == 0 and "23 new failures, in " in done.output, done.output
     assert "# keep me" in build.read_text()
     assert listed(build, "exclude") == {"logical_left_shift::sweep[dtype=i32,size=2]"}
-    assert (spec(build).xfail[-1].dtype, spec(build).xfail[-1].test) == (["i16"], [])
+    assert all(e.dtype == ["i16"] for e in spec(build).xfail if e.status == "unsupported")
     after = run(cwd=tmp_path)
+    causes = {result["cause"] for result in after.results if result["status"] == "xfail"}
+    assert sorted(cause for entry in spec(build).xfail for cause in entry.cause) == sorted(causes)
     assert after.code == 0 and after.statuses.count("pass") == CASES - 23
     results = save_results(tmp_path / "after.jsonl", after.results)
     assert "the lists fit the results" in call(tmp_path, "triage", results).output

@@ -216,7 +216,8 @@ def test_a_listed_failure_is_an_xfail_to_pytest(tmp_path):
 @pytest.mark.parametrize("module", ["pytest", "tosa_harness"])
 def test_the_short_summary_gives_the_cause_and_the_failure_its_rerun(tmp_path, module):
     done = run("--jobs=0", cwd=project(tmp_path, "sub"), module=module, env={"CI": "1"})
-    failure, _, summary = done.output.partition("short test summary info")
+    failure, _, rest = done.output.partition("short test summary info")
+    summary = rest.partition("op by target")[0]
     assert "--target=mine suite/t.yaml::sub" in failure and "rerun" not in summary
     assert "MISMATCH suite/t.yaml::sub[mine] - sub i32: 2 of 2 elements differ" in summary
 

@@ -50,7 +50,11 @@ def results(arguments: argparse.Namespace, run_excluded: bool = False) -> list[R
     files = [Path(word) for word in arguments.paths if _is_results(word)]
     if not files:
         return _run(arguments, run_excluded)
-    misplaced = [flag for name, flag in _ONLY_FOR_A_RUN.items() if getattr(arguments, name)]
+    misplaced = [
+        flag
+        for name, flag in _ONLY_FOR_A_RUN.items()
+        if getattr(arguments, name) not in (None, "", [])
+    ]
     if misplaced or len(files) < len(arguments.paths):
         what = misplaced[0] if misplaced else "a test"
         raise BadInput(f"{what} is for a run, and result files were given: choose one")

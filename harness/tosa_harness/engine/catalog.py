@@ -90,7 +90,7 @@ class Catalog:
 
     def seed_of(self, target: Target) -> int:
         """Return the seed of a target's data: the one that was asked for, or else its own."""
-        return self.selection.seed
+        return target.spec.seed if self.selection.seed is None else self.selection.seed
 
     @property
     def seed(self) -> int:

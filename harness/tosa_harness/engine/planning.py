@@ -98,7 +98,7 @@ def plan_pairs(catalog: Catalog, pairs: Sequence[Pair], options: RunOptions) -> 
     worth_starting = 1 + len({id(one.case) for one in cases}) // _CASES_WORTH_A_WORKER
     return Plan(
         selection,
-        Settings(setups, selection.seed, options),
+        Settings(setups, options),
         _count_workers(catalog, options, worth_starting),
         tuple(cases),
         len(cases) + len(catalog.unreadable),
@@ -114,7 +114,7 @@ def empty_plan(catalog: Catalog, options: RunOptions) -> Plan:
 
     Such cases belong to no suite, so the targets' `tolerate` entries apply to any case.
     """
-    settings = Settings(setups_of(catalog, options), catalog.selection.seed, options)
+    settings = Settings(setups_of(catalog, options), options)
     return Plan(catalog.selection, settings, _count_workers(catalog, options))
 
 

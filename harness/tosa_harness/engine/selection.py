@@ -46,7 +46,8 @@ class Selection:
     backend_options: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, Path] = field(default_factory=dict)
     """`.npy` files for the inputs of models, by the input's name."""
-    seed: int = 0
+    seed: int | None = None
+    """The seed of generated data. With None, each target has its own."""
     max_elements: int | None = None
     """Cases with a larger tensor are left out."""
     run_excluded: bool = False

@@ -116,5 +116,4 @@ class Settings:
 
     setups: Mapping[str, Setup]
     """By the target's name."""
-    seed: int = 0
     options: RunOptions = RunOptions()

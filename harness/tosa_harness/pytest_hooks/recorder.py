@@ -100,6 +100,9 @@ class Recorder:
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if terminal and line not in self._notices:
             self._notices.add(line)
+            terminal.ensure_newline()
+            if self._config.get_terminal_writer().width_of_current_line:  # `-q` ends no line itself
+                terminal.write("\n")
             terminal.write_line(printable(line))
 
     def record(self, result: Result) -> None:

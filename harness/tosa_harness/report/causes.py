@@ -80,4 +80,4 @@ def _failure_status(result: Result) -> str:
 
 
 def _size(result: Result) -> tuple[int, int]:
-    return len(result.ops), result.elements
+    return len(result.ops), result.size or result.elements  # older files have no `size`

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.engine.text import printable
 from tosa_harness.report.causes import CauseGroup
+from tosa_harness.report.overview import op_at_fault
 from tosa_harness.report.words import counted, headline, name_of
 from tosa_harness.wording import table
 
@@ -81,7 +82,8 @@ class Tally:
 
     def add(self, result: Result) -> None:
         status = _LEFT_OUT if result.left_out else result.status
-        for op in [result.culprit] if result.culprit else result.ops or ["(unread)"]:
+        is_failure = result.status not in ("pass", "tolerated", "xpass", "excluded")
+        for op in [op_at_fault(result)] if is_failure or not result.ops else result.ops:
             self._by_op_and_target[op, result.target][status] += 1
         self._by_target[result.target][status] += 1
         if result.device:
