@@ -1,4 +1,9 @@
-"""`tosa-harness coverage`: show op by type mode by backend, from results."""
+"""`tosa-harness coverage`: count the passing cases of each operator's type modes on each target.
+
+A type mode is one of the combinations of element types that the specification lists for an
+operator, and a target is a backend with its suites. The results come from files or from a run of
+the command's own, and `report/coverage.py` makes the table. `cli.py` calls `declare` and `main`.
+"""
 
 import argparse
 

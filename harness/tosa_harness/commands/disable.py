@@ -1,4 +1,8 @@
-"""`tosa-harness disable`: put a test on a target's exclude list."""
+"""`tosa-harness disable`: put a test on a target's exclude list.
+
+A target is one backend with its suites, and its `exclude` list names the cases that it does not
+run. `targets/switch.py` decides on the edit, and `cli.py` calls `declare` and `main`.
+"""
 
 import argparse
 

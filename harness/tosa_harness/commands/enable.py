@@ -1,4 +1,9 @@
-"""`tosa-harness enable`: take a test off a target's exclude list."""
+"""`tosa-harness enable`: take a test off a target's exclude list.
+
+A target is one backend with its suites, and its `exclude` list names the cases that it does not
+run. The command also points out the entries that still exclude some of the test's cases, or expect
+them to fail. `targets/switch.py` decides on the edit, and `cli.py` calls `declare` and `main`.
+"""
 
 import argparse
 

@@ -1,4 +1,8 @@
-"""`tosa-harness matrix`: print a GitHub Actions matrix of target by shard."""
+"""`tosa-harness matrix`: print a GitHub Actions matrix of target by shard.
+
+A target is one backend with its suites, as BUILD.yaml names it, and a shard is one part of its
+cases. Each pair becomes a CI job. `cli.py` calls `declare` and `main`.
+"""
 
 import argparse
 import json

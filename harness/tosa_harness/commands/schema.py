@@ -1,4 +1,8 @@
-"""`tosa-harness schema`: print the JSON Schema of manifests or of BUILD.yaml."""
+"""`tosa-harness schema`: print the JSON Schema of manifests, of BUILD.yaml or of list files.
+
+Editors complete and check those files by it. `targets/schema.py` builds the schemas, and `cli.py`
+calls `declare` and `main`.
+"""
 
 import argparse
 import json

@@ -1,7 +1,8 @@
 """`tosa-harness triage`: say what can be enabled, and propose entries for new failures.
 
-The work is done in the package `triage`. This module gets the results, and prints or applies the
-changes that they call for.
+An entry is one item of a target's `exclude` or `xfail` list, and a target is one backend with its
+suites. The work is done in the package `triage`. This module gets the results, and prints or
+applies the changes that they call for. `cli.py` calls `declare` and `main`.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""The checks behind `tosa-harness doctor`: installed packages, and whether backends start."""
+"""The checks behind `tosa-harness doctor`: installed packages, and whether backends start.
+
+Each check gives a `Finding`, which `commands/doctor.py` prints. A backend is started as one of the
+targets in BUILD.yaml configures it, since its options may choose the driver.
+"""
 
 import shlex
 from collections.abc import Iterator
@@ -28,22 +32,28 @@ def packages(extra: str = "") -> Iterator[Finding]:
     for needed in map(Requirement, requires(DISTRIBUTION) or ()):
         is_core = not needed.marker or needed.marker.evaluate({"extra": ""})
         is_in_extra = bool(needed.marker and needed.marker.evaluate({"extra": extra}))
-        if not (is_in_extra and not is_core if extra else is_core):
+        is_asked_for = (is_in_extra and not is_core) if extra else is_core
+        if not is_asked_for:
             continue
         found = ""
         with suppress(PackageNotFoundError):
             found = version(needed.name)
         if found and needed.specifier.contains(found, prereleases=True):
-            yield Finding(needed.name, True, found)
+            yield Finding(needed.name, is_ok=True, text=found)
         else:
             wanted = f"{DISTRIBUTION}[{extra}]" if extra else f"{needed.name}{needed.specifier}"
             fault = f"{found} is not {needed.specifier}" if found else "not installed"
-            yield Finding(needed.name, False, f"{fault}: pip install {shlex.quote(wanted)}")
+            advice = f"{fault}: pip install {shlex.quote(wanted)}"
+            yield Finding(needed.name, is_ok=False, text=advice)
 
 
 def try_starting(setup: Setup) -> Finding:
-    """Start a backend in a worker, since a bad driver may crash or hang its process."""
+    """Start the backend of the target that `setup` describes.
+
+    That happens in a worker process, since a bad driver may crash or hang.
+    """
     printed: list[str] = []
-    with closing(WorkerPool(Settings({setup.name: setup}), 1, printed.append)) as pool:
+    workers = 1
+    with closing(WorkerPool(Settings({setup.name: setup}), workers, printed.append)) as pool:
         _, device, fault = pool.start(setup.name)
     return Finding(setup.name, not fault, "\n".join([fault or device, *printed]))

@@ -21,7 +21,7 @@ def keep_freed_memory() -> None:
     """Make glibc reuse the memory of large arrays.
 
     By default it returns their pages to the system, and faulting them in again can take half of a
-    worker's time.
+    worker's time. Only worker processes call this, as they are the ones that hold the arrays.
     """
     if platform.libc_ver()[0] == "glibc":
         m_trim_threshold, m_mmap_max = -1, -4  # from <malloc.h>

@@ -1,7 +1,8 @@
 """Dividing a run into shards of about equal cost, in the same way on every machine.
 
 Each shard's process works the whole division out for itself, so nothing here may depend on a
-device, on where the files lie, or on the order in which targets were named.
+device, on where the files lie, or on the order in which targets were named. A target is one
+backend with its suites and lists, and a case is one graph with its data.
 """
 
 import hashlib
@@ -17,6 +18,8 @@ from tosa_harness.tosa.lookup import cost_of
 _OVERHEAD_OF_A_NODE = 4000
 """The fixed cost of running any op, in operations on elements."""
 _COST_OF_EXCLUDED = 0.01
+"""A case that its target's lists exclude does not run, and only has its result written. With a
+cost of zero, all such cases would go to the one shard that is lightest at the end."""
 
 
 class Member(NamedTuple):
@@ -36,6 +39,8 @@ class Division(NamedTuple):
 
 def divide(members: Sequence[Member], shards: int) -> Division:
     """Give each member a shard. All the targets of a case get the same, to share its oracle run."""
+    # Files in two folders may have the same name. The whole path would differ between machines, so
+    # its last folder tells them apart.
     keys = [(m.case.test, m.case.name, m.case.path.parts[-2:]) for m in members]
     cases = {key: member.case for key, member in zip(keys, members, strict=True)}
     cost_per_target = {key: _estimate(case) for key, case in cases.items()}
@@ -58,8 +63,8 @@ def divide(members: Sequence[Member], shards: int) -> Division:
 
 def _estimate(case: Case) -> float:
     """Estimate a case's time, in units of the smallest case's."""
-    graph = outline_of(case)
-    if graph is None:
+    graph = outline_of(case)  # the graph's ops and shapes, without making its data
+    if graph is None:  # it cannot be read, so the case will fail at once
         return 1
     work = sum(_OVERHEAD_OF_A_NODE + cost_of(region, node) for region, node in graph.walk())
     return work / _OVERHEAD_OF_A_NODE

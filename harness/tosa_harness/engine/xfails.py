@@ -1,8 +1,9 @@
 """Applying a target's `xfail` list, the failures that it expects, to a result.
 
-At the target's own seed the list is exact: each entry's cases must fail as it says, and no others
-may. At another seed the data differ, and a known bug may show in other cases or in none. There an
-entry that names its `cause` excuses that cause in any case, and its cases are free to pass.
+A target is one backend with its suites, and each entry of its list selects some cases. At the
+target's own seed the list is exact: each entry's cases must fail as it says, and no others may. At
+another seed the data differ, and a known bug may show in other cases or in none. There an entry
+that names its `cause` excuses that cause in any case, and its cases are free to pass.
 """
 
 from tosa_harness.case import Case, place
