@@ -82,7 +82,11 @@ class Arena:
         if suspects := self._find_poison(memory, POISONS[0]):
             again = self._find_poison(execute(self._image(POISONS[1])), POISONS[1])
             for name in filter(again.__contains__, suspects):
+                # An element may equal one poison by chance. One that equals each in turn was never
+                # written.
                 unwritten = suspects[name] & again[name]
+                # An output that was not touched at all is a failure to run. One with gaps is a
+                # wrong result, which is what `Mismatch` tells the harness.
                 if unwritten.all():
                     raise RuntimeError(f"no dispatch wrote to the output {name!r}")
                 if unwritten.any():
@@ -95,6 +99,7 @@ class Arena:
         masks = {}
         for name in self.program.outputs:
             buffer = self.program.buffers[name]
+            # A buffer with starting contents was never poisoned.
             if buffer.contents is None:
                 mask = holds_poison(self._slice(memory, name), buffer.element_size, poison)
                 if mask.any():

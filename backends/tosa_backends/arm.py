@@ -56,8 +56,11 @@ class ArmBackend(Backend):
         The caller then runs the program, because only the program tells an invalid graph from a
         failed run.
         """
-        # Inputs go as unsigned integers, because Python's buffer protocol has no bf16 or fp8.
+        # Inputs go as unsigned integers, because Python's buffer protocol has no bf16 or fp8. Only
+        # an invalid graph has an input with no data. That input is left out, since the model is
+        # under test, and must be the one to refuse the graph.
         given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
+        # `writable` returns the same graph with methods that write it in TOSA's file formats.
         data = writable(graph).to_flatbuffer()
         with silenced():  # the library prints a warning about each graph's format version
             try:
@@ -89,15 +92,21 @@ class ArmBackend(Backend):
             if finished.exit_code:
                 raise _failure(finished.exit_code, finished.stderr + finished.stdout)
             return {
+                # The model saves some types in a wider one, which `as_declared` undoes.
                 name: as_declared(
                     load_npy(folder / file, graph.types[name].dtype), graph.types[name]
                 )
+                # `ofm_file`, for "output feature map", lists the files of the outputs.
                 for name, file in zip(graph.outputs, description["ofm_file"], strict=True)
             }
 
 
 def _level(graph: Graph) -> str:
-    """Return the TOSA level for the model to check: 8K, unless the graph allows higher ranks."""
+    """Return the TOSA level, or set of size limits, for the model to check the graph against.
+
+    `graph.max_rank` is the highest rank that the graph is allowed to have, whatever ranks it does
+    have. The level 8K applies only if that limit is within 8K's own.
+    """
     return "EIGHTK" if graph.max_rank <= MAX_RANK_8K else "NONE"
 
 
@@ -105,9 +114,11 @@ def _check_support(graph: Graph) -> None:
     """Raise `Unsupported` for a graph that uses something which the model lacks."""
     if any(record.is_custom for record in records_in(graph)):
         raise Unsupported("Arm's model has no CUSTOM operators")
+    # A region is the graph itself, or the body of a loop or a branch within it.
     for region in {region for region, _ in graph.walk()}:
         rank = max((len(tensor_type.shape) for tensor_type in region.types.values()), default=0)
-        # A rank above the graph's own maximum makes it invalid, and the model should say so.
+        # The model stops at 8K's rank whatever the level. But a rank above the allowed
+        # `graph.max_rank` makes the graph invalid, so that one is run, for the model to refuse.
         if MAX_RANK_8K < rank <= graph.max_rank:
             raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")
 

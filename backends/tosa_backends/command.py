@@ -137,6 +137,7 @@ class CommandBackend(Backend):
                 "graph": folder / f"graph.{self.format}",
                 "signature": folder / "signature.json",
             }
+            # `writable` returns the same graph with methods that write it in each file format.
             is_text = self.format == "mlir"
             paths["graph"].write_bytes(
                 writable(renamed).to_mlir().encode()
@@ -145,6 +146,7 @@ class CommandBackend(Backend):
             )
             paths["signature"].write_text(json.dumps(_signature(renamed)), encoding="utf-8")
             for name in graph.inputs:
+                # An invalid graph may name an input that has no data. It gets no file.
                 if (values := inputs.get(name)) is not None:
                     save_npy(paths["inputs"] / f"{names[name]}.npy", values)
             placeholders = {key: str(path) for key, path in paths.items()} | {
@@ -161,6 +163,7 @@ class CommandBackend(Backend):
         if not arguments:
             return
         failure = CompileError if step == "compile" else RunError
+        # `run_program` drops the middle of a long output, but keeps lines that match `watch`.
         patterns = [verdict.pattern for verdict in self.verdicts if verdict.pattern]
         try:
             finished = run_program(arguments, cwd=self.folder, watch=patterns)
@@ -172,6 +175,7 @@ class CommandBackend(Backend):
         job.log += filter(None, [f"$ {shlex.join(arguments)}", stdout, stderr, describe_exit(code)])
         if not code:
             return
+        # The temporary folder's name is removed, so that equal failures get equal messages.
         printed = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
         message = f"the {step} command {describe_exit(code)}" + (
             printed and f": {_with_error_first(printed)}"
@@ -229,6 +233,8 @@ def _file_names(graph: Graph) -> dict[str, str]:
 
     A tensor keeps its name if that is safe on any file system, including one that ignores case.
     """
+    # `taken` has the names of all the graph's tensors, which a new name must avoid. `kept` has only
+    # the file names given out so far, to catch two that differ only in case.
     names, kept = {}, set()
     taken = {name.lower() for name in graph.types}
     for index, name in enumerate(dict.fromkeys((*graph.inputs, *graph.outputs))):

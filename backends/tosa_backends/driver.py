@@ -43,6 +43,8 @@ def prepare_driver() -> None:
     if sys.platform != "linux" or _has_device():
         return
     use_lavapipe("no Vulkan driver was found")
+    # `use_lavapipe` leaves in place a driver that the user named, and otherwise names its own. So
+    # one of the variables is set by now, and its driver is the one that failed.
     if not _has_device():
         name = next(name for name in _DRIVER_VARIABLES if os.environ.get(name))
         raise Unavailable(

@@ -44,6 +44,9 @@ def trace_program(program: Path, arguments: Sequence[str]) -> Trace:
     finished = run_program([program, *arguments], env=os.environ | _TRACING)
     started = _STARTED_PROGRAM.findall(finished.stderr)
     libraries = sorted(set(map(Path, _LOADED_FILE.findall(finished.stderr))))
+    # glibc prints "initialize program: PATH" for each program that starts, and "calling init: PATH"
+    # for each library. So a wrapper shows as a second program, or as a shell. A library that is no
+    # file cannot be hashed, and so counts against the program too.
     is_direct = started == [str(program)] and all(map(Path.is_file, libraries))
     return Trace(finished, (program, *libraries), is_direct if started else None)
 

@@ -60,6 +60,7 @@ class Limits:
                 f"the workgroup size {shape} exceeds the device's {self.workgroup_size}, "
                 f"or its {self.invocations} invocations in all"
             )
+        # The first operand of an OpVariable is its storage class.
         variables = (
             result_of(each) for each in module.variables if each.operands[0] == "Workgroup"
         )

@@ -25,6 +25,8 @@ def holds_poison(data: Tensor, element_size: int, poison: int) -> Tensor:
 def describe_unwritten(name: str, is_unwritten: Tensor) -> str:
     """Say which bytes of an output were never written, given a mask over its bytes."""
     missing = np.flatnonzero(is_unwritten)
+    # A range of consecutive bytes ends at each gap. After the last gap that is kept, the rest would
+    # count as one range, so that one is shown as "...".
     gaps = np.flatnonzero(np.diff(missing) > 1)[:_SHOWN_RANGES]
     starts, ends = [missing[0], *missing[gaps + 1]], [*missing[gaps], missing[-1]]
     ranges = [f"{a} to {b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True)]

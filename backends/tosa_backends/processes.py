@@ -119,6 +119,7 @@ class _Capture:
         while chunk := os.read(self._read_end, 1 << 16):
             if self._is_complete.is_set():
                 continue  # a server that outlives the program must not block on a full pipe
+            # The marker may arrive split between two chunks, so the search starts a little back.
             searched = max(len(self._kept) - len(self._marker), 0)
             self._kept += chunk
             if (end := self._kept.find(self._marker, searched)) >= 0:
@@ -130,6 +131,11 @@ class _Capture:
         os.close(self._read_end)
 
     def _drop_middle(self) -> None:
+        """Drop what lies between the start and the end that are kept, but save watched lines.
+
+        `_cut` is fixed by the first call, so the start never changes. The search covers the kept
+        end too, so that it finds a match which straddles the edge of the dropped part.
+        """
         self._cut = self._cut or self._line_start_near(_KEPT_BYTES)
         self._keep_matches(self._kept[self._cut : self._line_start_near(len(self._kept))])
         end = self._line_start_near(len(self._kept) - _KEPT_BYTES)

@@ -107,6 +107,7 @@ def as_tensor(data: Tensor, tensor_type: TensorType) -> Tensor:
 
 def join_stages(shaders: Iterable[Mapping[str, str]]) -> dict[str, str]:
     """Merge the texts of several shaders, given by stage name, into one text for each stage."""
+    # The inner dicts are ordered sets: a shader that is dispatched twice is shown once.
     texts: dict[str, dict[str, None]] = {}
     for stages in shaders:
         for stage, text in stages.items():

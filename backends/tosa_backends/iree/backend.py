@@ -47,6 +47,7 @@ class IreeBackend(Backend):
         compiler: str | None = None,
         compile_timeout: float = 240,
     ) -> None:
+        # `llvm-cpu` is IREE's own name for the CPU, so it is accepted too.
         device = str(device or ("vulkan" if executor else "cpu")).replace("llvm-cpu", "cpu")
         if executor and device != "vulkan":
             raise Unavailable(f"executor={executor} runs SPIR-V, so it needs device=vulkan")
@@ -59,11 +60,14 @@ class IreeBackend(Backend):
         self._library = Library(iree_compile, compile_timeout, keeps_shaders=device == "vulkan")
         self._runner = _start_runner(device, executor)
         if isinstance(self._runner, Runtime):
+            # An idle software Vulkan device keeps cores busy, which would slow each compile.
             self._library.before_compile = self._runner.close_if_spinning
         self.compile_only = self._runner is None
         self.device = (
             f"{self._runner.device if self._runner else device}, IREE {iree_compile.version}"
         )
+        # `compile_only` tells the harness to check `code` and never call `run`. Only AMD chips have
+        # no runner, so only they get prefixes such as AMDGPU and GFX942.
         chip_prefixes = ("AMDGPU", device.upper()) if self.compile_only else ()
         self.check_prefixes = ("CHECK", "IREE", *chip_prefixes)
         """The FileCheck prefixes of a test's checks that apply to this backend's generated code."""
@@ -88,13 +92,16 @@ class IreeBackend(Backend):
         """Return the text of each stage of a graph's compilation, as far as the compiler got.
 
         A compile failure is raised only if there is no runner. Otherwise `run` reports it.
+
+        The stages are `mlir`, then `spirv`, or `llvm.ir` and `asm`. An executor may add its own,
+        such as `wgsl`. The harness matches a test's FileCheck lines against these texts.
         """
         stages, failure = self._library.stages(Source.of(graph))
         if failure and self.compile_only:
             raise failure.exception()
         if isinstance(self._runner, ShaderRunner) and not failure:
             with suppress(Exception):  # `run` reports the failure; here the code is wanted
-                self._runner.add_code(self._compiled(graph), graph, inputs, stages)
+                self._runner.add_shader_texts(self._compiled(graph), graph, inputs, stages)
         return stages
 
     def _compiled(self, graph: Graph) -> Compiled:

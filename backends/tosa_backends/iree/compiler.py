@@ -74,12 +74,14 @@ class Compiler:
         version = re.search(r"IREE compiler version (\d\S*)", trace.finished.stdout)
         self.version = version[1] if version else "(unversioned)"
 
+        # A release is the wheel's own binary, of which we know which variables it reads.
         is_release = given is None and version is not None
         self._variables = sorted(
             f"{name}={value}"
             for name, value in self._environment.items()
             if (_RELEASE_VARIABLES.match(name) if is_release else not _SHELL_VARIABLES.match(name))
         )
+        # A flag can name a file, such as a tuning spec, whose contents then belong in the key.
         flag_files = _files_named_in(flags)
         self._files = [*trace.files, *_support_files(trace.files), *flag_files]
         self.is_cacheable = (

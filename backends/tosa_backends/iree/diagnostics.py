@@ -55,6 +55,8 @@ def failure_of(source: str, exit_code: int, stderr: str) -> Failure:
     errors = _ERROR.findall(stderr)
     lines = tuple(int(line) for line, _ in errors if line)
     summary = _summarize(stderr)
+    # A negative code is a signal that killed the compiler itself. `crashed`, below, also knows the
+    # codes by which a wrapper script or Windows reports a crash.
     if exit_code < 0:
         cause = f"iree-compile died of signal {-exit_code} ({signal.strsignal(-exit_code)})"
         return Failure("error", f"{cause}\n{summary}".strip(), lines)
@@ -75,7 +77,15 @@ def _kind_of(source: str, error: str) -> Kind:
 
 
 def _summarize(stderr: str) -> str:
-    """Keep the first lines of the first error, without dumps of IR, which can run to megabytes."""
+    """Keep the first lines of the first error, without dumps of IR, which can run to megabytes.
+
+    From the following, only the message and the line of source remain:
+
+        <stdin>:3:8: error: 'tosa.add' op operands don't have broadcast-compatible shapes
+          %0 = "tosa.add"(%a, %b) ...
+               ^
+        <stdin>:3:8: note: see current operation: ...
+    """
     start = found.start() if (found := re.search(r"(?m)^\S+ error: ", stderr)) else 0
     first = re.split(r"\n[^\n]*note: see current operation|\nStack dump", stderr[start:])[0]
     lines = _LOCATION.sub("", first).removeprefix("error: ").splitlines()

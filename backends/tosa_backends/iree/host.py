@@ -81,6 +81,12 @@ class Host:
         return self.queue.finish(self._call(self.code.functions[function], arguments))
 
     def _call(self, function: Function, block_arguments: Sequence[Any]) -> Sequence[Any]:
+        """Run a function block by block, and return its results.
+
+        MLIR has no phis: a branch passes values to the arguments of the block that it goes to.
+
+            "cf.cond_br"(%condition, %a, %b)[^then, ^else] <{operandSegmentSizes = ...}>
+        """
         values: dict[str, Any] = {}
         block = function.blocks[ENTRY_BLOCK]
         while True:
@@ -101,7 +107,11 @@ class Host:
             block = function.blocks[last.successors[taken]]
 
     def _execute(self, operation: GenericOperation, operands: list[Any]) -> Any:
-        """Execute an operation that is not a terminator, and return its result or results."""
+        """Execute an operation that is not a terminator, and return its result or results.
+
+        Operations are matched without their dialect, `hal` or `util`. The operands that a pattern
+        skips are those that mean nothing here: the device, its queue affinity, fences and flags.
+        """
         dialect, _, name = operation.name.partition(".")
         if operation.name in _IGNORED:
             return None
@@ -160,7 +170,11 @@ class Host:
         return None
 
     def _record(self, operation: GenericOperation, operands: list[Any]) -> Any:
-        """Execute a `hal.command_buffer` operation, by adding a function to the buffer's list."""
+        """Execute a `hal.command_buffer` operation, by adding a function to the buffer's list.
+
+        The function runs when the command buffer is submitted. Only then is the binding table
+        known, in which a command's buffers may have to be looked up.
+        """
         queue = self.queue
 
         def copy(source: Sequence[Any], target: Sequence[Any]) -> Callable[[BindingTable], None]:
@@ -171,10 +185,10 @@ class Host:
         match operation.name.removeprefix("hal.command_buffer."), operands:
             case "create", _:
                 return []
-            # `start` and `end` are the offsets in the source and in the target. `*_` skips the size
+            # `skip` and `at` are the offsets in the source and in the target. `*_` skips the size
             # of the source, which only an update has.
-            case "copy_buffer" | "update_buffer", [commands, source, *_, start, target, end, size]:
-                commands.append(copy((source, start, size), (target, end, size)))
+            case "copy_buffer" | "update_buffer", [commands, source, *_, skip, target, at, size]:
+                commands.append(copy((source, skip, size), (target, at, size)))
             case "fill_buffer", [commands, target, offset, size, value]:
                 source = self._upload_scalar(value, operation.operand_types[-1])
                 commands.append(copy((source, 0, _WHOLE_BUFFER), (target, offset, size)))
@@ -194,6 +208,8 @@ class Host:
 
     def _global(self, name: str, type_: str) -> Any:
         """Return a global's value, running its initializers on first use."""
+        # The initializers of these would query a real device, and no command here needs their
+        # values: a shader is found by its name.
         if type_ in ("!hal.device", "!hal.executable"):
             return None
         if name not in self._globals:
@@ -240,6 +256,7 @@ def _arithmetic(operation: GenericOperation, name: str, operands: list[Any]) -> 
     if name == "select":
         return operands[1] if operands[0] else operands[2]
     sign = 1 << (width(operation.operand_types[0]) - 1)
+    # Scalars are held as unsigned bit patterns. This reads them as two's complement.
     signed = [(operand ^ sign) - sign for operand in operands]
     if name == "cmpi":
         predicate = int(operation.attrs["predicate"].text)

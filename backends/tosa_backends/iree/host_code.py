@@ -88,6 +88,8 @@ def bits_of(attribute: Any, type_: str) -> int:
     """Return the bit pattern of a bool or number attribute, which is how `host` holds a scalar."""
     if isinstance(attribute, bool):
         return int(attribute)
+    # MLIR prints a float either with a point, as in 1.0e+00, or as its bits in hex. The hex form is
+    # read below, in the same way as an integer.
     if "." in attribute.text:
         return int(unsigned(round_to(DTYPES[type_], np.asarray(float(attribute.text)))))
     return int(attribute.text, 0) % (1 << width(type_))

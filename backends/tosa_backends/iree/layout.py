@@ -39,6 +39,8 @@ def find_poison(outputs: Mapping[str, Tensor], graph: Graph, poison: int) -> dic
     masks = {}
     for name, values in outputs.items():
         if (dtype := graph.types[name].dtype) != "bool":
+            # Decode a buffer of pure poison, to see what an unwritten element looks like. For i4
+            # and i48 that is not simply the poison's bytes.
             filled = np.full(to_bytes(values, graph.types[name]).size, poison, np.uint8)
             unwritten = from_bytes(filled, TensorType(dtype, values.shape))
             masks[name] = unsigned(values) == unsigned(unwritten)

@@ -88,7 +88,12 @@ class Source:
 
     @property
     def may_run_at_load_time(self) -> bool:
-        """Whether IREE may hoist a computation on constants into the module's initializer."""
+        """Whether IREE may hoist a computation on constants into the module's initializer.
+
+        This errs towards yes. It holds if an operator has only constant data operands, or has any
+        constant one of more than one element, which IREE may rearrange ahead of time.
+        `Graph.known_values` gives the constants' values by name.
+        """
         known_values = cache(Graph.known_values)
         for region, node in self.graph.walk():
             known = known_values(region)
@@ -133,6 +138,7 @@ class Library:
         for group in groups.values():
             count = -(-len(group) // _MAX_FUNCTIONS)
             for index in range(count):
+                # Every `count`th graph goes to one module, which keeps the modules near one size.
                 self._compile_batch(store, group[index::count])
 
     def in_shared_modules(self, sources: Iterable[Source]) -> list[Compiled]:
@@ -202,6 +208,7 @@ class Library:
             archive = store.add_archive(built)
             # A module has one initializer, which runs when it is loaded. A faulty shader there
             # could spoil the constants of other graphs, so graphs that may add to it go alone.
+            # IREE names a shader's file after its function, so the names show if there is one.
             shares_initializer = not is_alone and any("_initializer_" in file for file in built)
             for source, name in zip(batch, names, strict=True):
                 if shares_initializer and source.may_run_at_load_time:
@@ -214,6 +221,7 @@ class Library:
             for part in [] if built.kind == "timeout" else _divide(batch, texts, built):
                 self._compile_batch(store, part)
         elif built.diagnostics is not None:
+            # A failure has diagnostics only if it is sure to recur, so it can be cached.
             store.write_entry(batch[0].key, diagnostics=built.diagnostics)
         else:
             self._uncached_failures[store, batch[0].key] = built
@@ -249,6 +257,7 @@ def _divide(batch: Sequence[Source], texts: list[str], failure: Failure) -> list
     Each graph that the errors point to goes alone. The graphs with the same features as one of
     those go in two halves, and all others stay together.
     """
+    # The module is `texts` joined, so an error's line number tells which graph it is in.
     last_lines = list(accumulate(text.count("\n") for text in texts))
     blamed = {bisect_left(last_lines, line) for line in failure.lines if line <= last_lines[-1]}
     if not blamed:

@@ -32,6 +32,7 @@ class Memory:
         self.iree, self.device = iree, device
         self.gap_fillers: list[Any] = []
         """The dummy buffers that occupy gaps. `runtime` drops them when it unloads its modules."""
+        # Two small buffers for the dummy jobs of `_finish_releases`.
         self._spare = [self.allocate(BLOCK), self.allocate(BLOCK)]
 
     def __del__(self) -> None:
@@ -116,6 +117,7 @@ class Memory:
     def _run_on_queue(self, operation: Any, *arguments: Any) -> Any:
         """Submit one queue operation, and wait for it."""
         semaphore = self.device.create_semaphore(0)
+        # The two lists are what to wait for, which is already so, and what to signal when done.
         result = operation(*arguments, [(semaphore, 0)], [(semaphore, 1)])
         self.iree.HalFence.create_at(semaphore, 1).wait()
         return result

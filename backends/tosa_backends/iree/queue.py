@@ -75,6 +75,8 @@ class Queue:
         size, period = target.size or 0, source.size or 1
         for done in range(0, size, _MAX_TRANSFER):
             count = min(_MAX_TRANSFER, size - done)
+            # These are `_TRANSFER`'s parameters: start, period, end and count. Offsets go as
+            # parameters, and whole buffers are bound, because a binding's offset must be aligned.
             words = [source.offset + done % period, period, target.offset + done, count]
             parameters = self.upload("parameters", np.array(words, np.uint32))
             bindings = {0: parameters, 1: Binding(source.buffer), 2: Binding(target.buffer)}
@@ -112,6 +114,8 @@ class Queue:
                 part, result = result, self.allocate("output", result.size or 0)
                 self.copy(part, result)
             names.append(result.buffer)
+        # Tell the executor in what units to look for unwritten output (see `Buffer.element_size`).
+        # A buffer that is no whole number of elements keeps the default of one byte.
         for name, element_size in zip(names, self.result_element_sizes, strict=False):
             if self.buffers[name].size % element_size == 0:
                 self.buffers[name] = replace(self.buffers[name], element_size=element_size)

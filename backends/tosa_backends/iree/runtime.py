@@ -98,8 +98,7 @@ class Runtime:
     def _run_on_cpu(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]
     ) -> dict[str, Tensor]:
-        """Run with the `debug` allocator, and raise `Mismatch` if an output element was never
-        written.
+        """Run with the `debug` allocator, and raise `Mismatch` for an unwritten output element.
 
         That allocator always fills with the same byte. So if an element holds that byte, the graph
         runs again without the allocator, and the element was never written if its value changes.
@@ -167,6 +166,9 @@ class _Device:
 
         A module of one function is loaded afresh for each run, because it may hold variables.
         """
+        # The order matters. A shared module is loaded first, since loading uses free memory and
+        # would spoil the poison. A module of one function is loaded after the poisoning, so that
+        # its initializer runs on poisoned memory too.
         shared = None if compiled.is_alone else self.load(compiled.archive)
         if poison is not None:
             sizes = (
@@ -179,6 +181,8 @@ class _Device:
         arguments, results = (
             self._iree.VmVariantList(len(n)) for n in (graph.inputs, graph.outputs)
         )
+        # Each item also holds the host buffer that the data came through. That must outlive the
+        # call: freeing it would leave memory with no poison for a result to be allocated in.
         written = [self._memory.write(to_bytes(inputs[n], graph.types[n])) for n in graph.inputs]
         for name, (buffer, _) in zip(graph.inputs, written, strict=True):
             arguments.push_ref(self._view(buffer, graph.types[name]))
@@ -194,7 +198,11 @@ class _Device:
             raise RuntimeFailure(str(error)) from None
 
     def load(self, archive: Archive) -> tuple[Any, Any]:
-        """Return a module of several functions, and its context."""
+        """Return a module of several functions, and its context.
+
+        The module stays loaded for its other graphs. This goes through `_load_once`, which
+        remembers failures, to `_instantiate`, which does the loading.
+        """
         if archive not in self._shared:
             if len(self._shared) >= _LOADED_MODULES:  # unloading only some would fragment memory
                 self._shared.clear()

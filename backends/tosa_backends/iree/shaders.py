@@ -5,7 +5,6 @@ interprets the host code, `Queue` gathers its commands into `Program`s, and the 
 interpreter, WebGPU or Vulkan) runs those.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -23,36 +22,60 @@ from tosa_harness.toolkit.graphs import Graph, Tensor
 
 
 class ShaderRunner:
-    """Runs compiled graphs on the executor named `spirv`, `wgsl` or `vulkan`."""
+    """Runs compiled graphs on the executor named `spirv`, `wgsl` or `vulkan`.
+
+    `IreeBackend` uses one when its option `executor` is set, and otherwise a `Runtime`, which also
+    has `device`, `can_load` and `run`. A `Compiled` says which function of which module holds a
+    graph's code: many graphs may share a module.
+    """
 
     def __init__(self, executor: str) -> None:
         self._executor = _start_executor(executor)
         self.device = self._executor.device
 
     def can_load(self, compiled: Compiled) -> bool:
-        """Always true: each shader is loaded when it is dispatched, so none can spoil another."""
+        """Say whether a module that several graphs share can be used, which here is always so.
+
+        IREE's own runtime loads all of a module's shaders at once, so there one bad shader fails
+        every graph in the module. Here a shader is loaded only when its own graph dispatches it.
+        """
         return True
 
     def run(self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        outputs = _call(compiled, graph, inputs, queue := self._queue(graph, self._executor.run))
-        # The executor reports unwritten output itself, with two exceptions: an i4, which is half a
-        # byte, and memory that was read back and uploaded again, which looks defined. There, an
-        # element is unwritten if in two runs it equals the byte that filled the memory (the
-        # poison).
+        """Run a graph and return its outputs. Raise if an output element was never written.
+
+        Such an element could hold the right value by chance, so it is an error in itself. The
+        executor finds most of them, and this method looks for the two kinds that it can miss:
+
+        - An i4 that shares its byte with one that was written, since a GPU's executor checks whole
+          bytes.
+        - Any element, once the host code has read memory back in mid-run. `Queue` then uploads that
+          memory again, and the executor takes all of it for written.
+
+        In both cases, memory that nothing wrote holds a known filler byte, the *poison*, which in
+        the first run is `POISONS[0]`. An element that equals it may simply have that value. So the
+        graph runs again with `POISONS[1]`, and an element that matches both was never written.
+        """
+        queue = Queue(self._executor.run, _output_element_sizes(graph))
+        outputs = _call(compiled, graph, inputs, queue)
         if queue.has_read_back or any(graph.types[name].dtype == "i4" for name in outputs):
             suspects = find_poison(outputs, graph, POISONS[0])
             if any(map(np.any, suspects.values())):
+                # Element sizes serve only the executor's own search for unwritten output. This
+                # queue fills every buffer in advance, so the executor makes no such search.
                 queue = Queue(self._executor.run, poison=POISONS[1])
                 again = find_poison(_call(compiled, graph, inputs, queue), graph, POISONS[1])
                 check_written({name: suspects[name] & again[name] for name in suspects})
         return outputs
 
-    def add_code(
-        self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], stages: dict[str, str]
+    def add_shader_texts(
+        self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], texts: dict[str, str]
     ) -> None:
-        """Add the executor's text of each shader to `stages`, even if a dispatch fails.
+        """Add the text of the graph's shaders to `texts`, for a test's checks on generated code.
 
-        The graph has to run, because results can decide which shaders come next.
+        `texts` is keyed by the step of compilation, such as `spirv` or `wgsl`. It is updated in
+        place, so that the caller keeps the shaders seen so far if a dispatch raises. The graph has
+        to run, because results can decide which shaders come next.
         """
         shaders: list[dict[str, str]] = []
 
@@ -61,13 +84,14 @@ class ShaderRunner:
             return self._executor.run(program)
 
         try:
-            _call(compiled, graph, inputs, self._queue(graph, execute))
+            _call(compiled, graph, inputs, Queue(execute, _output_element_sizes(graph)))
         finally:
-            stages |= join_stages(shaders)
+            texts |= join_stages(shaders)
 
-    @staticmethod
-    def _queue(graph: Graph, execute: Callable[[Program], dict[str, Tensor]]) -> Queue:
-        return Queue(execute, [graph.types[name].dtype.numpy.itemsize for name in graph.outputs])
+
+def _output_element_sizes(graph: Graph) -> list[int]:
+    """Return each output's bytes per element, so that the executor checks it element by element."""
+    return [graph.types[name].dtype.numpy.itemsize for name in graph.outputs]
 
 
 def _start_executor(name: str) -> Executor:

@@ -145,7 +145,12 @@ class DiskStore(Store):
 
     @contextmanager
     def guard_loading(self, archive: Archive) -> Iterator[None]:
-        """Leave a marker file behind unless the block ends well, and refuse if one is there."""
+        """Leave a marker file behind unless the block ends well, and refuse if one is there.
+
+        A crash inside the driver kills the process, so it cannot be caught. The marker is therefore
+        written first, and removed on success. The lock keeps another process from taking the marker
+        of a load that is still under way for that of a failed one.
+        """
         marker = (self._folder / archive.name).with_suffix(".loading")
         with FileLock(marker.with_suffix(".lock")):
             if marker.exists():

@@ -59,11 +59,16 @@ class KernelBackend(Backend):
 
         outputs = execute(graph, inputs, compute)
         if self.user_kernels:
+            # A graph that ran none of the user's kernels must not count as a pass of theirs.
             self.user_kernels.check_used(graph, nodes)
         return outputs
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
-        """Return the text of every kernel that the graph runs, at each stage of its compilation."""
+        """Return the text of every kernel that the graph runs, at each stage of its compilation.
+
+        The harness matches a test's FileCheck lines against these texts. The stages are `kernel`,
+        for the source, and then the executor's: `spirv`, each pass, and `wgsl`.
+        """
         validate(graph, inputs)
         shaders: list[Mapping[str, str]] = []
 
@@ -74,7 +79,8 @@ class KernelBackend(Backend):
             # Which kernels come next can depend on a node's results, such as a shape or a
             # condition. So the node is run, unless it is the only one. If it cannot run,
             # placeholders stand in for its results. With those a loop might never end, so in a
-            # graph with a loop, `Unpredictable` stops the walk.
+            # graph with a loop, `Unpredictable` stops the walk. `region` is the graph that holds
+            # the node: `graph` itself, or the body of a loop or a branch.
             if len(graph.nodes) > 1 or region is not graph:
                 with suppress(Unsupported, CompileError, UndefinedBehavior, Mismatch):
                     return self._results(region, node, program)

@@ -30,6 +30,11 @@ def _assembly(name: str, text: str) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _glsl(name: str, text: str) -> bytes:
+    """Compile GLSL with glslang, and cache the SPIR-V on disk where that is safe.
+
+    `trace.files` are glslang's program and libraries, whose digest goes in the key.
+    `trace.is_direct` says that the program is the real one, and no wrapper script.
+    """
     glslang = toolchain.program("glslang")
     trace = _trace(glslang)
     # The cache key cannot cover what a wrapper script around glslang reads, nor the files that a

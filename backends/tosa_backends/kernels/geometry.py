@@ -21,7 +21,11 @@ class Axis(NamedTuple):
 
 
 def collapse(shape: Sequence[int], strides: Sequence[int]) -> list[Axis]:
-    """Describe the same strided traversal with as few axes as possible, the innermost first."""
+    """Describe the same strided traversal with as few axes as possible, the innermost first.
+
+    An axis merges with the one inside it if its stride carries on where that one ends, and an axis
+    of size 1 is dropped. The shape (2, 3, 4) with strides (12, 4, 1) gives one `Axis(24, 1)`.
+    """
     axes: list[Axis] = []
     for size, stride in zip(reversed(shape), reversed(strides), strict=True):
         if axes and stride == axes[-1].size * axes[-1].stride:

@@ -40,6 +40,11 @@ class Codec(NamedTuple):
 
 @cache
 def _codec(dtype: DType, view: str) -> Codec:
+    """Return the codec for an element type in one of the views that `Operand.seen_as` lists.
+
+    The functions that it names are in `templates/library`. A type's name also serves as the
+    function that converts to that type.
+    """
     width = 8 * dtype.numpy.itemsize
     bits = f"u{width}"
     if view == "bits":
@@ -52,6 +57,8 @@ def _codec(dtype: DType, view: str) -> Codec:
         return Codec(bits, "i32", f"{dtype}_to_key_{view}", f"key_to_{bits}")
     if dtype == "f32" or (dtype == "f16" and view == "native"):
         return Codec(dtype, dtype)
+    # The language has f16, so a plain conversion widens it. It lacks bf16 and fp8, which are stored
+    # as bits and converted by library functions.
     if dtype == "f16":
         return Codec("f16", "f32", "f32", "f16")
     return Codec(bits, "f32", f"{dtype}_to_f32", f"f32_to_{dtype}")

@@ -121,6 +121,8 @@ class Plan:
         `count` times. `caller` is how jinja2 passes the enclosed text. `compile_kernel` takes a
         kernel's text, and returns that text with its library functions, and its SPIR-V.
         """
+        # Rendering the enclosed text runs its calls of `parameters`, `read` and `write`, which add
+        # to the new interface. `_main` then adds the arguments and results after those.
         self._kernel = kernel = _KernelInterface()
         body = caller()
         count = results[0].size if count is None else count
@@ -173,6 +175,7 @@ def _main(
         kernel.lines.append("first: Parameter[u32]")
     element_arguments = []
     for number, argument in enumerate(arguments):
+        # The only string is `INDEX`, which asks for the element's position.
         if isinstance(argument, str):
             element_arguments.append("first + invocation" if split else "invocation")
         else:

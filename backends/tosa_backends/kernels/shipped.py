@@ -43,7 +43,11 @@ class Launch(NamedTuple):
 def shipped_launch(
     graph: Graph, node: Node, operands: Sequence[Tensor], modes: Modes = ()
 ) -> Launch:
-    """Return the program that computes a valid node from these operands."""
+    """Return the program that computes a valid node from these operands.
+
+    `modes` are the SPIR-V execution modes for floats that each kernel is to declare. A CUSTOM node
+    has one template for its whole domain, and any other operator has its own.
+    """
     is_custom = record_for(graph, node).is_custom
     name = f"custom/{node.attrs['domain_name']}" if is_custom else f"operators/{node.op}"
     template = _template(name)

@@ -126,6 +126,8 @@ def _record(op: str) -> Operator:
     record = CUSTOM_OPERATORS.get((domain, name)) if domain else OPERATORS.get(op)
     if record is None:
         raise Unavailable(f"kernels.{op}: there is no such operator")
+    # Control flow and variables run on the host, and an operator with no oracle is a CUSTOM whose
+    # results the harness does not know.
     if record.runs_on_host or not record.has_oracle:
         raise Unavailable(f"kernels.{op}: it has no kernel to replace")
     return record
@@ -164,6 +166,14 @@ class _Kernel:
             raise ValueError("`parameters` and a binding of that name need each other")
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
+        """Return the program that runs this kernel on one node.
+
+        Two tables are keyed by the specification's names for the operands and results. `context` is
+        what the user's template and expressions see: attributes, and a `TensorView` of each tensor.
+        `tensors` has the buffers that `bindings` can name, where an item of a list operand is
+        written as in `input1[0]`. `record` describes the operator, and its `by_operand` gives a
+        node's operands those names.
+        """
         record, entry, plan = record_for(graph, node), self.entry, Plan()
         inputs, outputs = plan.tensors_of(graph, node, operands)
         views = [_view(each, record.operand_at(at).constant) for at, each in enumerate(inputs)]

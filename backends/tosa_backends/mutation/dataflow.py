@@ -71,8 +71,10 @@ class Dataflow:
             case "OpUDiv":
                 return nonnegative[0]
             case "OpShiftRightLogical":
+                # A constant amount is taken to be above 0, so a zero is shifted into the top bit.
                 return nonnegative[0] or isinstance(definition.operands[1], Constant)
             case "OpUConvert":
+                # Widening fills the top with zeros.
                 return width_of(operand) > width_of(definition.operands[0])
             case "OpSConvert":
                 return nonnegative[0] and not _narrows(definition)
@@ -85,8 +87,13 @@ class Dataflow:
         return definition.op in _INDEX_ARITHMETIC and not operand.type.signed and all(nonnegative)
 
     def _loads_nonnegative(self, load: Instruction, type_: Int) -> bool:
-        """Say whether a load reads a size (an unsigned parameter), or one of
-        `_NONNEGATIVE_BUFFERS`.
+        """Say whether a load reads a size, or an element of one of `_NONNEGATIVE_BUFFERS`.
+
+        A size is an unsigned parameter, at binding 0. Our kernels load through one access chain,
+        whose base is the buffer:
+
+            %pointer = OpAccessChain %buffer ...
+            %value = OpLoad %pointer
         """
         buffer = self.definitions[load.operands[0]].operands[0]
         is_size = buffer.decorations.get("Binding") == (0,) and not type_.signed
@@ -125,6 +132,7 @@ class Dataflow:
 
     def _used_by(self, user: Instruction, value: Value) -> int:
         """Return a mask of the value's bits that matter to one user. -1 means all of them."""
+        # A phi is not followed, because a loop would lead back to this value without end.
         if not user.result or not isinstance(user.result.type, Int) or user.op == "OpPhi":
             return -1
         wanted, last = self.used_bits(user.result), user.operands[-1]

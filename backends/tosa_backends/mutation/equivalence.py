@@ -65,7 +65,11 @@ def _shift_amount(flow: Dataflow, fault: Fault) -> bool:
 
 
 def _untested_nan_key(flow: Dataflow, fault: Fault) -> bool:
-    """The key of NaN grew by one: it is still below every number's, and still decodes to NaN."""
+    """The key of NaN grew by one: it is still below every number's, and still decodes to NaN.
+
+    That is harmless only if the key is merely passed along, by selects and phis. Any other use,
+    such as a comparison with it, would notice the change.
+    """
     if fault.kind != "constant" or fault.replacement[0].operands.count(_NAN_KEY) == (
         fault.original.operands.count(_NAN_KEY)
     ):
@@ -86,7 +90,15 @@ class _Rounding(NamedTuple):
 
 
 def _roundings(flow: Dataflow) -> Iterator[_Rounding]:
-    """Find each place where the kernel rounds a float's bits to nearest, with ties to even."""
+    """Find each place where the kernel rounds a float's bits to nearest, with ties to even.
+
+    The kernels' function `drop_bits` compiles to this, where `half` is 1 << (dropped - 1):
+
+        %first = OpIAdd %bits (half - 1)
+        %shift = OpShiftRightLogical %bits dropped
+        %bit   = OpBitwiseAnd %shift 1
+        %last  = OpIAdd %first %bit
+    """
     for last in (each for each in flow.instructions if each.op == "OpIAdd"):
         first, bit = (flow.definitions.get(operand) for operand in last.operands)
         shift = flow.source(last.operands[1], "OpBitwiseAnd")
@@ -114,6 +126,8 @@ def _near_tie_of_a_sum(flow: Dataflow, fault: Fault) -> bool:
     before.
     """
     for each in _roundings(flow):
+        # The idiom is bitcast(bitcast(a << 16) + bitcast(b << 16)), or the same with a minus: two
+        # bf16 are widened to f32, and the bits of their sum are then rounded.
         total = flow.source(each.first_sum.operands[0], "OpBitcast")
         if not total or total.op not in ("OpFAdd", "OpFSub"):
             continue
@@ -138,6 +152,7 @@ def _signalling_result(flow: Dataflow, fault: Fault) -> bool:
         or original.operands[1] != _INFINITY
     ):
         return False
+    # The kernels' `is_nan(x)` is `bitcast(u32, x) & 0x7FFFFFFF > infinity`. This finds x.
     definition = flow.source(original.operands[0], "OpBitwiseAnd", "OpBitcast")
     return definition is not None and definition.op in ("OpFAdd", "OpFSub", "OpFMul", "OpFDiv")
 

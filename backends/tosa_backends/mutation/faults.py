@@ -104,7 +104,15 @@ def _swapping(table: dict[str, str]) -> Callable[[Instruction], Iterator[Change]
 
 
 def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
-    """Wrap the instruction in bitcasts if its new opcode works only on unsigned types."""
+    """Wrap the instruction in bitcasts if its new opcode works only on unsigned types.
+
+    When a signed OpSDiv becomes OpUDiv, for example, the result is:
+
+        %a2 = OpBitcast u32 %a
+        %b2 = OpBitcast u32 %b
+        %inner = OpUDiv u32 %a2 %b2
+        %result = OpBitcast i32 %inner
+    """
     result = original.result
     if original.op not in _UNSIGNED_RESULT or not result or not isinstance(result.type, Int):
         return (original,)
@@ -114,6 +122,7 @@ def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
         for operand in original.operands
         if operand.type == result.type and result.type.signed
     ]
+    # A conversion's operand has another type than its result, and needs no cast.
     operands = tuple(cast.result for cast in before) or original.operands
     if not result.type.signed:
         return (original,)

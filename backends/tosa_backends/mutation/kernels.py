@@ -69,6 +69,8 @@ class KernelTest:
             results = Interpreter(step_limit=baseline.step_limit).run(program)
         except UndefinedBehavior as error:
             return TIMEOUT if isinstance(error, StepLimit) else SANITIZER
+        # The baseline passed, so equal bytes pass too. Other results are judged in full, as they
+        # may still be within the operator's tolerance.
         if all(
             results[name].tobytes() == data.tobytes() for name, data in baseline.results.items()
         ):
@@ -146,6 +148,7 @@ class Kernel:
         """Run the tests until one fails on a mutant, and return how it failed."""
         for test in self.tests:
             if kill := test.run_mutant(self.source, mutant):
+                # A test that killed one mutant is likely to kill the next, so it goes first.
                 self.tests.remove(test)
                 self.tests.insert(0, test)
                 return kill
@@ -163,6 +166,7 @@ def kernels_of(cases: Iterable[SuiteCase], ops: Collection[str]) -> list[Kernel]
     """
     kernels: dict[str, Kernel] = {}
     for case in cases:
+        # An outline is the case's graph without its data, which is costly to make.
         outline = case.outline()
         if len(outline.nodes) != 1 or (ops and outline.nodes[0].op not in ops):
             continue

@@ -76,6 +76,8 @@ def _ranges(buffers: Mapping[Any, Tensor]) -> dict[tuple[int, int], Range]:
     for cluster in clusters:
         low, _, _, first = cluster[0]
         size = max(end for _, end, *_ in cluster) - low
+        # `as_strided` stretches the first array's view over the whole cluster, without a copy. That
+        # stays within valid memory, as the arrays overlap with no gaps.
         allocation = Allocation(as_strided(first, (size,), (1,)) if cluster[1:] else first)
         ranges |= {
             key: Range(allocation, start - low, data.size) for start, _, key, data in cluster

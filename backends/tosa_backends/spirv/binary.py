@@ -83,9 +83,7 @@ class LiteralTypes:
         return declaration
 
     def words(self, op: str, type_or_value: int) -> int:
-        """Return how many words a literal takes, given the id of its type or of a value of that
-        type.
-        """
+        """Return how many words a literal takes. `type_or_value` is an id, as for `of`."""
         return (self.of(op, type_or_value).operands[0] + 31) // 32
 
 
@@ -100,6 +98,7 @@ def operand_kinds(statement: Statement) -> Iterator[tuple[str, Any]]:
 def decode(binary: bytes) -> Listing:
     """Parse a binary of either byte order. Raises `InvalidModule` if it is malformed."""
     words = _words(binary)
+    _, version, generator, bound, _ = words[:_HEADER_WORDS]
     statements, literal_types, at = [], LiteralTypes(), _HEADER_WORDS
     while at < len(words):
         # An instruction's first word has its length in the high half, and its opcode in the low.
@@ -107,20 +106,23 @@ def decode(binary: bytes) -> Listing:
         try:
             if count == 0 or at + count > len(words):
                 raise InvalidModule(f"an instruction of {count} words, with {len(words) - at} left")
+            # An OpConstant or an OpSwitch cannot be decoded from its own words alone: its literals
+            # take one word or two, according to a type that was declared earlier.
             sized = _HAS_TYPED_LITERALS.get(words[at] & 0xFFFF) if count > 1 else None
             number_words = literal_types.words(sized, words[at + 1]) if sized else 0
+            # `__wrapped__` is the same function without its cache.
             decoder = (
                 _decode_statement if count <= _MAX_CACHED_WORDS else _decode_statement.__wrapped__
             )
             statement = decoder(words[at : at + count], number_words)
         except InvalidModule as error:
             raise InvalidModule(f"at word {at}: {error}") from None
-        if statement.result >= words[3]:
-            raise InvalidModule(f"%{statement.result} is not below the header's bound {words[3]}")
+        if statement.result >= bound:
+            raise InvalidModule(f"%{statement.result} is not below the header's bound {bound}")
         literal_types.record(statement)
         statements.append(statement)
         at += count
-    return Listing(statements, (words[1] >> 16 & 255, words[1] >> 8 & 255), words[2], words[3])
+    return Listing(statements, (version >> 16 & 255, version >> 8 & 255), generator, bound)
 
 
 def _words(binary: bytes) -> tuple[int, ...]:

@@ -79,6 +79,7 @@ class Builder:
         """Add an OpAccessChain. An index into a struct must be a constant."""
         type_ = pointee(base)
         for index in indices:
+            # Only a struct's parts differ in type, so for a run-time index any part will do.
             type_ = part_type(type_, index.number if isinstance(index, Constant) else 0)
         return self.value("OpAccessChain", Pointer(storage_of(base), type_), base, *indices)
 

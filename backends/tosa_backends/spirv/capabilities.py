@@ -59,6 +59,7 @@ def capabilities(types: Iterable[Type], ops: Iterable[str], modes: Iterable[str]
         # Every module needs Shader, so below it stands for "nothing more".
         needed.add(scalar_capability(type_) or "Shader")
         if isinstance(type_, Pointer) and isinstance(type_.pointee, Struct):
+            # Before SPIR-V 1.3, a storage buffer was a Uniform variable decorated BufferBlock.
             old_style = type_.pointee.block == "BufferBlock"
             storage = "StorageBuffer" if old_style else type_.storage
             widths = {t.width for t in nested_types(type_) if isinstance(t, Int | Float)}
@@ -76,6 +77,7 @@ def extensions(needed: set[str], types: Iterable[Type], version: tuple[int, int]
     """Return the extensions that these capabilities and types need in a version of SPIR-V."""
     narrow = {width for (_, width), name in _BY_STORAGE.items() if name in needed}
     buffers = any(isinstance(t, Pointer) and t.storage == "StorageBuffer" for t in types)
+    # For each extension: whether it is used, and the version that made it part of the core.
     core_since = {
         "SPV_KHR_8bit_storage": (8 in narrow, (1, 5)),
         "SPV_KHR_16bit_storage": (16 in narrow, (1, 3)),

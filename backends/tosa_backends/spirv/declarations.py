@@ -118,6 +118,7 @@ class Declarations:
         inner = [
             self._depth_and_parts.get(x, (0, 0)) for x in statement.operands if isinstance(x, Id)
         ]
+        # OpSpecConstantOp is folded to its result, so a long chain of them nests nothing.
         if inner and statement.op != "OpSpecConstantOp":
             depth, parts = 1 + max(d for d, _ in inner), 1 + sum(p or 1 for _, p in inner)
             if depth > MAX_DEPTH or parts > MAX_PARTS:
@@ -171,6 +172,12 @@ class Declarations:
         return Member(self.get(type_, _DATA, "data type"), offset, others, name)
 
     def _constant(self, statement: Statement) -> Constant:
+        """Return the constant that a statement declares.
+
+        Each OpSpecConstant opcode is read as its plain twin, unless `specialization` overrides its
+        value. So OpSpecConstantOp appears below as `OpConstantOp`. A `Constant` holds a scalar's
+        bits, a composite's parts, 0 for a null of any type, or None for OpUndef.
+        """
         op, operands = statement.op.replace("OpSpec", "Op"), statement.operands
         type_ = self.get(statement.type, _DATA, "data type")
         (spec_id,) = self.decorations.get(statement.result, {}).get("SpecId", (None,))

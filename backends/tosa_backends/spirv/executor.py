@@ -66,6 +66,7 @@ class Interpreter:
                 self.step_limit,
             )
             for range_ in ranges.values():
+                # A buffer that is now fully written need no longer track undefined bits.
                 range_.allocation.drop_shadow_if_defined()
         return {
             name: _read_back(name, allocations[name], program.buffers[name].size)
@@ -88,7 +89,9 @@ class Interpreter:
             return Allocation.uninitialized(size)
         contents = buffer.contents.reshape(-1).view(np.uint8)
         if size == buffer.size:
+            # A borrowed array is copied only if a dispatch writes to it.
             return Allocation(contents, borrowed=True)
+        # The contents are defined and the padding is not. `undefined` masks the undefined bits.
         allocation = Allocation.uninitialized(size)
         assert allocation.undefined is not None
         allocation.data[: buffer.size], allocation.undefined[: buffer.size] = contents, 0

@@ -31,6 +31,8 @@ class Form(NamedTuple):
 
     def takes_ids(self, count: int) -> bool:
         """Say whether this many operands are all ids, and so need no further decoding."""
+        # This accepts the forms that start with plain ids and go on with nothing, with optional
+        # operands that are all absent, or with `Id*`. For any other, the caller uses `walk`.
         fixed = self.operands.count("Id")
         rest = self.operands[fixed:]
         if not rest or (count == fixed and all(kind[-1] in "?*" for kind in rest)):

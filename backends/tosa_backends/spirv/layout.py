@@ -78,7 +78,12 @@ class Place(NamedTuple):
     row_major: bool = False
 
     def stride(self) -> int:
-        """Return the distance between the parts of anything but a struct."""
+        """Return the distance between the parts of anything but a struct.
+
+        In a buffer, a matrix has two strides: one scalar, and its MatrixStride. If it is
+        column-major, columns are MatrixStride apart, and their components one scalar. If it is
+        row-major, the two swap. A column's place inherits `row_major` from its matrix.
+        """
         type_ = self.type
         element = part_type(type_, 0)
         if self.slot:

@@ -145,7 +145,14 @@ class _Reader:
         return value
 
     def function_structure(self, statement: Statement) -> None:
-        """Read a function's start or end, a parameter, or the label that starts a block."""
+        """Read a function's start or end, a parameter, or the label that starts a block.
+
+        They must come in this order:
+
+            OpFunction, OpFunctionParameter..., (OpLabel ... terminator)..., OpFunctionEnd
+
+        `self.function` and `self.block` are those that are open, or None.
+        """
         op, id_, function = statement.op, statement.result, self.function
         if self.block:
             raise InvalidModule(f"block %{self.block.id} has no terminator")
@@ -162,21 +169,21 @@ class _Reader:
         elif op == "OpLabel":
             self.declared.objects[id_] = self.block = Block(id=id_)
             function.blocks.append(self.block)
+        # What is left is OpFunctionEnd.
         elif function.type != self.signature or not function.blocks:
             raise InvalidModule(f"function %{function.id} lacks a body or differs from its type")
         else:
             self.function = None
 
     def finish(self) -> Module:
-        """Resolve the operands of the functions' instructions, add the entry points, and return
-        all.
-        """
+        """Resolve the ids within functions, add the entry points, and return the module."""
         if self.function:
             raise InvalidModule(f"the module ends inside function %{self.function.id}")
         for block, (op, _, result, operands), line in self.pending:
             if op == "OpExtInst":
                 if (name := self.strings.get(operands[0])) != "GLSL.std.450":
                     raise Unsupported(f"the extended instruction set {name} is not supported")
+                # `OpExtInst %set 4 %x` becomes the opcode `GLSL.FAbs`, with the operand `%x`.
                 op, operands = f"GLSL.{grammar.name_of('GLSL', operands[1])}", operands[2:]
             resolved = tuple(map(self.declared.operand, operands))
             value = self.declared.objects.get(result)

@@ -197,6 +197,8 @@ def check_types(instruction: Instruction) -> None:
 def _match(op: str, *types: Type) -> str | None:
     """Return what is wrong with the types of an instruction's result and operands, or None."""
     terms, bindings = _SIGNATURES[op], dict[str, Any]()
+    # The grammar has already counted a core instruction's operands, but lets an OpExtInst have any
+    # number. Below, a signature's last terms may go unused, for optional operands.
     if op.startswith("GLSL.") and len(types) != len(terms):
         return f"it takes {len(terms) - 1} operands"
     if op.endswith(("Dot", "DotAccSat")) and op != "OpDot" and part_count(types[1]) is None:
@@ -231,11 +233,15 @@ def _match_term(term: str, type_: Type, bindings: dict[str, Any]) -> str | None:
     scalar, (classes, name) = scalar_of(type_), _KINDS[kind]
     if bool(columns) != isinstance(type_, Matrix):
         return "must be a matrix" if columns else "must not be a matrix"
+    # The kinds `n` and `a` allow several classes of scalar. The first term to use one fixes the
+    # class for the others, so that an atomic cannot mix an integer with a float.
     if not isinstance(scalar, classes) or bindings.setdefault(
         kind + width, type(scalar)
     ) is not type(scalar):
         return f"must be {name}" + " of the same kind" * (kind in "na")
     column = part_type(type_, 0) if columns else type_
+    # A digit must match exactly. A letter takes the number that it first meets, and must then keep
+    # it.
     for symbol, actual, unit in (
         (width, getattr(scalar, "width", 1), "bits"),
         (rows, part_count(column) or 1, "components"),

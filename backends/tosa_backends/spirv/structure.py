@@ -145,6 +145,7 @@ class _TreeBuilder:
         self, header: Block, merge: Instruction, nodes: list[Node], depth: int
     ) -> Block | None:
         """Add the loop that starts at a header, and return its merge block if it is reachable."""
+        # `latch` is SPIR-V's continue target: the block that leads back to the header.
         after, latch = merge.operands[:2]
         loop = Loop(merge)
         nodes.append(loop)
@@ -201,7 +202,13 @@ class _TreeBuilder:
     def exit_branch(
         self, block: Block, nodes: list[Node], end: Block | None, exits: _Exits, depth: int
     ) -> Block | None:
-        """Add a conditional branch with no merge block, such as a break out of a loop."""
+        """Add a conditional branch with no merge block, such as a break out of a loop.
+
+        A target in `exits` becomes a `Break` or a `Continue`. If only one target is left, it is
+        returned, so that its code follows the `If` and is not nested in it:
+
+            OpBranchConditional %c %body %loop_merge    becomes    if c {} else { break }; body
+        """
         branch = block.instructions[-1]
         condition, *targets = branch.operands[:3]
         if targets[0] is targets[1]:
@@ -226,6 +233,7 @@ class _TreeBuilder:
                 break
             if source not in phi.operands:
                 raise InvalidModule(f"{phi}: no value for the edge from block %{source.id}")
+            # A phi's operands alternate: a value, and then the block from which it comes.
             pairs.append((phi.result, phi.operands[phi.operands.index(source) - 1]))
         return [Copy(pairs)] if pairs else []
 

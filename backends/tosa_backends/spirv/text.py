@@ -79,6 +79,7 @@ def _friendly_names(listing: Listing) -> dict[int, str]:
         id_ = statement.operands[0] if statement.op == "OpName" else statement.result
         if id_ in names or not (suggestion := _suggest_name(statement, names, literal_types)):
             continue
+        # A name that starts with a digit would clash with a numeric id, so it gets a `_` in front.
         name = suggestion = re.sub(r"^(?=\d)|\W", "_", suggestion[:_LONGEST_NAME], flags=re.ASCII)
         while name in taken:
             name = f"{suggestion}_{taken[suggestion]}"
@@ -138,7 +139,8 @@ def _format_number(bits: int, type_: Statement) -> str:
     if math.isfinite(number):
         # These are enough digits to read back the same bits.
         return f"{number:.{17 if width == 64 else 9}g}"
-    # Infinities and NaNs are hexadecimal floats with an exponent one past the largest.
+    # Infinities and NaNs are hexadecimal floats with an exponent one past the largest. In f32,
+    # infinity is 0x1p+128, and the usual NaN is 0x1.8p+128.
     mantissa = _MANTISSA_BITS[width]
     digits = -(-mantissa // 4)
     fraction = f".{bits % (1 << mantissa) << 4 * digits - mantissa:0{digits}x}".rstrip("0")
@@ -158,6 +160,7 @@ def _parse_number(text: str, type_: Statement) -> int:
         raise InvalidModule(
             f"{text} does not fit in {width} {'signed' if signed else 'unsigned'} bits"
         )
+    # SPIR-V wants a signed literal sign-extended to a whole word, so it is returned as negative.
     return number - (1 << width) if signed and number >> width - 1 == 1 else number
 
 
@@ -172,6 +175,7 @@ def _parse_float(text: str, width: int) -> int:
     special = re.fullmatch(rf"(-?)0x1\.?(\w*)p\+?{1 << width - mantissa - 2}", text.lower())
     if special:
         fraction = int(special[2] or "0", 16) << mantissa >> 4 * len(special[2])
+        # The three terms are the sign, an exponent of all ones, and the fraction.
         return len(special[1]) << width - 1 | (1 << width - 1) - (1 << mantissa) | fraction
     rounded = constant(Float(width), float.fromhex(text) if "x" in text.lower() else float(text))
     if not math.isfinite(rounded.number) or not isinstance(rounded.value, int):

@@ -164,6 +164,7 @@ class Constant:
                 bits = self.value.to_bytes(width // 8, "little")
                 return struct.unpack(_FLOAT_FORMATS[width], bits)[0]
             case Int(width, signed):
+                # If the top bit of a signed integer is set, subtract 2^width.
                 return self.value - ((self.value >> width - 1 << width) if signed else 0)
         return bool(self.value)
 

@@ -81,6 +81,7 @@ def _check_control(
         "a label is no block of this function": all(
             isinstance(x, Block) and x in blocks and x is not function.blocks[0]
             for x in operands[_LABELS.get(op, slice(0))]
+            # Nothing may branch to the entry block, but a phi may name it as a predecessor.
             if op != "OpPhi" or x is not function.blocks[0]
         )
     }
@@ -163,6 +164,8 @@ def _dominator_spans(function: Function) -> dict[Block, range]:
     # Structured control flow is reducible, so one pass that ignores back edges is exact.
     immediate_dominators: dict[Block, Block] = {}
     for block in order[-2::-1]:
+        # The immediate dominator is the nearest common dominator of the predecessors. A dominator
+        # has the higher rank, so the lower of two blocks climbs until they meet.
         parent, *others = (source for source in predecessors[block] if rank[source] > rank[block])
         for other in others:
             while parent is not other:
@@ -171,6 +174,8 @@ def _dominator_spans(function: Function) -> dict[Block, range]:
                 else:
                     other = immediate_dominators[other]
         immediate_dominators[block] = parent
+    # Count the blocks that each dominates. Then, from the entry down, give each a range of that
+    # size within its parent's. `free` is the first number in a range that no child has yet.
     sizes = dict.fromkeys(order, 1)
     for block in order[:-1]:
         sizes[immediate_dominators[block]] += sizes[block]
@@ -181,6 +186,8 @@ def _dominator_spans(function: Function) -> dict[Block, range]:
         spans[block], free[block] = range(start, start + sizes[block]), start + 1
     for block in order:
         for source in predecessors[block]:
+            # An edge that does not go down in rank is a back edge. Its target must head a loop, and
+            # dominate its source.
             loops = any(i.op == "OpLoopMerge" for i in block.instructions[-2:])
             if rank[source] <= rank[block] and not (loops and spans[source].start in spans[block]):
                 raise InvalidModule(
@@ -205,6 +212,8 @@ def _check_dominance(function: Function, global_values: set[Value | None]) -> No
                     continue
                 dominated = defined_in.get(operand, range(0))
                 if instruction.op == "OpPhi":
+                    # A phi reads its value at the end of the predecessor that is named next. If
+                    # that block is unreachable, the value is never read.
                     source = spans.get(instruction.operands[position + 1])
                     available = source is None or source.start in dominated
                 else:

@@ -150,6 +150,8 @@ class _Writer:
         elif isinstance(constant.type, Bool):
             op = "OpConstantTrue" if constant.value else "OpConstantFalse"
         elif isinstance(constant.type, Int):
+            # An integer goes by its number, so that a narrow negative one is sign-extended to a
+            # word, as SPIR-V requires. A float goes by its bits, which are its `value`.
             op, operands = "OpConstant", [constant.number]
         elif isinstance(constant.type, Float):
             op, operands = "OpConstant", [constant.value]

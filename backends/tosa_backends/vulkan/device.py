@@ -120,6 +120,7 @@ class Device:
         vk = self._vk
         compute = vk.VK_SHADER_STAGE_COMPUTE_BIT
         try:
+            # A driver may crash on a module that is invalid or beyond its limits, so check first.
             module = read(binary)
             verify(module)
             self.physical.limits.check_module(module, entry_point)
@@ -138,6 +139,7 @@ class Device:
             for number, kind in kinds.items()
         ]
         set_layout = self._create("DescriptorSetLayout", pBindings=slots)
+        # The layout offers all the push constants that the device has, so it suits any shader.
         pushed = vk.VkPushConstantRange(stageFlags=compute, size=self.physical.push_size)
         layout = self._create(
             "PipelineLayout", pSetLayouts=[set_layout], pPushConstantRanges=[pushed]
@@ -240,6 +242,7 @@ def _binding_kinds(module: Module) -> dict[int, str]:
         block = pointee(variable)
         if variable.decorations.get("DescriptorSet") != (0,) or not isinstance(block, Struct):
             raise Unsupported(f"%{variable.name} is not one buffer in descriptor set 0")
+        # The storage class Uniform also holds older storage buffers, decorated BufferBlock.
         uniform = (storage_of(variable), block.block) == ("Uniform", "Block")
         kinds[variable.decorations["Binding"][0]] = "uniform" if uniform else "storage"
     return kinds

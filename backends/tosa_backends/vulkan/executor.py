@@ -28,6 +28,10 @@ class Vulkan:
         self.device, self.ieee_modes = physical.name, physical.ieee_modes()
 
     def run(self, program: Program) -> dict[str, Tensor]:
+        """Run a program, and return the bytes of each output buffer.
+
+        `Arena.run` may execute it twice, on differently filled memory, to find unwritten output.
+        """
         gpu = _shared_device()
         arena = Arena.of(program, gpu.physical.limits)
         try:
@@ -38,6 +42,7 @@ class Vulkan:
             raise DeviceLost from None
 
     def code(self, program: Program) -> dict[str, str]:
+        """Return the shaders' disassembly under the key `spirv`. The list of passes is empty."""
         binaries = dict.fromkeys(each.binary for each in program.dispatches)
         return join_stages(stages(binary, ()) for binary in binaries)
 

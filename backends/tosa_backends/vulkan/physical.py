@@ -94,6 +94,8 @@ class PhysicalDevice:
         vk = self._vk
         kinds = [f"VkPhysicalDeviceVulkan1{since}Features" for since in range(1, minor + 1)]
         kinds += filter(None, map(_EXTENSIONS.get, self.extensions))
+        # Vulkan fills in a linked list of structures, one for each version and extension. Its head
+        # must be VkPhysicalDeviceFeatures2, whose member `features` has those of Vulkan 1.0.
         chain: list[Any] = []
         for kind in (*kinds, "VkPhysicalDeviceFeatures2"):
             chain.append(getattr(vk, kind)(pNext=chain[-1] if chain else None))

@@ -47,6 +47,8 @@ def write_body(function: Function, context: ModuleContext) -> Iterator[str]:
 def _hoisted(nodes: list[Node]) -> dict[Value, None]:
     """Find the values that need a variable: phis, and those used outside their own braces."""
     hoisted: dict[Value, None] = {}
+    # True while a value's braces are open, and false once they have closed. Parameters and globals
+    # are never entered, and count as visible.
     visible: dict[Value, bool] = {}
     # A pointer is written out where it is used, so using one uses its indices there too.
     indices: dict[Value, tuple[object, ...]] = {}
@@ -166,6 +168,12 @@ class _BodyWriter:
         """Write a loop's `continuing` block.
 
         WGSL's only way out of it is a `break if` at its very end.
+
+        So a final `if c { a; break; } else { b; }` is written as:
+
+            let condition = c;
+            if condition { a; } else { b; }
+            break if condition;
         """
         match loop.continuing:
             case [*before, If(condition, [*then, Break()], otherwise, branch)]:

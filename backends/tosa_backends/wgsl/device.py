@@ -112,6 +112,8 @@ class Device:
                 compute={"module": module, "entry_point": entry_point},
             )
         except wgpu.GPUError as error:
+            # wgpu has one kind of error for a faulty shader and for one beyond the device's limits,
+            # so only the message tells them apart.
             too_large = re.search(r"workgroup size .* must be less|exceeds.* limit", str(error))
             raise (Unsupported if too_large else CompileError)(str(error).strip()) from None
         return Pipeline(handle, layout, kinds)
@@ -142,11 +144,13 @@ class Device:
         pipeline: Pipeline,
         stale: set[str],
     ) -> None:
-        """Add one dispatch to the encoder, after refreshing the mirror of the buffers that it
-        reads.
+        """Add one dispatch to the encoder, after refreshing the mirror of what it reads.
 
         `stale` names the buffers written since they were last copied to `memory.mirror`, and is
         updated.
+
+        WebGPU tracks use by whole buffers, and the arena is one buffer. So writable bindings go to
+        `memory.writable`, and read-only ones to its copy, `memory.mirror`.
         """
         self.limits.check_groups(dispatch)
         entries, written = [], set()

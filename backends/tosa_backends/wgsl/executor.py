@@ -59,6 +59,7 @@ class WebGpu:
     def _pipeline(self, gpu: Device, dispatch: Dispatch) -> Pipeline:
         if isinstance(dispatch.shader, str):
             return gpu.pipeline(dispatch.shader, dispatch.entry_point)
+        # The WGSL writer names the entry point `main`, whatever it was called in SPIR-V.
         return gpu.pipeline(self._wgsl_of(dispatch.shader, dispatch.entry_point), "main")
 
     def _translate(self, binary: bytes, entry_point: str) -> str:
@@ -70,6 +71,7 @@ class WebGpu:
             return write_wgsl(module, entry_point).encode()
 
         try:
+            # The limits are in the key because a cached translation skips the check against them.
             inputs = (binary, entry_point, self.passes, limits)
             return cached_on_disk("wgsl", inputs, translate).decode()
         except InvalidModule as error:

@@ -42,9 +42,12 @@ def check_fences(module: Module) -> None:
     # them that may signal.
     for block in (block for function in module.functions for block in function.blocks):
         events = (each for each in block.instructions if _is_barrier(each) or _may_signal(each))
+        # Each group is a series of barriers with no atomic or call between them. GLSL's usual
+        # `memoryBarrierBuffer(); barrier();` is one such group, and is accepted.
         for are_barriers, (*neighbours,) in groupby(events, _is_barrier):
             if are_barriers and all(each.op == "OpMemoryBarrier" for each in neighbours):
                 raise Unsupported(f"WGSL has no memory barrier that does not wait: {neighbours[0]}")
+    # A signal in a buffer can reach another workgroup, and WGSL's barriers order nothing that far.
     # OpAtomicLoad does not count here, because the pass that emulates 8- and 16-bit types uses it
     # for ordinary loads.
     if any(storage_of(s.operands[0]) in BUFFERS and s.op != "OpAtomicLoad" for s in signals):

@@ -169,6 +169,9 @@ HELPERS = {
   return select(rest, rest + b, (rest != 0u) & ((rest ^ b) > 0x7fffffffu));
 }""",
     # `%` on floats is x - y * trunc(x / y), which loses every bit once the quotient is large.
+    # This takes the remainder of the integer significands instead. It works off the `gap` between
+    # the exponents 8 bits at a time, as a 24-bit remainder has that much room in a u32. `lift`
+    # then normalizes the result, as far as it can without going below the smallest exponent.
     "exact_rem": """(a: f32, b: f32) -> f32 {
   let x = bitcast<u32>(a) & 0x7fffffffu;
   let y = bitcast<u32>(b) & 0x7fffffffu;

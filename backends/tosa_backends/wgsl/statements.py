@@ -95,6 +95,7 @@ class Statements:
                 name = self._operand(result_of(instruction))
                 yield self._assign(result, self._operand(composite), "var")
                 yield f"{name}{self._path(composite.type, path)} = {self._operand(value)};"
+            # WGSL's `select` takes no struct, array or matrix, so a composite gets an `if`.
             case "OpSelect", condition, yes, no if part_count(yes.type):
                 name = self._operand(result_of(instruction))
                 yield self._assign(result, self._operand(no), "var")
@@ -157,6 +158,8 @@ class Statements:
             case "GLSL.MatrixInverse":
                 return self._inverse(texts[0], type_)
         if op in VECTORS_ONLY and not isinstance(type_, Vector):
+            # Pad each scalar to a vector with a zero, which leaves the first component's result as
+            # it would be.
             count = VECTORS_ONLY[op]
             padded = [*(f"vec2({text}, 0f)" for text in texts[:count]), *texts[count:]]
             return f"{FUNCTIONS[op]}({', '.join(padded)}).x"
@@ -166,6 +169,8 @@ class Statements:
 
     def _arguments(self, op: str, operands: Sequence[Operand]) -> list[str]:
         """Return the operands' text, hiding any constant that WGSL's evaluation might refuse."""
+        # WGSL evaluates an operation on constants as it compiles, and refuses one that overflows. A
+        # few also have one operand checked, such as a divisor: `safe` has its accepted values.
         all_constant = all(isinstance(operand, Constant) for operand in operands)
         safe = CHECKED_CONSTANTS.get(op)
 
@@ -240,6 +245,7 @@ class Statements:
             return
         if instruction.operands[0].value != _WORKGROUP_SCOPE:
             raise Unsupported(f"WGSL has no barrier but the workgroup's: {instruction}")
+        # Both are always written, so they also do the work of any memory barrier that was dropped.
         yield "storageBarrier();"
         yield "workgroupBarrier();"
 

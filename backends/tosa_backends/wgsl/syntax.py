@@ -43,6 +43,7 @@ class Syntax:
         It ends in a number, so it is never a reserved word.
         """
         if named not in self._names:
+            # glslang appends the parameters' types to a function's name, as in `scale(f1;`.
             words = re.findall("[A-Za-z][A-Za-z0-9]*", named.name.partition("(")[0])
             stem = "".join(f"{word}_" for word in words[:_WORDS_IN_NAME]) or "v"
             self._names[named] = f"{stem}{len(self._names)}"
@@ -89,6 +90,8 @@ class Syntax:
             return self.name(operand)
         type_, bits = operand.type, operand.value
         if count := part_count(type_):
+            # A null or undefined composite is written with no arguments, as in `vec2<u32>()`, which
+            # WGSL fills with zeros.
             parts = map(operand.part, range(count)) if bits or at_runtime else ()
             texts = (self.operand(part, at_runtime=at_runtime) for part in parts)
             return f"{self.type(type_)}({', '.join(texts)})"

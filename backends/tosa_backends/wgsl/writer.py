@@ -54,6 +54,8 @@ def write_wgsl(module: Module, entry_point: str | None = None) -> str:
     module = _reachable(module, module.entry_point(entry_point))
     _refuse_what_wgsl_lacks(module)
     module = scalarize(module, lambda _: True)
+    # `used` has the opcodes that touch each variable. WGSL's atomics need a variable declared as
+    # atomic, so any variable that has one becomes an array of words, as buffers do.
     used = accesses(module)
     module = flatten(module, lambda each: storage_of(each) in BUFFERS or _is_atomic(used[each]))
     return _Writer(module).text()
@@ -95,6 +97,8 @@ def _refuse_what_wgsl_lacks(module: Module) -> None:
     reasons = []
     for name, pass_ in PASSES.items():
         if ops := dict.fromkeys(target.op for target in pass_.targets(module)):
+            # Loads, stores and the like say little about the cause, so they are named only if
+            # nothing else is.
             informative = [op for op in ops if op not in DATA_MOVES] or list(ops)
             reasons.append(f"{pass_.removes} ({', '.join(informative[:4])}): add the pass {name}")
             module = pass_.rewrite(module)

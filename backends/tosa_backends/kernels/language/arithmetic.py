@@ -123,6 +123,8 @@ class Arithmetic:
         operation = OPERATIONS[name]
         if len(values) != operation.arity:
             raise LanguageError(f"{name} takes {operation.arity} operands, not {len(values)}")
+        # Literals have no type yet, so they fold exactly, to another literal. Typed constants fold
+        # later, in `_simplify`, where the result wraps to their type.
         if operation.fold and all(isinstance(value, Number) for value in values):
             return _fold(operation.fold, values)
         operands = unify(*values)
@@ -131,6 +133,7 @@ class Arithmetic:
         # GLSL.std.450 defines FindUMsb only for 32 bits.
         if not op or (name == "find_msb" and type.bits != 32):
             raise LanguageError(f"{name} is not defined on {type}")
+        # Floats are left alone: `x * 0` and `x + 0` are no identities for NaN and -0.
         if type.is_integer and (known := _simplify(name, operands)) is not None:
             return known
         if name in COMPARISONS:

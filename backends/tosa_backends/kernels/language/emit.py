@@ -83,6 +83,12 @@ class _Emitter(Builder):
         )
 
     def add(self, instruction: Instruction) -> None:
+        """Write one of the kernel's instructions as SPIR-V.
+
+        Most become the SPIR-V instruction of the same name. `Invocation` is the x of
+        GlobalInvocationId. `Parameter` loads a member of the struct at binding 0. `Load` and
+        `Store` get the access chain that SPIR-V needs. `EFFECTS` are the ops with no result.
+        """
         type_ = _type(instruction.type)
         match instruction.op, instruction.operands:
             case "Label", _:

@@ -32,4 +32,5 @@ def link(source: str, library: Mapping[str, str]) -> str:
             if name in library and name not in seen:
                 seen.add(name)
                 parts.append(library[name])
+    # Put exactly one blank line before each function, since users read this listing.
     return re.sub(r"\n+(?=def )", "\n\n", "\n".join(parts)).strip() + "\n"

@@ -204,6 +204,8 @@ class Lowering(Arithmetic):
         labels = [Instruction("Label") if arm else merge for arm in arms]
         self.emit("SelectionMerge", BOOL, merge, 0)
         self.emit("BranchConditional", BOOL, condition, *labels)
+        # `ends` has the block from which each arm reaches the merge. An empty arm has no block, and
+        # comes straight from the header.
         scopes, ends = [dict(scope), dict(scope)], [header, header]
         for side, arm in enumerate(arms):
             if arm:
@@ -223,6 +225,7 @@ class Lowering(Arithmetic):
             return self.emit("Phi", one.type, one, ends[0], other, ends[1])
 
         shared = [name for name in scopes[0] if name in scopes[1]]
+        # If both arms have returned, the function is over, and only its result needs a phi.
         for name in [_RETURNED] if _RETURNED in shared else shared:
             scope[name] = join(scopes[0][name], scopes[1][name])
 
@@ -230,6 +233,17 @@ class Lowering(Arithmetic):
         """Lower a `for` over a range.
 
         Each outer variable that the body assigns gets a phi in the header.
+
+        The blocks are those of SPIR-V's structured loop:
+
+            header: i = Phi(begin, next); LoopMerge merge, latch
+                    BranchConditional i < end, body, merge
+            body:   ...; Branch latch
+            latch:  next = i + 1; Branch header
+            merge:
+
+        Each phi starts with only its value from before the loop, and gets the one from the latch
+        once the body has been lowered.
         """
         match statement:
             case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [_] | [_, _] as limits)):

@@ -73,11 +73,16 @@ class _Queues:
         self.turn = places - np.maximum.accumulate(places * np.append(True, changes))
 
     def apply(self, combine: Combine, view: Data, *operands: Data) -> Data:
-        """Update memory, and return what each lane found there."""
+        """Update memory, and return what each lane found there.
+
+        `view` is the memory, as an array that the addresses index. If three lanes add 1, 2 and 3 to
+        a word that holds 10, they find 10, 11 and 13, and leave 16.
+        """
         operands = tuple(operand[self.order] for operand in operands)
         found, turn = view[self.addresses], self.turn
         if combine in _NOT_ASSOCIATIVE:
             by_turn = turn.argsort(kind="stable")
+            # Each round serves one lane from every queue, so its addresses are all different.
             for now in np.split(by_turn, np.bincount(turn).cumsum()[:-1]):
                 found[now] = view[self.addresses[now]]
                 view[self.addresses[now]] = combine(found[now], *(x[now] for x in operands))
@@ -117,6 +122,7 @@ def atomic(
         lanes.active_array(run.require_defined(value, memory.variable.name)) for value in values
     ]
     memory.check_bounds(run, site, kind, address)
+    # The race detector is skipped if no instruction in the kernel can conflict with this one.
     if kind in memory.racy_kinds:
         memory.record(run, site, kind, address)
     synchronize(run, address)
@@ -135,6 +141,8 @@ def atomic(
     # In arithmetic, one undefined bit makes the whole value undefined.
     if combine not in (np.bitwise_and, np.bitwise_or, np.bitwise_xor, _exchange):
         shadow[addresses] = all_bits_in(shadow[addresses] != 0, found)
+    # The shadow goes through the same queues as the data. Each lane clears the bits that it
+    # defines, and gets back the undefined bits of the value that it found.
     bits = queues.apply(
         np.bitwise_and, shadow, _still_undefined(combine, operands[0], shadow.dtype)
     )

@@ -60,14 +60,18 @@ def _missing_lane(run: RunWithMemory, scope: int) -> int | None:
 def control_barrier(scope: int, memory_scope: int, semantics: int, run: RunWithMemory) -> None:
     """Execute OpControlBarrier. `scope` is its execution scope."""
     absent = _missing_lane(run, scope)
+    # Only a workgroup's barrier must be reached by all. A subgroup's waits for just its active
+    # invocations.
     if scope == WORKGROUP and absent is not None:
         present = run.lanes.first(agents(run, scope) == agents(run, scope)[absent])
+        # `run.invocations` counts from 1, and `describe_invocation` from 0.
         other = run.launch.describe_invocation(int(run.invocations[absent]) - 1)
         raise Fault(
             present or 0,
             f"a barrier in divergent control flow: {other} does not reach it",
         )
     fence(memory_scope, semantics, run)
+    # Variables that alias share a detector, which must hear of the barrier only once.
     for detector in set(_detectors(run)):
         detector.barrier(run, scope, all_present=absent is None)
     for memory in run.memories:
@@ -101,6 +105,8 @@ def synchronize(
     elements = run.lanes.active_array(address).astype(np.int64) + site.offset
     places = memory.start + elements * site.dtype.itemsize
     effective_scope = scope if memory.variable.is_buffer else min(scope, WORKGROUP)
+    # The order is release, the atomic itself, then acquire. Semantics of 0 name no memory, and so
+    # select no detector.
     for detector in _detectors(run, semantics if writes and semantics & _RELEASE else 0):
         detector.release(run, scope)
     for detector in set(_detectors(run)):

@@ -192,6 +192,9 @@ class Emitter:
         """Emit `function(run, *inputs)` and return its register.
 
         It is dropped if nothing uses the result.
+
+        This is for subgroup operations, built-ins and the like, which only read the run. `effect`
+        is for what must happen in any case, and `apply` for arithmetic, which can be folded.
         """
         out = self.register(dtype)
         self.body.append(Call(out, inputs, function, self.instruction, cost=_SUBGROUP_COST))
@@ -225,11 +228,13 @@ class Emitter:
         which it has no defined result, such as a zero divisor. A fatal one is checked even if
         nothing uses the result.
         """
+        # A conversion learns its result's type from an extra operand, a zero of that type.
         if rule.converts:
             inputs = (*inputs, self.constant(dtype, 0))
         hazards = [h for h in rule.hazards if self._may_occur(h, inputs)] if rule.hazards else ()
         if not hazards and all(self.known(register) is not None for register in inputs):
             return self.register(dtype, rule.compute(*map(self.known, inputs)))
+        # `fatal` becomes `Call.if_unused`. A rule lists any fatal hazard first.
         checked = partial(evaluate, rule, hazards, self.instruction)
         quick = None if hazards else rule.compute
         fatal = checked if hazards and hazards[0].fatal else None

@@ -99,6 +99,8 @@ def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
         )
     step = compile_steps(lowering.code)
     registers = lowering.code.initial
+    # A run gets as many workgroups as the limits on lanes and on memory both allow, and at least
+    # one. Each `+ 1` avoids a division by zero.
     lanes = min(_RUN_LANES, _RUN_REGISTER_ELEMENTS // (len(registers) + 1))
     return Kernel(
         step,
@@ -125,7 +127,12 @@ def dispatch(
     subgroup_size: int = SUBGROUP_SIZE,
     step_limit: int = STEP_LIMIT,
 ) -> None:
-    """Run a kernel on ranges of memory, which are keyed by descriptor set and binding."""
+    """Run a kernel on ranges of memory, which are keyed by descriptor set and binding.
+
+    There are two race detectors. The fast one, in `races`, understands only barriers, and raises
+    `PossibleRace` if fences and atomics may have ordered a conflict. The exact one, in
+    `exact_races`, follows those too, and is far slower.
+    """
     if subgroup_size not in (1, 2, 4, 8, 16, 32, 64, 128):
         raise ValueError(
             f"the subgroup size is {subgroup_size!r}, and must be a power of two up to 128"

@@ -82,6 +82,8 @@ class ExactRaceDetector:
         """Add an access, and return its race with an earlier one, if it has any."""
         kind, lanes = access.kind, access.lanes.index.tolist()
         epochs = [self._current_epoch(run, lane) for lane in lanes]
+        # An access that is several cells wide gives one array of cells for each. `np.r_` expands
+        # one that is given as a slice.
         for cells in access.locate():
             for position, cell in enumerate(np.r_[cells].tolist()):
                 current, known = epochs[position], self.known[lanes[position]]
@@ -90,13 +92,20 @@ class ExactRaceDetector:
                     for earlier, coherent in self.touched[other].get(cell, {}).items():
                         same_group = earlier.group == current.group
                         atomic = {kind, other}.isdisjoint((READ, WRITE))
+                        # An invocation never races with itself. Two atomics are listed as
+                        # conflicting only if one has workgroup scope, which is enough within one
+                        # workgroup.
                         if earlier.invocation == current.invocation or (same_group and atomic):
                             continue
+                        # Nothing orders the earlier access before this one.
                         if not known >> earlier.token & 1:
                             hint = self.hint if same_group else ""
                             return Race(position, other, earlier.invocation, hint)
+                        # They are ordered, but another workgroup's write is visible only if both
+                        # accesses are coherent.
                         if not (same_group or other == READ or (coherent and access.coherent)):
                             return Race(position, other, earlier.invocation, _INCOHERENT_HINT)
+                    # This write is ordered after those accesses, so it now stands for them.
                     if kind == WRITE:
                         self.touched[other].pop(cell, None)
                 self.touched[kind].setdefault(cell, {})[current] = access.coherent
@@ -138,6 +147,7 @@ class ExactRaceDetector:
                 epoch.reach = max(epoch.reach, scope)
             elif epoch.reach < scope:
                 self.hint = MISSING_FENCE_HINT
+        # Each piece is the active lanes of one subgroup or workgroup, which pool their tokens.
         for lanes in np.split(active, np.flatnonzero(np.diff(agents(run, scope)[active])) + 1):
             self._publish(lanes, scope)
             for table in (*self.released[scope:], *self.received[scope:]):

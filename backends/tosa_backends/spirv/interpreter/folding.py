@@ -29,6 +29,7 @@ def fold(instruction: Instruction) -> Constant:
     code = Emitter(instruction)
     with np.errstate(all="ignore"):
         registers = OPERATIONS[instruction.op](code, result.type, *operands)
+    # `code.known` gives a register's constant value, or None if that is undefined.
     return _gather(result.type, map(code.known, registers))
 
 

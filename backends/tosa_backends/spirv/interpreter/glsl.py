@@ -61,6 +61,7 @@ def _smooth_step(low: Data, high: Data, x: Data) -> Data:
 
 def _highest_bit(x: Data) -> Data:
     """Return the position of the highest set bit, or -1 (all ones) for zero."""
+    # Copy the highest set bit into every bit below it, and then count the ones.
     shift = 1
     while shift < 8 * x.itemsize:
         x, shift = x | x >> shift, 2 * shift
@@ -115,6 +116,7 @@ _RULES = {
     "SSign": Rule(as_signed(np.sign)),
     "FMin": Rule(_float_min, (_ONE_NAN,)),
     "FMax": Rule(_float_max, (_ONE_NAN,)),
+    # `x != x` tests for NaN. Unlike FMin and FMax, these must return the other operand.
     "NMin": Rule(lambda x, y: select(x != x, y, _float_min(x, y))),
     "NMax": Rule(lambda x, y: select(x != x, y, _float_max(x, y))),
     "UMin": Rule(np.minimum),

@@ -102,10 +102,12 @@ def _integer_dot(signs: str, saturating: bool, like: Data, *operands: Vector) ->
         for vector, sign in zip(operands, (signs[0], signs[-1]), strict=False)
     )
     total = _dot(a, b)
+    # The AccSat forms add a third operand, the accumulator, and clamp the sum.
     if saturating:
         limits = np.iinfo(signed(like).dtype if signs[0] == "S" else like.dtype)
         total = np.clip(total + exact(operands[2][0], signs[0]), limits.min, limits.max)
     wrapped = (total % (1 << 8 * like.itemsize)).astype(like.dtype)
+    # `exact` made arrays of scalars. If all invocations agree, return a scalar again.
     return [wrapped if wrapped.size > 1 else wrapped[0]]
 
 

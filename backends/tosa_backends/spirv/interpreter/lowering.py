@@ -176,10 +176,12 @@ class Lowering:
 
     def close(self, region: Region) -> None:
         """Append a region to the current body, or only its contents if nothing leaves it early."""
+        # An exit at the very end of the region skips nothing, so it is dropped.
         if region.body and isinstance(last := region.body[-1], Exit) and last.region is region:
             region.body.pop()
             region.exits -= 1
         if region.exits:
+            # Lanes arrive here from several places, so variables' latest values are not known.
             self.code.body.append(region)
             self.pointers.current_values = {}
         else:
@@ -208,6 +210,8 @@ class Lowering:
                 code.body += map(Move, frame.result, code.read(value) if value else ())
                 self.leave(frame.region)
             case structure.Copy(pairs):
+                # These are the phis of the block being entered. All sources are copied first,
+                # because one phi may be the source of another.
                 sources = [list(map(code.copy, code.read(source))) for _, source in pairs]
                 for (phi, _), registers in zip(pairs, sources, strict=True):
                     if phi not in frame.phi_registers:
@@ -225,6 +229,9 @@ class Lowering:
 
         Afterwards, only what both arms know of variables' values still holds.
         """
+        # `current_values` says, for each variable that lives in registers, which register holds its
+        # latest value. An arm that ends in an `Exit` never reaches the code after the branch, so
+        # what it knows does not count.
         pointers, before = self.pointers, self.pointers.current_values
         # Copying what is known takes time too, so 64 entries count as one operation.
         self.code.charge(len(before) // 64)
@@ -242,6 +249,10 @@ class Lowering:
         self.code.body.append(Branch(condition, arms[0], arms[1], instruction))
 
     def loop(self, loop: structure.Loop) -> None:
+        """Lower a loop. A break leaves the outer region, and a continue the inner one.
+
+        Region(Repeat(Region(body), continuing))
+        """
         code, frame = self.code, self.frames[-1]
         region = frame.breaks[loop] = Region()
         frame.continues[loop] = Region()

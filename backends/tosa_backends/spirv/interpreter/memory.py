@@ -153,6 +153,7 @@ class Memory:
         """Name the bytes at an address, counting within one instance of the variable."""
         size, variable = site.dtype.itemsize, self.variable
         first = (int(address) + site.offset) * size
+        # Outside buffers, the instances of all invocations or workgroups lie end to end.
         if variable.slot:
             first %= variable.size
         return f"bytes {first} to {first + size - 1} of {variable.name}"
@@ -175,6 +176,9 @@ class Memory:
 
         `span` may give the active lanes' addresses, as an array or a slice, if the caller has them
         already.
+
+        The detector counts memory in *cells* of `detector.cell` bytes, the narrowest access to this
+        allocation. So the site's offset and its element's size are converted to cells.
         """
         detector, size = self.detector, site.dtype.itemsize
         assert detector
@@ -186,6 +190,7 @@ class Memory:
                 slice(span.start + start, span.stop + start) if is_slice else span + start
             )
         if race := detector.record(run, access):
+            # Fences or atomics, which the fast detector cannot follow, may have ordered the two.
             if isinstance(detector, FastRaceDetector) and detector.is_uncertain:
                 raise PossibleRace(self.variable)
             place = self.describe(site, lane_of(address, run.lanes.index[race.position]))
@@ -304,12 +309,14 @@ def address_of(
 
 def _instance_base(variable: Variable, size: int, run: Run) -> Data:
     """Return the address at which each lane's own instance of a variable starts."""
-    key = ("base", variable.storage == "Workgroup", variable.size // size)
+    # There is one instance for each workgroup in workgroup memory, and otherwise one for each lane.
+    elements = variable.size // size
+    key = ("base", variable.storage == "Workgroup", elements)
     if key not in run.cache:
         if variable.storage != "Workgroup":
-            run.cache[key] = np.arange(run.size) * key[2]
+            run.cache[key] = np.arange(run.size) * elements
         elif run.groups > 1:
-            run.cache[key] = (np.arange(run.groups) * key[2]).repeat(run.group_size)
+            run.cache[key] = (np.arange(run.groups) * elements).repeat(run.group_size)
         else:
             run.cache[key] = np.int64(0)
     return run.cache[key]

@@ -53,6 +53,8 @@ def _linear(
 ) -> Registers:
     """Emit one call of a function from `linear`, which takes whole vectors and matrices."""
     inputs = [code.read(operand) for operand in operands]
+    # A `Rule` takes a flat list of scalars, so `compute` must group them into operands again. For
+    # that, each operand has its number of scalars, and of columns, which is 0 but for a matrix.
     shapes = [
         (len(registers), operand.type.length if isinstance(operand.type, Matrix) else 0)
         for operand, registers in zip(operands, inputs, strict=True)
@@ -173,10 +175,12 @@ def _regroup_bits(code: Emitter, sources: Registers, dtype: Any) -> Registers:
         cut = [resize(shift("OpShiftRightLogical", w, place)) for w in words for place in places]
     else:
         cut = []
+        # Several narrow words make each wide one. A word at byte 0 starts a new result, and each
+        # later one is shifted into place and ORed in.
         for i, word in enumerate(words):
-            part = shift("OpShiftLeftLogical", resize(word), i * old_size % size)
-            joins = i * old_size % size
-            cut.append(code.apply(CORE["OpBitwiseOr"], [cut.pop(), part], new) if joins else part)
+            byte = i * old_size % size
+            part = shift("OpShiftLeftLogical", resize(word), byte)
+            cut.append(code.apply(CORE["OpBitwiseOr"], [cut.pop(), part], new) if byte else part)
     return [_reinterpret(code, word, dtype) for word in cut]
 
 

@@ -102,7 +102,12 @@ class Pointers:
         """
 
     def declare(self, instruction: Instruction) -> None:
-        """Lower an OpVariable."""
+        """Lower an OpVariable.
+
+        A `Place` is a type with a layout. Its second argument is 1 for a variable in registers, so
+        that offsets count scalars; None for a buffer, whose decorations give the layout; and
+        otherwise the bytes that we give each scalar.
+        """
         value, (storage, *initial) = result_of(instruction), instruction.operands
         code, type_, name = self.code, pointee(value), _describe(value)
         if storage == "Input":
@@ -157,6 +162,7 @@ class Pointers:
                 "aliased blocks of WorkgroupMemoryExplicitLayoutKHR are not supported"
             )
         self.references[value] = Reference(variable, Place(type_, slot))
+        # The only initializer that Vulkan allows for workgroup memory is zero.
         if initial and storage == "Workgroup":
             self.code.effect(partial(_zero_initialize, variable.number))
         elif initial:
@@ -189,6 +195,8 @@ class Pointers:
                     _SATURATE if size == 8 else CORE["OpSConvert"], [register], _INDEX
                 )
             number, length = code.known(register), part_count(place.type)
+            # A constant index that is in bounds folds into the offset. One that is out of bounds is
+            # kept for run time, since it is an error only if the access is executed.
             if number is not None and (length is None or number < length):
                 place = place.part(int(number))
             else:
@@ -265,6 +273,9 @@ class Pointers:
         # is enough to look for repeats among the first two.
         if code.instruction not in users[:2]:
             users.append(code.instruction)
+        # The string operands of a load or store are its memory operands. `coherent` says that other
+        # workgroups can see the access: so it is for any atomic, and for NonPrivatePointer, which
+        # replaces the decoration Coherent in the Vulkan memory model.
         flags = "".join(each for each in code.instruction.operands if isinstance(each, str))
         coherent = variable.coherent or kind not in (READ, WRITE) or "NonPrivatePointer" in flags
         addresses: dict[int, int] = {}

@@ -140,6 +140,8 @@ class _Marks:
         if replacing:
             self.agents[cells] = agent
         else:
+            # A cell is shared if another agent marked it earlier, or does so in this very call. Of
+            # several stores to one cell numpy keeps one, so reading back shows those.
             before = self.agents[cells]
             shared = (before != 0) & (before != agent)
             self.agents[cells] = agent
@@ -185,6 +187,7 @@ class AccessTable:
                 race := self._find_conflict(other, access, agent_of_lane)
             ):
                 return race
+        # Reads and atomics here never race with their own kind, so marking them can wait.
         if kind != WRITE:
             self.deferred.setdefault(kind, []).append((access, agent_of_lane))
             self.backlog += max(run.size, _MIN_DEFERRED_SIZE)
@@ -267,6 +270,7 @@ class FastRaceDetector:
             self.fence = None
         for table in self.tables:
             if race := table.record(run, access):
+                # No barrier orders different workgroups, so there the hint would mislead.
                 return race if table.scope == WORKGROUP else race._replace(hint=self.hint)
         return None
 
@@ -283,6 +287,9 @@ class FastRaceDetector:
         `all_present` says that each agent which reaches the barrier does so with all its
         invocations.
         """
+        # A barrier orders this memory only if a release fence came after the last write, was at
+        # least as wide, and covered all these lanes. Any other fence may still order some accesses,
+        # which only the exact detector can tell.
         lanes, fence_scope = self.fence or (run.lanes, INVOCATION)
         if all_present and fence_scope >= scope and (lanes is run.lanes or lanes.mask is None):
             for table in self.tables:

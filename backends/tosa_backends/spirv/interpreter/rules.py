@@ -131,6 +131,9 @@ def evaluate(
     origins = origins_of(*operands) if Tainted in map(type, operands) else ()
     data = [data_of(operand) for operand in operands] if origins else operands
     result = rule.compute(*data)
+    # `is_undefined` marks the lanes whose whole result is undefined. `exact` has the single
+    # undefined bits that the rule's shadow function found. `origins`, above, are the reasons that a
+    # message will give, and are empty if every operand is defined.
     is_undefined, exact = np.False_, None
     if origins:
         tainting: Sequence[Data] = [undefined_bits_of(operand) for operand in operands]
@@ -147,6 +150,7 @@ def evaluate(
             origins += (
                 _origin(hazard, lanes, data, partial(run.launch.describe_instruction, instruction)),
             )
+        # A lane with an undefined operand holds arbitrary data, so it does not count.
         elif (lane := run.lanes.first(lanes & ~is_undefined)) is not None:
             raise Fault(lane, _hazard_text(hazard, data, lane))
     if not origins:

@@ -170,6 +170,8 @@ def local_index(run: Run) -> Data:
 
 def _workgroup_id(run: Run, axis: int) -> Data:
     groups = run.launch.groups
+    # Workgroups are numbered with x changing fastest, so this axis steps once in `below` of them.
+    # If it does not change within the run, one scalar serves all lanes.
     below = prod(groups[:axis])
     first, last = run.first_group // below, (run.first_group + run.groups - 1) // below
     if first == last or groups[axis] == 1:
@@ -188,6 +190,8 @@ def _subgroup_mask(compare: np.ufunc) -> Callable[[Run, int], Data]:
 
     def word(run: Run, axis: int) -> Data:
         size = run.launch.subgroup_size
+        # The mask is four words, and `axis` picks one. `flags` has a row for each id in a subgroup,
+        # and a column for each of the 32 ids that this word covers.
         others = np.arange(32 * axis, 32 * axis + 32)
         flags = compare(others, np.arange(size)[:, None]) & (others < size)
         words = np.packbits(flags, axis=1, bitorder="little").view(np.uint32)[:, 0]

@@ -104,6 +104,7 @@ def _reverse_bits(base: Data) -> Data:
     """Reverse an integer's bits by swapping neighbouring bits, then pairs, and so on."""
     ones, step = (1 << width(base)) - 1, 1
     while step < width(base):
+        # This gives 0x5555..., then 0x3333..., then 0x0F0F...: the lower of each two groups.
         mask = ones // ((1 << step) + 1)
         base = base >> step & mask | (base & mask) << step
         step *= 2
@@ -115,6 +116,7 @@ def _multiply_extended(a: Data, b: Data) -> tuple[Data, Data]:
     if a.itemsize < 8:
         wide = UNSIGNED[2 * a.itemsize]
         return a * b, (a.astype(wide) * b.astype(wide) >> width(a)).astype(a.dtype)
+    # numpy has no 128-bit integer, so this is long multiplication of 32-bit halves.
     a_low, a_high, b_low, b_high = a & 0xFFFFFFFF, a >> 32, b & 0xFFFFFFFF, b >> 32
     middle = a_high * b_low + (a_low * b_low >> 32)
     carry = a_low * b_high + (middle & 0xFFFFFFFF) >> 32
@@ -123,6 +125,8 @@ def _multiply_extended(a: Data, b: Data) -> tuple[Data, Data]:
 
 def _multiply_extended_signed(a: Data, b: Data) -> tuple[Data, Data]:
     low, high = _multiply_extended(a, b)
+    # Read as unsigned, a negative factor is too large by 2^width, which adds the other factor to
+    # the high half.
     return low, high - b * negative(a) - a * negative(b)
 
 
@@ -141,6 +145,7 @@ def _out_of_range(is_signed: bool) -> tuple[Hazard, ...]:
         # The limits of the integer type may not fit in an f16.
         whole = np.trunc(x.astype(np.float32) if x.itemsize == 2 else x)
         top = 2.0 ** (width(like) - is_signed)
+        # The test is negated, so that NaN, which fails both comparisons, is out of range too.
         return ~((whole >= -top * is_signed) & (whole < top))
 
     return (Hazard(test, "{0} is converted to an integer that cannot hold it"),)

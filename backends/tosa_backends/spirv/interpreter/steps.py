@@ -89,6 +89,7 @@ class _Compiler:
         else:
             live.update(node.inputs)
             step = _quick_call(node, node.quick) if node.quick else _checked_call(node)
+        # If inactive lanes will read this register when they resume, their values must be kept.
         for entry, awaited in self.enclosing:
             if out in awaited:
                 return _merging(step, out, entry)
@@ -96,6 +97,7 @@ class _Compiler:
 
     def control(self, node: Branch | Repeat | Region | Exit, live: set[int]) -> Step:
         if isinstance(node, Exit):
+            # The lanes resume after the region, so only what is live there is live here.
             waiting, awaited = self.regions[node.region]
             live.clear()
             live.update(awaited)
@@ -103,6 +105,8 @@ class _Compiler:
         if isinstance(node, Repeat):
             live.clear()
             self.add_live_in(node.body, live)
+            # A loop charges for its own iterations, so its body is costed apart from the code
+            # around it.
             outside, self.cost = self.cost, 1
             steps = self.body(node.body, live)
             cost, self.cost = self.cost, outside
@@ -262,6 +266,8 @@ def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry:
         count = np.count_nonzero(taken)
         if count in (0, lanes.count):
             return then(registers, run) if count else otherwise(registers, run)
+        # The lanes diverge, so both arms run, each on its own lanes. `continuing` gathers those
+        # that reach the end of their arm. A step returns true if all its lanes have left.
         run.lanes = Lanes(taken, count)
         continuing = None if then(registers, run) else run.lanes
         run.lanes = Lanes(~taken if lanes.mask is None else lanes.mask ^ taken, lanes.count - count)

@@ -106,9 +106,11 @@ def _exchange(source: Callable[..., Data], run: Run, value: Any, *operands: Any)
         run.require_defined(operand, "an invocation's id").astype(np.int64) for operand in operands
     )
     wanted = source(run, own_id, *numbers)
+    # The last test is for the workgroup's last subgroup, which may be short.
     is_present = (
         (wanted >= 0) & (wanted < size) & (local_index(run) - own_id + wanted < run.group_size)
     )
+    # A lane whose source does not exist reads itself, to keep the index in range.
     lanes = np.arange(run.size) + (wanted - own_id) * is_present
     if run.lanes.mask is not None:
         is_present &= run.lanes.mask[lanes]
@@ -196,6 +198,7 @@ def _shuffle(name: str, code: Emitter, _: Type, value: Operand, *operands: Opera
 
 def _all_equal(code: Emitter, type_: Type, value: Operand) -> Registers:
     pairs = zip(code.read(value), _shuffle("BroadcastFirst", code, type_, value), strict=True)
+    # The rule for OpIEqual is numpy's `==`, which serves floats and bools too.
     same = [code.apply(CORE["OpIEqual"], pair, BOOLEAN) for pair in pairs]
     return [_combine(code, "LogicalAnd", code.reduce(CORE["OpLogicalAnd"], same))]
 
@@ -233,6 +236,7 @@ def _query(name: str, mode: str, dtype: Any, run: Run, *operands: Any) -> Any:
         result = flags.argmax(axis=1) if lowest else size - 1 - flags[:, ::-1].argmax(axis=1)
         missing = ~flags.any(axis=1)
     else:
+        # BallotBitExtract names a bit, and InverseBallot reads the invocation's own.
         index = run.require_defined(operands[4], "a ballot") if operands[4:] else own_id
         result, missing = flags[np.arange(run.size), np.minimum(index, size - 1)], index >= size
     result, origin = result.astype(dtype), Origin(missing, lambda _: "the ballot has no such bit")

@@ -68,6 +68,7 @@ def dtypes_of(type_: Type) -> tuple[np.dtype[Any], ...]:
             return tuple(dtype for member in members for dtype in dtypes_of(member.type))
         case Vector(element, length) | Matrix(element, length) | Array(element, int(length)):
             return dtypes_of(element) * length if scalar_count(element) else ()
+    # What is left is a bool, or a pointer, which `variable_pointers` encodes in 64 bits.
     return (UNSIGNED[8] if isinstance(type_, Pointer) else BOOLEAN,)
 
 
@@ -100,7 +101,8 @@ def select(condition: Data, yes: Data, no: Data) -> Data:
         return yes if condition else no
     if condition.size < _BRANCHLESS_FROM:
         return np.where(condition, yes, no)
-    # np.where branches on each lane, and pays for every misprediction.
+    # np.where branches on each lane, and pays for every misprediction. This computes
+    # `no ^ (yes ^ no)` where the condition is 1, and `no ^ 0` where it is 0.
     other = as_bits(no)
     chosen = (as_bits(yes) ^ other) * condition
     chosen ^= other

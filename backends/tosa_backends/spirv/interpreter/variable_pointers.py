@@ -91,6 +91,7 @@ class VariablePointers(Pointers):
             found = (
                 access(self.chain(self._reference_into(variable, register, type_), *indices)) or ()
             )
+            # Every branch moves its result to the same registers, which the first one makes.
             outs = outs or [code.register(code.dtypes[part]) for part in found]
             arm += map(Move, outs, found)
             code.body = outer
@@ -98,7 +99,12 @@ class VariablePointers(Pointers):
         return outs
 
     def _reference_into(self, variable: Variable, register: int, type_: Pointer) -> Reference:
-        """Return a reference to where a dynamic pointer points, if that is in `variable`."""
+        """Return a reference to where a dynamic pointer points, if that is in `variable`.
+
+        The variable is seen as an array, and the pointer's low word becomes a run-time index into
+        it. Workgroup memory has a `slot`, the bytes that we give each scalar, and a known size, so
+        the index gets a bound. A buffer has neither, and is checked when it is accessed.
+        """
         unit, length = variable.slot or largest_scalar_size(type_.pointee), None
         if variable.slot:
             length = max(variable.size // unit - scalar_count(type_.pointee) + 1, 0)

@@ -81,6 +81,7 @@ def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Modul
 
 def run_passes(binary: bytes, names: Iterable[str]) -> bytes:
     """Return the binary after the named passes, or the very same binary if they changed nothing."""
+    # A pass with nothing to do returns its argument, so identity shows that none did anything.
     (_, first), *later = each_stage(binary, names)
     return write(later[-1][1]) if later and later[-1][1] is not first else binary
 

@@ -68,6 +68,7 @@ class Emulation(Rewriter):
         if not self.selects(instruction):
             return self.copy(instruction)
         op, operands = instruction.op, instruction.operands
+        # An access chain only moves data too, but an index of an emulated type must become a u32.
         if op in ACCESS_CHAINS:
             indices = [
                 self.index(each).operand if each.type in self.types else self.mapped(each)
@@ -83,7 +84,13 @@ class Emulation(Rewriter):
         return result
 
     def _switch(self, instruction: Instruction) -> Operand | None:
-        """Rewrite a switch on an emulated type as a switch on the matching case's number."""
+        """Rewrite a switch on an emulated type as a switch on the matching case's number.
+
+        An OpSwitch's literals have its selector's width, so they cannot stay. Instead:
+
+            choice = 2 if x == b else 1 if x == a else 0
+            OpSwitch choice, default, 1 -> target of a, 2 -> target of b
+        """
         selector, default, *cases = instruction.operands
         choice, numbered = Word.literal(self, 0).operand, []
         for number, (literal, target) in enumerate(zip(cases[::2], cases[1::2], strict=True), 1):

@@ -173,6 +173,8 @@ class _Flatten(Rewriter):
         place = Place(type_, None if storage in BUFFERS else max(largest_scalar_size(type_), 4))
         key = tuple(binding.values()) or variable
         if key not in self._arrays:
+            # A bound buffer becomes a runtime array. Anything else gets the words that reach to the
+            # end of its last scalar.
             count = (
                 None if binding else -(-(max(place.offsets()) + largest_scalar_size(type_)) // 4)
             )
@@ -209,6 +211,7 @@ class _Flatten(Rewriter):
             index, shift = position, position.like(address.place.offset % 4 * 8)
         else:
             index, shift = position >> 2, (position & 3) << 3
+        # A buffer's array is wrapped in a struct, as SPIR-V requires, and other arrays are not.
         member = [Constant(U32, 0)] if isinstance(pointee(address.words), Struct) else []
         return self.access(address.words, *member, (index + word).operand), shift
 
@@ -222,7 +225,9 @@ class _Flatten(Rewriter):
             bits = Word.join([Word(self, self.load(pointer)) for pointer in pointers])
             return (bits > 0).operand if type_ == BOOL else bits.cast(type_)
         pointer, shift = self._locate(address)
-        if address.words in self._written:  # Other invocations may be storing to its neighbours.
+        # Other invocations may be storing to the rest of this word, and a plain load would race
+        # with their atomics.
+        if address.words in self._written:
             whole = self.value("OpAtomicLoad", U32, pointer, *self._scope_and_semantics)
         else:
             whole = self.load(pointer)

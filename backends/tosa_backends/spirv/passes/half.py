@@ -49,6 +49,8 @@ def narrow(single: Word) -> Word:
     # shift can be by 31 at most, which already leaves zero.
     dropped_bits = is_normal.choose(_EXTRA_BITS, (126 - (magnitude >> 23)).apply("GLSL.UMin", 31))
     below_half = (single.like(1) << dropped_bits - 1) - 1
+    # Adding just under half a unit rounds up anything above a tie. Adding the lowest kept bit too
+    # rounds up a tie only if that bit is odd.
     rounded = significand + below_half + (significand >> dropped_bits & 1) >> dropped_bits
     # A NaN keeps the top ten bits of its payload. Any other number this large becomes infinity.
     special = (magnitude > _INFINITY_32).choose(

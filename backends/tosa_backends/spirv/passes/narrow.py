@@ -95,6 +95,7 @@ class NarrowTypes(Emulation):
                 # `op[2]` is the S or U of the opcode.
                 word = self._extend(value, op[2] if widens else "-")
                 return word.resize(width, signed=op == "OpSConvert").cast(self.type(type_))
+            # These two change only the sign bit, so they need no conversion to f32 and back.
             case "OpFNegate", value:
                 return (self._extend(value, "-") ^ _HALF_SIGN).operand
             case "GLSL.FAbs", value:
@@ -108,6 +109,7 @@ class NarrowTypes(Emulation):
                 flushed = (bits & _HALF_EXPONENT).equals(0).choose(bits & _HALF_SIGN, bits)
                 return self._widen(flushed.operand, F16)
             case "OpFConvert", value:
+                # `half.narrow` can only round to nearest even, which SPIR-V calls RTE.
                 if result.decorations.get("FPRoundingMode", ("RTE",)) != ("RTE",):
                     return None
                 if value.type == F64:
@@ -116,6 +118,8 @@ class NarrowTypes(Emulation):
                 if type_ == F64:
                     return self.pure(op, type_, single)
                 return self._narrow(single, type_)
+        # Any other opcode is kept, and runs on wider operands: integers extended as the table says,
+        # and f16 converted to f32. One on narrow integers that the table lacks has no rule.
         signs = OPERAND_EXTENSIONS.get(op, "")
         if not signs and any(each.type in _INTEGERS for each in instruction.operands):
             return None

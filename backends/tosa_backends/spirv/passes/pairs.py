@@ -109,6 +109,9 @@ def divide(dividend: Pair, divisor: Pair) -> Pair:
     A divisor of one word takes two long divisions. For a larger one, dividing by its top 32 bits
     gives an estimate that is at most one too large.
     """
+    # Both cases share one call of `_divide_by_word`, whose quotient must fit in a word. With a
+    # one-word divisor, the high word is divided first, and the remainder goes on. With a larger
+    # one, `word` is its top 32 bits, and the dividend is halved to make the quotient fit.
     is_one_word = divisor.high.equals(0)
     excess = divisor.high.top_bit() & 31
     one = excess.like(1)
@@ -117,6 +120,8 @@ def divide(dividend: Pair, divisor: Pair) -> Pair:
     rest = where(is_one_word, Pair(dividend.low, dividend.high - high * word), dividend >> one)
     low = _divide_by_word(rest, word)
 
+    # The rest is for the larger divisor. Undo the scaling, and subtract one, so that the estimate
+    # is exact or one too small. The remainder then shows which.
     estimate = low >> excess
     estimate = estimate.equals(0).choose(0, estimate - 1)
     too_small = ~(dividend - Pair.extend(estimate) * divisor).less(divisor)

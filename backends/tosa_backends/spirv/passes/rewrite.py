@@ -115,6 +115,7 @@ class Rewriter(Builder):
             self._declare_function(function)
         for variable in source.variables:
             self._rewrite_instruction(variable)
+        # No function has begun, so the rewritten variables were emitted to a scratch block.
         self.module.variables += self.block.instructions
         for function in source.functions:
             self._rewrite_body(function)
@@ -148,6 +149,8 @@ class Rewriter(Builder):
         """Emit an instruction of the source again, on its mapped operands or on those given."""
         operands = tuple(map(self.mapped, instruction.operands) if operands is None else operands)
         result = self._retype(instruction.result) if instruction.result else None
+        # Two shortcuts: a cast between types that have become the same is dropped, and a part of a
+        # composite that `construct` made is taken directly.
         match as_tuple(instruction.op, operands):
             case "OpBitcast" | "OpCopyLogical", value if result and result.type == value.type:
                 return value
@@ -242,6 +245,7 @@ class Rewriter(Builder):
                         instruction, operands=tuple(map(self.mapped, instruction.operands))
                     )
                     continue
+                # A phi can use a value that is defined later, so its position is noted for below.
                 if instruction.op == "OpPhi":
                     phis.append(
                         (self.block.instructions, len(self.block.instructions), instruction)
@@ -261,7 +265,11 @@ class Rewriter(Builder):
             self._mapping[instruction.result] = result
 
     def _drop_unused(self, function: Function) -> None:
-        """Remove the instructions from `pure` whose results nothing uses."""
+        """Remove the instructions from `pure` whose results nothing uses.
+
+        Going backwards meets each use before its definition, so one sweep is enough. Only a phi can
+        use a later value, so the phis' operands are marked first.
+        """
         if not self._removable:
             return
         used: set[Value] = set()

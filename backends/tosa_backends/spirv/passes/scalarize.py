@@ -46,6 +46,7 @@ def scalarize(module: Module, select: Selector) -> Module:
 def _splits(instruction: Instruction) -> bool:
     """Say whether an instruction is one that this pass can split."""
     op, result = instruction.op, instruction.result
+    # A vector may be built from smaller vectors. Only that form needs splitting.
     if op == "OpCompositeConstruct" and isinstance(result_of(instruction).type, Vector):
         return any(isinstance(each.type, Vector) for each in instruction.operands)
     if result is None or op in DATA_MOVES or op.startswith(_NOT_COMPONENTWISE):
@@ -129,9 +130,11 @@ class _Scalarize(Rewriter):
         type_ = struct_of(*map(scalar_of, members)) if members else scalar_of(result.type)
         parts = []
         for at in range(max(map(len, columns))):
+            # The `%` repeats a scalar operand for every component.
             parts.append(self.value(op, type_, *(column[at % len(column)] for column in columns)))
             parts[-1].decorations = result.decorations
         if not members:
             return self._gather(result.type, parts)
+        # Each component gave a struct, as OpIAddCarry does. Turn those into one struct of vectors.
         rows = zip(*map(self.parts, parts), strict=True)
         return self.construct(result.type, list(map(self._gather, members, rows)))

@@ -169,11 +169,15 @@ class WideIntegers(Emulation):
         op, result = instruction.op, result_of(instruction)
         type_ = result.type
         match as_tuple(op, instruction.operands):
+            # A product of two sign-extended i32 is one 32-bit multiplication with both halves kept.
+            # `index` gives an operand's low word.
             case "OpIMul", a, b if self._fits_i32(a) and self._fits_i32(b):
                 return _pack(Pair(*self.index(a).extended("OpSMulExtended", self.index(b))))
             case "OpSelect", condition, yes, no if type_ in self.types:
                 flag = Flag(self, self.mapped(condition))
                 return _pack(where(flag, self._pair(yes), self._pair(no)))
+            # A vector of two u32 has the same bits as the integer, so a bitcast stays valid. So
+            # does a select between composites that only contain such integers.
             case "OpSelect" | "OpBitcast", *_:
                 return self.copy(instruction)
             case "OpConvertUToF", value:
@@ -183,6 +187,8 @@ class WideIntegers(Emulation):
                 magnitude = to_float(abs(pair), type_)
                 return pair.negative().select(self.pure("OpFNegate", type_, magnitude), magnitude)
             case "OpConvertFToU" | "OpConvertFToS", value:
+                # Convert the magnitude, which is the float without its sign bit, then apply the
+                # sign.
                 bits = Word.of(self, self.mapped(value))
                 pair = from_float(bits & (1 << bits.width - 1) - 1, value.type)
                 return _pack(pair.negate_if(bits.less_signed(0)))

@@ -158,8 +158,10 @@ class Word:
         """Emit an operation of two operands, unless constant operands make its result known."""
         other = self.like(operand)
         if self.known is not None and other.known is not None and op in _FOLDS:
+            # A shift by the width already clears the word, and a huge one would exhaust memory.
             amount = min(other.known, self.width) if "Shift" in op else other.known
             return self.like(_FOLDS[op](self.known, amount))
+        # Put the constant on the right, where the tests below look for it.
         if self.known is not None and op in _COMMUTATIVE and other.known is None:
             return other._binary(op, self)
         if other.known == _IDENTITIES.get(op, 0) % (1 << self.width):
