@@ -67,6 +67,8 @@ def sweep(folder: Path, suffixes: tuple[str, ...] = ("",)) -> None:
     with os.scandir(folder) as entries:
         for entry in entries:
             with suppress(OSError):  # another process may sweep too
+                # The name must be a digest, and what follows the digest must be one of the
+                # suffixes.
                 is_ours = _DIGEST.match(entry.name) and entry.name.lstrip(hexdigits) in suffixes
                 if is_ours and entry.stat().st_mtime < oldest:
                     (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)

@@ -66,23 +66,27 @@ def prefer(backend: str, folders: Sequence[Path]) -> None:
     folder_names = list(dict.fromkeys(map(str, folders)))
     sys.path += [name for name in folder_names if name not in sys.path]
     module, colon, _ = backend.partition(":")
+    # A name with no colon is that of an installed backend's entry point, and not of a module.
     if not colon:
         return
     stems = [(folder, Path(folder, *module.split("."))) for folder in folder_names]
-    homes = [
+    folders_with_module = [
         folder
         for folder, stem in stems
         if (stem / "__init__.py").is_file() or stem.with_suffix(".py").is_file()
     ]
-    top = module.partition(".")[0]
-    if not (spec := PathFinder.find_spec(top, homes[:1])):
+    top_package = module.partition(".")[0]
+    if not (spec := PathFinder.find_spec(top_package, folders_with_module[:1])):
         return
-    if (top in sys.modules or _is_reserved(top)) and not _is_what_import_gives(spec):
+    # The user's module must not replace one that is loaded or needed, unless it is that very one.
+    if (top_package in sys.modules or _is_reserved(top_package)) and not _is_what_import_gives(
+        spec
+    ):
         raise Unavailable(
-            f"{spec.origin or Path(homes[0], top)} has the name of another module, which the "
-            "harness or Python needs: rename it"
+            f"{spec.origin or Path(folders_with_module[0], top_package)} has the name of another "
+            "module, which the harness or Python needs: rename it"
         )
-    _FINDER.folders, _FINDER.users_modules[top] = folder_names, spec
+    _FINDER.folders, _FINDER.users_modules[top_package] = folder_names, spec
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
 
@@ -120,6 +124,7 @@ def _is_reserved(name: str) -> bool:
     """Say whether Python, the harness or a shipped backend may yet import a module of this name."""
     if name in sys.stdlib_module_names or name in ("tosa_harness", "tosa_backends"):
         return True
+    # Take the name from each of our requirements, such as `ml-dtypes>=0.5`, as a module spells it.
     packages = (
         re.split(r"[^\w-]", line)[0].replace("-", "_") for line in requires(DISTRIBUTION) or ()
     )

@@ -125,6 +125,7 @@ class ArmCase(Case):
                     )
 
             graph, is_draft = self._graph(description, supply)
+            # An invalid graph may list an input that has no type, for which no data can be made.
             declared = (name for name in graph.inputs if name in graph.types)
             inputs = {name: supply(name, graph.types[name]) for name in declared}
             if invalid:  # Arm's tests expect a refusal of any rank above level 8K's limit
@@ -145,7 +146,12 @@ class ArmCase(Case):
             return _ReadGraph(graph_of(document, supply), document["version"].get("_minor", 0) > 0)
 
     def _input(self, description: Document, name: str, tensor_type: TensorType) -> Tensor:
-        """Load a tensor from its `.npy` file, else its JSON file, else generate it."""
+        """Load a tensor from its `.npy` file, else its JSON file, else generate it.
+
+        In the description, `ifm_name` and `ifm_file` list the inputs ("input feature maps") and
+        their files, and `meta.data_gen.tensors` has the recipes by name. A tensor's JSON file has
+        its values under `data`, and their numpy type under `type`.
+        """
         files = dict(zip(description["ifm_name"], description["ifm_file"], strict=True))
         recipes = description.get("meta", {}).get("data_gen", {"tensors": {}})
         if name not in files and name not in recipes["tensors"]:
@@ -176,7 +182,10 @@ def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
 
 
 def _test_set(description: Document) -> int | None:
-    """Return which of the specification's sets of dot-product data the test uses, if any."""
+    """Return which of the specification's sets of dot-product data the test uses, if any.
+
+    The number is `dot_product_info.s`, in a tensor's recipe or in the rule for checking an output.
+    """
     tensors = description.get("meta", {}).get("data_gen", {}).get("tensors", {})
     sets = [one["dot_product_info"]["s"] for one in tensors.values() if "dot_product_info" in one]
     if not sets:

@@ -84,6 +84,8 @@ def _choice(attribute: Attribute, word: str, at: KeyPath) -> str:
     name = {"NEAREST": "NEAREST_NEIGHBOR"}.get(word.upper(), word.upper())
     if name not in attribute.choices:
         try:
+            # The word may be an element type, as for `acc_type`, which the specification spells its
+            # own way.
             name = SPEC_NAMES.get(element_type(word), name)
         except ValueError:
             name = word

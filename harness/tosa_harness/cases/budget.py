@@ -125,6 +125,8 @@ def _formatted(form: Any, *arguments: Any) -> float:
     """Estimate `%` and `format`: each field may take its stated width and all the arguments."""
     if not isinstance(form, str):
         return 0
+    # Each field gives what may hold a width: the `-8.3` of `%-8.3f`, or the `>8` of `{x:>8}`. A `*`
+    # or a nested `{` there takes the width from an argument.
     fields = re.findall(r"%(?:\(\w*\))?([-+ #.*\d]*)|\{[^{}:]*(?::([^{}]*\{?))?", form)
     if any("*" in percent_style or "{" in brace_style for percent_style, brace_style in fields):
         raise OverLimit("a computed width has no limit: write it in the format")

@@ -51,4 +51,5 @@ def _is_misspelt(prefix: str) -> bool:
     # At this cutoff, four of CHECK's five letters must be in place. A longer prefix such as
     # `CHECK2` is taken to be the user's own.
     near = get_close_matches(prefix, ["CHECK"], cutoff=0.8) and not prefix.startswith("CHECK")
+    # This catches a kind that is joined on without its hyphen, as in `CHECK_NOT` or `CHECKNEXT`.
     return bool(near or re.search(r"(_|CHECK)(NEXT|SAME|EMPTY|NOT|DAG|LABEL)$", prefix))

@@ -223,7 +223,9 @@ class _Reader:
 
     def node(self, event: Any, depth: int, as_text: bool = False) -> Any:
         """Read the value that starts at an event. With `as_text`, scalars stay strings."""
-        before, outer, self.deepest = self.count, self.deepest, depth
+        # An anchor must know how many values and levels lie within it, as each alias adds them
+        # again. So note the count so far, and measure the depth afresh for this node.
+        count_before, deepest_before, self.deepest = self.count, self.deepest, depth
         self.count += 1
         if depth > MAX_DEPTH:
             raise self.place(event).error(_TOO_DEEP)
@@ -242,9 +244,9 @@ class _Reader:
                 value = self.mapping(event, depth)
             if event.anchor:
                 self.anchors[event.anchor] = _Anchor(
-                    value, self.count - before, self.deepest - depth
+                    value, self.count - count_before, self.deepest - depth
                 )
-        self.deepest = max(outer, self.deepest)
+        self.deepest = max(deepest_before, self.deepest)
         return value
 
     def alias(self, event: Any, depth: int) -> Any:
@@ -269,6 +271,7 @@ class _Reader:
             if event.start_mark.line + 1 != place.line:
                 place = self.place(event)
             is_scalar = isinstance(event, yaml.ScalarEvent)
+            # Every item gets a place, but for a tensor's numbers on the list's own first line.
             if place is not items.place or not is_scalar or depth < _LEAST_DEPTH_OF_TENSOR_VALUES:
                 items.places[len(items)] = place
             items.append(self.node(event, depth + 1, as_text))
@@ -277,6 +280,7 @@ class _Reader:
     def mapping(self, start: Any, depth: int) -> Map:
         items = Map()
         items.place, items.places = self.place(start), {}
+        # Unlike `items`, this leaves out the keys that `<<` merged in, which may be overridden.
         written: set[str] = set()
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key, place = self.node(event, depth + 1, as_text=True), self.place(event)

@@ -63,6 +63,9 @@ class Entry:
         """Trace a value that `generate` derived back to the key, variable or axis that gave it.
 
         `at` is a path such as `("inputs", "input1")`. It is kept if the entry itself has that key.
+
+        `case` is the case's name, such as `add[dtype=i8]`. A mistake in a derived operand lies in
+        `generate`'s `stated` if that gives the operand's values, and otherwise in its `shapes`.
         """
         if "generate" not in self.keys or len(at) < 2 or at[1] in self.section(str(at[0])):
             return at
@@ -133,7 +136,10 @@ _shipped_cases = cache(_shared_cases)
 
 
 def _extended(base: Entry, user: Map, origin: Place) -> Entry:
-    """Merge the keys of the entry that says `use` into one entry of the file that it uses."""
+    """Merge the keys of the entry that says `use` into one entry of the file that it uses.
+
+    `user` holds the keys of the entry that says `use`, and `base` is the shared file's entry.
+    """
     merged = _merged(base.keys, user)
     del merged["use"]
     if "name" in base.keys and "name" in user:
@@ -143,6 +149,8 @@ def _extended(base: Entry, user: Map, origin: Place) -> Entry:
     if _section(merged, "generate"):
         _let_user_override(merged, base, user)
     gives_dtype = any("dtype" in _section(user, name) for name in VARIABLE_SECTIONS)
+    # If the user's `dtype` replaces the shared file's axis, keep that axis too: it may limit the
+    # shared cases to the types that they are meant for.
     own_dtype = base.section("matrix").get("dtype") if gives_dtype else None
     return Entry(merged, origin, own_dtype or base.sweep_dtype)
 
@@ -152,6 +160,9 @@ def _let_user_override(merged: Map, base: Entry, user: Map) -> None:
 
     A template that reads the variable of its own name, such as `dtype: "{{ first(dtype) }}"`,
     already follows the using entry, and so is left alone.
+
+    Under `generate`, a key hides the variable of the same name. So if the shared file has
+    `generate: {data: edges}` and the using entry has `matrix: {data: [ties]}`, the key is dropped.
     """
     generate = merged["generate"] = _section(merged, "generate").copy()
     for name, value in list(generate.items()):

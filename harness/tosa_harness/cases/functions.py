@@ -101,6 +101,7 @@ def share(items: Any, modes: Modes, mode: Types, least: int) -> Any:
     # `-(-a // b)` divides and rounds up.
     count = min(len(pool), max(least, -(-len(pool) // len(modes))))
     start = list(modes.values()).index(mode) * count % len(pool)
+    # Each mode starts where the one before it stopped, and wraps around the end of the list.
     dealt = (pool + pool)[start : start + count]
     return dict(dealt) if isinstance(items, Mapping) else dealt
 
@@ -144,7 +145,9 @@ def step(op: str, name: str, dtype: str, x: Any, y: Any = None) -> Any:
     Zero points and shifts are 0, and the attributes suit tensors of rank 2.
     """
     record = operator_named(op, ())
+    # A mode compares equal to the type of its data, so this finds the first mode for `dtype`.
     mode = next((mode for mode in modes_of(record).values() if mode == dtype), None)
+    # Operands of one element (`single`) get a 0 of their type, and the others take `x`, then `y`.
     tensors = iter((x, y))
     inputs = {
         operand.name: scalar(mode[operand.name] if mode else dtype)

@@ -31,7 +31,9 @@ def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
 
     What `written` already states is kept. Errors are at paths that start with `generate`.
     """
-    # A `fault` or a `layout` overrides the keys beside it. If both are given, the fault wins.
+    # `layout` and `fault` each bundle keys that vary together, such as shapes with the attributes
+    # that suit them, and `fault` does so for an invalid graph. Either overrides the keys beside it.
+    # If both are given, the fault wins.
     variant_key = "fault" if spec.fault else "layout"
     variant = spec.fault or spec.layout
     if variant:
@@ -43,6 +45,7 @@ def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
         spec = spec.model_copy(update=given)
 
     def path_of(key: str) -> KeyPath:
+        """Return where the user wrote the value that is in force for a key of `generate`."""
         is_overridden = variant is not None and getattr(variant, key, None) is not None
         return ("generate", variant_key, key) if is_overridden else ("generate", key)
 
@@ -124,6 +127,7 @@ def _contents(
         if operand.is_shape:
             return {"values": spec.shapes[index]}
         return {"shape": spec.shapes[index], "data": spec.data[min(index, len(spec.data) - 1)]}
+    # Only an operand of one element, such as a zero point or a shift, has a default value.
     if not operand.single:
         problem = "the key 'shapes' is missing" if spec.shapes is None else "shapes is too short"
         raise ErrorAtKey(("shapes",), f"{problem}: the operand {operand.name!r} needs a shape")

@@ -90,6 +90,11 @@ class GraphBuilder:
         prefix: str,
         expected_dtypes: Mapping[str, DType],
     ) -> None:
+        """Read one node, infer its results' types, and append it.
+
+        `location` is the node's file and line for later messages, and `prefix` starts the names of
+        its unnamed tensors.
+        """
         # `generic` and `record` differ only for a CUSTOM operator that we know. Its operands have
         # names of their own, though a manifest may also give them as CUSTOM's `input_list`.
         generic = operator_named(spec.op, (*at, "op"))
@@ -99,6 +104,7 @@ class GraphBuilder:
         inputs = self._operands(spec, naming, attrs, prefix, at)
         stated = stated_results(spec, generic, record, at)
         recipe = self._finish_attributes(generic, attrs, inputs, stated, (*at, "attrs"))
+        # VARIABLE_READ has no operand to infer its result from, so it takes the variable's type.
         if record.role == "read_variable" and attrs["name"] in self.variables and not stated:
             declared = self.variables[attrs["name"]]
             stated = [TypeSpec(dtype=declared.dtype, shape=list(declared.shape))]
@@ -154,6 +160,8 @@ class GraphBuilder:
                 return written
             if written not in self.unused_inputs:
                 raise ErrorAtKey(at, unknown("tensor", written, [*self.types, *self.unused_inputs]))
+            # This is the first use of one of the case's named inputs, so go on to read its
+            # definition.
             name, at, written = written, ("inputs", written), self.unused_inputs.pop(written)
         elif name in self.types or name in self.unused_inputs:
             raise ErrorAtKey(at, f"this tensor would be named {name!r}, which is taken")
@@ -166,6 +174,9 @@ class GraphBuilder:
         is_constant = is_constant or (tensor_type.dtype == "shape" and not self.invalid)
         if not is_constant:
             self.inputs.append(name)
+        # `operand.constant` says that the specification wants a compile-time constant here, and
+        # `is_constant` that this test makes it one. Shape rules may read such an operand either
+        # way, so its stated values are loaded now.
         if (operand.constant or self.in_region) and not isinstance(source, Recipe):
             source = self.known_values[name] = self._load_now(source, tensor_type, at)
             if is_constant:
@@ -200,6 +211,8 @@ class GraphBuilder:
         recipe = None
         for name, attribute in record.attributes.items():
             written, where = attrs[name], (*at, name)
+            # An `element` is a number of the first operand's type, such as CLAMP's `min_val`. A
+            # `graph` is a region, and a `tensor` is a CONST's values or a VARIABLE's initial value.
             if attribute.kind == "element":
                 dtype = self.types[inputs[0]].dtype
                 attrs[name] = round_to(dtype, read_number(written, where, dtype)).item()

@@ -61,9 +61,11 @@ def _expanded(document: Map, is_needed: Callable[[Entry], bool]) -> Iterator[Exp
     """
     variables = _variables(document)
     entries = read_entries(document["cases"])
+    # An entry's `origin` is the place of the item in this file's own list that it came from.
     needed = {entry.origin for entry in entries if is_needed(entry)}
     inherited = {key: document[key] for key in ("op", "model") if key in document}
     origins = {locate(document["cases"], [index]) for index in range(len(document["cases"]))}
+    # Each item is struck off as it gives a case. One whose `use` brought no entry never is.
     without_cases = needed | (origins - {entry.origin for entry in entries})
     for case in expand([one for one in entries if one.origin in needed], variables, inherited):
         without_cases.discard(case.entry.origin)

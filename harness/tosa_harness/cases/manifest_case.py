@@ -1,8 +1,14 @@
 """Building one case of a manifest from its keys, once their templates are filled in.
 
-A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data.
-The case's graph is one operator (`op`), several (`graph`), or a function of a file (`model`).
-Mistakes are raised as `ErrorAtKey`, which `manifest.py` turns into a file and a line.
+A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data. An
+*entry* is one item of the file's `cases` list, whose templates may expand it to many cases. The
+case's graph is one operator (`op`), several (`graph`), or a function of a file (`model`).
+
+A tensor's *source* says where its data will come from: values written in the manifest, a `.npy`
+file, or a `Recipe` for generated data. The data is made only when the case is run.
+
+Mistakes are raised as `ErrorAtKey`, with the path of keys that leads to the faulty value, which
+`manifest.py` turns into a file and a line. An empty path means the case as a whole.
 """
 
 import re
@@ -52,7 +58,10 @@ class ManifestCase(Case):
     invalid: bool = False
     """Whether the case says `expect: error`, so that a backend must refuse the graph."""
     is_model: bool = False
-    """Whether the graph comes from a `model` file. Its results then report their overall error."""
+    """Whether the graph comes from a `model` file.
+
+    The case's report then says how far the graph's outputs lay from the harness's own results.
+    """
 
     def outline(self) -> Graph:
         """Return the graph with zeros for the constants whose data is not made yet."""
@@ -68,9 +77,15 @@ class ManifestCase(Case):
         return replace(trial, expect=expect, invalid=self.invalid, is_model=self.is_model)
 
 
-def build_case(keys: Mapping[str, Any], suffix: str, entry: Entry) -> ManifestCase:
-    """Build the case that has these keys. `suffix`, such as `[dtype=i8]`, ends its name."""
-    spec = parse(CaseSpec, keys)
+def build_case(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> ManifestCase:
+    """Build one of the cases that `entry` expands to.
+
+    `filled_keys` is the case's YAML mapping, with its templates filled in, and `spec` below is that
+    mapping once it is checked. `entry.keys` is the mapping as it was written: only that knows line
+    numbers, and has the FileCheck lines under `checks`, which are no templates. `suffix`, such as
+    `[dtype=i8]`, ends the case's name.
+    """
+    spec = parse(CaseSpec, filled_keys)
     path, line = entry.origin
     _check_keys(spec, spec.name + suffix, entry.keys)
     expect = {} if spec.expect == "error" else _by_output(spec.expect)
@@ -95,7 +110,7 @@ def build_case(keys: Mapping[str, Any], suffix: str, entry: Entry) -> ManifestCa
     )
 
 
-def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
+def _check_keys(spec: CaseSpec, name: str, written_keys: Map) -> None:
     """Refuse keys that are each well formed, but make no sense together or as a name."""
     if not spec.name.strip() or _NOT_IN_A_NAME.search(name):
         cause = f"a case cannot be named {name!r}: it must be one line, without ::"
@@ -106,7 +121,7 @@ def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
         if getattr(spec, key):
             hint = "; a graph's outputs are `results`" if key == "outputs" else ""
             raise ErrorAtKey((key,), f"`{key}` belongs to a case of one `op`{hint}")
-    if spec.expect == "error" and entry.get("checks"):
+    if spec.expect == "error" and written_keys.get("checks"):
         raise ErrorAtKey(("checks",), "a graph that is refused has no code to check")
     for marker in filter(None, spec.markers):
         if not re.fullmatch(r"[^\W_][\w.+-]*", marker):
@@ -115,7 +130,11 @@ def _check_keys(spec: CaseSpec, name: str, entry: Map) -> None:
 
 
 def _by_output(expect: Mapping[str, Any]) -> dict[str, Any]:
-    """Give each item of a list of results the name that it has in the graph."""
+    """Key the values under `expect` by the names that the graph gives its outputs.
+
+    An operator with any number of results, such as COND_IF, has the one result `output_list` in the
+    specification. So `output_list: [a, b]` becomes `output_list_0: a` and `output_list_1: b`.
+    """
     items = dict(expect)
     if isinstance(items.get("output_list"), list):
         items |= {f"output_list_{i}": item for i, item in enumerate(items.pop("output_list"))}
@@ -123,8 +142,9 @@ def _by_output(expect: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _graph(
-    spec: CaseSpec, expect: Mapping[str, Any], entry: Map, folder: Path
+    spec: CaseSpec, expect: Mapping[str, Any], written_keys: Map, folder: Path
 ) -> tuple[Graph, dict[str, Source]]:
+    """Build the graph of an `op` or a `graph` case, and give the sources of its data by name."""
     builder = GraphBuilder(folder, invalid=spec.expect == "error")
     if spec.op:
         node = NodeSpec.model_construct(
@@ -134,14 +154,17 @@ def _graph(
             node = generated_node(node, spec.generate)
         builder.add_only_node(node, dict(_expected_dtypes(expect)))
     else:
+        # Every input starts out unused. The builder takes each off when a node names it, and
+        # `finish` refuses any that are left.
         builder.unused_inputs = dict(spec.inputs)
         for index, node in enumerate(spec.graph or ()):
-            found = locate(entry, ("graph", index))
+            found = locate(written_keys, ("graph", index))
             builder.add(node, ("graph", index), f"{found.path.name}:{found.line}")
-    return builder.finish(spec.results, ()), builder.sources
+    return builder.finish(spec.results), builder.sources
 
 
 def _expected_dtypes(expect: Mapping[str, Any]) -> Iterator[tuple[str, DType]]:
+    """Yield the element types that `expect` states, which settle a choice of result types."""
     for name, written in expect.items():
         try:
             yield name, element_type(written["dtype"])
@@ -150,6 +173,7 @@ def _expected_dtypes(expect: Mapping[str, Any]) -> Iterator[tuple[str, DType]]:
 
 
 def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, Source]]:
+    """Read the graph of a `model` case. The inputs that the case leaves out get random data."""
     given = {
         name: read_tensor(parse(TensorSpec, written, ("inputs", name)), ("inputs", name), folder)
         for name, written in spec.inputs.items()
@@ -158,11 +182,12 @@ def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, S
         graph = read_model(path, {name: tensor_type for name, (tensor_type, _) in given.items()})
     except (BadInput, Unsupported) as error:
         raise ErrorAtKey(("model",), str(error)) from None
-    stated = {name: source for name, (_, source) in given.items()}
-    return graph, {name: stated.get(name, Recipe("random")) for name in graph.inputs}
+    sources = {name: source for name, (_, source) in given.items()}
+    return graph, {name: sources.get(name, Recipe("random")) for name in graph.inputs}
 
 
 def _expected(name: str, written: Any, graph: Graph, folder: Path) -> ExpectedSource:
+    """Read what `expect` states for one output, whose type must be the one that the graph gives."""
     at = ("expect", name)
     if name not in graph.outputs:
         raise ErrorAtKey(at, unknown("output", name, graph.outputs))

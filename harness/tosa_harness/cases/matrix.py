@@ -90,6 +90,11 @@ class _Expander:
             raise entry.error(error) from None
 
     def _compile(self, inherited: Mapping[str, Any]) -> None:
+        """Compile the entry's templates: those of its axes, variables, `where` and body.
+
+        `sweep` holds the keys that steer the expansion, and `body` those that make up each case.
+        `tree` compiles the templates in a value into a function of the variables.
+        """
         keys, tree = self.entry.keys, self.compiler.tree
         sweep = parse(SweepSpec, {key: keys[key] for key in keys if key in _SWEEP_KEYS})
         body = {key: value for key, value in keys.items() if key not in _SWEEP_KEYS}
@@ -101,7 +106,9 @@ class _Expander:
         for key in generate:
             if key not in _GENERATE_KEYS:
                 raise ErrorAtKey(("generate", key), unknown("key", key, _GENERATE_KEYS))
-        # A shared file whose `dtype` axis is a template over `modes` chooses among them too.
+        # The operator's `modes` are needed by `generate`, and by a shared file (brought in by
+        # `use`) whose own `dtype` axis is a template over them. `sweep_dtype` is that axis, if the
+        # using entry replaced it.
         if self.generates or "modes" in str(self.entry.sweep_dtype):
             # One type, such as f16, can stand for several modes and so for several cases. A plain
             # `dtype` under `let` or `generate` therefore becomes an axis.
@@ -111,6 +118,7 @@ class _Expander:
                     # it.
                     axes = {"dtype": None} | axes | {"dtype": section.pop("dtype")}
             self._describe_operator(body.get("op"), axes, narrow="dtype" not in lets)
+        # Axes that are written out can be counted already, before any template is compiled.
         _check_count(math.prod(len(one) for one in axes.values() if isinstance(one, list | dict)))
         self.axes = [(name, tree(values, ("matrix", name))) for name, values in axes.items()]
         defined = axes.keys() | lets.keys()
@@ -207,6 +215,8 @@ def _check_variables_are_read(expanders: Sequence[_Expander]) -> None:
     """
     if not any(one.generates or "defaults" in one.entry.keys for one in expanders):
         return
+    # The entries of one `use` share the using entry's variables, so a definition goes by its name
+    # and its place in a file. It is enough that one of them reads it.
     definitions = [
         (one, section, name, one.entry.section(section).places[name])
         for one in expanders
@@ -215,6 +225,7 @@ def _check_variables_are_read(expanders: Sequence[_Expander]) -> None:
     ]
     read = {(name, at) for one, section, name, at in definitions if one.reads(section, name)}
     for one, section, name, at in definitions:
+        # A default, or a variable of a shared file that comes with the harness, may well go unread.
         if (name, at) not in read and section != "defaults" and not is_shipped_sweep(at.path):
             known = [*(_GENERATE_KEYS if one.generates else ()), *one.entry.section("defaults")]
             cause = "`generate` overrides it" if name in known else unknown("key", name, known)

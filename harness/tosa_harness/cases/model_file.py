@@ -67,6 +67,7 @@ class ModelCase(Case):
         }
         sources |= stated.inputs
         trial = make_trial(graph, sources, seed, self.name)
+        # A function with checks of its own is a test, and only one without is reported as a model.
         return replace(trial, expect=stated.expect, is_model=not stated.expect)
 
     def _stated(self) -> Trial:
@@ -113,6 +114,8 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
         trial = _read_function(path, name, given)
     if trial.expect:
         raise BadInput.at(path, line, "it has checks of its own: run it as a test, not as a model")
+    # `trial.inputs` are the constants that the function hides from the compiler. The caller has no
+    # data for them, so they go back to being constants of the graph.
     graph = trial.graph
     inputs = tuple(name for name in graph.inputs if name not in trial.inputs)
     return replace(graph, inputs=inputs, constants=graph.constants | trial.inputs)
@@ -203,7 +206,7 @@ def _concrete_types(stated: DeclaredInputs, given: Mapping[str, TensorType]) -> 
 
     A generated input's dynamic dimension is 1, or as large as a given input's on that axis.
     """
-    sizes = {
+    dynamic_sizes = {
         axis: tensor_type.shape[axis]
         for name, tensor_type in given.items()
         for axis, size in enumerate(stated[name].shape or ())
@@ -220,7 +223,9 @@ def _concrete_types(stated: DeclaredInputs, given: Mapping[str, TensorType]) -> 
                 f"{name} is {one}, and cannot be generated: give --input={name}=FILE.npy"
             )
         else:
-            shape = (sizes.get(axis, 1) if n is None else n for axis, n in enumerate(one.shape))
+            shape = (
+                dynamic_sizes.get(axis, 1) if n is None else n for axis, n in enumerate(one.shape)
+            )
             types.append(sized(one.dtype, tuple(shape)))
     return types
 

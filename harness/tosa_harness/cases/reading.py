@@ -12,7 +12,9 @@ from tosa_harness.case import BadInput
 
 def read_bytes(path: Path | str, limit: int) -> bytes:
     """Return a file's contents, or raise `BadInput` if it has more than `limit` bytes."""
-    with FileIO(path) as file:  # much faster than pathlib, for Arm's thousands of small files
+    # Arm's TOSA conformance suite has thousands of small files, so the cost of opening each one
+    # counts, and `FileIO` is much faster at that than pathlib.
+    with FileIO(path) as file:
         if os.fstat(file.fileno()).st_size <= limit:
             return file.readall()
     size = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"

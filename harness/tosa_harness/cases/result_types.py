@@ -34,6 +34,7 @@ def stated_results(
             raise ErrorAtKey(
                 (*at, "outputs", name), unknown(f"result of {record.name}:", name, known)
             )
+    # `output_list` is the specification's name for any number of results, as COND_IF has.
     if "output_list" in spec.outputs or not spec.outputs:
         return list(spec.outputs.get("output_list", []))
     return [(spec.outputs.get(name) or [TypeSpec()])[0] for name in record.results]
@@ -55,16 +56,19 @@ def inferred_results(
     the test's `expect` key, which decide where the operands allow several result types.
     """
     dtypes = [one.dtype for one in stated if one.dtype]
+    # The rows of the operator's table of supported types that take these operands.
     fitting = matching_modes(record, [tensor_type.dtype for tensor_type in types], [], attrs)
     if not dtypes and len(fitting) > 1:
         dtypes = [expected_dtypes[name] for name in record.results if name in expected_dtypes]
-    declared = [
+    fully_stated = [
         TensorType(one.dtype, tuple(one.shape))
         for one in stated
         if one.dtype and one.shape is not None
     ]
     try:
-        found = result_types(make_call(record, types, operands, attrs, declared, dtypes))
+        inferred_types = result_types(
+            make_call(record, types, operands, attrs, fully_stated, dtypes)
+        )
     except InvalidGraph as error:
         if not invalid:
             hint = "`outputs` states result types; `expect: error` tests that a graph is refused"
@@ -77,14 +81,16 @@ def inferred_results(
             dtype or (data_operand.dtype if data_operand else DType.I32),
             data_operand.shape if data_operand else (),
         )
-        found = [guess] * max(len(stated), len(record.results))
-    if invalid and len(stated) > len(found):
-        found += [TensorType(DType.I32, ())] * (len(stated) - len(found))
+        inferred_types = [guess] * max(len(stated), len(record.results))
+    # An invalid node may state more results than its operator has. Any type will do for those.
+    if invalid and len(stated) > len(inferred_types):
+        inferred_types += [TensorType(DType.I32, ())] * (len(stated) - len(inferred_types))
     results = [
-        overridden(tensor_type, one) for tensor_type, one in zip(found, stated, strict=False)
-    ] or found
-    if results != found and not invalid:
-        inferred = ", ".join(map(str, found))
+        overridden(tensor_type, one)
+        for tensor_type, one in zip(inferred_types, stated, strict=False)
+    ] or inferred_types
+    if results != inferred_types and not invalid:
+        inferred = ", ".join(map(str, inferred_types))
         raise ErrorAtKey((*at, "outputs"), f"the result of {record.name} comes out as {inferred}")
     try:
         return [sized(tensor_type.dtype, tensor_type.shape) for tensor_type in results]

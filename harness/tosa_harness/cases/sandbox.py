@@ -62,6 +62,8 @@ def compile_text(source: str) -> Template:
 
 def compile_expression(source: str) -> Template:
     """Compile an expression, written without braces, whose result keeps its type."""
+    # Rendering would turn the value into text. So the expression becomes `{% set result = ... %}`,
+    # and its value is read from the variables that the template exports.
     match _TEXT.parse("{{ " + source + " }}").body:
         case [nodes.Output(nodes=[expression])]:
             tree = nodes.Template([nodes.Assign(nodes.Name("result", "store"), expression)])
@@ -172,6 +174,7 @@ class _AddCounting(NodeTransformer):
         node = super().generic_visit(node)
         match node:
             case nodes.For():
+                # A loop's `if` filter runs at every turn, so a loop with none gets `if true`.
                 node.test = _through_count(node.test or nodes.Const(True, lineno=node.lineno))
             case nodes.Output() | nodes.Concat():
                 node.nodes = [_through_count(part) for part in node.nodes]

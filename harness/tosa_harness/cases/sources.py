@@ -81,10 +81,15 @@ def make_trial(graph: Graph, sources: Mapping[str, Source], seed: int, case_name
     if recipes:
         digest = hashlib.sha256(f"{seed} {case_name}".encode()).digest()
         rng = np.random.default_rng(int.from_bytes(digest[:16]))
-        outline = with_placeholders(graph, sources)
-        constants = {n: array for n, array in outline.known_values().items() if n not in sources}
-        arrays |= generate(outline, recipes, constants | arrays, rng)
+        # The generator needs a whole graph, so the constants that are not made yet are zeros in it.
+        # Those zeros must not be handed to it as known values.
+        graph_with_zeros = with_placeholders(graph, sources)
+        constants = {
+            n: array for n, array in graph_with_zeros.known_values().items() if n not in sources
+        }
+        arrays |= generate(graph_with_zeros, recipes, constants | arrays, rng)
     inputs = {name: arrays[name] for name in graph.inputs}
+    # `test_set` says which of the specification's sets of dot-product data this is, if any.
     return Trial(_with_constants(graph, arrays), inputs, test_set=test_set(recipes))
 
 

@@ -139,6 +139,10 @@ class TemplateCompiler:
         return self._tree_if_templated(value, at) or (lambda _: value)
 
     def _tree_if_templated(self, value: Any, at: KeyPath) -> Render | None:
+        """Compile a value as `tree` does, or return None if it holds no template.
+
+        Only the items with templates are rendered again for each case. The others are shared.
+        """
         if not isinstance(value, dict | list):
             return self._compile(_template, value, at) if is_template(value) else None
         items: Iterator[Any] = iter(value.items()) if isinstance(value, dict) else enumerate(value)

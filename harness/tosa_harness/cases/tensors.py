@@ -1,10 +1,15 @@
 """Reading a tensor as a manifest gives it: written out, in a `.npy` file, or to be generated.
 
-A manifest is a YAML file of tests. Each `at` is the path of keys to the value being read, from
-which an error gets its line.
+A manifest is a YAML file of tests. These are the three forms:
 
-The result is the tensor's type and a `Source` of its data. Written numbers are checked against the
-element type here, so that a value that does not fit is an error and never wraps.
+    {dtype: i8, values: [[1, 2], [3, 4]]}
+    {file: weights.npy}
+    {dtype: f32, shape: [2, 3], data: random, range: [0, 1]}
+
+The result is the tensor's type and a `Source` of its data: an array, a file to load, or a `Recipe`
+for generating it. Written numbers are checked against the element type here, so that a value that
+does not fit is an error and never wraps. Each `at` is the path of keys to the value being read,
+from which an error gets its line.
 """
 
 import math
@@ -42,6 +47,7 @@ def read_tensor(
     """
     dtype = spec.dtype or default_dtype
     shape = None if spec.shape is None else tuple(spec.shape)
+    # Only an operand's `TensorSpec` can ask for generated data. An expected output cannot.
     kind, limits = (spec.data, spec.range) if isinstance(spec, TensorSpec) else (None, None)
     ways_given = [way for way in (spec.values, spec.file, kind) if way is not None]
     if len(ways_given) != 1 or (kind and shape is None):
@@ -62,6 +68,7 @@ def read_tensor(
         if shape is None:
             return sized(dtype, values.shape), values
         tensor_type = sized(dtype, shape)
+        # Beside a `shape`, the values may be nested lists, one flat list, or a single value.
         if values.shape not in (shape, (tensor_type.size,), ()):
             raise ValueError(f"the values have shape {list(values.shape)}, not {spec.shape}")
         # A single value is spread over the shape only when the case is run.
@@ -85,6 +92,7 @@ def _recipe(
 
 def _read_values(values: Any, at: KeyPath, dtype: DType, unsigned: bool) -> Tensor:
     """Turn nested lists of numbers into an array."""
+    # The first item at each depth gives the shape, to which `gather` holds all the others.
     shape, inner = [], values
     while isinstance(inner, list):
         shape.append(len(inner))
@@ -105,6 +113,7 @@ def _read_values(values: Any, at: KeyPath, dtype: DType, unsigned: bool) -> Tens
 
     gather(values, at, shape)
     array = round_to(dtype, np.array(flat, np.float64 if dtype.is_float else np.int64))
+    # Put in the exact bits of the floats that were written in hex.
     array.view(f"u{array.itemsize}")[list(bits_by_index)] = list(bits_by_index.values())
     return array.reshape(shape)
 

@@ -54,6 +54,7 @@ def modes_named(record: Operator, names: Iterable[str]) -> dict[str, TypeMode]:
     """Return the modes that have one of these labels, or whose data has one of these types."""
     found: dict[str, TypeMode] = {}
     for name in names:
+        # A type may be spelt in several ways, such as `float32`. A label is no type, and stays.
         with suppress(ValueError):
             name = element_type(name)
         matching = {label: mode for label, mode in modes_of(record).items() if mode == name}
@@ -75,4 +76,5 @@ def one_mode(
     matching = modes_named(record, [given])
     if given not in matching and len(matching) > 1:
         raise ValueError(f"{record.name} has several modes for {given}: {', '.join(matching)}")
+    # Going round again makes the check above, that the mode has a type for every tensor.
     return one_mode(record, matching.get(given) or next(iter(matching.values())))

@@ -49,7 +49,8 @@ def parse(model: type[Parsed], value: Any, at: KeyPath = ()) -> Parsed:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         fault = faults[0]
     path = (*at, *fault["loc"])
-    # pydantic puts the names of a union's types in the path.
+    # The message names the last real key. pydantic also puts the names of a union's types in the
+    # path, such as `str` or `list[str]`, and those are left out.
     keys = [s for s in path if isinstance(s, str) and "[" not in s and s not in ("str", "bool")]
     key = keys[-1] if keys else "this entry"
     match fault["type"]:

@@ -34,6 +34,7 @@ class _Dumper(yaml.CSafeDumper):
     def text(self, value: str) -> yaml.Node:
         """Quote text that would read as a number, and escape text that looks like a template."""
         if "{{" in value or "{%" in value:
+            # Write a template that gives this very text, with its own braces as escapes.
             value = "{{ " + repr(value).replace("{", r"\x7b").replace("}", r"\x7d") + " }}"
         style = None if isinstance(scalar(value), str) else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", value, style)
@@ -57,6 +58,8 @@ def write_manifest(trial: Trial, name: str) -> str:
     if _is_one_op(graph):
         case |= _node(graph, graph.nodes[0], data)
     else:
+        # A named input is read back with the defaults of the first operand that it serves as, such
+        # as being constant or unsigned. So it is written for that operand.
         first_user = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
         case["inputs"] = {
             n: _operand(graph, first_user[n], n, data[n]) for n in data if n in first_user
@@ -119,14 +122,17 @@ def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor]) -> dict[str, A
 
 
 def _attribute(graph: Graph, node: Node, value: Any) -> Any:
+    """Write an attribute: a region as a nested graph, and an array as a tensor."""
     if isinstance(value, Graph):
         return {"inputs": list(value.inputs), **_body(value, value.constants)}
     if isinstance(value, np.ndarray):
+        # The array is a CONST's values, or the initial value of a VARIABLE, which has no result.
         return _tensor(graph.types[node.outputs[0]] if node.outputs else variable_type(node), value)
     return list(value) if isinstance(value, tuple) else value
 
 
 def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _OneLine:
+    """Write an operand's tensor, with `const` only where that is not the operand's default."""
     record = operators_of(graph.version)[node.op]
     operand = record.operand_at(node.inputs.index(name))
     is_unsigned = record.is_unsigned(operand.name, node.attrs)

@@ -32,8 +32,11 @@ def draw_dot_product(call: Call, terms: Terms) -> None:
     """Draw the factors and the bias of a call whose operands are `GeneratedOperand`s."""
     operands: dict[str, GeneratedOperand] = call.op.by_operand(call.operands)
     factors, bias = list(operands.values())[: len(terms.kernels)], operands.get("bias")
-    stated = [int(operands[one.name].values[0]) for one in call.op.operands if one.is_zero_point]
-    zero_points = [*stated, *[0] * len(factors)][: len(factors)]
+    given_zero_points = [
+        int(operands[one.name].values[0]) for one in call.op.operands if one.is_zero_point
+    ]
+    # One zero point for each factor. An operator may have none, or a further one for its output.
+    zero_points = [*given_zero_points, *[0] * len(factors)][: len(factors)]
     if call.types.output.is_float:
         _fill_test_sets(call, terms, factors, bias)
     # A bias that is given takes its part of the sum first. Any other counts as one more term.
@@ -64,6 +67,7 @@ def _draw_factors(
     largest_term: float,
 ) -> None:
     """Draw each factor near enough to its zero point that no term exceeds `largest_term`."""
+    # An operator that lacks this attribute, such as MATMUL, bounds each sum by its own terms.
     has_local_bound = call.attrs.get("local_bound", True)
     for index, (factor, zero_point) in enumerate(zip(factors, zero_points, strict=True)):
         distance = largest_term
@@ -76,6 +80,8 @@ def _draw_factors(
             distance /= max(other_distance, 1)
         if call.types.output.is_float and not (has_local_bound or factor.has_fixed_range):
             distance = min(distance, _LARGEST_UNDER_GLOBAL_BOUND)
+        # Without a local bound, one infinity or NaN would lift the bound on every result. With one,
+        # they go where the test's kind of data is about them, or where sums are short.
         allows_specials = has_local_bound and (
             factor.kind in ("specials", "windows") or terms.length <= _FEW_TERMS
         )

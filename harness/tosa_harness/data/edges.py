@@ -2,6 +2,8 @@
 
 In `kinds.py`, the kinds of data `edges`, `windows` and `specials` draw from these lists. Each value
 has a comment that says which mistake it shows.
+
+A `Request` describes the tensor to be filled: its type, and the range that its values must keep to.
 """
 
 from collections.abc import Iterator
@@ -16,6 +18,7 @@ def edge_values(request: Request) -> Tensor:
     """List the edge values that the request allows, its range's ends among them: 33 at most."""
     dtype, (low, high) = request.dtype, request.limits
     if dtype.is_float:
+        # Floats go by their bits, so that both zeros and the several NaNs stay distinct.
         ends = unsigned(round_to(dtype, np.array([low, high])))
         bits = dict.fromkeys([*_float_bits(dtype), *ends.tolist()])
         values = from_bits(dtype, list(bits))

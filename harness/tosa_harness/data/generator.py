@@ -87,6 +87,7 @@ class _Attempt:
     def run(self) -> dict[str, Tensor]:
         nodes = self.graph.nodes
         walker = array_walker(results_of)
+        # A lone node's constraints usually ensure valid data, so computing it would only take time.
         runs_oracle = len(nodes) > 1 or any(map(self._may_break_a_require_anyway, nodes))
         for node in nodes:
             if any(name in self.recipes for name in node.outputs):
@@ -113,6 +114,11 @@ class _Attempt:
         return bool(node.regions) or record_for(self.graph, node).is_custom or repeats_operand
 
     def _draw_operands(self, node: Node) -> list[Tensor]:
+        """Fill those of a node's operands that have no values yet, and return them all.
+
+        The node's `record` is the `Operator` object that defines its operator. The operands share
+        one `Combinations`, so that lists of edge values meet in every pairing.
+        """
         record, combinations = record_for(self.graph, node), Combinations()
         by_name = {name: self._pending(name) for name in node.inputs}
         operands = [by_name[name] for name in node.inputs]
@@ -145,6 +151,7 @@ class _Attempt:
         drawn = {name: pending.array for name, pending in pairs if pending.array is not None}
         with suppress(InvalidGraph):  # any data will do for a graph that is to be refused
             call = call_of(self.graph, node, known_operands(self.graph, node, drawn))
+            # Called only for its checks, since the constraints assume a valid call.
             result_types(call)
             if record.data_constraints:
                 record.data_constraints(call.on(operands))

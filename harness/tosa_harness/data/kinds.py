@@ -56,6 +56,7 @@ def exhaustive(request: Request) -> Tensor:
     if not dtype.is_float:
         span = int(high) - int(low)
         steps = min(span, 0xFFFF)
+        # This is `counted * span // steps`, in two parts so that the product cannot overflow int64.
         step, rest = divmod(span, max(steps, 1))
         counted = np.arange(steps + 1)
         return _cycled(request, low + counted * step + counted * rest // max(steps, 1))
@@ -69,6 +70,7 @@ def exhaustive(request: Request) -> Tensor:
 def windows(request: Request) -> Tensor:
     """The elements that the operator combines are all one edge value, or a mix of two."""
     values, combinations = edge_values(request), Combinations()
+    # `lanes` has one element for each window, which gets its own pair of edge values.
     lanes = tuple(1 if axis in request.window else n for axis, n in enumerate(request.shape))
     first, second = (combinations.fill(values, math.prod(lanes)).reshape(lanes) for _ in range(2))
     # The mix is the same under every seed, so that the same cases fail under each. It leans to
@@ -146,6 +148,7 @@ def ties(request: Request) -> Tensor:
     fraction = np.where(rng.random(shape) < 0.2, 1 - 2.0**-53, rng.uniform(0.5, 1, shape))
     halves = np.floor(np.ldexp(fraction, kept)) + 0.5
     if not dtype.is_float:
+        # Shifted left, the half becomes a whole bit, which a cast to that float must round off.
         return _nudged(request, np.ldexp(halves, rng.integers(1, np.maximum(room - kept, 1) + 1)))
     # Some ties stay between integers. The others move to exponents that span f16's range.
     scales = (rng.integers(-25, 18, shape) - kept) * (rng.random(shape) < 0.6)

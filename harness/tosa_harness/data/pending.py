@@ -91,6 +91,8 @@ class PendingOperand(GeneratedOperand):
         dtype, within = self.dtype, self.value_range
         for span in (limits, self.milder_range):
             within = self._inside(within, span) if span else within
+        # A range that the test states, or that a further attempt narrows to, is meant to be used
+        # whole, and admits no infinity or NaN.
         if self.has_fixed_range or self.milder_range:
             usual = within
         low, high = (np.clip(end, *within) for end in usual or self._usual(within))
@@ -136,10 +138,12 @@ class PendingOperand(GeneratedOperand):
             return
         ends = self._over_broadcast_axes(low, np.max), self._over_broadcast_axes(high, np.min)
         low, high = (np.clip(end, *self.value_range).astype(np.int64) for end in ends)
+        # Where the intervals along a broadcast axis have nothing in common, the low end wins.
         values, high = self.values, np.maximum(low, high)
         inside = np.clip(values, low, high)
         if (outside := inside != values).any():
             anywhere = self.rng.integers(low, high, self.shape, endpoint=True)
+            # Clipping random values would pile them up at the ends, so those are drawn again.
             self.overwrite(anywhere if self.kind == "random" else inside, outside)
 
     def _over_broadcast_axes(self, values: Any, combine: Any) -> Tensor:

@@ -86,5 +86,6 @@ def round_towards(dtype: DType, value: float, direction: int) -> float:
     nearest = round_to(dtype, np.float64(value))  # type: ignore[arg-type]
     if (float(nearest) - value) * direction >= 0:
         return float(nearest)
+    # The nearest value lies on the wrong side. Adding 1 to a float's bits moves it away from zero.
     outwards = (value > 0) == (direction > 0)
     return float(from_bits(dtype, int(unsigned(nearest)) + (1 if outwards else -1)))

@@ -52,12 +52,15 @@ def test_set_values(number: int, length: int, place: Place, source: DType, resul
     # Only set 1 has a bias.
     if parameter == BIAS_PARAMETER and number != 1:
         return np.zeros(terms.shape)
+    # The appendix's B: the largest factor whose square still fits the result's type.
     bound = round_towards(source, min(math.sqrt(result.max), source.max), -1)
     index = first + np.arange(terms.size).reshape(terms.shape)
     # Each set has three random sequences, one for each parameter.
     sequence = 3 * number + parameter
     match number:
         case 0 | 4:  # one factor of each product is zero, but for the middle one in set 4
+            # The input and the weights read the same signs, and each keeps its value where the
+            # other does not.
             negative = _sequence(3 * number, index) < 0
             values = np.where(negative == bool(parameter), _sequence(3 * number + 1, index), 0.0)
             if number == 0:

@@ -46,20 +46,22 @@ class Allowed:
             special = ~np.isfinite(expected)
             # A tolerance matches an expected infinity or NaN only with itself, so the rule must
             # too.
-            alone = np.where(self.nan, self.low > self.high, self.low == self.high)
-            if (self.nan != np.isnan(expected)).any() or not alone[special].all():
+            has_one_answer = np.where(self.nan, self.low > self.high, self.low == self.high)
+            if (self.nan != np.isnan(expected)).any() or not has_one_answer[special].all():
                 return None
             expected, low, high = (one[~special] for one in (expected, self.low, self.high))
-            reach = np.maximum(high - expected, expected - low).max(initial=0)
-            atol = np.float32(reach)
+            largest_error = np.maximum(high - expected, expected - low).max(initial=0)
+            atol = np.float32(largest_error)
             # A device may flush a subnormal tolerance, as it does the values that it compares.
-            if atol != reach or not np.isfinite(atol) or 0 < atol < DType.F32.normal_min:
+            if atol != largest_error or not np.isfinite(atol) or 0 < atol < DType.F32.normal_min:
                 return None
             # The tolerance must not admit the next value outside any element's range.
             for end in (low, high):
                 for near in _neighbours(round_to(self.dtype, end)):
                     value = near.astype(np.float64)
-                    if (((value < low) | (value > high)) & (abs(value - expected) <= reach)).any():
+                    if (
+                        ((value < low) | (value > high)) & (abs(value - expected) <= largest_error)
+                    ).any():
                         return None
             return float(atol)
 
@@ -85,7 +87,7 @@ def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:
         bounds[0].unsigned or dtype == "bool",
     )
     low, high = np.full(expected.shape, np.inf), np.full(expected.shape, -np.inf)
-    nan, other = np.zeros(expected.shape, np.bool_), np.zeros(expected.shape, np.bool_)
+    nan, has_other_bits = np.zeros(expected.shape, np.bool_), np.zeros(expected.shape, np.bool_)
     with np.errstate(all="ignore"):
         for bound in bounds:
             for candidate in _candidates(bound, dtype):
@@ -95,13 +97,16 @@ def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:
                 low = np.where(fits, np.fmin(low, wide), low)
                 high = np.where(fits, np.fmax(high, wide), high)
                 nan |= fits & np.isnan(wide)
-                other |= fits & (unsigned(values) != unsigned(expected))
-    return Allowed(dtype, expected, low, high, nan, not (nan.any() or other.any()), is_unsigned)
+                has_other_bits |= fits & (unsigned(values) != unsigned(expected))
+    return Allowed(
+        dtype, expected, low, high, nan, not (nan.any() or has_other_bits.any()), is_unsigned
+    )
 
 
 def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
     """Yield the values of the element type at which a bound's range could end."""
     yield round_to(dtype, bound.expected)
+    # A bound with no error `above` is exact, and allows nothing else.
     if bound.above is None:
         return
     for end in bound.limits():
@@ -109,6 +114,7 @@ def _candidates(bound: Bound, dtype: DType) -> Iterator[Tensor]:
         whole = end if dtype.is_float else np.nan_to_num(end).astype(np.int64)
         yield round_to(dtype, whole)
         yield from _neighbours(round_to(dtype, whole)) if dtype != "bool" else ()
+    # Overflow and flushing allow values apart from the range, and a range may pass the type's ends.
     special = [dtype.min, dtype.max, *([0.0, -0.0, np.nan] if dtype.is_float else [])]
     yield from round_to(dtype, np.array(special))
     yield from round_to(dtype, np.array(_extremes(dtype, bound.unsigned)))

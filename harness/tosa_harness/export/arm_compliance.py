@@ -89,6 +89,8 @@ def _mode_of_rule(call: Call, test_set: int | None) -> Document:
         case precision.Ulps():
             return _mode("ULP", ulp=rule.count)
         case ConversionRounding():
+            # A CAST that may round towards zero can fall a whole ULP short, which is Arm's
+            # `ulp_lower`.
             return _mode("ULP", ulp=0.5, **({"ulp_lower": 1.0} if rule.may_truncate(call) else {}))
         case RescaleRounding():
             return _mode("RESCALE_INEXACT", unsigned_data=call.output_unsigned)
@@ -107,7 +109,11 @@ def _mode_of_rule(call: Call, test_set: int | None) -> Document:
 
 
 def _scaled_error(rule: precision.ScaledError, call: Call) -> Document:
-    """State the fields that are set. `element_scale` or `magnitude` is in the bounds file."""
+    """State a rule such as EXP's as Arm's ABS_ERROR mode, leaving out the fields that are not set.
+
+    The keys are Arm's names. The parts that differ by element, the rule's `element_scale` or
+    `magnitude`, are in the bounds file instead.
+    """
     dtype = call.types.output
     info = {
         "bound_as_magnitude": rule.magnitude is not None,

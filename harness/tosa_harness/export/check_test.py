@@ -61,6 +61,15 @@ def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """Write comparisons of each element with its own lowest and highest value.
 
     IREE's checks cannot do that, as they have one tolerance for a whole tensor.
+
+    Without their types, the lines are these. The two about NaN are there only if one is allowed.
+
+        %above_low = arith.cmpf oge, %actual, %low
+        %below_high = arith.cmpf ole, %actual, %high
+        %in_range = arith.andi %above_low, %below_high
+        %is_nan = arith.cmpf uno, %actual, %actual
+        %right = arith.select %is_nan, %may_be_nan, %in_range
+        check.expect_eq_const(%right, dense<true>)
     """
     actual, output_type = scope.define(output), scope.graph.types[output]
     type_text, mask_type = (

@@ -47,6 +47,7 @@ def as_declared(stored: Tensor, tensor_type: TensorType) -> Tensor:
         values = stored = stored.reshape(tensor_type.shape)
     if stored.dtype.kind == "u" and stored.itemsize == dtype.numpy.itemsize and dtype != "bool":
         return stored.view(dtype.numpy)  # as for a RESCALE of unsigned values
+    # The tools save some types in wider ones. Converting back and forth shows that none is rounded.
     if stored.dtype != dtype.numpy:
         values = npy.converted(stored, dtype)
         if not np.array_equal(values.astype(stored.dtype), stored, equal_nan=dtype.is_float):

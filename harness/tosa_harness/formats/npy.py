@@ -42,6 +42,7 @@ def _read_header(file: io.FileIO) -> Header:
         # `np.save` writes fp8e5m2 as f1, which `np.load` does not know.
         dtype = np.dtype(usual[2].replace(b"f1", b"V1").decode())
         header = Header(dtype, tuple(map(int, usual[3].replace(b",", b" ").split())))
+        # The pattern's groups are the header's length in two bytes, the type, and the shape.
         start = file.seek(usual.end(1) + int.from_bytes(usual[1], "little"))
     else:
         file.seek(0)
@@ -111,6 +112,7 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
             lost |= np.isinf(stored)
     elif stored.dtype.kind == "f":
         wide = stored.astype(np.float64)  # in a narrower float, the limits would be rounded
+        # i64's highest value is no float, but the power of two above it is, hence `< high + 1`.
         lost = ~((low <= wide) & (wide < high + 1) & (wide == np.trunc(wide)))
     else:
         lost = (stored < low) | (stored > high)

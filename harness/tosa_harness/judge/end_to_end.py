@@ -3,6 +3,10 @@
 Two checks apply. `spread.py` holds each element to the error that rounding usually gives, which is
 the narrower check for a deep graph. `intervals.py` holds it to the worst case of each op's rule,
 which is the narrower one for a few ops, and is exact where all the ops are.
+
+The *oracle* is the harness's own numpy run of the graph. A `Witness` is another run of the backend,
+with every intermediate made an output, in which each op kept its own rule. A `Widening` gives the
+extra error that the user tolerates in a node.
 """
 
 from collections.abc import Mapping
@@ -54,6 +58,9 @@ class EndToEndCheck:
         for name in self.names:
             if verdict.difference:
                 break
+            # The oracle's and the witness's outputs are within the worst case, so the same bits
+            # need no costly interval arithmetic. Stated values move the bound, so then it is always
+            # applied.
             known = [self.oracle.outputs, *([witness.outputs] if witness else [])]
             is_known = any(same_bits(outputs[name], one[name]) for one in known)
             if name in self.stated_values or not is_known:
@@ -62,7 +69,9 @@ class EndToEndCheck:
         return verdict
 
     def _by_spread(self, outputs: Values, witness: Witness | None) -> Verdict:
+        """Hold the outputs to the spread of noisy runs, trying the cheapest ways to pass first."""
         size = sum(outputs[name].size for name in self.names)
+        # `Verdict(size, size)` is a pass in which every element counts as checked.
         wanted = {**self.oracle.outputs, **self.stated_values}
         if all(same_bits(outputs[name], wanted[name]) for name in self.names):
             return Verdict(size, size)
@@ -72,9 +81,12 @@ class EndToEndCheck:
             verdict = self._within(bounds, outputs)
             if not verdict.difference:
                 return verdict
+        # If most noisy runs gave no outputs, lying beyond their spread proves nothing.
         if not self.spread.is_reliable:
             return Verdict(size, unchecked=self.names[0])
         bounds = self.spread.along_oracle_path()
+        # If no op of the witness erred more than rounding usually does, its outputs are right too,
+        # even where no noisy run reached them.
         if witness and not witness.suspect():
             bounds = {name: bounds[name].allowing(witness.outputs[name]) for name in self.names}
         return self._within(bounds, outputs)
@@ -98,6 +110,7 @@ class EndToEndCheck:
                 bound = stated.for_spread(bound, self.stated_values[name], dtype)
             found = self._hold(name, bound, outputs)
             found.constrained = bound.checked(actual)
+            # An output counts as unchecked if under half of its elements were really checked.
             found.unchecked = name if 2 * found.constrained < actual.size else ""
             wrong = found.difference.wrong if found.difference else np.zeros((), np.bool_)
             share = float(shares_of_allowed(bound, actual, wrong).max())
@@ -112,6 +125,7 @@ class EndToEndCheck:
     def allowed(self, name: str) -> Bound:
         """Return one bound for an output, as narrow as both checks together where they agree."""
         worst, dtype = self.worst_case[name], self.oracle.graph.types[name].dtype
+        # `above` and `below` are the errors that a bound allows. With none, nothing can narrow it.
         if worst.above is None or not worst.is_inexact:
             return worst
         spread = self.spread.widest()[name]
@@ -120,7 +134,9 @@ class EndToEndCheck:
         with np.errstate(all="ignore"):
             least, most = spread.limits()
             below = worst.above if worst.below is None else worst.below
-            # An infinity or NaN beside a range has no place in one bound: the worst case has it.
+            # The spread narrows an element only where it holds the worst case's expected value, and
+            # is a plain finite range. One that `also` allows an infinity or a NaN does not fit in
+            # one range, so there the worst case stays.
             narrows = ~outside(spread, worst.expected, dtype) & np.isfinite(least + most)
             narrows &= np.isfinite(worst.expected) & np.all(np.isfinite(spread.also), axis=0)
             above = np.where(narrows, np.fmin(worst.above, most - worst.expected), worst.above)

@@ -9,6 +9,11 @@ In each operator's record, `Precision.propagation` says how an operand's error r
 A monotonic operator has its extremes at the *corners*: the combinations of its operands' ends.
 Where `propagation` is `unknown`, an uncertain operand lets the result be anything, but for tests of
 equality and operators that find the position of an extreme, which have narrower rules here.
+
+An operator's *record* is the `Operator` object that defines it, and its *rule* is its precision
+requirement. A `Bound` is what a rule allows: `above` and `below` are the errors around `expected`,
+and `above` is None where the bits must match. An element is *free* if it may be anything. A
+*tolerance* is extra error that the user allows a node.
 """
 
 from collections.abc import Mapping, Sequence
@@ -68,10 +73,12 @@ class Interval:
         return low.astype(np.float64), high.astype(np.float64)
 
     def as_bound(self) -> Bound:
+        """Restate the interval as an expected value, with an error on either side."""
         if self.ends is None:
             return Bound("exact", self.value)
         value, (low, high) = self.value.astype(np.float64), self.wide_ends
         free = _is_free(low, high)
+        # No distance can be measured from an infinity, so use the interval's other end.
         value = np.where((value == np.inf) & (low < high), low, value)
         value = np.where((value == -np.inf) & (low < high), high, value)
         above, below = _distance(value, high), _distance(-value, -low)
@@ -117,6 +124,7 @@ def propagate_node(
         except Unpredictable:
             ends = None
     elif tolerance is None and all(bound.above is None for bound in central.bounds):
+        # An exact operator on certain operands has certain results.
         return [Interval.of(result) for result in central.results]
     else:
         ends = _rule_ends(central, tolerance)
@@ -191,11 +199,13 @@ def _from_uncertain(
         return _by_movement(central, operands, tolerance)
     if propagation != "unknown" and _keeps_order(call, operands):
         return _by_corners(call, operands, tolerance)
+    # If every interval is a single point, the operands are certain after all.
     if all(np.array_equal(*one.ends, equal_nan=True) for one in operands if one.ends):
         return _rule_ends(central, tolerance)
     if tests_equality(call.op):
         return [_equality_ends(*operands)]
     if propagation == "unknown" and call.op.is_discontinuous and not tolerance:
+        # What is left of such operators is ARGMAX, whose result is a position along an axis.
         return [_position_ends(operands[0], central.results[0], call.axis)]
     return None
 
@@ -227,12 +237,14 @@ def _position_ends(operand: Interval, chosen: Tensor, axis: int) -> Ends:
 def _keeps_order(call: Call, operands: list[Interval]) -> bool:
     """Say whether an `indexed` or `narrowing` operator is monotonic in this call."""
     if call.op.precision.propagation == "indexed":
+        # The second operand holds the indices, which must be certain.
         return operands[1].ends is None
     if call.op.precision.propagation != "narrowing":
         return True
     source, target = call.operand_types[0].dtype, call.types.output
     if call.op.unsigned_if:  # it saturates, but unsigned values are stored as signed bits
         return not any(call.attrs[name] for name in call.op.unsigned_if.values())
+    # A cast keeps order unless it tests for zero, or wraps an integer into fewer bits.
     return target != "bool" and (source.is_float or target.is_float or target.bits >= source.bits)
 
 
@@ -242,7 +254,9 @@ def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | Non
         _extremes(operand, tensor_type.dtype, is_only_operand=len(operands) == 1)
         for operand, tensor_type in zip(operands, call.operand_types, strict=True)
     ]
-    # The operands of a list go to different places, so they can all take their ends together.
+    # More than three operands must be a list, as CONCAT's are. Its tensors go to different parts of
+    # the result, so they can all take their ends together, which avoids an exponential number of
+    # corners.
     corners = (
         product(*choices)
         if len(choices) <= 3
@@ -252,6 +266,7 @@ def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | Non
     ends = [_hull(each) for each in zip(*found, strict=True)]
     if call.op.precision.propagation == "pole":
         low, high = operands[0].wide_ends
+        # An interval that holds zero holds the pole, where the result is unbounded.
         return [_freed((low <= 0) & (high >= 0), *each) for each in ends]
     return ends
 
@@ -280,18 +295,26 @@ def _hull(corners: Sequence[Ends]) -> Ends:
     """Join the results at the corners. A NaN at only some corners leaves the element free."""
     widths = [np.nan_to_num(high - low, posinf=0) for low, high in corners]
     widest = reduce(np.maximum, widths)
-    # Just past a corner, a unit in the last place may be twice what it is there.
+    # The allowed error doubles at each power of two, so a point just inside the interval may be
+    # allowed farther out than the corner beside it. Each corner therefore gets up to its own width
+    # again, but never more than makes it as wide as the widest.
     slack = [np.minimum(width, widest - width) for width in widths]
     lows = [low - more for (low, _), more in zip(corners, slack, strict=True)]
     highs = [high + more for (_, high), more in zip(corners, slack, strict=True)]
     low, high = reduce(np.minimum, lows), reduce(np.maximum, highs)
+    # `minimum` gives NaN if any corner has one, and `fmin` only if all do.
     return _freed(np.isnan(low) & ~np.isnan(reduce(np.fmin, lows)), low, high)
 
 
 def _by_movement(
     central: Evaluation, operands: list[Interval], tolerance: Tolerance | None
 ) -> list[Ends] | None:
-    """Allow as much as the results can move, and the rule's error at the largest operands."""
+    """Allow as much as the results can move, and the rule's error at the largest operands.
+
+    A `lipschitz` result moves no farther than its operand. For a `multilinear` one, `magnitude`
+    computes the operator with every term positive, and the result moves no farther than that does
+    when each operand grows by its radius. Integer sums of uncertain terms get no bound.
+    """
     call, magnitude = central.call, central.call.op.precision.magnitude
     if magnitude and not call.types.output.is_float:
         return None
@@ -333,6 +356,8 @@ def _in_type(value: Tensor, low: Tensor, high: Tensor, dtype: DType) -> Interval
             return Interval(value)
         return Interval(value, (round_to(dtype, low), round_to(dtype, high)))
     wide = value.astype(np.float64)
+    # A NaN end beside a value that is a number leaves the element free. The last test keeps out the
+    # ends -inf and inf, whose sum is NaN too.
     free = np.isnan(low + high) & ~np.isnan(wide) & (low != -high)
     if not dtype.has_infinity:  # such a type overflows to NaN
         free |= (high > dtype.max) | (low < dtype.min)

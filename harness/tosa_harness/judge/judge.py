@@ -62,6 +62,8 @@ class Judge:
     def prepare(self) -> None:
         """Run the oracle. Raises `InvalidGraph`, `Unpredictable` or `Unsupported` if it cannot."""
         validate(self.graph, self.trial.inputs)
+        # A graph with no oracle can be judged only if the test states every output. If it does not,
+        # running the oracle raises the `Unsupported` that says so.
         if self.has_oracle or not self.trial.expect.keys() >= set(self.graph.outputs):
             _ = self._evaluation if self.is_one_op else self._oracle_run
 
@@ -78,10 +80,13 @@ class Judge:
         per_op = self.per_op(exposed, widening)
         if per_op.difference or self.is_one_op:
             return per_op
+        # A suspect is an op that keeps its own rule, yet errs more than rounding usually does. The
+        # search for one is costly, so it is made only on demand.
         suspect = cache(lambda: worst_suspect(self.graph, {**self.given, **exposed}, widening))
         witness = Witness(exposed, suspect)
         verdict = self.end_to_end(outputs, widening, witness)
         runs_agree = all(same_bits(outputs[name], exposed[name]) for name in self.graph.outputs)
+        # Exposing intermediates can change what a compiler fuses, so both runs must pass.
         if not verdict.difference and not runs_agree:
             verdict.difference = self.end_to_end(exposed, widening, witness).difference
         # Outputs that no end-to-end bound checks are still right if every op before them is.
@@ -157,6 +162,8 @@ class Judge:
         found = widened_bounds(self._evaluation, widening(self.graph, node))
         if not self.trial.expect:
             return found
+        # `found` has one bound for each result in each alternative: unflushed operands, and perhaps
+        # flushed ones. Stated values apply to one result, so regroup by result, and then back.
         by_result = []
         for name, bounds in zip(node.outputs, map(list, zip(*found, strict=True)), strict=True):
             if own := self._stated_bound(name):

@@ -160,6 +160,8 @@ class _Run:
             for name, operand in zip(node.inputs, operands, strict=True)
         ]
         call = call_of(region, node, operands)
+        # Noise, like flushing, can take an operand just outside its operator's domain. `flushed`
+        # skips the checks of that domain.
         evaluation = Evaluation(call, flushed=True)
         dtypes = [declared.dtype for declared in call.declared]
         results = [
@@ -167,6 +169,8 @@ class _Run:
             for result, dtype in zip(evaluation.unrounded, dtypes, strict=True)
         ]
         if tests_equality(call.op):
+            # Noise hardly ever makes two numbers equal, so they count as equal where it has carried
+            # one past the other.
             first, second = (operand.astype(np.float64) for operand in operands)
             return [np.logical_or(results[0], self._crossed_zero(node, 0, first - second))]
         tolerance = self.oracle.widening(region, node)
@@ -189,6 +193,7 @@ class _Run:
         ]
 
     def _as_read(self, operand: Tensor, dtype: DType, is_constant: bool) -> Tensor:
+        """Return an operand as this style's operator reads it: perhaps rounded, perhaps flushed."""
         if not dtype.is_float:
             return operand
         if self.style.storage == "mixed" and not is_constant and self.random.random() < 0.5:
@@ -198,6 +203,7 @@ class _Run:
         return operand
 
     def _as_stored(self, node: Node, index: int, result: Tensor, dtype: DType) -> Tensor:
+        """Return a float result as this style keeps it: see the fields of `Style`."""
         crossed = self._crossed_zero(node, index, result)
         if crossed.any():
             scale = _TINY if self.style.extremes == "tiny" else 0.0
@@ -223,10 +229,13 @@ class _Run:
         return values * noiseless[key] < 0
 
     def _deviations(self, region: Graph, node: Node, evaluation: Evaluation) -> list[Tensor]:
+        """Return a dot product's usual errors, which later runs share if that is safe."""
         kept = self.oracle.deviations
         if node in kept:
             return kept[node]
         deviations = dot_product_deviation(evaluation)
+        # A node in a region may get other operands at each turn, and a deviation of zero or
+        # infinity may hold only for this run's operands.
         if region is self.oracle.graph and all(np.all((d > 0) & (d < np.inf)) for d in deviations):
             kept[node] = deviations
         return deviations
@@ -255,10 +264,13 @@ class _Run:
             return result
         factors = self._factors(node, bound.expected)
         if not dtype.is_float:
+            # An integer goes to the lowest or the highest whole number that the rule allows.
             low, high = bound.limits()
             least, most = dtype.limits(bound.unsigned)
             end = np.clip(np.where(factors > 0, np.floor(high), np.ceil(low)), least, most)
             return np.where(end == bound.expected, result, round_to(dtype, end.astype(np.int64)))
+        # `above` and `below` are the errors that the rule allows. No `below` means the same as
+        # `above`.
         below = bound.above if bound.below is None else bound.below
         error = bound.above if bound.below is None else np.where(factors > 0, bound.above, below)
         only_rounds = is_correctly_rounded(bound, dtype)
@@ -266,6 +278,7 @@ class _Run:
             # Take the farthest value of the type that is still within the error.
             end = self._moved(result, error * (np.sign(factors) if only_rounds else factors))
             end = onto_grid(end, dtype, lambda x: np.where(factors > 0, np.floor(x), np.ceil(x)))
+            # If no value of the type lies within the error on that side, the result stays.
             return np.where((end - result) * factors < 0, result, end)
         if only_rounds:  # rounding leaves a representable value alone, and never changes a sign
             error = np.minimum(error, np.abs(result) / AMPLIFICATION)

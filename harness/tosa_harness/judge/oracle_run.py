@@ -1,4 +1,8 @@
-"""The oracle's plain run of a whole graph, in which each result is rounded to its element type."""
+"""The oracle's plain run of a whole graph, in which each result is rounded to its element type.
+
+The *oracle* is the harness's own numpy version of each operator. This run gives the reference
+outputs, with which a backend's are compared, and around which `spread.py` makes noisy runs.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,6 +30,7 @@ class OracleRun:
     steps: int
     """How many operators were computed, counting each turn of a loop."""
     cost: int
+    """An estimate of the run's work, in element operations."""
 
 
 def run_oracle(graph: Graph, inputs: Mapping[str, Tensor]) -> OracleRun:

@@ -6,6 +6,9 @@ graph. So an error in one operator is not blamed on those after it.
 The specification lets a backend keep a float intermediate in a wider type. The exposed tensor is
 then only a rounded copy of what the next operator read. An operator that is wrong for its operands
 as they were returned therefore gets a second chance, on every operand that rounds to those.
+
+A *rule* is an operator's precision requirement, and a `Bound` is what it allows for one tensor. A
+`Widening` gives the extra error that the user tolerates in a node.
 """
 
 from collections.abc import Iterator, Sequence
@@ -87,15 +90,19 @@ class PerOpCheck:
         return verdict
 
     def _returned_unchanged(self, name: str) -> Verdict:
+        """Judge an input or a constant that is also an output. Only flushing may change it."""
         given, dtype = self.given[name], self.graph.types[name].dtype
         bounds = [[Bound("exact", one)] for one in (given, flush_subnormals(dtype, given))]
         return hold_to_any(self.graph, [name], bounds, self.values)
 
     def _computed(self, node: Node) -> Verdict:
+        """Judge an ordinary operator on its operands as returned, or else as unrounded."""
         graph, tolerance = self.graph, self.widening(self.graph, node)
         evaluation = Evaluation.of(graph, node, [self.values[name] for name in node.inputs])
         bounds = widened_bounds(evaluation, tolerance)
         verdict = hold_to_any(graph, node.outputs, bounds, self.values, self.test_set)
+        # The second chance tests single elements, so it cannot excuse a failed `statistic`, which
+        # is a check of bias or variance over the whole tensor.
         if verdict.difference and not verdict.difference.statistic:
             operands = [self._unrounded.of(name) for name in node.inputs]
             if any(map(self._unrounded.was_rounded, node.inputs)):
@@ -107,6 +114,7 @@ class PerOpCheck:
         return verdict
 
     def _on_host(self, node: Node) -> Verdict:
+        """Judge a control-flow or variable node by worst-case bounds, with a second chance."""
         verdict = Verdict()
         for name in node.outputs:
             bound = self._host_bounds[name]

@@ -23,6 +23,7 @@ _COMPARED_ELEMENTS = 1 << 16
 
 def is_correctly_rounded(bound: Bound, dtype: DType) -> bool:
     """Say whether a rule allows a float result no more than rounding to nearest, as ADD's does."""
+    # Only a dot product's bound has `ksb`, its number of roundings. `reach` is the allowed error.
     if not dtype.is_float or bound.ksb is not None:
         return False
     return not np.any(bound.reach > ulp(dtype, np.asarray(bound.expected, np.float64)) / 2)
@@ -40,7 +41,11 @@ def is_representable(values: Tensor, dtype: DType) -> Tensor:
 
 
 def with_local_bound(call: Call) -> Call:
-    """Make a dot product's `magnitude` count each input as it is, and not as the largest one."""
+    """Make a dot product's `magnitude` count each input as it is, and not as the largest one.
+
+    `magnitude` is the operator's function that sums its terms with each one positive. `local_bound`
+    is the TOSA attribute that chooses between those two ways.
+    """
     if call.attrs.get("local_bound", True):
         return call
     return replace(call, attrs={**call.attrs, "local_bound": True})

@@ -53,6 +53,7 @@ class SpreadBound(Bound):
         """
         sizes = np.abs(np.nan_to_num(self.expected, posinf=0, neginf=0))
         usual = np.median(found) if (found := sizes[sizes > 0]).size else 0
+        # `reach` is the error that each element is allowed.
         return self.reach > np.maximum(sizes, max(usual, _SMALLEST_SCALE)) / 2
 
     def allowing(self, right: Tensor) -> "SpreadBound":
@@ -159,6 +160,7 @@ class _Series:
         with suppress(Unpredictable, TooLong):
             noiseless, path = self.oracle.run(NOISELESS, 0, self.path)
             self.paths_taken[path] = None
+        # The plain run's outputs are right only for the path that it took.
         rounded = self.rounded.outputs if self.path in (None, self.rounded.path) else {}
         types = self.oracle.graph.types
         self.envelopes = {

@@ -3,6 +3,10 @@
 A stated value is rounded like any other right answer, so a backend need not match its bits. Where
 a bound allows the stated value, the bound stays. Elsewhere it moves onto the stated value, so that
 a wrong `expect` fails. Where a bound is too wide to check anything, the stated value is required.
+
+The *oracle* is the harness's own numpy version of each operator. A `Bound` allows the errors
+`above` and `below` its `expected` values, or asks for their very bits if `above` is None. Its
+`loose` elements are those whose allowed error is about as large as they are.
 """
 
 from dataclasses import replace
@@ -28,7 +32,12 @@ def for_worst_case(bound: Bound, stated: Tensor, dtype: DType) -> Bound:
 
 
 def for_spread(bound: SpreadBound, stated: Tensor, dtype: DType) -> SpreadBound:
-    """Adapt a graph's bound by the spread of noisy runs."""
+    """Adapt a graph's bound by the spread of noisy runs.
+
+    An integer, or an element whose bound is loose, must equal the stated value. Any other keeps its
+    allowed error (`reach`), around the stated value if the bound did not allow that. `also`, the
+    infinities and NaNs that some runs gave, no longer applies where the bound moves.
+    """
     with np.errstate(all="ignore"):
         values = stated.astype(np.float64)
         is_required = bound.loose | (not dtype.is_float)
@@ -49,6 +58,7 @@ def _moved(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]:
 
     stated = unsigned(stated) if bounds[0].unsigned else stated
 
+    # An infinite error would accept anything around the stated value too, so it becomes none.
     def finite(error: Tensor | float | None) -> Tensor | None:
         return None if error is None else np.where(moved & ~np.isfinite(error), 0.0, error)
 
@@ -81,6 +91,8 @@ def _wrong_but_hidden(bound: Bound, stated: Tensor, dtype: DType) -> Tensor:
     right = round_to(dtype, bound.expected).astype(np.float64)
     with np.errstate(invalid="ignore"):
         written = stated.astype(np.float64)
+        # A loose bound cannot say whether a stated value is right, so it counts as wrong if it is
+        # off by more than the right value's size, and by more than 1.
         near = np.isfinite(right) & (np.abs(written - right) <= np.maximum(np.abs(right), 1))
     overflows = ~np.isfinite(right) & outside(bound, stated, dtype)
     return overflows | bound.loose & ~near & ~same_number(written, right)

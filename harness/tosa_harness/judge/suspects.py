@@ -47,6 +47,10 @@ def worst_suspect(graph: Graph, values: Values, widening: Widening) -> Differenc
 def _dot_product(
     graph: Graph, node: Node, values: Values, widening: Widening
 ) -> list[Difference | None]:
+    """Hold each result of a dot product to its usual error. One that is within it gives None.
+
+    `widening` gives the extra error, if any, that the user tolerates in this node.
+    """
     evaluation = Evaluation.of(graph, node, [values[name] for name in node.inputs])
     tolerance, found = widening(graph, node), []
     with np.errstate(all="ignore"):
@@ -61,17 +65,22 @@ def _dot_product(
             slack = ulp(dtype, result) / 2 + np.nan_to_num(abs(flushed - result))
             slack = slack + (tolerance.around(result, dtype) if tolerance else 0)
             errors = np.maximum(abs(values[name].astype(np.float64) - result) - slack, 0)
-            typical = np.sqrt(np.mean(np.square(np.nan_to_num(errors / deviation))))
-        is_widespread = typical > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
+            rms_in_deviations = np.sqrt(np.mean(np.square(np.nan_to_num(errors / deviation))))
+        # Slightly too much error in every element would pass a test of each by itself, so the root
+        # mean square is tested too. Its margin shrinks with the number of elements, as chance does.
+        # If it fails, the narrower bound makes the worst elements show as wrong.
+        is_widespread = rms_in_deviations > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
         allowed = (_TYPICAL_DEVIATIONS if is_widespread else _DEVIATIONS) * deviation + slack
         found.append(hold(graph, name, Bound(BY_ROUNDING, result, allowed), values).difference)
     return found
 
 
 def _control_flow(graph: Graph, values: Values, widening: Widening) -> Difference | None:
+    """Judge the control-flow and variable nodes end to end, as a graph of their own."""
     part = host_part(graph)
     if not part.outputs:
         return None
     oracle = run_oracle(part, {name: values[name] for name in part.inputs})
     difference = EndToEndCheck(oracle, widening, list(part.outputs)).verdict(values).difference
+    # Reports need the whole graph, and not just the part that was judged.
     return difference and replace(difference, graph=graph)

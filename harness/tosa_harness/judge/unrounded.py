@@ -4,6 +4,9 @@ A backend may keep a float intermediate in a wider type, and round it only becau
 it an output. The next operator then reads the wider value, as a fused multiply-add does. That value
 rounds to the returned one, and is one that its own operator can give. So a result that needed no
 rounding has no room at all, and an infinity may stand for the finite sum that overflowed.
+
+An `Interval` holds the lowest and the highest value of each element. A `Widening` gives the extra
+error that the user tolerates in a node.
 """
 
 from collections.abc import Sequence
@@ -42,10 +45,17 @@ class UnroundedValues:
         return self._rounded[name] if self.was_rounded(name) else Interval.of(self.values[name])
 
     def _add(self, node: Node) -> None:
+        """Note the interval of each float result of a node that may have been rounded.
+
+        The interval is where two ranges meet: the numbers that round to the returned value, and
+        those that the operator may compute from its own operands' intervals.
+        """
         graph, record = self.graph, record_for(self.graph, node)
         if record.is_constant or not any(graph.types[n].dtype.is_float for n in node.outputs):
             return
-        # Control flow and dot products have bounds wider than a rounding, and costly to compute.
+        # The second range is left out for control flow and for sums or products of many terms
+        # (`multilinear`). Theirs is wider than one rounding, so it would narrow nothing, and is
+        # costly to compute.
         computed: Sequence[Interval | None] = [None] * len(node.outputs)
         if not record.runs_on_host and record.precision.propagation != "multilinear":
             operands = [self.of(name) for name in node.inputs]
@@ -59,6 +69,7 @@ class UnroundedValues:
             if possible:
                 least, most = possible.wide_ends
                 low, high = np.maximum(low, least), np.minimum(high, most)
+            # The returned value itself is always possible, even if the two ranges do not meet.
             low, high = np.fmin(low, value), np.fmax(high, value)
             if np.any(low < high):
                 self._rounded[name] = Interval(returned, (low, high))
@@ -67,9 +78,12 @@ class UnroundedValues:
 def _rounding_to(values: Tensor, dtype: DType) -> Ends:
     """Return the ends of the numbers that become these values when they are stored in a type."""
     half = ulp(dtype, values) / 2
+    # A zero stands for any subnormal if the type may be flushed, and else for what rounds to it.
     smallest = dtype.normal_min if dtype.may_flush else ulp(dtype, np.array(dtype.normal_min)) / 2
     low = np.where(values == 0, -smallest, values - half)
     high = np.where(values == 0, smallest, values + half)
+    # An infinity stands for anything past the largest value. A type with no infinity overflows to
+    # NaN, which may stand for either side.
     overflowed = np.isnan(values) & (not dtype.has_infinity)
     low = np.select([values == np.inf, overflowed], [dtype.max, -np.inf], low)
     high = np.select([values == -np.inf, overflowed], [dtype.min, np.inf], high)

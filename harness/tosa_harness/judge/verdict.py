@@ -1,4 +1,9 @@
-"""The judge's findings as data, and the comparison of tensors with bounds that produces them."""
+"""The judge's findings as data, and the comparison of tensors with bounds that produces them.
+
+The *judge* decides whether a backend's outputs are right. A `Bound` gives the values that each
+element of a tensor may have, and to *hold* a tensor to a bound is to compare the two. A run is
+*exposed* if every intermediate tensor was made an output of the graph.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -99,6 +104,7 @@ def hold_to_any(
         if verdict.difference is None:
             return verdict
         failures.append((np.count_nonzero(verdict.difference.wrong), verdict))
+    # The closest set is the one whose first wrong tensor has the fewest wrong elements.
     return min(failures, key=lambda failure: failure[0])[1]
 
 
@@ -124,6 +130,7 @@ def shares_of_allowed(bound: Bound, actual: Tensor, wrong: Tensor) -> Tensor:
     """
     with np.errstate(all="ignore"):
         errors = bound.numbers(actual) - bound.numbers(bound.expected)
+        # A bound with no `above` is exact, and one with no `below` is the same on both sides.
         above = 0.0 if bound.above is None else bound.above
         allowed = above if bound.below is None else np.where(errors < 0, bound.below, above)
         shares = np.abs(errors) / allowed

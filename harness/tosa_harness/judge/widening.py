@@ -1,4 +1,9 @@
-"""How a target's `tolerate` entries reach the judge: as a function from a node to a tolerance."""
+"""The extra error that a user allows some operators, as a function from a node to a tolerance.
+
+In BUILD.yaml, a *target* (a backend with its options) may have `tolerate` entries that loosen the
+specification's precision rule for chosen operators. They reach the code that judges results as a
+`Widening`, so that it need know nothing of that file.
+"""
 
 from collections.abc import Callable
 

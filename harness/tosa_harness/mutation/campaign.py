@@ -73,6 +73,7 @@ def measure(
     shuffler = random.Random(seed)
     for mutants in by_op.values():
         shuffler.shuffle(mutants)
+    # Take one mutant of each op in turn. An op that has run out gives None, which is dropped.
     round_robin = filter(None, chain.from_iterable(zip_longest(*by_op.values())))
     score = Score(mutator)
     candidates = _skip_equivalent(round_robin, score)

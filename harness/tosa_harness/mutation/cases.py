@@ -35,6 +35,8 @@ class JudgedCase:
         """Say whether the data holds every combination of values that the operands can have."""
         if not isinstance(self._case, ManifestCase):
             return False
+        # `sources` says how each input or constant gets its data. All must ask for `exhaustive`
+        # data with no range, and be long enough to hold every combination.
         sources = self._case.sources
         types = [self._case.graph.types[name] for name in sources]
         bits = sum(tensor_type.dtype.bits for tensor_type in types)

@@ -51,7 +51,8 @@ def require_running_sums(
     Both may be rounded to fp64, but must not have wrapped. `terms(*index)` lists the exact terms
     of one sum, in the pseudocode's order.
     """
-    # No partial sum is larger than all the positive terms together, or all the negative ones.
+    # No partial sum is larger than all the positive terms together, P, or all the negative ones, N.
+    # The magnitudes are P + N and the total is P - N, so this is the larger of the two.
     terms_of_one_sign = (magnitudes + np.abs(totals, dtype=np.float64)) / 2
     for index in np.argwhere(terms_of_one_sign * _FP64_MARGIN > dtype.max).tolist():
         wide = exact_type(int(magnitudes[*index] * _FP64_MARGIN))

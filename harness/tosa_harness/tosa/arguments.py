@@ -88,6 +88,7 @@ class Attribute:
 
 def operand_from(parameter: inspect.Parameter) -> Operand:
     """Describe a positional parameter of an operator's function, by its annotation."""
+    # `Annotated` keeps its `Operand` in `__metadata__`. A plain `Tensor` gets the defaults.
     [operand] = getattr(parameter.annotation, "__metadata__", [Operand()])
     return replace(operand, name=parameter.name)
 

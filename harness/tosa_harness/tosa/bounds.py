@@ -133,6 +133,8 @@ class Tolerance:
         """Allow this error wherever it is larger than the bound's. All other checks stay."""
         expected = bound.numbers(bound.expected)
         error = self.around(expected, dtype)
+        # An exact bound compared bits, and so the signs of zeros. As a range it must ask for those
+        # itself, though only where the tolerance adds no error.
         signed = np.True_ if bound.above is None and dtype.is_float else bound.signed
         return replace(
             bound,
@@ -167,6 +169,8 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
         low, high = bound.limits()
         wrong = np.asarray(~((low <= values) & (values <= high)))
         if wrong.any():
+            # Excuse what is right though outside the range. NaN lies in no range, so it is among
+            # these.
             wrong &= ~(bound.free | np.isnan(bound.expected) & np.isnan(values))
             if dtype.is_float and bound.allows_overflow_and_flush:
                 wrong &= ~_overflows_or_flushes(low, high, values, dtype)
@@ -194,6 +198,7 @@ def _overflows_or_flushes(low: Tensor, high: Tensor, values: Tensor, dtype: DTyp
         return np.isnan(values) & (too_high | too_low)
     allowed = (values == np.inf) & too_high | (values == -np.inf) & too_low
     if dtype.may_flush:
+        # A flushed value keeps its sign, so the range must reach subnormals of the zero's sign.
         subnormal = (low < dtype.normal_min) & (high > -dtype.normal_min)
         allowed |= (values == 0) & subnormal & np.where(np.signbit(values), low < 0, high > 0)
     return allowed

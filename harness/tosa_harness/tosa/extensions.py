@@ -27,6 +27,8 @@ def _sufficient_claims(graph: Graph) -> Iterator[list[frozenset[str]]]:
     known_values = cache(Graph.known_values)
     for region, node, mode in modes_used(graph):
         record, known = record_for(region, node), known_values(region)
+        # Some values of attributes need an extension, as RESCALE's DOUBLE_ROUND does. The `record`
+        # is the operator's definition, which lists them.
         required = {
             by_value[node.attrs[name]]
             for name, by_value in record.extensions_by_attribute.items()

@@ -39,13 +39,16 @@ def _tensor_fits(tensor_type: TensorType) -> bool:
 
 
 def _node_fits(graph: Graph, node: Node) -> bool:
+    """Say whether a node keeps to the limits. One too faulty to check counts as within them."""
     record = find_record(graph, node)
     if record is None:
         return True
+    # The inputs beyond the operator's fixed operands are the tensors of its list operand.
     listed_inputs = len(node.inputs) - sum(not operand.is_list for operand in record.operands)
     if max(listed_inputs, len(node.outputs)) > LEVEL_8K["MAX_TENSOR_LIST_SIZE"]:
         return False
     if record.level_checks is None or (call := find_call(graph, node)) is None:
         return True
+    # A check may read a constant operand, such as RESIZE's `scale`, so the call needs the values.
     checks = record.level_checks(call.on(known_operands(graph, node, graph.known_values())))
     return all(value <= LEVEL_8K[limit] for limit, values in checks.items() for value in values)

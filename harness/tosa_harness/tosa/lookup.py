@@ -66,6 +66,7 @@ def constant_node(name: str, dtype: DType, values: Tensor) -> Node:
 
 @cache
 def _constant_operator(gives_shape: bool) -> str:
+    """Name the operator whose result is a constant: CONST_SHAPE for a shape, or else CONST."""
     records = operators_of(DEFAULT_VERSION).values()
     return next(one.name for one in records if one.is_constant and one.gives_shape == gives_shape)
 

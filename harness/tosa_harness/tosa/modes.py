@@ -76,6 +76,8 @@ class ModeTable:
         """
         inputs, outputs, _ = self._slots()
         dtypes = mode.inputs + mode.outputs
+        # A type's name in the signature stands for itself. A parameter takes the first type that it
+        # meets, and must have the same one wherever else it stands.
         types_by_word: dict[str, str | None] = {name: name for name in DType}
         slots = zip(inputs + outputs, dtypes, strict=True)
         return all(
@@ -92,6 +94,7 @@ class ModeTable:
         return inputs.split(), outputs.split(), acc.split()
 
     def _mode(self, row: str) -> Mode:
+        """Make the mode of one row, such as `i16,i32@EXT-INT16`, by filling in the signature."""
         name, _, profile = row.partition("@")
         inputs, outputs, acc = self._slots()
         fixed: dict[str, DType | None] = {"*": None, **{dtype: dtype for dtype in DType}}

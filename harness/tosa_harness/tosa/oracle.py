@@ -31,12 +31,15 @@ class Evaluation:
     def __init__(self, call: Call, flushed: bool = False) -> None:
         """Evaluate the call.
 
-        `flushed` says that its subnormal operands were replaced by zeros. The REQUIREs that this
-        alone can break are then skipped.
+        `flushed` says that subnormal operands may have been replaced by zeros, which can turn valid
+        data into invalid, as when POW's base becomes 0. The record's `requires`, which holds the
+        checks that flushing can break, is then skipped altogether. The REQUIREs in the operator's
+        own function are always made.
         """
         if not call.op.has_oracle:
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
-        self.given = call
+        self._unconverted_call = call
+        """The call as it was passed in, with each operand in its own numpy type."""
         operand_dtype = call.op.precision.operand_dtype
         with np.errstate(all="ignore"):  # converting a signalling NaN
             operands = [
@@ -46,6 +49,7 @@ class Evaluation:
                 for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
             ]
         self.call = call.on(operands)
+        """The same call, with float operands in the type in which the operator is computed."""
         try:
             if call.op.requires and not flushed:
                 call.op.requires(self.call)
@@ -60,15 +64,25 @@ class Evaluation:
 
     @cached_property
     def results(self) -> list[Tensor]:
-        """The results in their element types."""
+        """The results in their element types.
+
+        A result's type is None only for control flow and an unknown CUSTOM operator, whose tables
+        of types leave it open. The oracle does not compute those.
+        """
         pairs = zip(self.unrounded, self.call.types.outputs, strict=True)
-        return [np.asarray(round_to(dtype, one), order="C") for one, dtype in pairs if dtype]
+        return [np.asarray(round_to(dtype, result), order="C") for result, dtype in pairs if dtype]
 
     @cached_property
     def bounds(self) -> list[Bound]:
-        """What the precision rule allows for each result."""
+        """What the precision rule allows for each result.
+
+        The rule is given floats unrounded, and other results in their element types.
+        """
         pairs = zip(self.unrounded, self.call.types.outputs, strict=True)
-        results = [one if not t or t.is_float else round_to(t, one) for one, t in pairs]
+        results = [
+            result if not dtype or dtype.is_float else round_to(dtype, result)
+            for result, dtype in pairs
+        ]
         with np.errstate(all="ignore"):
             return self.call.op.precision.bounds(self.call, results)
 
@@ -82,9 +96,15 @@ class Evaluation:
             yield list(map(_keeping_signs, flushed.bounds, self.bounds))
 
     def flushed(self) -> "Evaluation | None":
-        """Evaluate the call with its subnormal operands flushed to zero, if it has any."""
-        call = self.given
+        """Evaluate the call with its subnormal operands flushed to zero.
+
+        Return None if that adds no right answer: if there is no subnormal, or if the zeros break a
+        REQUIRE in the operator's function, as a flushed divisor does.
+        """
+        call = self._unconverted_call
+        # A CONST has no operand, so it is the attribute `values` that a backend may flush.
         if call.op.is_constant:
+            # `flush_subnormals` returns the very same array if it holds no subnormal.
             values = flush_subnormals(call.types.output, call.values)
             return (
                 None
@@ -102,24 +122,36 @@ class Evaluation:
 
 
 def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
-    """Compute one operator. This is the `compute` function that `execute` takes."""
+    """Compute one node's results. Pass this to `execute`, in `execute.py`, to run a whole graph."""
     return Evaluation.of(graph, node, operands).results
 
 
 def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
-    """Make a zero keep its sign where only flushing makes the result zero, as in -1e-40 times 1.
+    """Return the `flushed` bound, with the sign fixed on the zeros that flushing caused.
 
-    Comparing operators ignore the sign of a zero, and a dot product's bound has room for either.
+    `unflushed` bounds the same result for the original operands. A bound around zero usually
+    accepts both +0 and -0. But -1e-40 times 1 is certainly negative, and flushing keeps an
+    operand's sign, so a backend that flushes must give -0.
     """
-    if not unflushed.is_inexact or unflushed.ksb is not None:
+    # A rule that allows no error either compares bits already, or, as for MAXIMUM, accepts both
+    # zeros on purpose. A dot product's allowed error covers both zeros too.
+    is_dot_product = unflushed.ksb is not None  # only their bounds count roundings, as `ksb`
+    if not unflushed.is_inexact or is_dot_product:
         return flushed
     same_sign = np.signbit(flushed.expected) == np.signbit(unflushed.expected)
-    made = (flushed.expected == 0) & (np.abs(unflushed.expected) > unflushed.reach) & same_sign
-    return replace(flushed, signed=made if flushed.signed is None else made | flushed.signed)
+    # `reach` is the allowed error. A result larger than that cannot have the other sign.
+    has_certain_sign = np.abs(unflushed.expected) > unflushed.reach
+    keeps_sign = (flushed.expected == 0) & has_certain_sign & same_sign
+    # `signed` marks the elements in which a zero must have the sign of the expected value.
+    signed = keeps_sign if flushed.signed is None else keeps_sign | flushed.signed
+    return replace(flushed, signed=signed)
 
 
 def _converted(values: Tensor, operand_dtype: Any) -> Tensor:
-    """Convert floats to the type in which the semantics take them, unless they are in fp64."""
+    """Convert a float operand to the type in which its operator is computed.
+
+    An fp64 operand stands for a wide intermediate, and is never narrowed.
+    """
     if values.dtype == np.float64:
         return values
     values = values.astype(operand_dtype)

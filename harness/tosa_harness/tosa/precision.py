@@ -96,6 +96,7 @@ def _exact_at_special_values(call: Call, bound: Bound) -> Bound:
     special = (call.operands[0] == 0) | np.isinf(call.operands[0])
     if not special.any() or bound.above is None:
         return bound
+    # `above` is the allowed error, and `signed` marks where a zero must have the expected sign.
     return replace(bound, above=np.where(special, 0.0, bound.above), signed=special)
 
 
@@ -109,6 +110,7 @@ def abs_error_bound(
     """Compute the specification's `calcAbsErrorBound`: `scale` ULPs of `magnitude`, roughly."""
     size = np.maximum(np.abs(magnitude), dtype.normal_min)
     error = 2.0 ** (-dtype.fraction_bits / normal_divisor) * np.maximum(size * scale, lower_bound)
+    # An infinite scale on a magnitude of zero, as in `exp(-inf)`, allows no error.
     return np.where(np.isfinite(scale) | (magnitude != 0), error, 0.0)
 
 
@@ -250,6 +252,8 @@ class DotProduct:
         if self.is_exact(call):
             return exact.bounds(call, results)
         ksb, least = self.roundings(call), call.operand_types[0].dtype.normal_min
+        # The specification counts each factor as at least the smallest normal value, which leaves
+        # room for flushing. The constant operands are zero points, and stay as they are.
         positive = [
             values if operand.constant else np.maximum(np.abs(values), least)
             for values, operand in zip(call.operands, call.op.operands, strict=True)
@@ -283,6 +287,7 @@ def _dot_product_error(magnitude: Tensor, ksb: int, dtype: DType) -> Tensor:
     """Return the allowed error, which is infinite where the sum may overflow within its bound."""
     half_ulp = 2.0 ** (-1 - dtype.fraction_bits)
     error = np.maximum(magnitude * (2 * ksb * half_ulp), 2 * ksb * dtype.normal_min)
+    # A sum with all its allowed error is at most `worst` times its magnitude.
     worst = 1 + 2 * ksb * half_ulp
     if magnitude.max() * worst <= dtype.max:
         return error

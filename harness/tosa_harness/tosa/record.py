@@ -334,6 +334,8 @@ def operator(
             for p in parameters.values()
             if p.kind == p.KEYWORD_ONLY and p.name != "types"
         }
+        # A table made by `same_type` has no signature. It gets one, such as `T, T -> T`, in which
+        # every tensor has the same type.
         inputs = ", ".join("shape" if operand.is_shape else "T" for operand in operands)
         signature = modes.signature or f"{inputs} -> {'T ' * len(results)}"
         record = Operator(

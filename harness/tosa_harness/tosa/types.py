@@ -161,6 +161,7 @@ def _round_to_odd(values: Tensor) -> Tensor:
     """
     nearest = values.astype(np.float32)
     inexact = np.isfinite(nearest) & (nearest != values)
+    # Taking 1 off a float's bits moves it one step towards zero, which undoes a rounding outwards.
     towards_zero = unsigned(nearest) - (inexact & (np.abs(nearest) > np.abs(values)))
     return np.asarray(towards_zero | inexact).view(np.float32)
 

@@ -117,6 +117,7 @@ def _why_no_mode(
     attrs: Mapping[str, Any],
     found: list[Mode],
 ) -> str:
+    """Word the error for a call that has no type mode, or several, which `found` then lists."""
     if found:
         return f"its result could be {' or '.join(mode.output for mode in found)}: state which"
     given = ", ".join(inputs) + (f" -> {', '.join(outputs)}" if outputs else "")
@@ -131,6 +132,7 @@ def _mode_beyond_profiles(
     record: Operator, inputs: list[DType], outputs: list[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
     """Make up a mode that the operator's table lacks, if it resembles one of the table's rows."""
+    # A mode has one type for each operand, so all the tensors of a list must share the first's.
     slots = tuple(inputs[: len(record.operands)])
     complete = (len(slots), len(outputs)) == (len(record.operands), len(record.results))
     if not complete or not _types_fit(slots, inputs):
@@ -216,6 +218,7 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
     """
     operators_of(graph.version)  # raises `Unsupported` for a version that we do not know
     error_if(depth > MAX_NESTING, f"regions are nested more than {MAX_NESTING} deep")
+    # `values` has the tensors whose data is known, and `defined` all that a node may read so far.
     values = {**graph.known_values(), **(inputs or {})}
     defined = {*graph.inputs, *graph.constants}
     for name in (*defined, *graph.outputs):

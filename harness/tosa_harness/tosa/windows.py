@@ -44,7 +44,10 @@ def taps(
 def _taps_along(
     size: int, count: int, kernel: int, before: int, stride: int, dilation: int
 ) -> Iterator[tuple[int, slice, slice]]:
+    """Along one axis, yield each kernel position with its slices of inputs and of outputs."""
     for position in range(kernel):
+        # Output `i` reads input `i * stride + offset`. `first` and `last` are the outputs between
+        # which that input exists.
         offset = position * dilation - before
         first, last = max(0, -(offset // stride)), min(count - 1, (size - 1 - offset) // stride)
         if first <= last:
@@ -65,11 +68,14 @@ def unfolded(
     of shape [channel, *kernel, *block].
     """
     channel, batch, *steps = planes.strides
+    # The strides in bytes from one kernel position to the next, and from window to window.
     inner, outer = (np.multiply(steps, factors).tolist() for factors in (dilation, stride))
     places, window = (planes.shape[1], *counts), (len(planes), *kernel)
     view = as_strided(planes, (*window, *places), (channel, *inner, batch, *outer))
     # A block has at least 64 windows, however large they are, so that its product is worth a call.
     most = max(_UNFOLDED_AT_ONCE // math.prod(window), 64)
+    # Blocks are cut along the first axis after which `most` windows hold all the rest. Each takes
+    # `run` indices of that axis, and one of each axis before it.
     axis = next(a for a in range(len(places)) if math.prod(places[a + 1 :]) <= most)
     run = most // math.prod(places[axis + 1 :])
     for *leading, start in product(*map(range, places[:axis]), range(0, places[axis], run)):

@@ -122,6 +122,7 @@ def _table_reader(table: Table) -> Read:
     def read(source: _Source, at: int) -> Document:
         data = source.data
         start = at + _unsigned(data, at)[0]
+        # A table starts with the signed distance back to its vtable.
         vtable = start - _signed(data, start)[0]
         end = vtable + _short(data, vtable)[0]
         # The vtable starts with four bytes of sizes: its own, and the table's.
@@ -130,6 +131,7 @@ def _table_reader(table: Table) -> Read:
         found = {}
         for name, field, offset in layout(data[vtable + 4 : end]):
             found[name] = field(source, start + offset)
+        # Which table the attributes have depends on the operator, so only their position was kept.
         if "attribute" in found:
             found["attribute"] = _attribute_reader(found.get("op"))(source, found["attribute"])
         return found
@@ -196,6 +198,7 @@ def _write(builder: Any, kind: Kind, value: Any) -> int:
                 prepend(int(one))
             return builder.EndVector()
     assert isinstance(kind, dict)
+    # The builder cannot nest objects, so all that the table points to is written before it starts.
     fields = [
         (slot, *_field(builder, attribute_table(value["op"]) if k == "attribute" else k, value[n]))
         for slot, (n, k) in enumerate(kind.items())

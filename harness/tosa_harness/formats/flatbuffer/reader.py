@@ -114,6 +114,7 @@ class _File:
         types = {tensor["name"]: _tensor_type(tensor) for tensor in block.get("tensors", ())}
         for shape in block.get("shapes", ()):
             types[shape["name"]] = TensorType(DType.SHAPE, (shape.get("rank", 0),))
+        # Each tensor's and shape's table in the file, by name. A constant's values are its `data`.
         stored = {one["name"]: one for k in ("tensors", "shapes") for one in block.get(k, ())}
         inputs, outputs = list(block.get("inputs", ())), tuple(block.get("outputs", ()))
         nodes, constants, graph_outputs = [], {}, set(outputs if outermost else ())
@@ -211,41 +212,47 @@ class _File:
         variables: Mapping[str, Document],
         outputs: Sequence[str],
     ) -> Iterator[Node]:
-        """Turn the uses of variable tensors, which any operator may name, into reads and writes."""
-        names = {
+        """Turn the uses of variable tensors, which any operator may name, into reads and writes.
+
+        `variables` has those tensors' tables by name. In a file, `y = identity(v)` reads the
+        variable `v`, and `v = identity(x)` writes it. Any other use, such as `v = add(v, x)`,
+        becomes a read into a new tensor, the operator, and a write from another new tensor.
+        """
+        name_attrs = {
             name: {"name": one.get("variable_name") or name} for name, one in variables.items()
         }
         for name, tensor in variables.items():
             tensor_type, data = types[name], tensor.get("data")
-            attrs = names[name] | {
+            attrs = name_attrs[name] | {
                 "var_shape": tensor_type.shape,
                 "type": SPEC_NAMES[tensor_type.dtype],
                 "initial_value": unpack(data, tensor_type, name) if data else None,
             }
-            self.variables[names[name]["name"]] = Node(_DECLARE, (), (), attrs)
+            self.variables[name_attrs[name]["name"]] = Node(_DECLARE, (), (), attrs)
         for index, node in enumerate(nodes):
             read, written = (
-                [n for n in side if n in names] for side in (node.inputs, node.outputs)
+                [n for n in side if n in name_attrs] for side in (node.inputs, node.outputs)
             )
             copies = node.op in (VARIABLE_ACCESS_OP, _READ, _WRITE)
             if node.op == _DECLARE:
                 continue
             if copies and len(read) == 1 and not written:
-                yield replace(node, op=_READ, inputs=(), attrs=names[read[0]])
+                yield replace(node, op=_READ, inputs=(), attrs=name_attrs[read[0]])
             elif copies and len(written) == 1 and not read:
-                yield replace(node, op=_WRITE, outputs=(), attrs=names[written[0]])
+                yield replace(node, op=_WRITE, outputs=(), attrs=name_attrs[written[0]])
             else:
                 before = {name: f"{name} before {index}" for name in read}
                 after = {name: f"{name} after {index}" for name in written}
                 types |= {new: types[old] for old, new in (*before.items(), *after.items())}
-                yield from (Node(_READ, (), (before[n],), names[n]) for n in before)
+                yield from (Node(_READ, (), (before[n],), name_attrs[n]) for n in before)
                 yield replace(
                     node,
                     inputs=tuple(before.get(name, name) for name in node.inputs),
                     outputs=tuple(after.get(name, name) for name in node.outputs),
                 )
-                yield from (Node(_WRITE, (after[n],), (), names[n]) for n in after)
-        for name, attrs in names.items():
+                yield from (Node(_WRITE, (after[n],), (), name_attrs[n]) for n in after)
+        # A variable is no tensor of our graph. One that is an output is read once more, at the end.
+        for name, attrs in name_attrs.items():
             if name in outputs:
                 yield Node(_READ, (), (name,), attrs)
             else:
@@ -264,12 +271,15 @@ def _in_order(nodes: list[Node]) -> tuple[Node, ...]:
     last_use: dict[str, int] = {}
     followers: list[list[int]] = [[] for _ in nodes]
     for index, node in enumerate(nodes):
+        # Only the operators on variables have the attribute `name`. Each use waits for the one
+        # before.
         inner = (one for region in node.regions for _, one in region.walk())
         for name in {one.attrs["name"] for one in (node, *inner) if "name" in one.attrs}:
             waits_for[index] |= {last_use[name]} if name in last_use else set()
             last_use[name] = index
         for earlier in waits_for[index]:
             followers[earlier].append(index)
+    # A topological sort that always takes the earliest node that is ready.
     ready, done = [index for index, earlier in enumerate(waits_for) if not earlier], []
     while ready:
         done.append(index := heappop(ready))

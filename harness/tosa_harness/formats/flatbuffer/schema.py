@@ -118,6 +118,7 @@ _KINDS: dict[str, Kind] = {
 
 
 def _kind(attribute: Attribute) -> Kind:
+    """Return how a file stores an attribute. `acc_type` uses the enum of all element types."""
     if attribute.name == "acc_type":
         return _TYPES
     if attribute.name == "implementation_attrs":

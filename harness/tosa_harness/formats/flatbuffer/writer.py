@@ -115,6 +115,8 @@ class _File:
                     tensor_type = variable_type(self.declared[name])
                     initial = self.declared[name].attrs["initial_value"]
                 else:
+                    # Nothing declares the variable, so it takes the type of the tensor that is read
+                    # or written.
                     tensor_type, initial = graph.types[(*node.inputs, *node.outputs)[0]], None
                 tensors[name] = _tensor(_variable_tensor(name), tensor_type, initial)
         return [one | {"variable": True, "variable_name": name} for name, one in tensors.items()]
@@ -122,6 +124,8 @@ class _File:
     def _operator(self, node: Node, graph: Graph) -> Document:
         record = _record(graph, node)
         if record.is_variable:
+            # A file has no operators for variables. A read copies from the variable's tensor, and a
+            # write copies to it.
             side = "inputs" if record.role == "read_variable" else "outputs"
             copy = _operator(replace(node, op=VARIABLE_ACCESS_OP), {})
             return copy | {side: [_variable_tensor(node.attrs["name"])]}

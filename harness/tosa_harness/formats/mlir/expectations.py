@@ -88,6 +88,7 @@ def between(low: Tensor, high: Tensor, nan: Tensor, dtype: DType, unsigned: bool
         # The ends decide the verdict. Messages also need one expected value, so take the middle, or
         # for an endless range the value nearest to zero.
         middle = np.where(np.isfinite(low + high), (low + high) / 2, np.clip(0, low, high))
+        # A NaN as the expected value is how `_ExplicitRange` marks an element that may be NaN.
         middle = np.where(nan, np.nan, np.where(np.isnan(middle), 0, middle))
         half_width = np.where(low < high, high - middle, 0)
         bound = _ExplicitRange(

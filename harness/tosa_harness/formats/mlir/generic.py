@@ -73,7 +73,8 @@ class GenericModule(Module):
             return [tensor(self, as_tensor)]
         if not isinstance(attribute, str) or "[" not in attribute:
             raise ValueError(f"{str(attribute)[:200]} holds no tensors")
-        # The scanner keeps a dialect's attribute as its text.
+        # The scanner keeps a dialect's attribute as its text, such as `#name<[dense<1> : ...]>`.
+        # That text is scanned here as a file of its own, from its first `[`.
         inner, found = GenericModule(attribute, self.file, aliases=self.aliases), []
         scanner = inner.scanner(attribute.index("[") + 1)
         while not scanner.take("]"):

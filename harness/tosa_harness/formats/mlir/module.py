@@ -39,6 +39,7 @@ _VISIBILITY = re.compile(r"public|private|nested")
 _GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
 _RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
+"""In a location: metadata such as `<"x">`, which is skipped, `"text":line`, or an `#alias`."""
 _MOST_LOCATION_PARTS = 30
 """How many parts of a location are looked at. It needs a limit, as aliases can form a cycle."""
 _MOST_ORIGINS = 3
@@ -102,6 +103,9 @@ class Module:
     def where(self, op: Operation) -> str:
         """Give an operation's place in this file, and in the source that it was made from."""
         here = f"{self.file}:{self.line(op.at)}" if self.has_lines else self.file
+        # A location may nest, as in `loc(fused["conv1", #loc2])` with `#loc2 =
+        # loc("model.py":12:4)`. Its parts are followed depth first, and the names and `file:line`s
+        # in them are collected.
         origins: dict[str, None] = {}
         pending: list[Any] = [op.location] if op.location else []
         for _ in range(_MOST_LOCATION_PARTS):
@@ -212,6 +216,8 @@ def _function(scanner: Scanner, at: int) -> Function | None:
         results = (
             scanner.listed("(", lambda: argument(scanner)) if listed else [("", scanner.type(), {})]
         )
+    # Give the header the attributes that the generic form has, so that one function reads both.
+    # Each argument and result is a name, a type and its attributes.
     attrs = _attributes(scanner) | {
         "sym_name": name,
         "sym_visibility": visibility or "public",
@@ -271,6 +277,7 @@ def _names(
     stated = [str(entry.get(entry_key, "")).split(",")] if isinstance(entry, dict) else []
     if isinstance(own, list):
         stated = [[_name(one, key) for one in own] for key in _NAME_ATTRIBUTES] + stated
+    # Take the first list that has a distinct name, not empty, for every one.
     fitting = (n for n in stated if all(n) and len(set(n)) == len(n) == len(defaults))
     return next(fitting, defaults)
 

@@ -71,7 +71,11 @@ def attributes(module: Module, op: Operation, record: Operator, element: DType) 
 
 
 def _variable(module: Module, op: Operation) -> dict[str, Any]:
-    """Give a declaration the specification's attributes: its custom form has one tensor type."""
+    """Give a declaration the specification's attributes: its custom form has one tensor type.
+
+    That form is `tosa.variable @v : tensor<2xf32>`, or `tosa.variable @v = dense<0.0> : ...`. The
+    specification has `name`, `var_shape` and the element's `type` instead.
+    """
     attrs = {{"sym_name": "name"}.get(name, name): value for name, value in op.attrs.items()}
     initial = attrs.get("initial_value")
     if "var_shape" not in attrs:
@@ -87,6 +91,8 @@ def check_signs(
     record: Operator, attrs: dict[str, Any], operands: list[Declared], results: list[Declared]
 ) -> None:
     """TOSA's integers are signless: refuse an unsigned type wherever it would be read as signed."""
+    # `unsigned_if` names the attributes that make a tensor unsigned, as RESCALE's `input_unsigned`
+    # does. Without those, only an operator that does no arithmetic of ours may have such types.
     if record.unsigned_if:
         named = {record.operands[0].name: operands[0]} if operands else {}
         for name, one in (named | dict(zip(record.results, results, strict=False))).items():

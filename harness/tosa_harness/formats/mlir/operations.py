@@ -200,12 +200,15 @@ def _usual_form(scanner: Scanner, op: Operation) -> None:
     op.attrs |= scanner.dictionary()
     if not scanner.take(":"):
         return
+    # The types may be `: T`, `: (A, B) -> T` or `: A to T`. The first ones are the results' unless
+    # more follow.
     op.result_types = scanner.types() if scanner.sees("(") else scanner.separated(scanner.type)
     if scanner.take("->") or scanner.take("to "):
         op.operand_types, op.result_types = op.result_types, scanner.types()
 
 
 def _constant(scanner: Scanner, op: Operation) -> None:
+    """Read `dense<...> : T`, which IREE's dynamic constants follow with `-> T`."""
     op.attrs = scanner.dictionary() | {"value": scanner.attribute()}
     if scanner.take("->"):
         scanner.type()
@@ -240,6 +243,7 @@ def _check(scanner: Scanner, op: Operation) -> None:
 
 
 def _variable(scanner: Scanner, op: Operation) -> None:
+    """Read `@name = dense<...> : T`, or `@name : T` for a variable with no initial value."""
     op.attrs = {"name": scanner.symbol(), **scanner.dictionary()}
     if scanner.take("="):
         op.attrs["initial_value"] = scanner.attribute()
@@ -261,6 +265,7 @@ def _bindings(scanner: Scanner, op: Operation) -> list[str]:
 
 
 def _cond_if(scanner: Scanner, op: Operation) -> None:
+    """Read `%cond (%inner = %outer) : C (A) -> T {...} else {...}`, or a shorter form of it."""
     op.operands = [_value(scanner)]
     inner = _bindings(scanner, op)
     if scanner.take(":"):
@@ -272,6 +277,7 @@ def _cond_if(scanner: Scanner, op: Operation) -> None:
 
 
 def _while_loop(scanner: Scanner, op: Operation) -> None:
+    """Read `(%inner = %outer) : (T) -> T {...} do {...}`: the condition, and then the body."""
     inner = _bindings(scanner, op)
     _signature(scanner, op)
     _two_regions(scanner, op, inner, "do")

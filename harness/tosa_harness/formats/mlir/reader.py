@@ -56,6 +56,7 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     body = reader.body(function)
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
+    # Each returned value will take its result's name. If it is returned twice, the first name wins.
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
     reader.reserved, reader.inputs_and_outputs = set(names), set(top.inputs)
     results = reader.block(top, body, top.inputs, {}, "func.return")
@@ -69,6 +70,8 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     if not top.outputs:
         raise Unreadable(function.at, "the function neither checks nor returns a result")
     top.nodes[:0] = reader.leading
+    # The constants that are hidden from the compiler (`opaque`) become inputs with stated values.
+    # Those in use are the tensors that the body reads, and that nothing in it defines.
     used = set(top.captured())
     inputs = {n: np.asarray(values, order="C") for n, values in tensors.opaque.items() if n in used}
     top.inputs += inputs
@@ -239,13 +242,15 @@ class _Reader:
         if record.is_variable:
             attrs["name"] = self._variable(record, attrs["name"])
         inputs = nodes.with_sizes_filled(op, inputs, tensors)
-        added: list[TensorType] = []
+        added_types: list[TensorType] = []
         if op.regions:
             names = [name for name, one in record.attributes.items() if one.kind == "graph"]
-            graphs, inputs, added = self._regions(op, record, inputs, values)
+            graphs, inputs, added_types = self._regions(op, record, inputs, values)
             attrs |= dict(zip(names, graphs, strict=True))
+        # The node may have more results than the operation: see `_regions`. The file has no names
+        # for those, and a branch's last one is the verdict of the checks within it.
         stated_count = len(stated)
-        stated += [Declared(tensor_type.dtype, tensor_type.shape) for tensor_type in added]
+        stated += [Declared(tensor_type.dtype, tensor_type.shape) for tensor_type in added_types]
         types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors)
         outputs = [
             tensors.new(self._name(op, index), tensor_type)
@@ -253,7 +258,7 @@ class _Reader:
         ]
         location = self.module.where(op)
         scope.nodes.append(Node(record.name, tuple(inputs), tuple(outputs), attrs, location))
-        if record.role == "branch" and added:
+        if record.role == "branch" and added_types:
             self._verdict(scope, outputs[-1])
         return outputs[:stated_count]
 
@@ -284,6 +289,8 @@ class _Reader:
         given, scopes = inputs if is_loop else inputs[1:], []
         for region in op.regions:
             scope = Scope(self.tensors, is_branch=not is_loop)
+            # In MLIR a region may declare no arguments, but in a graph it takes all that it is
+            # given.
             names = region.arguments or [f"%unused{index}" for index in range(len(given))]
             pairs = zip(names, given, strict=False)
             scope.inputs = [
@@ -325,7 +332,7 @@ class _Reader:
         elif scope.is_branch:
             scope.verdicts.append(name)
         else:
-            raise ValueError("a check in a loop is not read")
+            raise ValueError("a check in a loop is not supported")
 
     def _check(self, scope: Scope, op: Operation, operands: list[Value]) -> None:
         """Read one of IREE's `check` operations as an expectation, or as a branch's verdict."""
@@ -337,7 +344,7 @@ class _Reader:
         elif scope is self.top:
             self.checks.append(checks.expectation(self.module, op, operands, self.tensors))
         else:
-            raise ValueError("a check of a tensor in a region is not read")
+            raise ValueError("a check of a tensor in a region is not supported")
 
 
 def _operands(op: Operation, values: Values) -> list[Value]:

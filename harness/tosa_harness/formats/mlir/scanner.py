@@ -18,12 +18,14 @@ T = TypeVar("T")
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 WORD = re.compile(r"[A-Za-z_][\w$.]*")
 ALIAS = re.compile(r"[#!][\w$.-]+")
+"""The name of an attribute, such as `#loc3`, or of a type, such as `!qtype`."""
 _BLANK = re.compile(r"(?:\s++|//[^\n]*+)*+")
 _STRING = re.compile(STRING)
 _NUMBER = re.compile(r"[-+]?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)")
 _TYPE = re.compile(r"!?[A-Za-z_][\w$.]*(?:<[\w?*]*>)?")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ENUM = re.compile(r"#tosa(?:\.\w+<\s*|<\w+\s+)(\w+)\s*>")
+"""A TOSA enum in either spelling, `#tosa.nan_mode<IGNORE>` or `#tosa<nan_mode IGNORE>`."""
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKETS = {
     opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}')
@@ -100,6 +102,11 @@ class Scanner:
 
     text: str = field(repr=False)
     aliases: dict[str, Any] = field(repr=False)
+    """What each `#name` or `!name` that the file defines stands for.
+
+    `Module.declare`, in `module.py`, fills this as it meets the definitions, and all the scanners
+    of one file share it.
+    """
     at: int = 0
     depth: int = 0
 
@@ -263,6 +270,7 @@ class Scanner:
         return {"true": True, "false": False}.get(word, word)
 
     def _dialect_attribute(self) -> Any:
+        """Read what starts with `#`: an alias's value, a TOSA enum's case, or else the text."""
         text = self.need(ALIAS, "an attribute")
         if not self.sees("<"):
             return self.aliases.get(text, text)

@@ -78,6 +78,8 @@ class Scope:
 
     def graph(self) -> Graph:
         """Return the finished graph, with its own copy of each constant that it uses."""
+        # A constant that is an output has a CONST node, and so is left out of the graph's
+        # constants.
         results, known = set(self._results), self.tensors.constants
         constants = {
             name: np.asarray(known[name], order="C")

@@ -66,6 +66,7 @@ def number(dtype: DType, value: float) -> str:
 def _float(scalar: Tensor) -> str:
     value = float(scalar)
     if not math.isfinite(value):
+        # MLIR has no word for an infinity or a NaN, and takes their bits in hex.
         return f"0x{int(unsigned(scalar)):X}"
     # Nine digits tell every f32 apart. MLIR wants a point in each float.
     digits, _, exponent = f"{value:.9g}".partition("e")

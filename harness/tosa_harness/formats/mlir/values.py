@@ -25,6 +25,7 @@ _ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
 _TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
 _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
+"""An integer's sign and width, as in `ui8`, or in `!quant.uniform<i8:f32, 0.5>`."""
 _ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
 """The bytes to delete from nested lists so that only their brackets and commas remain."""
 _STRUCTURE_TO_SPACES = bytes.maketrans(b"[],", b"   ")
@@ -101,14 +102,18 @@ def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
 
 
 def _elements(module: Module, attribute: Elements, tensor_type: TensorType) -> Tensor:
-    """Return all the elements in a flat array, or for a splat, the one that they all equal."""
+    """Return all the elements in a flat array, or for a splat, the one that they all equal.
+
+    MLIR writes them as `dense<[1, 2]>`, as raw bytes in `dense<"0x0102">`, or as
+    `dense_resource<name>`, whose bytes are in a blob at the end of the file.
+    """
     span = attribute.span
     if attribute.form == "dense" and _OPENING_QUOTE.match(module.text, span.start):
         return _from_bytes(_hexadecimal(module.text, span), tensor_type, may_repeat=True)
     if attribute.form == "dense":
         return _listed(module.text[span].encode(), tensor_type)
     if attribute.form == "sparse":
-        raise ValueError("sparse constants are not read")
+        raise ValueError("sparse constants are not supported")
     key = module.text[span].strip()
     if key not in module.resources:
         raise ValueError(
@@ -135,6 +140,7 @@ def _from_bytes(data: Tensor, tensor_type: TensorType, may_repeat: bool) -> Tens
     dtype, width = tensor_type.dtype, -(-tensor_type.dtype.bits // 8)
     # Some releases of MLIR pack eight bools into each byte of a `dense` string.
     if dtype == "bool" and may_repeat and data.size == -(-tensor_type.size // 8) < tensor_type.size:
+        # Packed, this byte is one true and then falses. Unpacked, it is a splat of true.
         if data.tolist() == [1]:
             raise ValueError('"0x01" is all true in some releases of MLIR, and one true in others')
         return np.unpackbits(data, count=tensor_type.size, bitorder="little").view(np.bool_)
@@ -146,6 +152,7 @@ def _from_bytes(data: Tensor, tensor_type: TensorType, may_repeat: bool) -> Tens
         return data != 0
     if not dtype.is_packed:
         return data.view(dtype.numpy)
+    # An i4 or an i48 is held in a wider numpy type, so fill each element out to that width.
     padded = np.pad(data.reshape(-1, width), [(0, 0), (0, dtype.numpy.itemsize - width)])
     return _sign_extended(padded.view(dtype.numpy).ravel(), dtype)
 
@@ -161,6 +168,8 @@ def _listed(data: bytes, tensor_type: TensorType) -> Tensor:
     if not tensor_type.size:
         return np.zeros(0, tensor_type.dtype.numpy)
     structure = data.translate(None, _ONLY_STRUCTURE)
+    # With no brackets it is a splat, such as `dense<1>`. Comparing just the brackets and commas
+    # checks the shape without parsing each list.
     if not structure or structure == _structure(tensor_type.shape):
         parts = [_numbers(words, tensor_type.dtype) for words in _words(data) if words]
         if sum(map(len, parts)) == (tensor_type.size if structure else 1):

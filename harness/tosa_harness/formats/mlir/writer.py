@@ -68,6 +68,7 @@ class Function:
 
     def fresh(self, name: str) -> str:
         """Return a `%name` like this one that no other value of the function has."""
+        # Keep to letters, digits and underscores, and put one in front of a digit or an empty name.
         stem = re.sub(r"^(?=\d|$)|\W", "_", name, flags=re.ASCII)
         self._uses[stem] = uses = self._uses.get(stem, 0) + 1
         return f"%{stem}" if uses == 1 else f"%{stem}.{uses}"
@@ -148,6 +149,8 @@ class Scope:
                 return number(DType.BOOL, value)
             case "int":
                 return f"{value} : i32"
+            # The dialect has lists as `array<i64>`, but for VARIABLE's shape and TRANSPOSE's
+            # `perms`.
             case "ints" if name == "var_shape":
                 return dense(DType.SHAPE, np.asarray(value))
             case "ints":

@@ -47,6 +47,8 @@ def find_directives(
 ) -> Iterator[tuple[int, str, str]]:
     """Yield the line number, suffix and pattern of each line that has one of the prefixes."""
     names = "|".join(map(re.escape, [*prefixes, *_COMMENT_PREFIXES]))
+    # This matches `CHECK:`, `CHECK-NEXT:` or `CHECK{LITERAL}:`. It also matches `COM:` and `RUN:`,
+    # which make the rest of their line a comment, so that a prefix after them is not found.
     head = re.compile(rf"(?<![\w-])({names})((?:-[A-Z0-9-]+)?(?:\{{.*?\}})?):", re.ASCII)
     for number, line in enumerate(normalize_spaces(lines).split("\n"), first_line):
         found = head.search(line)

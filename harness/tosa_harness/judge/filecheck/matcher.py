@@ -53,6 +53,7 @@ class _Matcher:
             if kind == "NOT":
                 forbidden = list(run)
                 continue
+            # Neighbouring -DAG lines match as one group, and any other line by itself.
             for group in [list(run)] if kind == "DAG" else [[directive] for directive in run]:
                 if kind == "DAG":
                     found = self.match_in_any_order(group, start, end)
@@ -81,6 +82,8 @@ class _Matcher:
         taken: list[Match] = []
         for directive in group:
             found = self.require(directive, start, end)
+            # `taken` is sorted by position. A match that overlaps one of them is sought again after
+            # it, and so need only be compared with the later ones.
             for other in taken:
                 if found.start >= other.end:
                     continue

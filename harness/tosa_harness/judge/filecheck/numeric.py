@@ -54,6 +54,7 @@ class Format:
         letters = {"x": "a-f", "X": "A-F"}.get(self.conversion, "")
         sign = "-?" if self.conversion == "d" else ""
         digit = f"[0-9{letters}]"
+        # A padded number has exactly `digits` digits, or more of them with no leading zero.
         padded = f"([1-9{letters}]{digit}*)?{digit}{{{self.digits}}}"
         return parse_regex(sign + self.prefix + (padded if self.digits else f"{digit}+"))
 
@@ -107,6 +108,7 @@ def parse_numeric_block(source: str, line: int, declared: Declarations) -> Numer
     expression = parser.whole() if source.strip(" ") else None
     if not stated and len(parser.formats) > 1:
         raise InvalidPattern("the variables differ in format, so state one, as in `[[#%x,A+B]]`")
+    # With no format stated, the block takes that of the variables in it, or else is unsigned.
     number_format = stated or next(iter(parser.formats), Format(digits=digits))
     if name is not None:
         _declare(name, number_format, declared)

@@ -60,12 +60,16 @@ class Pattern:
 
     def search(self, text: bytes, start: int, end: int, variables: Variables) -> Match | None:
         """Find the pattern in `text[start:end]`, and store what it defines in `variables`."""
+        # Each part becomes steps for the searcher. A definition, such as `[[R:r[0-9]+]]`, is put
+        # between two `Mark`s, and listed in `captures` with its format if it is a number.
         steps: list[Step] = []
         captures: list[tuple[str, Format | None]] = []
         defined_here: dict[str, Backreference] = {}
         for part in self.parts:
             match part:
                 case StringBlock(name, None):
+                    # A variable that this same line defines has no value yet, so its use must refer
+                    # back to those marks.
                     steps.append(defined_here.get(name) or _value_of(name, variables))
                 case StringBlock(name, tuple() as regex):
                     # Each capture has two marks, one at each end.

@@ -120,7 +120,7 @@ class _Searcher:
         everywhere = (2 << len(self.text)) - 1
         starts = self.through(steps, everywhere, forwards=False)
         if starts and any(isinstance(step, Choice | Repeat) for step in steps):
-            # Drop the starts that lie before that position.
+            # LLVM skips some starts that POSIX would try, so drop those too.
             starts &= -1 << self.first_start_that_llvm_tries(steps, everywhere)
         for start in _ascending(starts):
             ends = self.through(steps, 1 << start, forwards=True)
@@ -157,6 +157,8 @@ class _Searcher:
                 case AnyOf():
                     found |= self.move(step, positions, forwards=True)
                 case Choice((*others, last), ends_with_bare_byte):
+                    # This is the quirk that `first_start_that_llvm_tries` describes: LLVM takes the
+                    # last byte of such a choice for no match under way.
                     seen_of_last = last[:-1] if can_be_empty and ends_with_bare_byte else last
                     for branch in (*others, seen_of_last):
                         found |= self.under_way(branch, positions, at_start)
@@ -180,6 +182,8 @@ class _Searcher:
         viable.reverse()
         # With a back-reference, LLVM prefers the first branch of a choice to the longest.
         branches_in_order = any(isinstance(step, Backreference) for step in steps)
+        # A depth-first search, whose states are the next step's index, the position, and the marks
+        # so far. The farthest position is pushed last, and so is tried first.
         pending: list[tuple[int, int, tuple[int, ...]]] = [(0, start, ())]
         seen = set()
         while pending:
@@ -234,6 +238,7 @@ class _Searcher:
         return positions
 
     def repeat(self, repeat: Repeat, positions: int, forwards: bool) -> int:
+        """Return the positions that any allowed number of turns of a `Repeat` can reach."""
         for _ in range(repeat.least):
             before, positions = positions, self.through(repeat.body, positions, forwards)
             if positions == before:

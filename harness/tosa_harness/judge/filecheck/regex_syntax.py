@@ -129,6 +129,8 @@ class _Parser:
         if len(sets) == len(branches):  # a repeated set is searched much faster than a choice
             return (AnyOf(frozenset().union(*sets)),)
         last = branches[-1][-1:]
+        # The `b` of `a|b` is bare and that of `a|(b)` is not. Groups leave no node, so only the
+        # position of the last `)` tells them apart.
         is_bare = single_set(last) is not None and self.offset != self.last_group_end
         return (Choice(tuple(branches), is_bare),)
 
@@ -154,6 +156,7 @@ class _Parser:
         if not (counts := self.take(rb"\{(\d{1,9})(,?)(\d{0,9})\}")):
             raise InvalidPattern("a count is not closed; before `}}`, write it as `(x{2})`")
         least = int(counts[1])
+        # The three forms are `{2,5}`, `{2,}` with no upper limit, and `{2}`.
         most = int(counts[3]) if counts[3] else None if counts[2] else least
         if not least <= (least if most is None else most) <= _MAX_COUNT:
             raise InvalidPattern(f"counts must be in order, and at most {_MAX_COUNT}")

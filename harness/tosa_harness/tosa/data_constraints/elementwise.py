@@ -90,6 +90,7 @@ def quotient_defined(call: Call) -> None:
     divisor.draw(usual=(-1000, 1000))
     # Any other small divisor would do in place of a zero.
     divisor.overwrite(-3 if divisor.value_range[0] < 0 else 3, divisor.values == 0)
+    # If the test gives the dividend, this changes nothing, and the divisor must give way below.
     dividend.overwrite(call.types.output.min + 1, lowest & (divisor.values == -1))
     overflows = (dividend.values == call.types.output.min) & (divisor.values == -1)
     divisor.overwrite(-2 if divisor.value_range[0] < -1 else 1, overflows)
@@ -101,6 +102,8 @@ def shifted_product_fits(call: Call) -> None:
     if a.dtype != "i32":
         call.shift.draw((0, 0))
         return
+    # The largest product of the operands whose values or range the test gives, and that so cannot
+    # be made smaller.
     fixed_product = math.prod(one.max_distance() if one.has_fixed_range else 1 for one in (a, b))
     # The specification allows shifts up to 63. One that is not 0 must bring given operands into
     # i32.
@@ -185,6 +188,7 @@ def slopes_fit(call: Call) -> None:
     table.overwrite(points)
     slopes = np.diff(table.values)
     usable = (i16.min <= slopes) & (slopes <= i16.max)
+    # The first input of each step that is flat enough. A moved input keeps its place in a step.
     starts = (np.flatnonzero(usable) - 256) << 7
     starts = starts[(starts + 127 >= operand.value_range[0]) & (starts <= operand.value_range[1])]
     if len(starts) and not usable.all():

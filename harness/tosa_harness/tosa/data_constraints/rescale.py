@@ -28,6 +28,8 @@ _LARGEST_SCALED = DType.I32.max - (1 << 16)
 def results_in_output_range(call: Call) -> None:
     """The results spread over the output's range, a few are clipped, and no REQUIRE is broken."""
     input, shift = call.input, call.shift
+    # If the test gives both the input and the shift, only the zero point is left to adjust, and
+    # only an i8 may have any zero point.
     if call.scale32 and input.dtype == "i8" and input.is_drawn and shift.is_drawn:
         _fit_zero_point(call)
     for zero_point in (call.input_zp, call.output_zp):
@@ -56,6 +58,8 @@ def _draw_around_the_shift(call: Call, input_zp: int) -> None:
     """Draw inputs and multipliers whose products, shifted, reach just past the output's range."""
     input, multiplier, max_multiplier = call.input, call.multiplier, call.multiplier.dtype.max
     call.shift.draw(_SHIFTS)
+    # This is the product that the shift turns into the end of the output's range. A multiplier that
+    # is yet to be drawn is taken to be three quarters of its largest value.
     product_at_limit = np.ldexp(_half_output_range(call), np.clip(call.shift.values, *_SHIFTS))
     factor = np.maximum(multiplier.values, 1) if multiplier.is_drawn else max_multiplier * 0.75
     distance = _per_element(np.maximum(1.1 * product_at_limit / factor, 2), input)
@@ -109,6 +113,7 @@ def _aim_at_ties(call: Call, input_zp: int) -> None:
     input, output = call.input, call.types.output
     scale = np.ldexp(np.maximum(call.multiplier.values, 1.0), -call.shift.values)
     low = 0 if call.output_unsigned else output.min
+    # Half is added below, so these give the ties just outside and just inside each end.
     ends = np.array([low - 1, low, low + (1 << output.bits) - 2, low + (1 << output.bits) - 1])
     results = np.where(
         input.rng.random(input.shape) < 0.1,
@@ -125,6 +130,9 @@ def _keep_in_range(call: Call, input_zp: int) -> None:
 
     A random shift is adjusted first. Any other kind of shift is what the test is about, so then the
     input is adjusted first.
+
+    With `scale32`, an input less its zero point must fit a signed integer of `shift` bits. Without
+    it, the scaled value must fit i32.
     """
     steps = [_fit_shift, _fit_input] if call.shift.kind == "random" else [_fit_input, _fit_shift]
     for step in steps:

@@ -20,6 +20,7 @@ def _mostly(call: Call, usual: bool) -> None:
     """
     operand = call.input
     if operand.kind == "random":
+        # With these odds for each element, a whole row is usual with a chance of one half.
         is_usual = operand.rng.random(operand.shape) < 0.5 ** (1 / operand.shape[call.axis])
         operand.overwrite(is_usual == usual)
 
@@ -47,6 +48,8 @@ def products_stay_normal(call: Call) -> None:
         return  # there is no product on the way to the result
     values = operand.values
     ordinary = np.isfinite(values) & (values != 0)
+    # The largest partial product takes all the factors above 1, and the smallest all those below.
+    # `up` and `down` are the sizes of those two products' exponents.
     exponents = np.log2(np.abs(np.where(ordinary, values, 1)))
     up, down = (np.maximum(e, 0).sum(call.axis, keepdims=True) for e in (exponents, -exponents))
     # How far a product's exponent may move either way, with two to spare for rounding.

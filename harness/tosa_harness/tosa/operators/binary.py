@@ -68,6 +68,7 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: bool) -> Te
     _require_shift(input2)
     result = input1 >> input2
     if round:
+        # Rounding adds the last bit that was shifted out, if any was.
         result = result + ((input1 >> np.maximum(input2 - 1, 0)) & (input2 > 0))
     return result
 
@@ -190,6 +191,8 @@ def _pow_error(call: Call, result: Tensor) -> Tensor:
     """Return the error allowed to POW: that of both steps of computing `exp(y * log(x))`."""
     dtype, x, y = call.types.output, call.input1, call.input2
     exponent = y * np.log(x)
+    # `abs_error_bound` allows about as many ULPs as its third argument says. An error `e` in the
+    # exponent then multiplies the result by `exp(e)`, and EXP's own error comes on top.
     in_product = abs_error_bound(dtype, exponent, 5.5, np.abs(0.55 * y))
     exp_scale = exp_error_base(dtype) + 2 * np.abs(exponent + in_product)
     in_exp = abs_error_bound(dtype, result, exp_scale)

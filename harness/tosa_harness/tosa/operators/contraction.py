@@ -84,6 +84,9 @@ def _dot_products(
     fast: Any = np.float32 if largest < 1 << 24 else np.float64 if largest < 1 << 53 else np.int64
     a, b = (np.subtract(factor, zero_point, dtype=fast) for factor, zero_point in pairs)
     totals = sums(a, b)
+    # Only if the largest possible sum does not fit must the sums be checked term by term. That
+    # check picks its candidates from the sums and their magnitudes, which may be rounded but must
+    # not have wrapped, and then adds up their exact terms.
     if largest > accumulator.max:
         rounded = [factor.astype(np.float64) for factor in (a, b)]
         unwrapped = totals if largest <= DType.I64.max else sums(*rounded)
@@ -175,6 +178,7 @@ def _conv_magnitude(channel_axis: int | None) -> Callable[[Call], list[Tensor]]:
         # An implementation may multiply a weight by the padding's zeros. So a weight that is not
         # finite leaves its whole output channel without a bound.
         finite = np.isfinite(weight)
+        # `whole` marks the output channels whose weights are all finite.
         if not finite.all():
             whole = finite.reshape(len(weight), -1).all(1) if channel_axis else finite.all((0, 1))
             total[..., ~np.ravel(whole)] = np.inf
@@ -212,6 +216,8 @@ def _convolve(
     # One matrix product over a padded copy is fastest, if the copy is small or not much larger than
     # the input.
     if math.prod(padded) <= max(4 * math.prod(sizes), 4096) and np.isfinite(weight).all():
+        # `unfolded` lays the windows of the padded planes side by side, a block at a time, and each
+        # group's weights become one matrix of [input * kernel, output].
         planes = np.zeros((groups * inputs, len(input), *padded), input.dtype)
         planes[..., *map(slice, pad[::2], np.add(pad[::2], sizes))] = np.moveaxis(input, -1, 0)
         matrices = np.moveaxis(weight, (-3, -2), (0, 1)).reshape(groups, -1, outputs)
@@ -220,6 +226,7 @@ def _convolve(
             total[place] = sums.swapaxes(0, 1).reshape(total[place].shape)
     else:
         # A padded copy would be mostly zeros, or would make a NaN of a weight that is not finite.
+        # So go by kernel position: `read` is the inputs under it, and `served` their outputs.
         for position, read, served in taps(sizes, counts, kernel, pad[::2], stride, dilation):
             values = input[read].reshape(-1, groups, inputs).swapaxes(0, 1)
             total[served] += (values @ weight[position]).swapaxes(0, 1).reshape(total[served].shape)
@@ -237,6 +244,7 @@ def _convolution(
     *kernel, _, inputs, outputs = factors[1][0].shape
 
     def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
+        """List the products that make up the output at one index, for the check on overflow."""
         group, output = divmod(index[-1], outputs)
         along = zip(index[:-1], stride, pad[::2], kernel, dilation, strict=True)
         places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]

@@ -63,13 +63,14 @@ class ConversionRounding(FloatRule):
             outwards = np.where(fits, np.minimum(dtype.max - size, outwards), outwards)
             inwards = np.where(size >= dtype.max + last_step, 0.0, inwards)
         sign = np.copysign(1.0, result)
+        # Turn the two distances into signed moves, of which one is up and the other down.
         moves = sign * outwards, -sign * inwards
         return Bound(
             "rounding to nearest or towards zero",
             result,
             above=np.fmax(*moves),
             below=-np.fmin(*moves),
-            signed=np.True_,
+            signed=np.True_,  # a zero must keep the operand's sign
         )
 
 
@@ -90,6 +91,7 @@ def cast(input: Tensor, *, types: Mode) -> Tensor:
         return input.astype(np.float64, copy=False)
     if input.dtype.kind == "f" and dtype != "bool":
         require(~np.isnan(input), "a NaN is cast to an integer")
+        # The cast saturates. The upper end is put in as an integer, as a float cannot hold i64's.
         whole = np.maximum(np.rint(input), dtype.min)
         return np.where(whole < dtype.max, round_to(dtype, whole), dtype.max)
     return round_to(dtype, input)
@@ -98,14 +100,19 @@ def cast(input: Tensor, *, types: Mode) -> Tensor:
 def apply_scale(
     value: Tensor, multiplier: Tensor, shift: Tensor, scale32: bool, double_round: bool = False
 ) -> Tensor:
-    """Multiply, and shift right with rounding, as `apply_scale_32` and `apply_scale_16` do."""
+    """Multiply, and shift right with rounding, as `apply_scale_32` and `apply_scale_16` do.
+
+    Those are helpers of the specification's pseudocode, and `scale32` chooses the first.
+    """
     require(multiplier >= 0, "a multiplier is negative")
     require_within(shift, 2, 62, "a shift is outside 2 to 62")
+    # Only a value that is held in int64 can be too wide for the helper's operand.
     if value.itemsize > 4:
         widest = DType.I32 if scale32 else DType.I48
         require_within(value, widest.min, widest.max, f"a value to be scaled overflows {widest}")
     shift = shift.astype(np.int64)
     half = 1 << (shift - 1)
+    # The extremes are tested first, which usually spares the test of each element.
     if scale32 and max(-int(value.min()) - 1, int(value.max())) >= half.min():
         require((-half <= value) & (value < half), "a value is too large for its shift")
     result = np.multiply(value, multiplier, dtype=np.int64)

@@ -79,6 +79,8 @@ def _sum_directly(
     rows, columns = np.nonzero(chosen.any(0))
     for start in range(0, len(rows), run):
         oy, ox = rows[start : start + run], columns[start : start + run]
+        # `oy` and `ox` are some chosen outputs. These are the phases that each input row, and each
+        # input column, adds for them.
         down = np.outer(np.arange(height) * (turn // height), oy)[:, None] % turn
         across = np.outer(np.arange(width) * (turn // width), ox) % turn
         phases = down + across
@@ -113,17 +115,22 @@ def _local_magnitudes(parts: Sequence[Tensor], output_width: int) -> list[Tensor
     turn = max(height, width)
     one_turn = [table[:turn] for table in _twiddle_magnitudes((height, width), 0)]
     spectra = np.fft.fft2(np.stack(parts)).real
-    # Both tables are even, and repeat after half a turn.
+    # Both tables are even, so their series have only cosines. They repeat after half a turn, so
+    # only the even orders are not zero. Each order but the first and the last counts twice, for its
+    # negative too.
     orders = np.arange(0, turn // 2 + 1, 2 if turn > 2 else 1)
     series = np.fft.rfft(one_turn).real[:, orders] / turn * np.where(2 * orders % turn, 2, 1)
+    # The axes of `sums` are the table (cosine, sine), the input part, the batch, and the plane.
     sums = np.zeros((2, *spectra.shape[:3], output_width))
     run = max(1, _TERMS_AT_ONCE // sums[0].size)
     for start in range(0, len(orders), run):
         some = orders[start : start + run, None, None]
         down, across = some * np.arange(height)[:, None], some * np.arange(output_width)
+        # The sides are powers of two, so `&` wraps each multiple around the plane.
         places = (down & (height - 1)) * width + (across & (width - 1))
         multiples = spectra.reshape(*spectra.shape[:2], -1).take(places, axis=2)
         sums += np.tensordot(series[:, start : start + run], multiples, (1, 2))
+    # An imaginary input meets the other table: sines in the real result, cosines in the imaginary.
     is_real_input = len(parts) == 1
     real, imag = sums[:, 0] if is_real_input else sums[:, 0] + sums[::-1, 1]
     # One rounding error is 2^-24 of a term, so this weight makes a residue count as one.
@@ -140,7 +147,9 @@ def _magnitude(call: Call) -> list[Tensor]:
     if call.local_bound:
         return _local_magnitudes(call.operands, output_width)
     cos, sin = (table[:turn] for table in _twiddle_magnitudes((height, width), 0))
-    # An output meets every multiple of one phase, each as often as the others.
+    # With all inputs equal, a sum is their number times the mean of the twiddles that it meets. An
+    # output meets every multiple of one phase, its `step`, each as often as the others. That step
+    # is the greatest common divisor of a turn and of the output's phases per row and column.
     steps = np.gcd.outer(
         np.arange(height) * (turn // height), np.arange(output_width) * (turn // width)
     )

@@ -132,7 +132,10 @@ def resize(
         if mode == "NEAREST_NEIGHBOR":
             values = values.take(np.where(2 * part >= up, after, before), axis)
             continue
+        # The two neighbours' weights add up to `unit`. Integers are not divided, so their result
+        # stays scaled by the numerator, as the specification has it.
         unit, part = (1.0, part / up) if types.output.is_float else (up, part.astype(values.dtype))
+        # Shape the weights to broadcast over the later axes, then blend `run` outputs at a time.
         part = part.reshape(-1, *[1] * (3 - axis))
         source, values = values, values.take(before, axis)
         run = max(1, _BLENDED_AT_ONCE * len(part) // values.size)

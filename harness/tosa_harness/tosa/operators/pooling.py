@@ -47,7 +47,11 @@ def _window_terms(call: Call) -> Terms:
 def _pool(
     combine: np.ufunc, start: Any, input: Tensor, kernel: Pair, stride: Pair, pad: Sequence[int]
 ) -> Tensor:
-    """Combine each window's inputs, down the columns first and then along the rows."""
+    """Combine each window's inputs, down the columns first and then along the rows.
+
+    `start` is the value that `combine` begins with. For each kernel position, `taps` gives the
+    slice of inputs that it reads and the slice of outputs that those go to.
+    """
     counts = windows(input.shape[1:3], kernel, pad, stride)
     for axis, along in enumerate(zip(counts, kernel, pad[::2], stride, strict=True), start=1):
         count, extent, before, step = along
@@ -70,6 +74,7 @@ def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad
     totals = _pool(np.add, 0, values, kernel, stride, pad)
 
     def terms(batch: int, *index: int) -> Tensor:
+        """List the terms of the sum at one output's index, for the check on overflow."""
         along = zip(index[:-1], stride, pad[::2], kernel, strict=True)
         places = [at * step - before + np.arange(k) for at, step, before, k in along]
         return window_products(values[batch, ..., index[-1]], np.broadcast_to(1, kernel), places)
@@ -101,12 +106,14 @@ def avg_pool2d(
     acc_type: AccType,
     types: Mode,
 ) -> Tensor:
+    # Padding does not count towards a mean, so pooling ones gives each window's divisor.
     count = _pool(np.add, 0, np.ones((1, *input.shape[1:3], 1), np.int64), kernel, stride, pad)
     if types.output.is_float:
         total = _pool(np.add, 0, input, kernel, stride, pad)
         return np.divide(total, count.astype(np.float64), out=total)
     total = _window_sums(input, int(input_zp[0]), kernel, stride, pad)
-    # The division is a multiplication by the specification's `reciprocal_scale(count)`.
+    # The division is a multiplication by the specification's `reciprocal_scale(count)`, in which
+    # `bits` is the bit length of `count - 1`.
     bits = np.frexp(count - 1)[1].astype(np.int64)
     mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)
     return np.clip(mean + int(output_zp[0]), types.output.min, types.output.max)

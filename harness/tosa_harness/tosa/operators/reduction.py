@@ -81,6 +81,7 @@ def reduce_product(input: Ranked, *, axis: int) -> Tensor:
 
 
 def _summed_terms(call: Call) -> Terms:
+    """Describe REDUCE_SUM as a dot product without weights, whose terms lie along `axis`."""
     kernel = tuple(size if axis == call.axis else 1 for axis, size in enumerate(call.input.shape))
     return Terms(_length(call), (kernel,), has_weights=False)
 
@@ -92,6 +93,8 @@ def _summed_terms(call: Call) -> Terms:
 )
 def reduce_sum(input: Ranked, *, axis: int, types: Mode) -> Tensor:
     dtype = types.output
+    # An integer sum must fit its type after every term. The running sums are computed only if the
+    # largest possible one does not.
     largest = 0 if dtype.is_float else largest_magnitude(input) * input.shape[axis]
     if largest > dtype.max:
         running = input.cumsum(axis, dtype=exact_type(largest))

@@ -59,9 +59,11 @@ def _remainder_error(whole: Callable[[Tensor], Tensor], call: Call, result: Tens
     """
     dtype, x, y = call.types.output, call.input1, call.input2
     quotient = x / y
+    # `slack` is how far the quotient may be off, which includes flushing a subnormal one.
     slack = np.maximum(_quotient_error(call, quotient), dtype.normal_min)
     jump = np.abs(y) * (whole(quotient + slack) - whole(quotient - slack))
     product = np.abs(y * whole(quotient)) + jump
+    # The product and the difference each round once. If a step may overflow, any result will do.
     error = jump + ulp(dtype, product) + ulp(dtype, np.abs(result) + jump)
     return np.where(np.maximum(np.abs(quotient) + slack, product) <= dtype.max, error, np.inf)
 

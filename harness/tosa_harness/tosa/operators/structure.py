@@ -7,6 +7,9 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 `execute.py` gives control flow and variables their meaning, by each record's `role`. A CUSTOM
 operator that we can compute has a record of its own. The functions for all those therefore have no
 body, and only declare the arguments.
+
+In a table of types, `*` is any type, and what follows `@` says which implementations must support
+the row: `both` is either profile, and `none` marks a row that the specification lacks.
 """
 
 from typing import Literal

@@ -129,6 +129,8 @@ def negate(
 ) -> Tensor:
     if types.output.is_float:
         return -input1
+    # The specification negates in i32 and then clips, so only the lowest i32 or i64 overflows.
+    # `-(input1 - input1_zp) + output_zp` is computed as one subtraction.
     dtype, wide = types.output, np.promote_types(input1.dtype, np.int32)
     require(input1 != wide.type(np.iinfo(wide).min), f"the result overflows {dtype}")
     negated = np.subtract(int(input1_zp[0]) + int(output_zp[0]), input1, dtype=wide)
