@@ -211,6 +211,14 @@ def test_a_changed_cause_is_a_regression_from_the_baseline(tmp_path):
     assert (done.code, "12 regressions" in done.output, spec(build).xfail) == (1, True, [])
 
 
+def test_a_flaky_entry_keeps_its_passing_cases_as_it_is_widened(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, status: flaky, cause: a, reason: r}]")
+    results = with_causes(build, lambda name: "a" * ("_xor:" in name))
+    results.write_text(results.read_text().replace("mismatch", "flaky"))
+    assert call(tmp_path, "triage", results, "--write").code == 0
+    assert [entry.test for entry in spec(build).xfail] == [["bitwise_or", "bitwise_xor"]]
+
+
 def test_passes_at_another_seed_change_no_entry(tmp_path):
     build = make(tmp_path, "xfail: [{test: bitwise_or, cause: a, reason: r}]")
     results = with_causes(build, lambda name: "a" * ("_xor:" in name), seed=1)

@@ -124,11 +124,15 @@ class Coverer:
         """Select exactly the wanted cases by ops, by types or by both, if that can be done."""
         index, tests = self._index, list(self._by_test(wanted))
         nearby = [i for test in tests for i in index.tests[test]]
-        shared_ops = set.intersection(*({op for op, _ in index.nodes(i)} for i in wanted))
-        for key, op in (("dtype", ""), ("op", ""), *(("dtype", op) for op in sorted(shared_ops))):
+        ops = [{node.op for node in index.nodes(i)} for i in wanted]
+        # Each attempt is a key whose values are sought, and an op that the entry is limited to.
+        attempts = [("dtype", ""), *(("dtype", op) for op in sorted(set.intersection(*ops)))]
+        if all(len(of_case) == 1 for of_case in ops):  # else some bystander may happen to fit
+            attempts.insert(1, ("op", ""))
+        for key, op in attempts:
             if values := self._values_that_select(wanted, nearby, key, op):
                 selectors = ({"op": [op]} if op else {}) | {key: values}
-                # `test` is left out only if the fault shows in several, and none other is spared.
+                # `test` is needless if the cases lie in several, and no other test has such cases.
                 is_general = len(tests) > 1 and not any(
                     self._values(i, key, op).intersection(values)
                     for i in self._forbidden(wanted, range(len(index.cases)))

@@ -1,6 +1,7 @@
 """Reviewing one target's `exclude` and `xfail` lists against its results.
 
-The aim is one entry for each bug, which at the target's seed selects just the cases that the bug
+A target is one backend with its suites, and each entry of its lists selects some test cases. The
+aim is one entry for each bug, which at the target's seed selects just the cases that the bug
 breaks. A bug is known by its failures' `cause`. So entries are narrowed or dropped where cases
 pass, gain a `cause` if they have none, are split if they hide several, and are widened to new
 failures of their cause. Each cause that is left gets a new entry. Nothing is written here.
@@ -48,6 +49,7 @@ class _Listing:
     cases: set[int]
     """The cases that it must select at the target's seed."""
     needs_selectors: bool
+    """Whether the old selectors are to be replaced by ones for just those cases."""
     gained: list[Result] = field(default_factory=list)
     """The new failures that it is widened to."""
 
@@ -86,6 +88,7 @@ class _Reviewer:
         return is_unlisted or bool(narrowed_by(spec, case))
 
     def work(self) -> Review:
+        # These will not run, so an xfail entry may select them or not.
         harmless = self.outside | self._review_exclusions()
         coverer = Coverer(self.index, harmless)
         old = self._review_xfails(harmless)
@@ -136,26 +139,40 @@ class _Reviewer:
             for entry, selected in zip(entries, selections, strict=True)
         ]
         expected = set[int]().union(*expectations)
-        old = []
-        for position, entry in enumerate(entries):
-            selected, as_expected = selections[position], expectations[position]
-            if not entry.applies_at_seed(self.target.spec.seed):
-                old.append(self._review_entry_for_another_seed(position, entry, selected))
-                continue
-            freed, unseen = selected & self.passing, selected & self.unrun
-            otherwise = {i for i in (selected & self.failing) - as_expected if self.ran[i].reached}
-            # Entries may overlap, so a failure of another cause counts only if no entry expects it.
-            has_changed_cause = bool(entry.cause) and not otherwise <= expected
-            is_obsolete = bool(otherwise) and not (as_expected or unseen)
-            is_wrong = entry.status != "flaky" and (bool(freed) or has_changed_cause or is_obsolete)
-            staying = (as_expected - self.regressed if is_wrong else as_expected) | unseen
-            listings = [_Listing(entry, staying, is_wrong)] if staying or not is_wrong else []
-            # A case that did not run, or has no cause, might turn red once the entry names one.
-            is_known = staying and not unseen and all(self.ran[index].cause for index in staying)
-            if is_known and not entry.cause and entry.status != "flaky":
-                listings = self._by_cause(entry, staying, is_wrong or bool(otherwise - expected))
-            old.append(_OldXfail(position, listings, len(freed), is_wrong))
-        return old
+        return [
+            self._review_xfail(position, selections[position], expectations[position], expected)
+            if entry.applies_at_seed(self.target.spec.seed)
+            else self._review_entry_for_another_seed(position, entry, selections[position])
+            for position, entry in enumerate(entries)
+        ]
+
+    def _review_xfail(
+        self, position: int, selected: Set[int], as_expected: set[int], expected: Set[int]
+    ) -> _OldXfail:
+        """Review one entry.
+
+        Of the cases that it has `selected`, `as_expected` fail as it says. `expected` are those
+        that fail as any entry says.
+        """
+        entry = self.target.spec.xfail[position]
+        passing, unrun = selected & self.passing, selected & self.unrun
+        failing_otherwise = {
+            index for index in (selected & self.failing) - as_expected if self.ran[index].reached
+        }
+        # Entries may overlap, so a failure of another kind counts only if no entry expects it.
+        has_new_failures = not failing_otherwise <= expected
+        is_obsolete = bool(failing_otherwise) and not (as_expected or unrun)
+        is_wrong = bool(passing) or is_obsolete or (bool(entry.cause) and has_new_failures)
+        if entry.status == "flaky":  # one run shows nothing about cases that come and go
+            cases = as_expected | unrun | passing
+            return _OldXfail(position, [_Listing(entry, cases, needs_selectors=False)])
+        staying = (as_expected - self.regressed if is_wrong else as_expected) | unrun
+        listings = [_Listing(entry, staying, is_wrong)] if staying or not is_wrong else []
+        # A case that did not run, or has no cause, might turn red once the entry names one.
+        has_all_causes = not unrun and all(self.ran[index].cause for index in staying)
+        if staying and has_all_causes and not entry.cause:
+            listings = self._by_cause(entry, staying, is_wrong or has_new_failures)
+        return _OldXfail(position, listings, len(passing), is_wrong)
 
     def _review_entry_for_another_seed(
         self, position: int, entry: ExpectedFailure, selected: Set[int]
@@ -167,14 +184,16 @@ class _Reviewer:
             return _OldXfail(position, [], len(selected), is_wrong=True)
         return _OldXfail(position, [_Listing(entry, set(), needs_selectors=False)])
 
-    def _by_cause(self, entry: ExpectedFailure, cases: Set[int], is_wrong: bool) -> list[_Listing]:
+    def _by_cause(
+        self, entry: ExpectedFailure, cases: Set[int], is_too_wide: bool
+    ) -> list[_Listing]:
         """Give an entry its cause. If it has several, the commonest keeps the entry's reason."""
         groups, listings = self._grouped(cases, lambda result: result.cause), list[_Listing]()
         for group in groups:
             bug = CauseGroup(self._results(group))
             reason = f"{bug.why} (was listed as: {entry.reason})" if listings else entry.reason
             with_cause = entry.model_copy(update={"cause": [bug.cause], "reason": reason})
-            listings.append(_Listing(with_cause, group, is_wrong or len(groups) > 1))
+            listings.append(_Listing(with_cause, group, is_too_wide or len(groups) > 1))
         return listings
 
     def _list_new_failures(
@@ -257,6 +276,7 @@ class _Reviewer:
     def _unexpected_at_other_seeds(
         self, listings: Sequence[_Listing], harmless: Set[int], listed: Set[int]
     ) -> Iterator[tuple[int, Result]]:
+        """Yield the failures that would still be red, once the `listed` cases have entries."""
         device = self.evidence.device
         new = self._results(listed)
         newly_excluded = {i for i in listed if _list_for(self.ran[i]) == "exclude"}
