@@ -125,3 +125,4 @@ plant(
     lambda s: s.fused_with("negate").input1,
     lambda s: s.fused_with("negate"),
 )
+plant("sin_adds_zero", "sin", lambda s: wide(s.right()) + 0.0)

@@ -19,7 +19,8 @@ _LONGEST_WORD = 32
 _LONGEST_LINE = 1000
 """How much of a diagnostic's line is read. The patterns below take quadratic time at worst."""
 _QUOTED_CHARACTERS = 200
-_COMPLAINT = re.compile(r"(?i)error\b|assert|fatal|panic|exception\b")
+_COMPLAINT = re.compile(r"(?i)(?!Fatal Python error).*(error\b|assert|fatal|panic|exception\b)")
+"""Matches a line that reports an error, but for the one by which Python announces any crash."""
 _DUMPED_CODE = re.compile(r":\s+%.*")
 _VARYING = re.compile(
     r"""
@@ -35,7 +36,7 @@ _DIMENSIONALITY = re.compile(r"(?<=[a-z_])[1-3]d(?![a-z0-9])")
 """The digit in a name such as `conv2d`, which is part of the word and no number."""
 _IGNORED_WORDS = re.compile(
     r"an?|the|of|to|in|on|at|for|is|are|was|were|be|has|have|it|its|that|this|with|and|or|by|as"
-    r"|op|operation|error|failed|explicitly|marked|illegal|bytes?|elements?"
+    r"|op|operation|error|failed|explicitly|marked|illegal|bytes?|elements?|died|signal"
     r"|inputs?|outputs?|bool|true|false|nan|inf"
 )
 """Words that tell no two faults apart, or that stand for a value or type without a digit."""
@@ -80,7 +81,7 @@ def cause_of_symptom(symptom: Symptom, graph: Graph, nodes: Sequence[Node]) -> C
 
 def complaint_in(output: str) -> str:
     """Return the first line of a program's output that reports an error, if any does."""
-    return next((line for line in output.splitlines() if _COMPLAINT.search(line)), "")
+    return next((line for line in output.splitlines() if _COMPLAINT.match(line)), "")
 
 
 def _main_line(diagnostic: str) -> str:

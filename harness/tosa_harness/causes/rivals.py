@@ -347,7 +347,8 @@ def _operands_mixed_up(call: Call) -> Iterator[Rival]:
     for at, name in list(names.items())[:2]:
         if types[at].dtype == call.types.outputs[0] and types[at].size == call.declared[0].size:
             text = f"of skipping the op and returning {name}"
-            yield Rival("skipped", text, partial(list, [call.operands[at]]))
+            # Of two operands, one is often the result, or next to it, where the other is small.
+            yield Rival("skipped", text, partial(list, [call.operands[at]]), len(names) == 1)
 
 
 def _terms_changed(call: Call) -> Iterator[Rival]:

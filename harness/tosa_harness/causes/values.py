@@ -111,7 +111,9 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
             kind = fit.rival.kind
         return kind, [(constant if is_lost and constant else pattern).text, _clause(fit)]
     is_zero = constant is not None and constant.kind == "gives-zero"
-    near = None if is_zero or _has_no_near_values(sample) else symptoms.near_miss(sample)
+    # A float that became zero has vanished, however small it was. An integer may be 1 off.
+    is_far = _has_no_near_values(sample) or (is_zero and sample.dtype.is_float)
+    near = None if is_far else symptoms.near_miss(sample)
     is_rounding = near is not None and sample.dtype.is_float and not special
     fit = _best_fit(sample, float_rounding_rivals if is_rounding else rivals_of)
     pattern = near or constant
@@ -131,7 +133,7 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
         clauses = [pattern.text]
     if fit and fit.names_cause_alone and "nan" not in fit.rival.kind:
         return fit.rival.kind, clauses
-    if is_zero and not is_subnormal:
+    if is_zero and not is_subnormal and not near:
         return "gives-zero", clauses
     if robust := special or near:
         return robust.kind, clauses

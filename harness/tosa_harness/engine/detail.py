@@ -12,7 +12,7 @@ import numpy as np
 
 from tosa_harness.case import Trial
 from tosa_harness.engine.outcome import Outcome
-from tosa_harness.judge.describe import rows, value_text, worst_error
+from tosa_harness.judge.describe import inputs_behind, rows, value_text, worst_error
 from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.types import Tensor, TensorType, round_to
 
@@ -49,13 +49,21 @@ def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[s
     expected = np.broadcast_to(
         round_to(result_type.dtype, difference.bound.expected), result_type.shape
     )
+    inputs = {
+        n: _excerpt(
+            n, types[n], difference.values[n], start * (types[n].shape == result_type.shape)
+        )
+        for n in list(dict.fromkeys(names))[:_TENSORS]
+    }
+    parts = []
+    for part in inputs_behind(difference):
+        name = list(names)[part.position]
+        inputs.pop(name, None)
+        part_type = TensorType(types[name].dtype, part.values.shape)
+        excerpt = _excerpt(part.title, part_type, part.values, part.focus // _VALUES * _VALUES)
+        parts.append(excerpt | {"behind": str(part.element)})
     return detail | {
-        "inputs": [
-            _excerpt(
-                n, types[n], difference.values[n], start * (types[n].shape == result_type.shape)
-            )
-            for n in list(dict.fromkeys(names))[:_TENSORS]
-        ],
+        "inputs": [*parts, *inputs.values()],
         "expected": _excerpt(difference.name, result_type, expected, start),
         "actual": _excerpt(difference.name, result_type, difference.actual, start),
         "marked": np.flatnonzero(wrong.flat[start : start + _VALUES]).tolist(),
@@ -126,8 +134,6 @@ def _error(difference: Difference) -> dict[str, Any]:
     """Give the rule, the worst error, and bars of the form [label, count, is within the bound]."""
     bound, wrong = difference.bound, difference.wrong
     error: dict[str, Any] = {"rule": bound.rule, "worst": worst_error(difference)}
-    if not difference.dtype.is_float:
-        error["worst"] = error["worst"].partition(" (")[0]  # an integer has no ULP
     if bound.above is None or not bound.is_inexact:
         right = wrong.size - int(np.count_nonzero(wrong))
         return error | {"bands": [["equal", right, True], ["different", wrong.size - right, False]]}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tosa_harness.judge.footprint import footprints
 from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.bounds import ulp
@@ -117,6 +118,7 @@ def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
     columns.append(_Shown("actual", actual, dtype))
     inexact = bound.is_inexact
     ends = [np.broadcast_to(end, actual.shape) for end in bound.limits()]
+    expected = np.broadcast_to(bound.expected, actual.shape)
     lines = [["index", *(one.name for one in columns), *(["allowed"] if inexact else [])]]
     for flat in np.flatnonzero(difference.wrong)[:most]:
         index = tuple(map(int, np.unravel_index(flat, actual.shape)))
@@ -124,22 +126,73 @@ def rows(difference: Difference, most: int = _ROWS) -> list[list[str]]:
             value_text(np.broadcast_to(one.tensor, actual.shape)[*index, ...], one.dtype)
             for one in columns
         ]
-        allowed = [f"{ends[0][index]:.10g} to {ends[1][index]:.10g}"] if inexact else []
-        lines.append([str(list(index)), *cells, *allowed])
+        if inexact:
+            cells.append(_allowed_text(ends[0][index], ends[1][index], expected[index]))
+        lines.append([str(list(index)), *cells])
     return lines
+
+
+def _allowed_text(low: float, high: float, expected: float) -> str:
+    """Write the range that an element may lie in. With no room, only `expected` will do."""
+    # `expected` has the sign that a zero needs, which adding an error of 0 to it loses.
+    return f"{low:.10g} to {high:.10g}" if low < high else f"only {float(expected):.10g}"
+
+
+class InputsBehind(NamedTuple):
+    """The part of an operand from which the first wrong element is computed."""
+
+    position: int
+    """The operand's position among the node's inputs."""
+    title: str
+    """The operand's name with the part's indices, as in `input[0, 2:5, 7]`."""
+    values: Tensor
+    element: list[int]
+    """The index of the wrong element."""
+    focus: int
+    """The flat index in `values` of the one most worth seeing, if not all can be shown."""
+
+
+def inputs_behind(difference: Difference) -> list[InputsBehind]:
+    """For a reduction, pool or dot product, find what the first wrong element is computed from."""
+    call, wrong = call_behind(difference), difference.wrong
+    if call is None or not wrong.any():
+        return []
+    index = tuple(map(int, np.unravel_index(np.argmax(wrong), wrong.shape)))
+    expected = np.broadcast_to(difference.bound.expected, wrong.shape)[index]
+    found = []
+    for position, footprint in enumerate(footprints(call, index)):
+        values = footprint.of(call.operands[position])
+        with np.errstate(invalid="ignore"):
+            numbers = values.ravel().astype(np.float64)
+        # A long row is shown at its first NaN or infinity, or where the right result comes from.
+        notable = np.flatnonzero(~np.isfinite(numbers) | (numbers == float(expected)))
+        title = f"{call.op.operands[position].name}{footprint}"
+        focus = int(notable[0]) if notable.size else 0
+        found.append(InputsBehind(position, title, values, list(index), focus))
+    return found
+
+
+def _values_text(tensor: Tensor, dtype: DType, focus: int = 0) -> str:
+    """List a tensor's values or, if they are many, those around the flat index `focus`."""
+    start = focus // _LISTED_VALUES * _LISTED_VALUES
+    shown = tensor.flat[start : start + _LISTED_VALUES]
+    texts = [value_text(shown[i, ...], dtype, bits=False) for i in range(len(shown))]
+    before = [f"{start} values left out ..."] if start else []
+    after = ["..."] if tensor.size > start + len(shown) else []
+    return f"[{', '.join(before + texts + after)}]"
 
 
 def context(difference: Difference) -> list[str]:
     """List the attributes, and the operands that the table has no column for."""
     lines = []
-    for name, tensor, dtype, has_column in _operands(difference):
-        if not has_column:
-            shown = tensor.ravel()[:_LISTED_VALUES]
-            values = ", ".join(
-                value_text(shown[i, ...], dtype, bits=False) for i in range(len(shown))
-            )
-            more = ", ..." if tensor.size > len(shown) else ""
-            lines.append(f"{name} {dtype}{list(tensor.shape)} = [{values}{more}]")
+    behind = {part.position: part for part in inputs_behind(difference)}
+    for position, (name, tensor, dtype, has_column) in enumerate(_operands(difference)):
+        declared = f"{name} {dtype}{list(tensor.shape)}"
+        if part := behind.get(position):
+            values = _values_text(part.values, dtype, part.focus)
+            lines.append(f"{declared}; element {part.element} reads {part.title} = {values}")
+        elif not has_column:
+            lines.append(f"{declared} = {_values_text(tensor, dtype)}")
     attrs = difference.node.attrs if difference.node else {}
     plain = [
         f"{k}={list(v) if isinstance(v, tuple) else v}" for k, v in attrs.items() if _is_plain(v)
@@ -168,6 +221,14 @@ def worst_error(difference: Difference) -> str:
     picked = difference.wrong if difference.wrong.any() else np.ones_like(difference.wrong)
     with np.errstate(all="ignore"):
         expected = bound.numbers(np.broadcast_to(bound.expected, picked.shape)[picked])
-        errors = np.abs(bound.numbers(difference.actual[picked]) - expected)
-        steps = errors / ulp(dtype, expected) if dtype.is_float else errors
-    return f"worst error {np.fmax.reduce(errors):.4g} ({np.fmax.reduce(steps):.3g} ULP)"
+        actual = bound.numbers(difference.actual[picked])
+        errors = np.abs(actual - expected)
+        steps = np.fmax.reduce(errors / ulp(dtype, expected)) if dtype.is_float else np.nan
+    if not (errors > 0).any():
+        if (np.isnan(actual) != np.isnan(expected)).any():
+            return "a NaN stands for a number, or a number for a NaN"
+        if difference.wrong.any() and not expected.any():
+            return "only the sign of a zero is wrong"
+    text = f"worst error {np.fmax.reduce(errors):.4g}"
+    # An integer has no ULP, and nor has a zero or an infinity.
+    return f"{text} ({steps:.3g} ULP)" if np.isfinite(steps) else text
