@@ -48,10 +48,12 @@ def failures(done):
 
 def test_each_fault_has_one_cause_in_all_its_cases_at_any_seed(tmp_path):
     targets = "".join(
-        f"  {name}: {{suite: {SUITE}, include: [{FAULTS[name].op}], seed: {seed},"
+        f"  {name}: {{suite: {FAULTS[name].op}, include: ['*'], seed: {seed},"
         f" backend: '{HERE}.faults:Faulty', options: {{fault: {name}}}}}\n"
         for seed, name in enumerate(PLANTED)
     )
+    for op in {FAULTS[name].op for name in PLANTED}:
+        write(tmp_path / op / f"{op}.yaml", (SUITE / f"{op}.yaml").read_text())
     write(tmp_path / "BUILD.yaml", f"targets:\n{targets}")
     chosen = [f"--target={name}" for name in PLANTED]
     done = run_in(tmp_path, *chosen, "--jobs=0", "-k", "not every_value and not sizes")
@@ -135,10 +137,11 @@ def test_diagnostics_that_differ_only_at_the_end_give_two_names():
     "op", ["reduce_sum", "avg_pool2d", "matmul", "conv2d", "depthwise_conv2d", "transpose_conv2d"]
 )
 def test_a_footprint_is_exactly_what_an_element_depends_on(op):
-    trials = (case.trial(0) for case in read_cases(SUITE / f"{op}.yaml") if "f32" in case.name and "itself" not in case.name)
+    trials = (case.trial(0) for case in read_cases(SUITE / f"{op}.yaml") if "f32" in case.name)
     small = [
         t for t in trials if not t.invalid and max(x.size for x in t.graph.types.values()) < 999
     ]
+    small = [trial for trial in small if len(trial.graph.nodes) == 1]
     assert small
     for trial in small[:12]:
         graph, values = trial.graph, {**trial.graph.known_values(), **trial.inputs}
@@ -155,7 +158,7 @@ def test_a_footprint_is_exactly_what_an_element_depends_on(op):
 
             assert element(inside) == element(ones[0])
             if op != "avg_pool2d":  # every element of the footprint adds 1 to the sum
-                assert element(inside) - element(inside * 0) == inside.sum()
+                assert element(inside) - element(inside * 0) == np.count_nonzero(inside)
 
 
 def test_a_message_shows_the_row_behind_a_wrong_element(tmp_path):
@@ -164,7 +167,7 @@ def test_a_message_shows_the_row_behind_a_wrong_element(tmp_path):
     case = f"  - {{name: rows, op: reduce_min, attrs: {{axis: 1}}, inputs: {{input: {tensor}}}}}\n"
     manifest(tmp_path / "t.yaml", case)
     backend = [f"--backend={HERE}.faults:Faulty", "--option=fault=min_drops_last", "--jobs=0"]
-    [result] = run_in(tmp_path, "t.yaml", *backend, "--html=r.html").results
+    [result] = run_in(tmp_path, "t.yaml", *backend, "--report=r.html").results
     assert "element [1, 0] reads input[1, 0:40] = [32 values left out ..., 2," in result["message"]
     [shown] = result["detail"]["inputs"]
     assert (shown["name"], shown["values"][-1], shown["behind"]) == (
@@ -177,6 +180,6 @@ def test_a_message_shows_the_row_behind_a_wrong_element(tmp_path):
 def test_a_wrong_sign_of_zero_is_called_that(tmp_path):
     manifest(tmp_path / "t.yaml", unary("sin", values="[-0.0, 1]"))
     backend = [f"--backend={HERE}.faults:Faulty", "--option=fault=sin_adds_zero", "--jobs=0"]
-    [result] = run_in(tmp_path, "t.yaml", *backend, "--html=r.html").results
+    [result] = run_in(tmp_path, "t.yaml", *backend, "--report=r.html").results
     assert result["detail"]["error"]["worst"] == "only the sign of a zero is wrong"
     assert result["detail"]["rows"][1][-1] == "only -0"

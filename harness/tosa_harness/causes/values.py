@@ -187,8 +187,10 @@ def _evidence(sample: Sample) -> float:
     values = set(actual[np.isfinite(actual)].tolist())
     if sample.dtype.is_float:
         return sum(1 + value.as_integer_ratio()[0].bit_length() / 2 for value in values)
-    limits = sample.dtype.limits()
-    return sum(2 if value in limits else 1 + int(value).bit_length() for value in values)
+    # A value near the right one is easy to hit, however long it is. So is a limit of the type.
+    limits, errors = sample.dtype.limits(), actual - sample.expected[: sample.wrong_count]
+    by_value = sum(2 if value in limits else 1 + int(value).bit_length() for value in values)
+    return min(by_value, sum(1 + int(error).bit_length() for error in set(errors.tolist())))
 
 
 def _clause(fit: _Weighed | None) -> str:

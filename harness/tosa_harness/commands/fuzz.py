@@ -23,6 +23,7 @@ from tosa_harness.options import add_selection, add_workers, at_least, run_optio
 from tosa_harness.report.outputs import check_folder
 from tosa_harness.report.words import counted
 from tosa_harness.targets.lists import exclusion, narrowed_by
+from tosa_harness.targets.patterns import matches_patterns
 from tosa_harness.tosa.types import DType
 from tosa_harness.wording import unknown
 
@@ -109,11 +110,16 @@ class _Search:
             finding.case, finding.result = case, result
 
     def _is_listed(self, case: Case, result: Result) -> bool:
-        """Say whether the target's lists know of the failure, by entries that name no test."""
+        """Say whether the target's lists know of the failure.
+
+        They do if an entry names its cause, or has no cause and selects the graph by its ops and
+        types. No entry that names a test selects a random graph.
+        """
         spec = next(t.spec for t in self.catalog.targets if t.name == result.target)
-        expected = (e for e in spec.xfail if e.status == result.status)
+        expected = (e for e in spec.xfail if e.expects(result.status, result.stage, result.cause))
         return bool(exclusion(spec, case, lambda: result.device)) or any(
-            e.selects(case, result.device) for e in expected
+            matches_patterns(result.device, e.device) if e.cause else e.selects(case, result.device)
+            for e in expected
         )
 
     def summary(self) -> str:
