@@ -19,6 +19,7 @@ _FEW_RIGHT = 0.6
 """A property is no mark if a larger share of the right elements have it too."""
 _MOST_OF_A_TAIL = 0.75
 """A tail is wrong if this share of it is, as some of its elements may be right by chance."""
+_LEAST_VECTOR = 4
 _LISTED_INDICES = 4
 
 
@@ -160,15 +161,26 @@ def _remainder(length: int, tail: int) -> str:
     return f" (a tail, after whole groups of {ends})" if sizes else ""
 
 
+def is_tail(sample: Sample) -> bool:
+    """Say whether the wrong elements are just those after the last whole vector or workgroup."""
+    size, first = sample.difference.wrong.size, int(sample.indices[0])
+    is_all_wrong = np.count_nonzero(sample.difference.wrong) == size - first
+    return bool(is_all_wrong and first >= _LEAST_VECTOR and first % _LEAST_VECTOR == 0)
+
+
 def _place(sample: Sample) -> str:
     """Say where in the tensor the wrong elements lie, if they keep to a part of it."""
     wrong = sample.difference.wrong
     first, size = int(sample.indices[0]), wrong.size
     count = int(np.count_nonzero(wrong))
-    if first >= size / 4 and count >= (size - first) * _MOST_OF_A_TAIL:
+    starts_a_row = wrong.ndim > 1 and first % (size // len(wrong)) == 0 and count > 1
+    is_late = first >= size / 4 or (first >= _LEAST_VECTOR and first.bit_count() == 1)
+    if is_late and not starts_a_row and count >= (size - first) * _MOST_OF_A_TAIL:
+        if first < size / 2:
+            return f"after the first {first} of them"
         return f"in the last {size - first} of them{_remainder(size, size - first)}"
     if count < 2:
-        return "in the first element" if first == 0 else ""
+        return "in the first element" if first == 0 and 1 / size < _CHANCE else ""
     found = []
     for axis, length in enumerate(wrong.shape):
         others = tuple(other for other in range(wrong.ndim) if other != axis)
@@ -176,7 +188,7 @@ def _place(sample: Sample) -> str:
         span = at[-1] - at[0] + 1
         if len(at) == length or (len(at) / length) ** count > _CHANCE / length:
             continue  # they lie everywhere, or may keep to these indices by chance
-        step = int(np.gcd.reduce(np.diff(at))) if len(at) > 2 else 1
+        step = int(np.gcd.reduce(np.diff(at))) if len(at) > _LISTED_INDICES else 1
         if span == len(at) and at[-1] == length - 1:
             found.append(f"the last {span} of {length} along axis {axis}{_remainder(length, span)}")
             continue
@@ -207,7 +219,7 @@ def where_wrong(sample: Sample, special: Mark | None) -> str:
     # Data often repeats along an axis, so a place adds nothing to values that explain it all.
     is_explained = bool(marks) and marks[0].is_significant and not marks[0].share_of_right
     place = "" if is_explained else _place(sample)
-    if not place and (not marks or marks[0].share_of_right):
+    if "last" not in place and "after" not in place and (not marks or marks[0].share_of_right):
         ranges = (mark for mark in _range_marks(sample) if mark.is_significant)
         best = min(ranges, key=lambda mark: mark.share_of_right, default=None)
         if best and best.share_of_right < (marks[0].share_of_right if marks else _CHANCE):

@@ -17,7 +17,7 @@ from tosa_harness.causes.sample import Sample
 from tosa_harness.judge.footprint import reduced_axis, terms_of
 from tosa_harness.tosa.arguments import REQUIRED, Attribute
 from tosa_harness.tosa.bounds import same_number, ulp
-from tosa_harness.tosa.errors import Refused, Unpredictable
+from tosa_harness.tosa.errors import Refused, Unpredictable, Unsupported
 from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.record import Call, Operator
@@ -29,11 +29,21 @@ _CHUNKS = (4, 8, 16, 32, 64, 128, 256, 1024)
 """Sizes of vectors and workgroups, after the last whole one of which a loop may stop."""
 _SHIFT_BITS = (4, 3)
 """How many bits of a shift amount the instructions for 16-bit and for 8-bit integers read."""
+_NOT_READ = ("acc_type", "local_bound", "scale32", "per_channel")
+"""Attributes that only describe the operands or the allowed error: no rival changes them."""
 _AKIN = 0.55
 """How alike the names of two operators are, from 0 to 1, if one is a likely rival of the other."""
 _ULPS_OF_A_RIVAL = 8
 """How inexactly a backend may compute a rival of an inexact op."""
-_CANNOT_COMPUTE = (Refused, Unpredictable, ArithmeticError, LookupError, TypeError, ValueError)
+CANNOT_COMPUTE = (
+    Refused,
+    Unpredictable,
+    Unsupported,
+    ArithmeticError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 """What an operator's function raises when a change takes its arguments out of their domain."""
 
 
@@ -69,10 +79,18 @@ def fits(sample: Sample, rivals: Iterator[Rival]) -> Iterator[Fit]:
             result = rival.results()[node.outputs.index(sample.difference.name)]
             values = sample.numbers(_sampled(sample, result))
             agrees = _agreement(sample, values)
-        except _CANNOT_COMPUTE:
+        except CANNOT_COMPUTE:
             continue
         if agrees[:count].all():
             yield Fit(rival, bool(agrees.all()))
+
+
+def reproduces(sample: Sample, tensor: Tensor) -> bool:
+    """Say whether the backend gave this whole tensor's values in all the sample's elements."""
+    if tensor.shape != sample.difference.actual.shape:
+        return False
+    with np.errstate(all="ignore"):
+        return bool(_agreement(sample, sample.numbers(sample.pick(tensor))).all())
 
 
 def _sampled(sample: Sample, result: Tensor) -> Tensor:
@@ -80,7 +98,8 @@ def _sampled(sample: Sample, result: Tensor) -> Tensor:
     shape = sample.difference.actual.shape
     if sample.is_elementwise:
         return result.reshape(sample.indices.shape)
-    if result.size != sample.difference.actual.size:  # as when a stride is ignored
+    # A window op gives more results when its stride is ignored, say. Other ops keep their size.
+    if result.size != sample.difference.actual.size:
         result = result[tuple(map(slice, shape))]
     return sample.pick(result.reshape(shape))
 
@@ -114,17 +133,20 @@ def rivals_of(sample: Sample) -> Iterator[Rival]:
     if call.op.only_moves:
         yield from _operands_mixed_up(call)
     yield from _no_saturation(sample, call)
+    yield from _first_channel_for_all(sample.call or call, call)
     yield from _attributes_changed(call)
     yield from _parameters_changed(call)
     yield from _padding_changed(call)
     yield from _steps_changed(call)
     yield from _other_signedness(call)
+    yield from _operands_misread(sample, call, are_likely=True)
+    yield from _first_batch_for_all(call)
     if not call.op.only_moves:
         yield from _operands_mixed_up(call)
     yield from _terms_changed(call)
     yield from _other_operators(sample, call)
     yield from _narrower_arithmetic(call)
-    yield from _operands_misread(sample, call)
+    yield from _operands_misread(sample, call, are_likely=False)
 
 
 def attribute_rivals(sample: Sample) -> Iterator[Rival]:
@@ -142,7 +164,7 @@ def float_rounding_rivals(sample: Sample) -> Iterator[Rival]:
         twice = partial(_through, call, partial(round_to, DType.F32))
         yield Rival("imprecise", "of rounding twice, first to f32", twice)
     yield Rival("imprecise", "of rounding towards zero", partial(_truncated, call))
-    yield from (replace(rival, kind="imprecise") for rival in _narrower_arithmetic(call))
+    yield from _narrower_arithmetic(call)
     if reduced_axis(call) is not None:
         yield from _terms_changed(call)
 
@@ -233,17 +255,51 @@ def _other_lists(values: tuple[int, ...]) -> list[tuple[int, ...]]:
 def _attributes_changed(call: Call) -> Iterator[Rival]:
     for name, attribute in call.op.attributes.items():
         value = call.attrs[name]
-        if name in ("acc_type", "local_bound", "scale32"):  # no exact result depends on these
-            continue
-        if name == "per_channel":
-            vectors = [at for at, one in enumerate(call.op.operands) if one.constant]
-            first = {at: call.operands[at][:1] for at in vectors}
-            yield _with(call, "wrong-per_channel", "of channel 0's parameters for all", first)
+        if name in _NOT_READ:
             continue
         for other in dict.fromkeys(_other_values(call, attribute)):
             if other != value:
-                shown = list(other) if isinstance(other, tuple) else other
-                yield _with(call, f"wrong-{name}", f"of {name}={shown}", {}, {name: other})
+                text = f"of {name}={list(other) if isinstance(other, tuple) else other}"
+                # Part of a window is easily right for another size of it, as in a maximum.
+                is_likely = name != "kernel" or other == value[::-1]
+                attrs = _with_whole_windows(call, {name: other})
+                yield _with(call, f"wrong-{name}", text, {}, attrs, is_likely)
+
+
+def _with_whole_windows(call: Call, changed: dict[str, Any]) -> dict[str, Any]:
+    """Add to changed attributes the padding at the far ends that makes the windows fit again."""
+    attrs = {**call.attrs, **changed}
+    if "pad" not in attrs or 0 in attrs["stride"]:
+        return changed
+    terms, pad = terms_of(call), list(attrs["pad"])
+    kernel = terms.kernels[0][1:-1] if terms and terms.has_weights else attrs["kernel"]
+    gaps = attrs.get("dilation", (1,) * len(kernel))
+    for axis, size in enumerate(call.operands[0].shape[1:-1]):
+        room = size + pad[2 * axis] + pad[2 * axis + 1] - (kernel[axis] - 1) * gaps[axis] - 1
+        pad[2 * axis + 1] += -room % attrs["stride"][axis]
+    return changed | {"pad": tuple(pad)}
+
+
+def _first_channel_for_all(whole: Call, call: Call) -> Iterator[Rival]:
+    """Use channel 0's value for every channel, in all the per-channel operands or in one."""
+    vectors = {
+        at: one.name for at, one in enumerate(call.op.operands) if one.constant and not one.single
+    }
+    for chosen in ([*vectors], *([at] for at in vectors)) if call.attrs.get("per_channel") else ():
+        text = f"of channel 0's {' and '.join(vectors[at] for at in chosen)} for all channels"
+        yield _with(call, "wrong-per_channel", text, {at: whole.operands[at][:1] for at in chosen})
+
+
+def _first_batch_for_all(call: Call) -> Iterator[Rival]:
+    """Use an operand's batch 0 for every batch, where the first axis is that of the batches."""
+    shape = call.declared[0].shape
+    if call.op.is_elementwise or len(shape) < 3 or "axis" in call.attrs:
+        return
+    for at, name in _data_operands(call).items():
+        tensor = call.operands[at]
+        if tensor.ndim == len(shape) and len(tensor) == shape[0] > 1 and name != "weight":
+            first = {at: np.broadcast_to(tensor[:1], tensor.shape)}
+            yield _with(call, "wrong-batch", f"of batch 0 of {name} for all batches", first)
 
 
 def _parameters_changed(call: Call) -> Iterator[Rival]:
@@ -256,7 +312,8 @@ def _parameters_changed(call: Call) -> Iterator[Rival]:
         if operand.is_shape:
             for other in dict.fromkeys(_other_lists(tuple(tensor.tolist()))):
                 if list(other) != tensor.tolist():
-                    yield changed(f"of {name}={list(other)}", {at: np.array(other)})
+                    operands = _with_same_size(call, {at: np.array(other)})
+                    yield changed(f"of {name}={list(other)}", operands)
         elif tensor.any():
             yield changed(f"of ignoring {name}, as if it were 0", {at: np.zeros_like(tensor)})
             if operand.is_zero_point:
@@ -272,6 +329,14 @@ def _parameters_changed(call: Call) -> Iterator[Rival]:
                     if not operand.single:
                         text = f"of reading the entry of {name} whose index is 1 {word}"
                         yield changed(text, {at: np.roll(tensor, -step)}, None, False)
+
+
+def _with_same_size(call: Call, changed: dict[int, Tensor]) -> dict[int, Tensor]:
+    """Where an `offset` is changed, move the `border` with it, which keeps the result's size."""
+    positions = {operand.name: at for at, operand in enumerate(call.op.operands)}
+    if (at := positions.get("offset")) not in changed or "border" not in positions:
+        return changed
+    return changed | {positions["border"]: call.border + changed[at] - call.offset}
 
 
 def _other_signedness(call: Call) -> Iterator[Rival]:
@@ -358,6 +423,14 @@ def _terms_changed(call: Call) -> Iterator[Rival]:
         rows = call.operands[0]
         for text, kept in _kept_terms(rows.shape[axis]):
             yield _with(call, "drops-terms", text, {0: rows[(slice(None),) * axis + (kept,)]})
+    elif "kernel" in call.attrs:
+        for at, line in enumerate(("row", "column")):
+            kernel = tuple(size - (index == at) for index, size in enumerate(call.kernel))
+            if all(kernel):
+                text = f"of leaving out the last {line} of each window"
+                yield _with(
+                    call, "drops-terms", text, {}, _with_whole_windows(call, {"kernel": kernel})
+                )
     elif terms and terms.has_weights:
         weight, name = call.operands[1], call.op.operands[1].name
         neutral = call.arguments[f"{name}_zp"][0]
@@ -447,13 +520,24 @@ def _narrower_arithmetic(call: Call) -> Iterator[Rival]:
     names, dtype = _data_operands(call), call.types.outputs[0]
     if not names or not dtype:
         return
+    source = call.operand_types[min(names)].dtype
+    # Narrower floats often give a near miss that no rival fits, so they share its name.
+    kind = "imprecise" if dtype.is_float else "narrow-arithmetic"
     for name, narrow in _narrowings(dtype):
         text = f"of a result or accumulator that is held in {name}"
-        yield Rival("narrow-arithmetic", text, partial(_through, call, narrow), is_likely=False)
-    for name, narrow in _narrowings(call.operand_types[min(names)].dtype):
+        yield Rival(kind, text, partial(_through, call, narrow), is_likely=False)
+    for name, narrow in _narrowings(source):
         changed = {at: narrow(call.operands[at]).astype(call.operands[at].dtype) for at in names}
-        text = f"of operands that are held in {name}"
-        yield _with(call, "narrow-arithmetic", text, changed, is_likely=False)
+        through_float = (
+            name == "f32"
+        )  # this changes only huge integers, so it seldom fits by chance
+        yield _with(
+            call, kind, f"of operands that are held in {name}", changed, None, through_float
+        )
+        for at in names if through_float and len(names) > 1 else ():
+            yield _with(call, kind, f"of {names[at]} held in {name}", {at: changed[at]})
+    if dtype == "bool" and source.kind == "integer" and len(names) == 1:
+        yield _with(call, kind, f"of only the lowest bit of {names[0]}", {0: call.operands[0] & 1})
     if call.op.strength_reduced_by and not dtype.is_float:  # the second operand may be a shift
         for bits in _SHIFT_BITS:
             text = f"of only the low {bits} bits of {names[1]}"
@@ -473,24 +557,27 @@ def _truncated(call: Call) -> list[Tensor]:
     return _through(call, truncate)
 
 
-def _operands_misread(sample: Sample, call: Call) -> Iterator[Rival]:
-    """Read an elementwise op's operand at the wrong index."""
-    if not sample.call or not sample.is_elementwise:
+def _operands_misread(sample: Sample, call: Call, are_likely: bool) -> Iterator[Rival]:
+    """Read an elementwise op's operand at the wrong index.
+
+    That is likely for an operand that is broadcast or constant, as compilers treat those apart.
+    """
+    node, graph = sample.difference.node, sample.difference.graph
+    if not sample.call or not node or not sample.is_elementwise:
         return
     size, flat = sample.difference.actual.size, sample.indices
     for at, operand in enumerate(call.op.operands):
         whole, name = sample.call.operands[at].ravel(), operand.name
-        if operand.constant or whole.size == 1:
+        is_constant = node.inputs[at] in graph.constants and len(_data_operands(call)) > 1
+        if operand.constant or whole.size == 1 or are_likely != (whole.size < size or is_constant):
             continue
-        places = {f"of the first element of {name} for all": flat * 0}
+        places = {f"of the first element of {'constant ' * is_constant}{name} for all": flat * 0}
         if whole.size < size:
             places[f"of repeating {name} by its flat index"] = flat % whole.size
             places[f"of reading {name} as if it were not broadcast"] = flat.clip(0, whole.size - 1)
-        else:
+        elif not are_likely:
             places[f"of reading {name} one element later"] = (flat + 1) % size
             places[f"of reading {name} one element earlier"] = flat - 1
         for text, indices in places.items():
             changed = {at: whole[indices].astype(call.operands[at].dtype)}
-            is_broadcast = whole.size < size
-            kind = "wrong-broadcast" if is_broadcast else "wrong-index"
-            yield _with(call, kind, text, changed, is_likely=is_broadcast)
+            yield _with(call, "wrong-index", text, changed, is_likely=are_likely)

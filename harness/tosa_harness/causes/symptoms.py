@@ -8,8 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tosa_harness.causes.marks import is_tail
 from tosa_harness.causes.sample import Sample, index_in
+from tosa_harness.judge.footprint import terms_of
 from tosa_harness.tosa.bounds import same_number, ulp
+from tosa_harness.tosa.precision import Ordering
 from tosa_harness.tosa.types import Tensor, round_to, unsigned
 
 UNEXPLAINED = "wrong-values"
@@ -55,7 +58,8 @@ def special_result(sample: Sample) -> Pattern | None:
     overflows = np.isinf(actual) & np.isfinite(expected)
     if overflows.all():
         return Pattern("gives-infinity", "they are infinite")
-    if np.isinf(expected).all() and np.isfinite(actual).all() and actual.any():
+    unrounded = sample.pick(sample.difference.bound.expected)[: sample.wrong_count]
+    if np.isinf(unrounded).all() and np.isfinite(actual).all() and actual.any():
         return Pattern("loses-infinity", "they should be infinite")
     return None
 
@@ -73,8 +77,9 @@ def mixture(sample: Sample) -> Pattern:
         f"{marks.mean():.0%} {what}" for what, marks in kinds.items() if marks.mean() >= _SOME
     ]
     errors = np.abs(actual - expected)
-    if len(errors := errors[np.isfinite(errors)]) > 1:
-        shares.append(f"the errors are from {errors.min():.3g} to {errors.max():.3g}")
+    if len(errors := errors[np.isfinite(errors) & (errors > 0)]) > 1:
+        ends = dict.fromkeys(f"{end:.3g}" for end in (errors.min(), errors.max()))
+        shares.append(f"the errors are {'from ' * (len(ends) > 1)}{' to '.join(ends)}")
     is_overflow = sample.is_elementwise and (np.isinf(actual) & np.isfinite(expected)).mean() >= 0.5
     return Pattern("gives-infinity" if is_overflow else UNEXPLAINED, ", ".join(shares))
 
@@ -87,14 +92,16 @@ def one_value(sample: Sample) -> Pattern | None:
         stored = unsigned(sample.pick(sample.difference.actual))[: sample.wrong_count]
         if stored.min() > 1:
             return Pattern("not-0-or-1", f"they hold the byte {stored[0]:#04x}, not 0 or 1")
-        return None
+        is_unwritten = not actual.any() and is_tail(sample)
+        return Pattern("gives-zero", "they are false") if is_unwritten else None
     if not (actual == value).all():
         return None
     is_from_many = sample.call is not None and not (
         sample.is_elementwise or sample.call.op.only_moves
     )
     # Any large error can saturate, and any one or two wrong elements can be equal by chance.
-    is_telling = value not in sample.dtype.limits() and _is_varied(expected)
+    is_telling = _is_varied(expected) or _is_foreign(sample, value)
+    is_telling &= value not in sample.dtype.limits()
     kind = "gives-zero" if not value else "stuck-value" if is_telling else UNEXPLAINED
     text = sample.text(value)
     for limit, side in ((np.maximum, "below"), (np.minimum, "above")):
@@ -108,6 +115,17 @@ def one_value(sample: Sample) -> Pattern | None:
     return Pattern(kind, f"they are {'all ' * (len(actual) > 1)}{text}")
 
 
+def _is_foreign(sample: Sample, value: float) -> bool:
+    """Say whether an op that can only give one of its inputs has given a value that none is."""
+    call = sample.call
+    if call is None or not isinstance(call.op.precision.rule, Ordering) or call.op.is_discontinuous:
+        return False
+    if any(attribute.kind == "element" for attribute in call.op.attributes.values()):
+        return False  # such an attribute is a limit, and may be the result
+    element = round_to(sample.dtype, np.array(value))
+    return not any((tensor == element).any() for tensor in call.operands)
+
+
 def _is_varied(values: Tensor) -> bool:
     return len(set(values.tolist())) >= _DISTINCT_FOR_A_PATTERN
 
@@ -115,6 +133,9 @@ def _is_varied(values: Tensor) -> bool:
 def near_miss(sample: Sample) -> Pattern | None:
     """Find that the wrong elements are close to the right values."""
     actual, expected = _wrong(sample)
+    if sample.dtype.is_float:  # the largest finite value is next to an overflow
+        is_at_limit = np.isinf(expected) & (np.abs(actual) == sample.dtype.max)
+        expected = np.where(is_at_limit, np.nextafter(actual, expected), expected)
     errors = actual - expected
     if sample.dtype.kind == "integer":
         if np.abs(errors).max() > 1:
@@ -207,8 +228,13 @@ def misread(sample: Sample) -> Pattern | None:
     An example needs values that occur only once in the operands.
     """
     call, shape = sample.call, sample.difference.actual.shape
-    if call is None or sample.is_elementwise or sample.dtype == "bool":
+    if call is None or sample.is_elementwise or sample.dtype == "bool" or terms_of(call):
         return None
+    if (
+        not call.op.only_moves
+        and not np.isin(_wrong(sample)[0], call.operands[0].astype(np.float64)).all()
+    ):
+        return None  # some results were computed, so others may equal an input by chance
     sources = [
         (call.op.operand_at(at).name + f" number {at}" * call.op.has_list, call.operands[at])
         for at, declared in enumerate(call.operand_types)

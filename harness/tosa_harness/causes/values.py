@@ -12,7 +12,8 @@ import numpy as np
 
 from tosa_harness.causes import symptoms
 from tosa_harness.causes.cause import Cause, cause_in, circumstances
-from tosa_harness.causes.marks import Mark, special_marks, where_wrong
+from tosa_harness.causes.graph_rivals import control_flow_rival, dropped_ops
+from tosa_harness.causes.marks import Mark, is_tail, special_marks, where_wrong
 from tosa_harness.causes.rivals import (
     Rival,
     attribute_rivals,
@@ -23,14 +24,14 @@ from tosa_harness.causes.rivals import (
 from tosa_harness.causes.sample import Sample, index_in, number_text
 from tosa_harness.judge.verdict import Difference
 from tosa_harness.tosa.graph import Node
+from tosa_harness.tosa.precision import Ordering
 
 _BITS_TO_CONVINCE = 16
 """How much evidence, by `_evidence`, it takes to name a cause after an unlikely rival, or after
 one that gives only the wrong elements."""
-_BITS_TO_MENTION = 4
+_BITS_TO_MENTION = 8
 """How much it takes for the sentence to mention an unlikely rival that gives all the elements."""
 _SHOWN_INPUTS = 6
-_BOTH_DROPPED = "the first op's input comes out unchanged, as if both ops were dropped"
 
 
 def cause_in_op(difference: Difference) -> Cause:
@@ -45,8 +46,8 @@ def cause_in_op(difference: Difference) -> Cause:
     # A compiler may fold two ops into nothing even though the first one's result is an output.
     operands = node.inputs[:1] if node and sample.call else ()
     for source in (one for one in graph.nodes if set(operands) & set(one.outputs)):
-        if _gives_input_of(sample, source):
-            return cause_in(graph, [source, *nodes], "fused", f"{_BOTH_DROPPED}; {finding}")
+        if node and source.op == node.op and "both" in (text := dropped_ops(sample, source, node)):
+            return cause_in(graph, [source, node], "fused", f"{text}; {finding}")
     return cause_in(graph, nodes, kind, finding)
 
 
@@ -54,21 +55,12 @@ def cause_in_pair(difference: Difference, source: Node, reader: Node | None) -> 
     """Explain a graph's output that is wrong only while the result of `source` is no output."""
     nodes = [source, reader] if reader else [source]
     sample = Sample.of(difference, blames_node=False)
-    _, finding = _explain(sample, nodes)
-    if _gives_input_of(sample, source):
-        finding = f"{_BOTH_DROPPED}; {finding}"
-    finding = f"each op is right by itself, and wrong only when they are fused; {finding}"
-    return cause_in(difference.graph, nodes, "fused", finding)
-
-
-def _gives_input_of(sample: Sample, node: Node) -> bool:
-    """Say whether the sample is, throughout, the first operand of an earlier node."""
-    difference = sample.difference
-    given = difference.values.get(node.inputs[0]) if node.inputs else None
-    if given is None or given.shape != difference.actual.shape:
-        return False
-    is_same = sample.pick(given).tobytes() == sample.pick(difference.actual).tobytes()
-    return is_same and sample.dtype != "bool" and len(set(sample.actual.tolist())) > 2
+    clauses = [
+        "each op is right by itself, and wrong only when they are fused",
+        dropped_ops(sample, source, reader) if reader else "",
+        _explain(sample, nodes)[1],
+    ]
+    return cause_in(difference.graph, nodes, "fused", "; ".join(filter(None, clauses)))
 
 
 def cause_in_graph(difference: Difference) -> Cause:
@@ -87,6 +79,9 @@ def _explain(sample: Sample, nodes: list[Node]) -> tuple[str, str]:
         kind, clauses = _how_wrong(sample, special)
         facts = [_example(sample), *(circumstances(sample.difference.graph, n) for n in nodes)]
         finding = "; ".join(filter(None, [where_wrong(sample, special), *clauses]))
+    if sample.wrong_count == 1:
+        finding = finding.replace("they are", "it is").replace("they should", "it should")
+        finding = finding.replace("they have", "it has").replace("zeros of", "a zero of")
     return kind, f"{finding} ({'; '.join(filter(None, facts))})"
 
 
@@ -99,8 +94,14 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
 
     docs/causes.md gives the order of the choices, which is what keeps names stable.
     """
-    constant = symptoms.one_value(sample)
+    constant, is_nan = symptoms.one_value(sample), np.isnan(sample.expected[0])
     if constant and constant.kind == "not-0-or-1":
+        return constant.kind, [constant.text]
+    if constant and is_tail(sample) and constant.kind != symptoms.UNEXPLAINED:
+        return constant.kind, [f"{constant.text}, as if never written"]
+    if pattern := control_flow_rival(sample):
+        return pattern.kind, [pattern.text]
+    if constant and constant.kind == "stuck-value" and _copies_an_input(sample) and not is_nan:
         return constant.kind, [constant.text]
     is_subnormal = special is not None and special.kind == "subnormal"
     if pattern := symptoms.special_result(sample):
@@ -112,7 +113,7 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
         return kind, [(constant if is_lost and constant else pattern).text, _clause(fit)]
     is_zero = constant is not None and constant.kind == "gives-zero"
     # A float that became zero has vanished, however small it was. An integer may be 1 off.
-    is_far = _has_no_near_values(sample) or (is_zero and sample.dtype.is_float)
+    is_far = _copies_an_input(sample) or (is_zero and sample.dtype.is_float)
     near = None if is_far else symptoms.near_miss(sample)
     is_rounding = near is not None and sample.dtype.is_float and not special
     fit = _best_fit(sample, float_rounding_rivals if is_rounding else rivals_of)
@@ -137,8 +138,6 @@ def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
         return "gives-zero", clauses
     if robust := special or near:
         return robust.kind, clauses
-    if fit and fit.is_convincing and fit.rival.is_likely:
-        return fit.rival.kind, clauses
     return pattern.kind if pattern else symptoms.UNEXPLAINED, clauses
 
 
@@ -146,10 +145,10 @@ def _is_stuck(constant: symptoms.Pattern | None) -> bool:
     return constant is not None and constant.kind != symptoms.UNEXPLAINED
 
 
-def _has_no_near_values(sample: Sample) -> bool:
-    """Say whether the op copies elements or gives positions, so that a near miss is by chance."""
+def _copies_an_input(sample: Sample) -> bool:
+    """Say whether the op only copies or compares values, so that a near miss is by chance."""
     op = sample.call.op if sample.call else None
-    return op is not None and (op.only_moves or (op.is_discontinuous and not op.is_elementwise))
+    return op is not None and (op.only_moves or isinstance(op.precision.rule, Ordering))
 
 
 @dataclass(frozen=True)
@@ -174,7 +173,11 @@ def _best_fit(sample: Sample, rivals: Callable[[Sample], Iterator[Rival]]) -> _W
         fit = _Weighed(rival, is_whole, (is_whole and rival.is_likely) or bits >= _BITS_TO_CONVINCE)
         if fit.names_cause_alone:
             return fit
-        if fit.is_convincing or (is_whole and bits >= _BITS_TO_MENTION):
+        # Part of a changed window's results are often right for quite another reason.
+        is_mentioned = (
+            bits >= _BITS_TO_MENTION if is_whole else fit.is_convincing and "=[" not in rival.text
+        )
+        if is_mentioned:
             found.append(fit)
     return max(found, key=lambda fit: fit.is_convincing, default=None)
 
@@ -196,7 +199,8 @@ def _evidence(sample: Sample) -> float:
 def _clause(fit: _Weighed | None) -> str:
     if fit is None:
         return ""
-    return f"{'the' if fit.is_whole else 'the wrong'} results are those {fit.rival.text}"
+    verb = "are" if fit.is_convincing else "may be"
+    return f"{'the' if fit.is_whole else 'the wrong'} results {verb} those {fit.rival.text}"
 
 
 def _example(sample: Sample) -> str:

@@ -39,6 +39,8 @@ def op_with_types(graph: Graph, node: Node) -> str:
     declared = [graph.types[n].dtype for n in (*node.inputs, *node.outputs) if n in graph.types]
     dtypes = [dtype for dtype in declared if dtype != "shape"]
     record = find_record(graph, node)  # a graph that must be refused may be faulty in any way
+    if record and record.has_condition:
+        dtypes = dtypes[1:]  # the type of the condition is always the same
     ends = dict.fromkeys(dtypes[:1] + dtypes[-1:])
     return f"{record.name if record else node.op} {' to '.join(ends)}".strip()
 
