@@ -7,6 +7,8 @@ changed, or whose conditions are answered wrongly.
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from tosa_harness.causes.rivals import CANNOT_COMPUTE, reproduces
 from tosa_harness.causes.sample import Sample
 from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
@@ -16,6 +18,7 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor
 
+_NEAR = 0.02
 _MOST_CONDITIONS = 1000
 """A rival loop is stopped here, since a wrong turn may have made it endless."""
 
@@ -56,7 +59,9 @@ def control_flow_rival(sample: Sample) -> Pattern | None:
         }
     for text, answer in guesses.items():
         try:
-            if reproduces(sample, run(answer)[0][position]):
+            results, _ = run(answer)
+            given = [difference.values[name] for name in node.outputs]
+            if reproduces(sample, results[position]) and all(map(_is_near, results, given)):
                 return Pattern(kind, f"the results are those of {text}")
         except CANNOT_COMPUTE:
             continue
@@ -67,6 +72,12 @@ def control_flow_rival(sample: Sample) -> Pattern | None:
         if reproduces(sample, other):
             return Pattern(UNEXPLAINED, f"result {position} holds the op's operand {at}")
     return None
+
+
+def _is_near(first: Tensor, second: Tensor) -> bool:
+    """Compare a node's other results loosely, as no bound on them is at hand."""
+    as_floats = [tensor.astype(np.float64) for tensor in (first, second)]
+    return np.allclose(as_floats[0], as_floats[1], _NEAR, _NEAR, equal_nan=True)
 
 
 def dropped_ops(sample: Sample, source: Node, reader: Node) -> str:

@@ -31,6 +31,8 @@ _SHIFT_BITS = (4, 3)
 """How many bits of a shift amount the instructions for 16-bit and for 8-bit integers read."""
 _NOT_READ = ("acc_type", "local_bound", "scale32", "per_channel")
 """Attributes that only describe the operands or the allowed error: no rival changes them."""
+_FACTORS = ("stride", "dilation", "multiples", "scale")
+"""The lists that have no effect when they are all 1. Others have none when they are all 0."""
 _AKIN = 0.55
 """How alike the names of two operators are, from 0 to 1, if one is a likely rival of the other."""
 _ULPS_OF_A_RIVAL = 8
@@ -237,14 +239,18 @@ def _other_values(call: Call, attribute: Attribute) -> list[Any]:
             limits = call.operand_types[0].dtype.limits()
             return [*limits, value - 1, value + 1, 0]
         case "ints":
-            return _other_lists(value)
+            return _other_lists(attribute.name, value)
     return []
 
 
-def _other_lists(values: tuple[int, ...]) -> list[tuple[int, ...]]:
+def _other_lists(name: str, values: tuple[int, ...]) -> list[tuple[int, ...]]:
     """List what a list with one entry for each axis, or two, may have been mistaken for."""
     count = len(values)
-    others = [values[::-1], (1,) * count, (0,) * count, values[:1] * count]
+    others = [values[::-1]]
+    if name in _FACTORS:
+        others += [(1,) * count, values[:1] * count]
+    elif name != "kernel":  # `_terms_changed` tries smaller kernels
+        others += [(0,) * count]
     if sorted(values) == list(range(count)):
         others.insert(0, tuple(map(values.index, range(count))))  # the inverse permutation
     if count > 2 and count % 2 == 0:
@@ -260,10 +266,9 @@ def _attributes_changed(call: Call) -> Iterator[Rival]:
         for other in dict.fromkeys(_other_values(call, attribute)):
             if other != value:
                 text = f"of {name}={list(other) if isinstance(other, tuple) else other}"
-                # Part of a window is easily right for another size of it, as in a maximum.
-                is_likely = name != "kernel" or other == value[::-1]
-                attrs = _with_whole_windows(call, {name: other})
-                yield _with(call, f"wrong-{name}", text, {}, attrs, is_likely)
+                yield _with(
+                    call, f"wrong-{name}", text, {}, _with_whole_windows(call, {name: other})
+                )
 
 
 def _with_whole_windows(call: Call, changed: dict[str, Any]) -> dict[str, Any]:
@@ -310,7 +315,7 @@ def _parameters_changed(call: Call) -> Iterator[Rival]:
         name, tensor = operand.name, call.operands[at]
         changed = partial(_with, call, f"wrong-{name}")
         if operand.is_shape:
-            for other in dict.fromkeys(_other_lists(tuple(tensor.tolist()))):
+            for other in dict.fromkeys(_other_lists(name, tuple(tensor.tolist()))):
                 if list(other) != tensor.tolist():
                     operands = _with_same_size(call, {at: np.array(other)})
                     yield changed(f"of {name}={list(other)}", operands)
@@ -513,7 +518,7 @@ def _narrowings(dtype: DType) -> Iterator[tuple[str, Callable[[Tensor], Tensor]]
         # tf32 has f32's exponent, and the 10 highest of its 23 bits of fraction.
         yield "tf32", lambda x: (x.astype(np.float32).view(np.int32) & -(1 << 13)).view(np.float32)
     elif not dtype.is_float and dtype.bits > DType.F32.fraction_bits:
-        yield "f32", lambda x: x.astype(np.float32).astype(np.int64).clip(dtype.min, dtype.max)
+        yield "f32", lambda x: x.astype(np.float32).astype(np.int64)
 
 
 def _narrower_arithmetic(call: Call) -> Iterator[Rival]:
@@ -523,19 +528,20 @@ def _narrower_arithmetic(call: Call) -> Iterator[Rival]:
     source = call.operand_types[min(names)].dtype
     # Narrower floats often give a near miss that no rival fits, so they share its name.
     kind = "imprecise" if dtype.is_float else "narrow-arithmetic"
+    for name, narrow in _narrowings(source):
+        # An integer that has been through f32 may have been rounded up beyond its own type. As
+        # only huge integers change on the way, that rival seldom fits by chance.
+        is_f32, operands = name == "f32", call.operands
+        changed = {
+            at: narrow(operands[at]).astype(np.int64 if is_f32 else operands[at].dtype)
+            for at in names
+        }
+        yield _with(call, kind, f"of operands that are held in {name}", changed, None, is_f32)
+        for at in names if is_f32 and len(names) > 1 else ():
+            yield _with(call, kind, f"of {names[at]} held in {name}", {at: changed[at]})
     for name, narrow in _narrowings(dtype):
         text = f"of a result or accumulator that is held in {name}"
         yield Rival(kind, text, partial(_through, call, narrow), is_likely=False)
-    for name, narrow in _narrowings(source):
-        changed = {at: narrow(call.operands[at]).astype(call.operands[at].dtype) for at in names}
-        through_float = (
-            name == "f32"
-        )  # this changes only huge integers, so it seldom fits by chance
-        yield _with(
-            call, kind, f"of operands that are held in {name}", changed, None, through_float
-        )
-        for at in names if through_float and len(names) > 1 else ():
-            yield _with(call, kind, f"of {names[at]} held in {name}", {at: changed[at]})
     if dtype == "bool" and source.kind == "integer" and len(names) == 1:
         yield _with(call, kind, f"of only the lowest bit of {names[0]}", {0: call.operands[0] & 1})
     if call.op.strength_reduced_by and not dtype.is_float:  # the second operand may be a shift

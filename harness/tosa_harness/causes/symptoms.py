@@ -230,6 +230,8 @@ def misread(sample: Sample) -> Pattern | None:
     call, shape = sample.call, sample.difference.actual.shape
     if call is None or sample.is_elementwise or sample.dtype == "bool" or terms_of(call):
         return None
+    if call.op.precision.magnitude or call.op.is_discontinuous:
+        return None  # a product or a position may equal an input without being a copy of it
     if (
         not call.op.only_moves
         and not np.isin(_wrong(sample)[0], call.operands[0].astype(np.float64)).all()
@@ -258,6 +260,9 @@ def misread(sample: Sample) -> Pattern | None:
             if len(examples) == 2:
                 break
     text = f"the wrong elements are read: {', and '.join(examples)}"
+    if not call.op.only_moves and not isinstance(call.op.precision.rule, Ordering):
+        # Results that could have been computed, and are all copies, say a lot by themselves.
+        return Pattern("wrong-index", text if examples else "they are copies of other inputs")
     return Pattern(UNEXPLAINED, text) if examples else None
 
 
