@@ -5,7 +5,7 @@ listed by it, and a sentence, which says what this case shows of the fault. docs
 both for users.
 
 Start at `cause.py`. `values.py` explains wrong values, with the help of `sample.py`, `symptoms.py`,
-`rivals.py` and `marks.py`. `diagnostics.py` explains errors and crashes, and `parts.py` cuts a
+`rivals/` and `marks.py`. `diagnostics.py` explains errors and crashes, and `parts.py` cuts a
 graph down to the op or pair that fails. Nothing here calls a backend: `engine/explaining.py` does.
 The package may import `judge`, `tosa` and `case.py`.
 """

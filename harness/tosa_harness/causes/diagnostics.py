@@ -25,6 +25,7 @@ _DUMPED_CODE = re.compile(r":\s+%.*")
 _VARYING = re.compile(
     r"""
     \S*[/\\]\S*[/\\.]\S* | (?<!\w)/\S+  # a path
+    | \S+\.\w+(?=:\d)                   # a file's name before a line number
     | [%@^$][\w.$-]+                    # the name of a value, symbol or block
     | \w*<.*> | \[[^]]*\] | \{.*\}      # a type, a shape, attributes
     | \b(?:0x)?[0-9a-f]{6,}\b           # an address or a hash

@@ -112,7 +112,24 @@ def one_value(sample: Sample) -> Pattern | None:
         if is_limit and (_is_varied(expected) or np.isinf(expected).all()):
             start = ", as if that were the start value or the padding" if is_from_many else ""
             return Pattern(kind, f"they are {text}, and no result goes {side} it{start}")
-    return Pattern(kind, f"they are {'all ' * (len(actual) > 1)}{text}")
+    if is_from_many and _is_foreign(sample, value):
+        text += ", which is none of the inputs, as if that were the start value"
+    return Pattern(kind, f"they are {'all ' * (len(actual) > 1)}{text}{_source_of_right(sample)}")
+
+
+def _source_of_right(sample: Sample) -> str:
+    """For an op that copies from several operands, name the one that the wrong elements miss."""
+    call = sample.call
+    if call is None or not call.op.only_moves or sample.is_elementwise or call.op.has_list:
+        return ""
+    pairs = zip(call.op.operands, call.operand_types, call.operands, strict=True)
+    holders = {
+        operand.name: np.isin(_wrong(sample)[1], tensor.astype(np.float64)).mean()
+        for operand, declared, tensor in pairs
+        if declared.dtype == sample.dtype
+    }
+    names = [name for name, share in holders.items() if share == 1]
+    return f", and should be copies of {names[0]}" if len(holders) > 1 and len(names) == 1 else ""
 
 
 def _is_foreign(sample: Sample, value: float) -> bool:

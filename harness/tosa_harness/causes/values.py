@@ -5,32 +5,20 @@ explanations are tried in a fixed order, and the first with enough evidence name
 Whatever else was found goes into the sentence only.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-
 import numpy as np
 
 from tosa_harness.causes import symptoms
 from tosa_harness.causes.cause import Cause, cause_in, circumstances
-from tosa_harness.causes.graph_rivals import control_flow_rival, dropped_ops
 from tosa_harness.causes.marks import Mark, is_tail, special_marks, where_wrong
-from tosa_harness.causes.rivals import (
-    Rival,
-    attribute_rivals,
-    fits,
-    float_rounding_rivals,
-    rivals_of,
-)
+from tosa_harness.causes.rivals.fitting import Fit, best_fit
+from tosa_harness.causes.rivals.graphs import control_flow_rival, dropped_ops
+from tosa_harness.causes.rivals.order import attribute_rivals, float_rounding_rivals, rivals_of
 from tosa_harness.causes.sample import Sample, index_in, number_text
+from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
 from tosa_harness.judge.verdict import Difference
 from tosa_harness.tosa.graph import Node
 from tosa_harness.tosa.precision import Ordering
 
-_BITS_TO_CONVINCE = 16
-"""How much evidence, by `_evidence`, it takes to name a cause after an unlikely rival, or after
-one that gives only the wrong elements."""
-_BITS_TO_MENTION = 8
-"""How much it takes for the sentence to mention an unlikely rival that gives all the elements."""
 _SHOWN_INPUTS = 6
 
 
@@ -76,131 +64,117 @@ def _explain(sample: Sample, nodes: list[Node]) -> tuple[str, str]:
     """Return the part of the name after the slash, and the sentence from after the colon."""
     with np.errstate(all="ignore"):
         special = next((mark for mark in special_marks(sample) if _names_cause(mark)), None)
-        kind, clauses = _how_wrong(sample, special)
+        how = _how_wrong(sample, special)
         facts = [_example(sample), *(circumstances(sample.difference.graph, n) for n in nodes)]
-        finding = "; ".join(filter(None, [where_wrong(sample, special), *clauses]))
+        finding = "; ".join(filter(None, [where_wrong(sample, special), how.text]))
     if sample.wrong_count == 1:
         finding = finding.replace("they are", "it is").replace("they should", "it should")
-        finding = finding.replace("they have", "it has").replace("zeros of", "a zero of")
-    return kind, f"{finding} ({'; '.join(filter(None, facts))})"
+        finding = (
+            finding.replace("they have", "it has")
+            .replace("they hold", "it holds")
+            .replace("zeros of", "a zero of")
+        )
+    return how.kind, f"{finding} ({'; '.join(filter(None, facts))})"
 
 
 def _names_cause(mark: Mark) -> bool:
+    """Say whether a special operand, such as a NaN, sets the wrong elements apart well enough."""
     return mark.is_significant or not mark.share_of_right
 
 
-def _how_wrong(sample: Sample, special: Mark | None) -> tuple[str, list[str]]:
-    """Choose the cause's kind, and return it with the clauses that say how the values are wrong.
+def _how_wrong(sample: Sample, special: Mark | None) -> Pattern:
+    """Choose the cause's kind, with the clauses that say how the values are wrong.
 
+    `special` is the NaN, infinity or subnormal that marks the wrong elements, if one does.
     docs/causes.md gives the order of the choices, which is what keeps names stable.
     """
-    constant, is_nan = symptoms.one_value(sample), np.isnan(sample.expected[0])
-    if constant and constant.kind == "not-0-or-1":
-        return constant.kind, [constant.text]
-    if constant and is_tail(sample) and constant.kind != symptoms.UNEXPLAINED:
-        return constant.kind, [f"{constant.text}, as if never written"]
-    if pattern := control_flow_rival(sample):
-        return pattern.kind, [pattern.text]
-    if constant and constant.kind == "stuck-value" and _copies_an_input(sample) and not is_nan:
-        return constant.kind, [constant.text]
-    is_subnormal = special is not None and special.kind == "subnormal"
-    if pattern := symptoms.special_result(sample):
-        is_lost = pattern.kind.startswith("loses")
-        fit = _best_fit(sample, rivals_of if is_lost else attribute_rivals)
-        kind = "subnormal" if is_subnormal else pattern.kind
-        if fit and fit.names_cause_alone and not (sample.is_elementwise or "nan" in fit.rival.kind):
-            kind = fit.rival.kind
-        return kind, [(constant if is_lost and constant else pattern).text, _clause(fit)]
+    constant = symptoms.one_value(sample)
+    return (
+        _not_computed(sample, constant)
+        or control_flow_rival(sample)
+        or _by_special_results(sample, special, constant)
+        or _by_ordinary_results(sample, special, constant)
+    )
+
+
+def _not_computed(sample: Sample, constant: Pattern | None) -> Pattern | None:
+    """Find that the wrong elements hold one value, which has nothing to do with the operands."""
+    if constant is None or constant.kind == UNEXPLAINED:
+        return None
+    if constant.kind == "not-0-or-1":
+        return constant
+    if is_tail(sample):
+        return Pattern(constant.kind, f"{constant.text}, as if never written")
+    # A maximum that drops a NaN also gives one value, but that is its other operand.
+    is_start_value = _copies_an_input(sample) and not np.isnan(sample.expected[0])
+    return constant if constant.kind == "stuck-value" and is_start_value else None
+
+
+def _by_special_results(
+    sample: Sample, special: Mark | None, constant: Pattern | None
+) -> Pattern | None:
+    """Explain wrong elements that all gain or lose a NaN, an infinity or the sign of a zero."""
+    pattern = symptoms.special_result(sample)
+    if pattern is None:
+        return None
+    # Most rivals give ordinary numbers, so they can only explain a special value that was lost.
+    is_lost = pattern.kind.startswith("loses")
+    fit = best_fit(sample, rivals_of if is_lost else attribute_rivals)
+    kind = "subnormal" if special and special.kind == "subnormal" else pattern.kind
+    # An elementwise op's special values fit many rivals by chance, as inf - 1 equals inf + 1.
+    if not sample.is_elementwise:
+        kind = _kind_of(fit) or kind
+    return _joined(kind, constant if is_lost and constant else pattern, fit)
+
+
+def _by_ordinary_results(sample: Sample, special: Mark | None, constant: Pattern | None) -> Pattern:
+    """Explain wrong elements by a rival if one fits, and otherwise by their symptom."""
     is_zero = constant is not None and constant.kind == "gives-zero"
     # A float that became zero has vanished, however small it was. An integer may be 1 off.
     is_far = _copies_an_input(sample) or (is_zero and sample.dtype.is_float)
     near = None if is_far else symptoms.near_miss(sample)
     is_rounding = near is not None and sample.dtype.is_float and not special
-    fit = _best_fit(sample, float_rounding_rivals if is_rounding else rivals_of)
+    fit = best_fit(sample, float_rounding_rivals if is_rounding else rivals_of)
+
     pattern = near or constant
-    if not (fit and fit.is_convincing) and (
-        is_rounding or not (near or is_zero or _is_stuck(constant))
-    ):
+    # An imprecise float may turn out to be scaled. "1 too low" or "all zero" cannot be bettered.
+    may_say_more = is_rounding or pattern is None or pattern.kind == UNEXPLAINED
+    if may_say_more and not (fit and fit.is_convincing):
         pattern = (
             symptoms.error_by_channel(sample)
             or (None if near else symptoms.misread(sample))
             or symptoms.simple_relation(sample)
             or pattern
             or symptoms.misplaced(sample)
+            or (None if fit else symptoms.mixture(sample))
         )
-    clauses = [pattern.text if pattern else "", _clause(fit)]
-    if not pattern and not fit:
-        pattern = symptoms.mixture(sample)
-        clauses = [pattern.text]
-    if fit and fit.names_cause_alone and "nan" not in fit.rival.kind:
-        return fit.rival.kind, clauses
-    if is_zero and not is_subnormal and not near:
-        return "gives-zero", clauses
-    if robust := special or near:
-        return robust.kind, clauses
-    return pattern.kind if pattern else symptoms.UNEXPLAINED, clauses
+
+    kind = pattern.kind if pattern else UNEXPLAINED
+    if is_zero and not near and not (special and special.kind == "subnormal"):
+        kind = "gives-zero"
+    elif steadier := special or near:  # these hold in more cases than a scale or an offset does
+        kind = steadier.kind
+    return _joined(_kind_of(fit) or kind, pattern, fit)
 
 
-def _is_stuck(constant: symptoms.Pattern | None) -> bool:
-    return constant is not None and constant.kind != symptoms.UNEXPLAINED
+def _kind_of(fit: Fit | None) -> str:
+    """Return the kind that a rival gives to a cause, or "" if it gives none.
+
+    A wrong `nan_mode` gives none. A fault that concerns only some NaNs fits that rival in some of
+    its cases and not in others, while its symptom stays the same.
+    """
+    is_named = fit is not None and fit.can_name_a_cause and fit.rival.kind != "wrong-nan_mode"
+    return fit.rival.kind if fit and is_named else ""
+
+
+def _joined(kind: str, pattern: Pattern | None, fit: Fit | None) -> Pattern:
+    return Pattern(kind, "; ".join(one.text for one in (pattern, fit) if one and one.text))
 
 
 def _copies_an_input(sample: Sample) -> bool:
     """Say whether the op only copies or compares values, so that a near miss is by chance."""
     op = sample.call.op if sample.call else None
     return op is not None and (op.only_moves or isinstance(op.precision.rule, Ordering))
-
-
-@dataclass(frozen=True)
-class _Weighed:
-    """A rival that fits, and whether the evidence is enough to name a cause after it."""
-
-    rival: Rival
-    is_whole: bool
-    is_convincing: bool
-
-    @property
-    def names_cause_alone(self) -> bool:
-        """Whether the rival goes before any symptom, because it gives all the elements."""
-        return self.is_convincing and self.is_whole
-
-
-def _best_fit(sample: Sample, rivals: Callable[[Sample], Iterator[Rival]]) -> _Weighed | None:
-    """Return the first rival that convincingly gives all the elements, or else the next best."""
-    found = []
-    for rival, is_whole in fits(sample, rivals(sample)) if sample.call else ():
-        bits = _evidence(sample)
-        fit = _Weighed(rival, is_whole, (is_whole and rival.is_likely) or bits >= _BITS_TO_CONVINCE)
-        if fit.names_cause_alone:
-            return fit
-        # Part of a changed window's results are often right for quite another reason.
-        is_mentioned = (
-            bits >= _BITS_TO_MENTION if is_whole else fit.is_convincing and "=[" not in rival.text
-        )
-        if is_mentioned:
-            found.append(fit)
-    return max(found, key=lambda fit: fit.is_convincing, default=None)
-
-
-def _evidence(sample: Sample) -> float:
-    """Estimate, in bits, how hard it is to hit the wrong values by chance."""
-    actual = sample.actual[: sample.wrong_count]
-    if sample.dtype == "bool":
-        return len(actual) if len(actual) < len(sample.actual) else len(actual) / 2
-    values = set(actual[np.isfinite(actual)].tolist())
-    if sample.dtype.is_float:
-        return sum(1 + value.as_integer_ratio()[0].bit_length() / 2 for value in values)
-    # A value near the right one is easy to hit, however long it is. So is a limit of the type.
-    limits, errors = sample.dtype.limits(), actual - sample.expected[: sample.wrong_count]
-    by_value = sum(2 if value in limits else 1 + int(value).bit_length() for value in values)
-    return min(by_value, sum(1 + int(error).bit_length() for error in set(errors.tolist())))
-
-
-def _clause(fit: _Weighed | None) -> str:
-    if fit is None:
-        return ""
-    verb = "are" if fit.is_convincing else "may be"
-    return f"{'the' if fit.is_whole else 'the wrong'} results {verb} those {fit.rival.text}"
 
 
 def _example(sample: Sample) -> str:

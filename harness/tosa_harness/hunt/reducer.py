@@ -28,8 +28,8 @@ def _same_way(first: Result, other: Result) -> bool:
     """Say whether two failures look like one fault.
 
     Their causes must have the same name, but for what shrinking itself changes. A cause that blames
-    the whole graph may come to blame an op. And wrong values are named from less and less evidence,
-    so for them it is enough that the op is the same, unless the name says how they are wrong.
+    the whole graph may come to blame an op. And a smaller case holds other evidence, so an op's
+    wrong values may go from unexplained to explained, or back.
     """
     if (first.status, first.stage) != (other.status, other.stage):
         return False

@@ -1,6 +1,6 @@
 """Rival semantics for more than one op: a branch, a loop, or a pair of fused ops.
 
-`rivals.py` changes one operator. The guesses here run the oracle on a small graph that has been
+The other rivals change one operator. The guesses here run the oracle on a small graph that has been
 changed, or whose conditions are answered wrongly.
 """
 
@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tosa_harness.causes.rivals import CANNOT_COMPUTE, reproduces
+from tosa_harness.causes.rivals.fitting import CANNOT_COMPUTE, reproduces
 from tosa_harness.causes.sample import Sample
 from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
 from tosa_harness.tosa.execute import Walker
@@ -19,6 +19,7 @@ from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor
 
 _NEAR = 0.02
+"""The relative and the absolute error within which `_is_near` takes two results for the same."""
 _MOST_CONDITIONS = 1000
 """A rival loop is stopped here, since a wrong turn may have made it endless."""
 
