@@ -103,6 +103,12 @@ def test_a_link_tells_apart_the_results_of_one_name(page, tmp_path, other):
         assert page.text("#headline") == message
 
 
+def test_a_name_that_is_no_unicode_still_opens(page, tmp_path):
+    page.open(report_of(tmp_path, [failure("caf\udce9", "caf\udce9")]))
+    page.click("#cause-list button")
+    assert page.text("#result h3") == "✗ mismatch add::caf\N{REPLACEMENT CHARACTER}"
+
+
 def test_the_keyboard_alone_reaches_a_failure_and_comes_back(page, report):
     page.open(report)
     for keys, shown in [

@@ -11,13 +11,15 @@ def test_it_opens_on_the_causes_the_largest_first_with_the_grid_beside_them(page
     results += [
         failure(f"k{n}", "known", "xfail", observed="error", reason="old") for n in range(9)
     ]
-    results += [failure(f"c{n}", "common", elements=9 - n, dtypes=["i8"]) for n in range(3)]
+    results += [
+        failure(f"c{n}", "common", elements=9 - n, size=9 - n, dtypes=["i8"]) for n in range(3)
+    ]
     page.open(report_of(tmp_path, results))
     assert page.text("#causes-heading") == "2 causes of failure, and 1 known cause"
     assert page.texts("#cause-list li") == [
-        "✗ 3 mismatch because of common add · i8 · on toy",
-        "✗ 1 mismatch because of rare add · on toy",
-        "○ 9 xfail because of known add · on toy Listed because: old",
+        "✗ 3 mismatch common because of common add · i8 · on toy",
+        "✗ 1 mismatch rare because of rare add · on toy",
+        "○ 9 xfail known because of known add · on toy Listed because: old",
     ]
     assert page.is_in_view("#cause-list") and page.is_in_view("#grid tbody td")
     causes, grid = page.find("#cause-list").rect, page.find("#grid").rect
@@ -33,10 +35,10 @@ def test_results_with_no_causes_are_grouped_by_op_and_status(page, tmp_path):
     results = [result(f"a{n}", "mismatch", message="add i8: 1 of 2 differ") for n in range(2)]
     results += [result("s", "mismatch", ops=["sub"]), result("e", "error", message="no kernel")]
     page.open(report_of(tmp_path, results))
-    assert page.texts(".why") == [
-        "mismatch in add, such as: add i8: 1 of 2 differ",
-        "error in add, such as: no kernel",
-        "mismatch in sub",
+    assert page.texts("#cause-list li") == [
+        "✗ 2 mismatch mismatch in add For instance: add i8: 1 of 2 differ add · on toy",
+        "✗ 1 error error in add For instance: no kernel add · on toy",
+        "✗ 1 mismatch mismatch in sub sub · on toy",
     ]
     assert page.texts("#origin") in ([], [""])
 

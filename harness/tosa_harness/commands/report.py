@@ -60,7 +60,11 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _refuse_to_replace_a_shard(arguments: argparse.Namespace, merged: Merged) -> None:
-    """Catch `report --results results/*.jsonl`, where the first shard becomes the output."""
+    """Catch `report --results results/*.jsonl`, where the first shard becomes the output.
+
+    A shard is one CI job's part of a run. The output is taken to be one if it holds the results of
+    a single shard, and reading it too would close a gap in the run.
+    """
     path = arguments.results
     if not merged.gaps or not path.is_file() or outputs.is_stream(path):
         return

@@ -1,9 +1,10 @@
 """What has changed since an earlier run, the baseline: regressions, fixes, new and lost cases.
 
 `tosa-harness report --baseline` makes one `Comparison`, which the Markdown summary and the HTML
-report both show. A case is compared with the case of the same name on the same target. It is a
-regression if it passed and now fails, and also if it fails for another cause than before, even
-where an `xfail` entry excuses both: such an entry would otherwise hide every later bug in the case.
+report both show. A case is compared with the case of the same name on the same target, which is a
+backend with its settings. It is a regression if it passed and now fails, and also if its cause, the
+name of the fault behind its failure, has changed. That holds even where an `xfail` entry expects
+both failures, as such an entry would otherwise hide every later bug in the case.
 """
 
 from collections import defaultdict

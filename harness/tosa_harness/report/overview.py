@@ -2,7 +2,8 @@
 
 That is its verdict, when and on which commit it ran, and the causes of its failures. A cause is
 the engine's name for the fault behind a failure, and is the same in every case that the fault
-breaks. All text here is plain: each format escapes it in its own way.
+breaks. A target is a backend with its settings and lists; a case that they exclude does not run.
+A red result is one that fails the run. All text here is plain: each format escapes it itself.
 """
 
 from collections import defaultdict
@@ -112,7 +113,8 @@ def _stand_in_causes(failures: Sequence[Result]) -> Iterator[Cause]:
         for group in by_cause(of_op):
             name = f"{group.status} in {op}"
             if group.status == "xpass":
-                reason = group.smallest.reason
-                yield Cause(f"{name}: {reason}", f"{op} passes, but is listed: {reason}", group)
+                # There is a group for each list entry, so its reason has to be part of the name.
+                why = "The cases pass, though an xfail entry expects them to fail."
+                yield Cause(f"{name}: {group.smallest.reason}", why, group)
             else:
-                yield Cause(name, f"{name}, such as: {group.why}" if group.why else name, group)
+                yield Cause(name, group.why and f"For instance: {group.why}", group)

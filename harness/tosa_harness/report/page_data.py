@@ -2,7 +2,8 @@
 
 It comes in two parts, so that a page of 60,000 results opens quickly. The overview is parsed at
 once, and has a few fields of every result. The details are the values and code of the failures,
-with a line for each, which is parsed only when that failure is opened.
+with a line for each, which is parsed only when that failure is opened. Failures are grouped by
+cause, the fault behind them, and compared with a baseline, an earlier run, if one is given.
 """
 
 import json
@@ -18,12 +19,13 @@ from tosa_harness.report.overview import Cause
 from tosa_harness.report.words import headline
 
 _PLAIN_FIELDS = (
-    *("target", "device", "test", "case", "seed", "file", "line"),
+    *("target", "device", "test", "case", "seed", "file", "line", "size"),
     *("observed", "against", "message", "why", "reason", "rerun"),
 )
 """The fields of a result that the page gets as they are."""
 _LEFT_OUT = "left out"
-"""The page's status for a case that is excluded as beyond what its target claims."""
+"""The page's status for a case that did not run because it needs more than the backend claims to
+support, as opposed to one that an `exclude` entry names."""
 _GONE = "gone"
 """The page's status for a case that only the baseline has."""
 _MOST_DETAIL_CHARACTERS = 16_000_000
@@ -40,7 +42,10 @@ class PageData(NamedTuple):
 def page_data(
     results: Sequence[Result], notes: Sequence[str], comparison: Comparison | None
 ) -> PageData:
-    """Pack a run for the page. `notes` are the complaints about the run as a whole."""
+    """Pack a run for the page. `notes` are the complaints about the run as a whole.
+
+    Cases that only the baseline has are added to the results, so that a filter can list them.
+    """
     changes = comparison.changes if comparison else {}
     causes = overview.causes_of(results)
     details = _Details(causes)
@@ -50,6 +55,7 @@ def page_data(
     data = {
         "count": len(shown),
         "columns": {name: _column(list(map(read, shown))) for name, read in fields.items()},
+        # From the worst to the most harmless. Known failures are green, but come before passes.
         "statuses": (*RED, "xfail", *(s for s in GREEN if s != "xfail"), _LEFT_OUT, _GONE),
         "red": RED,
         "verdict": overview.verdict_of(results, notes, comparison)._asdict(),
@@ -76,7 +82,8 @@ class _Details:
         self.line_by_result_id: dict[int, int] = {}
         self._characters = 0
         queues = [[cause.group.smallest, *cause.group.results] for cause in causes]
-        for result in (one for turn in zip_longest(*queues) for one in turn if one and one.detail):
+        in_turns = (result for turn in zip_longest(*queues) for result in turn if result)
+        for result in filter(attrgetter("detail"), in_turns):
             if self._characters > _MOST_DETAIL_CHARACTERS:
                 break
             code = {stage: self._add(text) for stage, text in result.detail.get("code", {}).items()}

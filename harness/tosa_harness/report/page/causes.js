@@ -1,5 +1,6 @@
 // The list of causes, on which the report opens. A cause stands for the failures that one fault in a
-// backend explains. Each failure has its cause's name in `cause`, and a sentence for it in `why`.
+// backend explains. Each failure has its cause's name in `cause`, and the sentence that stands
+// for the whole cause in `whyOfCause`. A cause is known if all its results are `xfail`.
 
 const MOST_CAUSES = 200; // drawn at once; a button draws the rest
 const MOST_NAMES = 6; // of ops, types or targets under a cause
@@ -8,7 +9,10 @@ function showCauses(filtered, most = MOST_CAUSES) {
   const causes = worstFirst(grouped(filtered, ({ cause }) => (cause ? [cause] : [])));
   const failing = countOf(causes, ({ red }) => red > 0);
   const known = causes.length - failing;
-  const parts = [failing && `${counted(failing, "cause")} of failure`, known && counted(known, "known cause")];
+  const parts = [
+    failing && `${counted(failing, "cause")} of failure`,
+    known && counted(known, "known cause"),
+  ];
   byId("causes-heading").textContent = parts.filter(Boolean).join(", and ") || "No failures";
   byId("cause-list").replaceChildren(...causes.slice(0, most).map(causeView));
   Object.assign(byId("more-causes"), {
@@ -30,9 +34,14 @@ function causeView({ key: cause, members, red }) {
   const facts = [names((r) => r.gridRows), names((r) => r.dtypes), `on ${names((r) => r.target)}`];
   const reasons = distinct(members.map((result) => result.reason));
   const regressions = countOf(members, (result) => result.change === overview.regressions);
+  const title = [
+    badges(members),
+    regressions && regressionsBadge(regressions),
+    element("b", {}, cause),
+  ];
   const button = groupButton(
     () => select({ cause }),
-    element("span", { className: "counts" }, badges(members), regressions && regressionsBadge(regressions)),
+    element("span", { className: "title" }, title),
     element("span", { className: "why" }, withWholeNumbers(members[0].whyOfCause)),
     element("small", {}, facts.filter(Boolean).join(" · ")),
     !red && reasons.length && element("small", {}, `Listed because: ${reasons.join("; ")}`),

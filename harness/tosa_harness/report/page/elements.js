@@ -27,7 +27,8 @@ const hint = (...children) => element("p", { className: "hint" }, children);
 const groupButton = (onclick, ...children) =>
   element("button", { type: "button", tabIndex: -1, onclick }, children);
 
-// Each group of buttons is one stop for Tab, and the arrow keys move within it.
+// Each group of buttons is one stop for Tab, and the arrow keys move within it. This marks the
+// button for which `isCurrent` holds, makes it the stop, and returns it.
 function markCurrent(group, isCurrent) {
   const buttons = [...group.querySelectorAll("button")];
   const current = buttons.find(isCurrent);
@@ -41,7 +42,8 @@ function markCurrent(group, isCurrent) {
 const tabStopOf = (id) => byId(id).querySelector('[tabindex="0"]');
 
 // Browsers break lines after a hyphen, which would split -1.5e-07. This keeps each number whole,
-// with its sign, exponent or hexadecimal digits. The lengths are capped so that a line can still wrap.
+// with its sign, exponent or hexadecimal digits. The lengths are capped, so that a long run of
+// digits can still wrap.
 const NUMBER = /((?<![\w.])-?(?:\d[\w.]{0,40}(?:[-+]\d{1,4})?|inf\b))/;
 const withWholeNumbers = (text) =>
   text

@@ -19,13 +19,20 @@ function resultView(result) {
     detail.inputs?.length > 0 &&
     part(
       behind ? `Inputs behind element ${behind}` : "Inputs",
-      element("div", { id: "inputs" }, detail.inputs.map((input) => tensorView(input))),
+      element(
+        "div",
+        { id: "inputs" },
+        detail.inputs.map((input) => tensorView(input)),
+      ),
     );
   return [
     element("h3", {}, badge(result.status), ` ${nameOf(result)}`),
     hint(factsOf(result).filter(Boolean).join(" · ")),
-    result.why && result.why !== headline && element("p", { id: "why" }, withWholeNumbers(result.why)),
-    result.change && element("p", { id: "before" }, element("b", {}, `${result.change}. `), result.before),
+    result.why &&
+      result.why !== headline &&
+      element("p", { id: "why" }, withWholeNumbers(result.why)),
+    result.change &&
+      element("p", { id: "before" }, element("b", {}, `${result.change}. `), result.before),
     result.reason && element("p", {}, `Listed because: ${result.reason}`),
     isKnownFailure(result) && element("p", {}, `It gave ${result.observed}, as expected.`),
     headline && element("p", { id: "headline" }, withWholeNumbers(headline)),
@@ -34,7 +41,9 @@ function resultView(result) {
     rest.length && element("div", { id: "message" }, rest.map(paragraphView)),
     result.rerun && rerunView(result.rerun),
     result.isDetailDropped &&
-      hint("To keep this report small, it has no more on this case. Rerun it with --report for the rest."),
+      hint(
+        "To keep this report small, it has no more on this case. Rerun it with --report for the rest.",
+      ),
     !behind && inputs,
     detail.expected && part("Expected", tensorView(detail.expected, detail.marked)),
     detail.actual && part("Actual", tensorView(detail.actual, detail.marked)),
@@ -72,7 +81,10 @@ const isTable = (paragraph) => /^ +index /.test(paragraph);
 // the detail has one, which is the same with more rows.
 function splitMessage({ message, reason }, detail) {
   const [headline, ...lines] = (message === reason ? "" : message).split("\n");
-  const paragraphs = lines.join("\n").split("\n\n").map((text) => text.replace(/^\n/, ""));
+  const paragraphs = lines
+    .join("\n")
+    .split("\n\n")
+    .map((text) => text.replace(/^\n/, ""));
   const isShown = (text) => text && !(detail.rows?.length > 1 && isTable(text));
   return { headline, rest: paragraphs.filter(isShown) };
 }
@@ -144,9 +156,17 @@ function errorView({ rule, worst, bands }) {
 
 function rowsView(rows) {
   const lines = rows.map((row, index) =>
-    element("tr", {}, row.map((cell) => element(index ? "td" : "th", {}, cell))),
+    element(
+      "tr",
+      {},
+      row.map((cell) => element(index ? "td" : "th", {}, cell)),
+    ),
   );
-  return element("div", { id: "wrong", tabIndex: 0 }, element("table", { className: "values" }, lines));
+  return element(
+    "div",
+    { id: "wrong", tabIndex: 0 },
+    element("table", { className: "values" }, lines),
+  );
 }
 
 // Some elements of a tensor, from the flat index `start` on. `marked` are the places of wrong ones.

@@ -6,13 +6,25 @@ const ANY_RED = "failing"; // a choice of status that stands for all the red one
 // A search finds a case by `test::case` and by `file::case`, which is how a rerun command names it.
 function searchedText(result) {
   const { file, ops, target, status, cause, why, message } = result;
-  const parts = [nameOf(result), `${file}::${result.case}`, ops, target, status, cause, why, message];
+  const parts = [
+    nameOf(result),
+    `${file}::${result.case}`,
+    ops,
+    target,
+    status,
+    cause,
+    why,
+    message,
+  ];
   return (result.searchedText ??= parts.join(" ").toLowerCase());
 }
 
 function passesFilters(state) {
   // Quotes count as spaces, as a name that is copied from a command has them round it.
-  const words = state.text.toLowerCase().split(/[\s'"]+/).filter(Boolean);
+  const words = state.text
+    .toLowerCase()
+    .split(/[\s'"]+/)
+    .filter(Boolean);
   const fields = ["change", "stage", "target", "device"].filter((field) => state[field]);
   return (result) =>
     // A case that only the baseline has is no part of this run, so it shows only when asked for.
@@ -37,10 +49,15 @@ function showFilters(state) {
 
 function startFilters() {
   const present = (field) =>
-    distinct(overview.columns[field].values.flat()).sort(new Intl.Collator("en", { numeric: true }).compare);
+    distinct(overview.columns[field].values.flat()).sort(
+      new Intl.Collator("en", { numeric: true }).compare,
+    );
   const statuses = present("status");
   const choices = {
-    status: [ANY_RED, ...STATUSES.filter((status) => status !== "gone" && statuses.includes(status))],
+    status: [
+      ANY_RED,
+      ...STATUSES.filter((status) => status !== "gone" && statuses.includes(status)),
+    ],
     change: overview.changes.map(({ heading }) => heading),
     stage: present("stage"),
     target: present("target"),

@@ -8,7 +8,10 @@ const byTarget = (some) => grouped(some, (result) => [result.target]);
 function showGrid(filtered) {
   const columns = worstFirst(byTarget(filtered));
   const hasTotals = columns.length > 1;
-  const rows = [{ key: ALL, members: filtered }, ...worstFirst(grouped(filtered, (r) => r.gridRows))];
+  const rows = [
+    { key: ALL, members: filtered },
+    ...worstFirst(grouped(filtered, (r) => r.gridRows)),
+  ];
   const lines = rows.map(({ key: op, members }) => {
     const cells = byTarget(members);
     return element(
@@ -45,7 +48,9 @@ function targetHead({ key: target, members }) {
 function totalView(op, members) {
   const red = countOf(members, isRed);
   const text = `${number(red)} of ${number(members.length)}`;
-  return cellView(op, ALL, members, [element("span", { className: `badge ${red ? "red" : "hint"}` }, text)]);
+  return cellView(op, ALL, members, [
+    element("span", { className: `badge ${red ? "red" : "hint"}` }, text),
+  ]);
 }
 
 function cellView(op, on, members, content = members && badges(members)) {

@@ -1,4 +1,5 @@
-// The keyboard: every part of the report can be reached without a mouse. docs/report.md lists the keys.
+// The keyboard: every part of the report can be reached without a mouse.
+// docs/report.md lists the keys.
 
 // How far each arrow moves, in rows down and columns to the right.
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -9,7 +10,7 @@ const firstStop = () => tabStopOf("cause-list") ?? tabStopOf("grid");
 function stepGrid(button, down, right) {
   const cell = button.closest("td");
   let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
-  for (let next; (next = byId("grid").rows[(row += down)]?.cells[(column += right)]); ) {
+  for (let next; (next = byId("grid").rows[(row += down)]?.cells[(column += right)]);) {
     const found = next.querySelector("button");
     if (found) return found.focus();
   }
@@ -25,12 +26,14 @@ function stepCauses(button, down, right) {
 // The function that a key press calls, or a falsy value if the key is left to the browser.
 function actionFor({ key, target }) {
   if (key === "Escape") return closeSelection;
-  if (target.matches("input, select")) return key === "Enter" && target.id === "text" && closeSelection;
+  if (target.matches("input, select"))
+    return key === "Enter" && target.id === "text" && closeSelection;
   const arrow = ARROWS[key];
   if (arrow && target.matches("#grid button")) return () => stepGrid(target, ...arrow);
   if (arrow && target.matches("#cause-list button")) return () => stepCauses(target, ...arrow);
   if (arrow?.[0] && target.closest("#list")) return () => stepList(arrow[0]);
-  if (arrow && target === document.body && byId("selection").hidden) return () => firstStop()?.focus();
+  if (arrow && target === document.body && byId("selection").hidden)
+    return () => firstStop()?.focus();
   return { "/": () => byId("text").focus(), n: () => stepList(1), p: () => stepList(-1) }[key];
 }
 

@@ -1,11 +1,14 @@
 // The report's main script, which runs last: it fills in the header, and redraws the page whenever
 // the state in the address (address.js) changes.
-// The page has three panels: the causes, the grid, and the results of whichever cause or cell is open.
+// The page has three panels: the causes, the grid, and the results of the open cause or cell.
 
-// The worst status first and, within a status, each cause's smallest case, the easiest to debug.
+// The worst status first and, within a status, the smallest cases, which are the easiest to debug.
+// The case that the terminal gives as its cause's smallest leads, so that both show the same one.
 const ranked = results.toSorted(
   (a, b) =>
-    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || b.isSmallestOfCause - a.isSmallestOfCause,
+    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
+    b.isSmallestOfCause - a.isSmallestOfCause ||
+    a.size - b.size,
 );
 let filtered = []; // those of `ranked` that pass the filters
 let drawnState = {};
@@ -24,9 +27,15 @@ function show() {
   const isCell = Boolean(state.op || state.on);
   byId("panels").dataset.open = isCell ? "grid" : state.cause || state.case ? "causes" : "";
   byId("selection").hidden = !byId("panels").dataset.open;
-  markCurrent(byId("cause-list"), ({ dataset }) => dataset.cause === state.cause);
-  markCurrent(byId("grid"), ({ dataset }) => dataset.op === state.op && dataset.on === state.on);
-  if (hasChanged([...FILTERS, ...SELECTION])) showList(state);
+  const cause = markCurrent(byId("cause-list"), ({ dataset }) => dataset.cause === state.cause);
+  const cell = markCurrent(
+    byId("grid"),
+    ({ dataset }) => dataset.op === state.op && dataset.on === state.on,
+  );
+  if (hasChanged([...FILTERS, ...SELECTION])) {
+    (cause ?? cell)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    showList(state);
+  }
   showResult(state);
   drawnState = state;
 }
@@ -47,10 +56,16 @@ function showHeader() {
       go({ ...NOTHING_OPEN, ...blank(FILTERS), change: heading, ...opened });
     };
     const className = heading === overview.regressions ? "red" : "";
-    return element("button", { type: "button", className, onclick }, `${heading}: ${number(count)}`);
+    return element(
+      "button",
+      { type: "button", className, onclick },
+      `${heading}: ${number(count)}`,
+    );
   });
   byId("changes").hidden = !overview.baseline;
-  const lead = buttons.length ? `Since ${overview.baseline}:` : `Nothing has changed since ${overview.baseline}.`;
+  const lead = buttons.length
+    ? `Since ${overview.baseline}:`
+    : `Nothing has changed since ${overview.baseline}.`;
   byId("changes").append(hint(lead), ...buttons);
 }
 

@@ -8,7 +8,9 @@ const MARKS = { pass: "✓", tolerated: "≈", xfail: "○", excluded: "–", "l
 
 const results = Array.from({ length: overview.count }, (_, index) => ({ index }));
 for (const [name, { values, picks }] of Object.entries(overview.columns)) {
-  picks.forEach((pick, index) => (results[index][name] = values[pick]));
+  // An address cannot hold a lone surrogate, which a file name that is not UTF-8 leaves in a name.
+  const cells = values.map((value) => value?.toWellFormed?.() ?? value);
+  picks.forEach((pick, index) => (results[index][name] = cells[pick]));
 }
 
 const isRed = (result) => overview.red.includes(result.status);

@@ -5,10 +5,12 @@ const LIST_STEP = 200; // how many more entries the list gets as it is scrolled
 let listed = []; // the results of the open cause or cell that pass the filters
 let position = -1; // the open result's place in `listed`; -1 if it is not there
 
-const isSelected = ({ cause, op, on }) => (result) =>
-  (!cause || result.cause === cause) &&
-  (!op || op === ALL || result.gridRows.includes(op)) &&
-  (!on || on === ALL || result.target === on);
+const isSelected =
+  ({ cause, op, on }) =>
+  (result) =>
+    (!cause || result.cause === cause) &&
+    (!op || op === ALL || result.gridRows.includes(op)) &&
+    (!on || on === ALL || result.target === on);
 
 // Open a cause or a cell on its first result. That result is named in the address from the start,
 // as another may be first in the next report.
@@ -32,7 +34,12 @@ function extendList(count) {
   const list = byId("list");
   for (const result of listed.slice(list.childElementCount, count)) {
     const target = element("small", {}, ` on ${result.target}`);
-    const button = groupButton(() => go(linkTo(result)), badge(result.status), ` ${nameOf(result)}`, target);
+    const button = groupButton(
+      () => go(linkTo(result)),
+      badge(result.status),
+      ` ${nameOf(result)}`,
+      target,
+    );
     list.append(element("li", {}, button));
   }
 }
