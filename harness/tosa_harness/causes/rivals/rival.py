@@ -47,6 +47,7 @@ def changed_call(
             return with_wide_result(rival).evaluate()
 
     changes_a_list = any(isinstance(value, tuple) for value in (attrs or {}).values())
+    changes_a_list |= any(call.op.operand_at(at).is_shape for at in operands)
     return Rival(kind, text, results, is_likely, moves_windows=changes_a_list)
 
 
