@@ -89,7 +89,8 @@ def _main_line(diagnostic: str) -> str:
     """Return a diagnostic's first line or, if that only introduces a tool's output, its error."""
     first, _, rest = diagnostic.strip().partition("\n")
     if first.endswith(":") or re.search(r"\b(exit(ed)?|died)\b", first):
-        first = f"{first} {complaint_in(rest) or rest.strip().partition(chr(10))[0]}"
+        second, _, _ = rest.strip().partition("\n")
+        first = f"{first} {complaint_in(rest) or second}"
     return _DUMPED_CODE.sub("", first[:_LONGEST_LINE]).strip()
 
 

@@ -209,7 +209,8 @@ def simple_relation(sample: Sample) -> Pattern | None:
     # The element whose rounding matters least gives the best estimate.
     offset = errors[np.argmin(slack)]
     if (np.abs(errors - offset) <= 2 * slack).all() and abs(offset) > 4 * slack.min():
-        return Pattern("offset", f"they are the right values plus {offset:.4g}")
+        amount = f"{offset:.4g}" if sample.dtype.is_float else int(offset)
+        return Pattern("offset", f"they are the right values plus {amount}")
     best = np.argmin((slack + 1e-300) / np.abs(expected))
     scale = actual[best] / expected[best]
     slack += not sample.dtype.is_float

@@ -250,7 +250,7 @@ class _WorkerThread:
             self._settle(waiting.popleft(), with_note(self._judged, note), lost.output)
         elif lost.death:
             cause = f"the backend's process {lost.death}"
-            symptom = Symptom("crash", "it crashes", f"{lost.death}: {complaint_in(lost.output)}")
+            symptom = Symptom("crash", "it crashes", f"{lost.death} {complaint_in(lost.output)}")
             self._fail(waiting.popleft(), status, cause + output, symptom)
         elif lost.step == Step.RUN:
             cause = f"the backend gave no answer within {lost.seconds:g} s"
