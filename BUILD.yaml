@@ -73,10 +73,7 @@ targets:
     backend: iree
     default: false
     include: ["*"]
-    lists:
-      - lists/iree/everywhere.yaml
-      - lists/iree/unsanitized.yaml
-      - lists/iree/cpu.yaml
+    lists: lists/iree/cpu.yaml
 
   # IREE's SPIR-V, translated to WGSL.
   iree_wgsl:

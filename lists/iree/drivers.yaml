@@ -46,3 +46,8 @@ xfail:
       "one_constant[dtype=i8-i8-i32-i32,constant=weight]",
       "splat_weights[dtype=i8-i8-i32-i32,value=zeros]", "values[dtype=i8-i8-i32-i32,*]"]
     reason: strided i8 TRANSPOSE_CONV2D reads parts of an intermediate that nothing wrote
+  - test: erf
+    case: ["every_value[dtype=f32]", "values[dtype=bf16,data=edges]",
+      "values[dtype=bf16,data=magnitudes]", "values[dtype=f32,data=edges]",
+      "values[dtype=f32,data=magnitudes]"]
+    reason: ERF of a negative subnormal is +0

@@ -1,4 +1,5 @@
-# Faults that show on every IREE target that runs the suite.
+# Faults that do not depend on IREE's code generator, for the three targets that run its SPIR-V.
+# iree_cpu has them too, and lists them by cause in cpu.yaml.
 
 xfail:
   - where: rounding_mode == 'INEXACT_ROUND'
@@ -146,3 +147,6 @@ xfail:
   - test: transpose_conv2d
     case: "*inputs=specials]"
     reason: strided TRANSPOSE_CONV2D pads its kernel with zeros, which spread NaN outside the window
+  - test: erf
+    case: ["constant[dtype=bf16]", "constant[dtype=f32]"]
+    reason: ERF of a negative subnormal is +0

@@ -1,4 +1,5 @@
-# Wrong values on every IREE target but iree_spirv, the one that runs on our sanitizing interpreter.
+# Wrong values on iree_vulkan and iree_wgsl that iree_spirv, on our sanitizing interpreter, does not
+# show. iree_cpu has them too, and lists them by cause in cpu.yaml.
 
 xfail:
   - test: [argmax, cast]
