@@ -273,3 +273,30 @@ def test_a_chaotic_graph_is_not_passed_on_a_dot_products_worst_case(tmp_path):
     sequential, scaled = {"backend": f"{LEGAL}:Sequential"}, wrong("Scales", name="m", by=1.00005)
     found = on_targets(tmp_path, "t.yaml", legal=sequential, wrong=scaled)
     assert statuses(found) == {"legal": ["pass"], "wrong": ["unpredictable"]}
+
+
+def test_an_attention_mask_does_not_loosen_the_verdict(tmp_path):
+    """One step of error in the cast would be multiplied by 3e38, and drown the scores."""
+    write(
+        tmp_path / "t.yaml",
+        """
+        cases:
+          - name: masked
+            inputs:
+              x: {dtype: f32, shape: [4, 8], data: random, range: [-1, 1]}
+              mask: {dtype: i32, values: [[1, 1, 1, 1, 1, 1, 0, 0]]}
+              shift: {dtype: i8, values: [0], const: true}
+            graph:
+              - {op: cast, name: kept, inputs: {input: mask}, outputs: {output: {dtype: f32}}}
+              - {op: sub, name: off, inputs: {input1: {dtype: f32, values: [[1]]}, input2: kept}}
+              - op: mul
+                name: bias
+                inputs: {input1: off, input2: {dtype: f32, values: [[-3e38]]}, shift: shift}
+              - {op: tanh, name: scores, inputs: {input: x}}
+              - {op: add, name: masked, inputs: {input1: scores, input2: bias}}
+              - {op: exp, name: y, inputs: {input1: masked}}
+        """,
+    )
+    fault = wrong("Scales", name="scores", by=1.001, fused=True)
+    found = on_targets(tmp_path, "t.yaml", legal={"backend": f"{LEGAL}:NoisyDown"}, wrong=fault)
+    assert statuses(found) == {"legal": ["pass"], "wrong": ["mismatch"]}

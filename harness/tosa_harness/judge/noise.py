@@ -35,9 +35,12 @@ from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 from tosa_harness.tosa.validate import call_of
 
 AMPLIFICATION = 2.0
-"""How many times the error that is allowed, or for a dot product usual, the noise is."""
+"""How many times the error that an elementwise operator's rule allows the noise is."""
 _BIAS_AMPLIFICATION = 1.25
 """The same for errors that all have one sign. They add up, and no chance can make them larger."""
+_DOT_PRODUCT_AMPLIFICATION = 1.5
+"""How many times a dot product's usual error the noise is. It is random in size, unlike the other
+noise, and so reaches further in some runs."""
 _SHARE_OF_NODES = 0.4
 """The share of its nodes at which a run with `extremes` turns results into zeros or tiny values."""
 _TINY = 2.0**-40
@@ -184,7 +187,7 @@ class _Run:
             ]
         elif self.style.signs:
             results = [
-                self._elementwise(node, *each, tolerance)
+                self._elementwise(node, *each, tolerance, call.op.is_discontinuous)
                 for each in zip(results, evaluation.bounds, dtypes, strict=True)
             ]
         return [
@@ -249,16 +252,28 @@ class _Run:
         tolerance: Tolerance | None,
     ) -> Tensor:
         """Add noise of the usual size. Its sign is never biased, but a tolerated error's may be."""
-        scale = np.sqrt(3) * AMPLIFICATION  # uniform numbers in -1 to 1 have a deviation of 1/√3
-        noisy = self._moved(result, deviation * scale * self._uniform(node, result))
+        # A Laplace distribution with a deviation of 1. Real errors have such long tails, as the
+        # partial sums of some elements happen to be much larger than those of others.
+        uniform = self._uniform(node, result)
+        laplace = np.copysign(np.log1p(-np.abs(uniform)), uniform) / np.sqrt(2)
+        noisy = self._moved(result, deviation * _DOT_PRODUCT_AMPLIFICATION * laplace)
         if tolerance:
             noisy = noisy + tolerance.around(result, dtype) * self._factors(node, result)
         return noisy
 
     def _elementwise(
-        self, node: Node, result: Tensor, bound: Bound, dtype: DType, tolerance: Tolerance | None
+        self,
+        node: Node,
+        result: Tensor,
+        bound: Bound,
+        dtype: DType,
+        tolerance: Tolerance | None,
+        is_conversion: bool,
     ) -> Tensor:
-        """Move each element to one end of what the operator's rule allows, amplified."""
+        """Move each element to one end of what the operator's rule allows, amplified.
+
+        `is_conversion` is true of an operator whose only error is to round, in some direction.
+        """
         bound = tolerance.widen(bound, dtype) if tolerance else bound
         if bound.above is None or not bound.is_inexact:
             return result
@@ -274,15 +289,18 @@ class _Run:
         below = bound.above if bound.below is None else bound.below
         error = bound.above if bound.below is None else np.where(factors > 0, bound.above, below)
         only_rounds = is_correctly_rounded(bound, dtype)
+        if only_rounds or (is_conversion and not tolerance):
+            # The rules let such a result be one step off even where it needs no rounding. No real
+            # backend does that, and it would ruin a mask such as `(1 - cast(mask)) * -3e38`.
+            error = np.where(is_representable(result, dtype), 0, error)
         if self.style.storage == "own":
             # Take the farthest value of the type that is still within the error.
             end = self._moved(result, error * (np.sign(factors) if only_rounds else factors))
             end = onto_grid(end, dtype, lambda x: np.where(factors > 0, np.floor(x), np.ceil(x)))
             # If no value of the type lies within the error on that side, the result stays.
             return np.where((end - result) * factors < 0, result, end)
-        if only_rounds:  # rounding leaves a representable value alone, and never changes a sign
+        if only_rounds:  # rounding never changes a sign
             error = np.minimum(error, np.abs(result) / AMPLIFICATION)
-            error = np.where(is_representable(result, dtype), 0, error)
         return self._moved(result, error * factors)
 
     def _moved(self, result: Tensor, noise: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ All values here are in fp64, and all functions expect numpy's warnings to be swi
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from tosa_harness.tosa.types import DType, Tensor
 
 BY_ROUNDING = "what rounding explains"
 """The name of each rule that is the harness's own estimate of rounding error starts so."""
+_TERMS_OF_A_CHANNEL = 9
+"""How many terms of a convolution can meet its largest input: those of one 3x3 kernel."""
 _COMPARED_ELEMENTS = 1 << 16
 """About how many elements of an operand are sampled to see how often its values repeat."""
 
@@ -61,52 +63,88 @@ def dot_product_deviation(evaluation: Evaluation) -> list[Tensor]:
     The estimate is for the least accurate of the usual methods, which adds one term after another
     in the accumulator's type. It is infinite where a partial sum may overflow that type.
     """
-    call, precision = evaluation.call, evaluation.call.op.precision
-    assert precision.length and precision.magnitude
-    terms, result_type = precision.length(call), call.types.output
+    call = evaluation.call
+    result_type = call.types.output
     accumulator = call.types.acc or result_type
-    is_data = [not operand.constant for operand in call.op.operands]
-    data = [operand for operand, kept in zip(call.operands, is_data, strict=True) if kept]
-
-    # An operator's `magnitude` sums its terms, so on squared operands it sums their squares.
-    squared = call.on([np.square(operand) for operand in call.operands])
-    squares = precision.magnitude(with_local_bound(squared))
-    # Without `local_bound`, a method such as Winograd's may mix the largest input into any result.
-    mixed_in = [np.zeros(())] * len(squares)
-    if with_local_bound(squared) is not squared:
-        mixed_in = precision.magnitude(squared)
-    # An operator that has no weights may get sorted data, whose partial sums all grow one way. Its
-    # data operands all have one shape, and it has a result for each, as a complex FFT does.
-    has_weights = len({operand.shape for operand in data}) > 1 or len(data) > len(squares)
-    magnitudes = [np.zeros(())] * len(squares)
-    if not has_weights:
-        magnitudes = precision.magnitude(with_local_bound(call.on(list(map(abs, call.operands)))))
-        # A mean divides its terms, which squaring the operands does not account for.
-        squares = [
-            np.minimum(one, np.square(m)) for one, m in zip(squares, magnitudes, strict=True)
-        ]
-    repeats = _repetition(data[:2] if has_weights else data[:1], terms)
-
-    found = []
-    for result, square, mixed, magnitude in zip(
-        evaluation.unrounded, squares, mixed_in, magnitudes, strict=True
-    ):
-        squared_result, unit = np.square(result), _rounding_unit(accumulator)
+    unit, found = _rounding_unit(accumulator), []
+    for result, terms in zip(evaluation.unrounded, _terms_of(call, accumulator), strict=True):
+        squares, count, squared_result = terms.squares, terms.count, np.square(result)
         # Roundings err the same way where terms repeat, and where they vanish beside the sum.
-        vanishing = np.minimum(np.nan_to_num(terms * unit**2 * squared_result / square), 1) ** 2
-        correlation = 1 + terms * np.maximum(repeats, vanishing)
+        vanishing = np.minimum(np.nan_to_num(count * unit**2 * squared_result / squares), 1) ** 2
+        correlation = 1 + count * np.maximum(terms.repetition, vanishing)
         # Each addition errs in proportion to its partial sum, whose mean square has three parts: a
         # random walk that ends at the result, a straight line to it, and room for sorted data.
-        partial_sums = square / 6 + squared_result * correlation / 3 + np.square(magnitude) / 24
+        partial_sums = squares / 6 + squared_result * correlation / 3 + terms.sortable**2 / 24
         # About four more roundings go into each term, as for a twiddle or a Winograd transform.
-        variance = unit**2 * (terms * partial_sums + 4 * (square + mixed))
+        variance = unit**2 * (count * partial_sums + 4 * (squares + terms.mixed_in))
         # The terms and the result may each be rounded once to the result's type.
-        variance += _rounding_unit(result_type) ** 2 * (square + squared_result)
+        variance += _rounding_unit(result_type) ** 2 * (squares + squared_result)
         # A subnormal term or partial sum may be flushed, which loses half the smallest normal.
-        variance += terms * np.minimum((accumulator.normal_min / 2) ** 2, square + mixed)
-        overflows = np.maximum(terms * square, mixed) > accumulator.max**2
-        found.append(np.where(overflows | np.isnan(variance), np.inf, np.sqrt(variance)))
+        variance += count * np.minimum((accumulator.normal_min / 2) ** 2, squares + terms.mixed_in)
+        found.append(np.where(terms.may_overflow | np.isnan(variance), np.inf, np.sqrt(variance)))
     return found
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """What is known of the terms behind each element of one result of a dot product."""
+
+    count: Tensor
+    """How many are not zero. Adding a zero rounds nothing."""
+    squares: Tensor
+    """The sum of their squares."""
+    sortable: Tensor
+    """The sum of their magnitudes if they may come sorted, so that all partial sums grow one way.
+    It is 0 for an operator with weights, which are taken to be in no such order."""
+    mixed_in: Tensor
+    """The sum of the squares of terms that are not its own, which a method such as Winograd's may
+    add and then take away again. It is 0 where `local_bound` forbids that."""
+    repetition: float
+    """The chance that two terms are the same number."""
+    may_overflow: Tensor
+
+
+def _terms_of(call: Call, accumulator: DType) -> list[_Terms]:
+    """Measure the terms of each result, by running the operator on changed operands."""
+    precision = call.op.precision
+    assert precision.length and precision.magnitude
+    length, sum_terms = precision.length(call), precision.magnitude
+
+    def sums(change: Callable[[Tensor], Tensor], is_local: bool = True) -> list[Tensor]:
+        changed = call.on([change(operand) for operand in call.operands])
+        return sum_terms(with_local_bound(changed) if is_local else changed)
+
+    squares = sums(np.square)
+    zeros = [np.zeros(())] * len(squares)
+    pairs = zip(call.operands, call.op.operands, strict=True)
+    data = [values for values, operand in pairs if not operand.constant]
+    # With no weights, the data operands have one shape and a result each, as a complex FFT's do.
+    has_weights = len({values.shape for values in data}) > 1 or len(data) > len(squares)
+    # The sum of n magnitudes is at most the root of n times their squares, which spares the sum.
+    is_safe = all(np.all(length * one <= accumulator.max**2) for one in squares)
+    magnitudes = zeros if has_weights and is_safe else sums(np.abs)
+    if has_weights:
+        counts = sums(lambda values: (values != 0).astype(np.float64))
+    else:
+        counts = [np.array(float(length))] * len(squares)
+        # A mean divides its terms, which squaring the operands does not account for.
+        squares = [np.minimum(one, m**2) for one, m in zip(squares, magnitudes, strict=True)]
+    # Without `local_bound`, the operator's `magnitude` counts every input as the largest one.
+    largest = zeros if with_local_bound(call) is call else sums(np.square, is_local=False)
+    repetition = _repetition(data[:2] if has_weights else data[:1], length)
+    return [
+        _Terms(
+            count=count,
+            squares=own,
+            sortable=zeros[0] if has_weights else magnitude,
+            mixed_in=at_largest * min(_TERMS_OF_A_CHANNEL / length, 1),
+            repetition=repetition,
+            may_overflow=np.maximum(np.square(magnitude), at_largest) > accumulator.max**2,
+        )
+        for count, own, magnitude, at_largest in zip(
+            counts, squares, magnitudes, largest, strict=True
+        )
+    ]
 
 
 def _rounding_unit(dtype: DType) -> float:

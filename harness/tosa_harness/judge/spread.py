@@ -20,11 +20,14 @@ from tosa_harness.judge.noise import NOISELESS, NoisyOracle, Path, TooLong, styl
 from tosa_harness.judge.oracle_run import OracleRun
 from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.widening import Widening
-from tosa_harness.tosa.bounds import Bound, same_number
+from tosa_harness.tosa.bounds import Bound, same_number, ulp
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.types import DType, Tensor, round_to
 
 MARGIN = 2.0
+_LEAST_ULPS = 2
+"""What a float is always allowed. The noise leaves results alone that need no rounding, though the
+specification lets some be a step off. Where it does not, the worst-case check holds them exact."""
 _STAGES = (0, 4, 8, 16, 48)
 """How many noisy runs have been made at the end of each stage."""
 _LAST_STAGE_OF_SMALL_GRAPHS = 128
@@ -62,11 +65,11 @@ class SpreadBound(Bound):
             return replace(self, also=(*self.also, right.astype(np.float64)))
 
     def checked(self, actual: Tensor) -> int:
-        """Count the elements that have a narrow bound, or that equal one of the `plain` values."""
+        """Count the elements that are finite within a narrow bound, or equal a `plain` value."""
         with np.errstate(all="ignore"):
             values = actual.astype(np.float64)
             is_plain = np.any([same_number(one, values) for one in self.plain], axis=0)
-            return int(np.count_nonzero(is_plain | ~self.loose))
+            return int(np.count_nonzero(is_plain | np.isfinite(values) & ~self.loose))
 
 
 @dataclass
@@ -112,7 +115,8 @@ class _Envelope:
         erratic = np.isfinite(self.centre) & np.any(self.gave, axis=0)
         pairs = zip([gave | erratic for gave in self.gave], _SPECIAL_VALUES, strict=True)
         also = tuple(np.where(gave, value, self.centre) for gave, value in pairs if gave.any())
-        reach = np.minimum(self.reach * MARGIN, np.finfo(np.float64).max)
+        least = _LEAST_ULPS * ulp(self.dtype, self.centre) if self.dtype.is_float else 0
+        reach = np.clip(self.reach * MARGIN, least, np.finfo(np.float64).max)
         return SpreadBound(BY_ROUNDING, self.centre, reach, also=also, plain=tuple(self.plain))
 
 

@@ -22,7 +22,7 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.validate import call_of
 
-_DEVIATIONS = 6
+_DEVIATIONS = 10
 """How many standard deviations of its usual error a dot product must be off to be suspected."""
 _TYPICAL_DEVIATIONS = 1.5
 """The same for the root mean square of a large tensor's errors."""
