@@ -42,26 +42,29 @@ def compare(judge: Judge, run: RunGraph, widening: Widening) -> Outcome:
 def _judged(
     judge: Judge, run: RunGraph, widening: Widening, outputs: Values, exposed: Values
 ) -> Outcome:
+    """Judge the `outputs` of the graph as it stands, and the tensors of its `exposed` run."""
+    # The specification's bounds come first, so that a pass that needs a `tolerate` entry shows.
     verdict = judge.verdict(outputs, exposed)
     outcome = Outcome("pass")
     if verdict.difference and widening is not as_specified:
         summary = headline(verdict.difference, verdict.is_end_to_end)
         outcome = Outcome("tolerated", message=f"{summary}; {worst_error(verdict.difference)}")
-        outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         verdict = judge.verdict(outputs, exposed, widening)
     outcome.elements, outcome.constrained = verdict.elements, verdict.constrained
     if verdict.difference:
         outcome.status, outcome.outputs = "mismatch", outputs
+        # `difference` stays what the report shows. `evidence` is for the cause, and the search
+        # below may move it to another tensor.
         outcome.difference = verdict.difference
         outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         outcome.message = describe(verdict.difference, verdict.is_end_to_end)
         outcome.culprit = verdict.difference.node.op if verdict.difference.node else ""
-        if verdict.witness:
+        if verdict.witness:  # set once each op has kept its own rule, so none is blamed yet
             _Search(judge, run, widening, verdict.witness).place(outcome)
     elif complaint := _why_nothing_is_checked(judge, verdict):
         outcome.constrained, outcome.message = 0, complaint
-        if judge.trial.must_constrain:
-            outcome.status, outcome.evidence = "unpredictable", None
+        if judge.trial.must_constrain:  # otherwise the case may pass with nothing checked
+            outcome.status = "unpredictable"
     if judge.has_oracle and (judge.trial.is_model or not judge.is_one_op):
         _add_distance(outcome, judge, outputs, verdict)
     return outcome
@@ -128,6 +131,8 @@ class _Search:
         def passes(count: int) -> bool:
             return self._is_right(self.run(graph.exposing(hidden[:count])))
 
+        # With none exposed the outputs are wrong, and with all of them right. So the last one of
+        # the shortest run that passes is the one that matters.
         name = hidden[bisect_left(range(1, len(hidden)), True, key=passes)]
         [source] = [node for node in graph.nodes if name in node.outputs]
         reading = [node for node in graph.nodes if name in node.inputs]

@@ -32,7 +32,7 @@ def needs_narrowing(graph: Graph, outcome: Outcome) -> bool:
     evidence = outcome.evidence
     if isinstance(evidence, WrongValues):
         node = evidence.difference.node
-        return outcome.status != "tolerated" and evidence.is_in_op and bool(node and node.regions)
+        return evidence.is_in_op and bool(node and node.regions)
     has_parts = len(graph.nodes) > 1 or any(node.regions for node in graph.nodes)
     is_about_ops = outcome.status not in ("unpredictable", "flaky") and outcome.against != "code"
     return has_parts and is_about_ops and outcome.reached and outcome.ran

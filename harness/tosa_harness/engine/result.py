@@ -62,7 +62,8 @@ class Result:
     culprit: str = ""
     """The first op that gave wrong values."""
     cause: str = ""
-    """For a failure, listed or not, a short name that one fault has in every case and run."""
+    """For a failure, listed or not, a short name that one fault has in every case and run.
+    A `tolerated` result is no failure, and has none."""
     why: str = ""
     """That cause in one sentence."""
     reached: bool = True
@@ -101,6 +102,7 @@ class Result:
     @property
     def has_wrong_values(self) -> bool:
         """Whether the backend returned well-formed outputs whose values were found wrong."""
+        # A wrong shape, a missing refusal and a failed code check are mismatches too.
         compared_values = self.against != "code" and bool(self.elements or self.culprit)
         return self.observed == "mismatch" and compared_values
 

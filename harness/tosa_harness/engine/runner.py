@@ -3,7 +3,8 @@
 A runner starts each backend once, makes each case's data and oracle values once for all its
 targets, and turns the outcome of each attempt into a `Result`. It applies `tolerate` entries, which
 change how values are compared. The targets' other lists are applied in `planning.py` and
-`execution.py`.
+`execution.py`. A case is one graph with the recipe for its data, and its trial is that graph with
+the data made. A target is a backend with its settings, which a `Setup` holds.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -203,14 +204,16 @@ class Runner:
             with suppress(Exception):
                 trial = case.trial(setup.seed)
                 graph = with_constants(trial, setup.constants).graph
-                if not trial.invalid:
+                if not trial.invalid:  # judging also runs it with its intermediates as outputs
                     graphs.append(graph)
                     graphs += [graph.exposing(graph.intermediates)] if graph.intermediates else []
+        # The time limit is that of one run, and a second more for each case.
         self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.run + len(cases))
         with suppress(Exception, SystemExit), started.float_mode:
             started.backend.prepare(list(map(writable, graphs)))
 
     def _run_job(self, job: Job, keep_failures: bool) -> Iterator[Result]:
+        """Yield a case's result on each of its targets, with a cause for each failure."""
         loaded: _LoadedCase | None = None
         for setup in (self.settings.setups[target] for target in job.targets):
             self.supervisor.enter(Step.ORACLE, setup.name, setup.limits.oracle)
@@ -224,9 +227,9 @@ class Runner:
             device = started.device
             outcome = self._attempt(loaded, setup, started, device)
             result = loaded.result(outcome, setup, device)
-            if result.observed == "pass":
+            if result.status in ("pass", "tolerated"):  # no failure, so there is nothing to explain
                 yield result
-            elif loaded.judge is None or not result.reached:
+            elif loaded.judge is None or not result.reached:  # not the backend's own answer
                 yield not_run(result)
             else:
                 trial = with_constants(loaded.judge.trial, setup.constants)
