@@ -96,7 +96,11 @@ def _save(root: Path, result: Result, write: Callable[[Path], None], remove_othe
 
 
 def _move_in(scratch: Path, folder: Path, remove_others: bool) -> list[str]:
-    """Move files into a failure's folder. Return the names that a user's files have taken."""
+    """Move files into a failure's folder. Return the names that a user's files have taken.
+
+    With `remove_others`, the unchanged files of an earlier run are removed first.
+    """
+    # Each file that we write has a dot in its name, and no subfolder does.
     new = [path.relative_to(scratch).as_posix() for path in sorted(scratch.rglob("*.*"))]
     ours = _unchanged_files(folder, new)
     if remove_others:
@@ -106,8 +110,10 @@ def _move_in(scratch: Path, folder: Path, remove_others: bool) -> list[str]:
     in_the_way = []
     for name in new:
         path = folder / name
+        # An empty file holds nothing to lose. A link may lead to anyone's files, anywhere.
         is_taken = path.is_symlink() or (path.exists() and path.stat().st_size > 0)
-        if (is_taken and name not in ours) or (path.parent != folder and path.parent.is_symlink()):
+        is_behind_a_link = path.parent != folder and path.parent.is_symlink()
+        if (is_taken and name not in ours) or is_behind_a_link:
             in_the_way.append(name)
         else:
             path.parent.mkdir(exist_ok=True)

@@ -2,7 +2,8 @@
 
 A trial is a graph with all its data. This module decides what the backend must do with it: refuse
 an invalid graph, give the right values for a valid one (`comparison.py`), and generate code that
-fits the case's FileCheck lines. It knows nothing of targets, lists or processes.
+fits the case's FileCheck lines. It knows nothing of processes, and of the target (the backend with
+its settings and lists of known failures) only what the fields of `Attempt` pass in.
 """
 
 from collections.abc import Collection, Sequence
@@ -44,8 +45,12 @@ class Attempt:
     def confirmed(self, reruns: int = 1) -> Outcome:
         """Run the trial, and again if the backend failed it. A status that changes is `flaky`."""
         first, note = self.once(), ""
-        repeatable = first.reached and first.against != "code"
-        for _ in range(reruns if repeatable and first.status in ("mismatch", "error") else 0):
+        # A rerun tests the backend's running of the graph. It says nothing new if the harness was
+        # at fault (`reached` is false), or if only the generated code was judged.
+        is_worth_rerunning = (
+            first.status in ("mismatch", "error") and first.reached and first.against != "code"
+        )
+        for _ in range(reruns if is_worth_rerunning else 0):
             again = self.once()
             if again.status != first.status:
                 change = f"it gave {first.status}, then {again.status} on a rerun"
@@ -67,6 +72,8 @@ class Attempt:
             outcome = ended.outcome
         except Unpredictable as error:
             outcome = Outcome("unpredictable", message=f"{error}, so the case checks nothing")
+        # `against` says what the result was compared with. Values or a refusal that the case states
+        # outrank the oracle, and a backend that is the oracle can only agree with itself.
         if outcome.against == "oracle" and (trial.expect or trial.invalid):
             outcome.against = "expect"
         elif outcome.against == "oracle" and self.backend.is_oracle:
@@ -116,7 +123,11 @@ class Attempt:
             return Outcome("error", "compile", message, evidence=_wrong_refusal(refusal))
 
     def _check_code(self, guard: Guard, outcome: Outcome) -> Outcome:
-        """Run the FileCheck lines that apply. Return `outcome` unless one of them fails."""
+        """Run the FileCheck lines that apply. Return `outcome` unless one of them fails.
+
+        A backend gives its code by stage, which is its name for one step of compiling. That differs
+        from an outcome's `stage`, which is `compile`, `run` or `diff`.
+        """
         prefixes = [*self.backend.check_prefixes, *self.prefixes]
         wanted = [check for check in self.code_checks if checks.applies(check, prefixes)]
         if not wanted and not self.backend.compile_only:
@@ -128,6 +139,7 @@ class Attempt:
                 "error", "compile", message, "code", evidence=Symptom("no-code", message)
             )
         for check in wanted:
+            # A check on a stage that this backend lacks is skipped if it may be another backend's.
             if check.stage in code:
                 outcome.checked.append(check.stage)
                 complaint = checks.failure(check, code[check.stage], prefixes, self.file)

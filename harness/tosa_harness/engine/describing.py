@@ -1,4 +1,8 @@
-"""Making results: filling in which case and target they are about, and adding to a message."""
+"""Making results: filling in which case and target they are about, and adding to a message.
+
+A case is one graph with its data, and a target is a backend with its settings, which a `Setup`
+holds. `runner.py` uses these functions in a worker, and the parent where no worker gave an answer.
+"""
 
 from dataclasses import replace
 
@@ -58,5 +62,6 @@ def not_run(result: Result) -> Result:
     """Give its cause to a failure that is not the backend's answer to the case."""
     first_line, _, _ = result.message.partition("\n")
     symptom = Symptom(result.status, "the case did not run", first_line)
+    # A cause's name leaves out the names of a graph's tensors. Here there may be no graph.
     kind = symptom.full_kind(Graph((), {}, (), ()))
     return with_cause(result, Cause(f"not-run/{kind}", f"{symptom.finding}: {first_line}"))

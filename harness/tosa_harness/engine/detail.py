@@ -44,6 +44,8 @@ def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[s
     node, types, wrong = difference.node, difference.graph.types, difference.wrong
     # An op's own operands say more than the graph's inputs, where they are known.
     names = node.inputs if node and set(node.inputs) <= set(difference.values) else trial.inputs
+    # Excerpts start at the block of `_VALUES` elements that has the first wrong one. In an input of
+    # another shape that index means nothing, so its excerpt starts at 0.
     start = int(np.argmax(wrong)) // _VALUES * _VALUES
     result_type = types[difference.name]
     expected = np.broadcast_to(
@@ -55,6 +57,7 @@ def detail_of(trial: Trial, outcome: Outcome, code: Mapping[str, str]) -> dict[s
         )
         for n in list(dict.fromkeys(names))[:_TENSORS]
     }
+    # Where we know the row or window that a wrong element reads, it replaces its whole operand.
     parts = []
     for part in inputs_behind(difference):
         name = list(names)[part.position]
@@ -105,6 +108,7 @@ def _picture(wrong: Tensor) -> dict[str, Any]:
     The tensor is cut into rows at the axis that makes it nearest to twice as wide as high. Each
     character stands for a block of elements: `.` if all are right, `#` if all are wrong, else `+`.
     """
+    # For each width that a row could have, the first of the axes that such a row spans.
     splits = {math.prod(wrong.shape[axis:]): axis for axis in range(wrong.ndim - 1, 0, -1)}
     splits = {width: axis for width, axis in splits.items() if 1 < width < wrong.size}
     if splits:

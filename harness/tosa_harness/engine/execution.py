@@ -2,6 +2,8 @@
 
 `execute` hands the plan's cases to a pool, and completes each result that comes back: it applies
 the target's `xfail` list, and adds the rerun command and the facts about the run as a whole.
+A case is one graph with its data. A target is a backend with its settings and its lists, which say
+which cases are excluded, and so not run, and which are expected to fail.
 """
 
 import shlex
@@ -73,6 +75,7 @@ class Execution(Iterator[Result]):
         self._remaining.extend((one, excluded or next(pending)) for one, excluded in exclusions)
 
     def _exclusion(self, planned: PlannedCase) -> Excluded | None:
+        """Say why a case is excluded, if it is. An entry that names a device starts the backend."""
         if not planned.depends_on_device:
             return planned.excluded
 
@@ -107,6 +110,7 @@ class Execution(Iterator[Result]):
         return ready
 
     def _result(self, planned: PlannedCase, source: Excluded | PendingResult) -> Result:
+        """Complete the result of a case that was excluded, or wait for that of one that runs."""
         if isinstance(source, Excluded):
             reason, left_out = source
             result = unrun_result(self._plan, planned, "excluded", reason)
@@ -116,8 +120,9 @@ class Execution(Iterator[Result]):
             result = apply_xfails(result, planned.case, planned.target)
         result = _as_part_of(self._plan, planned, result)
         if not result.is_green and (root := self._plan.settings.options.artifacts):
-            if result.status in ("crash", "timeout") and result.ran:  # no worker lived to do it
-                with suppress(Exception):
+            # A worker saves a failure's graph and tensors, unless it died or hung on that case.
+            if result.status in ("crash", "timeout") and result.ran:
+                with suppress(Exception):  # the log is still worth having without them
                     trial = planned.case.trial(result.seed)
                     result = artifacts.save_data(root, result, trial, None, {})
             result = artifacts.save_log(root, result)

@@ -38,7 +38,7 @@ class FloatMode:
     def __init__(self, like: "FloatMode | None" = None) -> None:
         self._saved = ctypes.create_string_buffer(_ENVIRONMENT_BYTES)
         _LIBC.fesetenv(like._saved if like else _DEFAULT)
-        self.__exit__()
+        self.__exit__()  # saves the mode that was just set, and goes back to the default
 
     def __enter__(self) -> None:
         _LIBC.fesetenv(self._saved)

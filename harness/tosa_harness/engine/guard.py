@@ -31,7 +31,8 @@ class Guard:
     """Calls one backend on one set of inputs, for any number of graphs.
 
     Its methods let the backend's `Refused` through, since refusing is right for an invalid graph.
-    They raise `Ended` for anything else that goes wrong.
+    They raise `Ended` for anything else that goes wrong. It carries the status, the stage at which
+    things went wrong (`compile`, `run` or `diff`), the message, and the symptom for the cause.
     """
 
     backend: Backend
@@ -53,6 +54,7 @@ class Guard:
             message = f"it returned {list(returned)}, and {wanted}"
             raise Ended("mismatch", "diff", message, Symptom("output-names", message))
         for name, array in returned.items():
+            # `kind` goes into the name of the failure's cause, and `fault` into its sentence.
             declared = graph.types[name]
             if not isinstance(array, np.ndarray | np.generic):
                 kind, fault = "not-an-array", f"is a {type(array).__name__}, not a numpy array"

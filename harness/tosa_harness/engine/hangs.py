@@ -1,7 +1,8 @@
 """Noticing a backend that hangs on everything, as one does whose device has stopped responding.
 
 Waiting out the time limit for each of thousands of cases would take days. After a few time-outs in
-a row, the backend gets a trivial graph, and if that hangs too, the pool gives up on the target.
+a row, the backend gets a trivial graph, and if that hangs too, the pool gives up on the target,
+which is that backend with its settings.
 """
 
 from collections import Counter, defaultdict
@@ -51,6 +52,7 @@ class HangDetector:
         cases = sorted(
             read_cases(_TRIVIAL_CASES), key=lambda case: not hung_ops.isdisjoint(case.outline().ops)
         )
+        # A backend that lacks one trivial graph's op has shown nothing, so it gets the next graph.
         answer = next((one for one in map(run, cases) if one.status != "unsupported"), None)
         if answer is None or answer.status != "timeout":
             return ""

@@ -92,6 +92,7 @@ class InProcessPool:
 
     def submit(self, pairs: Iterable[tuple[Case, str]]) -> Sequence[PendingResult]:
         jobs = jobs_of(pairs)
+        # Results are asked for in order, so one object that gives the next can stand for them all.
         return [_NextResult(self, self._results(jobs))] * sum(len(job.targets) for job in jobs)
 
     def close(self) -> None:
@@ -120,8 +121,9 @@ class InProcessPool:
                 signal.signal(signal.SIGPROF, previous or signal.SIG_DFL)
 
     def enter(self, step: Step, target: str, seconds: float) -> None:
+        """Time a step of the runner's. Only the oracle's are limited: nothing stops a backend."""
         self._step_seconds = seconds
-        if self._has_timer:
+        if self._has_timer:  # a limit of 0 turns the timer off
             limit = min(seconds, _LONGEST_TIMER_SECONDS) if step == Step.ORACLE else 0
             signal.setitimer(signal.ITIMER_PROF, limit)
 

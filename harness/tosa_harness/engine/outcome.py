@@ -66,5 +66,6 @@ def exception_text(error: BaseException) -> str:
     text = f"{type(error).__name__}: {error}"
     if type(error).__module__.startswith(("tosa_harness", "tosa_backends")):
         return text
+    # The first frame is the harness's own, in which the exception was caught.
     frames = traceback.format_tb(error.__traceback__)[1:][-_SHOWN_FRAMES:]
     return f"{text}\n\n{''.join(frames)}".rstrip()

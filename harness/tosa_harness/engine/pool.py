@@ -3,6 +3,8 @@
 Each worker is driven by a thread of the parent, which takes batches from a shared queue. When a
 worker is lost, its thread makes a result for the case that was running, starts a new worker, and
 goes on with the rest of the batch. `in_process.py` has the alternative with no workers.
+A case is one graph with its data, and a target is a backend with its settings. The `Step`s of
+`progress.py` say what a worker was doing when it was lost.
 """
 
 import threading
@@ -108,10 +110,12 @@ class WorkerPool:
 
     def submit(self, pairs: Iterable[tuple[Case, str]]) -> Sequence[PendingResult]:
         tasks = [_Task(case, target) for case, target in pairs]
+        # A job is one case with all its targets, and a task is one case on one target.
         sizes = [len(job.targets) for job in jobs_of((task.case, task.target) for task in tasks)]
         next_job = next_task = 0
         while left := len(sizes) - next_job:
-            # Batches shrink towards the end, so that no worker is left with all the rest.
+            # Batches shrink towards the end, so that no worker is left with all the rest. Each is
+            # about half of one worker's share of what is left, or all of it for a single worker.
             jobs = min(LARGEST_BATCH, -(-left // (2 * self._size - 1)))
             count = sum(sizes[next_job : next_job + jobs])
             self._queue.put(_Work(tasks[next_task : next_task + count]))
@@ -232,33 +236,37 @@ class _WorkerThread:
         return list(self._pool.settings.setups)[lost.target_index]
 
     def _account_for(self, lost: WorkerLost, waiting: deque[_Task], had_answered: bool) -> None:
-        """Fail the case or the target that a lost worker was busy with."""
+        """Fail the case or the target that a lost worker was busy with.
+
+        `lost.death` is empty if it ran out of time. `had_answered` says whether it ever sent a
+        message. The case that it was running, if any, is the first of `waiting`.
+        """
         output = f"\n\nits last output:\n{lost.output}" if lost.output else ""
         status = "crash" if lost.death else "timeout"
         if lost.step == Step.START or (lost.step == Step.RECEIVE and not had_answered):
-            cause = f"its process {lost.death} while starting"
+            text = f"its process {lost.death} while starting"
             if not lost.death:
-                cause = f"it did not start within {lost.seconds:g} s; --start-timeout allows more"
+                text = f"it did not start within {lost.seconds:g} s; --start-timeout allows more"
             # A worker that cannot even read its first batch is of no use to any target.
             every = self._pool.settings.setups
             targets = [self._target_of(lost)] if lost.step == Step.START else every
-            self._pool.given_up |= dict.fromkeys(targets, _GivenUp(status, cause + output))
+            self._pool.given_up |= dict.fromkeys(targets, _GivenUp(status, text + output))
         elif lost.step in (Step.RECEIVE, Step.PREPARE) or not waiting:
             return  # no case had begun
-        elif self._judged:
+        elif self._judged:  # the case had failed already, and keeps that status
             note = f"Explaining it, or collecting its code and tensors, ended in a {status}."
             self._settle(waiting.popleft(), with_note(self._judged, note), lost.output)
         elif lost.death:
-            cause = f"the backend's process {lost.death}"
+            text = f"the backend's process {lost.death}"
             symptom = Symptom("crash", "it crashes", f"{lost.death} {complaint_in(lost.output)}")
-            self._fail(waiting.popleft(), status, cause + output, symptom)
+            self._fail(waiting.popleft(), status, text + output, symptom)
         elif lost.step == Step.RUN:
-            cause = f"the backend gave no answer within {lost.seconds:g} s"
-            self._fail(waiting.popleft(), status, cause + output, Symptom("timeout", cause))
-        else:
-            case, cause = waiting[0].case, oracle_timeout_text(lost.seconds)
+            text = f"the backend gave no answer within {lost.seconds:g} s"
+            self._fail(waiting.popleft(), status, text + output, Symptom("timeout", text))
+        else:  # the harness's own work ran out of time, which is no fault of the backend's
+            case, text = waiting[0].case, oracle_timeout_text(lost.seconds)
             while waiting and waiting[0].case is case:  # the oracle is the same for each target
-                self._fail(waiting.popleft(), "error", cause)
+                self._fail(waiting.popleft(), "error", text)
 
     def _run_aside(self, case: Case, target: str) -> Result:
         """Run a case that is not in the plan. Raise `TimeoutError` if the pool is closed first."""
@@ -268,8 +276,8 @@ class _WorkerThread:
 
     def _check_for_hangs(self, target: str) -> None:
         with suppress(TimeoutError):
-            if cause := self._pool.hangs.diagnose(target, lambda c: self._run_aside(c, target)):
-                self._pool.given_up[target] = _GivenUp("timeout", cause)
+            if reason := self._pool.hangs.diagnose(target, lambda c: self._run_aside(c, target)):
+                self._pool.given_up[target] = _GivenUp("timeout", reason)
 
     def _fail(self, task: _Task, status: str, message: str, symptom: Symptom | None = None) -> None:
         """Give a task the result that no worker lived to make.

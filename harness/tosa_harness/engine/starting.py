@@ -1,4 +1,8 @@
-"""Starting a target's backend in this process."""
+"""Starting a target's backend in this process, for `runner.py`.
+
+A target is a backend with its options and its project's folder, which a `Setup` holds. Importing or
+constructing a backend may change the floating-point mode, so both happen inside its `FloatMode`.
+"""
 
 from contextlib import chdir
 from dataclasses import dataclass
@@ -34,6 +38,7 @@ class StartedBackend:
 def start_backend(setup: Setup) -> StartedBackend:
     """Import and construct a target's backend, or raise `Unavailable` with the cause."""
     try:
+        # A user's module, and any relative path in the options, is looked for in the project.
         user_modules.prefer(setup.backend, [setup.folder, Path.cwd()])
         with chdir(setup.folder):
             float_mode = FloatMode(like=_import_users_module(setup.backend))

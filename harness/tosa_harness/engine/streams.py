@@ -15,6 +15,7 @@ class _Unclosable:
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._stream, name)
+        # Closing a text stream's binary `buffer` would close the stream too.
         return _Unclosable(found) if name == "buffer" else found
 
     def close(self) -> None:

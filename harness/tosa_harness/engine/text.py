@@ -29,4 +29,5 @@ def printable(text: str) -> str:
     """Return text that a terminal or a CI runner shows, and does not act on."""
     text = _COLOUR.sub("", text).replace("\r\n", "\n")
     text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    # A backslash after its first character keeps a CI runner from seeing a command.
     return _WORKFLOW_COMMAND.sub(r"\g<0>\\", text)

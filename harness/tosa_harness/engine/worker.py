@@ -209,6 +209,7 @@ class Worker:
             # Read the clock first: a message that was sent in time is then always seen below.
             is_late = time.monotonic() > self._shared[_DEADLINE]
             ready = {key.fd for key, _ in self._selector.select(0 if is_late else _POLL_SECONDS)}
+            # A pipe that every writer has closed is always ready, and would make this loop spin.
             if log in ready and not self._log.read():
                 self._selector.unregister(log)
             if self._connection.fileno() in ready:
@@ -218,8 +219,10 @@ class Worker:
                     raise self._lost(self._death()) from None
                 self.has_answered = True
                 return message, self._log.take()
+            # A child of the backend's can inherit the sentinel too, so ask the system as well.
             if self._process.sentinel in ready or (not ready and not self._process.is_alive()):
                 raise self._lost(self._death())
+            # Look again, as the worker may have begun a step with a new deadline meanwhile.
             if is_late and time.monotonic() > self._shared[_DEADLINE]:
                 raise self._lost(death="")
 
@@ -229,7 +232,7 @@ class Worker:
 
     def _death(self) -> str:
         """Say how the process ended, in words that can follow "its process"."""
-        self._process.join(5)
+        self._process.join(timeout=5)  # its pipes close a moment before it has an exit code
         code = self._process.exitcode
         if code is None or code >= 0:
             return f"ended with status {code}"
