@@ -126,3 +126,5 @@ plant(
     lambda s: s.fused_with("negate"),
 )
 plant("sin_adds_zero", "sin", lambda s: wide(s.right()) + 0.0)
+plant("exp_is_wrong_at_2", "exp", lambda s: np.where(s.input1 == 2, 9, s.right()))
+plant("exp_is_wrong_at_2_and_7", "exp", lambda s: np.where(s.input1 % 5 == 2, 9, s.right()))

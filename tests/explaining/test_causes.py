@@ -183,3 +183,52 @@ def test_a_wrong_sign_of_zero_is_called_that(tmp_path):
     [result] = run_in(tmp_path, "t.yaml", *backend, "--report=r.html").results
     assert result["detail"]["error"]["worst"] == "only the sign of a zero is wrong"
     assert result["detail"]["rows"][1][-1] == "only -0"
+
+
+def planted_results(tmp_path, fault, *tests):
+    backend = [f"--backend={HERE}.faults:Faulty", f"--option=fault={fault}", "--jobs=0"]
+    return failures(run_in(tmp_path, *tests, *backend))
+
+
+@pytest.mark.parametrize(
+    ("fault", "values", "place"),
+    [
+        ("sin_adds_zero", [[1, 2, -0.0, 3, 4, 0.5] * 5] * 4, None),
+        ("exp_is_wrong_at_2", [[1, 3, 2, 2.5, 1.5] * 6 + [4]] * 4, None),
+        ("exp_is_wrong_at_2_and_7", [[1, 3, 2, 4, 5, 7] * 5] * 4, None),
+        ("exp_is_wrong_at_2", [1, 3, 2], None),
+        ("abs_poisons_a_tail", [1, 2, 3] * 9, "in the last 3 of them"),
+    ],
+)
+def test_a_place_is_named_only_if_values_and_chance_cannot_explain_it(
+    tmp_path, fault, values, place
+):
+    manifest(tmp_path / "t.yaml", unary(FAULTS[fault].op, values=str(values)))
+    [result] = planted_results(tmp_path, fault, "t.yaml")
+    found = re.search(r"in the (last|first|indices)[^;(]*", result["why"])
+    assert (found and found[0].strip()) == place, result["why"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "chosen", "cause"),
+    [
+        ("rescale_ignores_input_unsigned", "unsigned_scales and i16-i16", "wrong-input_unsigned"),
+        ("resize_rounds_ties_down", "layouts and f32 and NEAREST", "wrong-ties"),
+    ],
+)
+def test_a_rival_is_found_though_it_leaves_the_domain_of_the_op(tmp_path, fault, chosen, cause):
+    op = fault.partition("_")[0]
+    backend = ["--backend=tests.causes.backend:Planted", f"--option=faults=[{fault}]", "--jobs=0"]
+    done = run_in(tmp_path, SUITE / f"{op}.yaml", "-k", chosen, *backend)
+    assert {result["cause"] for result in failures(done)} == {f"{op}/{cause}"}
+
+
+def test_a_tolerated_result_is_no_failure_and_has_no_cause(tmp_path):
+    manifest(tmp_path / "suite/exp.yaml", unary("exp", values="[1, 2]"))
+    target = (
+        f"{{suite: suite, include: ['*'], backend: '{HERE}.faults:Faulty',"
+        " options: {fault: exp_is_scaled}, tolerate: [{op: exp, rel: 0.01, reason: fast}]}"
+    )
+    write(tmp_path / "BUILD.yaml", f"targets:\n  lenient: {target}\n")
+    [result] = run_in(tmp_path, "--target=lenient", "--jobs=0").results
+    assert (result["status"], result["cause"], result["why"]) == ("tolerated", "", "")

@@ -1,6 +1,7 @@
-"""What marks a tensor's wrong elements out from its right ones: their operands, or their place.
+"""What marks a tensor's wrong elements out from its right ones, and the words that say so.
 
 A mark is a property that every wrong element of the sample has, and that most right ones lack.
+The marks here are properties of values. `places.py` finds where in the tensor the elements lie.
 """
 
 import re
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tosa_harness.causes.places import HARDLY_CHANCE, place_of_wrong
 from tosa_harness.causes.sample import OperandValues, Sample, number_text
 from tosa_harness.judge.footprint import reduced_axis
 from tosa_harness.tosa.types import DType, Tensor
@@ -17,10 +19,6 @@ _CHANCE = 0.05
 """A mark is significant if wrong elements drawn at random would share it less often than this."""
 _FEW_RIGHT = 0.6
 """A property is no mark if a larger share of the right elements have it too."""
-_MOST_OF_A_TAIL = 0.75
-"""A tail is wrong if this share of it is, as some of its elements may be right by chance."""
-_LEAST_VECTOR = 4
-_LISTED_INDICES = 4
 
 
 @dataclass(frozen=True)
@@ -148,60 +146,16 @@ def _range_marks(sample: Sample) -> Iterator[Mark]:
             (f"the magnitude of {operand.name}", np.abs(operand.values)),
         ):
             low, high = values[:count].min(), values[:count].max()
-            for mark in _mark("", (low <= values) & (values <= high), count):
+            is_inside = (low <= values) & (values <= high)
+            # The range is fitted to the wrong elements: any one of them can start it, and only
+            # the others are evidence. All count if it reaches either end of the values.
+            share = float(is_inside.mean())
+            is_at_an_end = count > 1 and not ((values < low).any() and (values > high).any())
+            chance = 2 * share**count if is_at_an_end else count * share ** (count - 1)
+            for mark in _mark("", is_inside, count) if chance < HARDLY_CHANCE else ():
                 ends = dict.fromkeys(number_text(end, operand.dtype) for end in (low, high))
                 text = f"{name} is {'from ' * (low < high)}{' to '.join(ends)}"
-                yield Mark(text, mark.share_of_right, mark.chance)
-
-
-def _remainder(length: int, tail: int) -> str:
-    """Say which sizes of vector or workgroup would leave a tail over, if any would."""
-    sizes = [size for size in (2**power for power in range(1, 17)) if length % size == tail]
-    ends = " to ".join(map(str, dict.fromkeys(sizes[:1] + sizes[-1:])))
-    return f" (a tail, after whole groups of {ends})" if sizes else ""
-
-
-def is_tail(sample: Sample) -> bool:
-    """Say whether the wrong elements are just those after the last whole vector or workgroup."""
-    size, first = sample.difference.wrong.size, int(sample.indices[0])
-    is_all_wrong = np.count_nonzero(sample.difference.wrong) == size - first
-    return bool(is_all_wrong and first >= _LEAST_VECTOR and first % _LEAST_VECTOR == 0)
-
-
-def _place(sample: Sample) -> str:
-    """Say where in the tensor the wrong elements lie, if they keep to a part of it."""
-    wrong = sample.difference.wrong
-    first, size = int(sample.indices[0]), wrong.size
-    count = int(np.count_nonzero(wrong))
-    starts_a_row = wrong.ndim > 1 and first % (size // len(wrong)) == 0 and count > 1
-    is_late = first >= size / 4 or (first >= _LEAST_VECTOR and first.bit_count() == 1)
-    if is_late and not starts_a_row and count >= (size - first) * _MOST_OF_A_TAIL:
-        if first < size / 2:
-            return f"after the first {first} of them"
-        return f"in the last {size - first} of them{_remainder(size, size - first)}"
-    if count < 2:
-        return "in the first element" if first == 0 and 1 / size < _CHANCE else ""
-    found = []
-    for axis, length in enumerate(wrong.shape):
-        others = tuple(other for other in range(wrong.ndim) if other != axis)
-        at = np.flatnonzero(wrong.any(others)).tolist() if length > 1 else [0]
-        span = at[-1] - at[0] + 1
-        if len(at) == length or (len(at) / length) ** count > _CHANCE / length:
-            continue  # they lie everywhere, or may keep to these indices by chance
-        step = int(np.gcd.reduce(np.diff(at))) if len(at) > _LISTED_INDICES else 1
-        if span == len(at) and at[-1] == length - 1:
-            found.append(f"the last {span} of {length} along axis {axis}{_remainder(length, span)}")
-            continue
-        if span == len(at) and at[0] == 0:
-            which = f"the first {span}"
-        elif step > 1:
-            which = f"the indices that are {at[0] % step} modulo {step}"
-        elif len(at) <= _LISTED_INDICES and wrong.ndim > 1:
-            which = f"the indices {at}"
-        else:
-            continue
-        found.append(f"{which} of {length} along axis {axis}")
-    return f"in {' and '.join(found)}" if found else ""
+                yield Mark(text, mark.share_of_right, chance)
 
 
 def where_wrong(sample: Sample, special: Mark | None) -> str:
@@ -210,21 +164,35 @@ def where_wrong(sample: Sample, special: Mark | None) -> str:
     count = int(np.count_nonzero(wrong))
     if count == wrong.size:
         return "its one element is wrong" if count == 1 else f"all {count} elements are wrong"
-    marks = sorted(_value_marks(sample), key=lambda mark: mark.share_of_right)
-    marks = [mark for mark in marks if mark.is_significant or not mark.share_of_right][:1]
-    if special and not (marks and marks[0].share_of_right < special.share_of_right):
-        marks = [special]
-    elif special and not re.search("NaN|inf|subnormal", marks[0].text):  # or else it says no more
-        marks.insert(0, special)
-    # Data often repeats along an axis, so a place adds nothing to values that explain it all.
-    is_explained = bool(marks) and marks[0].is_significant and not marks[0].share_of_right
-    place = "" if is_explained else _place(sample)
-    if "last" not in place and "after" not in place and (not marks or marks[0].share_of_right):
-        ranges = (mark for mark in _range_marks(sample) if mark.is_significant)
-        best = min(ranges, key=lambda mark: mark.share_of_right, default=None)
-        if best and best.share_of_right < (marks[0].share_of_right if marks else _CHANCE):
-            marks = [best] if not best.share_of_right else [*marks, best]
+    marks = _best_marks(sample, special)
+    # Data often repeats along an axis, or is sorted, so a fault that depends on values alone can
+    # keep to a place. A place is therefore named only if no mark explains the same elements.
+    is_explained = any(mark.is_significant and not mark.share_of_right for mark in marks)
+    place = "" if is_explained else place_of_wrong(sample)
     parts = [f"where {' and '.join(mark.text for mark in marks)}"] if marks else []
     where = ", and ".join(filter(None, [*parts, place]))
     text = f"{count} of {wrong.size} elements {'is' if count == 1 else 'are'} wrong"
     return f"{text}, only {where}" if where else text
+
+
+def _best_marks(sample: Sample, special: Mark | None) -> list[Mark]:
+    """Choose the marks for the sentence: `special`, and those that fewest right elements have."""
+    marks = sorted(_value_marks(sample), key=lambda mark: mark.share_of_right)
+    # Many properties are tried, and a single wrong element is bound to have some rare one.
+    has_several = sample.wrong_count > 1
+    marks = [m for m in marks if (m.is_significant and has_several) or not m.share_of_right][:1]
+    if special and not (marks and marks[0].share_of_right < special.share_of_right):
+        marks = [special]
+    elif special and not re.search("NaN|inf|subnormal", marks[0].text):  # or else it says no more
+        marks.insert(0, special)
+    if marks and not sample.is_elementwise:
+        return marks  # its only ranges are those of the result, which say less than the inputs do
+    # A range is worth adding only if it leaves out nearly all the right elements, and more of them
+    # than the marks so far do.
+    to_beat = min([_CHANCE, *(mark.share_of_right for mark in marks)])
+    ranges = [mark for mark in _range_marks(sample) if mark.share_of_right < to_beat]
+    if not ranges:
+        return marks
+    # Beside a range, a mark that many right elements have, such as a sign, adds nothing.
+    marks = [mark for mark in marks if mark is special or mark.share_of_right < _CHANCE]
+    return [*marks, min(ranges, key=lambda mark: mark.share_of_right)]

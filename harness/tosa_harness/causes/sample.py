@@ -22,7 +22,7 @@ _FOOTPRINTS = 8
 """For how many wrong elements, and how many right ones, the inputs behind them are looked up."""
 
 
-def _spread(indices: Tensor, most: int) -> Tensor:
+def spread(indices: Tensor, most: int) -> Tensor:
     """Pick evenly among indices. The first and the last are always picked."""
     if len(indices) <= most:
         return indices
@@ -46,7 +46,7 @@ class Sample:
     def of(cls, difference: Difference, blames_node: bool) -> "Sample":
         """`blames_node` is false where any op before the tensor's own may be at fault."""
         marks = difference.wrong.ravel()
-        wrong, right = (_spread(np.flatnonzero(one), _ELEMENTS) for one in (marks, ~marks))
+        wrong, right = (spread(np.flatnonzero(one), _ELEMENTS) for one in (marks, ~marks))
         call = call_behind(difference) if blames_node else None
         return cls(difference, call, np.concatenate([wrong, right]), len(wrong))
 
@@ -100,6 +100,17 @@ class Sample:
             ]
         )
 
+    def one_element(self, call: Call, at: int) -> Call:
+        """Cut an elementwise `small_call`, or a changed copy, down to the element at `at`."""
+        return call.on(
+            [
+                tensor[at : at + 1]
+                if tensor.size > 1 and (not operand.constant or self._is_per_channel(operand))
+                else tensor
+                for tensor, operand in zip(call.operands, call.op.operands, strict=True)
+            ]
+        )
+
     def _is_per_channel(self, operand: Operand) -> bool:
         """Say whether a constant operand has one value for each index along the last axis."""
         return bool(self.call and self.call.attrs.get("per_channel")) and not operand.single
@@ -135,7 +146,7 @@ class Sample:
         call, shape = self.call, self.difference.actual.shape
         assert call is not None
         wrong, right = (
-            [footprints(call, index_in(shape, flat)) for flat in _spread(one, _FOOTPRINTS).tolist()]
+            [footprints(call, index_in(shape, flat)) for flat in spread(one, _FOOTPRINTS).tolist()]
             for one in (self.indices[: self.wrong_count], self.indices[self.wrong_count :])
         )
         return wrong, right

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tosa_harness.causes.marks import is_tail
+from tosa_harness.causes.places import is_tail
 from tosa_harness.causes.sample import Sample, index_in
 from tosa_harness.judge.footprint import terms_of
 from tosa_harness.tosa.bounds import same_number, ulp
@@ -27,6 +27,10 @@ _SLIGHT = 0.02
 _SLIGHT_ULPS = 4
 _DISTINCT_FOR_A_PATTERN = 4
 """A constant, a scale or an offset names a cause only if this many different values show it."""
+_TELLING_BITS = 8
+"""How many low bits must be right in all the wrong integers for that to be worth a mention."""
+_TELLING_ZERO_BITS = 4
+"""The same for low bits that are 0 in all of them, and not in the right values."""
 
 
 @dataclass(frozen=True)
@@ -209,20 +213,29 @@ def simple_relation(sample: Sample) -> Pattern | None:
     # The element whose rounding matters least gives the best estimate.
     offset = errors[np.argmin(slack)]
     if (np.abs(errors - offset) <= 2 * slack).all() and abs(offset) > 4 * slack.min():
-        amount = f"{offset:.4g}" if sample.dtype.is_float else int(offset)
-        return Pattern("offset", f"they are the right values plus {amount}")
+        amount = f"{abs(offset):.4g}" if sample.dtype.is_float else int(abs(offset))
+        word = "plus" if offset > 0 else "minus"
+        return Pattern("offset", f"they are the right values {word} {amount}")
     best = np.argmin((slack + 1e-300) / np.abs(expected))
     scale = actual[best] / expected[best]
     slack += not sample.dtype.is_float
     is_measurable = scale and abs(errors[best]) > 4 * slack[best]
     if is_measurable and (np.abs(actual - scale * expected) <= 2 * slack).all():
         return Pattern("scaled", f"they are the right values times {scale:.6g}")
-    if not sample.dtype.is_float:
-        differing = np.bitwise_or.reduce(actual.astype(np.int64) ^ expected.astype(np.int64))
-        right_bits = int(differing & -differing).bit_length() - 1
-        if right_bits >= 8:
-            return Pattern(UNEXPLAINED, f"their low {right_bits} bits are right")
+    if sample.dtype.is_float:
+        return None
+    actual, expected = actual.astype(np.int64), expected.astype(np.int64)
+    if (right_bits := _low_zero_bits(actual ^ expected)) >= _TELLING_BITS:
+        return Pattern(UNEXPLAINED, f"their low {right_bits} bits are right")
+    if (zero_bits := _low_zero_bits(actual)) >= _low_zero_bits(expected) + _TELLING_ZERO_BITS:
+        return Pattern(UNEXPLAINED, f"their low {zero_bits} bits are all 0, unlike the right ones'")
     return None
+
+
+def _low_zero_bits(values: Tensor) -> int:
+    """Count the lowest bits that are 0 in all of these integers."""
+    united = int(np.bitwise_or.reduce(values))
+    return (united & -united).bit_length() - 1
 
 
 def error_by_channel(sample: Sample) -> Pattern | None:

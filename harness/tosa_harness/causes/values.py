@@ -9,7 +9,8 @@ import numpy as np
 
 from tosa_harness.causes import symptoms
 from tosa_harness.causes.cause import Cause, cause_in, circumstances
-from tosa_harness.causes.marks import Mark, is_tail, special_marks, where_wrong
+from tosa_harness.causes.marks import Mark, special_marks, where_wrong
+from tosa_harness.causes.places import is_tail
 from tosa_harness.causes.rivals.fitting import Fit, best_fit
 from tosa_harness.causes.rivals.graphs import control_flow_rival, dropped_ops
 from tosa_harness.causes.rivals.order import attribute_rivals, float_rounding_rivals, rivals_of

@@ -146,6 +146,25 @@ def _with_same_size(call: Call, changed: dict[int, Tensor]) -> dict[int, Tensor]
     return changed | {positions["border"]: call.border + changed[at] - call.offset}
 
 
+def ties_to_the_earlier(call: Call) -> Iterator[Rival]:
+    """Where an op takes the nearest input, take the earlier of two that are equally near."""
+    if call.attrs.get("mode") != "NEAREST_NEIGHBOR":
+        return
+    # A scale's numerator is the number of steps from one input to the next. Only an even one has a
+    # step halfway, and going one step back then moves just those ties to another input. That may
+    # leave the op's domain, so the image gains a copy of its edge on each side.
+    steps = call.scale[::2]
+    back = 1 - steps % 2
+    moved = {
+        "input": np.pad(call.input, [(0, 0), (1, 1), (1, 1), (0, 0)], "edge"),
+        "offset": call.offset - back + steps,
+        "border": call.border - back - steps,
+    }
+    changed = {at: moved[one.name] for at, one in enumerate(call.op.operands) if one.name in moved}
+    text = "of taking the earlier of two inputs that are equally near, not the later"
+    yield changed_call(call, "wrong-ties", text, changed)
+
+
 def other_signedness(call: Call) -> Iterator[Rival]:
     """Read the integer operands as unsigned: all of them, and then each alone."""
     names, extended = data_operands(call), {}

@@ -5,14 +5,15 @@ A sample has some wrong elements of a tensor, followed by some right ones. `valu
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tosa_harness.causes.rivals.rival import Rival
-from tosa_harness.causes.sample import Sample
+from tosa_harness.causes.sample import Sample, spread
 from tosa_harness.tosa.bounds import same_number, ulp
 from tosa_harness.tosa.errors import Refused, Unpredictable, Unsupported
+from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import Tensor
 
 _MOST_WORK = 20_000_000
@@ -31,6 +32,11 @@ CANNOT_COMPUTE = (
     ValueError,
 )
 """What an operator's function raises when a change takes its arguments out of their domain."""
+
+_TRIED_ALONE = 24
+"""On how many wrong elements, and how many right ones, a rival that breaks a REQUIRE is tried."""
+_LEAST_DEFINED = 4
+"""How many of those wrong elements such a rival must have a result for."""
 
 _BITS_TO_CONVINCE = 16
 """How much evidence, by `_evidence`, it takes to name a cause after an unlikely rival, or after
@@ -101,10 +107,42 @@ def _fitting(sample: Sample, rivals: Iterator[Rival]) -> Iterator[tuple[Rival, b
             result = rival.results()[node.outputs.index(sample.difference.name)]
             values = sample.numbers(_sampled(sample, result))
             agrees = _agreement(sample, values)
+        except Unpredictable:
+            if rival.call and _fits_where_defined(sample, rival.call):
+                yield replace(rival, text=f"{rival.text}, wherever TOSA defines those"), True
+            continue
         except CANNOT_COMPUTE:
             continue
         if agrees[:count].all():
             yield rival, bool(agrees.all())
+
+
+def _fits_where_defined(sample: Sample, call: Call) -> bool:
+    """Say whether an elementwise call gives the backend's values wherever it breaks no REQUIRE.
+
+    A misread operand can take some elements out of the op's domain. A backend computes on
+    regardless, but the operator's function then gives no result at all, so it gets one element at
+    a time.
+    """
+    if not sample.is_elementwise:
+        return False
+    positions = np.arange(len(sample.indices))
+    for part, needed in (
+        (positions[: sample.wrong_count], _LEAST_DEFINED),
+        (positions[sample.wrong_count :], 0),
+    ):
+        defined = 0
+        for at in spread(part, _TRIED_ALONE).tolist():
+            try:
+                [value] = sample.numbers(sample.one_element(call, at).evaluate()[0])
+            except CANNOT_COMPUTE:
+                continue
+            if value != sample.actual[at]:
+                return False
+            defined += 1
+        if defined < needed:
+            return False
+    return True
 
 
 def reproduces(sample: Sample, tensor: Tensor) -> bool:

@@ -15,6 +15,7 @@ from tosa_harness.causes.rivals.arguments import (
     other_signedness,
     padding_changed,
     parameters_changed,
+    ties_to_the_earlier,
 )
 from tosa_harness.causes.rivals.arithmetic import (
     narrower_arithmetic,
@@ -38,6 +39,8 @@ def rivals_of(sample: Sample) -> Iterator[Rival]:
         yield from operands_mixed_up(call)
     yield from no_saturation(sample, call)
     yield from first_channel_for_all(sample.call or call, call)
+    # Where both fit, a change to the ties alone claims less than one to a whole operand.
+    yield from ties_to_the_earlier(call)
     yield from attributes_changed(call)
     yield from parameters_changed(call)
     yield from padding_changed(call)

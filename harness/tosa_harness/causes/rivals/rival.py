@@ -26,6 +26,8 @@ class Rival:
     """False for a guess that may fit by chance, and so needs more evidence."""
     moves_windows: bool = False
     """True if it changes a list such as `pad`. Some of its results then fit for other reasons."""
+    call: Call | None = None
+    """The changed call, if the rival is no more than that."""
 
 
 def changed_call(
@@ -38,9 +40,10 @@ def changed_call(
 ) -> Rival:
     """Make the rival that is the same op with some operands, by position, or attributes changed."""
 
+    changed = [operands.get(at, tensor) for at, tensor in enumerate(call.operands)]
+    rival = replace(call, operands=changed, attrs={**call.attrs, **(attrs or {})})
+
     def results() -> list[Tensor]:
-        changed = [operands.get(at, tensor) for at, tensor in enumerate(call.operands)]
-        rival = replace(call, operands=changed, attrs={**call.attrs, **(attrs or {})})
         try:
             return rival.evaluate()
         except Unpredictable:  # an overflow, most likely, on which a backend would just wrap
@@ -48,7 +51,7 @@ def changed_call(
 
     changes_a_list = any(isinstance(value, tuple) for value in (attrs or {}).values())
     changes_a_list |= any(call.op.operand_at(at).is_shape for at in operands)
-    return Rival(kind, text, results, is_likely, moves_windows=changes_a_list)
+    return Rival(kind, text, results, is_likely, moves_windows=changes_a_list, call=rival)
 
 
 def with_wide_result(call: Call) -> Call:
