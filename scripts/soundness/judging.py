@@ -37,5 +37,10 @@ def read_model(manifest: Path) -> Trial:
 
 
 def start(name: str) -> Backend:
-    """Start a legal backend by its class's name, or any other as `--backend` names it."""
+    """Start a legal backend by its class's name, or any other as `--backend` names it.
+
+    `iree_host` is IREE compiling for this very CPU, and so with its fused multiply-add.
+    """
+    if name == "iree_host":
+        return load_backend("iree", flags=["--iree-llvmcpu-target-cpu=host"])
     return load_backend(f"{legal.__name__}:{name}" if name in legal.NAMES else name)
