@@ -2,9 +2,10 @@
 
 The host code is the MLIR that allocates a module's buffers and launches its shaders. Its device
 commands go to a `Queue`, which turns them into `Program`s for an executor: the SPIR-V interpreter,
-WebGPU or Vulkan. The interpreter holds a buffer, or a view of one, as a `Binding`; a command buffer
-as a list of functions; and a scalar as its bit pattern. Fences, devices and flags are all None,
-because commands simply run in order.
+WebGPU or Vulkan. This module holds a buffer, or a view of one, as a `Binding` that always has a
+size; a command buffer as a list of functions; and a scalar as its bit pattern. Fences, devices and
+flags are all None, because commands simply run in order. A fill is a `queue.copy` of one scalar,
+which repeats its source to the end of the target.
 """
 
 import operator
@@ -37,7 +38,7 @@ _IGNORED = frozenset(
     util.status.check_ok
     """.split()  # noqa: SIM905
 )
-"""The operations that only check, synchronize or release, and so have nothing to do here."""
+"""The operations that only check, synchronize or release, or whose result nothing here needs."""
 
 _UNSIGNED_OPS: dict[str, Callable[..., Any]] = {
     "addi": operator.add,

@@ -32,8 +32,8 @@ def _assembly(name: str, text: str) -> bytes:
 def _glsl(name: str, text: str) -> bytes:
     """Compile GLSL with glslang, and cache the SPIR-V on disk where that is safe.
 
-    `trace.files` are glslang's program and libraries, whose digest goes in the key.
-    `trace.is_direct` says that the program is the real one, and no wrapper script.
+    A `Trace` is what one trial run of a program shows: the `files` that it loads, whose digest goes
+    in the key, and whether it `is_direct`, which means the real program and no wrapper script.
     """
     glslang = toolchain.program("glslang")
     trace = _trace(glslang)

@@ -53,7 +53,7 @@ class Interpreter:
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
         for each in program.dispatches:
             kernel = load_kernel(_after_passes(each.binary, self.passes), each.entry_point)
-            ranges = {
+            ranges = {  # by descriptor set, which is always 0, and binding number
                 (0, number): self._range(binding, allocations[binding.buffer])
                 for number, binding in each.bindings.items()
             }
@@ -74,7 +74,7 @@ class Interpreter:
         }
 
     def code(self, program: Program) -> dict[str, str]:
-        """Return the shaders' disassembly: under `spirv` as given, and under each pass's name."""
+        """Return the shaders' disassembly, keyed `spirv` before any pass and by name after each."""
         from tosa_backends.spirv.passes import stages
 
         binaries = dict.fromkeys(each.binary for each in program.dispatches)

@@ -1,12 +1,13 @@
 """Checks the types of an instruction's operands and result, for the verifier.
 
-Most instructions have a *signature* in `_TABLE`: a term for the result, then one for each operand.
+Most instructions have a *signature* in `_TABLE`: a term for the result, then one for each operand
+that is no literal. The last terms may be for optional operands.
 For example, `b?.n iw.n iw.n` takes two integers of one width `w` and one component count `n`, and
 gives `n` booleans. The few that no signature can describe have a function in `_SPECIAL`.
 
-  KW.C     a scalar or vector. K is b(ool), i(nteger), f(loat), n(umber) or a(ny of these),
+  SW.C     a scalar or vector. S is b(ool), i(nteger), f(loat), n(umber) or a(ny of these),
            W is the width in bits, and C the number of components
-  KW.RxC   a matrix of R rows and C columns
+  SW.RxC   a matrix of R rows and C columns
   T        any type, the same wherever it appears
   *TERM    a pointer to TERM
   A,B      a struct of two members

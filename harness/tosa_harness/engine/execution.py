@@ -41,7 +41,10 @@ def _print_notice(line: str) -> None:
 def open_pool(
     plan: Plan, notify: Notify = _print_notice, early_workers: Sequence[Worker] = ()
 ) -> Pool:
-    """Make the pool that a plan asks for. The caller must close it."""
+    """Make the pool that a plan asks for. The caller must close it.
+
+    `early_workers` are processes that were started ahead, so that their imports overlap planning.
+    """
     if plan.workers:
         return WorkerPool(plan.settings, plan.workers, notify, early_workers)
     for worker in early_workers:
@@ -75,7 +78,7 @@ class Execution(Iterator[Result]):
         self._remaining.extend((one, excluded or next(pending)) for one, excluded in exclusions)
 
     def _exclusion(self, planned: PlannedCase) -> Excluded | None:
-        """Say why a case is excluded, if it is. An entry that names a device starts the backend."""
+        """Say why a case is excluded, if it is. Excluding by device needs the backend started."""
         if not planned.depends_on_device:
             return planned.excluded
 
@@ -124,7 +127,7 @@ class Execution(Iterator[Result]):
             if result.status in ("crash", "timeout") and result.ran:
                 with suppress(Exception):  # the log is still worth having without them
                     trial = planned.case.trial(result.seed)
-                    result = artifacts.save_data(root, result, trial, None, {})
+                    result = artifacts.save_data(root, result, trial, outcome=None, code={})
             result = artifacts.save_log(root, result)
         return result
 
@@ -133,12 +136,14 @@ def unrun_result(plan: Plan, planned: PlannedCase, status: str, message: str) ->
     """Return the result of a planned case that no backend gave an answer to."""
     setup = plan.settings.setups[planned.target.name]
     result = bare_result(planned.case, setup, outline_of(planned.case), status)
+    # It got no further than the first stage. Unless its status lets the run succeed ("green"), as
+    # `excluded` does, it is marked as not having reached the backend, so that no xfail excuses it.
     result = result.changed(message=message, stage="compile", reached=result.is_green)
     return _as_part_of(plan, planned, result if result.is_green else not_run(result))
 
 
 def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
-    """Add what only the run as a whole knows."""
+    """Add what only the run as a whole knows, by which `report` checks that shards add up."""
     return result.changed(
         rerun="" if result.status in ("pass", "excluded") else _rerun_command(plan, planned),
         started=STARTED,
@@ -153,6 +158,7 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
 
 def _rerun_command(plan: Plan, planned: PlannedCase) -> str:
     case, target, options = planned.case, planned.target, plan.settings.options
+    # A target that comes from no BUILD.yaml was made up for a bare `--backend`.
     flag = "--backend" if target.source is None else "--target"
     where = place(case.path) if case.path.is_dir() else f"{portable(case.path)}::{case.name}"
     words = [*options.rerun_command, f"{flag}={target.name}", *options.rerun_options, where]

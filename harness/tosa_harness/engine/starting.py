@@ -38,9 +38,10 @@ class StartedBackend:
 def start_backend(setup: Setup) -> StartedBackend:
     """Import and construct a target's backend, or raise `Unavailable` with the cause."""
     try:
-        # A user's module, and any relative path in the options, is looked for in the project.
+        # Look for a user's module beside BUILD.yaml and in the working folder first.
         user_modules.prefer(setup.backend, [setup.folder, Path.cwd()])
         with chdir(setup.folder):
+            # A `FloatMode` remembers the mode that was set within it, here by import and start-up.
             float_mode = FloatMode(like=_import_users_module(setup.backend))
             with float_mode:
                 backend = load_backend(setup.backend, **setup.options)

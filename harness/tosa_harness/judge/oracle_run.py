@@ -20,7 +20,7 @@ _COST_OF_A_CALL = 4000
 
 @dataclass(frozen=True)
 class OracleRun:
-    """The outputs of the run, and what it took to get them."""
+    """The outputs of the run, and what it took to get them, by which `spread.py` plans its runs."""
 
     graph: Graph
     inputs: Mapping[str, Tensor]
@@ -34,7 +34,11 @@ class OracleRun:
 
 
 def run_oracle(graph: Graph, inputs: Mapping[str, Tensor]) -> OracleRun:
-    """Run a validated graph. Raises `InvalidGraph` or `Unpredictable` for faulty values."""
+    """Run a validated graph.
+
+    Raises `InvalidGraph` if a computed operand meets one of the specification's ERROR_IFs, and
+    `Unpredictable` if one breaks a REQUIRE, as an integer overflow does.
+    """
     path: list[bool] = []
     steps = cost = 0
 
@@ -49,5 +53,5 @@ def run_oracle(graph: Graph, inputs: Mapping[str, Tensor]) -> OracleRun:
         path.append(bool(condition.item()))
         return path[-1]
 
-    outputs = Walker(compute, lambda tensor: tensor, truth).run(graph, inputs)
+    outputs = Walker(compute, constant=lambda tensor: tensor, truth=truth).run(graph, inputs)
     return OracleRun(graph, inputs, outputs, tuple(path), steps, cost)

@@ -31,11 +31,11 @@ class GeneratedOperand(Protocol):
 
     @property
     def kind(self) -> str:
-        """The kind of data that the test asks for, such as `random` or `ties`, or else empty."""
+        """The kind of data that the test asks for, such as `random`. Empty for stated values."""
 
     @property
     def is_extreme(self) -> bool:
-        """Whether the kind puts one end of the range in every element."""
+        """Whether all elements are to be the range's lowest value, or all its highest."""
 
     @property
     def is_drawn(self) -> bool:
@@ -66,13 +66,16 @@ class GeneratedOperand(Protocol):
     ) -> Tensor:
         """Give the operand values of its kind, unless it has some, and return them.
 
-        No finite value lies outside `limits`, and plain random ones lie within `usual`. A range
+        No finite value lies outside `limits`, and `random` data lies within `usual`. A range
         that the test states replaces `usual`, and wins where it lies wholly outside `limits`.
         `infinities` and `nans` say whether those may be among the values.
         """
 
     def overwrite(self, values: Any, where: Any = True) -> None:
-        """Replace the elements that `where` marks, keeping to the range that the test states."""
+        """Replace the elements that `where` marks, clipped to the range that the test states."""
 
     def confine(self, low: Any, high: Any) -> None:
-        """Bring each integer into its own interval: to the nearer end, or if random, anywhere."""
+        """Move the integers that lie outside `low` to `high`, which may differ by element, inside.
+
+        Each goes to the nearer end. Data of the kind `random` is drawn again instead.
+        """
