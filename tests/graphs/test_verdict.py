@@ -300,3 +300,10 @@ def test_an_attention_mask_does_not_loosen_the_verdict(tmp_path):
     fault = wrong("Scales", name="scores", by=1.001, fused=True)
     found = on_targets(tmp_path, "t.yaml", legal={"backend": f"{LEGAL}:NoisyDown"}, wrong=fault)
     assert statuses(found) == {"legal": ["pass"], "wrong": ["mismatch"]}
+
+
+def test_legal_errors_pass_where_the_exposed_run_does_not_show_them(tmp_path):
+    inners = ("Wide", "FmaSecond", "NoisyInwards")
+    targets = {inner: wrong("DiffersWhenFused", inner=inner) for inner in inners}
+    found = on_targets(tmp_path, str(SUITE / "fused_elementwise.yaml"), **targets)
+    assert {status for results in statuses(found).values() for status in results} == {"pass"}

@@ -1,7 +1,8 @@
-"""Backends whose faults only a verdict on the whole graph can see."""
+"""Backends whose faults, or legal differences, only a verdict on the whole graph can see."""
 
 import numpy as np
 
+from tests.graphs import legal
 from tests.harness.faulty import Wrapped
 from tosa_harness.tosa.oracle import Evaluation
 
@@ -64,3 +65,12 @@ class BiasedDotProducts(Wrapped):
     def compute(self, graph, node, operands):
         bounds = Evaluation.of(graph, node, operands).bounds
         return [np.float32(bound.expected + bound.above / 2) for bound in bounds]
+
+
+class DiffersWhenFused(Wrapped):
+    """The legal backend `inner` where a graph has intermediates, and otherwise the oracle."""
+
+    def run(self, graph, inputs):
+        if graph.intermediates:
+            return getattr(legal, self.options["inner"])().run(graph, inputs)
+        return super().run(graph, inputs)

@@ -82,6 +82,10 @@ class EndToEndCheck:
             if not verdict.difference:
                 return verdict
         # If most noisy runs gave no outputs, lying beyond their spread proves nothing.
+        for bounds in self.spread.erring_when_exact:
+            verdict = self._within(bounds, outputs)
+            if not verdict.difference and not verdict.unchecked:
+                return verdict
         if not self.spread.is_reliable:
             return Verdict(size, unchecked=self.names[0])
         bounds = self.spread.along_oracle_path()

@@ -114,6 +114,8 @@ class NoisyOracle:
     widening: Widening
     most_steps: int
     """A run that would compute more operators than this raises `TooLong`."""
+    errs_when_exact: bool = False
+    """Whether a sum, product or cast that needs no rounding may still be one step off."""
     noiseless_signs: dict[tuple[Node, int, int], Tensor] = field(default_factory=dict)
     """By node, by how often the node has run before, and by the index of the result."""
     deviations: dict[Node, list[Tensor]] = field(default_factory=dict)
@@ -289,9 +291,10 @@ class _Run:
         below = bound.above if bound.below is None else bound.below
         error = bound.above if bound.below is None else np.where(factors > 0, bound.above, below)
         only_rounds = is_correctly_rounded(bound, dtype)
-        if only_rounds or (is_conversion and not tolerance):
-            # The rules let such a result be one step off even where it needs no rounding. No real
-            # backend does that, and it would ruin a mask such as `(1 - cast(mask)) * -3e38`.
+        may_err = self.oracle.errs_when_exact and self.style.storage == "own"
+        if (only_rounds or (is_conversion and not tolerance)) and not may_err:
+            # The rules let such a result be one step off even where it needs no rounding. Real
+            # backends are not, and that would ruin a mask such as `(1 - cast(mask)) * -3e38`.
             error = np.where(is_representable(result, dtype), 0, error)
         if self.style.storage == "own":
             # Take the farthest value of the type that is still within the error.

@@ -9,9 +9,10 @@ stage accepts need no more. Most backends match the first or second stage. The v
 that of all the runs.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ _LAST_STAGE_OF_SMALL_GRAPHS = 128
 """More runs cost such graphs little, and their special values need more combinations of styles."""
 _SMALL_COST = 2_000_000
 """A graph is small if its `OracleRun.cost` is below this: a few milliseconds a run."""
+_FEW_OPERATORS = 8
 _MOST_PATHS = 3
 """Up to this many ways through the control flow, outputs must match one of them."""
 _SMALLEST_SCALE = 0.01
@@ -201,6 +203,18 @@ class Spread:
             return
         for path in others:
             yield from self._along(path)
+
+    @cached_property
+    def erring_when_exact(self) -> Iterable[Mapping[str, SpreadBound]]:
+        """The stages of runs in which results that need no rounding may be a step off too.
+
+        The specification allows that, as in 0.5 + 0.5 giving the float below 1. A model can amplify
+        such a step beyond all real error, so only a graph of a few operators has these runs.
+        """
+        if self.rounded.steps > _FEW_OPERATORS:
+            return ()
+        oracle = replace(self.oracle, errs_when_exact=True)
+        return _Series(oracle, self.rounded, self.rounded.path)
 
     def widest(self) -> Mapping[str, SpreadBound]:
         """Return one set of bounds that covers every way through the graph."""
