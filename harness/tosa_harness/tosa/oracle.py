@@ -92,8 +92,12 @@ class Evaluation:
         An implementation flushes all subnormals or none, so it must meet one set as a whole.
         """
         yield self.bounds
-        if (flushed := self.flushed()) is not None:
+        if (flushed := self.flushed()) is None:
+            return
+        if self.call.op.is_elementwise:
             yield list(map(_keeping_signs, flushed.bounds, self.bounds))
+        else:  # it combines several zeros, in an order that it may choose, and so to either sign
+            yield flushed.bounds
 
     def flushed(self) -> "Evaluation | None":
         """Evaluate the call with its subnormal operands flushed to zero.
@@ -134,9 +138,8 @@ def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
     operand's sign, so a backend that flushes must give -0.
     """
     # A rule that allows no error either compares bits already, or, as for MAXIMUM, accepts both
-    # zeros on purpose. A dot product's allowed error covers both zeros too.
-    is_dot_product = unflushed.ksb is not None  # only their bounds count roundings, as `ksb`
-    if not unflushed.is_inexact or is_dot_product:
+    # zeros on purpose.
+    if not unflushed.is_inexact:
         return flushed
     same_sign = np.signbit(flushed.expected) == np.signbit(unflushed.expected)
     # `reach` is the allowed error. A result larger than that cannot have the other sign.
