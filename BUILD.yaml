@@ -8,7 +8,7 @@
 targets:
   # The numpy oracle as a backend, which checks the harness and the tests' stated values.
   reference:
-    suite: &suites [suites/tosa_ops, suites/spirv_ops]
+    suite: &suites [suites/tosa_ops, suites/tosa_rewrites, suites/spirv_ops]
     backend: reference
     include: ["*"]
 

@@ -14,7 +14,7 @@ from tests.command import SUITE, harness, write
 from tests.harness.samples import manifest, project, run_in, unary
 from tosa_harness.case import BadInput
 from tosa_harness.cases import budget
-from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.files import builtin_suites, read_cases
 from tosa_harness.cases.files import tests_in as files_in
 from tosa_harness.cases.writer import write_manifest
 
@@ -393,4 +393,4 @@ def test_show_prints_each_stage(stage, words):
 
 
 def test_shared_files_are_not_taken_for_tests():
-    assert {path.parent.name for path in files_in(SUITE.parent)} == {"spirv_ops", "tosa_ops"}
+    assert {path.parent.name for path in files_in(SUITE.parent)} == set(builtin_suites())

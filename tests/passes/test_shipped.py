@@ -31,7 +31,8 @@ class Collector(Interpreter):
         return {}
 
 
-@pytest.mark.parametrize("suite", SUITES)
+# The rewrites have no kernel that the suites of single operators lack.
+@pytest.mark.parametrize("suite", sorted(SUITES.keys() - {"tosa_rewrites"}))
 def test_kernels_stay_valid_and_defined(suite):
     collector, sanitizer = Collector(), Interpreter(passes=PASSES)
     backend = KernelBackend(collector)

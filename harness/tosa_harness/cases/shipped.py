@@ -20,7 +20,8 @@ _SWEEP_SUFFIX = ".yaml.j2"
 @cache
 def builtin_suites() -> dict[str, Path]:
     """Return the folder of each shipped suite, by name."""
-    return {path.name: path for path in sorted(_SUITES.glob("*_ops"))}
+    folders = (path for path in sorted(_SUITES.iterdir()) if path.is_dir())
+    return {path.name: path for path in folders if path != SHARED_FOLDER}
 
 
 @cache
