@@ -10,11 +10,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from tosa_backends.iree.compiler import Compiler
-from tosa_backends.iree.library import Library, Source
+from tosa_backends.compiling.library import Library
+from tosa_backends.compiling.store import Compiled
+from tosa_backends.iree.compiler import IreeCompile
+from tosa_backends.iree.modules import ModuleCompiler
 from tosa_backends.iree.runtime import Runtime
 from tosa_backends.iree.shaders import ShaderRunner
-from tosa_backends.iree.store import Compiled
 from tosa_harness import Backend, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor
 
@@ -54,14 +55,17 @@ class IreeBackend(Backend):
         if not isinstance(compile_timeout, int | float) or not compile_timeout > 0:
             raise Unavailable(f"compile_timeout={compile_timeout} is not a number of seconds")
         user_flags = shlex.split(flags) if isinstance(flags, str) else list(map(str, flags))
-        iree_compile = Compiler(compiler, [*target_flags(device), _ONE_THREAD], user_flags)
+        iree_compile = IreeCompile(compiler, [*target_flags(device), _ONE_THREAD], user_flags)
         if user_flags:
             iree_compile.check_flags()
-        self._library = Library(iree_compile, compile_timeout, keeps_shaders=device == "vulkan")
+        self._compiler = ModuleCompiler(
+            iree_compile, compile_timeout, keeps_shaders=device == "vulkan"
+        )
+        self._library = Library(self._compiler)
         self._runner = _start_runner(device, executor)
         if isinstance(self._runner, Runtime):
             # An idle software Vulkan device keeps cores busy, which would slow each compile.
-            self._library.before_compile = self._runner.close_if_spinning
+            self._compiler.before_compile = self._runner.close_if_spinning
         self.compile_only = self._runner is None
         self.device = (
             f"{self._runner.device if self._runner else device}, IREE {iree_compile.version}"
@@ -76,11 +80,9 @@ class IreeBackend(Backend):
         """Compile the coming graphs in batches, which is far quicker than one at a time."""
         if self._runner is None:
             return
-        sources = list(map(Source.of, graphs))
-        self._library.add(sources)
         # Load each shared module now. If that crashes the process, no test is running that would be
         # blamed, and the next process compiles the module's graphs separately.
-        for compiled in self._library.in_shared_modules(sources):
+        for compiled in self._library.add(graphs):
             self._runner.can_load(compiled)
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -96,7 +98,7 @@ class IreeBackend(Backend):
         The stages are `mlir`, then `spirv`, or `llvm.ir` and `asm`. An executor may add its own,
         such as `wgsl`. The harness matches a test's FileCheck lines against these texts.
         """
-        stages, failure = self._library.stages(Source.of(graph))
+        stages, failure = self._compiler.stages(self._library.source(graph), self._library.store())
         if failure and self.compile_only:
             raise failure.exception()
         if isinstance(self._runner, ShaderRunner) and not failure:
@@ -107,11 +109,10 @@ class IreeBackend(Backend):
     def _compiled(self, graph: Graph) -> Compiled:
         """Return a graph's code, compiled alone if the module that it shares does not load."""
         assert self._runner is not None
-        source = Source.of(graph)
-        compiled = self._library.get(source)
+        compiled = self._library.get(graph)
         if compiled.is_alone or self._runner.can_load(compiled):
             return compiled
-        return self._library.get(source, alone=True)
+        return self._library.get(graph, alone=True)
 
 
 def target_flags(device: str) -> Sequence[str]:

@@ -1,36 +1,26 @@
 """Finds and runs `iree-compile`, and decides whether its output may be cached between runs.
 
-`Compiler.identity` is the part of the cache key that stands for the compiler: its files, its flags
-and its environment. Where something outside that key, such as a wrapper script or a linker, could
-change the output, `is_cacheable` is false, and compiled code lasts for one run only.
+`IreeCompile.identity` is the part of the cache key that stands for the compiler: its files, its
+flags and its environment. Where something outside that key, such as a wrapper script or a linker,
+could change the output, `is_cacheable` is false, and compiled code lasts for one run only.
 """
 
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from tosa_backends.fingerprints import digest, digest_files, trace_program
-from tosa_backends.iree.diagnostics import MACHINE_FAULT, Failure, failure_of
-from tosa_backends.processes import run_program
+from tosa_backends.compiling.failure import Failure
+from tosa_backends.compiling.tool import Tool
+from tosa_backends.fingerprints import digest, digest_files
 from tosa_harness import Unavailable
 
 _FLAG_CHECK_SECONDS = 60
 """The time limit for compiling an empty module, which shows whether the flags are accepted."""
 INSTALL = "pip install 'tosa-harness[iree]'"
 """The command that messages here and in `runtime` suggest when IREE is missing."""
-
-_RELEASE_VARIABLES = re.compile(r"(IREE|LLVM|MLIR)_")
-"""The environment variables that can change what a released compiler writes."""
-
-_SHELL_VARIABLES = re.compile(r"(_|PWD|OLDPWD|SHLVL|PYTEST_\w+|TOSA_HARNESS_\w+)$")
-"""The variables that change from one shell command to the next, and so stay out of the key.
-
-A compiler that the user built may read any other variable, so all others are in its key.
-"""
 
 _OPAQUE_FLAG = re.compile(r"^@|link|[= ]host\b")
 """Flags whose effect depends on more than their text: a response file, a linker, the host's CPU."""
@@ -53,7 +43,7 @@ def find_compiler(given: str | None) -> Path:
     raise Unavailable(f"IREE's compiler is not installed. Run: {INSTALL}")
 
 
-class Compiler:
+class IreeCompile:
     """One build of `iree-compile`, with the flags and the environment in which it runs."""
 
     def __init__(self, given: str | None, defaults: Sequence[str], flags: Sequence[str]) -> None:
@@ -63,64 +53,43 @@ class Compiler:
         """
         named = set(map(_flag_name, flags))
         self.flags = [*(flag for flag in defaults if _flag_name(flag) not in named), *flags]
-        self.program, self._folder = find_compiler(given), Path.cwd()
-        self._environment = dict(os.environ)
-        try:
-            trace = trace_program(self.program, ["--version"])
-        except OSError as error:
-            raise Unavailable(f"{self.program} does not start: {error.strerror}") from None
-        if trace.finished.exit_code or "IREE" not in trace.finished.stdout:
-            raise Unavailable(f"{self.program} does not answer as iree-compile does")
-        version = re.search(r"IREE compiler version (\d\S*)", trace.finished.stdout)
-        self.version = version[1] if version else "(unversioned)"
-
-        # A release is the wheel's own binary, of which we know which variables it reads.
-        is_release = given is None and version is not None
-        self._variables = sorted(
-            f"{name}={value}"
-            for name, value in self._environment.items()
-            if (_RELEASE_VARIABLES.match(name) if is_release else not _SHELL_VARIABLES.match(name))
+        self._tool = tool = Tool(
+            find_compiler(given), is_release=given is None, name="iree-compile"
         )
+        if "IREE" not in tool.version_text:
+            raise Unavailable(f"{tool.program} does not answer as iree-compile does")
+        version = re.search(r"IREE compiler version (\d\S*)", tool.version_text)
+        self.version = version[1] if version else "(unversioned)"
+        if given is None and version is None:  # the user built the installed package
+            self._tool = tool = Tool(tool.program, is_release=False)
         # A flag can name a file, such as a tuning spec, whose contents then belong in the key.
         flag_files = _files_named_in(flags)
-        self._files = [*trace.files, *_support_files(trace.files), *flag_files]
+        self._files = [*tool.files, *_support_files(tool.files), *flag_files]
         self.is_cacheable = (
-            # Where the system cannot tell a wrapper from the real program, trust only the wheel.
-            (is_release if trace.is_direct is None else trace.is_direct)
+            tool.is_cacheable
             and not any(map(_OPAQUE_FLAG.search, flags))
             # A folder or a program, such as a linker, leads to files that we cannot list.
             and all(file.is_file() and not os.access(file, os.X_OK) for file in flag_files)
-            and not any(re.fullmatch(r"IREE_\w*LINKER_PATH", name) for name in self._environment)
+            and not any(re.fullmatch(r"IREE_\w*LINKER_PATH", name) for name in tool.environment)
         )
 
     def check_flags(self) -> None:
-        if failure := self.compile("", ["--compile-to=input"], _FLAG_CHECK_SECONDS):
+        if failure := self.compile([], ["--compile-to=input"], _FLAG_CHECK_SECONDS):
             raise Unavailable(f"iree-compile does not take these flags: {failure.message}")
 
     def identity(self) -> str:
         """Return a digest of the compiler as it is now: the user may rebuild it during a run."""
         files = digest_files(file for file in self._files if not file.is_dir())
-        return digest(repr((self.flags, self._variables, files)))
+        return digest(repr((self.flags, self._tool.variables, files)))
 
-    def compile(self, source: str, options: Sequence[str], seconds: float) -> Failure | None:
-        """Compile an MLIR module, and return None or the failure.
+    def compile(
+        self, functions: Sequence[str], options: Sequence[str], seconds: float
+    ) -> Failure | None:
+        """Compile MLIR functions as one module, and return None or the failure.
 
         `options` say what to write where.
         """
-        try:
-            finished = run_program(
-                [self.program, "-", *self.flags, *options],
-                cwd=self._folder,
-                env=self._environment,
-                stdin=source.encode(),
-                timeout=seconds,
-                watch=[MACHINE_FAULT],
-            )
-        except subprocess.TimeoutExpired:
-            return Failure("timeout", f"iree-compile gave no answer within {seconds:g} s")
-        if finished.exit_code:
-            return failure_of(source, finished.exit_code, finished.stderr)
-        return None
+        return self._tool.compile(functions, ["-", *self.flags, *options], seconds)
 
 
 def _flag_name(flag: str) -> str:

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 from tosa_backends.arena import WORD, round_up
+from tosa_backends.compiling.store import Archive, Compiled, FailedToLoadBefore
 from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
 from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
-from tosa_backends.iree.library import MODULE
 from tosa_backends.iree.memory import BLOCK, Memory
-from tosa_backends.iree.store import Archive, Compiled, FailedToLoadBefore
+from tosa_backends.iree.modules import MODULE
 from tosa_backends.poison import POISONS
 from tosa_harness import Mismatch, Unavailable
 from tosa_harness.toolkit.graphs import DType, Graph, Tensor, TensorType, unsigned

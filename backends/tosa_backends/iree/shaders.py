@@ -9,12 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from tosa_backends.compiling.store import Archive, Compiled
 from tosa_backends.iree.host import Host
 from tosa_backends.iree.host_code import HostCode
 from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
-from tosa_backends.iree.library import HOST_CODE
+from tosa_backends.iree.modules import HOST_CODE
 from tosa_backends.iree.queue import Queue
-from tosa_backends.iree.store import Archive, Compiled
 from tosa_backends.poison import POISONS
 from tosa_backends.program import Executor, Program, join_stages
 from tosa_harness import Unavailable

@@ -1,17 +1,17 @@
-"""Reads what a failed `iree-compile` printed: what the failure means, and which lines caused it.
+"""Reads what a failed tool that is built on MLIR printed: what the failure means, and for whom.
 
-`compiler` calls `failure_of` after a failed compile, and `library` calls it again on cached
-diagnostics. A graph is *refused* if IREE finds it invalid, and *unsupported* if IREE does not
-implement it. Any other error is a fault of the compiler.
+`Tool` calls `failure_of` after a failed compile, and `Compiler.read_failure` calls it again on
+cached diagnostics. The tool must have read the graphs from its standard input.
 """
 
 import re
 import signal
-from dataclasses import dataclass
-from typing import Literal
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
 
+from tosa_backends.compiling.failure import Failure, Kind
 from tosa_backends.processes import crashed
-from tosa_harness import CompileError, Refused, Unsupported
 
 MACHINE_FAULT = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
 """Matches the diagnostics for which the machine, not the graph, may be to blame."""
@@ -21,56 +21,43 @@ _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
 _NOT_IMPLEMENTED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
 )
-"""IREE's errors for a TOSA operator that it cannot lower, or whose profile or extension is off."""
+"""The errors for a TOSA operator that has no lowering, or whose profile or extension is off."""
 _VERIFIER_ERROR = re.compile(r"'(tosa\.\w+)' op ")
 _MALFORMED = re.compile(r"use of undeclared SSA value|redefinition of SSA value")
 """The errors of MLIR's parser for a graph that uses an undefined tensor, or defines one twice."""
-_EXCEPTIONS = {"refused": Refused, "unsupported": Unsupported}
 _SHOWN_LINES, _SHOWN_WIDTH = 8, 400
 
-Kind = Literal["refused", "unsupported", "error", "timeout"]
 
+def failure_of(tool: str, texts: Sequence[str], exit_code: int, stderr: str) -> Failure:
+    """Interpret a run of the named tool that ended with an exit code other than 0.
 
-@dataclass(frozen=True)
-class Failure:
-    """Why a module did not compile."""
-
-    kind: Kind
-    message: str
-    lines: tuple[int, ...] = ()
-    """The lines of the module that the compiler's errors point to."""
-    diagnostics: str | None = None
-    """All that the compiler printed, if the module alone decides the failure, so it may be cached.
-
-    None after a crash, a hang or a lack of memory or disk: another run might succeed.
+    Its input was `texts` joined, with one text for each graph.
     """
-
-    def exception(self) -> Exception:
-        """Return the exception by which a backend reports this failure to the harness."""
-        return _EXCEPTIONS.get(self.kind, CompileError)(self.message)
-
-
-def failure_of(source: str, exit_code: int, stderr: str) -> Failure:
-    """Interpret a compile of the module `source` that ended with an exit code other than 0."""
     errors = _ERROR.findall(stderr)
-    lines = tuple(int(line) for line, _ in errors if line)
+    blamed = _texts_holding([int(line) for line, _ in errors if line], texts)
     summary = _summarize(stderr)
     # A negative code is a signal that killed the compiler itself. `crashed`, below, also knows the
     # codes by which a wrapper script or Windows reports a crash.
     if exit_code < 0:
-        cause = f"iree-compile died of signal {-exit_code} ({signal.strsignal(-exit_code)})"
-        return Failure("error", f"{cause}\n{summary}".strip(), lines)
+        cause = f"{tool} died of signal {-exit_code} ({signal.strsignal(-exit_code)})"
+        return Failure("error", f"{cause}\n{summary}".strip(), blamed)
     if crashed(exit_code) or not errors:
-        return Failure("error", summary or f"iree-compile exited with {exit_code}")
+        return Failure("error", summary or f"{tool} exited with {exit_code}")
     diagnostics = None if MACHINE_FAULT.search(stderr) else stderr
-    return Failure(_kind_of(source, errors[0][1]), summary, lines, diagnostics)
+    return Failure(_kind_of("".join(texts), errors[0][1]), summary, blamed, diagnostics)
+
+
+def _texts_holding(lines: Sequence[int], texts: Sequence[str]) -> frozenset[int]:
+    """Return the positions of the texts in which these lines of the joined texts lie."""
+    last_lines = list(accumulate(text.count("\n") for text in texts))
+    return frozenset(bisect_left(last_lines, line) for line in lines) - {len(texts)}
 
 
 def _kind_of(source: str, error: str) -> Kind:
     if _NOT_IMPLEMENTED.match(error):
         return "unsupported"
-    # A verifier error refuses the graph only if the operator is in the source. If IREE created that
-    # operator itself while lowering, the error is the compiler's fault.
+    # A verifier error refuses the graph only if the operator is in the source. If the tool made
+    # that operator while lowering, the error is the compiler's fault.
     rejected = _VERIFIER_ERROR.match(error)
     is_refusal = (rejected and f'"{rejected[1]}"' in source) or _MALFORMED.match(error)
     return "refused" if is_refusal else "error"

@@ -1,7 +1,7 @@
-"""Keeps what one IREE compiler has produced, on disk or for one run only.
+"""Keeps what one compiler has produced, on disk or for one run only.
 
-Many graphs are compiled together, each as one function of a module. The module's files go into an
-`Archive`. Each function gets a small JSON entry, named by a digest of the function's text, that
+Many graphs are compiled together, as a rule each as one function of a module. The files go into an
+`Archive`. Each graph gets a small JSON entry, named by a digest of the graph as written, that
 points to the archive. So any later selection of graphs finds its code, however it was batched.
 
 The store holds only what the compiler wrote, never our reading of it. That is why its keys need not
@@ -53,7 +53,7 @@ class Compiled:
     archive: Archive
     function: str
     is_alone: bool
-    """Whether the module holds no other function."""
+    """Whether the archive holds no other graph's code."""
 
 
 class Store(ABC):
@@ -113,13 +113,13 @@ class MemoryStore(Store):
 
 
 class DiskStore(Store):
-    """A store in a folder of the user's cache, which is named for the compiler's `identity`.
+    """A store in a folder of the user's cache, for one compiler's `name` and `identity`.
 
     `sweep` deletes files that have gone unused for a long time, so each use updates a file's time.
     """
 
-    def __init__(self, identity: str) -> None:
-        self._folder = cache_folder(f"iree/code/{identity}")
+    def __init__(self, name: str, identity: str) -> None:
+        self._folder = cache_folder(f"{name}/code/{identity}")
         self._folder.touch()
         sweep(self._folder.parent)  # each rebuild of a compiler leaves a folder behind
         self._is_swept = False
