@@ -24,6 +24,14 @@ targets:
     backend: wgsl
     include: ["*"]
 
+  # The same WGSL on Dawn, the WebGPU of Chrome, from the extra [dawn].
+  dawn:
+    suite: *suites
+    backend: wgsl
+    options: {engine: dawn}
+    default: false
+    include: ["*"]
+
   # The same kernels, unchanged, on a Vulkan driver.
   vulkan:
     suite: *suites

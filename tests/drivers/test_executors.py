@@ -14,7 +14,7 @@ from tosa_backends.spirv import assemble
 from tosa_backends.spirv.passes import PASSES
 from tosa_backends.vulkan import Vulkan
 from tosa_backends.wgsl.executor import WebGpu
-from tosa_harness import CompileError, Mismatch, Unsupported, load_backend
+from tosa_harness import CompileError, Mismatch, Unavailable, Unsupported, load_backend
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, TensorType
 
@@ -157,14 +157,27 @@ def test_wgsl_text_runs_on_webgpu_alone():
         ("source.x", "sauce.x", CompileError, "sauce"),
         ("fn start", "fn other", CompileError, "start"),
         ("// @group", "enable f16; //", CompileError, "f16"),
-        ("size(1)", "size(1024, 1024)", Unsupported, "workgroup size"),
+        ("size(1)", "size(1024, 1024)", Unsupported, "workgroup (size|invocations)"),
         ("array<u32>", "array<u32, 36>", RuntimeError, "144"),
     ],
 )
-def test_faulty_wgsl(old, new, error, words):
+@pytest.mark.parametrize("engine", ["wgpu", "dawn"])
+def test_faulty_wgsl(old, new, error, words, engine):
     with pytest.raises(error, match=words):
-        WebGpu().run(wgsl_program(WGSL.replace(old, new)))
-    assert WebGpu().run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
+        WebGpu(engine=engine).run(wgsl_program(WGSL.replace(old, new)))
+    assert WebGpu(engine=engine).run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
+
+
+def test_dawn_refuses_wgsl_that_wgpu_lets_through():
+    program = wgsl_program(WGSL.replace("source.x + 7u", "source.x & 0u | 7u"))
+    assert WebGpu().run(program)["b"].view("u4")[0] == 7
+    with pytest.raises(CompileError, match="requires parenthes"):
+        load_backend("wgsl", engine="dawn").executor.run(program)
+
+
+def test_an_unknown_engine_is_named():
+    with pytest.raises(Unavailable, match="engine=tint is none of wgpu, dawn"):
+        load_backend("wgsl", engine="tint")
 
 
 @pytest.mark.parametrize("shape", ["2048 1 1", "64 64 1"])

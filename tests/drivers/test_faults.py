@@ -31,8 +31,11 @@ LOSING_BACKENDS = """
 
 
     class Wgsl(WgslBackend):
-        def __init__(self):
-            import wgpu.backends.wgpu_native as native
+        def __init__(self, engine="wgpu"):
+            if engine == "dawn":
+                import wgpudawn.backends.dawn as native
+            else:
+                import wgpu.backends.wgpu_native as native
 
             request, self.devices = native.GPUAdapter.request_device_sync, []
 
@@ -41,7 +44,7 @@ LOSING_BACKENDS = """
                 return self.devices[-1]
 
             native.GPUAdapter.request_device_sync = remember
-            super().__init__()
+            super().__init__(engine=engine)
 
         def run(self, graph, inputs):
             if inputs["input1"].size == 2:
@@ -96,10 +99,11 @@ def test_an_unwritten_element_fails_even_where_the_poison_is_expected(tmp_path, 
     "words",
     [
         ["--backend=losing:Wgsl"],
+        ["--backend=losing:Wgsl", "--option=engine=dawn"],
         ["--backend=losing:Vulkan", "--option=call=vkQueueSubmit"],
         ["--backend=losing:Vulkan", "--option=call=vkCreateComputePipelines"],
     ],
-    ids=["wgsl", "vulkan_submit", "vulkan_compile"],
+    ids=["wgsl", "dawn", "vulkan_submit", "vulkan_compile"],
 )
 def test_a_lost_device_costs_one_case(tmp_path, words):
     write(tmp_path / "losing.py", LOSING_BACKENDS)

@@ -124,14 +124,19 @@ class WgslBackend(KernelBackend):
     """Runs the kernels through WebGPU, after translating their SPIR-V to WGSL.
 
     `passes` names the rewrites in `spirv.passes` to apply first. By default all are applied.
+    `engine` names the implementation of WebGPU: `wgpu` or `dawn`.
     """
 
     def __init__(
-        self, passes: Iterable[str] | None = None, kernels: Mapping[str, Any] | None = None
+        self,
+        passes: Iterable[str] | None = None,
+        kernels: Mapping[str, Any] | None = None,
+        engine: str = "wgpu",
     ) -> None:
+        from tosa_backends.spirv.passes import PASSES
         from tosa_backends.wgsl.executor import WebGpu
 
-        super().__init__(WebGpu() if passes is None else WebGpu(passes), kernels)
+        super().__init__(WebGpu(PASSES if passes is None else passes, engine), kernels)
 
 
 class VulkanBackend(KernelBackend):

@@ -1,25 +1,24 @@
-"""A WebGPU device, opened through wgpu: its pipelines, its memory and its queue.
+"""A WebGPU device, opened through wgpu or Dawn: its pipelines, its memory and its queue.
 
-This is the only module that calls wgpu. `executor` gives it WGSL text to compile, and an `Arena` to
-run: a program of compute dispatches, with all its buffers laid out in one allocation. It knows
-nothing of SPIR-V.
+`engines` loads one of the two, and this module makes every call to the device. `executor` gives it
+WGSL text to compile, and an `Arena` to run: a program of compute dispatches, with all its
+buffers laid out in one allocation. It knows nothing of SPIR-V.
 """
 
 import functools
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import wgpu
 
 from tosa_backends.arena import KEPT_MEMORY, WORD, Arena, bindings_for, round_up
-from tosa_backends.driver import ADVICE, describe, prepare_driver, quiet
+from tosa_backends.driver import ADVICE, quiet
 from tosa_backends.limits import BindingLimits, Limits
 from tosa_backends.program import Dispatch
+from tosa_backends.wgsl.engines import Engine, load_engine
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Tensor
 
@@ -30,6 +29,11 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _RESOURCE = re.compile(r"((?:@\s*\w+\s*\([^)]*\)\s*)+)var\s*<\s*(storage|uniform)\b([^>]*)>")
 """Matches a buffer's declaration in WGSL: its attributes, its address space and its access mode."""
 _ATTRIBUTE = re.compile(r"@\s*(\w+)\s*\(\s*(\d+)")
+_BEYOND_LIMITS = re.compile(r"workgroup size .* must be less|exceeds.* (limit|maximum allowed)")
+"""Matches the message for a valid shader that is too large for the device.
+
+Both engines raise the same kind of error for a faulty shader, so only the message tells them apart.
+"""
 _WRITABLE = "storage"
 """WebGPU's binding type for a buffer that a shader may write."""
 
@@ -58,13 +62,15 @@ class _Memory:
 class Device:
     """The machine's best adapter, with no optional feature and the adapter's own limits."""
 
-    def __init__(self) -> None:
-        adapter = _find_adapter()
+    def __init__(self, engine_name: str) -> None:
+        engine = load_engine(engine_name)
+        self._gpu_error: type[Exception] = engine.api.GPUError
+        adapter = _find_adapter(engine)
         with quiet():
             self._gpu = adapter.request_device_sync(
                 required_features=[], required_limits=adapter.limits
             )
-        self.name = describe(adapter.info["device"], adapter.info["description"])
+        self.name = engine.name_device(adapter.info)
         self.limits = _limits(self._gpu.limits)
         self.pipeline = functools.lru_cache(_CACHED_PIPELINES)(self._compile)
         """Returns the compiled pipeline for WGSL text and an entry point, from a cache if it can.
@@ -75,8 +81,9 @@ class Device:
     def is_lost(self) -> bool:
         """Say whether the device has stopped working. wgpu does not implement `GPUDevice.lost`."""
         try:
-            self._gpu.create_buffer(size=WORD, usage="COPY_DST").destroy()
-        except (wgpu.GPUError, RuntimeError):
+            # Dawn goes on making buffers once it is lost, but maps none.
+            self._gpu.create_buffer(size=WORD, usage="MAP_READ").map_sync("READ")
+        except (self._gpu_error, RuntimeError):
             return True
         return False
 
@@ -89,7 +96,7 @@ class Device:
             self._gpu.queue.write_buffer(memory.writable, 0, image)
             self._gpu.queue.submit([commands])
             memory.readback.map_sync("READ", 0, arena.output_size)
-        except wgpu.GPUError as error:
+        except self._gpu_error as error:
             raise RuntimeError(f"WebGPU refused a dispatch: {error}") from None
         try:
             return np.frombuffer(memory.readback.read_mapped(), np.uint8)
@@ -111,10 +118,8 @@ class Device:
                 layout=self._gpu.create_pipeline_layout(bind_group_layouts=[layout]),
                 compute={"module": module, "entry_point": entry_point},
             )
-        except wgpu.GPUError as error:
-            # wgpu has one kind of error for a faulty shader and for one beyond the device's limits,
-            # so only the message tells them apart.
-            too_large = re.search(r"workgroup size .* must be less|exceeds.* limit", str(error))
+        except self._gpu_error as error:
+            too_large = _BEYOND_LIMITS.search(str(error))
             raise (Unsupported if too_large else CompileError)(str(error).strip()) from None
         return Pipeline(handle, layout, kinds)
 
@@ -176,16 +181,9 @@ class Device:
         compute.end()
 
 
-def _find_adapter() -> Any:
-    prepare_driver()
-    from wgpu.backends.wgpu_native import extras  # loads wgpu's library, so the driver comes first
-
+def _find_adapter(engine: Engine) -> Any:
     with quiet():
-        with suppress(RuntimeError):  # The user's own code may have started wgpu already.
-            extras.set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=[])
-        found = wgpu.gpu.enumerate_adapters_sync()
-    # wgpu falls back to OpenGL, whose integer arithmetic is wrong.
-    adapters = [each for each in found if "OpenGL" not in each.info["backend_type"]]
+        adapters = engine.adapters()
     if not adapters:
         raise Unavailable(f"WebGPU finds no Vulkan, Metal or D3D12 device. {ADVICE}")
     # wgpu obeys this variable only when it chooses the adapter. We choose, so we obey it here.

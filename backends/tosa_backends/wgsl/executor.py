@@ -18,32 +18,37 @@ from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import PASSES, check_names, each_stage
 from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
 from tosa_backends.wgsl.device import Device, Pipeline
+from tosa_backends.wgsl.engines import DEFAULT_ENGINE
 from tosa_harness import CompileError
 from tosa_harness.toolkit.graphs import Tensor
 
 _CACHED_TRANSLATIONS = 2048
 
 _shared_device = functools.cache(Device)
-"""Returns the process's one device, which is opened on the first call, and again after a loss."""
+"""Returns the process's one device for an engine: opened on the first call, and after a loss."""
 
 
 class WebGpu:
-    """An `Executor` for WGSL text, and for SPIR-V by way of `passes` and the WGSL writer."""
+    """An `Executor` for WGSL text, and for SPIR-V by way of `passes` and the WGSL writer.
 
-    def __init__(self, passes: Iterable[str] = tuple(PASSES)) -> None:
+    `engine` names the implementation of WebGPU: `wgpu` or `dawn`.
+    """
+
+    def __init__(self, passes: Iterable[str] = tuple(PASSES), engine: str = DEFAULT_ENGINE) -> None:
+        self.engine = str(engine)
         self.passes = check_names(passes)
-        self.device = _shared_device().name
+        self.device = _shared_device(self.engine).name
         self._wgsl_of = functools.lru_cache(_CACHED_TRANSLATIONS)(self._translate)
 
     def run(self, program: Program) -> dict[str, Tensor]:
-        gpu = _shared_device()
+        gpu = _shared_device(self.engine)
         program = _bind_push_constants(program)
         arena = Arena.of(program, gpu.limits)
         try:
             pipelines = [self._pipeline(gpu, dispatch) for dispatch in program.dispatches]
             return arena.run(functools.partial(gpu.execute, arena, pipelines))
         except Exception as error:
-            # wgpu reports a lost device as an ordinary error of whichever call comes next.
+            # A lost device shows as an ordinary error of whichever call comes next.
             if not gpu.is_lost():
                 raise
             _shared_device.cache_clear()
@@ -63,7 +68,7 @@ class WebGpu:
         return gpu.pipeline(self._wgsl_of(dispatch.shader, dispatch.entry_point), "main")
 
     def _translate(self, binary: bytes, entry_point: str) -> str:
-        limits = _shared_device().limits
+        limits = _shared_device(self.engine).limits
 
         def translate() -> bytes:
             *_, (_, module) = each_stage(binary, self.passes)
