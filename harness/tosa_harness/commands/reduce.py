@@ -11,11 +11,11 @@ from tosa_harness.case import BadInput
 from tosa_harness.commands import case_arguments
 from tosa_harness.engine.execution import case_runner
 from tosa_harness.engine.planning import setups_of
-from tosa_harness.engine.runner import with_constants
 from tosa_harness.engine.text import printable
 from tosa_harness.hunt.reducer import Reduction, extent
 from tosa_harness.options import add_workers, at_least, run_options_of
 from tosa_harness.report.outputs import check_folder
+from tosa_harness.targets.interface import with_constants
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

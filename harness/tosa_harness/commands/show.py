@@ -9,9 +9,9 @@ from tosa_harness.cases.writer import write_manifest
 from tosa_harness.commands import case_arguments
 from tosa_harness.engine.catalog import Catalog
 from tosa_harness.engine.planning import setups_of
-from tosa_harness.engine.runner import with_constants
 from tosa_harness.engine.starting import start_backend
 from tosa_harness.formats.writable import writable
+from tosa_harness.targets.interface import with_constants
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.wording import unknown

@@ -77,8 +77,9 @@ class Catalog:
         named = [build.target(name) for name in selection.targets]
         named += [build.targets.get(b) or bare_target(b, usual_suites) for b in selection.backends]
         targets = list({target.name: target for target in named}.values()) or build.chosen([])
-        if selection.backend_options and not named:
-            raise BadInput("--option needs a --backend or --target to apply to")
+        if selection.backend_options and not named and len(targets) > 1:
+            names = ", ".join(target.name for target in targets)
+            raise BadInput(f"--option needs a --backend or --target to apply to, among {names}")
         if not selection.max_elements:
             return targets
         limit = {"max_elements": selection.max_elements}

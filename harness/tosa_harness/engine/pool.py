@@ -23,9 +23,10 @@ from tosa_harness.engine.describing import bare_result, not_run, with_cause, wit
 from tosa_harness.engine.hangs import HangDetector
 from tosa_harness.engine.progress import Step, oracle_timeout_text
 from tosa_harness.engine.result import Result
-from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of, with_constants
+from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of
 from tosa_harness.engine.settings import Settings
 from tosa_harness.engine.worker import Judged, Started, Worker, WorkerLost
+from tosa_harness.targets.interface import with_constants
 from tosa_harness.targets.selectors import outline_of
 
 

@@ -28,10 +28,10 @@ from tosa_harness.engine.text import storable
 from tosa_harness.formats.writable import writable
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
+from tosa_harness.targets.interface import with_constants
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.operators import OPERATORS
 
 LARGEST_BATCH = 64
 """The most jobs in a batch, and so the most cases whose graphs a backend prepares together."""
@@ -69,24 +69,6 @@ def jobs_of(pairs: Iterable[tuple[Case, str]]) -> list[Job]:
         else:
             jobs.append(Job(case, (target,)))
     return jobs
-
-
-def with_constants(trial: Trial, operands: Sequence[str]) -> Trial:
-    """Turn the inputs that are used as these operands, such as `weight`, into constants."""
-    graph = trial.graph
-    moved = {
-        name: trial.inputs[name]
-        for node in graph.nodes
-        for index, name in enumerate(node.inputs)
-        if operands
-        and name in trial.inputs
-        and OPERATORS[node.op].operand_at(index).name in operands
-    }
-    if not moved:
-        return trial
-    kept = {name: tensor for name, tensor in trial.inputs.items() if name not in moved}
-    graph = replace(graph, inputs=tuple(kept), constants=graph.constants | moved)
-    return replace(trial, graph=graph, inputs=kept)
 
 
 def _widening(setup: Setup, case: Case, device: str) -> Widening:

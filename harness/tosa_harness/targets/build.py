@@ -19,6 +19,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_v
 from tosa_harness.case import BadInput, place
 from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
+from tosa_harness.cases.schema import ElementType
 from tosa_harness.cases.validation import Several, StrictModel, parse
 from tosa_harness.targets.list_files import (
     LISTS,
@@ -77,6 +78,9 @@ class TargetSpec(StrictModel):
     extensions: Several[Annotated[str, _one_of("extension", "EXT-", EXTENSIONS)]] | None = None
     level: Annotated[str, _one_of("level", "", ("8K", "NONE"))] = "NONE"
     max_elements: PositiveInt | None = Field(None, description="In any one tensor")
+    max_rank: Annotated[int, Field(ge=0)] | None = Field(None, description="Of any one tensor")
+    takes: Several[ElementType] | None = Field(None, description="The types that inputs may have")
+    returns: Several[ElementType] | None = Field(None, description="The same for outputs")
     markers: Several[str] = Field([], description="Run only the cases that have one of these")
     constants: Several[str] = Field([], description="Operands to make constants of the graph")
     check_prefixes: Several[str] = Field([], description="More FileCheck prefixes to heed")

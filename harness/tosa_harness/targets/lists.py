@@ -12,10 +12,12 @@ from pathlib import Path
 from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
 from tosa_harness.targets.build import Target, TargetSpec
+from tosa_harness.targets.interface import Interface
 from tosa_harness.targets.list_files import LISTS
 from tosa_harness.targets.patterns import matches_patterns
 from tosa_harness.targets.selectors import Entry, Exclusion, outline_of
 from tosa_harness.tosa.extensions import within_claims
+from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import within_level_8k
 from tosa_harness.tosa.modes import PROFILES
 
@@ -110,7 +112,9 @@ def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
     if in_suite and spec.markers and case.markers.isdisjoint(spec.markers):
         return "markers"
     claims = spec.profiles is not None or spec.extensions is not None
-    if not (claims or spec.max_elements or spec.level == "8K") or not (graph := outline_of(case)):
+    limits = (spec.max_elements, spec.max_rank, spec.takes, spec.returns)
+    has_limits = claims or spec.level == "8K" or any(limit is not None for limit in limits)
+    if not has_limits or not (graph := outline_of(case)):
         return ""
     if spec.max_elements and any(type_.size > spec.max_elements for type_ in graph.types.values()):
         return "max_elements"
@@ -120,4 +124,13 @@ def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
         graph, [*(spec.profiles or PROFILES), *(spec.extensions or ())]
     ):
         return "profiles and extensions"
-    return ""
+    if spec.max_rank is not None and _highest_rank(graph) > spec.max_rank:
+        return "max_rank"
+    return Interface.of(spec).unfit_key(graph, spec.constants)
+
+
+def _highest_rank(graph: Graph) -> int:
+    """Return the highest rank of any tensor in a graph or its regions. A shape is no tensor."""
+    graphs = {graph, *(region for region, _ in graph.walk())}
+    types = (declared for one in graphs for declared in one.types.values())
+    return max((len(one.shape) for one in types if one.dtype != "shape"), default=0)
