@@ -10,18 +10,21 @@ targets:
   reference:
     suite: &suites [suites/tosa_ops, suites/tosa_rewrites, suites/spirv_ops]
     backend: reference
+    dynamic_shapes: true
     include: ["*"]
 
   # Our kernels as SPIR-V, on our interpreter.
   spirv:
     suite: *suites
     backend: spirv
+    dynamic_shapes: true
     include: ["*"]
 
   # The same kernels, translated to WGSL and run by wgpu.
   wgsl:
     suite: *suites
     backend: wgsl
+    dynamic_shapes: true
     include: ["*"]
 
   # The same WGSL on Dawn, the WebGPU of Chrome, from the extra [dawn].
@@ -36,6 +39,7 @@ targets:
   vulkan:
     suite: *suites
     backend: vulkan
+    dynamic_shapes: true
     default: false
     include: ["*"]
 

@@ -87,6 +87,8 @@ class Case:
     markers: frozenset[str] = frozenset()
     """The words by which `-m` selects the case, as with pytest's markers."""
     checks: tuple[CodeCheck, ...] = ()
+    needs_dynamic_shapes: bool = False
+    """Whether a manifest gives it dynamic axes, so that a target runs it only if it takes those."""
 
     def trial(self, seed: int) -> Trial:
         """Make the data, the same for one seed. May raise `Unsupported` or `BadInput`."""

@@ -38,7 +38,7 @@ def test_an_input_file_fixes_the_dynamic_dimensions(tmp_path):
 def test_other_inputs_are_generated_from_the_seed():
     [case] = read_cases(MODEL)
     first, again, other = (case.trial(seed).inputs["image"] for seed in (0, 0, 1))
-    assert first.shape == (1, 1, 2, 1)
+    assert first.shape == (2, 1, 2, 1)
     assert first.tolist() == again.tolist() != other.tolist()
 
 
@@ -107,7 +107,6 @@ def test_an_input_that_does_not_fit_is_an_error(tmp_path, name, values, message)
 def test_unsigned_data_is_not_wrapped_into_a_signed_input(tmp_path):
     text = """func.func @f(%x: tensor<*xi8>) -> tensor<*xi8> {
         %y = tosa.identity %x : (tensor<*xi8>) -> tensor<*xi8> return %y : tensor<*xi8> }"""
-    assert "give --input=x=FILE.npy" in outcome(cases_of(tmp_path, text)["f"]).message
     with pytest.raises(BadInput, match="128 is outside i8"):
         cases_of(tmp_path, text, saved(tmp_path, IMAGE, "x"))["f"].trial(0)
 

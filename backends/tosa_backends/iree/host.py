@@ -2,25 +2,28 @@
 
 The host code is the MLIR that allocates a module's buffers and launches its shaders. Its device
 commands go to a `Queue`, which turns them into `Program`s for an executor: the SPIR-V interpreter,
-WebGPU or Vulkan. This module holds a buffer, or a view of one, as a `Binding` that always has a
+WebGPU or Vulkan. This module holds a buffer as a `Binding` that always has a
 size; a command buffer as a list of functions; and a scalar as its bit pattern. Fences, devices and
 flags are all None, because commands simply run in order. A fill is a `queue.copy` of one scalar,
 which repeats its source to the end of the target.
 """
 
+import math
 import operator
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tosa_backends.arena import round_up
 from tosa_backends.iree.host_code import Function, HostCode, bits_of, width
 from tosa_backends.iree.queue import Queue
 from tosa_backends.program import Binding, Dispatch
 from tosa_harness import Unsupported
-from tosa_harness.toolkit.graphs import Tensor
+from tosa_harness.toolkit.graphs import Shape, Tensor
 from tosa_harness.toolkit.mlir import ENTRY_BLOCK, GenericOperation
 
 BindingTable = Sequence[Binding]
@@ -46,6 +49,9 @@ _UNSIGNED_OPS: dict[str, Callable[..., Any]] = {
     "muli": operator.mul,
     "divui": operator.floordiv,
     "remui": operator.mod,
+    "ceildivui": lambda a, b: -(-a // b),
+    "maxui": max,
+    "minui": min,
     "andi": operator.and_,
     "ori": operator.or_,
     "xori": operator.xor,
@@ -54,6 +60,10 @@ _UNSIGNED_OPS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("bitcast", "extui", "index_castui", "trunci"), int),
 }
 _SIGNED_OPS: dict[str, Callable[..., Any]] = {
+    "divsi": lambda a, b: math.trunc(Fraction(a, b)),
+    "remsi": lambda a, b: a - b * math.trunc(Fraction(a, b)),
+    "floordivsi": operator.floordiv,
+    "ceildivsi": lambda a, b: -(-a // b),
     "maxsi": max,
     "minsi": min,
     "shrsi": operator.rshift,
@@ -63,6 +73,20 @@ _PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt
 """The comparisons of `arith.cmpi`, by the number of its predicate. The signed ones come first."""
 
 _FIRST_UNSIGNED_PREDICATE = 6
+
+
+class Contents(NamedTuple):
+    """A tensor as a function takes or gives it: its bytes, and its shape."""
+
+    data: Tensor
+    shape: Shape
+
+
+class _View(NamedTuple):
+    """A buffer with the shape of the tensor in it, from which host code reads dynamic sizes."""
+
+    buffer: Binding
+    shape: Shape
 
 
 class Host:
@@ -76,10 +100,12 @@ class Host:
         self._globals: dict[str, Any] = {}
         self._initialized: set[Function] = set()
 
-    def run(self, function: str, inputs: Sequence[Tensor]) -> list[Tensor]:
-        """Call a function on its input tensors' bytes, and return its results' bytes."""
-        arguments = [self.queue.upload("input", data) for data in inputs]
-        return self.queue.finish(self._call(self.code.functions[function], arguments))
+    def run(self, function: str, inputs: Sequence[Contents]) -> list[Contents]:
+        """Call a function on its input tensors, and return its results."""
+        arguments = [_View(self.queue.upload("input", one.data), one.shape) for one in inputs]
+        views = self._call(self.code.functions[function], arguments)
+        results = self.queue.finish([view.buffer for view in views])
+        return [Contents(data, view.shape) for data, view in zip(results, views, strict=True)]
 
     def _call(self, function: Function, block_arguments: Sequence[Any]) -> Sequence[Any]:
         """Run a function block by block, and return its results.
@@ -125,6 +151,10 @@ class Host:
             case "call", _:
                 results = self._call(self.code.functions[operation.attrs["callee"]], operands)
                 return results[0] if len(results) == 1 else results
+            case "assume.int", _:
+                return operands[0] if len(operands) == 1 else operands
+            case "align", [size, alignment]:
+                return round_up(size, alignment)
             case "global.load", _:
                 return self._global(operation.attrs["global"], operation.result_types[0])
             case "global.store", [value]:
@@ -138,8 +168,12 @@ class Host:
             case "ex.file.from_memory", [_, _, source, offset, size, _]:
                 return _subrange(source, offset, size)
             case "buffer_view.buffer", [view]:
-                return view
-            case "buffer_view.create" | "buffer.subspan", [buffer, offset, size, *_]:
+                return view.buffer
+            case "buffer_view.dim", [view]:
+                return view.shape[int(operation.attrs["index"].text)]
+            case "buffer_view.create", [buffer, offset, size, _, _, *shape]:
+                return _View(_subrange(buffer, offset, size), tuple(shape))
+            case "buffer.subspan", [buffer, offset, size]:
                 return _subrange(buffer, offset, size)
             case "buffer.load", [buffer, offset]:
                 bits = width(operation.result_types[0])

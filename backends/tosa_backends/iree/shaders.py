@@ -5,12 +5,13 @@ interprets the host code, `Queue` gathers its commands into `Program`s, and the 
 interpreter, WebGPU or Vulkan) runs those.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from tosa_backends.compiling.store import Archive, Compiled
-from tosa_backends.iree.host import Host
+from tosa_backends.iree.host import Contents, Host
 from tosa_backends.iree.host_code import HostCode
 from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
 from tosa_backends.iree.modules import HOST_CODE
@@ -116,9 +117,14 @@ def _call(
 ) -> dict[str, Tensor]:
     """Interpret a graph's host code with its commands going to `queue`, and return its outputs."""
     host = Host(*_host_code_and_shaders(compiled.archive), queue)
-    arguments = [to_bytes(inputs[name], graph.types[name]) for name in graph.inputs]
+    types = graph.types
+    arguments = [Contents(to_bytes(inputs[n], types[n]), types[n].shape) for n in graph.inputs]
     results = zip(graph.outputs, host.run(compiled.function, arguments), strict=True)
-    return {name: from_bytes(data, graph.types[name]) for name, data in results}
+    # A result has the shape that the code gave it, which for a dynamic axis may be wrong.
+    return {
+        name: from_bytes(result.data, replace(types[name], shape=result.shape))
+        for name, result in results
+    }
 
 
 @lru_cache(maxsize=32)

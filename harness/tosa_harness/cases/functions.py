@@ -46,7 +46,9 @@ def common_variables() -> Variables:
         if sum(not operand.single for operand in record.operands) == 1
     ]
     floats = [dtype for dtype in DType if dtype.is_float]
-    return {**read_macros(SHARED_FOLDER / "macros.j2"), "FLOATS": floats, "UNARY": unary}
+    elementwise = [name for name, record in OPERATORS.items() if record.is_elementwise]
+    lists = {"FLOATS": floats, "UNARY": unary, "ELEMENTWISE": elementwise}
+    return {**read_macros(SHARED_FOLDER / "macros.j2"), **lists}
 
 
 @cache
@@ -155,11 +157,23 @@ def step(op: str, name: str, dtype: str, x: Any, y: Any = None) -> Any:
         else next(tensors, None)
         for operand in record.operands
     }
-    required = (
-        key for key, attribute in record.attributes.items() if attribute.default is REQUIRED
-    )
-    attrs = {key: _EXAMPLE_ATTRIBUTES[key] for key in required if key in _EXAMPLE_ATTRIBUTES}
-    return {"op": op, "name": name, "inputs": inputs, "attrs": attrs}
+    return {"op": op, "name": name, "inputs": inputs, "attrs": _example_attributes(record)}
+
+
+def _example_attributes(record: Operator) -> dict[str, Any]:
+    required = (key for key, one in record.attributes.items() if one.default is REQUIRED)
+    return {key: _EXAMPLE_ATTRIBUTES[key] for key in required if key in _EXAMPLE_ATTRIBUTES}
+
+
+@_offered
+def about(op: str) -> Any:
+    """Describe an operator, for an entry whose `op` is an axis of its matrix.
+
+    `tensors` counts its operands but those of one element, and `attrs` are example attributes.
+    """
+    record = operator_named(op, ())
+    tensors = sum(not operand.single for operand in record.operands)
+    return {"modes": modes_of(record), "tensors": tensors, "attrs": _example_attributes(record)}
 
 
 @_offered

@@ -39,7 +39,7 @@ def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
     if variant:
         given = {
             key: value
-            for key in ("shapes", "stated", "result")
+            for key in ("shapes", "stated", "dynamic", "result")
             if (value := getattr(variant, key)) is not None
         }
         spec = spec.model_copy(update=given)
@@ -72,7 +72,8 @@ def _check(record: Operator, spec: GenerateSpec) -> Mapping[str, DType | None]:
         raise ErrorAtKey(("dtype",), cause)
     _check_names(record, "stated", spec.stated or {}, names)
     _check_names(record, "constant", filter(None, spec.constant), [*names, "all", "none"])
-    for key, values in (("shapes", spec.shapes or []), ("data", spec.data)):
+    for key in ("shapes", "data", "dynamic"):
+        values = getattr(spec, key) or []
         if len(values) > len(names) and not record.has_list:
             cause = (
                 f"{key} has {len(values)} items, but {record.name} takes only {', '.join(names)}"
@@ -105,6 +106,8 @@ def _operands(
         # A list operand is the last, and takes all the shapes that remain.
         end = max(len(spec.shapes or ()), index + 1) if operand.is_list else index + 1
         tensors = [{**common, **_contents(operand, at, dtype, spec)} for at in range(index, end)]
+        for keys, axes in zip(tensors, (spec.dynamic or [])[index:], strict=False):
+            keys["dynamic"] = axes
         inputs[operand.name] = tensors if operand.is_list else tensors[0]
     return inputs
 

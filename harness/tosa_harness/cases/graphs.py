@@ -18,10 +18,11 @@ from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.result_types import inferred_results, overridden, stated_results
 from tosa_harness.cases.schema import NodeSpec, RegionSpec, TensorSpec, TypeSpec
 from tosa_harness.cases.sources import Source, load
-from tosa_harness.cases.tensors import as_tensor_keys, read_number, read_tensor
+from tosa_harness.cases.tensors import as_tensor_keys, check_dynamic_axes, read_number, read_tensor
 from tosa_harness.cases.validation import parse
 from tosa_harness.data import Recipe
 from tosa_harness.tosa.arguments import Operand
+from tosa_harness.tosa.dynamic import with_dynamic_axes
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_of
@@ -55,6 +56,8 @@ class GraphBuilder:
     """For the inputs, and for the constants whose arrays are made only when the case is run."""
     known_values: dict[str, Tensor] = field(default_factory=dict)
     """The values that shape rules may need, such as RESHAPE's `shape`."""
+    dynamic: dict[str, list[int]] = field(default_factory=dict)
+    """The axes that the tensors' `dynamic` keys name."""
 
     def add(self, spec: NodeSpec, at: KeyPath = (), location: str = "") -> None:
         """Add one of several nodes. Its unnamed tensors get its own name or index as a prefix."""
@@ -80,7 +83,8 @@ class GraphBuilder:
         # are kept, so that the validator reports that rule.
         tensors = [name for name in unused if self.types[name].dtype != "shape"]
         outputs = tuple(results or tensors or unused)
-        return Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
+        graph = Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
+        return with_dynamic_axes(graph, self.dynamic) if self.dynamic else graph
 
     def _add(
         self,
@@ -102,6 +106,7 @@ class GraphBuilder:
         record = record_of(generic.name, attrs)
         naming = generic if "input_list" in spec.inputs else record
         inputs = self._operands(spec, naming, attrs, prefix, at)
+        self._check_inferred_sizes(record, inputs, at)
         stated = stated_results(spec, generic, record, at)
         recipe = self._finish_attributes(generic, attrs, inputs, stated, (*at, "attrs"))
         # VARIABLE_READ has no operand to infer its result from, so it takes the variable's type.
@@ -174,6 +179,9 @@ class GraphBuilder:
         is_constant = is_constant or (tensor_type.dtype == "shape" and not self.invalid)
         if not is_constant:
             self.inputs.append(name)
+        if spec.dynamic:
+            check_dynamic_axes(spec.dynamic, tensor_type, is_constant, (*at, "dynamic"))
+            self.dynamic[name] = spec.dynamic
         # `operand.constant` says that the specification wants a compile-time constant here, and
         # `is_constant` that this test makes it one. Shape rules may read such an operand either
         # way, so its stated values are loaded now.
@@ -186,6 +194,13 @@ class GraphBuilder:
             raise ErrorAtKey(at, "a region cannot generate data: hand it in through input_list")
         self.sources[name] = source
         return name
+
+    def _check_inferred_sizes(self, record: Operator, inputs: list[str], at: KeyPath) -> None:
+        """Refuse `dynamic` on a shape operand in which MLIR does not allow -1."""
+        for name in inputs[:-1] if record.inferred_sizes else inputs:
+            if name in self.dynamic and self.types[name].dtype == "shape":
+                cause = f"{record.name} cannot infer the values of {name}, so none is `dynamic`"
+                raise ErrorAtKey((*at, "inputs"), cause)
 
     def _load_now(self, source: Source, tensor_type: TensorType, at: KeyPath) -> Tensor:
         if isinstance(source, Recipe):

@@ -102,6 +102,7 @@ def build_case(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> Man
         line=line,
         markers=frozenset(filter(None, spec.markers)),
         checks=tuple(read_checks(entry.keys)),
+        needs_dynamic_shapes=bool(graph.dynamic) and not spec.model,
         graph=graph,
         sources=sources,
         expect={name: _expected(name, value, graph, path.parent) for name, value in expect.items()},
@@ -174,10 +175,12 @@ def _expected_dtypes(expect: Mapping[str, Any]) -> Iterator[tuple[str, DType]]:
 
 def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, Source]]:
     """Read the graph of a `model` case. The inputs that the case leaves out get random data."""
-    given = {
-        name: read_tensor(parse(TensorSpec, written, ("inputs", name)), ("inputs", name), folder)
-        for name, written in spec.inputs.items()
-    }
+    given = {}
+    for name, written in spec.inputs.items():
+        at = ("inputs", name)
+        if (tensor := parse(TensorSpec, written, at)).dynamic:
+            raise ErrorAtKey((*at, "dynamic"), "a model's own types say which axes are dynamic")
+        given[name] = read_tensor(tensor, at, folder)
     try:
         graph = read_model(path, {name: tensor_type for name, (tensor_type, _) in given.items()})
     except (BadInput, Unsupported) as error:

@@ -18,11 +18,11 @@ from tosa_harness.cases.sources import NpyFile, Source, make_trial
 from tosa_harness.data import Recipe
 from tosa_harness.formats import npy
 from tosa_harness.formats.flatbuffer import read_graph
-from tosa_harness.formats.limits import MAX_MODEL_BYTES, sized
+from tosa_harness.formats.limits import MAX_MODEL_BYTES
 from tosa_harness.formats.mlir.files import open_module
 from tosa_harness.formats.mlir.module import Function, Module
-from tosa_harness.formats.mlir.reader import read_function
 from tosa_harness.formats.mlir.scanner import Unreadable
+from tosa_harness.formats.mlir.sizes import read_with_sizes
 from tosa_harness.formats.mlir.values import Declared, declared
 from tosa_harness.formats.opening import kept_open
 from tosa_harness.tosa.errors import Unsupported
@@ -162,11 +162,7 @@ def _check_names(path: Path, names: Iterable[str], known: list[str]) -> None:
 def _declared_inputs(path: Path, name: str) -> DeclaredInputs:
     if _is_flatbuffer(path):
         graph = _flatbuffer(path)
-        types = {name: graph.types[name] for name in graph.inputs}
-        return {
-            name: Declared(tensor_type.dtype, tensor_type.shape)
-            for name, tensor_type in types.items()
-        }
+        return {name: Declared.of(graph.types[name]) for name in graph.inputs}
     with _function(path, name) as (module, function):
         return {port.name: declared(module, port.type) for port in function.arguments}
 
@@ -196,38 +192,8 @@ def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Tr
     """Read a function's graph, with the inputs and expected outputs that its own text states."""
     if _is_flatbuffer(path):
         return Trial(_flatbuffer(path), {})
-    stated = _declared_inputs(path, name)
     with _function(path, name) as (module, function):
-        return read_function(module, function, _concrete_types(stated, given))
-
-
-def _concrete_types(stated: DeclaredInputs, given: Mapping[str, TensorType]) -> list[TensorType]:
-    """Return a concrete type for each argument.
-
-    A generated input's dynamic dimension is 1, or as large as a given input's on that axis.
-    """
-    dynamic_sizes = {
-        axis: tensor_type.shape[axis]
-        for name, tensor_type in given.items()
-        for axis, size in enumerate(stated[name].shape or ())
-        if size is None
-    }
-    types = []
-    for name, one in stated.items():
-        if name in given:
-            types.append(given[name])
-        elif one.dtype == "shape":
-            raise ValueError(f"{name} is a shape, which cannot be an input of a graph")
-        elif one.shape is None:
-            raise ValueError(
-                f"{name} is {one}, and cannot be generated: give --input={name}=FILE.npy"
-            )
-        else:
-            shape = (
-                dynamic_sizes.get(axis, 1) if n is None else n for axis, n in enumerate(one.shape)
-            )
-            types.append(sized(one.dtype, tuple(shape)))
-    return types
+        return read_with_sizes(module, function, given)
 
 
 @kept_open

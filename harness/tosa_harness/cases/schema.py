@@ -70,6 +70,7 @@ class TensorSpec(StatedTensor):
     data: KindOfData | None = Field(None, description="The kind of data to generate")
     range: tuple[Any, Any] | None = Field(None, description="The limits of generated values")
     const: bool | None = Field(None, description="Whether it is a constant of the graph")
+    dynamic: Dimensions = Field([], description="The axes whose size the compiler is not told")
 
 
 class ToleranceSpec(StrictModel):
@@ -112,6 +113,9 @@ class VariantSpec(StrictModel):
     )
     stated: dict[str, Any] | None = Field(None, description="Values, or tensors, by operand")
     attrs: dict[str, Any] = Field({}, description="Attributes, beside the case's own")
+    dynamic: list[Dimensions] | None = Field(
+        None, description="For each operand in order, the axes whose size the compiler is not told"
+    )
     result: Dimensions | None = Field(None, description="The result's shape, for an invalid graph")
 
 

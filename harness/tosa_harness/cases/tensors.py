@@ -77,6 +77,20 @@ def read_tensor(
         raise ErrorAtKey(at, str(error)) from None
 
 
+def check_dynamic_axes(
+    axes: list[int], tensor_type: TensorType, is_constant: bool, at: KeyPath
+) -> None:
+    """Check an operand's `dynamic` key. For a shape, the axes are those that it gives sizes to."""
+    is_shape = tensor_type.dtype == "shape"
+    if is_constant and not is_shape:
+        raise ErrorAtKey(
+            at, "a constant has no dynamic axes: make it an input, with `const: false`"
+        )
+    rank = tensor_type.size if is_shape else len(tensor_type.shape)
+    if max(axes) >= rank:
+        raise ErrorAtKey(at, f"axis {max(axes)} is outside rank {rank}")
+
+
 def _recipe(
     kind: str, limits: tuple[Any, Any] | None, at: KeyPath, dtype: DType, unsigned: bool
 ) -> Recipe:

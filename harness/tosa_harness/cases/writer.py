@@ -139,6 +139,10 @@ def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _OneLine:
     spec = _tensor(graph.types[name], unsigned(values) if is_unsigned else values)
     if operand.constant != (name in graph.constants):
         spec["const"] = name in graph.constants
+    is_shape = graph.types[name].dtype == "shape"
+    places = [place for place in graph.dynamic.get(name, ()) if place < values.size]
+    if dynamic := places if is_shape else list(graph.dynamic_axes(name)):
+        spec["dynamic"] = dynamic
     return spec
 
 

@@ -81,6 +81,7 @@ class TargetSpec(StrictModel):
     max_rank: Annotated[int, Field(ge=0)] | None = Field(None, description="Of any one tensor")
     takes: Several[ElementType] | None = Field(None, description="The types that inputs may have")
     returns: Several[ElementType] | None = Field(None, description="The same for outputs")
+    dynamic_shapes: bool = Field(False, description="Whether it takes cases with dynamic axes")
     markers: Several[str] = Field([], description="Run only the cases that have one of these")
     constants: Several[str] = Field([], description="Operands to make constants of the graph")
     check_prefixes: Several[str] = Field([], description="More FileCheck prefixes to heed")
@@ -190,7 +191,9 @@ class Target:
 
 def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:
     """Return a target with no lists, which runs all of these suites on a backend."""
-    spec = TargetSpec(suite=["."], backend=backend, include=[Entry(test=["*"])])
+    spec = TargetSpec(
+        suite=["."], backend=backend, include=[Entry(test=["*"])], dynamic_shapes=True
+    )
     return Target(backend, spec, Path.cwd(), suites)
 
 

@@ -107,10 +107,12 @@ def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device
 def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
     """Name the key, such as `level`, by which a target leaves a case out, or return "".
 
-    `markers` applies only to cases `in_suite`, that is, in one of the target's own suites.
+    `markers` and `dynamic_shapes` apply only to cases `in_suite`: in the target's own suites.
     """
     if in_suite and spec.markers and case.markers.isdisjoint(spec.markers):
         return "markers"
+    if in_suite and case.needs_dynamic_shapes and not spec.dynamic_shapes:
+        return "dynamic_shapes"
     claims = spec.profiles is not None or spec.extensions is not None
     limits = (spec.max_elements, spec.max_rank, spec.takes, spec.returns)
     has_limits = claims or spec.level == "8K" or any(limit is not None for limit in limits)

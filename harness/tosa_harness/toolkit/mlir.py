@@ -1,7 +1,8 @@
 """MLIR text, for a backend that needs more than `graph.to_mlir()`.
 
 `write_function` writes one graph as a function of any name, so that many graphs can share a
-module. `DTYPES` maps MLIR's names of element types to the harness's.
+module. `type_in` spells the type that one of the graph's tensors has there, with any `?`.
+`DTYPES` maps MLIR's names of element types to the harness's.
 
 `read_generic` reads a compiler's own output, in MLIR's generic form, as a `GenericModule` of
 `GenericOperation`s, and raises `Unreadable` if it cannot. A region is a set of `Block`s by label,
@@ -18,6 +19,7 @@ from tosa_harness.formats.mlir.generic import (
 )
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.spelling import DTYPES
+from tosa_harness.formats.mlir.writer import type_in
 
 __all__ = [
     "DTYPES",
@@ -27,5 +29,6 @@ __all__ = [
     "GenericOperation",
     "Unreadable",
     "read_generic",
+    "type_in",
     "write_function",
 ]

@@ -13,6 +13,8 @@ from typing import Any
 from tosa_harness.tosa.types import Tensor, TensorType
 from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
+Axes = tuple[int, ...]
+
 
 @dataclass(frozen=True, eq=False)
 class Node:
@@ -58,6 +60,18 @@ class Graph:
     """The highest rank that is valid: the specification's limit, unless a test lowers it."""
     version: Version = DEFAULT_VERSION
     """The version of the specification by which the graph is validated and judged."""
+    dynamic: Mapping[str, Axes] = field(default_factory=dict)
+    """By tensor, the axes whose size a compiler is not told: see `dynamic.py`.
+
+    For a shape operand such as RESHAPE's, these are the places of the sizes that the compiler must
+    infer. Only the MLIR writer heeds the marks, and `types` has the real sizes either way.
+    """
+
+    def dynamic_axes(self, name: str) -> Axes:
+        """Return the axes of a tensor that MLIR writes as `?`. A constant has none."""
+        if name not in self.dynamic or name in self.constants or self.types[name].dtype == "shape":
+            return ()
+        return tuple(axis for axis in self.dynamic[name] if axis < len(self.types[name].shape))
 
     def walk(self) -> Iterator[tuple[Graph, Node]]:
         """Yield each node, those of regions too, with the graph or region that holds it."""

@@ -215,6 +215,11 @@ class Operator:
 
     It is used where a graph's tensors are resized, as when a failing graph is shrunk.
     """
+    inferred_sizes: Callable[..., Tensor] | None = None
+    """For an operator whose last operand may hold -1 in MLIR, puts in the sizes that -1 stands for.
+
+    It takes the first operand's type, and then the values of the others.
+    """
     cost: Callable[[Sequence[int]], int] = cost_by_size
     """Estimates a node's work, in element operations, from its operands' and results' sizes."""
 

@@ -68,7 +68,7 @@ class Function:
     body_at: int
 
 
-@dataclass
+@dataclass(eq=False)
 class Module:
     """An MLIR file's text, with an index of what it declares. `declare` fills the index."""
 

@@ -6,12 +6,14 @@ An operator's *record* is the `Operator` object that holds all that is particula
 Every fault is a `ValueError`, to which `reader.py` adds the operation and its line.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from tosa_harness.formats.limits import sized
+from tosa_harness.formats.mlir.inferred_sizes import INFERRED
 from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.operations import Operation
 from tosa_harness.formats.mlir.scanner import Elements, Number
@@ -22,10 +24,29 @@ from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.types import DType, TensorType
 from tosa_harness.tosa.validate import make_call, result_types
 
 _OTHER_VERSION = "the file may be of another version of TOSA than 1.0"
+
+
+class SizeClash(ValueError):
+    """An operation does not take the types that it is given. Other sizes of the inputs might do.
+
+    The search in `sizes.py` is guided by `shapes`, those that the operation has or states, and by
+    `wrong_sizes`, the number of sizes that differ from stated ones where that is the fault.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        stated: Sequence[Declared],
+        found: Sequence[TensorType],
+        wrong_sizes: float = math.inf,
+    ) -> None:
+        super().__init__(cause)
+        self.shapes = [one.shape or () for one in stated] + [one.shape for one in found]
+        self.wrong_sizes = wrong_sizes
 
 
 def record_for(op: Operation) -> Operator:
@@ -105,61 +126,55 @@ def check_signs(
         raise ValueError("it does not compute on unsigned types")
 
 
-def _inferred_dimension(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
-    """Return the size that RESHAPE's one -1 stands for, or None if it has no such meaning."""
-    # With one -1 among the sizes, negating their product gives that of the others.
-    others = -int(sizes.prod())
-    is_plain = others > 0 and (sizes == -1).sum() == 1
-    return tensors.types[inputs[0]].size // others if is_plain else None
-
-
-def _sizes_to_the_end(sizes: Tensor, inputs: list[str], tensors: Tensors) -> Any:
-    """Return the sizes that -1 stands for in SLICE: from the start to the end of each axis."""
-    shape, start = tensors.types[inputs[0]].shape, tensors.constants.get(inputs[1])
-    if start is None or not start.shape == sizes.shape == (len(shape),):
-        return None
-    return shape - start
-
-
-_MEANING_OF_MINUS_ONE = {"tosa.reshape": _inferred_dimension, "tosa.slice": _sizes_to_the_end}
-"""The operations whose last operand MLIR allows to hold -1, which the specification does not."""
-
-
-def with_sizes_filled(op: Operation, inputs: list[str], tensors: Tensors) -> list[str]:
+def with_sizes_filled(record: Operator, inputs: list[str], tensors: Tensors) -> list[str]:
     """Return the operands, with a new constant for the sizes if MLIR left some to be inferred."""
-    infer = _MEANING_OF_MINUS_ONE.get(op.name)
-    sizes = tensors.constants.get(inputs[-1]) if infer else None
-    if infer is None or sizes is None or not (sizes == -1).any():
+    if not record.inferred_sizes or not all(name in tensors.constants for name in inputs[1:]):
         return inputs
-    if (inferred := infer(sizes, inputs, tensors)) is None:
-        return inputs  # the validator will refuse the -1
-    filled = np.where(sizes == -1, inferred, sizes)
-    return [*inputs[:-1], tensors.new(inputs[-1], tensors.types[inputs[-1]], filled)]
+    data, *shapes = inputs
+    written = [tensors.constants[name] for name in shapes]
+    if not (places := tuple(map(int, np.flatnonzero(written[-1] == INFERRED)))):
+        return inputs
+    # A -1 that has no meaning stays, for the validator to refuse.
+    filled = record.inferred_sizes(tensors.types[data], *written)
+    name = tensors.new(shapes[-1], tensors.types[shapes[-1]], filled, dynamic=places)
+    return [*inputs[:-1], name]
 
 
 def fixed_types(
     op: str, attrs: dict[str, Any], inputs: list[str], results: list[Declared], tensors: Tensors
 ) -> list[TensorType]:
-    """Return the results' types, with dynamic dimensions as the operands fix them."""
+    """Return the results' types, with dynamic dimensions as the operands fix them.
+
+    Where every size is stated, checking the operation is left to the validator.
+    """
     static = [tensor_type for one in results if (tensor_type := one.static)]
-    if len(static) == len(results):
+    is_static = len(static) == len(results)
+    if is_static and not any(name in tensors.dynamic for name in inputs):
         return static
     types = [tensors.types[name] for name in inputs]
     operands = [tensors.constants.get(n, tensors.types[n].placeholder()) for n in inputs]
     dtypes = [one.dtype for one in results]
     try:
+        record, declared_types = record_of(op, attrs), static if is_static else ()
         call = make_call(
-            record_of(op, attrs), types, operands, attrs, (), dtypes, beyond_profiles=True
+            record, types, operands, attrs, declared_types, dtypes, beyond_profiles=True
         )
         found = [sized(tensor_type.dtype, tensor_type.shape) for tensor_type in result_types(call)]
     except InvalidGraph as error:
-        raise ValueError(f"with the sizes that the inputs have, {error}") from None
+        raise SizeClash(f"with the sizes that the inputs have, {error}", results, types) from None
     check_fit("its results", results, found)
     return found
 
 
 def check_fit(what: str, stated: Sequence[Declared], found: Sequence[TensorType]) -> None:
     """Check that the types that the file states agree with those that the graph has."""
-    if len(stated) != len(found) or not all(map(Declared.admits, stated, found)):
-        said, actual = (", ".join(map(str, types)) for types in (stated, found))
-        raise ValueError(f"{what} are stated as ({said}), but are ({actual})")
+    if len(stated) == len(found) and all(map(Declared.admits, stated, found)):
+        return
+    said, actual = (", ".join(map(str, types)) for types in (stated, found))
+    wrong_sizes = sum(
+        wanted not in (None, size)
+        for one, tensor_type in zip(stated, found, strict=False)
+        for wanted, size in zip(one.shape or (), tensor_type.shape, strict=False)
+    )
+    cause = f"{what} are stated as ({said}), but are ({actual})"
+    raise SizeClash(cause, stated, found, wrong_sizes or math.inf)

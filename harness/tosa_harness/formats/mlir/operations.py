@@ -211,7 +211,7 @@ def _constant(scanner: Scanner, op: Operation) -> None:
     """Read `dense<...> : T`, which IREE's dynamic constants follow with `-> T`."""
     op.attrs = scanner.dictionary() | {"value": scanner.attribute()}
     if scanner.take("->"):
-        scanner.type()
+        op.result_types = [scanner.type()]
 
 
 def _comparison(scanner: Scanner, op: Operation) -> None:

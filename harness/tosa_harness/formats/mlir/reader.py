@@ -34,7 +34,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.types import DType, TensorType
+from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 MAX_OPERATIONS = 200_000
 
@@ -44,15 +44,35 @@ _VERDICT = TensorType(DType.BOOL, ())
 """The type of a *verdict*: a bool that a branch returns, which is true if all its checks held."""
 
 
-def read_function(module: Module, function: Function, arguments: list[TensorType]) -> Trial:
+class Misfit(Unreadable):
+    """The function cannot be read with these sizes of its arguments, though others might do."""
+
+    def __init__(self, op: Operation, clash: nodes.SizeClash, operations_read: int) -> None:
+        super().__init__(op.at, str(op.fault(str(clash))))
+        self.clash, self.operations_read = clash, operations_read
+
+
+@dataclass
+class Parsed:
+    """What has been parsed of a file, kept while one function is read with several sizes."""
+
+    bodies: dict[str, Region] = field(default_factory=dict)
+    constants: dict[int, tuple[TensorType, Tensor]] = field(default_factory=dict)
+    """By the offset of the operation that states them."""
+
+
+def read_function(
+    module: Module, function: Function, arguments: list[TensorType], parsed: Parsed
+) -> Trial:
     """Return the function as a `Trial`, which lacks only the data for its arguments.
 
     `arguments` are their types, with any dynamic dimensions settled.
     """
-    reader = _Reader(module, function)
+    reader = _Reader(module, function, parsed)
     tensors, top = reader.tensors, reader.top
     for port, tensor_type in zip(function.arguments, arguments, strict=True):
-        top.inputs.append(tensors.new(port.name, tensor_type))
+        dynamic = declared(module, port.type).dynamic_axes(tensor_type)
+        top.inputs.append(tensors.new(port.name, tensor_type, dynamic=dynamic))
     body = reader.body(function)
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
@@ -60,7 +80,7 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
     reader.reserved, reader.inputs_and_outputs = set(names), set(top.inputs)
     results = reader.block(top, body, top.inputs, {}, "func.return")
-    with _reported_at(body.operations[-1]):
+    with reader.reported_at(body.operations[-1]):
         stated = [declared(module, port.type) for port in function.results]
         nodes.check_fit("the function's results", stated, [tensors.types[n] for n in results])
     for result, name in zip(results, names, strict=True):
@@ -78,21 +98,13 @@ def read_function(module: Module, function: Function, arguments: list[TensorType
     return Trial(top.graph(), inputs, reader.expect)
 
 
-@contextmanager
-def _reported_at(op: Operation) -> Iterator[None]:
-    """Turn a `ValueError` into an error at this operation's line."""
-    try:
-        yield
-    except ValueError as error:
-        raise op.fault(str(error)) from None
-
-
 @dataclass
 class _Reader:
     """The state of reading one function, with the functions that it calls."""
 
     module: Module
     function: Function
+    parsed: Parsed
     tensors: Tensors = field(default_factory=Tensors)
     names: Mapping[str, str] = field(default_factory=dict)
     """For each `%value` that the function returns, the name of that result."""
@@ -106,7 +118,6 @@ class _Reader:
     expect: dict[str, Expected] = field(default_factory=dict)
     variables: set[str] = field(default_factory=set)
     """The module's variables that the graph declares so far."""
-    bodies: dict[str, Region] = field(default_factory=dict)
     depth: int = 0
     operations_read: int = 0
 
@@ -114,9 +125,19 @@ class _Reader:
         self.top = Scope(self.tensors)
 
     def body(self, function: Function) -> Region:
-        if function.name not in self.bodies:
-            self.bodies[function.name] = self.module.body(function)
-        return self.bodies[function.name]
+        if function.name not in self.parsed.bodies:
+            self.parsed.bodies[function.name] = self.module.body(function)
+        return self.parsed.bodies[function.name]
+
+    @contextmanager
+    def reported_at(self, op: Operation) -> Iterator[None]:
+        """Turn a `ValueError` into an error at this operation's line."""
+        try:
+            yield
+        except nodes.SizeClash as clash:
+            raise Misfit(op, clash, self.operations_read) from None
+        except ValueError as error:
+            raise op.fault(str(error)) from None
 
     def output(self, name: str, wanted: str = "") -> str:
         """Make a tensor an output, under the name `wanted` if that is given, and return its name.
@@ -129,7 +150,7 @@ class _Reader:
             or name in self.tensors.opaque
             or wanted not in ("", name)
         ):
-            name = top.add(RETURN_AS_IS, [name], wanted or name, tensor_type)
+            name = top.add(RETURN_AS_IS, [name], wanted or name)
         elif name in self.tensors.constants:
             values = np.asarray(self.tensors.constants[name], order="C")
             self.leading.append(constant_node(name, tensor_type.dtype, values))
@@ -155,10 +176,10 @@ class _Reader:
         values: Values = ChainMap(dict(zip(region.arguments, arguments, strict=True)), outer)
         self.depth += 1
         for op in region.operations[:-1]:
-            with _reported_at(op):
+            with self.reported_at(op):
                 self._operation(scope, op, values)
         self.depth -= 1
-        with _reported_at(region.operations[-1]):
+        with self.reported_at(region.operations[-1]):
             return _tensors_only(_operands(region.operations[-1], values))
 
     def _operation(self, scope: Scope, op: Operation, values: Values) -> None:
@@ -201,12 +222,16 @@ class _Reader:
 
     def _constant(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
         """Read a constant. One that the compiler may not fold becomes an input, outside regions."""
-        tensor_type, values = tensor(self.module, op.attrs.get("values", op.attrs.get("value")))
+        if op.at not in self.parsed.constants:
+            attribute = op.attrs.get("values", op.attrs.get("value"))
+            self.parsed.constants[op.at] = tensor(self.module, attribute)
+        tensor_type, values = self.parsed.constants[op.at]
         stated = self._declared(op.result_types)
         if stated:
             nodes.check_fit("its values", stated, [tensor_type])
-        name = self.tensors.new(self._name(op), tensor_type)
         is_input = op.name in OPAQUE_CONSTANTS and scope is self.top
+        dynamic = stated[0].dynamic_axes(tensor_type) if stated and is_input else ()
+        name = self.tensors.new(self._name(op), tensor_type, dynamic=dynamic)
         (self.tensors.opaque if is_input else self.tensors.constants)[name] = values
         return [name]
 
@@ -220,10 +245,22 @@ class _Reader:
         return results
 
     def _cast(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
-        """These casts change only how a type is written, so their results are their operands."""
-        types = [self.tensors.types[name] for name in inputs]
-        nodes.check_fit("its results", self._declared(op.result_types), types)
-        return inputs
+        """These casts change only how a type is written, so their results are their operands.
+
+        A cast that hides a constant's sizes is the exception. Only an input can have dynamic axes
+        and stated values, so the result is one.
+        """
+        types, stated = [self.tensors.types[n] for n in inputs], self._declared(op.result_types)
+        nodes.check_fit("its results", stated, types)
+        results = list(inputs)
+        for index, (name, one) in enumerate(zip(inputs, stated, strict=True)):
+            values, dynamic = self.tensors.known(name), one.dynamic_axes(types[index])
+            if values is not None and dynamic and scope is self.top:
+                results[index] = self.tensors.new(
+                    self._name(op, index), types[index], None, dynamic
+                )
+                self.tensors.opaque[results[index]] = values
+        return results
 
     def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
         """Inline the function that is called."""
@@ -241,8 +278,8 @@ class _Reader:
         nodes.check_signs(record, attrs, self._declared(op.operand_types), stated)
         if record.is_variable:
             attrs["name"] = self._variable(record, attrs["name"])
-        inputs = nodes.with_sizes_filled(op, inputs, tensors)
-        added_types: list[TensorType] = []
+        inputs = nodes.with_sizes_filled(record, inputs, tensors)
+        added_types: list[Declared] = []
         if op.regions:
             names = [name for name, one in record.attributes.items() if one.kind == "graph"]
             graphs, inputs, added_types = self._regions(op, record, inputs, values)
@@ -250,11 +287,11 @@ class _Reader:
         # The node may have more results than the operation: see `_regions`. The file has no names
         # for those, and a branch's last one is the verdict of the checks within it.
         stated_count = len(stated)
-        stated += [Declared(tensor_type.dtype, tensor_type.shape) for tensor_type in added_types]
+        stated += added_types
         types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors)
         outputs = [
-            tensors.new(self._name(op, index), tensor_type)
-            for index, tensor_type in enumerate(types)
+            tensors.new(self._name(op, index), tensor_type, dynamic=one.dynamic_axes(tensor_type))
+            for index, (one, tensor_type) in enumerate(zip(stated, types, strict=True))
         ]
         location = self.module.where(op)
         scope.nodes.append(Node(record.name, tuple(inputs), tuple(outputs), attrs, location))
@@ -267,7 +304,7 @@ class _Reader:
         declaration = self.module.variables.get(name)
         if declaration and record.role != "declare_variable" and name not in self.variables:
             scope = Scope(self.tensors)
-            with _reported_at(declaration):
+            with self.reported_at(declaration):
                 self._node(scope, declaration, [], {})
             self.variables.add(name)
             self.leading += scope.nodes
@@ -277,7 +314,7 @@ class _Reader:
 
     def _regions(
         self, op: Operation, record: Operator, inputs: list[str], values: Values
-    ) -> tuple[list[Graph], list[str], list[TensorType]]:
+    ) -> tuple[list[Graph], list[str], list[Declared]]:
         """Read the regions of a control-flow operation.
 
         Return them, the node's operands, and the types of any results that the node has beyond the
@@ -293,9 +330,7 @@ class _Reader:
             # given.
             names = region.arguments or [f"%unused{index}" for index in range(len(given))]
             pairs = zip(names, given, strict=False)
-            scope.inputs = [
-                self.tensors.new(self._tensor_name(n), types[outer]) for n, outer in pairs
-            ]
+            scope.inputs = [self.tensors.like(self._tensor_name(n), outer) for n, outer in pairs]
             arguments = scope.inputs if region.arguments else []
             scope.outputs = self.block(scope, region, arguments, values, "tosa.yield")
             scopes.append(scope)
@@ -304,11 +339,11 @@ class _Reader:
         if is_loop:
             # The second region is the loop's body.
             scopes[1].outputs += captured
-            added = [types[name] for name in captured]
+            added = [Declared.of(types[n], self.tensors.dynamic.get(n, ())) for n in captured]
         elif any(scope.verdicts for scope in scopes):
             for scope in scopes:
                 scope.outputs.append(self._all_of(scope))
-            added = [_VERDICT]
+            added = [Declared.of(_VERDICT)]
         for scope in scopes:
             scope.inputs += captured
         return [scope.graph() for scope in scopes], inputs + captured, added
@@ -317,7 +352,7 @@ class _Reader:
         """Return a bool that is true if all the checks in a region held."""
 
         def both(first: str, second: str) -> str:
-            return scope.add(ALL_CHECKS_HOLD, [first, second], "checks_hold", _VERDICT)
+            return scope.add(ALL_CHECKS_HOLD, [first, second], "checks_hold")
 
         return reduce(both, scope.verdicts or [self._truth(True)])
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.graph import Axes, Graph, Node
 from tosa_harness.tosa.types import Tensor, TensorType
 
 
@@ -23,9 +23,13 @@ class Tensors:
     constants: dict[str, Tensor] = field(default_factory=dict)
     opaque: dict[str, Tensor] = field(default_factory=dict)
     """The constants that the compiler may not see. They become inputs with these values."""
+    dynamic: dict[str, Axes] = field(default_factory=dict)
+    """What becomes `Graph.dynamic`: the axes that the file writes as `?`."""
     _uses: dict[str, int] = field(default_factory=dict)
 
-    def new(self, wanted: str, tensor_type: TensorType, values: Tensor | None = None) -> str:
+    def new(
+        self, wanted: str, tensor_type: TensorType, values: Tensor | None = None, dynamic: Axes = ()
+    ) -> str:
         """Add a tensor, or with `values` a constant, and return the unused name that it gets."""
         name = wanted
         while name in self.types:
@@ -34,7 +38,13 @@ class Tensors:
         self.types[name] = tensor_type
         if values is not None:
             self.constants[name] = values
+        if dynamic:
+            self.dynamic[name] = dynamic
         return name
+
+    def like(self, wanted: str, other: str) -> str:
+        """Add a tensor with another's type and dynamic axes, and return its name."""
+        return self.new(wanted, self.types[other], dynamic=self.dynamic.get(other, ()))
 
     def known(self, name: str) -> Tensor | None:
         """Return a tensor's values if the file states them, even if they are `opaque`."""
@@ -54,11 +64,12 @@ class Scope:
     verdicts: list[str] = field(default_factory=list)
     """Bools that are false if a check in this region has failed."""
 
-    def add(
-        self, op: str, inputs: list[str], name: str, tensor_type: TensorType, **attrs: Any
-    ) -> str:
-        """Append a node that the file does not have, and return the name of its result."""
-        name = self.tensors.new(name, tensor_type)
+    def add(self, op: str, inputs: list[str], name: str, **attrs: Any) -> str:
+        """Append a node that the file does not have, and return the name of its result.
+
+        The result has the first operand's type.
+        """
+        name = self.tensors.like(name, inputs[0])
         self.nodes.append(Node(op, tuple(inputs), (name,), attrs))
         return name
 
@@ -88,4 +99,8 @@ class Scope:
         }
         types = {n: self.tensors.types[n] for n in (*self.inputs, *constants, *self._results)}
         inputs, outputs = tuple(self.inputs), tuple(self.outputs)
-        return Graph(tuple(self.nodes), types, inputs, outputs, constants, beyond_profiles=True)
+        nodes, marks = tuple(self.nodes), self.tensors.dynamic
+        dynamic = {name: marks[name] for name in types if name in marks}
+        return Graph(
+            nodes, types, inputs, outputs, constants, beyond_profiles=True, dynamic=dynamic
+        )

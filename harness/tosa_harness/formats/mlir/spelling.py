@@ -8,6 +8,7 @@ import re
 
 import numpy as np
 
+from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to, unsigned
 
 ELEMENT_TYPES = {dtype: str(dtype) for dtype in DType} | {
@@ -45,13 +46,15 @@ def symbol(name: str) -> str:
     return "@" + (name if re.fullmatch(r"[A-Za-z_][\w$.]*", name, re.ASCII) else quoted(name))
 
 
-def tensor_type(type_: TensorType) -> str:
-    return f"tensor<{''.join(f'{size}x' for size in type_.shape)}{ELEMENT_TYPES[type_.dtype]}>"
+def tensor_type(type_: TensorType, dynamic: Axes = ()) -> str:
+    """Spell a tensor's type, with `?` for the size of each axis in `dynamic`."""
+    sizes = ("?x" if axis in dynamic else f"{size}x" for axis, size in enumerate(type_.shape))
+    return f"tensor<{''.join(sizes)}{ELEMENT_TYPES[type_.dtype]}>"
 
 
-def value_type(type_: TensorType) -> str:
+def value_type(type_: TensorType, dynamic: Axes = ()) -> str:
     """Spell the type of an operand or a result, which may be a shape."""
-    return f"!tosa.shape<{type_.size}>" if type_.dtype == "shape" else tensor_type(type_)
+    return f"!tosa.shape<{type_.size}>" if type_.dtype == "shape" else tensor_type(type_, dynamic)
 
 
 def number(dtype: DType, value: float) -> str:

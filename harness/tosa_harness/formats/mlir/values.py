@@ -19,6 +19,7 @@ from tosa_harness.formats.mlir.module import Module
 from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.spelling import DTYPES, ELEMENT_TYPES
 from tosa_harness.tosa.arguments import Attribute
+from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
 
 _ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
@@ -45,12 +46,24 @@ class Declared:
     shape: tuple[int | None, ...] | None
     unsigned: bool = False
 
+    @classmethod
+    def of(cls, tensor_type: TensorType, dynamic: Axes = ()) -> "Declared":
+        """Declare a tensor type, leaving the sizes of the axes in `dynamic` open."""
+        sizes = (None if axis in dynamic else n for axis, n in enumerate(tensor_type.shape))
+        return cls(tensor_type.dtype, tuple(sizes))
+
     @property
     def static(self) -> TensorType | None:
         """The tensor type, if every dimension is stated."""
         if self.shape is None or None in self.shape:
             return None
         return sized(self.dtype, tuple(size or 0 for size in self.shape))
+
+    def dynamic_axes(self, tensor_type: TensorType) -> Axes:
+        """Return the axes of a tensor of this declaration whose sizes it leaves open."""
+        if self.shape is None:
+            return tuple(range(len(tensor_type.shape)))
+        return tuple(axis for axis, size in enumerate(self.shape) if size is None)
 
     def admits(self, tensor_type: TensorType) -> bool:
         """Say whether a tensor of this type fits the declaration."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.formats.mlir.inferred_sizes import with_sizes_as_written
 from tosa_harness.formats.mlir.spelling import (
     ELEMENT_TYPES,
     NAME_ATTRIBUTE,
@@ -46,6 +47,13 @@ def write_function(graph: Graph, name: str) -> str:
     results = [f"{scope.type(one)} {_named(one)}" for one in graph.outputs]
     body = [*scope.statements(), scope.operation("func.return", graph.outputs)]
     return function.text(f"({', '.join(arguments)}) -> ({', '.join(results)})", body)
+
+
+def type_in(graph: Graph, name: str) -> str:
+    """Spell a tensor's type as the graph's function has it, with `?` for each dynamic axis."""
+    if name not in graph.types:
+        return value_type(_UNDECLARED)
+    return value_type(graph.types[name], graph.dynamic_axes(name))
 
 
 def _named(name: str) -> str:
@@ -85,7 +93,7 @@ class Scope:
     """Writes one graph: a function's body, or a region."""
 
     def __init__(self, function: Function, graph: Graph) -> None:
-        self.function, self.graph = function, graph
+        self.function, self.graph = function, with_sizes_as_written(graph)
         self._values: dict[str, str] = {}
 
     def define(self, name: str) -> str:
@@ -96,7 +104,7 @@ class Scope:
         return self._values[name]
 
     def type(self, name: str) -> str:
-        return value_type(self.graph.types.get(name, _UNDECLARED))
+        return type_in(self.graph, name)
 
     def statements(self) -> list[str]:
         """Write the constants and the nodes."""

@@ -86,8 +86,21 @@ def _flat_shape(input1: TensorType, shape: Tensor) -> Tensor:
     )
 
 
+def _size_that_remains(input1: TensorType, shape: Tensor) -> Tensor:
+    """Replace one -1 by the size that gives the shape as many elements as the input."""
+    others = -int(shape.prod())  # with one -1 among the sizes, this is the product of the rest
+    if others <= 0 or (shape == -1).sum() != 1:
+        return shape
+    return np.where(shape == -1, input1.size // others, shape)
+
+
 @operator(
-    modes=_MOVED, shape=_reshape_shape, precision=exact, only_moves=True, refit_shape=_flat_shape
+    modes=_MOVED,
+    shape=_reshape_shape,
+    precision=exact,
+    only_moves=True,
+    refit_shape=_flat_shape,
+    inferred_sizes=_size_that_remains,
 )
 def reshape(input1: Tensor, shape: ConstShape) -> Tensor:
     return input1.reshape(shape)
@@ -111,7 +124,20 @@ def _slice_shape(call: Call) -> Shape:
     return tuple(size)
 
 
-@operator(modes=_MOVED, shape=_slice_shape, precision=exact, only_moves=True)
+def _sizes_to_the_end(input1: TensorType, start: Tensor, size: Tensor) -> Tensor:
+    """Replace each -1 by the size that reaches from the start to the end of its axis."""
+    if not start.shape == size.shape == (len(input1.shape),):
+        return size
+    return np.where(size == -1, input1.shape - start, size)
+
+
+@operator(
+    modes=_MOVED,
+    shape=_slice_shape,
+    precision=exact,
+    only_moves=True,
+    inferred_sizes=_sizes_to_the_end,
+)
 def slice_(input1: Ranked, start: ConstShape, size: ConstShape) -> Tensor:
     return input1[tuple(map(slice, start, start + size))]
 
