@@ -18,8 +18,14 @@ cases:
       output: {dtype: i8, values: [2, -3, -1, 0]}
 
   - use: builtin:binary
+    let: {undefined_splats: {input2: [minus_ones, lowest]}}
     generate: {attrs: {round: true}}
 
   - name: unrounded
     matrix: {dtype: "{{ modes }}", data: [random, edges, exhaustive], constant: [none, input2]}
     generate: {shapes: [[63, 33], [63, 33]], attrs: {round: false}}
+
+  - name: unrounded
+    use: builtin:refused
+    generate: {attrs: {round: false}}
+    matrix: {fault: "{{ BAD_BROADCASTS }}"}

@@ -64,7 +64,8 @@ cases:
 
   - name: zero_point
     use: builtin:refused
-    matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input_zp, output_zp]}
+    where: dtype != 'i8'
+    matrix: {dtype: "{{ modes }}", operand: [input_zp, output_zp]}
     generate:
       shapes: [[1, 2, 2, 1]]
       stated: "{{ {operand: [1]} }}"

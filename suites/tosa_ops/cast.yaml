@@ -47,3 +47,15 @@ cases:
       output: {dtype: bf16, values: [16908288, -16908288]}
 
   - use: builtin:unary
+
+  # A folder casts a splat as one scalar, with code of its own for each kind of cast.
+  - name: folded
+    matrix:
+      dtype: "{{ modes }}"
+      value: >-
+        {{ [true] if dtype.input == 'bool'
+           else [2, integer_edges(dtype.input)[0]] if dtype.output == 'bool'
+           else [-3, integer_edges(dtype.input)[-1]] if dtype.input not in FLOATS
+           else [2.5, -1.5, 'inf', -60000] if dtype.output not in FLOATS
+           else [-0.0, 'nan'] + [-1e5 if dtype.input != 'f16' else -60000, 1.9921875] * (dtype.input[:3] != 'fp8') }}
+    generate: {constant: all, stated: {input: {shape: [3], values: "{{ value }}"}}}

@@ -33,9 +33,19 @@ cases:
     inputs: {input1: "{{ several(dtype.input1, layout.shapes) }}"}
     attrs: {axis: "{{ layout.axis }}"}
 
+  - name: highest_axis
+    inputs: {input1: "{{ several('f32', [[2, 1, 3, 1, 2, 2], [2, 1, 3, 1, 2, 3]]) }}"}
+    attrs: {axis: 5}
+
+  # Splats join to a splat only if they have the same bits.
+  - name: two_splats
+    matrix: {data: [[ones, minus_ones], [zeros, minus_zeros]]}
+    inputs: {input1: ["{{ tensor('f32', [2], data[0], true) }}", "{{ tensor('f32', [3], data[1], true) }}"]}
+    attrs: {axis: 0}
+
   - name: refused
     matrix:
-      dtype: [f32]
+      dtype: "{{ modes }}"
       fault:
         no_input: {shapes: [], axis: 0, result: [2, 3]}
         axis_negative: {shapes: [[2, 3], [2, 3]], axis: -1, result: [2, 6]}
@@ -43,7 +53,7 @@ cases:
         ranks_differ: {shapes: [[2, 3], [2, 3, 1]], axis: 0, result: [4, 3]}
         shapes_differ: {shapes: [[2, 3], [2, 4]], axis: 0, result: [4, 3]}
         result_shape: {shapes: [[2, 3], [2, 3]], axis: 0, result: [5, 3]}
-    inputs: {input1: "{{ several(dtype, fault.shapes) }}"}
+    inputs: {input1: "{{ several(dtype.input1, fault.shapes) }}"}
     attrs: {axis: "{{ fault.axis }}"}
-    outputs: {output: {dtype: "{{ dtype }}", shape: "{{ fault.result }}"}}
+    outputs: {output: {dtype: "{{ dtype.output }}", shape: "{{ fault.result }}"}}
     expect: error

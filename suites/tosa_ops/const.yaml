@@ -15,3 +15,14 @@ cases:
         splat: {shape: [5], data: splat}
         large: {shape: [33, 65], data: random}
     attrs: {values: "{{ tensor(dtype.output, layout.shape, layout.data) }}"}
+
+  - name: special_splat
+    matrix: {dtype: "{{ only(modes, FLOATS) }}", data: [minus_zeros, nans]}
+    attrs: {values: "{{ tensor(dtype.output, [5], data) }}"}
+
+  # The elements are equal, or all but the last are, yet the constant is no splat.
+  - name: nearly_a_splat
+    matrix:
+      dtype: [f32]
+      values: {zeros: [0.0, -0.0, 0.0], last: "{{ [1] * 66 + [1.0000001] }}"}
+    attrs: {values: {dtype: "{{ dtype }}", values: "{{ values }}"}}

@@ -44,7 +44,7 @@ cases:
         large: {shapes: [[1, 6, 10, 10, 8], [16, 3, 3, 3, 8], [16]]}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     generate: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
@@ -62,3 +62,34 @@ cases:
     generate:
       shapes: [[2, 5, 9, 8, 2], [2, 2, 2, 3, 2], [2]]
       attrs: {stride: [3, 2, 3], dilation: [2, 3, 2], pad: [1, 0, 2, 1, 3, 0]}
+
+  # Sums that end past a multiple of every vector width, so that a loop without its tail drops terms.
+  - name: tails
+    generate: {attrs: *plain}
+    matrix:
+      dtype: "{{ modes }}"
+      layout:
+        channels: {shapes: [[1, 2, 3, 5, 23], [7, 1, 2, 1, 23], [7]]}
+        pointwise: {shapes: [[1, 2, 2, 3, 71], [7, 1, 1, 1, 71], [7]]}
+        kernel: {shapes: [[1, 6, 6, 8, 1], [3, 5, 5, 7, 1], [3]]}
+    where: layout.shapes[0][-1] == 23 or dtype.weight != 'i4' and dtype.acc != 'f16'
+
+  # The largest values that level 8K allows, along one axis at a time.
+  - name: largest_attributes
+    generate: {attrs: *plain}
+    matrix:
+      dtype: [i8-i8-i32-i32, f32]
+      layout:
+        depth: {shapes: [[1, 3, 2, 1, 1], [2, 1, 1, 1, 1], [2]], attrs: {stride: [8192, 1, 1], dilation: [8192, 1, 1], pad: [8192, 8190, 0, 0, 0, 0]}}
+        width: {shapes: [[1, 1, 2, 3, 1], [2, 1, 1, 2, 1], [2]], attrs: {stride: [1, 1, 4096], dilation: [1, 1, 4096], pad: [0, 0, 0, 0, 4094, 8192]}}
+
+  - name: other_axis
+    use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 4, 2], [3, 2, 2, 2, 2], [3]], attrs: *plain}
+    matrix:
+      fault:
+        pad_negative: {attrs: {pad: [0, 0, 0, 0, 0, -1]}, result: [1, 3, 3, 2, 3]}
+        stride_zero: {attrs: {stride: [1, 1, 0]}, result: [1, 3, 3, 3, 3]}
+        dilation_zero: {attrs: {dilation: [1, 1, 0]}, result: [1, 3, 3, 4, 3]}
+        rest_in_the_height: {attrs: {stride: [1, 3, 1]}, result: [1, 3, 1, 3, 3]}
+        rest_in_the_width: {attrs: {stride: [1, 1, 3]}, result: [1, 3, 3, 1, 3]}

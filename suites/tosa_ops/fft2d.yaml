@@ -25,4 +25,8 @@ cases:
   - name: inverse
     use: builtin:fourier
     generate: {attrs: {inverse: true}}
-    where: fault is not defined
+
+  - name: parts_differ
+    use: builtin:refused
+    matrix: {inverse: [false, true]}
+    generate: {shapes: [[1, 2, 4], [1, 4, 2]], result: [1, 2, 4], attrs: {inverse: "{{ inverse }}"}}

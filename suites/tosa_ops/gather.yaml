@@ -25,7 +25,7 @@ cases:
         beyond_16_bits: {shapes: [[1, 70000, 1], [1, 65]]}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 5]], result: [2, 5, 4]}

@@ -9,6 +9,7 @@ cases:
       output: {dtype: i32, values: [0x80000000, -16, 0x80000000, 5]}
 
   - use: builtin:binary
+    let: {undefined_splats: {input2: [minus_ones, lowest]}}
 
   - name: narrow_types_wrap
     inputs:

@@ -17,4 +17,5 @@ cases:
       output: {dtype: i8, values: [127, 1, 15]}
 
   - use: builtin:binary
+    let: {undefined_splats: {input2: [minus_ones, lowest]}}
     where: dtype.input1 != 'i16'

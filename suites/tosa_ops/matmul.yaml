@@ -54,9 +54,14 @@ cases:
     where: data != 'lowest' or first(dtype) not in FLOATS
     generate: {shapes: [[1, 4, 600], [1, 600, 5]]}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         batches_differ: {shapes: [[2, 3, 4], [1, 4, 5]], result: [2, 3, 5]}
         depths_differ: {shapes: [[1, 3, 4], [1, 3, 5]], result: [1, 3, 5]}
         result_shape: {shapes: [[1, 3, 4], [1, 4, 5]], result: [1, 5, 3]}
+
+  # The sums end past a multiple of every vector width, so a loop without its tail drops terms.
+  - name: tails
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}"}
+    generate: {shapes: [[1, 7, 71], [1, 71, 7]]}

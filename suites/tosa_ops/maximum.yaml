@@ -26,3 +26,16 @@ cases:
     matrix: {dtype: "{{ modes }}"}
     inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
     graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]
+
+  # Where NaNs are ignored, a NaN is the identity, and an infinity no longer is.
+  - name: nan_ignored_constant
+    matrix: {dtype: [f32], constant: [input1, input2], value: [nans, lowest, highest]}
+    generate:
+      shapes: [[33], [33]]
+      data: "{{ [value, 'edges'] if constant == 'input1' else ['edges', value] }}"
+      attrs: {nan_mode: IGNORE}
+
+  - name: nan_ignored
+    use: builtin:refused
+    generate: {attrs: {nan_mode: IGNORE}}
+    matrix: {fault: "{{ BAD_BROADCASTS }}"}

@@ -25,3 +25,8 @@ cases:
     matrix: {dtype: "{{ modes }}"}
     inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
     graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]
+
+  # The product of two narrow splats needs the result's width.
+  - name: two_narrow_splats
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
+    generate: {shapes: [[3], [3]], data: [lowest, highest], constant: all}

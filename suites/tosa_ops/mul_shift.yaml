@@ -74,3 +74,11 @@ cases:
       shift: {dtype: i8, values: [63]}
     expect:
       output: {dtype: i32, values: [0, 0, 0]}
+
+  # A factor of 2^shift changes nothing. From a shift of 31 there is none, but 1 << shift may wrap to one.
+  - name: nearly_identities
+    matrix:
+      dtype: *i32
+      constant: [input1, input2]
+      scale: [[30, 1073741824], [31, -2147483648], [32, 1]]
+    generate: {shapes: [[33], [33]], data: edges, stated: "{{ {'shift': scale[:1], constant: scale[1:]} }}"}

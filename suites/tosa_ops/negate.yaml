@@ -24,5 +24,6 @@ cases:
 
   - name: zero_point
     use: builtin:refused
-    matrix: {dtype: "{{ only(modes, ['i16', 'f32']) }}", operand: [input1_zp, output_zp]}
+    where: dtype != 'i8'
+    matrix: {dtype: "{{ modes }}", operand: [input1_zp, output_zp]}
     generate: {shapes: [[3]], stated: "{{ {operand: [1]} }}"}

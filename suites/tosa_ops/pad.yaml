@@ -28,10 +28,15 @@ cases:
     where: value == 'highest' or dtype.input1 != 'bool' and (value != 'nans' or dtype.input1 in FLOATS)
     generate: {shapes: [[3], [1, 1], [1]], data: [random, random, "{{ value }}"], constant: none}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         negative: {shapes: [[2, 3], [0, 0, -1, 0]], result: [2, 2]}
         too_few_values: {shapes: [[2, 3], [1, 1]], result: [4, 3]}
         result_rank: {shapes: [[2, 3], [0, 0, 0, 1]], result: [2, 4, 1]}
         result_shape: {shapes: [[2, 3], [0, 0, 0, 1]], result: [2, 5]}
+
+  # A lowering may take a constant for 0, or pass it through another type.
+  - name: constant_pad_const
+    matrix: {dtype: "{{ only(modes, ['i8', 'i32', 'f32']) }}", value: "{{ ['lowest', 'highest'] + FLOAT_SPLATS[:2] * (dtype == 'f32') }}"}
+    generate: {shapes: [[3], [1, 1], [1]], data: [random, random, "{{ value }}"]}

@@ -9,6 +9,10 @@ cases:
       output: {dtype: f32, values: [1024, 3, 0.125, 1, 0]}
 
   - use: builtin:binary
+    let:  # these would repeat `zeros`, `lowest` and `highest`
+      undefined_splats:
+        input1: [minus_ones, minus_zeros, nans, lowest_finite, highest_finite]
+        input2: [nans, lowest_finite, highest_finite]
 
   # Compilers turn these into roots, products and quotients.
   - name: simple_exponents

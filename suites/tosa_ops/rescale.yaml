@@ -127,6 +127,34 @@ cases:
       per_channel: "{{ 'per_channel' in fault[1] }}"
     expect: error
 
+  # The same ERROR_IFs in the other modes in which a graph can meet them.
+  - name: refused_in_mode
+    use: builtin:rescale
+    matrix:
+      dtype: "{{ modes }}"
+      fault: >-
+        {{ ['double_round_without_scale32', 'per_channel_of_rank_0'] * (dtype != 'i32-i8')
+           + ['input_zp'] * (dtype.input != 'i8' and dtype not in ['i16-i8', 'i32-i8'])
+           + ['output_zp'] * (dtype.output != 'i8' and dtype.input != 'i8')
+           + ['scale32'] * (dtype in ['i48-i16', 'i48-i32'])
+           + ['unsigned_both'] * (dtype in ['i8-i16', 'i16-i8', 'i16-i16'])
+           + ['unsigned_input', 'unsigned_output'] * (dtype in ['i16-i32', 'i32-i16', 'i32-i32', 'i48-i16', 'i48-i32']) }}
+    let:
+      shape: "{{ [] if fault == 'per_channel_of_rank_0' else [3] }}"
+      zero_points: "{{ [(fault == 'input_zp') | int, (fault == 'output_zp') | int] }}"
+      unsigned: "{{ fault[9:] if fault.startswith('unsigned_') else 'neither' }}"
+      rounding: "{{ 'DOUBLE_ROUND' if fault == 'double_round_without_scale32' else 'SINGLE_ROUND' }}"
+      scale32: "{{ fault == 'scale32' or dtype.input != 'i48' and rounding == 'SINGLE_ROUND' }}"
+      per_channel: "{{ not shape }}"
+    expect: error
+
+  # A lowering takes a splat of multipliers or of shifts for a scalar. The other may still vary.
+  - name: splat_scales
+    use: builtin:rescale
+    matrix: {dtype: [i32-i8], multipliers: [splat, random], shifts: [splat, random]}
+    where: "'splat' in [multipliers, shifts]"
+    let: {shape: [5, 7], per_channel: true}
+
   - name: unsigned_scales
     use: builtin:rescale
     matrix:

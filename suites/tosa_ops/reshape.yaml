@@ -22,7 +22,7 @@ cases:
         flatten: {shapes: [[4, 33, 65], [8580]]}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         size: {shapes: [[2, 3], [7]], result: [7]}

@@ -45,10 +45,10 @@ cases:
     where: *fits
     generate: {attrs: *attrs}
 
-  - use: builtin:refused
-    generate: {attrs: {mode: BILINEAR}}
+  - use: builtin:refused_in_each_mode
+    generate: {attrs: {mode: "{{ 'NEAREST_NEIGHBOR' if dtype.output in ['i8', 'i16'] else 'BILINEAR' }}"}}
     matrix:
-      fault:
+      fault: &faults
         side_too_long: {shapes: [[1, 1, 16384, 1], [1, 1, 1, 1], [0, 0], [0, 0]], result: [1, 1, 16384, 1]}
         scale_zero: {shapes: [[1, 2, 2, 1], [1, 0, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
         numerator_too_large: {shapes: [[1, 2, 2, 1], [2049, 2049, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
@@ -60,6 +60,42 @@ cases:
         scale_leaves_a_rest: {shapes: [[1, 4, 2, 1], [1, 2, 1, 1], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
         result_height: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 4, 3, 1]}
         result_width: {shapes: [[1, 2, 2, 1], [2, 1, 2, 1], [0, 0], [0, 0]], result: [1, 3, 4, 1]}
+
+  - name: nearest
+    use: builtin:refused_in_each_mode
+    generate: {attrs: {mode: NEAREST_NEIGHBOR}}
+    matrix: {fault: *faults, dtype: [f16, bf16, f32]}
+
+  - name: other_axis
+    use: builtin:refused
+    generate: {attrs: *attrs}
+    matrix:
+      mode: *modes
+      fault:
+        side_too_long: {shapes: [[1, 16384, 1, 1], [1, 1, 1, 1], [0, 0], [0, 0]], result: [1, 16384, 1, 1]}
+        scale_zero: {shapes: [[1, 2, 2, 1], [1, 1, 0, 1], [0, 0], [0, 0]], result: [1, 2, 1, 1]}
+        numerator_too_large: {shapes: [[1, 2, 2, 1], [1, 1, 2049, 2049], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        shrinks_too_far: {shapes: [[1, 2, 17, 1], [1, 1, 1, 16], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+        offset_x_too_low: {shapes: [[1, 2, 2, 1], [1, 1, 1, 1], [0, -2], [0, 0]], result: [1, 2, 4, 1]}
+        offset_y_too_high: {shapes: [[1, 18, 2, 1], [1, 1, 1, 1], [16, 0], [0, 0]], result: [1, 2, 2, 1]}
+        border_x_too_low: {shapes: [[1, 2, 19, 1], [1, 1, 1, 1], [0, 0], [0, -17]], result: [1, 2, 2, 1]}
+        border_y_too_high: {shapes: [[1, 2, 2, 1], [1, 1, 1, 1], [0, 0], [1, 0]], result: [1, 3, 2, 1]}
+        scale_leaves_a_rest: {shapes: [[1, 2, 4, 1], [1, 1, 1, 2], [0, 0], [0, 0]], result: [1, 2, 2, 1]}
+
+  # The last values before each ERROR_IF and level 8K's scale of 256. With `scaled_by_one`, the
+  # image keeps its size, yet integer BILINEAR multiplies it by the numerators.
+  - name: extreme_layouts
+    matrix:
+      dtype: "{{ only(modes, ['i8', 'f32']) }}"
+      mode: *modes
+      layout:
+        smallest_scale: {shapes: [[1, 32, 32, 1], [2, 31, 2, 31], [0, 0], [0, 0]]}
+        furthest_in: {shapes: [[1, 35, 35, 1], [2, 1, 2, 1], [31, 31], [-32, -32]]}
+        most_enlarged: {shapes: [[1, 2, 2, 1], [256, 1, 1, 1], [0, 0], [0, 0]]}
+        scaled_by_one: {shapes: [[1, 3, 4, 2], [2, 2, 3, 3], [0, 0], [0, 0]]}
+        shifted: {shapes: [[1, 3, 4, 2], [1, 1, 1, 1], [-1, -1], [-1, -1]]}
+    where: *fits
+    generate: {attrs: *attrs}
 
   - name: magnitudes
     matrix: {dtype: "{{ only(modes, ['f16', 'bf16', 'f32']) }}", size: [tiny, huge]}

@@ -22,10 +22,14 @@ cases:
         large: {shapes: [[65, 128]], attrs: {axis: 1}}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     generate: {shapes: [[2, 3]]}
     matrix:
       fault:
         axis_negative: {attrs: {axis: -1}}
         axis_too_large: {attrs: {axis: 2}}
         result_shape: {attrs: {axis: 0}, result: [3, 2]}
+
+  - name: highest_axis
+    matrix: {dtype: [f32]}
+    generate: {shapes: [[2, 1, 3, 1, 2, 5]], attrs: {axis: 5}}

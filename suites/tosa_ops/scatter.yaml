@@ -26,7 +26,7 @@ cases:
         beyond_16_bits: {shapes: [[1, 70000, 1], [1, 65], [1, 65, 1]]}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         batches_differ: {shapes: [[2, 5, 4], [1, 3], [2, 3, 4]], result: [2, 5, 4]}

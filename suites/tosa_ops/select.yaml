@@ -29,9 +29,14 @@ cases:
       shapes: [[[1, 7], [5, 7], [5, 1]], [[5, 7], [1, 1], [1, 7]], [[4, 1, 1], [1, 3, 1], [1, 1, 5]]]
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         ranks_differ: {shapes: [[3], [2, 3], [2, 3]], result: [2, 3]}
         no_broadcast: {shapes: [[2, 3], [2, 3], [2, 2]], result: [2, 3]}
         result_shape: {shapes: [[1, 3], [1, 3], [1, 3]], result: [2, 3]}
+
+  # With a constant condition, the chosen operand must still be broadcast to the result's shape.
+  - name: widening_identities
+    matrix: {dtype: [f32], value: [zeros, ones], shapes: [[[5, 7], [1, 7], [1, 7]], [[1, 1], [5, 1], [1, 7]]]}
+    generate: {constant: input1, data: ["{{ value }}", random]}

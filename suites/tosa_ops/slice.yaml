@@ -23,7 +23,7 @@ cases:
         large: {shapes: [[66, 130], [1, 2], [64, 128]]}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         start_negative: {shapes: [[4, 4], [-1, 0], [2, 2]], result: [2, 2]}
@@ -33,3 +33,8 @@ cases:
         too_few_sizes: {shapes: [[4, 4], [0, 0], [2]], result: [2, 4]}
         result_rank: {shapes: [[4, 4], [0, 0], [2, 2]], result: [2, 2, 1]}
         result_shape: {shapes: [[4, 4], [0, 0], [2, 2]], result: [2, 3]}
+
+  # A folder looks one element of a constant up by its index.
+  - name: one_element_of_a_constant
+    matrix: {dtype: [i32, f32]}
+    generate: {shapes: [[3, 4, 5], [2, 1, 3], [1, 1, 1]], constant: all}

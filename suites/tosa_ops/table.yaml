@@ -26,8 +26,8 @@ cases:
     matrix: {dtype: "{{ modes }}", shape: "{{ share(SIZES, modes, dtype, 2) }}"}
     generate: {shapes: "{{ [shape, [256 if dtype.table == 'i8' else 513]] }}"}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
-      dtype: "{{ only(modes, ['i8']) }}"
+      dtype: "{{ modes }}"
       fault:
-        result_shape: {shapes: [[2, 3], [256]], result: [3, 2]}
+        result_shape: {shapes: [[2, 3], ["{{ 256 if dtype.table == 'i8' else 513 }}"]], result: [3, 2]}

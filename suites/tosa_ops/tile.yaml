@@ -21,7 +21,7 @@ cases:
         large: {shapes: [[9, 16], [7, 8]]}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     matrix:
       fault:
         too_few_multiples: {shapes: [[2, 3], [2]], result: [4, 3]}

@@ -24,7 +24,7 @@ cases:
         ragged_tiles: {shapes: [[67, 33]], attrs: {perms: [1, 0]}}
     generate: {}
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     generate: {shapes: [[2, 3]], attrs: {perms: [1, 0]}}
     matrix:
       fault:

@@ -44,7 +44,7 @@ cases:
         large: {shapes: [[1, 16, 16, 8], [16, 4, 4, 8], [16]], attrs: {stride: [2, 2], out_pad: [-1, -1, -1, -1]}}
     where: dtype.weight != 'i4' and dtype.acc != 'f16'
 
-  - use: builtin:refused
+  - use: builtin:refused_in_each_mode
     generate: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
     matrix:
       fault:
@@ -61,3 +61,32 @@ cases:
     generate:
       shapes: [[2, 3, 4, 2], [3, 3, 5, 2], [3]]
       attrs: {stride: [2, 3], out_pad: [-1, 2, 2, -3]}
+
+  # Sums that end past a multiple of every vector width, so that a loop without its tail drops terms.
+  - name: tails
+    generate: {attrs: *plain}
+    matrix:
+      dtype: "{{ modes }}"
+      layout:
+        channels: {shapes: [[1, 4, 5, 23], [7, 2, 1, 23], [7]], attrs: {stride: [1, 2]}}
+        pointwise: {shapes: [[1, 3, 5, 71], [7, 1, 1, 71], [7]]}
+        kernel: {shapes: [[1, 5, 7, 1], [3, 5, 7, 1], [3]]}
+    where: layout.shapes[0][-1] == 23 or dtype.weight != 'i4' and dtype.acc != 'f16'
+
+  # The largest values that level 8K allows, along one axis at a time.
+  - name: largest_attributes
+    generate: {attrs: *plain}
+    matrix:
+      dtype: [i8-i8-i32-i32, f32]
+      layout:
+        stride: {shapes: [[1, 2, 1, 1], [1, 2, 1, 1], [1]], attrs: {stride: [8192, 1]}}
+        out_pad: {shapes: [[1, 1, 2, 1], [1, 1, 2, 1], [1]], attrs: {out_pad: [0, 0, 8192, -1]}}
+
+  - name: other_axis
+    use: builtin:refused
+    generate: {shapes: [[1, 4, 4, 2], [3, 2, 2, 2], [3]], attrs: *plain}
+    matrix:
+      fault:
+        crops_the_kernel_height: {attrs: {out_pad: [0, -2, 0, 0]}, result: [1, 3, 5, 3]}
+        crops_the_kernel_width: {attrs: {out_pad: [0, 0, -2, 0]}, result: [1, 5, 3, 3]}
+        stride_zero: {attrs: {stride: [1, 0]}, result: [1, 5, 2, 3]}

@@ -16,3 +16,10 @@ cases:
       - {op: variable_write, inputs: {input1: x}, attrs: {name: w}}
       - {op: variable_read, name: initial, attrs: {name: v}}
       - {op: variable_read, name: written, attrs: {name: w}}
+
+  - name: extreme_initial_values
+    matrix: {dtype: [i8, f16, f32]}
+    let: {edges: "{{ integer_edges(dtype) if dtype == 'i8' else float_edges(dtype, true) }}"}
+    graph:
+      - {op: variable, attrs: {name: v, var_shape: [12], type: "{{ dtype }}", initial_value: "{{ edges }}"}}
+      - {op: variable_read, name: y, attrs: {name: v}}

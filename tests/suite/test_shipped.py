@@ -36,6 +36,14 @@ def test_every_mode_of_every_op_has_a_valid_case():
     assert len(cases()) >= 5000
 
 
+def test_an_op_that_can_be_refused_is_refused_in_every_mode():
+    refused = (case.outline() for case in cases() if case.invalid and len(case.graph.ops) == 1)
+    seen = {(node.op, mode.name) for graph in refused for _, node, mode in modes_used(graph)}
+    wanted = {(op, mode.name) for op, _ in seen for mode in OPERATORS[op].modes}
+    assert wanted - seen == set()
+    assert len(wanted) > 350
+
+
 def test_each_op_has_a_manifest_that_starts_with_stated_values():
     first = {case.test: case for case in reversed(cases())}
     assert [op for op in OPS if not first[op].expect] == []
@@ -106,6 +114,31 @@ def odd_tail_is_zero(_, node, operands):
     return node, [values, *operands[1:]]
 
 
+def channels_past_a_multiple_of_4_are_dropped(_, node, operands):
+    values = operands[0].copy()
+    if values.shape[-1] > 4:
+        values[..., values.shape[-1] // 4 * 4 :] = 0
+    return node, [values, *operands[1:]]
+
+
+def finite_limits_are_no_limits(_, node, operands):
+    largest = float(np.finfo(np.float32).max)
+    if (node.attrs["min_val"], node.attrs["max_val"]) == (-largest, largest):
+        node = replace(node, attrs={**node.attrs, "min_val": -np.inf, "max_val": np.inf})
+    return node, operands
+
+
+def a_splat_is_true_by_its_low_bit(graph, node, operands):
+    is_folded = node.inputs[0] in graph.constants and graph.types[node.outputs[0]].dtype == "bool"
+    return node, [operands[0] & 1] if is_folded else operands
+
+
+def the_lowest_finite_float_is_an_identity(graph, node, operands):
+    x, y = operands
+    is_folded = node.inputs[1] in graph.constants and (y == np.finfo(np.float32).min).all()
+    return node, [x, x] if is_folded else operands
+
+
 @pytest.mark.parametrize(
     ("op", "swept", "spoil"),
     [
@@ -116,6 +149,13 @@ def odd_tail_is_zero(_, node, operands):
         ("argmax", "nan_ignored", nan_mode_is_lost),
         ("rescale", "values", rounds_once),
         ("bitwise_not", "sizes", odd_tail_is_zero),
+        *(
+            (op, "tails", channels_past_a_multiple_of_4_are_dropped)
+            for op in ("conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d", "matmul")
+        ),
+        ("clamp", "extreme_limits", finite_limits_are_no_limits),
+        ("cast", "folded", a_splat_is_true_by_its_low_bit),
+        ("maximum", "scalar_constant", the_lowest_finite_float_is_an_identity),
     ],
 )
 def test_the_sweeps_catch_a_kind_of_fault(op, swept, spoil):

@@ -9,6 +9,7 @@ test files use. A *window* is the elements that an operator combines into one re
 """
 
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -206,6 +207,9 @@ PLAIN_KINDS: dict[str, Kind] = {
     "zeros": _filled(0.0),
     "ones": _filled(1.0),
     "minus_ones": _filled(-1.0),
+    "minus_zeros": _filled(-0.0),
+    "lowest_finite": _filled(-sys.float_info.max),
+    "highest_finite": _filled(sys.float_info.max),
     "lowest": _filled(-math.inf),
     "highest": _filled(math.inf),
     "nans": _filled(math.nan),

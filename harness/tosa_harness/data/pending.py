@@ -46,8 +46,8 @@ class PendingOperand(GeneratedOperand):
 
     @property
     def is_extreme(self) -> bool:
-        """Whether every element is to be one end of the range."""
-        return self.kind in ("lowest", "highest")
+        """Whether every element is to be one end of the range. A forbidden NaN becomes one."""
+        return self.kind in ("lowest", "highest", "lowest_finite", "highest_finite", "nans")
 
     @property
     def is_drawn(self) -> bool:
