@@ -6,7 +6,7 @@ come from `--input` files, from the function itself if it is an IREE check test,
 seed. The `model` key of a YAML test file takes its graph from `read_model`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,8 +19,8 @@ from tosa_harness.data import Recipe
 from tosa_harness.formats import npy
 from tosa_harness.formats.flatbuffer import read_graph
 from tosa_harness.formats.limits import MAX_MODEL_BYTES
-from tosa_harness.formats.mlir.files import open_module
-from tosa_harness.formats.mlir.module import Function, Module
+from tosa_harness.formats.mlir.files import open_file
+from tosa_harness.formats.mlir.module import Function
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.sizes import read_with_sizes
 from tosa_harness.formats.mlir.values import Declared, declared
@@ -86,7 +86,7 @@ def read_model_cases(path: Path, test: str, inputs: Mapping[str, Path]) -> list[
         files = {}
         if given := [argument for argument in arguments if argument in inputs]:
             with _as_bad_input():
-                stated = _declared_inputs(path, name)
+                stated = _declared_inputs(path, name, given)
                 files = {one: _open_input(inputs[one], one, stated[one]) for one in given}
         cases.append(ModelCase(test=test, name=name, path=path, line=line, files=files))
     _check_names(path, inputs, known)
@@ -101,11 +101,13 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
     functions = _entry_points(path)
     if "main" not in functions and len(functions) > 1:
         raise BadInput.at(path, None, f"it has {len(functions)} functions, and none is main")
+    if "main.2" in functions:
+        raise BadInput.at(path, functions["main.2"].line, "it has a second function main")
     name = "main" if "main" in functions else next(iter(functions))
     line, arguments = functions[name]
     _check_names(path, given, arguments)
     with _as_bad_input():
-        stated = _declared_inputs(path, name)
+        stated = _declared_inputs(path, name, given)
         for argument, tensor_type in given.items():
             if not stated[argument].admits(tensor_type):
                 raise BadInput.at(
@@ -139,12 +141,10 @@ def _entry_points(path: Path) -> dict[str, _EntryPoint]:
             return {"main": _EntryPoint(None, list(_flatbuffer(path).inputs))}
         except Unsupported:
             return {"main": _EntryPoint(None, [])}  # the case reports the cause when it is run
-    module = open_module(path)
-    found = {
-        name: _EntryPoint(module.line(function.at), [port.name for port in function.arguments])
-        for name, function in module.functions.items()
-        if function.is_public
-    }
+    found = {}
+    for name, entry in open_file(path).items():
+        ports = entry.content.arguments if isinstance(entry.content, Function) else []
+        found[name] = _EntryPoint(entry.line, [port.name for port in ports])
     if not found:
         raise BadInput.at(path, None, "it has no public function")
     return found
@@ -159,12 +159,13 @@ def _check_names(path: Path, names: Iterable[str], known: list[str]) -> None:
             raise BadInput.at(path, None, cause)
 
 
-def _declared_inputs(path: Path, name: str) -> DeclaredInputs:
+def _declared_inputs(path: Path, name: str, wanted: Collection[str]) -> DeclaredInputs:
     if _is_flatbuffer(path):
         graph = _flatbuffer(path)
         return {name: Declared.of(graph.types[name]) for name in graph.inputs}
-    with _function(path, name) as (module, function):
-        return {port.name: declared(module, port.type) for port in function.arguments}
+    with _function(path, name) as function:
+        ports = (port for port in function.arguments if port.name in wanted)
+        return {port.name: declared(function.module, port.type) for port in ports}
 
 
 def _open_input(path: Path, name: str, stated: Declared) -> NpyFile:
@@ -192,8 +193,8 @@ def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Tr
     """Read a function's graph, with the inputs and expected outputs that its own text states."""
     if _is_flatbuffer(path):
         return Trial(_flatbuffer(path), {})
-    with _function(path, name) as (module, function):
-        return read_with_sizes(module, function, given)
+    with _function(path, name) as function:
+        return read_with_sizes(function, given)
 
 
 @kept_open
@@ -209,16 +210,16 @@ def _flatbuffer(path: Path) -> Graph:
 
 
 @contextmanager
-def _function(path: Path, name: str) -> Iterator[tuple[Module, Function]]:
+def _function(path: Path, name: str) -> Iterator[Function]:
     """Open a function. An error in reading it is `Unsupported`, so the file's others still run."""
-    module = open_module(path)
-    if name not in module.functions:
+    if (entry := open_file(path).get(name)) is None:
         raise BadInput.at(path, None, f"it no longer has a function @{name}")
-    function = module.functions[name]
     try:
-        yield module, function
+        if isinstance(entry.content, Unreadable):
+            raise Unreadable(entry.content.at, str(entry.content))
+        yield entry.content
     except (Unreadable, ValueError) as error:
-        line = module.line(error.at if isinstance(error, Unreadable) else function.at)
+        line = entry.module.line(error.at) if isinstance(error, Unreadable) else entry.line
         raise Unsupported(f"{place(path, line)}: {error}") from None
 
 

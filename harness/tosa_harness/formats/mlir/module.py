@@ -1,4 +1,4 @@
-"""What an MLIR file declares: its functions, variables, aliases and resources.
+"""What an MLIR module declares: its functions, variables, aliases and resources.
 
 A function's body is skipped, and parsed only when it is asked for. So a large file is quick to
 list, and a fault in one function does not keep the others from running.
@@ -6,11 +6,13 @@ list, and a fault in one function does not keep the others from running.
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from collections import ChainMap
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from tosa_harness.formats.mlir.foreign import skip_operation
 from tosa_harness.formats.mlir.operations import (
     DECLARE_VARIABLE,
     Operation,
@@ -20,6 +22,7 @@ from tosa_harness.formats.mlir.operations import (
     operation,
     properties,
     region,
+    result_names,
 )
 from tosa_harness.formats.mlir.scanner import (
     ALIAS,
@@ -36,7 +39,6 @@ from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE
 _NAME_ATTRIBUTES = (NAME_ATTRIBUTE, "iree.abi.name", "tf_saved_model.index_path")
 """The attributes in which front ends put the name of an argument or a result."""
 _VISIBILITY = re.compile(r"public|private|nested")
-_GLOBAL = re.compile(r'"?(?:util|ml_program|memref)\.global\b[^\n]*')
 _RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
 """In a location: metadata such as `<"x">`, which is skipped, `"text":line`, or an `#alias`."""
@@ -54,7 +56,7 @@ class Port:
     type: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function:
     """A function's header. `at` is its offset in the text, and `body_at` that of its body."""
 
@@ -66,39 +68,79 @@ class Function:
     values: list[str]
     """The `%names` by which the body refers to the arguments."""
     body_at: int
+    module: "Module" = field(repr=False)
+
+    def body(self) -> Region:
+        """Parse the body."""
+        return region(self.module.scanner(self.body_at), self.values)
+
+
+@dataclass
+class _Lines:
+    """Where a text's lines end. The modules of one file share it, so it is worked out once."""
+
+    text: str = field(repr=False)
+
+    @cached_property
+    def ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
 
 
 @dataclass(eq=False)
 class Module:
-    """An MLIR file's text, with an index of what it declares. `declare` fills the index."""
+    """An MLIR file's text, with an index of the names that one module in it can use.
+
+    `declare` fills the index. The first map of each table has the module's own names, and any
+    others have those of the file's other parts.
+    """
 
     text: str = field(repr=False)
     file: str
     has_lines: bool = True
     """False where the text was made from bytecode, so that its lines mean nothing to a user."""
-    functions: dict[str, Function] = field(default_factory=dict)
-    variables: dict[str, Operation] = field(default_factory=dict)
-    aliases: dict[str, Any] = field(default_factory=dict)
-    resources: dict[str, slice] = field(default_factory=dict)
+    functions: ChainMap[str, Function] = field(default_factory=ChainMap)
+    variables: ChainMap[str, Operation] = field(default_factory=ChainMap)
+    aliases: ChainMap[str, Any] = field(default_factory=ChainMap)
+    resources: ChainMap[str, slice] = field(default_factory=ChainMap)
     """Where the hexadecimal string of each `dense_resource` lies in the text."""
+    to_run: list[tuple[str, Function | Unreadable]] = field(default_factory=list)
+    """The public functions by name, those of inner modules too. TOSA code that stands in anything
+    but a function is listed as a fault, so that it is not passed over in silence."""
+    span: slice = field(default_factory=lambda: slice(None))
+    """The part of the text that the module lies in."""
+    lines: _Lines | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        self.lines = self.lines or _Lines(self.text)
+
+    def part(self, span: slice) -> "Module":
+        """Return a module for a part of the text, which looks here for the names that it lacks."""
+        return replace(
+            self,
+            functions=self.functions.new_child(),
+            variables=self.variables.new_child(),
+            aliases=self.aliases.new_child(),
+            resources=self.resources.new_child(),
+            to_run=[],
+            span=span,
+        )
+
+    def adopt_names(self, part: "Module") -> None:
+        """Make a part's names known to the other parts."""
+        self.functions.update(part.functions.maps[0])
+        self.variables.update(part.variables.maps[0])
+        self.aliases.update(part.aliases.maps[0])
+        self.resources.update(part.resources.maps[0])
 
     def scanner(self, at: int) -> Scanner:
         """Return a scanner that starts at an offset in the text."""
-        scanner = Scanner(self.text, self.aliases)
+        scanner = Scanner(self.text, self.aliases, self.span.stop or len(self.text))
         scanner.move(at)
         return scanner
 
-    def body(self, function: Function) -> Region:
-        """Parse a function's body."""
-        return region(self.scanner(function.body_at), function.values)
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.text)]
-
     def line(self, at: int) -> int | None:
         """Return the line number of an offset."""
-        return bisect_left(self._line_ends, at) + 1 if self.has_lines else None
+        return bisect_left(self.lines.ends, at) + 1 if self.has_lines and self.lines else None
 
     def where(self, op: Operation) -> str:
         """Give an operation's place in this file, and in the source that it was made from."""
@@ -126,11 +168,11 @@ class Module:
         return text and line != "0" and unquoted(text) + (f":{line}" if line else "")
 
     def declare(self) -> None:
-        """Index the whole text, skipping the functions' bodies. Call it once, before use."""
-        scanner = self.scanner(0)
-        while scanner.at < len(self.text):
+        """Index the module's text, skipping the functions' bodies. Call it once, before use."""
+        scanner = self.scanner(self.span.start or 0)
+        while scanner.at < scanner.end:
             if alias := scanner.match(ALIAS):
-                if alias in self.aliases:
+                if alias in self.aliases.maps[0]:
                     raise Unreadable(scanner.at, f"{alias} is defined twice")
                 scanner.need("=")
                 self.aliases[alias] = scanner.type() if alias[0] == "!" else scanner.attribute()
@@ -154,17 +196,19 @@ class Module:
             name = variable.attrs.get("sym_name", variable.attrs.get("name"))
             _add(self.variables, str(name), variable, at)
             return
-        if scanner.match(_GLOBAL):  # skipped, so that functions which use no global can still run
-            return
+        result_names(scanner)
         is_generic = scanner.sees('"')
         name = scanner.name() if is_generic else scanner.need(WORD, "a module or a function")
         if name in ("module", "builtin.module"):
             self._module(scanner, is_generic)
         elif name in ("func.func", "util.func"):
-            if function := (_generic_function if is_generic else _function)(scanner, at):
+            if function := (_generic_function if is_generic else _function)(self, scanner, at):
                 _add(self.functions, function.name, function, at)
-        else:
+                self.to_run += [(function.name, function)] if function.is_public else []
+        elif "." not in name or name.startswith("func."):
             raise Unreadable(at, f"expected a module or a function, found {name!r}")
+        elif skip_operation(scanner) or name.startswith("tosa."):
+            self.to_run.append((name, Unreadable(at, f"{name}: TOSA is run only in a func.func")))
         scanner.location()
 
     def _module(self, scanner: Scanner, is_generic: bool) -> None:
@@ -174,17 +218,22 @@ class Module:
             if scanner.sees("@"):
                 scanner.symbol()
             _attributes(scanner)
+        opening = scanner.at
         scanner.need("{")
         block_arguments(scanner)
+        inner = replace(self, functions=ChainMap(), variables=ChainMap())
         with scanner.nested():
-            while not scanner.take("}"):
-                self.read_member(scanner)
+            while scanner.at < scanner.end and not scanner.sees("}"):
+                inner.read_member(scanner)
+        if scanner.at >= scanner.end:
+            raise Unreadable(opening, "this '{' is never closed")
+        scanner.need("}")
         if is_generic:
             _generic_end(scanner)
 
 
-def _add(symbols: dict[str, Any], name: str, declared: Any, at: int) -> None:
-    if symbols.setdefault(name, declared) is not declared:
+def _add(symbols: ChainMap[str, Any], name: str, declared: Any, at: int) -> None:
+    if symbols.maps[0].setdefault(name, declared) is not declared:
         raise Unreadable(at, f"@{name} is defined twice")
 
 
@@ -207,7 +256,7 @@ def _generic_end(scanner: Scanner) -> dict[str, Any]:
     return attrs
 
 
-def _function(scanner: Scanner, at: int) -> Function | None:
+def _function(module: Module, scanner: Scanner, at: int) -> Function | None:
     """Read a function's header in the custom form, and skip its body. None if it has no body."""
     visibility, name = scanner.match(_VISIBILITY), scanner.symbol()
     arguments, results = scanner.listed("(", lambda: argument(scanner)), []
@@ -227,14 +276,14 @@ def _function(scanner: Scanner, at: int) -> Function | None:
     }
     body_at = scanner.at
     if not scanner.sees("{") or scanner.sees("{-#"):
-        if visibility != "private":
+        if visibility in ("", "public"):
             raise scanner.expected(f"the body of @{name}")
         return None
     scanner.skip_brackets()
-    return _function_from(attrs, [a[0] for a in arguments], at, body_at)
+    return _function_from(module, attrs, [a[0] for a in arguments], at, body_at)
 
 
-def _generic_function(scanner: Scanner, at: int) -> Function | None:
+def _generic_function(module: Module, scanner: Scanner, at: int) -> Function | None:
     attrs = _generic_start(scanner)
     body_at = scanner.at
     scanner.need("{")
@@ -242,10 +291,12 @@ def _generic_function(scanner: Scanner, at: int) -> Function | None:
     scanner.move(body_at)
     scanner.skip_brackets()
     attrs |= _generic_end(scanner)
-    return None if is_empty else _function_from(attrs, values, at, body_at)
+    return None if is_empty else _function_from(module, attrs, values, at, body_at)
 
 
-def _function_from(attrs: dict[str, Any], values: list[str], at: int, body_at: int) -> Function:
+def _function_from(
+    module: Module, attrs: dict[str, Any], values: list[str], at: int, body_at: int
+) -> Function:
     signature, name = attrs.get("function_type"), attrs.get("sym_name")
     if not isinstance(signature, Signature) or not isinstance(name, str):
         raise Unreadable(at, "the function lacks its function_type or its sym_name")
@@ -262,6 +313,7 @@ def _function_from(attrs: dict[str, Any], values: list[str], at: int, body_at: i
         list(map(Port, _names(attrs, "res_attrs", "outputs", outputs), signature.results)),
         values,
         body_at,
+        module,
     )
 
 

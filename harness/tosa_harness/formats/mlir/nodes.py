@@ -19,6 +19,7 @@ from tosa_harness.formats.mlir.operations import Operation
 from tosa_harness.formats.mlir.scanner import Elements, Number
 from tosa_harness.formats.mlir.scope import Tensors
 from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES
+from tosa_harness.formats.mlir.unsigned import only_orders
 from tosa_harness.formats.mlir.values import Declared, attribute_value, declared
 from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
@@ -72,10 +73,7 @@ def attributes(module: Module, op: Operation, record: Operator, element: DType) 
     """
     stated = _variable(module, op) if record.role == "declare_variable" else op.attrs
     for name, value in stated.items():
-        # A name with a dot is another dialect's annotation. Newer releases of MLIR give CAST an
-        # attribute `input_unsigned`, which means the same as 1.0's CAST while it is false.
-        changes_nothing = "." in name or (name == "input_unsigned" and value is False)
-        if name not in record.attributes and not changes_nothing:
+        if name not in record.attributes and not _changes_nothing(op, name, value):
             raise ValueError(f"it has no attribute {name}: {_OTHER_VERSION}")
     found = {}
     for name, attribute in record.attributes.items():
@@ -89,6 +87,14 @@ def attributes(module: Module, op: Operation, record: Operator, element: DType) 
         elif attribute.kind != "graph":
             raise ValueError(f"the attribute {name} is missing")
     return found
+
+
+def _changes_nothing(op: Operation, name: str, value: Any) -> bool:
+    """Say whether an attribute that TOSA 1.0 lacks is a tool's own mark, or has no effect."""
+    # Newer releases of MLIR give CAST this attribute, and write it in plain braces too.
+    if name == "input_unsigned":
+        return value is False
+    return name in op.discardable or "." in name
 
 
 def _variable(module: Module, op: Operation) -> dict[str, Any]:
@@ -121,7 +127,7 @@ def check_signs(
                 flag = record.unsigned_if[name]
                 raise ValueError(f"its {name} has an unsigned type, but {flag} is false")
     elif any(one.unsigned for one in (*operands, *results)) and not (
-        record.only_moves or record.runs_on_host or record.is_custom
+        record.only_moves or record.runs_on_host or record.is_custom or only_orders(record)
     ):
         raise ValueError("it does not compute on unsigned types")
 
@@ -141,15 +147,20 @@ def with_sizes_filled(record: Operator, inputs: list[str], tensors: Tensors) -> 
 
 
 def fixed_types(
-    op: str, attrs: dict[str, Any], inputs: list[str], results: list[Declared], tensors: Tensors
+    op: str,
+    attrs: dict[str, Any],
+    inputs: list[str],
+    results: list[Declared],
+    tensors: Tensors,
+    must_fit: bool,
 ) -> list[TensorType]:
     """Return the results' types, with dynamic dimensions as the operands fix them.
 
-    Where every size is stated, checking the operation is left to the validator.
+    Where every size is stated, checking the operation is left to the validator, unless `must_fit`.
     """
     static = [tensor_type for one in results if (tensor_type := one.static)]
     is_static = len(static) == len(results)
-    if is_static and not any(name in tensors.dynamic for name in inputs):
+    if is_static and not must_fit:
         return static
     types = [tensors.types[name] for name in inputs]
     operands = [tensors.constants.get(n, tensors.types[n].placeholder()) for n in inputs]
@@ -160,7 +171,7 @@ def fixed_types(
             record, types, operands, attrs, declared_types, dtypes, beyond_profiles=True
         )
         found = [sized(tensor_type.dtype, tensor_type.shape) for tensor_type in result_types(call)]
-    except InvalidGraph as error:
+    except (InvalidGraph, ValueError) as error:  # the second for a result beyond the limits
         raise SizeClash(f"with the sizes that the inputs have, {error}", results, types) from None
     check_fit("its results", results, found)
     return found

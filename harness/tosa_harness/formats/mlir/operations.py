@@ -6,7 +6,7 @@ operations that IREE's tests use. `reader.py` then makes a graph of them.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -37,8 +37,14 @@ OPAQUE_CONSTANTS = (
     "flow.tensor.dynamic_constant",
 )
 """IREE's constants that the compiler may not fold. In our graphs they are inputs."""
-CASTS = ("tensor.cast", "quant.scast", "builtin.unrealized_conversion_cast")
-"""The operations that change only how a value's type is written."""
+CASTS = (
+    *("tensor.cast", "quant.scast", "builtin.unrealized_conversion_cast"),
+    *("bufferization.to_buffer", "bufferization.to_memref", "memref.cast"),
+)
+"""The operations that change only how a value's type is written. A result that is printed has
+often been made a `memref` first."""
+WITHOUT_EFFECT = ("memref.dealloc", "bufferization.dealloc_tensor", "vector.print")
+"""What a test for `mlir-runner` does beside printing tensors. Only text can be `vector.print`ed."""
 COMPARISONS = ("arith.cmpf", "arith.cmpi")
 RANGE_TESTS = (*COMPARISONS, "arith.andi", "arith.select")
 """The operations with which an exported test checks that each element lies in its own range."""
@@ -73,6 +79,20 @@ class Operation:
     successors: list[str] = field(default_factory=list)
     """The labels of the blocks to which it may branch."""
     location: Location | None = None
+    discardable: frozenset[str] = frozenset()
+    """The attributes in plain braces. There MLIR keeps any that a tool adds, and ignores them."""
+
+    def add_dictionary(self, scanner: Scanner) -> None:
+        """Read the attributes in plain braces, if there are any."""
+        found = scanner.dictionary()
+        self.attrs |= found
+        self.discardable = self.discardable.union(found)
+
+    def walk(self) -> Iterator["Operation"]:
+        """Yield this operation, and all those within its regions."""
+        yield self
+        for inner in (op for region in self.regions for op in region.operations):
+            yield from inner.walk()
 
     def fault(self, cause: str) -> Unreadable:
         """Make the error for something wrong with this operation."""
@@ -160,7 +180,7 @@ def properties(scanner: Scanner) -> dict[str, Any]:
 
 
 def _signature(scanner: Scanner, op: Operation) -> None:
-    op.attrs |= scanner.dictionary()
+    op.add_dictionary(scanner)
     scanner.need(":")
     signature = scanner.signature()
     op.operand_types, op.result_types = signature.operands, signature.results
@@ -197,7 +217,8 @@ def _usual_form(scanner: Scanner, op: Operation) -> None:
         if len(values) != 1 or keyword in op.attrs:
             raise op.fault(f"{keyword} takes one value")
         op.attrs[keyword] = values[0]
-    op.attrs |= scanner.dictionary()
+    scanner.take("read_only")  # of `bufferization.to_buffer`
+    op.add_dictionary(scanner)
     if not scanner.take(":"):
         return
     # The types may be `: T`, `: (A, B) -> T` or `: A to T`. The first ones are the results' unless
@@ -212,6 +233,15 @@ def _constant(scanner: Scanner, op: Operation) -> None:
     op.attrs = scanner.dictionary() | {"value": scanner.attribute()}
     if scanner.take("->"):
         op.result_types = [scanner.type()]
+
+
+def _print_text(scanner: Scanner, op: Operation) -> None:
+    """Read `str "text"` or `punctuation <newline>`."""
+    if scanner.take("str"):
+        scanner.name()
+    else:
+        scanner.need("punctuation", "text to print")
+        scanner.listed("<", scanner.name)
 
 
 def _comparison(scanner: Scanner, op: Operation) -> None:
@@ -273,7 +303,7 @@ def _cond_if(scanner: Scanner, op: Operation) -> None:
     if scanner.take("->"):
         op.result_types = scanner.types()
     _two_regions(scanner, op, inner, "else")
-    op.attrs = scanner.dictionary()
+    op.add_dictionary(scanner)
 
 
 def _while_loop(scanner: Scanner, op: Operation) -> None:
@@ -281,7 +311,8 @@ def _while_loop(scanner: Scanner, op: Operation) -> None:
     inner = _bindings(scanner, op)
     _signature(scanner, op)
     _two_regions(scanner, op, inner, "do")
-    op.attrs = scanner.dictionary() if scanner.take("attributes") else {}
+    if scanner.take("attributes"):
+        op.add_dictionary(scanner)
 
 
 def _two_regions(scanner: Scanner, op: Operation, arguments: list[str], between: str) -> None:
@@ -292,6 +323,8 @@ def _two_regions(scanner: Scanner, op: Operation, arguments: list[str], between:
 
 _CUSTOM_FORMS: dict[str, Callable[[Scanner, Operation], None]] = {
     **dict.fromkeys(("func.return", BARRIER, *CASTS, *RANGE_TESTS), _usual_form),
+    **dict.fromkeys(WITHOUT_EFFECT, _usual_form),
+    "vector.print": _print_text,
     **dict.fromkeys(("arith.constant", *OPAQUE_CONSTANTS), _constant),
     **dict.fromkeys(COMPARISONS, _comparison),
     "func.call": _call,

@@ -1,7 +1,9 @@
 """Reading one MLIR function as a test: a graph, the inputs that it states, and what it checks.
 
-A function may be a model, with arguments and results, or one of IREE's tests, which computes on
-constants and checks the results itself. The result is a `Trial`: a graph with its data and expected
+A function may be a model, with arguments and results. It may be one of IREE's tests, which computes
+on constants and checks the results itself, or a test for `mlir-runner`, which prints them.
+
+The result is a `Trial`: a graph with its data and expected
 outputs. Calls are inlined. A TOSA graph's regions cannot use outer values, as MLIR's can, so those
 become further operands of the control-flow node.
 """
@@ -15,7 +17,7 @@ from functools import reduce
 import numpy as np
 
 from tosa_harness.case import Expected, Trial
-from tosa_harness.formats.mlir import checks, expectations, nodes
+from tosa_harness.formats.mlir import checks, expectations, nodes, unsigned
 from tosa_harness.formats.mlir.checks import Value
 from tosa_harness.formats.mlir.module import Function, Module
 from tosa_harness.formats.mlir.operations import (
@@ -23,6 +25,7 @@ from tosa_harness.formats.mlir.operations import (
     CASTS,
     OPAQUE_CONSTANTS,
     RANGE_TESTS,
+    WITHOUT_EFFECT,
     Operation,
     Region,
 )
@@ -56,39 +59,48 @@ class Misfit(Unreadable):
 class Parsed:
     """What has been parsed of a file, kept while one function is read with several sizes."""
 
-    bodies: dict[str, Region] = field(default_factory=dict)
+    bodies: dict[Function, Region] = field(default_factory=dict)
     constants: dict[int, tuple[TensorType, Tensor]] = field(default_factory=dict)
     """By the offset of the operation that states them."""
 
+    def body(self, function: Function) -> Region:
+        if function not in self.bodies:
+            self.bodies[function] = function.body()
+        return self.bodies[function]
 
-def read_function(
-    module: Module, function: Function, arguments: list[TensorType], parsed: Parsed
-) -> Trial:
+
+def read_function(function: Function, arguments: Mapping[str, TensorType], parsed: Parsed) -> Trial:
     """Return the function as a `Trial`, which lacks only the data for its arguments.
 
-    `arguments` are their types, with any dynamic dimensions settled.
+    `arguments` has their types by name, with any dynamic dimensions settled. It may leave out those
+    that nothing reads.
     """
-    reader = _Reader(module, function, parsed)
+    module, body = function.module, parsed.body(function)
+    reader = _Reader(module, function, parsed, prints=any(map(_is_print, body.operations)))
     tensors, top = reader.tensors, reader.top
-    for port, tensor_type in zip(function.arguments, arguments, strict=True):
-        dynamic = declared(module, port.type).dynamic_axes(tensor_type)
+    for port in (port for port in function.arguments if port.name in arguments):
+        stated_type, tensor_type = declared(module, port.type), arguments[port.name]
+        dynamic = stated_type.dynamic_axes(tensor_type)
         top.inputs.append(tensors.new(port.name, tensor_type, dynamic=dynamic))
-    body = reader.body(function)
+        reader.has_open_sizes |= not stated_type.static
     returned = body.operations[-1].operands if body.operations else []
     names = [port.name for port in function.results]
     # Each returned value will take its result's name. If it is returned twice, the first name wins.
     reader.names = dict(reversed(list(zip(returned, names, strict=False))))
     reader.reserved, reader.inputs_and_outputs = set(names), set(top.inputs)
-    results = reader.block(top, body, top.inputs, {}, "func.return")
+    results = reader.block(top, body, [port.name for port in function.arguments], {}, "func.return")
     with reader.reported_at(body.operations[-1]):
         stated = [declared(module, port.type) for port in function.results]
         nodes.check_fit("the function's results", stated, [tensors.types[n] for n in results])
     for result, name in zip(results, names, strict=True):
         reader.output(result, name)
+    for printed in dict.fromkeys(reader.printed):
+        if printed not in top.outputs:
+            reader.output(printed)
     for checked, expected in reader.checks:
         reader.expect[reader.output(checked)] = expected
     if not top.outputs:
-        raise Unreadable(function.at, "the function neither checks nor returns a result")
+        raise Unreadable(function.at, "the function neither checks nor returns nor prints a result")
     top.nodes[:0] = reader.leading
     # The constants that are hidden from the compiler (`opaque`) become inputs with stated values.
     # Those in use are the tensors that the body reads, and that nothing in it defines.
@@ -105,6 +117,11 @@ class _Reader:
     module: Module
     function: Function
     parsed: Parsed
+    prints: bool
+    """Whether the function prints tensors, as a test for `mlir-runner` does."""
+    has_open_sizes: bool = False
+    """Whether its arguments have dynamic dimensions, so that each operation must be seen to fit."""
+    printed: list[str] = field(default_factory=list)
     tensors: Tensors = field(default_factory=Tensors)
     names: Mapping[str, str] = field(default_factory=dict)
     """For each `%value` that the function returns, the name of that result."""
@@ -123,11 +140,6 @@ class _Reader:
 
     def __post_init__(self) -> None:
         self.top = Scope(self.tensors)
-
-    def body(self, function: Function) -> Region:
-        if function.name not in self.parsed.bodies:
-            self.parsed.bodies[function.name] = self.module.body(function)
-        return self.parsed.bodies[function.name]
 
     @contextmanager
     def reported_at(self, op: Operation) -> Iterator[None]:
@@ -237,12 +249,17 @@ class _Reader:
 
     def _barrier(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
         """Make an input of each constant that the barrier hides from the compiler."""
-        results = list(inputs)
-        for index, name in enumerate(inputs):
-            if name in self.tensors.constants and scope is self.top:
-                results[index] = self.tensors.new(self._name(op, index), self.tensors.types[name])
-                self.tensors.opaque[results[index]] = self.tensors.constants[name]
-        return results
+        return [self._hidden(scope, name, self._name(op, n)) for n, name in enumerate(inputs)]
+
+    def _hidden(self, scope: Scope, name: str, wanted: str) -> str:
+        """Return an input that has a constant's values, or any other tensor as it is."""
+        tensor_type = self.tensors.types[name]
+        is_data = name in self.tensors.constants and tensor_type.dtype != "shape"
+        if not is_data or scope is not self.top:
+            return name
+        hidden = self.tensors.new(wanted, tensor_type)
+        self.tensors.opaque[hidden] = self.tensors.constants[name]
+        return hidden
 
     def _cast(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
         """These casts change only how a type is written, so their results are their operands.
@@ -263,11 +280,23 @@ class _Reader:
         return results
 
     def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
-        """Inline the function that is called."""
+        """Inline the function that is called, or note the tensor that it prints."""
         callee = self.module.functions.get(str(op.attrs.get("callee")))
+        if callee is None and _is_print(op):
+            if inputs and scope is not self.top:
+                raise ValueError("printing a tensor in a region is not supported")
+            self.printed += inputs
+            return []
         if callee is None:
             raise ValueError(f"the file has no body for @{op.attrs.get('callee')}")
-        return self.block(scope, self.body(callee), inputs, {}, "func.return")
+        if self.prints and self.depth == 1:
+            # A test for `mlir-runner` passes its data to a function to hide it from the compiler.
+            names = (port.name for port in callee.arguments)
+            inputs = [self._hidden(scope, name, next(names, name)) for name in inputs]
+        return self.block(scope, self.parsed.body(callee), inputs, {}, "func.return")
+
+    def _nothing(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
+        return []
 
     def _node(self, scope: Scope, op: Operation, inputs: list[str], values: Values) -> list[str]:
         """Read a TOSA operation as a node."""
@@ -276,6 +305,9 @@ class _Reader:
         attrs = nodes.attributes(self.module, op, record, element)
         stated = self._declared(op.result_types) if op.results else []
         nodes.check_signs(record, attrs, self._declared(op.operand_types), stated)
+        needs_flips = unsigned.only_orders(record) and any(one.unsigned for one in stated)
+        if needs_flips:
+            attrs |= unsigned.signed_limits(record, attrs, element)
         if record.is_variable:
             attrs["name"] = self._variable(record, attrs["name"])
         inputs = nodes.with_sizes_filled(record, inputs, tensors)
@@ -288,13 +320,17 @@ class _Reader:
         # for those, and a branch's last one is the verdict of the checks within it.
         stated_count = len(stated)
         stated += added_types
-        types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors)
+        types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors, self.has_open_sizes)
         outputs = [
             tensors.new(self._name(op, index), tensor_type, dynamic=one.dynamic_axes(tensor_type))
             for index, (one, tensor_type) in enumerate(zip(stated, types, strict=True))
         ]
         location = self.module.where(op)
-        scope.nodes.append(Node(record.name, tuple(inputs), tuple(outputs), attrs, location))
+        node = Node(record.name, tuple(inputs), tuple(outputs), attrs, location)
+        if needs_flips:
+            unsigned.add_between_flips(scope, node)
+        else:
+            scope.nodes.append(node)
         if record.role == "branch" and added_types:
             self._verdict(scope, outputs[-1])
         return outputs[:stated_count]
@@ -382,6 +418,12 @@ class _Reader:
             raise ValueError("a check of a tensor in a region is not supported")
 
 
+def _is_print(op: Operation) -> bool:
+    """Say whether an operation calls one of `mlir-runner`'s functions that print."""
+    callee = str(op.attrs.get("callee", ""))
+    return callee.startswith("printMemref" if op.operands else "print") and not op.results
+
+
 def _operands(op: Operation, values: Values) -> list[Value]:
     try:
         return [values[name] for name in op.operands]
@@ -400,6 +442,7 @@ _TOSA_CONSTANTS = [f"tosa.{name}" for name, record in OPERATORS.items() if recor
 _STEPS: dict[str, Callable[[_Reader, Scope, Operation, list[str], Values], list[str]]] = {
     **dict.fromkeys((*_TOSA_CONSTANTS, "arith.constant", *OPAQUE_CONSTANTS), _Reader._constant),
     **dict.fromkeys(CASTS, _Reader._cast),
+    **dict.fromkeys(WITHOUT_EFFECT, _Reader._nothing),
     BARRIER: _Reader._barrier,
     "func.call": _Reader._call,
 }

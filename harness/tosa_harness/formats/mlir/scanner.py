@@ -6,7 +6,7 @@ it holds and come back later. That matters because most of a model's file is wei
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -26,6 +26,8 @@ _TYPE = re.compile(r"!?[A-Za-z_][\w$.]*(?:<[\w?*]*>)?")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _ENUM = re.compile(r"#tosa(?:\.\w+<\s*|<\w+\s+)(\w+)\s*>")
 """A TOSA enum in either spelling, `#tosa.nan_mode<IGNORE>` or `#tosa<nan_mode IGNORE>`."""
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+"""What decoding makes of a byte that is not UTF-8."""
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKETS = {
     opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}')
@@ -89,7 +91,8 @@ def unquoted(literal: str) -> str:
             {b"n": b"\n", b"t": b"\t"}.get(code, code) if len(code) == 1 else bytes([int(code, 16)])
         )
 
-    return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode(errors="replace")
+    raw = literal[1:-1].encode(errors="surrogateescape")
+    return _ESCAPE.sub(unescaped, raw).decode(errors="replace")
 
 
 @dataclass
@@ -101,12 +104,14 @@ class Scanner:
     """
 
     text: str = field(repr=False)
-    aliases: dict[str, Any] = field(repr=False)
+    aliases: Mapping[str, Any] = field(repr=False)
     """What each `#name` or `!name` that the file defines stands for.
 
     `Module.declare`, in `module.py`, fills this as it meets the definitions, and all the scanners
-    of one file share it.
+    of one module share it.
     """
+    end: int
+    """Where the file, or the part of it that is being read, ends. No bracket reaches beyond."""
     at: int = 0
     depth: int = 0
 
@@ -146,7 +151,10 @@ class Scanner:
     def expected(self, what: str) -> Unreadable:
         """Make the error for finding something other than `what` here."""
         found = self.text[self.at : self.at + 30].partition("\n")[0]
-        return Unreadable(self.at, f"expected {what}, found {repr(found) if found else 'the end'}")
+        shown = repr(found) if found and self.at < self.end else "the end"
+        if _STRAY_BYTE.search(found):
+            shown += ", with a byte that is not UTF-8: save the file as UTF-8"
+        return Unreadable(self.at, f"expected {what}, found {shown}")
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -161,7 +169,7 @@ class Scanner:
         """Move past the bracket that opens here and its partner. Return the span between them."""
         start, opening, depth = self.at, self.text[self.at], 0
         text, search, at = self.text, _BRACKETS[opening].search, start
-        while found := search(text, at):
+        while found := search(text, at, self.end):
             token, at = found[0], found.end()
             if token == '"0x':
                 # These are weights, and `find` reaches their end far sooner than a pattern does.
@@ -249,7 +257,13 @@ class Scanner:
         if self.sees("("):
             return self.signature()
         if self.sees('"'):
-            return self.name()
+            text = self.name()
+            if self.take(":"):
+                self.type()
+            return text
+        if self.opens("distinct", "["):
+            self.skip_brackets()
+            return self.listed("<", self.attribute)
         if self.sees("@"):
             return self.symbol()
         if self.sees("#"):

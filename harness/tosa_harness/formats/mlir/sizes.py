@@ -8,13 +8,13 @@ changes some sizes, and keeps the first change with which more of the function c
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tosa_harness.case import Trial
 from tosa_harness.formats.limits import sized
-from tosa_harness.formats.mlir.module import Function, Module
+from tosa_harness.formats.mlir.module import Function
 from tosa_harness.formats.mlir.reader import Misfit, Parsed, read_function
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.values import Declared, declared
@@ -29,7 +29,7 @@ _MOST_OPERATIONS = 60_000
 _OPERATIONS_PER_TRY = 20
 """What one more reading costs apart from its operations."""
 
-_settled: WeakKeyDictionary[Module, dict[object, list[TensorType] | Unreadable]]
+_settled: WeakKeyDictionary[Function, dict[object, dict[str, TensorType] | Unreadable]]
 _settled = WeakKeyDictionary()
 """The outcome of each search, since a case is read once to list it and again to run it."""
 
@@ -44,19 +44,32 @@ class _Dimension(NamedTuple):
 _Sizes = Mapping[_Dimension, int]
 
 
-def read_with_sizes(module: Module, function: Function, given: Mapping[str, TensorType]) -> Trial:
+def read_with_sizes(function: Function, given: Mapping[str, TensorType]) -> Trial:
     """Read a function whose arguments in `given` have those types, choosing the others' sizes."""
-    stated = {port.name: declared(module, port.type) for port in function.arguments}
-    for name, one in stated.items():
-        if one.dtype == "shape" and name not in given:
-            raise ValueError(f"{name} is a shape, which cannot be an input of a graph")
-    search = _Search(module, function, stated, given)
-    outcomes, key = _settled.setdefault(module, {}), (function.name, *given.items())
+    parsed = Parsed()
+    search = _Search(function, _arguments(function, parsed), given, parsed)
+    outcomes, key = _settled.setdefault(function, {}), tuple(given.items())
     if key not in outcomes:
         outcomes[key] = search.argument_types()
     if isinstance(outcome := outcomes[key], Unreadable):
         raise Unreadable(outcome.at, str(outcome))
-    return read_function(module, function, outcome, search.parsed)
+    return read_function(function, outcome, parsed)
+
+
+def _arguments(function: Function, parsed: Parsed) -> dict[str, Declared]:
+    """Return the arguments that become inputs. One that cannot is dropped, if nothing reads it."""
+    operations = (inner for op in parsed.body(function).operations for inner in op.walk())
+    read, arguments = {value for op in operations for value in op.operands}, {}
+    for port, value in zip(function.arguments, function.values, strict=True):
+        try:
+            stated = declared(function.module, port.type)
+            if stated.dtype == "shape":
+                raise ValueError(f"{port.name} is {port.type}, which cannot be an input of a graph")
+            arguments[port.name] = stated
+        except ValueError:
+            if value in read:
+                raise
+    return arguments
 
 
 def _progress(misfit: Misfit) -> tuple[int, float]:
@@ -67,14 +80,13 @@ def _progress(misfit: Misfit) -> tuple[int, float]:
 class _Search:
     """The search for one function's sizes."""
 
-    module: Module
     function: Function
     stated: Mapping[str, Declared]
     given: Mapping[str, TensorType]
-    parsed: Parsed = field(default_factory=Parsed)
+    parsed: Parsed
     operations_read: int = 0
 
-    def argument_types(self) -> list[TensorType] | Unreadable:
+    def argument_types(self) -> dict[str, TensorType] | Unreadable:
         """Return types that suit the function, or else the error to report."""
         generated = {n: one for n, one in self.stated.items() if n not in self.given}
         if not (open_names := [name for name, one in generated.items() if not one.static]):
@@ -110,21 +122,21 @@ class _Search:
             if size is None
         }
 
-    def _types(self, sizes: _Sizes) -> list[TensorType]:
+    def _types(self, sizes: _Sizes) -> dict[str, TensorType]:
         """Return the arguments' types. Raise `ValueError` if one is beyond the limits."""
-        types = []
+        types = {}
         for name, one in self.stated.items():
             shape = dict(enumerate(one.shape or ()))
             shape |= {axis: size for (argument, axis), size in sizes.items() if argument == name}
             chosen = tuple(size or 0 for size in shape.values())
-            types.append(self.given.get(name) or sized(one.dtype, chosen))
+            types[name] = self.given.get(name) or sized(one.dtype, chosen)
         return types
 
     def _misfit(self, sizes: _Sizes) -> Misfit | None:
         """Read the function with these sizes, and return what does not fit, if anything."""
         self.operations_read += _OPERATIONS_PER_TRY
         try:
-            read_function(self.module, self.function, self._types(sizes), self.parsed)
+            read_function(self.function, self._types(sizes), self.parsed)
         except Misfit as misfit:
             self.operations_read += misfit.operations_read
             return misfit

@@ -28,6 +28,8 @@ Each output of a graph must be the result of a node of its own.
 """
 ALL_CHECKS_HOLD = "logical_and"
 """A branch may hold several checks. In a graph, this operator joins them into one result."""
+FLIP_BITS = "bitwise_xor"
+"""The operator with which the reader turns unsigned integers into signed ones of the same order."""
 
 MOST_LISTED = 256
 """The most elements that are written as a list. More are written as a hexadecimal string."""

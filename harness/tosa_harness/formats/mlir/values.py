@@ -23,7 +23,7 @@ from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
 
 _ENUM_TYPES = {ELEMENT_TYPES[dtype]: name for name, dtype in SPEC_TYPES.items()}
-_TENSOR = re.compile(r"tensor<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
+_TENSOR = re.compile(r"(?:tensor|memref)<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", re.DOTALL)
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
 _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
 """An integer's sign and width, as in `ui8`, or in `!quant.uniform<i8:f32, 0.5>`."""
@@ -124,7 +124,7 @@ def _elements(module: Module, attribute: Elements, tensor_type: TensorType) -> T
     if attribute.form == "dense" and _OPENING_QUOTE.match(module.text, span.start):
         return _from_bytes(_hexadecimal(module.text, span), tensor_type, may_repeat=True)
     if attribute.form == "dense":
-        return _listed(module.text[span].encode(), tensor_type)
+        return _listed(module.text[span].encode(errors="replace"), tensor_type)
     if attribute.form == "sparse":
         raise ValueError("sparse constants are not supported")
     key = module.text[span].strip()
