@@ -8,11 +8,10 @@ from tosa_harness.tosa.operators import OPERATORS
 SOURCE = ROOT / "harness" / "tosa_harness"
 SPELLED_BY_A_FORMAT = {
     "formats/flatbuffer/schema.py": {"cast", "gather", "identity", "scatter"},
-    "formats/mlir/nodes.py": {"reshape", "slice"},
     "formats/mlir/operations.py": {
         *("cond_if", "while_loop", "intdiv", "variable", "variable_read", "variable_write")
     },
-    "formats/mlir/spelling.py": {"identity", "logical_and"},
+    "formats/mlir/spelling.py": {"identity", "logical_and", "bitwise_xor"},
 }
 OTHER_MEANINGS = {
     "export/arm_compliance.py": {"reduce_product"},  # a mode of Arm's verifier

@@ -3,7 +3,7 @@
 The harness states what the specification allows as `Bound`s: an expected value and an error in
 fp64, with allowances for overflow and for flushing subnormals. An exported test can only compare
 with constants. This module therefore turns the bounds into a lowest and a highest value for each
-element, which `check_test.py` writes out.
+element, which `statements.py` writes out.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ import numpy as np
 from tosa_harness.case import Trial
 from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.bounds import Bound, outside
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 
@@ -74,6 +75,19 @@ def allowed_outputs(trial: Trial) -> dict[str, Allowed]:
     graph, judge = trial.graph, Judge(trial)
     judge.prepare()
     return {name: _allowed(judge.allowed(name), graph.types[name].dtype) for name in graph.outputs}
+
+
+def outputs_to_check(trial: Trial) -> dict[str, Allowed]:
+    """Return `allowed_outputs`, or raise `Unsupported` if a test of them would mean nothing."""
+    if trial.invalid:
+        raise Unsupported("a test of results cannot expect a refusal")
+    try:
+        outputs = allowed_outputs(trial)
+    except (InvalidGraph, Unpredictable) as error:
+        raise Unsupported(f"no result is right: {error}") from None
+    if all(allowed.is_anything for allowed in outputs.values()):
+        raise Unsupported("the rules allow any result, so the test would check nothing")
+    return outputs
 
 
 def _allowed(bounds: list[Bound], dtype: DType) -> Allowed:

@@ -4,14 +4,12 @@ The test is one MLIR function. Its inputs are constants that the compiler may no
 in a check of each output against the values that `allowed.py` works out.
 """
 
-import numpy as np
-
 from tosa_harness.case import Trial
-from tosa_harness.export.allowed import Allowed, allowed_outputs
+from tosa_harness.export.allowed import Allowed, outputs_to_check
+from tosa_harness.export.statements import Statements, mask_type
 from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
 from tosa_harness.formats.mlir.writer import Function, Scope
-from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
-from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to
+from tosa_harness.tosa.types import DType, Tensor
 
 
 def write_check_test(trial: Trial, name: str) -> str:
@@ -21,89 +19,41 @@ def write_check_test(trial: Trial, name: str) -> str:
     can follow each other in one. Raises `Unsupported` for a trial that no such function can stand
     for.
     """
-    if trial.invalid:
-        raise Unsupported("a check test cannot expect a refusal")
-    try:
-        outputs = allowed_outputs(trial)
-    except (InvalidGraph, Unpredictable) as error:
-        raise Unsupported(f"no result is right: {error}") from None
-    if all(allowed.is_anything for allowed in outputs.values()):
-        raise Unsupported("the rules allow any result, so the test would check nothing")
+    outputs = outputs_to_check(trial)
     graph, function = trial.graph, Function(name)
     scope = Scope(function, graph)
-    body = [
-        f"{scope.define(one)} = util.unfoldable_constant "
-        + dense(graph.types[one].dtype, trial.inputs[one])
-        for one in graph.inputs
-    ]
+    body = [_input(scope, one, trial.inputs[one]) for one in graph.inputs]
     body += scope.statements()
     for output, allowed in outputs.items():
         body += _check(scope, output, allowed)
     return function.text("()", [*body, "return"])
 
 
+def _input(scope: Scope, name: str, values: Tensor) -> str:
+    """Write an input as a constant whose values and dynamic sizes the compiler may not see."""
+    start, stated = f"{scope.define(name)} =", dense(scope.graph.types[name].dtype, values)
+    if scope.graph.dynamic_axes(name):
+        return f"{start} flow.tensor.dynamic_constant {stated} -> {scope.type(name)}"
+    return f"{start} util.unfoldable_constant {stated}"
+
+
 def _check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
     """Write the plainest check that allows what the rule does."""
-    value, output_type = scope.define(output), scope.graph.types[output]
-    if allowed.is_one_pattern:
-        kind, tolerance = "eq", ""
-    elif output_type.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
-        kind, tolerance = "almost_eq", f", atol {number(DType.F32, atol)}"
-    else:
-        return _range_check(scope, output, allowed)
-    expected = dense(output_type.dtype, allowed.expected)
-    return [
-        f"check.expect_{kind}_const({value}, {expected}{tolerance}) : {tensor_type(output_type)}"
-    ]
-
-
-def _range_check(scope: Scope, output: str, allowed: Allowed) -> list[str]:
-    """Write comparisons of each element with its own lowest and highest value.
-
-    IREE's checks cannot do that, as they have one tolerance for a whole tensor.
-
-    Without their types, the lines are these. The two about NaN are there only if one is allowed.
-
-        %above_low = arith.cmpf oge, %actual, %low
-        %below_high = arith.cmpf ole, %actual, %high
-        %in_range = arith.andi %above_low, %below_high
-        %is_nan = arith.cmpf uno, %actual, %actual
-        %right = arith.select %is_nan, %may_be_nan, %in_range
-        check.expect_eq_const(%right, dense<true>)
-    """
-    actual, output_type = scope.define(output), scope.graph.types[output]
-    type_text, mask_type = (
+    output_type, lines = scope.graph.types[output], Statements(scope.function)
+    value, static = (
+        lines.static(scope.define(output), scope.graph, output),
         tensor_type(output_type),
-        tensor_type(TensorType(DType.BOOL, output_type.shape)),
     )
-    lines = [f"// Each element of {actual} must lie in the range that its precision rule allows."]
-
-    def define(name: str, text: str) -> str:
-        lines.append(f"{(fresh := scope.function.fresh(name))} = {text}")
-        return fresh
-
-    def constant(name: str, dtype: DType, values: Tensor) -> str:
-        return define(name, f"arith.constant {dense(dtype, values)}")
-
+    expected = dense(output_type.dtype, allowed.expected)
+    if allowed.is_one_pattern:
+        return [*lines.lines, f"check.expect_eq_const({value}, {expected}) : {static}"]
+    if output_type.dtype.is_float and (atol := allowed.as_tolerance()) is not None:
+        arguments = f"{value}, {expected}, atol {number(DType.F32, atol)}"
+        return [*lines.lines, f"check.expect_almost_eq_const({arguments}) : {static}"]
+    # IREE's checks have one tolerance for a whole tensor, so the elements are compared first.
+    lines.comment(f"Each element of {value} must lie in the range that its precision rule allows.")
     # Without the barrier, the comparisons would be fused with the operator under test.
     if output not in scope.graph.known_values():
-        actual = define("actual", f"util.optimization_barrier {actual} : {type_text}")
-    dtype, is_empty = output_type.dtype, allowed.low > allowed.high
-    # Where only NaN will do, the range from 1 to 0 admits no number.
-    ends = np.where(is_empty, 1, allowed.low), np.where(is_empty, 0, allowed.high)
-    low, high = (
-        constant(n, dtype, round_to(dtype, end if dtype.is_float else end.astype(np.int64)))
-        for n, end in zip(("low", "high"), ends, strict=True)
-    )
-    # `ge` or `le` completes the predicate, as in `cmpf oge` and `cmpi sle`.
-    compare = "cmpf o" if dtype.is_float else "cmpi u" if allowed.unsigned else "cmpi s"
-    above = define("above_low", f"arith.{compare}ge, {actual}, {low} : {type_text}")
-    below = define("below_high", f"arith.{compare}le, {actual}, {high} : {type_text}")
-    right = define("in_range", f"arith.andi {above}, {below} : {mask_type}")
-    if allowed.nan.any():
-        may_be_nan = constant("may_be_nan", DType.BOOL, allowed.nan)
-        is_nan = define("is_nan", f"arith.cmpf uno, {actual}, {actual} : {type_text}")
-        right = define(
-            "right", f"arith.select {is_nan}, {may_be_nan}, {right} : {mask_type}, {mask_type}"
-        )
-    return [*lines, f"check.expect_eq_const({right}, dense<true> : {mask_type}) : {mask_type}"]
+        value = lines.define("actual", f"util.optimization_barrier {value} : {static}")
+    right, mask = lines.within_range(value, allowed), mask_type(allowed)
+    return [*lines.lines, f"check.expect_eq_const({right}, dense<true> : {mask}) : {mask}"]

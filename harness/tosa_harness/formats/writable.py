@@ -16,11 +16,14 @@ class WritableGraph(Graph):
     Each writer is imported when it is first used, as most backends need neither.
     """
 
-    def to_mlir(self) -> str:
-        """Return an MLIR module whose function `main` takes `inputs` and returns `outputs`."""
+    def to_mlir(self, llvm: int | None = None) -> str:
+        """Return an MLIR module whose function `main` takes `inputs` and returns `outputs`.
+
+        `llvm` is the major version of the tool that will read it, if that may be older than 22.
+        """
         from tosa_harness.formats.mlir import write_module
 
-        return write_module(self)
+        return write_module(self, llvm) if llvm else write_module(self)
 
     def to_flatbuffer(self) -> bytes:
         """Return the contents of a `.tosa` file."""

@@ -4,6 +4,8 @@
 module. `type_in` spells the type that one of the graph's tensors has there, with any `?`.
 `DTYPES` maps MLIR's names of element types to the harness's.
 
+`lowering_pipeline` gives the passes with which upstream MLIR lowers a graph to the LLVM dialect.
+
 `read_generic` reads a compiler's own output, in MLIR's generic form, as a `GenericModule` of
 `GenericOperation`s, and raises `Unreadable` if it cannot. A region is a set of `Block`s by label,
 of which `ENTRY_BLOCK` is the first.
@@ -17,6 +19,7 @@ from tosa_harness.formats.mlir.generic import (
     GenericOperation,
     read_generic,
 )
+from tosa_harness.formats.mlir.lowering import lowering_pipeline
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.spelling import DTYPES
 from tosa_harness.formats.mlir.writer import type_in
@@ -28,6 +31,7 @@ __all__ = [
     "GenericModule",
     "GenericOperation",
     "Unreadable",
+    "lowering_pipeline",
     "read_generic",
     "type_in",
     "write_function",

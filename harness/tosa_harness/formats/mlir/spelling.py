@@ -11,6 +11,11 @@ import numpy as np
 from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to, unsigned
 
+LLVM = 22
+"""The release of LLVM for which text is written by default. Later ones, as in IREE, read it too."""
+OLDEST_LLVM = 21
+"""The first release whose dialect is TOSA 1.0."""
+
 ELEMENT_TYPES = {dtype: str(dtype) for dtype in DType} | {
     DType.BOOL: "i1",
     DType.FP8E4M3: "f8E4M3FN",

@@ -13,7 +13,9 @@ import numpy as np
 from tosa_harness.formats.mlir.inferred_sizes import with_sizes_as_written
 from tosa_harness.formats.mlir.spelling import (
     ELEMENT_TYPES,
+    LLVM,
     NAME_ATTRIBUTE,
+    OLDEST_LLVM,
     dense,
     number,
     quoted,
@@ -31,17 +33,20 @@ _UNDECLARED = TensorType(DType.F32, ())
 """Stands for the type of a tensor that an invalid graph does not declare."""
 
 
-def write_module(graph: Graph) -> str:
-    """Return a module whose function `main` takes the graph's inputs and returns its outputs."""
-    return f"module {{\n{write_function(graph, 'main')}}}\n"
+def write_module(graph: Graph, llvm: int = LLVM) -> str:
+    """Return a module whose function `main` takes the graph's inputs and returns its outputs.
+
+    `llvm` is the major version of the tools that are to read it.
+    """
+    return f"module {{\n{write_function(graph, 'main', llvm)}}}\n"
 
 
-def write_function(graph: Graph, name: str) -> str:
+def write_function(graph: Graph, name: str, llvm: int = LLVM) -> str:
     """Return the text to put in a module: the variables' declarations, and then a function.
 
     A variable is named `FUNCTION.VARIABLE`, so that functions of one module share none.
     """
-    function = Function(name)
+    function = Function(name, llvm)
     scope = Scope(function, graph)
     arguments = [f"{scope.define(one)}: {scope.type(one)} {_named(one)}" for one in graph.inputs]
     results = [f"{scope.type(one)} {_named(one)}" for one in graph.outputs]
@@ -69,8 +74,10 @@ def _indented(head: str, lines: Iterable[str], tail: str) -> str:
 class Function:
     """What the regions of one function share: the names of values, and the variables."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, llvm: int = LLVM) -> None:
         self.name = name
+        self.is_for_llvm_21 = llvm <= OLDEST_LLVM
+        """LLVM 21 has strings for enums, and calls a variable's `sym_name` its `name`."""
         self.variables: list[str] = []
         self._uses: dict[str, int] = {}
 
@@ -133,7 +140,7 @@ class Scope:
         record = record_of(node.op, {}, self.graph.version)
         attrs = [a for a in record.attributes.values() if node.attrs.get(a.name) is not None]
         texts = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
-        if record.role == "declare_variable":
+        if record.role == "declare_variable" and not self.function.is_for_llvm_21:
             texts["sym_name"] = texts.pop("name")
         regions = [self._region(node.attrs[a.name]) for a in attrs if a.kind == "graph"]
         middle = _properties(texts) + (f" ({', '.join(regions)})" if regions else "")
@@ -169,7 +176,8 @@ class Scope:
             case "enum" if value in SPEC_TYPES:
                 return ELEMENT_TYPES[SPEC_TYPES[value]]
             case "enum" if name in _ENUMS and value in attribute.choices:
-                return f"#tosa.{_ENUMS[name]}<{value}>"
+                is_string = self.function.is_for_llvm_21
+                return quoted(value) if is_string else f"#tosa.{_ENUMS[name]}<{value}>"
             case "enum":
                 # Only an invalid graph has such a value. As a string, it is the compiler's to
                 # refuse.
