@@ -20,6 +20,14 @@ targets:
     dynamic_shapes: true
     include: ["*"]
 
+  # The same, with floats as inexact as a Vulkan driver's may be.
+  spirv_inexact:
+    suite: *suites
+    backend: spirv
+    options: {inexact: true}
+    default: false
+    include: ["*"]
+
   # The same kernels, translated to WGSL and run by wgpu.
   wgsl:
     suite: *suites
@@ -40,6 +48,14 @@ targets:
     suite: *suites
     backend: vulkan
     dynamic_shapes: true
+    default: false
+    include: ["*"]
+
+  # The same under Khronos' validation layer, which must be installed.
+  vulkan_validated:
+    suite: *suites
+    backend: vulkan
+    options: {validate: true}
     default: false
     include: ["*"]
 

@@ -6,13 +6,29 @@ WebGPU or on Vulkan. Any maker of programs can therefore be paired with any exec
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from tosa_harness import Mismatch, Unsupported
 from tosa_harness.toolkit.graphs import Tensor, TensorType
+
+
+class Constants(tuple[tuple[int | str, float], ...]):
+    """Values for a shader's specialization constants, as pairs of a SpecId and a value.
+
+    For WGSL, each pair has the `@id` or else the name of an `override`. Compiled shaders are cached
+    by their constants, so these compare as they are written: 0.0 differs from -0.0.
+    """
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
 
 @dataclass(frozen=True)
@@ -49,6 +65,7 @@ class Dispatch:
     groups: tuple[int, int, int]
     entry_point: str = "main"
     push_constants: bytes = b""
+    specialization: Constants = field(default_factory=Constants)
 
     @property
     def binary(self) -> bytes:

@@ -8,6 +8,7 @@ from tests.iree.graphs import outcomes, trials
 from tosa_backends.driver import prepare_driver
 from tosa_backends.iree.compiler import find_compiler
 from tosa_backends.iree.memory import BLOCK, Memory
+from tosa_backends.iree.runtime import Runtime
 from tosa_harness import load_backend
 
 HOST_WORK = """
@@ -168,3 +169,22 @@ def test_an_unwritten_element_fails_where_the_poison_is_expected(tmp_path, optio
     [result] = run(*words, cwd=tmp_path).results
     assert result["status"] == "mismatch"
     assert "4 of the 8" in result["message"] and "never written" in result["message"]
+
+
+def test_the_device_that_is_named_is_the_one_that_is_opened(monkeypatch):
+    prepare_driver()
+    driver, opened = runtime.get_driver("vulkan"), []
+    real = driver.query_available_devices()[0]
+
+    class TwoDevices:
+        def query_available_devices(self):
+            return [real | {"name": "llvmpipe"}, real | {"name": "A real GPU"}]
+
+        def create_device(self, info, allocators):
+            opened.append(info["name"])
+            return driver.create_device(info, allocators=allocators)
+
+    monkeypatch.setattr(runtime, "get_driver", lambda _: TwoDevices())
+    started = Runtime("vulkan")
+    started.close_if_spinning()
+    assert opened == [started.device] == ["A real GPU"]

@@ -12,8 +12,10 @@ from tosa_harness.tosa.types import DType
 CONVOLUTION = {"pad": (0, 0, 0, 0), "stride": (1, 1), "dilation": (1, 1), "acc_type": "INT32"}
 
 
-@pytest.fixture(scope="module", params=["spirv", "wgsl", "vulkan"])
+@pytest.fixture(scope="module", params=["spirv", "inexact", "wgsl", "vulkan"])
 def backend(request):
+    if request.param == "inexact":
+        return load_backend("spirv", inexact=True)
     return load_backend(request.param)
 
 
@@ -80,6 +82,14 @@ def test_a_mean_is_finite_though_its_sum_is_not(backend):
     operands = [("f32", np.full((1, 2, 2, 1), 2.0**127)), ("f32", [0]), ("f32", [0])]
     attrs = {"kernel": (2, 2), "stride": (1, 1), "pad": (0, 0, 0, 0), "acc_type": "FP32"}
     assert backend.run(*one_node("avg_pool2d", operands, **attrs))["out0"].item() == 2.0**127
+
+
+def test_a_mean_is_divided_to_the_nearest_float(backend, rng):
+    values = np.zeros((1, 1, 7, 500), np.float32)
+    values[0, 0, 0] = rng.normal(size=500)
+    attrs = {"kernel": (1, 7), "stride": (1, 1), "pad": (0, 0, 0, 0), "acc_type": "FP32"}
+    case = one_node("avg_pool2d", [("f32", values), ("f32", [0]), ("f32", [0])], **attrs)
+    assert backend.run(*case)["out0"].ravel().tolist() == (values[0, 0, 0] / 7).tolist()
 
 
 def test_a_launch_beyond_65535_workgroups_is_split(driver, rng):

@@ -33,6 +33,7 @@ def build_clz(folder):
         ("glsl", "reduce_sum.comp.j2"),
         ("spvasm", "bitwise_not.spvasm.j2"),
         ("spv", "clz.spv"),
+        ("library", "unary.comp"),
     ],
 )
 def test_an_example_passes(example, file):

@@ -31,6 +31,8 @@ _DEBUG_POISON = 0xCD
 """The byte with which IREE's `debug` allocator fills new buffers."""
 _POISON_FACTOR = 16
 """How many times the size of the graph's tensors is poisoned, to cover padding and temporaries."""
+_SOFTWARE = re.compile("llvmpipe|SwiftShader")
+"""Finds a software device by its name, which is all that IREE's bindings tell of a device."""
 _INTEGER = 0x10 << 24
 """The `iree_hal_element_type_t` of a signless integer, with its bit width still to be added."""
 _ELEMENT_TYPES = {
@@ -67,7 +69,10 @@ class Runtime:
         try:
             with quiet():
                 self._driver: Any = runtime.get_driver(driver)
-                name = self._driver.query_available_devices()[0]["name"]
+                available = self._driver.query_available_devices()
+            # The first GPU, or else the first software device. IREE's default may be neither.
+            self._chosen = min(available, key=lambda each: bool(_SOFTWARE.search(each["name"])))
+            name = self._chosen["name"]
             self._device()
         except (RuntimeError, ValueError, IndexError) as error:
             raise Unavailable(f"IREE's {driver} driver does not start: {error}") from None
@@ -129,7 +134,8 @@ class Runtime:
         debug_allocator &= not self._is_vulkan  # Vulkan's queues allocate without it
         if debug_allocator not in self._devices:
             with quiet():
-                handle = self._driver.create_default_device(["debug"] if debug_allocator else [])
+                allocators = ["debug"] if debug_allocator else []
+                handle = self._driver.create_device(self._chosen, allocators=allocators)
                 self._devices[debug_allocator] = _Device(self._iree, handle, self._is_vulkan)
         return self._devices[debug_allocator]
 

@@ -5,7 +5,8 @@ template in `templates/operators`. Rendering it for one node of a graph gives a 
 dispatches, whose kernels are written in a small language that `language` compiles to SPIR-V.
 
 Start with `backend`, then `shipped`, which renders a template; `plan`, `operand` and `geometry` are
-what the template works with. `user_kernels` and `compilers` put a user's shaders in place of ours.
+what the template works with. `user_kernels` puts a user's shaders in place of ours, with `entry`,
+`user_kernel`, `glsl` and `supply`.
 Within `tosa_backends`, this package imports its siblings `spirv`, `wgsl` and `vulkan`, which run
 the programs, and the top-level modules. None of those imports it.
 """

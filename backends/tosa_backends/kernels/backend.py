@@ -9,11 +9,13 @@ options to their constructors.
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from tosa_backends.kernels.language.emit import Modes
 from tosa_backends.kernels.shipped import Launch, shipped_launch
 from tosa_backends.program import Executor, Program, as_tensor, join_stages
+from tosa_backends.spirv.capabilities import IEEE_MODES
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_harness import Backend, CompileError, Mismatch, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor
@@ -26,7 +28,7 @@ class KernelBackend(Backend):
     ieee_modes: Modes = ()
     """The SPIR-V execution modes by which our kernels ask for IEEE 754 floats.
 
-    Only Vulkan has any.
+    Only Vulkan and the inexact interpreter have any.
     """
 
     def __init__(self, executor: Executor, kernels: Mapping[str, Any] | None = None) -> None:
@@ -107,6 +109,7 @@ class SpirvBackend(KernelBackend):
     """Runs the kernels on our SPIR-V interpreter, which reports undefined behaviour.
 
     `passes` names the rewrites in `spirv.passes` to apply first. By default there are none.
+    `inexact` and `error_direction` make its floats as inexact as a Vulkan driver's may be.
     """
 
     def __init__(
@@ -114,10 +117,17 @@ class SpirvBackend(KernelBackend):
         subgroup_size: int = 32,
         passes: Sequence[str] = (),
         kernels: Mapping[str, Any] | None = None,
+        inexact: bool | Sequence[str] = False,
+        error_direction: str = "mixed",
     ) -> None:
         from tosa_backends.spirv.executor import Interpreter
 
-        super().__init__(Interpreter(subgroup_size=subgroup_size, passes=passes), kernels)
+        interpreter = Interpreter(
+            subgroup_size, passes, inexact=inexact, error_direction=error_direction
+        )
+        super().__init__(interpreter, kernels)
+        if interpreter.imprecision:  # the kernels ask for what they ask of a Vulkan driver
+            self.ieee_modes = tuple(product(IEEE_MODES, (16, 32)))
 
 
 class WgslBackend(KernelBackend):
@@ -140,11 +150,14 @@ class WgslBackend(KernelBackend):
 
 
 class VulkanBackend(KernelBackend):
-    """Runs the kernels' SPIR-V, unchanged, on a Vulkan driver."""
+    """Runs the kernels' SPIR-V, unchanged, on a Vulkan driver.
 
-    def __init__(self, kernels: Mapping[str, Any] | None = None) -> None:
+    With `validate`, a case fails if Khronos' validation layer reports anything.
+    """
+
+    def __init__(self, kernels: Mapping[str, Any] | None = None, validate: bool = False) -> None:
         from tosa_backends.vulkan import Vulkan
 
-        super().__init__(vulkan := Vulkan(), kernels)
+        super().__init__(vulkan := Vulkan(validate), kernels)
         # Unless a shader asks otherwise, a driver may round towards zero and ignore NaN.
         self.ieee_modes = vulkan.ieee_modes

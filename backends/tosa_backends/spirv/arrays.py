@@ -12,14 +12,17 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.lib.stride_tricks import as_strided
 
+from tosa_backends.program import Constants
 from tosa_backends.spirv.interpreter.dispatch import (
     STEP_LIMIT,
     SUBGROUP_SIZE,
     Range,
     dispatch,
 )
+from tosa_backends.spirv.interpreter.imprecision import Imprecision
 from tosa_backends.spirv.interpreter.memory import Allocation
 from tosa_backends.spirv.loading import load_kernel
+from tosa_backends.spirv.specialization import Specialization, by_spec_id
 from tosa_harness.toolkit.graphs import Tensor
 
 
@@ -30,21 +33,25 @@ def interpret(
     *,
     entry_point: str | None = None,
     push_constants: bytes | Tensor = b"",
-    specialization: Mapping[int, float] | None = None,
+    specialization: Specialization | None = None,
     subgroup_size: int = SUBGROUP_SIZE,
     step_limit: int = STEP_LIMIT,
+    inexact: bool | Sequence[str] = False,
+    error_direction: str = "mixed",
 ) -> None:
     """Run one dispatch of a compute module. The arrays change in place.
 
     `buffers` is keyed by binding in set 0, or by `(set, binding)`, and `specialization` by SpecId.
+    `inexact` makes floats as inexact as Vulkan allows, as `Imprecision.of` describes.
     Raises `InvalidModule`, `Unsupported` or `UndefinedBehavior`.
     """
     if not 1 <= len(groups) <= 3:
         raise ValueError(f"groups is {groups}, and must have one to three numbers")
     # An axis that is left out has one workgroup.
     x, y, z, *_ = *map(operator.index, groups), 1, 1
-    constants = tuple(sorted((specialization or {}).items()))
-    kernel = load_kernel(memoryview(binary).tobytes(), entry_point, constants)
+    constants = Constants(by_spec_id(specialization).items())
+    imprecision = Imprecision.of(inexact, error_direction)
+    kernel = load_kernel(memoryview(binary).tobytes(), entry_point, constants, imprecision)
     pushed = (
         push_constants.tobytes()
         if isinstance(push_constants, np.ndarray | np.generic)

@@ -37,6 +37,9 @@ FLOAT_CONTROLS = {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreser
 }
 """The execution modes that control float behaviour. Each needs the capability of the same name."""
 
+IEEE_MODES = ("SignedZeroInfNanPreserve", "RoundingModeRTE")
+"""The execution modes by which a shader asks for IEEE 754's special values and its rounding."""
+
 DERIVED = frozenset({"Shader", *_BY_TYPE, *_BY_STORAGE.values()})
 """The capabilities that follow from a module's types.
 

@@ -11,6 +11,7 @@ from typing import Any
 from tosa_backends.spirv.binary import Id, Statement
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Instruction, Value
+from tosa_backends.spirv.specialization import SpecConstant, describe_unset, specialized
 from tosa_backends.spirv.types import (
     BOOL,
     VOID,
@@ -56,6 +57,8 @@ class Declarations:
         self.objects: dict[int, Any] = {}
         self.names: dict[int, str] = {}
         self.decorations: dict[int, Decorations] = defaultdict(dict)
+        self.spec_constants: list[SpecConstant] = []
+        self._defaults: dict[int, frozenset[SpecConstant]] = {}
         self._member_names: dict[tuple[int, int], str] = {}
         self._member_decorations: dict[tuple[int, int], Decorations] = defaultdict(dict)
         self._depth_and_parts: dict[int, tuple[int, int]] = {}
@@ -87,6 +90,11 @@ class Declarations:
             raise InvalidModule(f"%{operand} is used and never defined")
         return self.objects[operand]
 
+    def defaults_in(self, *operands: Any) -> frozenset[SpecConstant]:
+        """Return the specialization constants whose defaults went into these operands' values."""
+        found = (self._defaults.get(each, ()) for each in operands if isinstance(each, Id))
+        return frozenset().union(*found)
+
     def take(self, statement: Statement) -> bool:
         """Record a statement if it is a declaration or an annotation, and say whether it was."""
         op, _, id_, operands = statement
@@ -95,6 +103,8 @@ class Declarations:
             self.objects[id_] = (
                 self._constant(statement) if statement.type else self._type(statement)
             )
+            if op.startswith("OpSpecConstant"):
+                self._specialize(statement)
         elif op == "OpName":
             self.names[operands[0]] = operands[1]
         elif op == "OpMemberName":
@@ -112,6 +122,21 @@ class Declarations:
         else:
             return False
         return True
+
+    def _specialize(self, statement: Statement) -> None:
+        """Put the given value in place of a constant's default, or note that the default stands."""
+        id_ = statement.result
+        (spec_id,) = self.decorations.get(id_, {}).get("SpecId", (None,))
+        type_ = self.objects[id_].type
+        if spec_id is None or not isinstance(type_, Bool | Int | Float):
+            self._defaults[id_] = self.defaults_in(*statement.operands)
+            return
+        is_default = spec_id not in self.specialization
+        if not is_default:
+            self.objects[id_] = specialized(spec_id, type_, self.specialization[spec_id])
+        found = SpecConstant(spec_id, self.names.get(id_, ""), self.objects[id_], is_default)
+        self.spec_constants.append(found)
+        self._defaults[id_] = frozenset([found] if is_default else [])
 
     def _check_size(self, statement: Statement) -> None:
         """Refuse a type or constant that is beyond `MAX_DEPTH` or `MAX_PARTS`."""
@@ -147,6 +172,9 @@ class Declarations:
             case "OpTypeArray" | "OpTypeRuntimeArray", element, *size:
                 count = self.integer(size[0]) if size else None
                 if count is not None and count < 1:
+                    if defaults := self.defaults_in(*size):
+                        what = f"the length of array %{id_}, which is {count} by default,"
+                        raise Unsupported(describe_unset(what, defaults))
                     raise InvalidModule(f"array %{id_} has length {count}")
                 (stride,) = self.decorations[id_].get("ArrayStride", (None,))
                 return Array(self.get(element, _DATA, "data type"), count, stride)
@@ -174,15 +202,12 @@ class Declarations:
     def _constant(self, statement: Statement) -> Constant:
         """Return the constant that a statement declares.
 
-        Each OpSpecConstant opcode is read as its plain twin, unless `specialization` overrides its
-        value. So OpSpecConstantOp appears below as `OpConstantOp`. A `Constant` holds a scalar's
-        bits, a composite's parts, 0 for a null of any type, or None for OpUndef.
+        Each OpSpecConstant opcode is read as its plain twin, which gives its default. So
+        OpSpecConstantOp appears below as `OpConstantOp`. A `Constant` holds a scalar's bits, a
+        composite's parts, 0 for a null of any type, or None for OpUndef.
         """
         op, operands = statement.op.replace("OpSpec", "Op"), statement.operands
         type_ = self.get(statement.type, _DATA, "data type")
-        (spec_id,) = self.decorations.get(statement.result, {}).get("SpecId", (None,))
-        if spec_id in self.specialization and isinstance(type_, Bool | Int | Float):
-            return constant(type_, self.specialization[spec_id])
         match op, type_:
             case "OpUndef", _:
                 return Constant(type_, None)

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from tosa_backends.poison import describe_unwritten
-from tosa_backends.program import Binding, Buffer, Program, join_stages
+from tosa_backends.program import Binding, Buffer, Constants, Program, join_stages
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_backends.spirv.interpreter.dispatch import (
     STEP_LIMIT,
@@ -19,6 +19,7 @@ from tosa_backends.spirv.interpreter.dispatch import (
     Range,
     dispatch,
 )
+from tosa_backends.spirv.interpreter.imprecision import Imprecision
 from tosa_backends.spirv.interpreter.memory import Allocation
 from tosa_backends.spirv.loading import load_kernel
 from tosa_harness.toolkit.graphs import Tensor
@@ -28,7 +29,8 @@ class Interpreter:
     """An executor that checks for undefined behaviour as it runs.
 
     `passes` names the rewrites in `spirv.passes` to apply to each module first. A loop that is
-    still running after `step_limit` units of work is reported as endless.
+    still running after `step_limit` units of work is reported as endless. `inexact` and
+    `error_direction` make floats as inexact as Vulkan allows, as `Imprecision.of` describes.
     """
 
     def __init__(
@@ -36,8 +38,12 @@ class Interpreter:
         subgroup_size: int = SUBGROUP_SIZE,
         passes: Sequence[str] = (),
         step_limit: int = STEP_LIMIT,
+        inexact: bool | Sequence[str] = False,
+        error_direction: str = "mixed",
     ) -> None:
-        self.device = f"interpreter (subgroups of {subgroup_size})"
+        self.imprecision = Imprecision.of(inexact, error_direction)
+        precision = f", {self.imprecision}" if self.imprecision else ""
+        self.device = f"interpreter (subgroups of {subgroup_size}{precision})"
         self.subgroup_size = subgroup_size
         self.passes: tuple[str, ...] = ()
         if passes:
@@ -52,7 +58,8 @@ class Interpreter:
         """Run the dispatches in order, and return the bytes of each output buffer."""
         allocations = {name: self._allocate(buffer) for name, buffer in program.buffers.items()}
         for each in program.dispatches:
-            kernel = load_kernel(_after_passes(each.binary, self.passes), each.entry_point)
+            binary = _after_passes(each.binary, self.passes, each.specialization)
+            kernel = load_kernel(binary, each.entry_point, each.specialization, self.imprecision)
             ranges = {  # by descriptor set, which is always 0, and binding number
                 (0, number): self._range(binding, allocations[binding.buffer])
                 for number, binding in each.bindings.items()
@@ -77,8 +84,8 @@ class Interpreter:
         """Return the shaders' disassembly, keyed `spirv` before any pass and by name after each."""
         from tosa_backends.spirv.passes import stages
 
-        binaries = dict.fromkeys(each.binary for each in program.dispatches)
-        return join_stages(stages(binary, self.passes) for binary in binaries)
+        shaders = dict.fromkeys((each.binary, each.specialization) for each in program.dispatches)
+        return join_stages(stages(binary, self.passes, dict(values)) for binary, values in shaders)
 
     def _padded(self, size: int) -> int:
         return -(-size // self._size_unit) * self._size_unit
@@ -108,12 +115,12 @@ class Interpreter:
 
 
 @lru_cache(maxsize=512)
-def _after_passes(binary: bytes, passes: tuple[str, ...]) -> bytes:
+def _after_passes(binary: bytes, passes: tuple[str, ...], specialization: Constants) -> bytes:
     if not passes:
         return binary
     from tosa_backends.spirv.passes import run_passes
 
-    return run_passes(binary, passes)
+    return run_passes(binary, passes, dict(specialization))
 
 
 def _read_back(name: str, allocation: Allocation, size: int) -> Tensor:

@@ -7,16 +7,21 @@ both get theirs from `load_kernel`. It is outside the package `interpreter` beca
 
 from functools import lru_cache
 
+from tosa_backends.program import Constants
 from tosa_backends.spirv.interpreter.dispatch import Kernel, compile_kernel
+from tosa_backends.spirv.interpreter.imprecision import Imprecision
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.verifier import verify
 
 
 @lru_cache(maxsize=512)
 def load_kernel(
-    binary: bytes, entry_point: str | None, specialization: tuple[tuple[int, float], ...] = ()
+    binary: bytes,
+    entry_point: str | None,
+    specialization: Constants,
+    imprecision: Imprecision | None,
 ) -> Kernel:
     """Read, verify and compile a module. `specialization` pairs SpecIds with their values."""
     module = read(binary, dict(specialization))
     verify(module)
-    return compile_kernel(module, entry_point)
+    return compile_kernel(module, entry_point, imprecision)

@@ -2,8 +2,8 @@
 
 This is the form that the verifier, the passes, the WGSL writer and the interpreter work on. An
 instruction's operand is a `Value`, a `Constant`, a `Block`, a `Function`, a literal number or
-string, or the name of an enumerant. Types and constants are in `types`. There are no specialization
-constants, as they are folded when a module is read.
+string, or the name of an enumerant. Types and constants are in `types`. Specialization constants
+become ordinary ones when a module is read.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tosa_backends.spirv.errors import InvalidModule
+from tosa_backends.spirv.specialization import SpecConstant
 from tosa_backends.spirv.types import Constant, FunctionType, Pointer, Type
 
 ACCESS_CHAINS = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
@@ -99,6 +100,8 @@ class EntryPoint:
     local_size: tuple[int, int, int]
     modes: list[tuple[Any, ...]] = field(default_factory=list)
     """Execution modes other than the local size, such as `("DenormPreserve", 32)`."""
+    size_defaults: frozenset[SpecConstant] = frozenset()
+    """The specialization constants that `local_size` depends on, and that were given no value."""
 
 
 @dataclass(eq=False)
@@ -116,6 +119,8 @@ class Module:
     extensions: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     """Source text by the file name in a `Line`."""
+    spec_constants: list[SpecConstant] = field(default_factory=list)
+    """The specialization constants of the binary that it was read from."""
 
     def entry_point(self, name: str | None = None) -> EntryPoint:
         """Return the entry point of this name. With no name: the only one, or else `main`."""

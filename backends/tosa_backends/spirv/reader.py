@@ -7,7 +7,6 @@ with the feature's name, and a malformed module raises `InvalidModule`. Types ar
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +17,7 @@ from tosa_backends.spirv.capabilities import DERIVED, DERIVED_EXTENSIONS
 from tosa_backends.spirv.declarations import Declarations
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Block, EntryPoint, Function, Instruction, Line, Module, Value
+from tosa_backends.spirv.specialization import Specialization, by_spec_id, describe_unset
 from tosa_backends.spirv.types import Constant, FunctionType, Int, Vector
 from tosa_harness import Unsupported
 
@@ -31,12 +31,12 @@ _OTHER_TERMINATORS = {"OpKill", "OpTerminateInvocation"}
 """These end blocks too, but only in fragment shaders. They are read, and later refused."""
 
 
-def read(binary: bytes, specialization: Mapping[int, float] | None = None) -> Module:
+def read(binary: bytes, specialization: Specialization | None = None) -> Module:
     """Read a module, with its specialisation constants set by SpecId or left at their defaults."""
     listing = decode(binary)
     if not (1, 0) <= listing.version <= (1, 6):
         raise Unsupported("SPIR-V {}.{} is not supported".format(*listing.version))
-    reader = _Reader(Module(version=listing.version), Declarations(specialization or {}))
+    reader = _Reader(Module(version=listing.version), Declarations(by_spec_id(specialization)))
     results = [statement.result for statement in listing.statements if statement.result]
     if len(set(results)) != len(results):
         twice = next(a for a, b in pairwise(sorted(results)) if a == b)
@@ -194,16 +194,18 @@ class _Reader:
         for entry in self.entries:
             if entry.operands[0] == "GLCompute":
                 self.module.entry_points.append(self.entry_point(*entry.operands[1:3]))
+        self.module.spec_constants = self.declared.spec_constants
         return self.module
 
     def entry_point(self, id_: Id, name: str) -> EntryPoint:
         """Make an entry point. A constant decorated WorkgroupSize overrides its LocalSize mode."""
-        size, modes = None, []
+        size, modes, defaults = None, [], self.declared.defaults_in()
         for mode in self.modes[id_]:
             if mode[0] == "LocalSize":
                 size = mode[1:]
             elif mode[0] == "LocalSizeId":
                 size = tuple(map(self.declared.integer, mode[1:]))
+                defaults = self.declared.defaults_in(*mode[1:])
             elif any(isinstance(operand, Id) for operand in mode):
                 raise Unsupported(f"the execution mode {mode[0]} is not supported")
             else:
@@ -213,6 +215,10 @@ class _Reader:
                 match self.declared.objects.get(target):
                     case Constant(Vector(Int(), 3), (x, y, z)):
                         size = (x.value or 0, y.value or 0, z.value or 0)
+                        defaults = self.declared.defaults_in(Id(target))
         if size is None or 0 in size:
+            if defaults:
+                raise Unsupported(describe_unset("the workgroup size", defaults))
             raise InvalidModule(f"entry point {name!r} has no workgroup size")
-        return EntryPoint(name, self.declared.get(id_, Function, "function"), size, modes)
+        function = self.declared.get(id_, Function, "function")
+        return EntryPoint(name, function, size, modes, defaults)

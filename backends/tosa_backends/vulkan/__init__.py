@@ -3,6 +3,7 @@
 A program is a list of compute dispatches over buffers (see `tosa_backends.program`). The backends
 `vulkan` and `iree` make them. Start with `executor`, whose `Vulkan` is the `Executor`. `physical`
 chooses a GPU and knows what it can take, and `device` holds the calls that compile and run on it.
+`validation` puts Khronos' validation layer between those calls and the driver.
 Within `tosa_backends`, this package imports only its sibling `spirv` and the top-level modules.
 """
 

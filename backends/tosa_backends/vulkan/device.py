@@ -14,14 +14,17 @@ from typing import Any
 import numpy as np
 
 from tosa_backends.arena import KEPT_MEMORY, Arena, bindings_for
-from tosa_backends.program import Dispatch
+from tosa_backends.program import Constants, Dispatch
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.module import Module, pointee, storage_of
+from tosa_backends.spirv.interface import is_uniform_buffer
+from tosa_backends.spirv.layout import packed_size
+from tosa_backends.spirv.module import Module, pointee
 from tosa_backends.spirv.passes.flatten import accesses
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.types import Struct
 from tosa_backends.spirv.verifier import verify
 from tosa_backends.vulkan.physical import PhysicalDevice
+from tosa_backends.vulkan.validation import check_layer_is_on, raising_reports
 from tosa_harness import CompileError, Unsupported
 from tosa_harness.toolkit.graphs import Tensor
 
@@ -41,20 +44,27 @@ class _Pipeline:
 
 
 class Device:
-    """The best GPU of the machine, opened with all its features. Nothing ever closes it."""
+    """The best GPU of the machine. Nothing ever closes it.
 
-    def __init__(self, vk: Any) -> None:
+    With `validate`, it is opened under the validation layer.
+    """
+
+    def __init__(self, vk: Any, validate: bool) -> None:
         self._vk = vk
         self.lost_error: type[Exception] = vk.VkErrorDeviceLost
         """What any call raises once the driver has given up on the device."""
-        self.physical = PhysicalDevice(vk)
-        self._start(self.physical.handle)
         self._lifetime = ExitStack()
-        self._kept = self._lifetime.enter_context(self._allocate(KEPT_MEMORY))
-        """The allocation that every small program reuses. `_lifetime` keeps it from being freed."""
+        with raising_reports():
+            self.physical = PhysicalDevice(vk, validate)
+            self._start(self.physical.handle)
+            self._kept = self._lifetime.enter_context(self._allocate(KEPT_MEMORY))
+            """The allocation that every small program reuses, which `_lifetime` keeps alive."""
+        if validate:
+            # A buffer with no size breaks a rule, and harms no driver that it reaches.
+            usage = vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
+            check_layer_is_on(vk, lambda: self._create("Buffer", size=0, usage=usage))
         self.pipeline = functools.cache(self._compile)
-        """Returns the compiled pipeline for a SPIR-V binary and an entry point, compiling it once.
-        """
+        """Returns the pipeline for a SPIR-V binary, an entry point and constants, compiled once."""
 
     def _start(self, physical: Any) -> None:
         vk = self._vk
@@ -116,12 +126,12 @@ class Device:
             finally:
                 vk.vkFreeMemory(self._handle, memory, None)
 
-    def _compile(self, binary: bytes, entry_point: str) -> _Pipeline:
+    def _compile(self, binary: bytes, entry_point: str, specialization: Constants) -> _Pipeline:
         vk = self._vk
         compute = vk.VK_SHADER_STAGE_COMPUTE_BIT
         try:
             # A driver may crash on a module that is invalid or beyond its limits, so check first.
-            module = read(binary)
+            module = read(binary, dict(specialization))
             verify(module)
             self.physical.limits.check_module(module, entry_point)
             self.physical.check(binary, module.entry_point(entry_point))
@@ -147,7 +157,10 @@ class Device:
         try:
             with self._temporary("ShaderModule", codeSize=len(binary), pCode=binary) as shader:
                 stage = vk.VkPipelineShaderStageCreateInfo(
-                    stage=compute, module=shader, pName=entry_point
+                    stage=compute,
+                    module=shader,
+                    pName=entry_point,
+                    pSpecializationInfo=self._specialization_info(module),
                 )
                 request = vk.VkComputePipelineCreateInfo(stage=stage, layout=layout)
                 (handle,) = vk.vkCreateComputePipelines(self._handle, None, 1, [request], None)
@@ -156,6 +169,23 @@ class Device:
         except vk.VkError as error:
             raise CompileError(f"the driver refused the module: {error!r}") from None
         return _Pipeline(handle, layout, set_layout, kinds)
+
+    def _specialization_info(self, module: Module) -> Any:
+        """Describe the values that a module was read with, so that the driver sets them itself."""
+        vk, data, entries = self._vk, bytearray(), []
+        given = {each.spec_id: each.value for each in module.spec_constants if not each.is_default}
+        for spec_id, constant in given.items():
+            assert isinstance(constant.value, int)  # a scalar's bits
+            size = packed_size(constant.type)
+            entries.append(
+                vk.VkSpecializationMapEntry(constantID=spec_id, offset=len(data), size=size)
+            )
+            data += constant.value.to_bytes(size, "little")
+        if not entries:
+            return None
+        return vk.VkSpecializationInfo(
+            pMapEntries=entries, dataSize=len(data), pData=vk.ffi.from_buffer(data)
+        )
 
     def execute(self, arena: Arena, pipelines: Sequence[_Pipeline], image: Tensor) -> Tensor:
         """Upload the arena's bytes, run its program, and return the bytes of its outputs."""
@@ -242,7 +272,6 @@ def _binding_kinds(module: Module) -> dict[int, str]:
         block = pointee(variable)
         if variable.decorations.get("DescriptorSet") != (0,) or not isinstance(block, Struct):
             raise Unsupported(f"%{variable.name} is not one buffer in descriptor set 0")
-        # The storage class Uniform also holds older storage buffers, decorated BufferBlock.
-        uniform = (storage_of(variable), block.block) == ("Uniform", "Block")
-        kinds[variable.decorations["Binding"][0]] = "uniform" if uniform else "storage"
+        kind = "uniform" if is_uniform_buffer(variable) else "storage"
+        kinds[variable.decorations["Binding"][0]] = kind
     return kinds

@@ -12,6 +12,7 @@ from tosa_backends.driver import ADVICE, prepare_driver, quiet
 from tosa_backends.program import DeviceLost, Program, join_stages
 from tosa_backends.spirv.passes import stages
 from tosa_backends.vulkan.device import Device
+from tosa_backends.vulkan.validation import raising_reports
 from tosa_harness import Unavailable
 from tosa_harness.toolkit.graphs import Tensor
 
@@ -20,23 +21,29 @@ class Vulkan:
     """An `Executor` for SPIR-V, with every integer and float width that the driver has.
 
     `ieee_modes` lists the execution modes by which a shader can ask this device for IEEE 754
-    behaviour.
+    behaviour. With `validate`, whatever Khronos' validation layer reports is a `ValidationError`.
     """
 
-    def __init__(self) -> None:
-        physical = _shared_device().physical
-        self.device, self.ieee_modes = physical.name, physical.ieee_modes()
+    def __init__(self, validate: bool = False) -> None:
+        self.validate = validate
+        physical = _shared_device(validate).physical
+        self.device = f"{physical.name}, validated" if validate else physical.name
+        self.ieee_modes = physical.ieee_modes()
 
     def run(self, program: Program) -> dict[str, Tensor]:
         """Run a program, and return the bytes of each output buffer.
 
         `Arena.run` may execute it twice, on differently filled memory, to find unwritten output.
         """
-        gpu = _shared_device()
+        gpu = _shared_device(self.validate)
         arena = Arena.of(program, gpu.physical.limits)
         try:
-            pipelines = [gpu.pipeline(each.binary, each.entry_point) for each in program.dispatches]
-            return arena.run(functools.partial(gpu.execute, arena, pipelines))
+            with raising_reports():
+                pipelines = [
+                    gpu.pipeline(each.binary, each.entry_point, each.specialization)
+                    for each in program.dispatches
+                ]
+                return arena.run(functools.partial(gpu.execute, arena, pipelines))
         except gpu.lost_error:
             _shared_device.cache_clear()  # so that the next program gets a new device
             raise DeviceLost from None
@@ -48,7 +55,7 @@ class Vulkan:
 
 
 @functools.cache
-def _shared_device() -> Device:
+def _shared_device(validate: bool) -> Device:
     """Return the process's one device. It is opened on the first call, and after a loss."""
     prepare_driver()
     try:
@@ -57,6 +64,6 @@ def _shared_device() -> Device:
         raise Unavailable(f"no Vulkan loader was found. {ADVICE}") from error
     try:
         with quiet():
-            return Device(vulkan)
+            return Device(vulkan, validate)
     except vulkan.VkError as error:
         raise Unavailable(f"Vulkan does not start ({error!r}). {ADVICE}") from error

@@ -9,8 +9,9 @@ from typing import Any
 from tosa_backends.driver import ADVICE, describe
 from tosa_backends.limits import BindingLimits, Limits
 from tosa_backends.spirv.binary import decode
-from tosa_backends.spirv.capabilities import FLOAT_CONTROLS
+from tosa_backends.spirv.capabilities import FLOAT_CONTROLS, IEEE_MODES
 from tosa_backends.spirv.module import EntryPoint
+from tosa_backends.vulkan.validation import LAYER, LAYER_EXTENSIONS, instance_settings, listen
 from tosa_harness import Unavailable, Unsupported
 
 _DEVICE_PREFERENCE = (2, 1, 3, 0, 4)
@@ -45,13 +46,25 @@ _FEATURES = {
     "VariablePointersStorageBuffer": "variablePointersStorageBuffer",
     "VulkanMemoryModel": "vulkanMemoryModel",
     "VulkanMemoryModelDeviceScope": "vulkanMemoryModelDeviceScope",
-    "PhysicalStorageBufferAddresses": "bufferDeviceAddress",
     **{
         f"DotProduct{inputs}": "shaderIntegerDotProduct"
         for inputs in ("", "InputAll", "Input4x8Bit", "Input4x8BitPacked")
     },
 }
 """The feature that a device needs for each optional capability."""
+
+_FEATURES_WITHOUT_CAPABILITY = (
+    *("scalarBlockLayout", "uniformBufferStandardLayout", "shaderSubgroupExtendedTypes"),
+    *("shaderSharedInt64Atomics", "shaderZeroInitializeWorkgroupMemory"),
+    *(
+        f"shader{memory}Float{width}Atomics"
+        for memory in ("Buffer", "Shared")
+        for width in (32, 64)
+    ),
+    *("shaderSharedFloat32AtomicAdd", "shaderSharedFloat64AtomicAdd"),
+    "maintenance4",  # for the execution mode LocalSizeId
+)
+"""The features that a compute shader can need, though no capability of its own says so."""
 
 _SUBGROUP_OPERATIONS = (
     *("", "Vote", "Arithmetic", "Ballot"),
@@ -63,13 +76,14 @@ _SUBGROUP_OPERATIONS = (
 class PhysicalDevice:
     """The machine's best GPU that has Vulkan 1.2 or later.
 
-    `features` and `extensions` are the arguments for `vkCreateDevice` that enable all that it
-    offers.
+    `features` and `extensions` are the arguments for `vkCreateDevice` that enable what a compute
+    shader can need, and nothing else. Other features change how a shader runs: robustBufferAccess,
+    for one, would hide an access out of bounds.
     """
 
-    def __init__(self, vk: Any) -> None:
+    def __init__(self, vk: Any, validate: bool) -> None:
         self._vk = vk
-        self.handle, minor = _choose(vk)
+        self.handle, minor = _choose(vk, _create_instance(vk, validate))
         self._newest_spirv = _SPIRV_VERSIONS[minor]
         offered = vk.vkEnumerateDeviceExtensionProperties(self.handle, None)
         self.extensions = sorted(_EXTENSIONS.keys() & {each.extensionName for each in offered})
@@ -94,18 +108,16 @@ class PhysicalDevice:
         vk = self._vk
         kinds = [f"VkPhysicalDeviceVulkan1{since}Features" for since in range(1, minor + 1)]
         kinds += filter(None, map(_EXTENSIONS.get, self.extensions))
-        # Vulkan fills in a linked list of structures, one for each version and extension. Its head
-        # must be VkPhysicalDeviceFeatures2, whose member `features` has those of Vulkan 1.0.
-        chain: list[Any] = []
-        for kind in (*kinds, "VkPhysicalDeviceFeatures2"):
-            chain.append(getattr(vk, kind)(pNext=chain[-1] if chain else None))
-        self.features = chain[-1]
-        vk.vkGetPhysicalDeviceFeatures2(self.handle, vk.ffi.addressof(self.features))
-        return {
-            capability
-            for capability, name in _FEATURES.items()
-            if any(getattr(each, name, 0) for each in (self.features.features, *chain))
-        }
+        query, offered = _feature_chain(vk, kinds)
+        vk.vkGetPhysicalDeviceFeatures2(self.handle, vk.ffi.addressof(query))
+        self.features, requested = _feature_chain(vk, kinds)
+        enabled = set()
+        for name in (*_FEATURES.values(), *_FEATURES_WITHOUT_CAPABILITY):
+            for offer, request in zip(offered, requested, strict=True):
+                if getattr(offer, name, False):
+                    setattr(request, name, True)
+                    enabled.add(name)
+        return {capability for capability, name in _FEATURES.items() if name in enabled}
 
     def ieee_modes(self) -> tuple[tuple[str, int], ...]:
         """Return the execution modes for IEEE 754 behaviour on offer, each with a bit width.
@@ -115,8 +127,7 @@ class PhysicalDevice:
         """
         widths = (16, 32, 64)
         preserving, rounding = (
-            [(mode, width) for width in widths if self._offers(mode, width)]
-            for mode in ("SignedZeroInfNanPreserve", "RoundingModeRTE")
+            [(mode, width) for width in widths if self._offers(mode, width)] for mode in IEEE_MODES
         )
         independence = self._properties_1_2.roundingModeIndependence
         is_independent = independence == self._vk.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL
@@ -154,22 +165,45 @@ class PhysicalDevice:
                 raise Unsupported(f"the device lacks shader{mode}Float{widths[0]}")
 
 
-def _choose(vk: Any) -> tuple[Any, int]:
-    """Return a device, and the minor version of Vulkan to use on it."""
-    newest = max(_SPIRV_VERSIONS)
+def _feature_chain(vk: Any, kinds: list[str]) -> tuple[Any, list[Any]]:
+    """Make a linked list of structures with no feature set. Return its head, and the structures.
+
+    There is one for each version and extension. The head must be VkPhysicalDeviceFeatures2, whose
+    member `features` is the structure of Vulkan 1.0.
+    """
+    chain: list[Any] = []
+    for kind in (*kinds, "VkPhysicalDeviceFeatures2"):
+        chain.append(getattr(vk, kind)(pNext=chain[-1] if chain else None))
+    *later, head = chain
+    return head, [head.features, *later]
+
+
+def _create_instance(vk: Any, validate: bool) -> Any:
     # Without this extension the loader hides MoltenVK, and so every device of a Mac.
     portable = [
         each.extensionName
         for each in vk.vkEnumerateInstanceExtensionProperties(None)
         if each.extensionName == vk.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME
     ]
+    version = vk.VK_MAKE_VERSION(1, max(_SPIRV_VERSIONS), 0)
     request = vk.VkInstanceCreateInfo(
+        pNext=instance_settings(vk) if validate else None,
         flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if portable else 0,
-        pApplicationInfo=vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, newest, 0)),
-        ppEnabledExtensionNames=portable or None,
+        pApplicationInfo=vk.VkApplicationInfo(apiVersion=version),
+        ppEnabledLayerNames=[LAYER] if validate else None,
+        ppEnabledExtensionNames=[*portable, *(LAYER_EXTENSIONS if validate else ())] or None,
     )
+    instance = vk.vkCreateInstance(request, None)
+    if validate:
+        listen(vk, instance)
+    return instance
+
+
+def _choose(vk: Any, instance: Any) -> tuple[Any, int]:
+    """Return a device, and the minor version of Vulkan to use on it."""
+    newest = max(_SPIRV_VERSIONS)
     ranks = {}
-    for physical in vk.vkEnumeratePhysicalDevices(vk.vkCreateInstance(request, None)):
+    for physical in vk.vkEnumeratePhysicalDevices(instance):
         properties = vk.vkGetPhysicalDeviceProperties(physical)
         minor = min(vk.VK_VERSION_MINOR(properties.apiVersion), newest)
         if minor in _SPIRV_VERSIONS:

@@ -15,26 +15,43 @@ from contextlib import suppress
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import each_stage
 from tosa_backends.spirv.passes import stages as spirv_stages
+from tosa_backends.spirv.specialization import Specialization, describe_unset
 from tosa_backends.wgsl.writer import PUSH_CONSTANT_BINDING, write_wgsl
 from tosa_harness import Unsupported
 
 __all__ = ["PUSH_CONSTANT_BINDING", "stages", "translate", "write_wgsl"]
 
 
-def translate(binary: bytes, passes: Iterable[str], entry_point: str | None = None) -> str:
-    """Run the passes and write the result as WGSL, in which the entry point is `main`."""
-    *_, (_, module) = each_stage(binary, passes)
+def translate(
+    binary: bytes,
+    passes: Iterable[str],
+    entry_point: str | None = None,
+    specialization: Specialization | None = None,
+) -> str:
+    """Run the passes and write the result as WGSL, in which the entry point is `main`.
+
+    `specialization` gives the values of specialization constants by SpecId, and the text has them
+    built in. One that is left out keeps its default, unless the workgroup size depends on it: that
+    raises `Unsupported`.
+    """
+    *_, (_, module) = each_stage(binary, passes, specialization)
+    if defaults := module.entry_point(entry_point).size_defaults:
+        raise Unsupported(describe_unset("the workgroup size", defaults))
     return write_wgsl(module, entry_point)
 
 
 def stages(
-    binary: bytes, passes: tuple[str, ...], entry_point: str | None = None
+    binary: bytes,
+    passes: tuple[str, ...],
+    entry_point: str | None = None,
+    specialization: Specialization | None = None,
 ) -> dict[str, str]:
     """Return the text of each stage by name: `spirv`, each pass, and `wgsl`.
 
     If a stage refuses the module, it and the later ones are left out.
     """
-    texts = spirv_stages(binary, passes)
+    texts = spirv_stages(binary, passes, specialization)
     with suppress(Unsupported, InvalidModule):
-        texts["wgsl"] = translate(binary, passes, entry_point)
+        *_, (_, module) = each_stage(binary, passes, specialization)
+        texts["wgsl"] = write_wgsl(module, entry_point)
     return texts

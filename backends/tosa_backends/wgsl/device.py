@@ -17,7 +17,7 @@ import numpy as np
 from tosa_backends.arena import KEPT_MEMORY, WORD, Arena, bindings_for, round_up
 from tosa_backends.driver import ADVICE, quiet
 from tosa_backends.limits import BindingLimits, Limits
-from tosa_backends.program import Dispatch
+from tosa_backends.program import Constants, Dispatch
 from tosa_backends.wgsl.engines import Engine, load_engine
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Tensor
@@ -34,6 +34,8 @@ _BEYOND_LIMITS = re.compile(r"workgroup size .* must be less|exceeds.* (limit|ma
 
 Both engines raise the same kind of error for a faulty shader, so only the message tells them apart.
 """
+_UNSET_OVERRIDE = re.compile(r"(Missing value for|uninitialized) pipeline.overridable")
+"""Matches the message for an `override` that has no default, and was given no value."""
 _WRITABLE = "storage"
 """WebGPU's binding type for a buffer that a shader may write."""
 
@@ -73,8 +75,7 @@ class Device:
         self.name = engine.name_device(adapter.info)
         self.limits = _limits(self._gpu.limits)
         self.pipeline = functools.lru_cache(_CACHED_PIPELINES)(self._compile)
-        """Returns the compiled pipeline for WGSL text and an entry point, from a cache if it can.
-        """
+        """Returns the compiled pipeline for WGSL text, an entry point and overrides, cached."""
         self._kept = self._allocate(KEPT_MEMORY, KEPT_MEMORY)
         """The memory that every small program reuses."""
 
@@ -103,7 +104,8 @@ class Device:
         finally:
             memory.readback.unmap()
 
-    def _compile(self, wgsl: str, entry_point: str) -> Pipeline:
+    def _compile(self, wgsl: str, entry_point: str, overrides: Constants) -> Pipeline:
+        constants = {str(key): float(value) for key, value in overrides}
         kinds = _binding_kinds(wgsl)
         self.limits.check_bindings(kinds)
         try:
@@ -116,11 +118,11 @@ class Device:
             )
             handle = self._gpu.create_compute_pipeline(
                 layout=self._gpu.create_pipeline_layout(bind_group_layouts=[layout]),
-                compute={"module": module, "entry_point": entry_point},
+                compute={"module": module, "entry_point": entry_point, "constants": constants},
             )
         except self._gpu_error as error:
-            too_large = _BEYOND_LIMITS.search(str(error))
-            raise (Unsupported if too_large else CompileError)(str(error).strip()) from None
+            is_valid = _BEYOND_LIMITS.search(str(error)) or _UNSET_OVERRIDE.search(str(error))
+            raise (Unsupported if is_valid else CompileError)(str(error).strip()) from None
         return Pipeline(handle, layout, kinds)
 
     def _allocate(self, size: int, output_size: int) -> _Memory:

@@ -13,7 +13,15 @@ import numpy as np
 
 from tosa_backends.arena import Arena
 from tosa_backends.disk_cache import cached_on_disk
-from tosa_backends.program import Binding, Buffer, DeviceLost, Dispatch, Program, join_stages
+from tosa_backends.program import (
+    Binding,
+    Buffer,
+    Constants,
+    DeviceLost,
+    Dispatch,
+    Program,
+    join_stages,
+)
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.passes import PASSES, check_names, each_stage
 from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
@@ -55,29 +63,34 @@ class WebGpu:
             raise DeviceLost from error
 
     def code(self, program: Program) -> dict[str, str]:
-        shaders = dict.fromkeys((each.shader, each.entry_point) for each in program.dispatches)
+        shaders = dict.fromkeys(
+            (each.shader, each.entry_point, each.specialization) for each in program.dispatches
+        )
         return join_stages(
-            {"wgsl": shader} if isinstance(shader, str) else stages(shader, self.passes, entry)
-            for shader, entry in shaders
+            {"wgsl": shader}
+            if isinstance(shader, str)
+            else stages(shader, self.passes, entry, dict(values))
+            for shader, entry, values in shaders
         )
 
     def _pipeline(self, gpu: Device, dispatch: Dispatch) -> Pipeline:
         if isinstance(dispatch.shader, str):
-            return gpu.pipeline(dispatch.shader, dispatch.entry_point)
-        # The WGSL writer names the entry point `main`, whatever it was called in SPIR-V.
-        return gpu.pipeline(self._wgsl_of(dispatch.shader, dispatch.entry_point), "main")
+            return gpu.pipeline(dispatch.shader, dispatch.entry_point, dispatch.specialization)
+        text = self._wgsl_of(dispatch.shader, dispatch.entry_point, dispatch.specialization)
+        # The WGSL writer names the entry point `main`, and builds the constants' values in.
+        return gpu.pipeline(text, "main", Constants())
 
-    def _translate(self, binary: bytes, entry_point: str) -> str:
+    def _translate(self, binary: bytes, entry_point: str, specialization: Constants) -> str:
         limits = _shared_device(self.engine).limits
 
         def translate() -> bytes:
-            *_, (_, module) = each_stage(binary, self.passes)
+            *_, (_, module) = each_stage(binary, self.passes, dict(specialization))
             limits.check_module(module, entry_point)
             return write_wgsl(module, entry_point).encode()
 
         try:
             # The limits are in the key because a cached translation skips the check against them.
-            inputs = (binary, entry_point, self.passes, limits)
+            inputs = (binary, entry_point, specialization, self.passes, limits)
             return cached_on_disk("wgsl", inputs, translate).decode()
         except InvalidModule as error:
             raise CompileError(str(error)) from None

@@ -130,7 +130,14 @@ class _Writer:
             if (name := wanted.pop()) not in helpers:
                 helpers[name] = f"fn {name}{HELPERS[name]}"
                 wanted += _HELPER_CALL.findall(HELPERS[name])
-        return "\n\n".join(filter(None, [declarations, *helpers.values(), *functions])) + "\n"
+        parts = ["\n".join(self._fixed_constants()), declarations, *helpers.values(), *functions]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def _fixed_constants(self) -> Iterator[str]:
+        """Yield a comment for each specialization constant, since a host can no longer set it."""
+        for each in sorted(self._module.spec_constants, key=lambda each: each.spec_id):
+            origin = "its default" if each.is_default else "as given"
+            yield f"// SpecId {each.spec_id} is fixed at {each.value.number}, {origin}."
 
     def _variable(self, declaration: Instruction) -> Iterator[str]:
         """Yield a global variable's declaration.

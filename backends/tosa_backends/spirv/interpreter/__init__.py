@@ -9,7 +9,8 @@ invocation is one *lane* of every numpy array, and all lanes move in lockstep un
 Start with `dispatch`, then `run`, `values` and `code`. The other modules fall into three groups:
 
 - Arithmetic: `rules` describes an operation; `scalar`, `glsl`, `linear` and `subgroups` define
-  them; `operations` lowers them; `folding` evaluates them on specialization constants.
+  them; `operations` lowers them; `folding` evaluates them on specialization constants;
+  `imprecision` and `inexact` replace the float ones by those of the least exact Vulkan driver.
 - Memory: `pointers` and `variable_pointers` lower accesses; `memory` and `atomics` perform them.
 - Ordering: `barriers` implements synchronization; `races` and `exact_races` find data races.
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tosa_backends.spirv.interpreter.exact_races import ExactRaceDetector
+from tosa_backends.spirv.interpreter.imprecision import Imprecision
 from tosa_backends.spirv.interpreter.lowering import lower
 from tosa_backends.spirv.interpreter.memory import (
     Allocation,
@@ -84,13 +85,15 @@ class Kernel:
     """The text of the shader's source files, by name, for messages."""
 
 
-def compile_kernel(module: Module, entry_point: str | None) -> Kernel:
+def compile_kernel(
+    module: Module, entry_point: str | None, imprecision: Imprecision | None
+) -> Kernel:
     """Compile an entry point of a module that has passed the verifier."""
     entry = module.entry_point(entry_point)
     if (size := prod(entry.local_size)) > MAX_WORKGROUP:
         raise Unsupported(f"a workgroup has {size} invocations; the limit is {MAX_WORKGROUP}")
     with np.errstate(all="ignore"):
-        lowering = lower(module, entry)
+        lowering = lower(module, entry, imprecision)
     variables = lowering.pointers.variables
     workgroup_bytes = sum(variable.size * _copies(variable, 1, size) for variable in variables)
     if workgroup_bytes > MAX_WORKGROUP_BYTES:

@@ -23,6 +23,8 @@ from tosa_backends.spirv.interpreter.code import (
     Registers,
     Repeat,
 )
+from tosa_backends.spirv.interpreter.imprecision import Arithmetic, Imprecision
+from tosa_backends.spirv.interpreter.inexact import InexactOperations
 from tosa_backends.spirv.interpreter.operations import OPERATIONS, lower_operation
 from tosa_backends.spirv.interpreter.races import SUBGROUP, WORKGROUP
 from tosa_backends.spirv.interpreter.rules import Rule
@@ -64,8 +66,8 @@ class _Frame:
     """
 
 
-def lower(module: Module, entry: EntryPoint) -> "Lowering":
-    """Lower an entry point.
+def lower(module: Module, entry: EntryPoint, imprecision: Imprecision | None) -> "Lowering":
+    """Lower an entry point, with exact float arithmetic unless `imprecision` is given.
 
     Lowering tries to keep variables in registers. If it finds one that must be in memory after all,
     such as an array that is indexed at run time, it starts again with that knowledge.
@@ -77,7 +79,7 @@ def lower(module: Module, entry: EntryPoint) -> "Lowering":
     trees: dict[Function, Any] = {}
     while True:
         before = len(in_memory)
-        lowering = Lowering(module, entry, in_memory, trees)
+        lowering = Lowering(module, entry, imprecision, in_memory, trees)
         if len(in_memory) == before:
             return lowering
 
@@ -107,10 +109,20 @@ class Lowering:
     """
 
     def __init__(
-        self, module: Module, entry: EntryPoint, in_memory: set[Value], trees: dict[Function, Any]
+        self,
+        module: Module,
+        entry: EntryPoint,
+        imprecision: Imprecision | None,
+        in_memory: set[Value],
+        trees: dict[Function, Any],
     ) -> None:
         self.code = Emitter(Instruction("OpFunction", None))
         self.pointers = VariablePointers(self.code, in_memory)
+        self.lower_operation = (
+            InexactOperations(self.code, Arithmetic(imprecision, entry.modes)).lower
+            if imprecision
+            else partial(lower_operation, self.code)
+        )
         self.barrier_scopes: set[int] = set()
         self.trees = trees
         self.frames: list[_Frame] = []
@@ -302,7 +314,7 @@ class Lowering:
         elif is_alias(instruction):
             self.pointers.derive(result, *instruction.operands)
         elif op in OPERATIONS:
-            self.define(result, lower_operation(code, op, result, *instruction.operands))
+            self.define(result, self.lower_operation(op, result, *instruction.operands))
         else:
             self.define(result, self.expression(op, result.type, *instruction.operands))
 

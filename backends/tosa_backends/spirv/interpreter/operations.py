@@ -30,7 +30,7 @@ RULES = CORE | GLSL
 _HALF, _SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 
 
-def _componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -> Registers:
+def componentwise(rule: Rule, code: Emitter, type_: Type, *operands: Operand) -> Registers:
     """Apply a rule to each component. A scalar operand is repeated for every component.
 
     A result that is a struct is taken to be two results, as OpIAddCarry's is, unless the rule is
@@ -188,20 +188,17 @@ def _bitcast(code: Emitter, type_: Type, operand: Operand) -> Registers:
     return _regroup_bits(code, code.read(operand), code.dtypes_of(type_)[0])
 
 
-def _pack_half(code: Emitter, _: Type, vector: Operand) -> Registers:
-    halves = [code.apply(CORE["OpFConvert"], [part], _HALF) for part in code.read(vector)]
+def pack_half(convert: Rule, code: Emitter, _: Type, vector: Operand) -> Registers:
+    halves = [code.apply(convert, [part], _HALF) for part in code.read(vector)]
     return _regroup_bits(code, halves, UNSIGNED[4])
 
 
-def _unpack_half(code: Emitter, _: Type, word: Operand) -> Registers:
-    return [
-        code.apply(CORE["OpFConvert"], [h], _SINGLE)
-        for h in _regroup_bits(code, code.read(word), _HALF)
-    ]
+def unpack_half(convert: Rule, code: Emitter, _: Type, word: Operand) -> Registers:
+    return [code.apply(convert, [h], _SINGLE) for h in _regroup_bits(code, code.read(word), _HALF)]
 
 
 OPERATIONS: dict[str, Callable[..., Registers]] = {
-    **{op: partial(_componentwise, rule) for op, rule in RULES.items()},
+    **{op: partial(componentwise, rule) for op, rule in RULES.items()},
     **{op: partial(_linear, function) for op, function in LINEAR.items()},
     **{op: partial(_integer_dot, function) for op, function in INTEGER_DOTS.items()},
     **dict.fromkeys(["OpCopyObject", "OpCopyLogical", "OpCompositeConstruct"], _construct),
@@ -215,8 +212,8 @@ OPERATIONS: dict[str, Callable[..., Registers]] = {
     "OpVectorInsertDynamic": _insert_dynamic,
     "OpAny": partial(_any_or_all, "OpLogicalOr"),
     "OpAll": partial(_any_or_all, "OpLogicalAnd"),
-    "GLSL.PackHalf2x16": _pack_half,
-    "GLSL.UnpackHalf2x16": _unpack_half,
+    "GLSL.PackHalf2x16": partial(pack_half, CORE["OpFConvert"]),
+    "GLSL.UnpackHalf2x16": partial(unpack_half, CORE["OpFConvert"]),
 }
 """The function that lowers each opcode.
 
@@ -230,5 +227,5 @@ def lower_operation(code: Emitter, op: str, result: Value, *operands: Any) -> Re
         raise Unsupported(f"{code.instruction}: only the FPRoundingMode RTE is supported")
     if hazards := wrap_hazards(op, result.decorations):
         rule = replace(RULES[op], hazards=RULES[op].hazards + hazards)
-        return _componentwise(rule, code, result.type, *operands)
+        return componentwise(rule, code, result.type, *operands)
     return OPERATIONS[op](code, result.type, *operands)

@@ -21,6 +21,7 @@ from tosa_backends.spirv.passes.narrow import NarrowTypes
 from tosa_backends.spirv.passes.rewrite import Selector, instructions
 from tosa_backends.spirv.passes.wide import WideIntegers
 from tosa_backends.spirv.reader import read
+from tosa_backends.spirv.specialization import Specialization
 from tosa_backends.spirv.text import disassemble
 from tosa_backends.spirv.verifier import verify
 from tosa_backends.spirv.writer import write
@@ -68,10 +69,12 @@ def check_names(names: Iterable[str]) -> tuple[str, ...]:
     return chosen
 
 
-def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Module]]:
+def each_stage(
+    binary: bytes, names: Iterable[str], specialization: Specialization | None = None
+) -> Iterator[tuple[str, Module]]:
     """Yield the module as it is read, under `spirv`, and then after each pass, under its name."""
     names = check_names(names)
-    module = read(binary)
+    module = read(binary, specialization)
     verify(module)
     yield "spirv", module
     for name in names:
@@ -79,17 +82,24 @@ def each_stage(binary: bytes, names: Iterable[str]) -> Iterator[tuple[str, Modul
         yield name, module
 
 
-def run_passes(binary: bytes, names: Iterable[str]) -> bytes:
-    """Return the binary after the named passes, or the very same binary if they changed nothing."""
+def run_passes(
+    binary: bytes, names: Iterable[str], specialization: Specialization | None = None
+) -> bytes:
+    """Return the binary after the named passes, or the very same binary if nothing is to change.
+
+    A binary that has changed has no specialization constants: each has become its value.
+    """
     # A pass with nothing to do returns its argument, so identity shows that none did anything.
-    (_, first), *later = each_stage(binary, names)
-    return write(later[-1][1]) if later and later[-1][1] is not first else binary
+    modules = [module for _, module in each_stage(binary, names, specialization)]
+    return binary if modules[-1] is modules[0] and not specialization else write(modules[-1])
 
 
-def stages(binary: bytes, names: Iterable[str]) -> dict[str, str]:
+def stages(
+    binary: bytes, names: Iterable[str], specialization: Specialization | None = None
+) -> dict[str, str]:
     """Return the disassembly under `spirv` and after each pass, until one refuses the module."""
     texts = {"spirv": disassemble(binary)}
     with suppress(Unsupported, InvalidModule):
-        for name, module in islice(each_stage(binary, names), 1, None):
+        for name, module in islice(each_stage(binary, names, specialization), 1, None):
             texts[name] = disassemble(write(module))
     return texts
