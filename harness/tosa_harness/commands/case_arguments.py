@@ -3,7 +3,8 @@
 import argparse
 
 from tosa_harness.engine.catalog import Catalog
-from tosa_harness.options import add_expressions, add_selection, selection_of
+from tosa_harness.formats.mlir.spelling import LLVM, OLDEST_LLVM
+from tosa_harness.options import add_expressions, add_selection, at_least, selection_of
 
 
 def declare(parser: argparse.ArgumentParser, nargs: str = "*") -> None:
@@ -13,6 +14,17 @@ def declare(parser: argparse.ArgumentParser, nargs: str = "*") -> None:
     )
     add_expressions(parser.add_argument)
     add_selection(parser.add_argument)
+
+
+def declare_llvm(parser: argparse.ArgumentParser) -> None:
+    """Declare `--llvm`, for a command that writes MLIR."""
+    parser.add_argument(
+        "--llvm",
+        type=at_least(OLDEST_LLVM),
+        default=LLVM,
+        metavar="N",
+        help=f"the major version of the MLIR that is to read the files; default {LLVM}",
+    )
 
 
 def catalog_of(arguments: argparse.Namespace) -> Catalog:

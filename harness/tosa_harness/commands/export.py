@@ -17,11 +17,12 @@ from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.commands import case_arguments
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.export.check_test import write_check_test
+from tosa_harness.export.runner_test import write_runner_test
 from tosa_harness.formats.names import file_name
 from tosa_harness.saving import write_errors
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 
-Writer = Callable[[Case, Trial, Path], None]
+Writer = Callable[[Case, Trial, Path, argparse.Namespace], None]
 """Adds a case to its test's file or folder."""
 
 
@@ -31,8 +32,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=_WRITERS,
         default="mlir",
-        help="a file of check tests for each test (the default), or an Arm folder for each case",
+        help="mlir: a file of IREE's check tests for each test (the default); runner: a file for "
+        "upstream's mlir-runner for each case; arm: one of Arm's folders for each case",
     )
+    case_arguments.declare_llvm(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR")
     parser.add_argument("--force", action="store_true", help="replace files that are in the way")
 
@@ -48,7 +51,7 @@ def main(arguments: argparse.Namespace) -> int:
         with _replacing(destination) as scratch:
             for case in cases:
                 try:
-                    write(case, case.trial(catalog.seed), scratch)
+                    write(case, case.trial(catalog.seed), scratch, arguments)
                     written += 1
                 except (Unsupported, Unpredictable, InvalidGraph) as error:
                     where = place(case.path, case.line)
@@ -57,21 +60,32 @@ def main(arguments: argparse.Namespace) -> int:
     return 0 if written else 1
 
 
-def _write_mlir(case: Case, trial: Trial, path: Path) -> None:
+def _write_mlir(case: Case, trial: Trial, path: Path, arguments: argparse.Namespace) -> None:
     # iree-check-module takes such functions for the compiler's own, and skips them in silence.
     is_skipped = case.name.startswith("__") or "$" in case.name
-    text = write_check_test(trial, _plain(case.name) if is_skipped else case.name)
+    text = write_check_test(trial, _plain(case.name) if is_skipped else case.name, arguments.llvm)
     with path.open("a", encoding="utf-8") as file:
         file.writelines(["\n" * bool(file.tell()), text])
 
 
-def _write_arm(case: Case, trial: Trial, path: Path) -> None:
+def _write_runner(case: Case, trial: Trial, path: Path, arguments: argparse.Namespace) -> None:
+    name = f"{_plain(case.name)}.mlir"
+    text = write_runner_test(trial, name, arguments.llvm)
+    path.mkdir(exist_ok=True)
+    (path / name).write_text(text, "utf-8")
+
+
+def _write_arm(case: Case, trial: Trial, path: Path, arguments: argparse.Namespace) -> None:
     # Arm's runner, and this one, know a test by its folder's name alone.
     name = case.name if case.name == case.test else f"{case.test}_{case.name}"
     write_folder(trial, path / _plain(name))
 
 
-_WRITERS: dict[str, tuple[str, Writer]] = {"mlir": (".mlir", _write_mlir), "arm": ("", _write_arm)}
+_WRITERS: dict[str, tuple[str, Writer]] = {
+    "mlir": (".mlir", _write_mlir),
+    "runner": ("", _write_runner),
+    "arm": ("", _write_arm),
+}
 
 
 def _plain(text: str) -> str:

@@ -1,4 +1,4 @@
-"""`tosa-harness reduce`: shrink a failing case to a manifest and an MLIR reproducer.
+"""`tosa-harness reduce`: shrink a failing case to a manifest and MLIR reproducers.
 
 This module finds the first selected case that fails. `hunt/reducer.py` shrinks it.
 """
@@ -21,6 +21,7 @@ from tosa_harness.targets.interface import with_constants
 def declare(parser: argparse.ArgumentParser) -> None:
     case_arguments.declare(parser, nargs="+")
     add_workers(parser.add_argument)
+    case_arguments.declare_llvm(parser)
     parser.add_argument("--output", type=Path, default=Path("reduced"), metavar="DIR")
     parser.add_argument(
         "--seconds",
@@ -56,6 +57,6 @@ def main(arguments: argparse.Namespace) -> int:
         note = "" if finished else "; the time was up, so it may shrink further"
         print(f"reduced to {extent(reduction.trial)}, in {reduction.tries} tries{note}\n")
         print(printable(reduction.result.message), end="\n\n")
-        for path in reduction.write(arguments.output, f"{case.test}_reduced"):
+        for path in reduction.write(arguments.output, f"{case.test}_reduced", arguments.llvm):
             print(f"wrote {path}")
     return 0

@@ -5,5 +5,6 @@ specification's precision rule in the other tool's terms. Where that tool cannot
 it raises `Unsupported`, and never writes a weaker test. The package may import `judge`, `formats`,
 `tosa` and the other layers that docs/architecture.md lists below it.
 
-Start with `check_test.py`, for IREE, or `arm_writer.py`, for Arm's test runner.
+Start with `check_test.py`, for IREE, `runner_test.py`, for upstream MLIR, or `arm_writer.py`, for
+Arm's test runner.
 """

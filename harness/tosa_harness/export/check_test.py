@@ -7,12 +7,12 @@ in a check of each output against the values that `allowed.py` works out.
 from tosa_harness.case import Trial
 from tosa_harness.export.allowed import Allowed, outputs_to_check
 from tosa_harness.export.statements import Statements, mask_type
-from tosa_harness.formats.mlir.spelling import dense, number, tensor_type
+from tosa_harness.formats.mlir.spelling import LLVM, dense, number, tensor_type
 from tosa_harness.formats.mlir.writer import Function, Scope
 from tosa_harness.tosa.types import DType, Tensor
 
 
-def write_check_test(trial: Trial, name: str) -> str:
+def write_check_test(trial: Trial, name: str, llvm: int = LLVM) -> str:
     """Return an MLIR function that checks each output by its precision rule.
 
     Declarations of the graph's variables come before it. The text is a file by itself, and several
@@ -20,7 +20,7 @@ def write_check_test(trial: Trial, name: str) -> str:
     for.
     """
     outputs = outputs_to_check(trial)
-    graph, function = trial.graph, Function(name)
+    graph, function = trial.graph, Function(name, llvm)
     scope = Scope(function, graph)
     body = [_input(scope, one, trial.inputs[one]) for one in graph.inputs]
     body += scope.statements()

@@ -28,7 +28,7 @@ class Statements:
     lines: list[str] = field(default_factory=list)
 
     def comment(self, text: str) -> None:
-        self.lines += [f"// {line}" for line in text.splitlines()]
+        self.lines += [f"// {line}".rstrip() for line in text.splitlines()]
 
     def define(self, name: str, operation: str) -> str:
         self.lines.append(f"{(fresh := self.function.fresh(name))} = {operation}")

@@ -19,6 +19,7 @@ from tosa_harness.causes.parts import FixedCase
 from tosa_harness.causes.symptoms import UNEXPLAINED
 from tosa_harness.engine.execution import RunCases
 from tosa_harness.engine.result import Result
+from tosa_harness.formats.mlir.spelling import LLVM
 from tosa_harness.hunt import shrink
 from tosa_harness.saving import save
 from tosa_harness.tosa.errors import Unsupported
@@ -96,24 +97,30 @@ class Reduction:
             self.trial, self.result = trial, result
         return kept
 
-    def write(self, folder: Path, stem: str) -> list[Path]:
-        """Write the manifest and the MLIR reproducer, under a name that no file has yet."""
-        from tosa_harness.export.check_test import write_check_test
+    def write(self, folder: Path, stem: str, llvm: int = LLVM) -> list[Path]:
+        """Write the manifest and the MLIR reproducers, under a name that no file has yet.
 
-        result = self.result
+        One reproducer is for IREE, and one for the `mlir-runner` of release `llvm`.
+        """
+        from tosa_harness.export.check_test import write_check_test
+        from tosa_harness.export.runner_test import write_runner_test
+
+        stem, endings = re.sub(r"\W+", "_", stem).strip("_"), (".yaml", ".mlir", ".runner.mlir")
+        names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 1 << 30))
+        name = next(n for n in names if not any(lexists(folder / f"{n}{end}") for end in endings))
+        manifest, check_test, runner_test = (folder / f"{name}{end}" for end in endings)
+        result, trial = self.result, self.trial
         said = f"{result.status} on {result.target} ({result.device}): {result.message}"
         comment = "".join(c if c.isprintable() else " " for c in said.partition("\n")[0])
-        texts = {".yaml": f"# {comment}\n{write_manifest(self.trial, 'reduced')}"}
+        texts = {manifest: f"# {comment}\n{write_manifest(trial, 'reduced')}"}
         try:
-            texts[".mlir"] = f"// {comment}\n{write_check_test(self.trial, 'reduced')}"
+            texts[check_test] = f"// {comment}\n{write_check_test(trial, 'reduced', llvm)}"
+            texts[runner_test] = f"// {comment}\n{write_runner_test(trial, runner_test.name, llvm)}"
         except Unsupported as error:
             print(f"no MLIR reproducer: {error}")
-        stem = re.sub(r"\W+", "_", stem).strip("_")
-        names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 1 << 30))
-        name = next(n for n in names if not any(lexists(folder / f"{n}{end}") for end in texts))
-        for suffix, text in texts.items():
-            save(folder / f"{name}{suffix}", text.encode())
-        return [folder / f"{name}{suffix}" for suffix in texts]
+        for path, text in texts.items():
+            save(path, text.encode())
+        return list(texts)
 
 
 def _fingerprint(trial: Trial) -> bytes:

@@ -72,8 +72,15 @@ class RangeTest:
     """Whether the comparisons read an integer's bits as unsigned."""
 
 
-Value = str | RangeTest
-"""What an MLIR value stands for: a tensor of the graph, by its name, or a test of one."""
+@dataclass(frozen=True)
+class ForPrinting:
+    """A tensor, or a test of one, in another type. It can only be printed: see `printing.py`."""
+
+    tensor: str
+
+
+Value = str | RangeTest | ForPrinting
+"""What an MLIR value stands for: a tensor of the graph, by its name, or something made of one."""
 
 
 def range_test(op: Operation, operands: list[Value], tensors: Tensors) -> RangeTest:
@@ -150,7 +157,8 @@ def expectation(
     if operand_count == 2 and not rtol and _constant(operands[1], tensors) is None:
         operands = operands[::-1]
     # The check is on a tensor itself, or on a `RangeTest`'s mask of bools about that tensor.
-    checked = operands[0]
+    if isinstance(checked := operands[0], ForPrinting):
+        raise ValueError("a widened tensor can only be printed")
     name = checked if isinstance(checked, str) else checked.tensor
     tensor_type = tensors.types[name]
     operand_type = (

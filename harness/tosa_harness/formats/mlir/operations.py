@@ -43,6 +43,8 @@ CASTS = (
 )
 """The operations that change only how a value's type is written. A result that is printed has
 often been made a `memref` first."""
+WIDENINGS = ("arith.extf", "arith.extsi", "arith.extui")
+"""The operations with which a test gives a result a type that MLIR can print."""
 WITHOUT_EFFECT = ("memref.dealloc", "bufferization.dealloc_tensor", "vector.print")
 """What a test for `mlir-runner` does beside printing tensors. Only text can be `vector.print`ed."""
 COMPARISONS = ("arith.cmpf", "arith.cmpi")
@@ -322,7 +324,7 @@ def _two_regions(scanner: Scanner, op: Operation, arguments: list[str], between:
 
 
 _CUSTOM_FORMS: dict[str, Callable[[Scanner, Operation], None]] = {
-    **dict.fromkeys(("func.return", BARRIER, *CASTS, *RANGE_TESTS), _usual_form),
+    **dict.fromkeys(("func.return", BARRIER, *CASTS, *WIDENINGS, *RANGE_TESTS), _usual_form),
     **dict.fromkeys(WITHOUT_EFFECT, _usual_form),
     "vector.print": _print_text,
     **dict.fromkeys(("arith.constant", *OPAQUE_CONSTANTS), _constant),

@@ -17,7 +17,7 @@ from functools import reduce
 import numpy as np
 
 from tosa_harness.case import Expected, Trial
-from tosa_harness.formats.mlir import checks, expectations, nodes, unsigned
+from tosa_harness.formats.mlir import checks, expectations, nodes, printing, unsigned
 from tosa_harness.formats.mlir.checks import Value
 from tosa_harness.formats.mlir.module import Function, Module
 from tosa_harness.formats.mlir.operations import (
@@ -76,7 +76,7 @@ def read_function(function: Function, arguments: Mapping[str, TensorType], parse
     that nothing reads.
     """
     module, body = function.module, parsed.body(function)
-    reader = _Reader(module, function, parsed, prints=any(map(_is_print, body.operations)))
+    reader = _Reader(module, function, parsed, prints=any(map(printing.is_print, body.operations)))
     tensors, top = reader.tensors, reader.top
     for port in (port for port in function.arguments if port.name in arguments):
         stated_type, tensor_type = declared(module, port.type), arguments[port.name]
@@ -204,6 +204,12 @@ class _Reader:
             self._check(scope, op, operands)
         elif op.name in RANGE_TESTS:
             results.append(checks.range_test(op, operands, self.tensors))
+        elif printing.prepares_printing(op, operands):
+            results.append(checks.ForPrinting(printing.source_of(operands[0])))
+        elif printing.is_print(op) and op.attrs["callee"] not in self.module.functions:
+            if operands and scope is not self.top:
+                raise ValueError("printing a tensor in a region is not supported")
+            self.printed += map(printing.source_of, operands)
         else:
             inputs = _tensors_only(operands)
             if op.operand_types:
@@ -280,13 +286,8 @@ class _Reader:
         return results
 
     def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
-        """Inline the function that is called, or note the tensor that it prints."""
+        """Inline the function that is called."""
         callee = self.module.functions.get(str(op.attrs.get("callee")))
-        if callee is None and _is_print(op):
-            if inputs and scope is not self.top:
-                raise ValueError("printing a tensor in a region is not supported")
-            self.printed += inputs
-            return []
         if callee is None:
             raise ValueError(f"the file has no body for @{op.attrs.get('callee')}")
         if self.prints and self.depth == 1:
@@ -418,12 +419,6 @@ class _Reader:
             raise ValueError("a check of a tensor in a region is not supported")
 
 
-def _is_print(op: Operation) -> bool:
-    """Say whether an operation calls one of `mlir-runner`'s functions that print."""
-    callee = str(op.attrs.get("callee", ""))
-    return callee.startswith("printMemref" if op.operands else "print") and not op.results
-
-
 def _operands(op: Operation, values: Values) -> list[Value]:
     try:
         return [values[name] for name in op.operands]
@@ -434,7 +429,7 @@ def _operands(op: Operation, values: Values) -> list[Value]:
 def _tensors_only(values: list[Value]) -> list[str]:
     names = [value for value in values if isinstance(value, str)]
     if len(names) < len(values):
-        raise ValueError("the result of an arith operation can only be checked")
+        raise ValueError("the result of an arith operation can only be checked or printed")
     return names
 
 
