@@ -40,6 +40,8 @@ class Expected:
     values: Tensor
     tolerance: Tolerance | None = None
     """If given, it is the only rule for this output, in place of the specification's."""
+    from_framework: bool = False
+    """Whether a model's framework computed the values, so that they hold beside the usual rule."""
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,8 @@ def add_selection(add: AddOption) -> None:
     _add_repeatable(add, "--option", "KEY=VALUE", "an option of the backend", type=_key_and_value)
     text = "data for an input of a model"
     _add_repeatable(add, "--input", "NAME=FILE.npy", text, type=_key_and_value)
+    text = "the values that a model's framework gives for an output"
+    _add_repeatable(add, "--expect", "NAME=FILE.npy", text, type=_key_and_value)
     _add(add, "--seed", "N", "the seed of generated data; by default the target's", type=int)
 
 
@@ -151,6 +153,7 @@ def selection_of(arguments: Namespace, paths: Sequence[str] = ()) -> Selection:
         # A value is read as in BUILD.yaml, so that `passes=[]` is a list.
         backend_options={key: read_value(value) for key, value in arguments.tosa_options},
         inputs={name: Path(file).resolve() for name, file in arguments.tosa_inputs},
+        expected={name: Path(file).resolve() for name, file in arguments.tosa_expects},
         seed=arguments.tosa_seed,
         max_elements=given.get("tosa_max_elements"),
         run_excluded=given.get("tosa_run_excluded", False),
@@ -171,6 +174,7 @@ def run_options_of(arguments: Namespace) -> RunOptions:
     ]
     repeated += [f"--option={key}={value}" for key, value in arguments.tosa_options]
     repeated += [f"--input={name}={file}" for name, file in arguments.tosa_inputs]
+    repeated += [f"--expect={name}={file}" for name, file in arguments.tosa_expects]
     repeated += ["--run-excluded"] if given.get("tosa_run_excluded") else []
     return RunOptions(
         jobs=arguments.tosa_jobs,

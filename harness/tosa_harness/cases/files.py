@@ -24,15 +24,18 @@ ARM_DESCRIPTION = DESCRIPTION
 
 
 def read_cases(
-    path: Path, inputs: Mapping[str, Path] | None = None, marker: str = ""
+    path: Path,
+    inputs: Mapping[str, Path] | None = None,
+    marker: str = "",
+    expected: Mapping[str, Path] | None = None,
 ) -> list[Case]:
-    """Read a test of any kind. `inputs` are `.npy` files for a model's inputs, by name.
+    """Read a test of any kind. `inputs` and `expected` are `.npy` files for a model, by tensor.
 
     With `marker`, cases that lack that marker may be left out, which saves building them.
     """
     if path.is_symlink() and path.is_file() and (real := path.resolve()).suffix == path.suffix:
         # A linked test goes by the link's name, but finds its own files from where it really is.
-        cases = read_cases(real, inputs, marker)
+        cases = read_cases(real, inputs, marker, expected)
         return [replace(case, path=path, test=test_name(path)) for case in cases]
     if path.suffix.lower() in MANIFESTS:
         from tosa_harness.cases.manifest import read_manifest
@@ -41,7 +44,7 @@ def read_cases(
     if path.suffix.lower() in MODELS:
         from tosa_harness.cases.model_file import read_model_cases
 
-        return read_model_cases(path, test_name(path), inputs or {})
+        return read_model_cases(path, test_name(path), inputs or {}, expected or {})
     from tosa_harness.cases.arm_folder import read_cases as read_folder
 
     return read_folder(path)

@@ -6,13 +6,14 @@ come from `--input` files, from the function itself if it is an IREE check test,
 seed. The `model` key of a YAML test file takes its graph from `read_model`.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tosa_harness.case import BadInput, Case, Trial, place
+from tosa_harness.case import BadInput, Case, Expected, Trial, place
 from tosa_harness.cases.reading import read_bytes
 from tosa_harness.cases.sources import NpyFile, Source, make_trial
 from tosa_harness.data import Recipe
@@ -28,18 +29,19 @@ from tosa_harness.formats.opening import kept_open
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import TensorType
-from tosa_harness.tosa.validate import takes_unsigned
+from tosa_harness.tosa.validate import gives_unsigned, takes_unsigned
 from tosa_harness.wording import unknown
 
-DeclaredInputs = Mapping[str, Declared]
-"""A function's arguments as its signature declares them, perhaps with dynamic dimensions."""
+_Ports = Mapping[str, Callable[[], Declared]]
+"""A function's arguments or results. Each type is read on demand, as an unused one may be any."""
 
 
 class _EntryPoint(NamedTuple):
     """A function that can be run as a case."""
 
     line: int | None
-    arguments: list[str]
+    arguments: _Ports
+    results: _Ports
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,8 @@ class ModelCase(Case):
 
     files: Mapping[str, NpyFile] = field(default_factory=dict)
     """The inputs that the user gave, by argument."""
+    expected: Mapping[str, NpyFile] = field(default_factory=dict)
+    """The values that the model's framework gives for those inputs, by result."""
 
     def outline(self) -> Graph:
         """Return the function's graph, without making any inputs."""
@@ -61,14 +65,27 @@ class ModelCase(Case):
         stated = self._stated()
         graph = stated.graph
         sources: dict[str, Source] = {
-            name: _input_source(graph, name, self.files.get(name))
-            for name in graph.inputs
-            if name not in stated.inputs
+            name: self._source(graph, name) for name in graph.inputs if name not in stated.inputs
         }
         sources |= stated.inputs
         trial = make_trial(graph, sources, seed, self.name)
         # A function with checks of its own is a test, and only one without is reported as a model.
-        return replace(trial, expect=stated.expect, is_model=not stated.expect)
+        expect = {**stated.expect, **{name: self._expected(graph, name) for name in self.expected}}
+        return replace(trial, expect=expect, is_model=not stated.expect)
+
+    def _source(self, graph: Graph, name: str) -> Source:
+        """Return the user's file for an input, or else a recipe for random data."""
+        if name in self.files:
+            return _maybe_unsigned(self.files[name], takes_unsigned(graph, name))
+        if self.expected:
+            cause = f"--expect needs the inputs that gave its values: add --input={name}=FILE.npy"
+            raise BadInput.at(self.path, self.line, cause)
+        return Recipe("random")
+
+    def _expected(self, graph: Graph, name: str) -> Expected:
+        file = _maybe_unsigned(self.expected[name], gives_unsigned(graph, name))
+        _check_shape(file, name, Declared.of(graph.types[name]))  # now that no size is dynamic
+        return Expected(file.load(), from_framework=True)
 
     def _stated(self) -> Trial:
         """Return the graph, with only those inputs and expected outputs that the file gives."""
@@ -77,20 +94,36 @@ class ModelCase(Case):
         )
 
 
-def read_model_cases(path: Path, test: str, inputs: Mapping[str, Path]) -> list[Case]:
-    """Return a case for each public function. `inputs` are `.npy` files, by argument's name."""
-    cases: list[Case] = []
-    known: list[str] = []
-    for name, (line, arguments) in _entry_points(path).items():
-        known += arguments
-        files = {}
-        if given := [argument for argument in arguments if argument in inputs]:
-            with _as_bad_input():
-                stated = _declared_inputs(path, name, given)
-                files = {one: _open_input(inputs[one], one, stated[one]) for one in given}
-        cases.append(ModelCase(test=test, name=name, path=path, line=line, files=files))
-    _check_names(path, inputs, known)
-    return cases
+def read_model_cases(
+    path: Path, test: str, inputs: Mapping[str, Path], expected: Mapping[str, Path]
+) -> list[Case]:
+    """Return a case for each public function.
+
+    `inputs` and `expected` are `.npy` files, by the name of an argument and of a result.
+    """
+    functions = _entry_points(path)
+    _check_names(path, "input", inputs, [n for one in functions.values() for n in one.arguments])
+    _check_names(path, "output", expected, [n for one in functions.values() for n in one.results])
+    return [
+        ModelCase(
+            test=test,
+            name=name,
+            path=path,
+            line=function.line,
+            files=_opened(path, name, function.arguments, inputs),
+            expected=_opened(path, name, function.results, expected),
+        )
+        for name, function in functions.items()
+    ]
+
+
+def check_expected_are_held(cases: Iterable[Case], names: Iterable[str]) -> None:
+    """Refuse an `--expect` that applies to none of these cases, which would pass without it."""
+    held = {name for case in cases if isinstance(case, ModelCase) for name in case.expected}
+    for name in sorted(set(names) - held):
+        raise BadInput(
+            f"--expect={name}: no selected model file has that output; a manifest has `expect`"
+        )
 
 
 def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
@@ -104,15 +137,12 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
     if "main.2" in functions:
         raise BadInput.at(path, functions["main.2"].line, "it has a second function main")
     name = "main" if "main" in functions else next(iter(functions))
-    line, arguments = functions[name]
-    _check_names(path, given, arguments)
+    line, arguments, _ = functions[name]
+    _check_names(path, "input", given, arguments)
+    for argument, tensor_type in given.items():
+        if not (stated := _declared(path, name, arguments, argument)).admits(tensor_type):
+            raise BadInput.at(path, line, f"{argument} is {stated}, not {tensor_type}")
     with _as_bad_input():
-        stated = _declared_inputs(path, name, given)
-        for argument, tensor_type in given.items():
-            if not stated[argument].admits(tensor_type):
-                raise BadInput.at(
-                    path, line, f"{argument} is {stated[argument]}, not {tensor_type}"
-                )
         trial = _read_function(path, name, given)
     if trial.expect:
         raise BadInput.at(path, line, "it has checks of its own: run it as a test, not as a model")
@@ -138,55 +168,77 @@ def _is_flatbuffer(path: Path) -> bool:
 def _entry_points(path: Path) -> dict[str, _EntryPoint]:
     if _is_flatbuffer(path):
         try:
-            return {"main": _EntryPoint(None, list(_flatbuffer(path).inputs))}
+            graph = _flatbuffer(path)
         except Unsupported:
-            return {"main": _EntryPoint(None, [])}  # the case reports the cause when it is run
+            return {"main": _EntryPoint(None, {}, {})}  # the case reports the cause when it is run
+        return {
+            "main": _EntryPoint(
+                None, _ports_of(graph, graph.inputs), _ports_of(graph, graph.outputs)
+            )
+        }
     found = {}
     for name, entry in open_file(path).items():
-        ports = entry.content.arguments if isinstance(entry.content, Function) else []
-        found[name] = _EntryPoint(entry.line, [port.name for port in ports])
+        function = entry.content
+        sides = (
+            (function.arguments, function.results) if isinstance(function, Function) else ((), ())
+        )
+        arguments, results = (
+            {port.name: partial(declared, entry.module, port.type) for port in side}
+            for side in sides
+        )
+        found[name] = _EntryPoint(entry.line, arguments, results)
     if not found:
         raise BadInput.at(path, None, "it has no public function")
     return found
 
 
-def _check_names(path: Path, names: Iterable[str], known: list[str]) -> None:
+def _ports_of(graph: Graph, names: Iterable[str]) -> _Ports:
+    return {name: partial(Declared.of, graph.types[name]) for name in names if name in graph.types}
+
+
+def _check_names(path: Path, kind: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            cause = (
-                unknown("input", name, known) if known else f"it takes no input, such as {name!r}"
-            )
+            cause = unknown(kind, name, known) if known else f"it has no {kind}, such as {name!r}"
             raise BadInput.at(path, None, cause)
 
 
-def _declared_inputs(path: Path, name: str, wanted: Collection[str]) -> DeclaredInputs:
-    if _is_flatbuffer(path):
-        graph = _flatbuffer(path)
-        return {name: Declared.of(graph.types[name]) for name in graph.inputs}
-    with _function(path, name) as function:
-        ports = (port for port in function.arguments if port.name in wanted)
-        return {port.name: declared(function.module, port.type) for port in ports}
+def _declared(path: Path, function: str, ports: _Ports, name: str) -> Declared:
+    """Read the type of an argument or a result, for which the user has data."""
+    try:
+        return ports[name]()
+    except ValueError as error:
+        raise BadInput.at(path, _entry_points(path)[function].line, str(error)) from None
 
 
-def _open_input(path: Path, name: str, stated: Declared) -> NpyFile:
-    file = NpyFile.open(path, stated.dtype)
+def _opened(
+    path: Path, function: str, ports: _Ports, files: Mapping[str, Path]
+) -> dict[str, NpyFile]:
+    """Open those of the user's files that are for these arguments or results."""
+    opened = {}
+    for name in filter(files.__contains__, ports):
+        stated = _declared(path, function, ports, name)
+        file = NpyFile.open(files[name], stated.dtype)
+        _check_shape(file, name, stated)
+        opened[name] = replace(file, unsigned=stated.unsigned)
+    return opened
+
+
+def _check_shape(file: NpyFile, name: str, stated: Declared) -> None:
     if not stated.admits(file.type):
-        raise BadInput.at(
-            path, None, f"it has shape {list(file.type.shape)}, and {name} is {stated}"
-        )
-    return replace(file, unsigned=stated.unsigned)
+        cause = f"it has shape {list(file.type.shape)}, and {name} is {stated}"
+        raise BadInput.at(file.path, None, cause)
 
 
-def _input_source(graph: Graph, name: str, file: NpyFile | None) -> Source:
-    """Return the user's file for an input, or else a recipe for random data."""
-    if file is None:
-        return Recipe("random")
-    # An integer input is unsigned if the RESCALE that takes it says so. The file may then hold
-    # unsigned values, or their bits as signed ones.
-    if takes_unsigned(graph, name):
-        is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
-        return replace(file, unsigned=file.unsigned or not is_signed)
-    return file
+def _maybe_unsigned(file: NpyFile, is_unsigned: bool) -> NpyFile:
+    """An integer tensor is unsigned if a RESCALE says so.
+
+    Its file may then hold unsigned values, or their bits as signed ones.
+    """
+    if not is_unsigned:
+        return file
+    is_signed = npy.header_of(file.path).dtype == file.type.dtype.numpy
+    return replace(file, unsigned=file.unsigned or not is_signed)
 
 
 def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:

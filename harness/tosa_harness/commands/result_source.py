@@ -21,6 +21,7 @@ _ONLY_FOR_A_RUN = {
     "tosa_seed": "--seed",
     "tosa_options": "--option",
     "tosa_inputs": "--input",
+    "tosa_expects": "--expect",
     "tosa_keywords": "-k",
     "tosa_markers": "-m",
     "tosa_jobs": "--jobs",

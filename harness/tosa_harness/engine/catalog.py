@@ -146,13 +146,15 @@ class Catalog:
         """Read a test. For `-m` with a single marker, sweeps that lack it need not be expanded."""
         marker = self.selection.markers
         if marker.isidentifier() and path not in self.fully_read:
-            return read_cases(path, self.selection.inputs, marker)
+            return read_cases(path, self.selection.inputs, marker, self.selection.expected)
         return self.cases_in(path)
 
     def cases_in(self, path: Path) -> list[Case]:
         """Return all the cases of a test, selected or not."""
         if path not in self.fully_read:
-            self.fully_read[path] = read_cases(path, self.selection.inputs)
+            self.fully_read[path] = read_cases(
+                path, self.selection.inputs, expected=self.selection.expected
+            )
         return self.fully_read[path]
 
     def targets_for(self, path: Path) -> list[Target]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from tosa_harness.engine.outcome import Outcome, WrongValues
 from tosa_harness.judge.describe import describe, headline, label, worst_error
+from tosa_harness.judge.framework import AS_EXPECTED
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.verdict import Values, Verdict, Witness
@@ -20,6 +21,10 @@ from tosa_harness.tosa.graph import Graph
 RunGraph = Callable[[Graph], Values]
 """Runs a graph on the backend under test, with the trial's inputs, and returns its outputs."""
 
+_NOT_THE_MODEL = (
+    "The backend computes the graph rightly, so the graph does not give the expected values: look"
+    " at the front end that wrote it."
+)
 _STRICTER = (
     "This check is on purpose stricter than the specification's worst-case bound on a dot product."
     " A `tolerate` entry for an op widens it."
@@ -59,6 +64,8 @@ def _judged(
         outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         outcome.message = describe(verdict.difference, verdict.is_end_to_end)
         outcome.culprit = verdict.difference.node.op if verdict.difference.node else ""
+        if verdict.difference.bound.rule == AS_EXPECTED:
+            outcome.message += f"\n\n{_NOT_THE_MODEL}"
         if verdict.witness:  # set once each op has kept its own rule, so none is blamed yet
             _Search(judge, run, widening, verdict.witness).place(outcome)
     elif complaint := _why_nothing_is_checked(judge, verdict):

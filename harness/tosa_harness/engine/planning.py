@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tosa_harness.case import Case
+from tosa_harness.cases.model_file import check_expected_are_held
 from tosa_harness.engine.catalog import Catalog, Pair
 from tosa_harness.engine.selection import Selection
 from tosa_harness.engine.settings import RunOptions, Settings, Setup
@@ -86,6 +87,8 @@ def plan_pairs(catalog: Catalog, pairs: Sequence[Pair], options: RunOptions) -> 
     for target in catalog.targets:
         setups[target.name] = replace(setups[target.name], suites=target.suites)
     _check_lists(catalog)
+    if selection.expected and not catalog.unreadable:
+        check_expected_are_held([case for case, _ in pairs], selection.expected)
     cases = [_planned(case, target, selection.run_excluded) for case, target in pairs]
     digest, filled_shards, elsewhere = "", 0, []
     if selection.shard.out_of > 1:

@@ -46,6 +46,8 @@ class Selection:
     backend_options: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, Path] = field(default_factory=dict)
     """`.npy` files for the inputs of models, by the input's name."""
+    expected: Mapping[str, Path] = field(default_factory=dict)
+    """`.npy` files with the values that the outputs of models must have, by the output's name."""
     seed: int | None = None
     """The seed of generated data. With None, each target has its own."""
     max_elements: int | None = None

@@ -12,9 +12,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from tosa_harness.case import Trial
+from tosa_harness.case import Expected, Trial
 from tosa_harness.judge import stated
 from tosa_harness.judge.end_to_end import EndToEndCheck, distance, same_bits
+from tosa_harness.judge.framework import framework_difference
 from tosa_harness.judge.oracle_run import OracleRun, run_oracle
 from tosa_harness.judge.per_op import PerOpCheck, widened_bounds
 from tosa_harness.judge.suspects import worst_suspect
@@ -64,7 +65,7 @@ class Judge:
         validate(self.graph, self.trial.inputs)
         # A graph with no oracle can be judged only if the test states every output. If it does not,
         # running the oracle raises the `Unsupported` that says so.
-        if self.has_oracle or not self.trial.expect.keys() >= set(self.graph.outputs):
+        if self.has_oracle or not self._stated.keys() >= set(self.graph.outputs):
             _ = self._evaluation if self.is_one_op else self._oracle_run
 
     def verdict(
@@ -75,6 +76,17 @@ class Judge:
         For a graph that has no intermediates, or no oracle, the two are the same run. Raises
         `Unpredictable` if the backend's legal errors give some op operands that break a REQUIRE.
         """
+        verdict = self._by_specification(outputs, exposed, widening)
+        expected = {
+            name: one.values for name, one in self.trial.expect.items() if one.from_framework
+        }
+        if expected and not verdict.difference:
+            spread = self._check(widening).spread
+            if difference := framework_difference(spread, expected, outputs):
+                return replace(verdict, difference=difference, is_end_to_end=True, witness=None)
+        return verdict
+
+    def _by_specification(self, outputs: Values, exposed: Values, widening: Widening) -> Verdict:
         if not self.has_oracle:
             return self.end_to_end(outputs, widening)
         per_op = self.per_op(exposed, widening)
@@ -133,6 +145,11 @@ class Judge:
         return [bounds[index] for bounds in self._one_op_bounds(as_specified)]
 
     @cached_property
+    def _stated(self) -> dict[str, Expected]:
+        """The expected values that take part in the specification's own checks."""
+        return {name: one for name, one in self.trial.expect.items() if not one.from_framework}
+
+    @cached_property
     def _evaluation(self) -> Evaluation:
         [node] = self.graph.nodes
         return Evaluation.of(self.graph, node, [self.given[name] for name in node.inputs])
@@ -143,7 +160,7 @@ class Judge:
 
     @cached_property
     def _plain_check(self) -> EndToEndCheck:
-        expect = self.trial.expect
+        expect = self._stated
         names = [name for name in self.graph.outputs if not self._stated_bound(name)]
         values = {name: expect[name].values for name in names if name in expect}
         return EndToEndCheck(self._oracle_run, as_specified, names, values)
@@ -160,7 +177,7 @@ class Judge:
         """Give the alternative sets of bounds for a single operator, with any stated values."""
         [node] = self.graph.nodes
         found = widened_bounds(self._evaluation, widening(self.graph, node))
-        if not self.trial.expect:
+        if not self._stated:
             return found
         # `found` has one bound for each result in each alternative: unflushed operands, and perhaps
         # flushed ones. Stated values apply to one result, so regroup by result, and then back.
@@ -168,14 +185,14 @@ class Judge:
         for name, bounds in zip(node.outputs, map(list, zip(*found, strict=True)), strict=True):
             if own := self._stated_bound(name):
                 bounds = [own] * len(bounds)
-            elif expected := self.trial.expect.get(name):
+            elif expected := self._stated.get(name):
                 bounds = stated.for_one_op(bounds, expected.values, self.graph.types[name].dtype)
             by_result.append(bounds)
         return zip(*by_result, strict=True)
 
     def _stated_bound(self, name: str) -> Bound | None:
         """Return an output's bound if the test's own values judge it, in place of the oracle."""
-        expected = self.trial.expect.get(name)
+        expected = self._stated.get(name)
         if expected is None:
             return None
         if expected.tolerance is None:
