@@ -3,27 +3,28 @@
 For each graph, the backend writes the graph and its inputs to a new folder, fills placeholders such
 as `{graph}` in the arguments, runs the `compile` and `run` commands, and reads the outputs back
 from `.npy` files. A command reports that a graph is invalid or unsupported by its exit code, or by
-a message that matches a pattern of the user's. docs/backends.md describes the options and the
-files.
+a message that matches a pattern of the user's. A `batch` command gets the folders of many graphs
+at once, from `batch_folder.py`. docs/backends.md describes the options and the files.
 """
 
-import json
 import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from tosa_backends.batch_folder import BatchFolder
 from tosa_backends.processes import as_text, crashed, describe_exit, run_program
-from tosa_harness import Backend, CompileError, Refused, Unavailable, Unsupported
-from tosa_harness.toolkit.graphs import DType, Graph, Tensor, writable
-from tosa_harness.toolkit.tensor_files import load_npy, save_npy
+from tosa_harness import Backend, CompileError, Refused, Run, Unavailable, Unsupported
+from tosa_harness.toolkit.graphs import Graph, Tensor
+from tosa_harness.toolkit.run_folders import NoAnswer, RunFiles, write_run_folder
 
 REFUSED, UNSUPPORTED = 65, 69
 """The exit codes by which a command says that a graph is invalid, or that it is unsupported.
@@ -31,9 +32,7 @@ REFUSED, UNSUPPORTED = 65, 69
 They are `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h.
 """
 
-_PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs|signature|work|python)\}")
-_FILE_NAME = re.compile(r"[\w%][\w%.-]{0,100}", re.ASCII)
-"""The tensor names that are safe to use as file names on any system."""
+_PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs|signature|pack|work|python)\}")
 _SHOWN_CHARACTERS = 4000
 """How much of a failed command's output goes into the error message."""
 _LARGEST_STAGE_FILE = 16 << 20
@@ -41,7 +40,7 @@ _LARGEST_STAGE_FILE = 16 << 20
 
 
 class RunError(Exception):
-    """The `run` command failed, or did not leave the outputs."""
+    """The `run` or `batch` command failed, or did not leave the outputs."""
 
 
 class _Verdict(NamedTuple):
@@ -54,25 +53,36 @@ class _Verdict(NamedTuple):
 
 @dataclass
 class _Job:
-    """One graph's files. The folder is new, so nothing in it is left from another graph."""
+    """The files of one graph or batch. The folder is new, so nothing in it is left over."""
 
     folder: Path
-    graph: Graph
-    names: Mapping[str, str]
-    """What the files call the graph's inputs and outputs."""
     placeholders: Mapping[str, str]
     """The text that replaces each placeholder in a command's arguments."""
     log: list[str] = field(default_factory=list)
+    crashed: bool = False
+    """Whether the last command did."""
+
+
+@contextmanager
+def _new_job(**paths: str) -> Iterator[_Job]:
+    """Make a job's temporary folder. `paths` gives each placeholder's place within it."""
+    with TemporaryDirectory(prefix="tosa-harness-") as temporary:
+        folder = Path(temporary)
+        (folder / "work").mkdir()
+        placeholders = {key: str(folder / path) for key, path in {**paths, "work": "work"}.items()}
+        yield _Job(folder, placeholders | {"python": sys.executable})
 
 
 class CommandBackend(Backend):
-    """Runs the user's commands once for each graph.
+    """Runs the user's commands once for each graph or, with `batch`, once for many.
 
     With no `run` command, only compiling is checked.
 
     `format` is that of the file `{graph}`. `refused` and `unsupported` are regular expressions for
     what a failing command prints to stderr about such a graph. `device` only labels the results.
     """
+
+    times_its_batches = True
 
     def __init__(
         self,
@@ -82,6 +92,7 @@ class CommandBackend(Backend):
         refused: str | None = None,
         unsupported: str | None = None,
         device: str = "cpu",
+        batch: Sequence[str] = (),
     ) -> None:
         if format not in ("tosa", "mlir"):
             raise Unavailable(f"its format is tosa or mlir, not {format!r}")
@@ -89,25 +100,53 @@ class CommandBackend(Backend):
         self.commands = {
             "compile": _checked_arguments("compile", compile),
             "run": _checked_arguments("run", run),
+            "batch": _checked_arguments("batch", batch),
         }
-        self.compile_only = not run
-        if "{graph}" not in " ".join(self.commands["compile"] + self.commands["run"]):
-            raise Unavailable("it needs a compile or a run command that takes {graph}")
-        if run and "{outputs}" not in " ".join(self.commands["run"]):
-            raise Unavailable("its run command must take {outputs}")
+        self.compile_only = not run and not batch
+        _check_placeholders(self.commands)
         self.verdicts = [
             _Verdict(Unsupported, UNSUPPORTED, _pattern("unsupported", unsupported)),
             _Verdict(Refused, REFUSED, _pattern("refused", refused)),
         ]
 
+    @property
+    def takes_batches(self) -> bool:
+        return bool(self.commands["batch"])
+
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        if self.takes_batches:
+            return super().run(graph, inputs)
         with self._job(graph, inputs) as job:
             self._call("compile", job)
             self._call("run", job)
-            return {name: _read_output(job, name) for name in graph.outputs}
+            files = RunFiles(graph)
+            return {name: _read_output(job, files, name) for name in graph.outputs}
+
+    def run_batch(self, runs: Sequence[Run]) -> list[dict[str, Tensor] | Exception | None]:
+        """Start the `batch` command once. If it fails, keep the answers that it surely finished."""
+        with _new_job(pack="pack") as job:
+            pack = BatchFolder(job.folder / "pack", runs)
+            try:
+                self._call("batch", job, pack.is_stalled)
+            except subprocess.TimeoutExpired:
+                return pack.finished_answers()
+            except (RunError, Refused, Unsupported) as failure:
+                if len(runs) > 1:
+                    return pack.finished_answers()
+                # A file that gives the reason outranks the exit code, unless the command crashed.
+                [left] = pack.answers()
+                return [left if isinstance(left, Exception) and not job.crashed else failure]
+            if len(runs) > 1:
+                return pack.answers()
+            try:
+                return [pack.answer(0)]
+            except NoAnswer as fault:
+                return [RunError(f"the batch command exited with 0, but in the run, {fault}")]
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the text files that the commands leave in `{work}`, and all that they print."""
+        if self.takes_batches:  # it is not worth starting the device again for a log
+            return {}
         with self._job(graph, inputs) as job:
             # If there is a run command, the method `run` reports any failure, and this method only
             # collects the log. With none, the harness never calls `run`, so a failure is raised
@@ -126,36 +165,13 @@ class CommandBackend(Backend):
     @contextmanager
     def _job(self, graph: Graph, inputs: dict[str, Tensor]) -> Iterator[_Job]:
         """Write a graph and its inputs to a temporary folder, which lasts for the `with` block."""
-        names = _file_names(graph)
-        renamed = _renamed(graph, names)
-        with TemporaryDirectory(prefix="tosa-harness-") as temporary:
-            folder = Path(temporary)
-            paths = {name: folder / name for name in ("inputs", "outputs", "work")}
-            for path in paths.values():
-                path.mkdir()
-            paths |= {
-                "graph": folder / f"graph.{self.format}",
-                "signature": folder / "signature.json",
-            }
-            # `writable` returns the same graph with methods that write it in each file format.
-            is_text = self.format == "mlir"
-            paths["graph"].write_bytes(
-                writable(renamed).to_mlir().encode()
-                if is_text
-                else writable(renamed).to_flatbuffer()
-            )
-            paths["signature"].write_text(json.dumps(_signature(renamed)), encoding="utf-8")
-            for name in graph.inputs:
-                # An invalid graph may name an input that has no data. It gets no file.
-                if (values := inputs.get(name)) is not None:
-                    save_npy(paths["inputs"] / f"{names[name]}.npy", values)
-            placeholders = {key: str(path) for key, path in paths.items()} | {
-                "python": sys.executable
-            }
-            yield _Job(folder, graph, names, placeholders)
+        paths = {"graph": f"graph.{self.format}", "signature": "signature.json"}
+        with _new_job(inputs="inputs", outputs="outputs", **paths) as job:
+            write_run_folder(job.folder, RunFiles(graph).contents(inputs, self.format))
+            yield job
 
-    def _call(self, step: str, job: _Job) -> None:
-        """Run the `compile` or the `run` command, if there is one, and raise if it fails."""
+    def _call(self, step: str, job: _Job, is_stalled: Callable[[], bool] | None = None) -> None:
+        """Run the command of one step, if there is one, and raise if it fails."""
         arguments = [
             _PLACEHOLDER.sub(lambda found: job.placeholders[found[1]], w)
             for w in self.commands[step]
@@ -166,13 +182,16 @@ class CommandBackend(Backend):
         # `run_program` drops the middle of a long output, but keeps lines that match `watch`.
         patterns = [verdict.pattern for verdict in self.verdicts if verdict.pattern]
         try:
-            finished = run_program(arguments, cwd=self.folder, watch=patterns)
+            finished = run_program(
+                arguments, cwd=self.folder, watch=patterns, is_stalled=is_stalled
+            )
         except OSError as error:
             raise failure(
                 f"the {step} command {arguments[0]} cannot start: {error.strerror}"
             ) from None
         code, stdout, stderr = finished.exit_code, finished.stdout.strip(), finished.stderr.strip()
         job.log += filter(None, [f"$ {shlex.join(arguments)}", stdout, stderr, describe_exit(code)])
+        job.crashed = crashed(code)
         if not code:
             return
         # The temporary folder's name is removed, so that equal failures get equal messages.
@@ -182,7 +201,7 @@ class CommandBackend(Backend):
         )
         for exception, verdict_code, pattern in self.verdicts:
             # A command that crashed has failed, even if its output matches a pattern.
-            if code == verdict_code or (not crashed(code) and pattern and pattern.search(stderr)):
+            if code == verdict_code or (not job.crashed and pattern and pattern.search(stderr)):
                 raise exception(message)
         raise failure(message)
 
@@ -216,6 +235,22 @@ def _checked_arguments(step: str, command: Any) -> list[str]:
     return arguments
 
 
+def _check_placeholders(commands: Mapping[str, Sequence[str]]) -> None:
+    """Refuse commands that cannot learn what to run, or that use another kind's placeholders."""
+    used = {step: set(_PLACEHOLDER.findall(" ".join(words))) for step, words in commands.items()}
+    if commands["batch"]:
+        if commands["compile"] or commands["run"]:
+            raise Unavailable("batch stands in place of compile and run: give one or the other")
+        if used["batch"] - {"work", "python"} != {"pack"}:
+            raise Unavailable("its batch command must take {pack}, which holds each run's files")
+    elif "pack" in used["compile"] | used["run"]:
+        raise Unavailable("only a batch command takes {pack}")
+    elif "graph" not in used["compile"] | used["run"]:
+        raise Unavailable("it needs a compile or a run command that takes {graph}, or a batch one")
+    elif commands["run"] and "outputs" not in used["run"]:
+        raise Unavailable("its run command must take {outputs}")
+
+
 def _pattern(option: str, text: str | None) -> re.Pattern[str] | None:
     try:
         return re.compile(text, re.MULTILINE) if text else None
@@ -228,64 +263,15 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]}\n...\n{text[-half:]}"
 
 
-def _file_names(graph: Graph) -> dict[str, str]:
-    """Return a file name for each input and output of a graph, by the tensor's name.
-
-    A tensor keeps its name if that is safe on any file system, including one that ignores case.
-    """
-    # `taken` has the names of all the graph's tensors, which a new name must avoid. `kept` has only
-    # the file names given out so far, to catch two that differ only in case.
-    names, kept = {}, set()
-    taken = {name.lower() for name in graph.types}
-    for index, name in enumerate(dict.fromkeys((*graph.inputs, *graph.outputs))):
-        new = name
-        if not _FILE_NAME.fullmatch(name) or name.lower() in kept:
-            new = f"tensor{index}"
-            while new in taken:
-                new += "_"
-        names[name] = new
-        kept.add(new.lower())
-    return names
-
-
-def _renamed(graph: Graph, names: Mapping[str, str]) -> Graph:
-    def each(tensors: Sequence[str]) -> tuple[str, ...]:
-        return tuple(names.get(name, name) for name in tensors)
-
-    return replace(
-        graph,
-        nodes=tuple(
-            replace(n, inputs=each(n.inputs), outputs=each(n.outputs)) for n in graph.nodes
-        ),
-        types={names.get(name, name): tensor_type for name, tensor_type in graph.types.items()},
-        inputs=each(graph.inputs),
-        outputs=each(graph.outputs),
-        constants={names.get(name, name): values for name, values in graph.constants.items()},
-    )
-
-
-def _signature(graph: Graph) -> dict[str, Any]:
-    """Return the contents of the file `{signature}`."""
-    return {
-        side: [
-            {"name": name, "dtype": tensor_type.dtype, "shape": tensor_type.shape}
-            for name in names
-            if (tensor_type := graph.types.get(name))
-        ]
-        for side, names in (("inputs", graph.inputs), ("outputs", graph.outputs))
-    }
-
-
-def _read_output(job: _Job, name: str) -> Tensor:
-    path = job.folder / "outputs" / f"{job.names[name]}.npy"
-    # An invalid graph may name an output that has no type. Any type will do to read that one.
-    dtype = job.graph.types[name].dtype if name in job.graph.types else DType.F32
+def _read_output(job: _Job, files: RunFiles, name: str) -> Tensor:
+    file = f"{files.names[name]}.npy"
     try:
-        return load_npy(path, dtype)
+        return files.output(job.folder, name)
     except FileNotFoundError:
-        found = ", ".join(sorted(map(_printable_name, path.parent.glob("*")))) or "nothing"
+        written = (job.folder / "outputs").glob("*")
+        found = ", ".join(sorted(map(_printable_name, written))) or "nothing"
         raise RunError(
-            f"the run command exited with 0, but wrote {found} to {{outputs}}, and no {path.name}"
+            f"the run command exited with 0, but wrote {found} to {{outputs}}, and no {file}"
         ) from None
     except (OSError, ValueError) as error:
-        raise RunError(f"the run command wrote {path.name}, but {error}") from None
+        raise RunError(f"the run command wrote {file}, but {error}") from None

@@ -10,7 +10,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from tempfile import TemporaryFile
 _KEPT_BYTES = 256 << 10
 """Of a long stream of output, this much of the start is kept, and about as much of the end."""
 
+_POLL_SECONDS = 0.25
 _LONGEST_MATCH = 4096
 """The most of a line that is searched for its start, or kept on each side of a watched match."""
 _SIGNALS_BY_SHELL = range(128 + 1, 128 + 32)
@@ -44,25 +46,44 @@ def run_program(
     stdin: bytes = b"",
     timeout: float | None = None,
     watch: Sequence[re.Pattern[str]] = (),
+    is_stalled: Callable[[], bool] | None = None,
 ) -> Finished:
     """Run a program to its end. The middle of a long output is dropped as it arrives.
 
     The first lines of stderr to match each pattern in `watch` are kept wherever they lie. Raises
-    `OSError` if the program cannot start, and `subprocess.TimeoutExpired` if it had to be killed.
+    `OSError` if the program cannot start, and `subprocess.TimeoutExpired` if it had to be killed:
+    after `timeout` seconds, or when `is_stalled`, which is asked now and then, said so.
     """
     with TemporaryFile() as source, _Capture() as stdout, _Capture(watch) as stderr:
         source.write(stdin)
         source.seek(0)
-        exit_code = subprocess.call(
+        with subprocess.Popen(
             arguments,
             cwd=cwd,
             env=env,
-            timeout=timeout,
             stdin=source,
             stdout=stdout.write_end,
             stderr=stderr.write_end,
-        )
+        ) as process:
+            try:
+                exit_code = _wait(process, timeout, is_stalled)
+            finally:
+                process.kill()  # does nothing once it has ended
     return Finished(exit_code, stdout.text(), stderr.text())
+
+
+def _wait(
+    process: subprocess.Popen[bytes], timeout: float | None, is_stalled: Callable[[], bool] | None
+) -> int:
+    if is_stalled is None:
+        return process.wait(timeout)
+    start = time.monotonic()
+    while True:
+        try:
+            return process.wait(_POLL_SECONDS)
+        except subprocess.TimeoutExpired:
+            if is_stalled() or (timeout and time.monotonic() - start > timeout):
+                raise
 
 
 def crashed(exit_code: int) -> bool:

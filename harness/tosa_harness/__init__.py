@@ -9,7 +9,7 @@ never imports `tosa_backends`. docs/architecture.md follows one test case throug
 the place to start reading.
 """
 
-from tosa_harness.backend import Backend, CompileError, Mismatch, Unavailable, load_backend
+from tosa_harness.backend import Backend, CompileError, Mismatch, Run, Unavailable, load_backend
 from tosa_harness.tosa.errors import Refused, Unsupported
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "CompileError",
     "Mismatch",
     "Refused",
+    "Run",
     "Unavailable",
     "Unsupported",
     "load_backend",

@@ -7,8 +7,9 @@ one of those here, `Refused` for an invalid graph, or `Unsupported` for one that
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from tosa_harness.tosa.graph import Graph
@@ -35,8 +36,22 @@ class Mismatch(Exception):
     """The backend can tell that its own outputs are wrong, as when two runs differ."""
 
 
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One item of a batch: what `Backend.run` would be called with."""
+
+    graph: Graph
+    inputs: dict[str, Tensor]
+    seconds: float | None = None
+    """The time limit for this run, if there is one."""
+
+
+Answer: TypeAlias = dict[str, "Tensor"] | Exception
+"""What `Backend.run` would return for a run, or the exception that it would raise."""
+
+
 class Backend:
-    """Runs TOSA graphs. `run` is the only method that a subclass must have.
+    """Runs TOSA graphs. A subclass must have `run`, or else `run_batch`.
 
     The constructor gets the `options` that BUILD.yaml gives the backend as keyword arguments. It
     runs in the folder of that file, so it should resolve any relative path then. Each graph that
@@ -59,12 +74,37 @@ class Backend:
     check_prefixes: Sequence[str] = ("CHECK",)
     """The FileCheck prefixes that apply when a test case checks the text from `code`."""
 
+    times_its_batches: bool = False
+    """True if `run_batch` itself ends a batch when a run exceeds its `seconds`.
+
+    Otherwise the harness allows the time of one run from each answer to the next.
+    """
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether the harness should gather runs for `run_batch`."""
+        return type(self).run_batch is not Backend.run_batch
+
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """Return an array for each of `graph.outputs`.
 
         Raise `Refused` for an invalid graph and `Unsupported` for one that cannot run here.
         """
-        raise NotImplementedError(f"{type(self).__name__} has no run(graph, inputs) method")
+        if not self.takes_batches:
+            raise NotImplementedError(f"{type(self).__name__} has no run(graph, inputs) method")
+        answer = next(iter(self.run_batch([Run(graph, inputs)])), None)
+        if answer is None:
+            raise RuntimeError("run_batch gave no answer")
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def run_batch(self, runs: Sequence[Run]) -> Iterable[Answer | None]:
+        """Return or yield the answer to each run in order, for a device that is slow to start.
+
+        A run whose answer is None, or that the method does not reach, is tried again.
+        """
+        raise NotImplementedError
 
     def prepare(self, graphs: Sequence[Graph]) -> None:
         """Get ready for graphs that are about to run, for instance by compiling them together.

@@ -25,6 +25,8 @@ since the verdict is lost."""
 
 COMMANDS = {
     "run": "run tests; takes pytest's arguments too",
+    "pack": "write a selection's runs as files, for a device that is out of reach",
+    "judge": "judge the outputs that a device has left in a pack",
     "show": "print a case, its graph, or its code at any stage",
     "list": "list the tests of each target, with reasons",
     "check": "validate manifests and lists without running them",
@@ -42,6 +44,8 @@ COMMANDS = {
     "schema": "print the JSON Schema of manifests or of BUILD.yaml",
     "doctor": "check drivers, extras and versions",
 }
+_PARSE_FOR_THEMSELVES = ("run", "pack", "judge")
+"""These pass some of their arguments on, as they were typed."""
 
 
 def _set_up_process() -> None:
@@ -67,7 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _set_up_process()
     module = import_module(f"tosa_harness.commands.{words[0]}")
     try:
-        if words[0] == "run":
+        if words[0] in _PARSE_FOR_THEMSELVES:
             return module.run(words[1:])
         module.declare(parsers[words[0]])
         arguments = parsers[words[0]].parse_intermixed_args(words[1:])

@@ -126,6 +126,11 @@ def add_run(add: AddOption) -> None:
     _add(add, "--report", "FILE", "write the HTML report")
     text = "keep each failure's graph, tensors, code, log and replay script"
     _add(add, "--artifacts", "DIR", text)
+    add_narrowing(add)
+
+
+def add_narrowing(add: AddOption) -> None:
+    """Declare the options that choose among the selected cases, for `run` and `pack`."""
     _add(add, "--shard", "I/N", "run the Ith of N parts of the selection", type=_shard)
     _add(add, "--max-elements", "N", "leave out cases that have a larger tensor", type=at_least(1))
     text = "run excluded cases too"
@@ -184,4 +189,6 @@ def run_options_of(arguments: Namespace) -> RunOptions:
         artifacts=Path(artifacts).resolve() if artifacts else None,
         details=bool(given.get("tosa_report") or given.get("tosa_results")),
         rerun_options=repeated,
+        packs=given.get("tosa_packs", ()),
+        follow_up_pack=given.get("tosa_follow_up_pack"),
     )

@@ -6,6 +6,8 @@ the options, and registers the hooks that are in `pytest_hooks/`.
 """
 
 import argparse
+from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -22,6 +24,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--cases-only", dest="tosa_cases_only", action="store_true", help=argparse.SUPPRESS)
     add("--case-keywords", dest="tosa_keywords", default="", help=argparse.SUPPRESS)
     add("--case-markers", dest="tosa_markers", default="", help=argparse.SUPPRESS)
+    # And by these, `tosa-harness judge` names its packs.
+    hidden: dict[str, Any] = {"type": Path, "help": argparse.SUPPRESS}
+    add("--pack", dest="tosa_packs", action="append", default=[], **hidden)
+    add("--follow-up-pack", dest="tosa_follow_up_pack", **hidden)
 
 
 def pytest_configure(config: pytest.Config) -> None:

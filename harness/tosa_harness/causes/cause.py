@@ -1,8 +1,9 @@
 """A failure's cause, and how its name and sentence are put together.
 
-A name is `SUBJECT/KIND`, as in `exp/gives-nan`. The subject is the op at fault, two fused ops
-joined by `+`, or `graph`. Users store names in their lists of known failures, so nothing that
-varies between the cases of one fault may be in a name: no shape, value or element type.
+A name is `SUBJECT/KIND`, as in `exp/gives-nan`. The subject is the op at fault, several ops joined
+by `+` if they were fused or judged as one, or `graph`. Users store names in their lists of known
+failures, so nothing that varies between the cases of one fault may be in a name: no shape, value or
+element type.
 """
 
 import re

@@ -16,15 +16,19 @@ from tosa_harness.causes.rivals.graphs import control_flow_rival, dropped_ops
 from tosa_harness.causes.rivals.order import attribute_rivals, float_rounding_rivals, rivals_of
 from tosa_harness.causes.sample import Sample, index_in, number_text
 from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
+from tosa_harness.judge.describe import group_label
 from tosa_harness.judge.verdict import Difference
 from tosa_harness.tosa.graph import Node
 from tosa_harness.tosa.precision import Ordering
 
 _SHOWN_INPUTS = 6
+_MOST_OPS_IN_A_NAME = 4
 
 
 def cause_in_op(difference: Difference) -> Cause:
     """Explain a tensor that its own op got wrong."""
+    if difference.group:
+        return _cause_in_group(difference)
     graph, node = difference.graph, difference.node
     nodes = [node] if node else []
     if difference.statistic:
@@ -38,6 +42,15 @@ def cause_in_op(difference: Difference) -> Cause:
         if node and source.op == node.op and "both" in (text := dropped_ops(sample, source, node)):
             return cause_in(graph, [source, node], "fused", f"{text}; {finding}")
     return cause_in(graph, nodes, kind, finding)
+
+
+def _cause_in_group(difference: Difference) -> Cause:
+    """Explain a tensor that some ops got wrong between them. The name has each of them once."""
+    distinct = list({node.op: node for node in difference.group}.values())
+    nodes = distinct if len(distinct) <= _MOST_OPS_IN_A_NAME else []
+    kind, finding = _explain(Sample.of(difference, blames_node=False), nodes)
+    name = cause_in(difference.graph, nodes, kind, finding).name
+    return Cause(name, f"{group_label(difference)}: {finding}")
 
 
 def cause_in_pair(difference: Difference, source: Node, reader: Node | None) -> Cause:

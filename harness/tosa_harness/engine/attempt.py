@@ -13,13 +13,14 @@ from dataclasses import dataclass, field, replace
 from tosa_harness.backend import Backend
 from tosa_harness.case import CodeCheck
 from tosa_harness.causes.diagnostics import Symptom, code_symptom
-from tosa_harness.engine.comparison import compare
+from tosa_harness.engine.comparison import compare, planned_runs
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard, differ
-from tosa_harness.engine.outcome import Ended, Outcome
+from tosa_harness.engine.outcome import Ended, NotRun, Outcome
 from tosa_harness.judge import checks
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
+from tosa_harness.targets.interface import Interface
 from tosa_harness.tosa.errors import InvalidGraph, Refused, Unpredictable, Unsupported
 from tosa_harness.tosa.validate import validate
 
@@ -41,6 +42,8 @@ class Attempt:
     """Whether the project has no other target for which a code check could be meant."""
     inside_backend: AbstractContextManager[None] = field(default_factory=FloatMode)
     """Entered around each call into the backend."""
+    interface: Interface = field(default_factory=Interface)
+    """The types that the device takes and returns."""
 
     def confirmed(self, reruns: int = 1) -> Outcome:
         """Run the trial, and again if the backend failed it. A status that changes is `flaky`."""
@@ -52,6 +55,9 @@ class Attempt:
         )
         for _ in range(reruns if is_worth_rerunning else 0):
             again = self.once()
+            if again.wanted:
+                first.wanted += again.wanted
+                break
             if again.status != first.status:
                 change = f"it gave {first.status}, then {again.status} on a rerun"
                 message = f"{change}\n{first.message}"
@@ -70,6 +76,9 @@ class Attempt:
             outcome = self._run_invalid(guard) if trial.invalid else self._run_valid(guard)
         except Ended as ended:
             outcome = ended.outcome
+        except NotRun as missing:
+            wanted = planned_runs(self.judge, self.interface)
+            return Outcome("error", "run", str(missing), reached=False, wanted=wanted)
         except Unpredictable as error:
             outcome = Outcome("unpredictable", message=f"{error}, so the case checks nothing")
         # `against` says what the result was compared with. Values or a refusal that the case states
@@ -115,7 +124,7 @@ class Attempt:
         try:
             if self.backend.compile_only:
                 return self._check_code(guard, Outcome("pass", "compile", against="code"))
-            outcome = compare(self.judge, guard.outputs, self.widening)
+            outcome = compare(self.judge, guard.outputs, self.widening, self.interface)
             is_right = outcome.status in ("pass", "tolerated")
             return self._check_code(guard, outcome) if is_right else outcome
         except Refused as refusal:

@@ -1,21 +1,24 @@
 """Running a valid graph on a backend as often as judging needs, and turning the verdict into words.
 
-A graph of several ops runs twice: as it stands, and with every intermediate *exposed*, which means
-made an output. Only to place a fault that has been found does it run again.
+A graph of several ops runs twice: as it stands, and with its intermediates *exposed*, which means
+made outputs. `planned_graphs` lists those runs, so that a batch or a pack can hold them before any
+has returned. Only to place a fault that has been found does the graph run again, and what happens
+in those runs never changes the status.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tosa_harness.engine.outcome import Outcome, WrongValues
+from tosa_harness.backend import Run
+from tosa_harness.engine.outcome import Ended, NotRun, Outcome, WrongValues
 from tosa_harness.judge.describe import describe, headline, label, worst_error
 from tosa_harness.judge.framework import AS_EXPECTED
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.rounding import BY_ROUNDING
 from tosa_harness.judge.verdict import Values, Verdict, Witness
 from tosa_harness.judge.widening import Widening, as_specified
-from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.targets.interface import Interface
+from tosa_harness.tosa.errors import Refused, Unpredictable
 from tosa_harness.tosa.graph import Graph
 
 RunGraph = Callable[[Graph], Values]
@@ -29,35 +32,113 @@ _STRICTER = (
     "This check is on purpose stricter than the specification's worst-case bound on a dot product."
     " A `tolerate` entry for an op widens it."
 )
+_STEPS_ASKED_AHEAD = 6
+"""A bisection that must wait for its runs asks for all that its next steps may need: up to 63."""
 
 
-def compare(judge: Judge, run: RunGraph, widening: Widening) -> Outcome:
-    """Judge a backend's values. `widening` is what the target's `tolerate` entries allow."""
+def planned_graphs(judge: Judge, interface: Interface) -> list[Graph]:
+    """List the graphs that decide a trial's status: its own, and any with intermediates exposed."""
     graph = judge.graph
-    outputs = exposed = run(graph)
-    if graph.intermediates and judge.has_oracle:
-        exposed = run(graph.exposing(graph.intermediates))
+    if judge.trial.invalid or not judge.has_oracle or not (names := interface.exposable(graph)):
+        return [graph]
+    return [graph, graph.exposing(names)]
+
+
+def planned_runs(judge: Judge, interface: Interface) -> list[Run]:
+    return [Run(graph, judge.trial.inputs) for graph in planned_graphs(judge, interface)]
+
+
+def compare(judge: Judge, run: RunGraph, widening: Widening, interface: Interface) -> Outcome:
+    """Judge a backend's values. `widening` is what the target's `tolerate` entries allow."""
+    graph, *exposing = planned_graphs(judge, interface)
+    outputs = run(graph)
+    comparison = _Comparison(judge, run, widening, outputs, exposed=outputs)
     try:
-        return _judged(judge, run, widening, outputs, exposed)
+        if exposing:
+            comparison.exposed = run(exposing[0])
+    except Ended as ended:
+        if ended.outcome.status != "unsupported":
+            raise
+        comparison.unsupported = exposing[0]
+    try:
+        return comparison.outcome()
     except Unpredictable as error:
         status = "unpredictable" if judge.trial.must_constrain else "pass"
         return Outcome(status, message=f"after this backend's legal errors, {error}")
 
 
-def _judged(
-    judge: Judge, run: RunGraph, widening: Widening, outputs: Values, exposed: Values
-) -> Outcome:
-    """Judge the `outputs` of the graph as it stands, and the tensors of its `exposed` run."""
-    # The specification's bounds come first, so that a pass that needs a `tolerate` entry shows.
-    verdict = judge.verdict(outputs, exposed)
-    outcome = Outcome("pass")
-    if verdict.difference and widening is not as_specified:
-        summary = headline(verdict.difference, verdict.is_end_to_end)
-        outcome = Outcome("tolerated", message=f"{summary}; {worst_error(verdict.difference)}")
-        verdict = judge.verdict(outputs, exposed, widening)
-    outcome.elements, outcome.constrained = verdict.elements, verdict.constrained
-    if verdict.difference:
-        outcome.status, outcome.outputs = "mismatch", outputs
+@dataclass
+class _Comparison:
+    """The planned runs of one trial, once the backend has answered them."""
+
+    judge: Judge
+    run: RunGraph
+    widening: Widening
+    outputs: Values
+    """From the graph as it stands."""
+    exposed: Values
+    """From the run with intermediates exposed or, if there was none, the `outputs` again."""
+    unsupported: Graph | None = None
+    """The graph with intermediates exposed, if the backend runs only the graph as it stands."""
+
+    def outcome(self) -> Outcome:
+        judge = self.judge
+        # The specification's bounds come first, so that a pass that needs a `tolerate` entry shows.
+        verdict = judge.verdict(self.outputs, self.exposed)
+        outcome = Outcome("pass")
+        if verdict.difference and self.widening is not as_specified:
+            summary = headline(verdict.difference, verdict.is_end_to_end)
+            outcome = Outcome("tolerated", message=f"{summary}; {worst_error(verdict.difference)}")
+            verdict = judge.verdict(self.outputs, self.exposed, self.widening)
+        outcome.elements, outcome.constrained = verdict.elements, verdict.constrained
+        if verdict.difference:
+            self._report(self._with_fewer_exposed(outcome) or verdict, outcome)
+        elif complaint := _why_nothing_is_checked(judge, verdict):
+            outcome.constrained, outcome.message = 0, complaint
+            if judge.trial.must_constrain:  # otherwise the case may pass with nothing checked
+                outcome.status = "unpredictable"
+        outcome.judged = self._fineness()
+        if judge.has_oracle and (judge.trial.is_model or not judge.is_one_op):
+            _add_distance(outcome, judge, self.outputs, verdict)
+        return outcome
+
+    def _fineness(self) -> str:
+        """Say how finely the graph was judged, as the field `judged` of a result does."""
+        if not self.judge.has_oracle:
+            return "end-to-end"
+        computed = [n for n in self.judge.graph.intermediates if n not in self.judge.given]
+        seen = [name for name in computed if name in self.exposed]
+        return "per-op" if seen == computed else "per-group" if seen else "end-to-end"
+
+    def _with_fewer_exposed(self, outcome: Outcome) -> Verdict | None:
+        """Place a fault on a backend that would not expose all that it was asked to.
+
+        It has shown that it returns the types of the graph's outputs, so it is asked for those.
+        """
+        graph = self.judge.graph
+        if self.unsupported is None:
+            return None
+        returned = Interface(returns={graph.types[name].dtype for name in graph.outputs})
+        fewer = graph.exposing(returned.exposable(graph))
+        if fewer.outputs in (graph.outputs, self.unsupported.outputs):
+            return None
+        try:
+            exposed = self.run(fewer)
+            verdict = self.judge.verdict(self.outputs, exposed, self.widening)
+        except NotRun:
+            outcome.wanted.append(Run(fewer, self.judge.trial.inputs))
+            return None
+        except (Ended, Refused, Unpredictable):
+            return None
+        if not verdict.difference:
+            return None
+        self.exposed = exposed
+        return verdict
+
+    def _report(self, verdict: Verdict, outcome: Outcome) -> None:
+        """Make an outcome the mismatch that a verdict found."""
+        assert verdict.difference
+        outcome.status, outcome.outputs = "mismatch", self.outputs
         # `difference` stays what the report shows. `evidence` is for the cause, and the search
         # below may move it to another tensor.
         outcome.difference = verdict.difference
@@ -67,14 +148,7 @@ def _judged(
         if verdict.difference.bound.rule == AS_EXPECTED:
             outcome.message += f"\n\n{_NOT_THE_MODEL}"
         if verdict.witness:  # set once each op has kept its own rule, so none is blamed yet
-            _Search(judge, run, widening, verdict.witness).place(outcome)
-    elif complaint := _why_nothing_is_checked(judge, verdict):
-        outcome.constrained, outcome.message = 0, complaint
-        if judge.trial.must_constrain:  # otherwise the case may pass with nothing checked
-            outcome.status = "unpredictable"
-    if judge.has_oracle and (judge.trial.is_model or not judge.is_one_op):
-        _add_distance(outcome, judge, outputs, verdict)
-    return outcome
+            _Search(self.judge, self.run, self.widening, verdict.witness).place(outcome)
 
 
 def _why_nothing_is_checked(judge: Judge, verdict: Verdict) -> str:
@@ -99,6 +173,8 @@ def _add_distance(outcome: Outcome, judge: Judge, outputs: Values, verdict: Verd
         found["of_allowed"] = verdict.share_of_allowed
         if verdict.share_of_allowed:
             sentence += f", at most {verdict.share_of_allowed:.0%} of what rounding explains"
+    if outcome.judged != "per-op":
+        sentence += f"; not every intermediate was returned, so it was judged {outcome.judged}"
     if judge.trial.is_model:
         outcome.message = "\n\n".join(filter(None, (outcome.message, sentence)))
 
@@ -133,14 +209,23 @@ class _Search:
 
     def _place_by_bisection(self, outcome: Outcome) -> None:
         """Find the intermediate whose exposure hides a fault that the unmodified graph shows."""
-        graph, hidden = self.judge.graph, self.judge.graph.intermediates
-
-        def passes(count: int) -> bool:
-            return self._is_right(self.run(graph.exposing(hidden[:count])))
-
+        graph = self.judge.graph
+        exposed = [name for name in graph.intermediates if name in self.witness.outputs]
         # With none exposed the outputs are wrong, and with all of them right. So the last one of
         # the shortest run that passes is the one that matters.
-        name = hidden[bisect_left(range(1, len(hidden)), True, key=passes)]
+        wrong, right = 0, len(exposed)
+        while right - wrong > 1:
+            middle = (wrong + right) // 2
+            try:
+                passes = self._is_right(self.run(graph.exposing(exposed[:middle])))
+            except NotRun:
+                graphs = (graph.exposing(exposed[:count]) for count in _middles(wrong, right))
+                outcome.wanted += [Run(one, self.judge.trial.inputs) for one in graphs]
+                return
+            except (Ended, Refused):
+                return
+            wrong, right = (wrong, middle) if passes else (middle, right)
+        name = exposed[right - 1]
         [source] = [node for node in graph.nodes if name in node.outputs]
         reading = [node for node in graph.nodes if name in node.inputs]
         readers = " and ".join(label(graph, node) for node in reading)
@@ -151,3 +236,11 @@ class _Search:
             f"\n\nEach op is right by itself, and the fault goes once {name} is an output: "
             f"it lies where {label(graph, source)} feeds {readers or 'nothing'}."
         )
+
+
+def _middles(low: int, high: int, steps: int = _STEPS_ASKED_AHEAD) -> list[int]:
+    """List the points that the next steps of a bisection between two others may try."""
+    if not steps or high - low <= 1:
+        return []
+    middle = (low + high) // 2
+    return [middle, *_middles(low, middle, steps - 1), *_middles(middle, high, steps - 1)]

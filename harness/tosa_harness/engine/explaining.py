@@ -13,6 +13,7 @@ from tosa_harness.causes.cause import Cause, cause_in
 from tosa_harness.causes.diagnostics import Symptom, cause_of_symptom
 from tosa_harness.causes.parts import inner_ops, own_nodes, small_parts
 from tosa_harness.engine.outcome import Outcome, WrongValues
+from tosa_harness.targets.interface import Interface
 from tosa_harness.tosa.graph import Graph
 
 RunPart = Callable[[Trial], Outcome]
@@ -31,21 +32,30 @@ def needs_narrowing(graph: Graph, outcome: Outcome) -> bool:
     """Say whether running parts of the graph may lay the blame on fewer ops."""
     evidence = outcome.evidence
     if isinstance(evidence, WrongValues):
-        node = evidence.difference.node
-        return evidence.is_in_op and bool(node and node.regions)
+        nodes = evidence.difference.group or [evidence.difference.node]
+        return evidence.is_in_op and any(node and node.regions for node in nodes)
     has_parts = len(graph.nodes) > 1 or any(node.regions for node in graph.nodes)
     is_about_ops = outcome.status not in ("unpredictable", "flaky") and outcome.against != "code"
     return has_parts and is_about_ops and outcome.reached and outcome.ran
 
 
-def narrowed_cause(trial: Trial, outcome: Outcome, run: RunPart) -> Cause | None:
-    """Return the cause of the first part of a trial that fails as the whole did, if any does."""
+def narrowed_cause(
+    trial: Trial, outcome: Outcome, run: RunPart, interface: Interface
+) -> Cause | None:
+    """Return the cause of the first part of a trial that fails as the whole did, if any does.
+
+    Only the parts whose inputs and outputs fit the device's `interface` are run.
+    """
+
+    def fits(part: Trial) -> bool:
+        return not interface.unfit_key(part.graph)
+
     if isinstance(outcome.evidence, WrongValues):
-        found = (run(part).evidence for part in inner_ops(trial))
+        found = (run(part).evidence for part in filter(fits, inner_ops(trial)))
         return next((_of_wrong_values(e) for e in found if isinstance(e, WrongValues)), None)
     kind = _symptom(outcome).full_kind(trial.graph)
     fallback = None
-    for part in small_parts(trial):
+    for part in filter(fits, small_parts(trial)):
         again = run(part)
         if again.status == outcome.status and isinstance(again.evidence, Symptom):
             cause = cause_of_symptom(again.evidence, part.graph, part.graph.nodes)

@@ -14,10 +14,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from tosa_harness.backend import Backend, CompileError, Mismatch
+from tosa_harness.backend import Answer, Backend, CompileError, Mismatch, Run
 from tosa_harness.causes.diagnostics import Symptom
-from tosa_harness.engine.outcome import Ended, exception_text
-from tosa_harness.formats.writable import WritableGraph, writable
+from tosa_harness.engine.outcome import Ended, NotRun, exception_text
+from tosa_harness.formats.run_folder import ReportedError
+from tosa_harness.formats.writable import writable
 from tosa_harness.judge.verdict import Values
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
@@ -30,9 +31,9 @@ T = TypeVar("T")
 class Guard:
     """Calls one backend on one set of inputs, for any number of graphs.
 
-    Its methods let the backend's `Refused` through, since refusing is right for an invalid graph.
-    They raise `Ended` for anything else that goes wrong. It carries the status, the stage at which
-    things went wrong (`compile`, `run` or `diff`), the message, and the symptom for the cause.
+    Its methods let `NotRun` through, and the backend's `Refused`, since refusing is right for an
+    invalid graph. They raise `Ended` for anything else that goes wrong. It carries the status, the
+    stage (`compile`, `run` or `diff`), the message, and the symptom for the cause.
     """
 
     backend: Backend
@@ -73,28 +74,54 @@ class Guard:
     def call(self, method: Callable[[Graph, dict[str, Tensor]], T], graph: Graph) -> T:
         """Call the backend's `run` or `code` method on copies of the graph and the inputs."""
         self.calls += 1
-        originals = {**graph.constants, **self.inputs}
-        copies = {name: array.copy() for name, array in originals.items()}
-        graph_copy = _copy_of(graph, copies)
+        original = Run(graph, dict(self.inputs))
+        copy = copy_of_run(original)
+        arrays = _arrays_of(copy)  # now, as the backend may empty the dicts that it is given
         start = time.perf_counter()
         try:
             with self.inside_backend:
-                returned = method(graph_copy, {name: copies[name] for name in self.inputs})
-        except Refused:
+                returned = method(copy.graph, copy.inputs)
+        except (Refused, NotRun):
             raise
         except (Exception, SystemExit) as error:
             raise _ended_by(error) from None
         finally:
             self.seconds += time.perf_counter() - start
-        if changed := [name for name, array in originals.items() if differ(array, copies[name])]:
-            message = f"it changed its input {', '.join(changed)}"
-            raise Ended("error", "run", message, Symptom("changes-its-input", message))
+        if complaint := _changed_inputs(original, arrays):
+            raise complaint
         return returned
+
+
+def kept_answer(answer: Answer | None, original: Run, copy: Run) -> Answer | None:
+    """Take one answer of a batch, in which the backend was given a `copy` of the run."""
+    if answer is None or isinstance(answer, Exception):
+        return answer
+    if complaint := _changed_inputs(original, _arrays_of(copy)):
+        return complaint
+    # The backend may reuse its buffers for the next run. `Guard.outputs` checks the answer later.
+    return deepcopy(dict(answer)) if isinstance(answer, Mapping) else answer
+
+
+def _arrays_of(run: Run) -> dict[str, Tensor]:
+    return {**run.graph.constants, **run.inputs}
+
+
+def _changed_inputs(original: Run, copies: Values) -> Ended | None:
+    arrays = _arrays_of(original)
+    changed = [name for name in arrays if name in copies and differ(arrays[name], copies[name])]
+    if not changed:
+        return None
+    message = f"it changed its input {', '.join(changed)}"
+    return Ended("error", "run", message, Symptom("changes-its-input", message))
 
 
 def _ended_by(error: BaseException) -> Ended:
     """Turn what a backend raised into a status, a message and the symptom of a cause."""
     text = str(error)
+    if isinstance(error, Ended):  # stored in place of an answer, by `kept_answer`
+        return error
+    if isinstance(error, ReportedError):
+        return Ended("error", "run", text, Symptom("error", "running fails", text))
     if isinstance(error, Unsupported):
         return Ended("unsupported", "compile", text, Symptom("unsupported", "unsupported", text))
     if isinstance(error, CompileError):
@@ -110,21 +137,22 @@ def _ended_by(error: BaseException) -> Ended:
     return Ended("error", "run", exception_text(error), symptom)
 
 
-def _copy_of(graph: Graph, copied_arrays: Values) -> WritableGraph:
-    """Copy all of a graph that can be changed in place, taking its constants from the arrays."""
+def copy_of_run(run: Run) -> Run:
+    """Copy all of a graph and its inputs that can be changed in place."""
 
     def copied(attrs: Mapping[str, object]) -> dict[str, object]:
         return {
             k: deepcopy(v) if isinstance(v, np.ndarray | Graph) else v for k, v in attrs.items()
         }
 
-    graph = writable(graph)
-    return replace(
+    graph = writable(run.graph)
+    graph = replace(
         graph,
         nodes=tuple(replace(node, attrs=copied(node.attrs)) for node in graph.nodes),
         types=dict(graph.types),
-        constants={name: copied_arrays[name] for name in graph.constants},
+        constants={name: array.copy() for name, array in graph.constants.items()},
     )
+    return Run(graph, {name: array.copy() for name, array in run.inputs.items()})
 
 
 def differ(first: Tensor, second: Tensor | None) -> bool:

@@ -55,5 +55,6 @@ def try_starting(setup: Setup) -> Finding:
     printed: list[str] = []
     workers = 1
     with closing(WorkerPool(Settings({setup.name: setup}), workers, printed.append)) as pool:
-        _, device, fault = pool.start(setup.name)
-    return Finding(setup.name, not fault, "\n".join([fault or device, *printed]))
+        started = pool.start(setup.name)
+    text = "\n".join([started.fault or started.device, *printed])
+    return Finding(setup.name, not started.fault, text)

@@ -15,12 +15,11 @@ from dataclasses import dataclass
 
 from tosa_harness.case import Case
 from tosa_harness.engine.pool import PendingResult
-from tosa_harness.engine.progress import OracleTimeout, Step
+from tosa_harness.engine.progress import OracleTimeout, Started, Step
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.runner import LARGEST_BATCH, Batch, Job, Runner, jobs_of
 from tosa_harness.engine.settings import Settings
 from tosa_harness.engine.streams import protected_streams
-from tosa_harness.engine.worker import Started
 
 _LONGEST_TIMER_SECONDS = 1e8
 _EXIT_MESSAGE = (
@@ -127,8 +126,8 @@ class InProcessPool:
             limit = min(seconds, _LONGEST_TIMER_SECONDS) if step == Step.ORACLE else 0
             signal.setitimer(signal.ITIMER_PROF, limit)
 
-    def started(self, target: str, device: str, fault: str) -> None:
-        self._started[target] = Started(target, device, fault)
+    def started(self, news: Started) -> None:
+        self._started[news.target] = news
 
     def judged(self, result: Result) -> None:
         """Do nothing: no crash can be survived here."""

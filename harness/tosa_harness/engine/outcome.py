@@ -7,6 +7,7 @@ turns it into a `Result`, which adds the names of the case and the target.
 import traceback
 from dataclasses import dataclass, field
 
+from tosa_harness.backend import Run
 from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.judge.verdict import Difference, Values
 from tosa_harness.tosa.graph import Node
@@ -38,6 +39,7 @@ class Outcome:
     constrained: int = 0
     end_to_end: dict[str, float] = field(default_factory=dict)
     checked: list[str] = field(default_factory=list)
+    judged: str = ""
     culprit: str = ""
     evidence: WrongValues | Symptom | None = None
     """What `explaining.py` works out a failure's cause from."""
@@ -49,6 +51,12 @@ class Outcome:
     """For wrong values, the first tensor that is wrong."""
     outputs: Values = field(default_factory=dict)
     """For wrong values, all that the backend returned."""
+    wanted: list[Run] = field(default_factory=list)
+    """The runs that had no answer yet (see `answers.py`), and would settle or explain the case."""
+
+
+class NotRun(Exception):
+    """Raised in place of a backend's answer, where only stored answers can be had."""
 
 
 class Ended(Exception):

@@ -13,20 +13,21 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from tosa_harness.case import Case
 from tosa_harness.causes.diagnostics import Symptom, cause_of_symptom, complaint_in
 from tosa_harness.causes.parts import FixedCase, own_nodes, small_parts
+from tosa_harness.engine.batching import MOST_CASES
 from tosa_harness.engine.describing import bare_result, not_run, with_cause, with_note
 from tosa_harness.engine.hangs import HangDetector
-from tosa_harness.engine.progress import Step, oracle_timeout_text
+from tosa_harness.engine.loading import trial_for
+from tosa_harness.engine.progress import Started, Step, oracle_timeout_text
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.runner import LARGEST_BATCH, Batch, jobs_of
 from tosa_harness.engine.settings import Settings
-from tosa_harness.engine.worker import Judged, Started, Worker, WorkerLost
-from tosa_harness.targets.interface import with_constants
+from tosa_harness.engine.worker import Judged, Worker, WorkerLost
 from tosa_harness.targets.selectors import outline_of
 
 
@@ -69,6 +70,8 @@ class _Work:
 
     tasks: Sequence[_Task] = ()
     start: Sequence[str] = ()
+    share: int = 0
+    """How many tasks each worker would have, if those submitted with these were divided evenly."""
     finished: Future[None] = field(default_factory=Future)
 
 
@@ -113,13 +116,14 @@ class WorkerPool:
         tasks = [_Task(case, target) for case, target in pairs]
         # A job is one case with all its targets, and a task is one case on one target.
         sizes = [len(job.targets) for job in jobs_of((task.case, task.target) for task in tasks)]
+        share = -(-len(tasks) // self._size)
         next_job = next_task = 0
         while left := len(sizes) - next_job:
             # Batches shrink towards the end, so that no worker is left with all the rest. Each is
             # about half of one worker's share of what is left, or all of it for a single worker.
             jobs = min(LARGEST_BATCH, -(-left // (2 * self._size - 1)))
             count = sum(sizes[next_job : next_job + jobs])
-            self._queue.put(_Work(tasks[next_task : next_task + count]))
+            self._queue.put(_Work(tasks[next_task : next_task + count], share=share))
             next_job, next_task = next_job + jobs, next_task + count
         self._ensure_threads(len(sizes))
         return [task.result for task in tasks]
@@ -167,6 +171,7 @@ class _WorkerThread:
     def _work(self) -> None:
         while (work := self._queue.get()) is not None and not self._is_interrupted:
             try:
+                work = self._enlarged(work)
                 self._run(work.tasks, Batch([], work.start, self._pool.hangs.not_worth_preparing()))
                 work.finished.set_result(None)
             except Exception as error:  # a fault of ours, to be raised in whoever waits
@@ -174,6 +179,22 @@ class _WorkerThread:
                 for task in work.tasks:
                     if not task.result.done() and not self._is_interrupted:
                         task.result.set_exception(error)
+
+    def _enlarged(self, work: _Work) -> _Work:
+        """Add later work from the queue if a backend takes batches, as it starts anew for each."""
+        targets, started = list(dict.fromkeys(t.target for t in work.tasks)), self._pool.started
+        if unknown := [target for target in targets if target not in started]:
+            self._run([], Batch([], unknown))
+        if not any(started[target].takes_batches for target in targets if target in started):
+            return work
+        tasks = list(work.tasks)
+        with suppress(Empty):
+            while len(tasks) < min(work.share, MOST_CASES - LARGEST_BATCH):
+                if not (later := self._queue.get_nowait()) or not later.tasks:
+                    self._queue.put(later)
+                    break
+                tasks += later.tasks
+        return replace(work, tasks=tasks)
 
     def _run(self, tasks: Sequence[_Task], batch: Batch, detect_hangs: bool = True) -> None:
         """Give each task its result, through as many workers as that takes.
@@ -197,6 +218,8 @@ class _WorkerThread:
                     return
                 lost_worker, self._worker = self._worker, Worker()
                 lost_worker.close()
+                if lost.step == Step.BATCH:
+                    return self._run_in_halves(list(waiting), batch, detect_hangs)
                 self._account_for(lost, waiting, lost_worker.has_answered)
                 if lost.step == Step.RUN and detect_hangs:
                     self._check_for_hangs(self._target_of(lost))
@@ -204,6 +227,13 @@ class _WorkerThread:
                     self._pool.hangs.note_hang_in_prepare(self._target_of(lost))
                 if lost.step > Step.START:  # preparing is done, or is what killed the worker
                     batch = replace(batch, unprepared=list(self._pool.settings.setups))
+
+    def _run_in_halves(self, tasks: Sequence[_Task], batch: Batch, detect_hangs: bool) -> None:
+        """Close in on the case that cost a worker in a batch of runs, and run that one alone."""
+        self._judged, self._printed = None, ""
+        middle = len(tasks) // 2
+        for half in filter(None, (tasks[:middle], tasks[middle:])):
+            self._run(half, replace(batch, gathers_runs=len(half) > 1), detect_hangs)
 
     def _exchange(self, batch: Batch, waiting: deque[_Task]) -> None:
         """Send a batch, and hand each result that comes back to the first waiting task."""
@@ -272,7 +302,8 @@ class _WorkerThread:
     def _run_aside(self, case: Case, target: str) -> Result:
         """Run a case that is not in the plan. Raise `TimeoutError` if the pool is closed first."""
         task = _Task(case, target, is_planned=False)
-        self._run([task], Batch([], unprepared=[target], keep_failures=False), detect_hangs=False)
+        batch = Batch([], unprepared=[target], keep_failures=False, gathers_runs=False)
+        self._run([task], batch, detect_hangs=False)
         return task.result.result(timeout=0)
 
     def _check_for_hangs(self, target: str) -> None:
@@ -308,8 +339,10 @@ class _WorkerThread:
         """Give a crash or time-out the cause of the first op or pair that does the same alone."""
         case, setup = task.case, self._pool.settings.setups[task.target]
         with suppress(Exception):  # the result stands, with the cause that it has
-            trial = with_constants(case.trial(setup.seed), setup.constants)
+            trial = trial_for(case, setup)
             for part in small_parts(trial):
+                if setup.interface.unfit_key(part.graph):
+                    continue
                 fixed = FixedCase(test=case.test, name=case.name, path=case.path, fixed=part)
                 again = self._run_aside(fixed, task.target)
                 if again.status == result.status and again.reached:

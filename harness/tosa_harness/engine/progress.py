@@ -5,7 +5,7 @@ at fault for a hang in `RUN`, and not for one in `ORACLE`.
 """
 
 from enum import IntEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tosa_harness.engine.result import Result
 
@@ -23,6 +23,17 @@ class Step(IntEnum):
     """The backend's `run` or `code` has been called."""
     SAVE = 5
     """The harness is writing down a failure's tensors and code."""
+    BATCH = 6
+    """The runs of several cases are being gathered, or are with the backend's `run_batch`."""
+
+
+class Started(NamedTuple):
+    """The news that a backend has started. `fault` is empty unless it could not."""
+
+    target: str
+    device: str
+    fault: str
+    takes_batches: bool = False
 
 
 class Supervisor(Protocol):
@@ -31,7 +42,7 @@ class Supervisor(Protocol):
     def enter(self, step: Step, target: str, seconds: float) -> None:
         """Note that a step begins, which may take this long. It ends when the next one begins."""
 
-    def started(self, target: str, device: str, fault: str) -> None:
+    def started(self, news: Started) -> None:
         """Note that a backend has started on a device, or why it could not."""
 
     def judged(self, result: Result) -> None:

@@ -55,6 +55,9 @@ class Result:
     end_to_end: dict[str, float] = field(default_factory=dict)
     """For a model or a graph of several ops, how far its outputs lie from the oracle's: `absolute`
     and `relative` and, if they passed the end-to-end check, `of_allowed`. Otherwise empty."""
+    judged: str = ""
+    """How finely values were judged: `per-op`; `per-group`, if the ops between the intermediates
+    that the backend returned were judged as one; or `end-to-end`, if it returned none."""
     checked: list[str] = field(default_factory=list)
     """The stages of generated code on which the case's FileCheck lines were run."""
     unchecked: list[str] = field(default_factory=list)
@@ -66,6 +69,8 @@ class Result:
     A `tolerated` result is no failure, and has none."""
     why: str = ""
     """That cause in one sentence."""
+    needs_follow_up: bool = False
+    """Whether a pack lacks runs that would settle the case, or place its fault."""
     reached: bool = True
     """False for a failure that is not the backend's answer to this case: the backend did not
     start, say, or the test cannot be read. No xfail entry excuses such a failure."""

@@ -5,22 +5,35 @@ targets, and turns the outcome of each attempt into a `Result`. It applies `tole
 change how values are compared. The targets' other lists are applied in `planning.py` and
 `execution.py`. A case is one graph with the recipe for its data, and its trial is that graph with
 the data made. A target is a backend with its settings, which a `Setup` holds.
+
+Where a backend takes batches of runs, or packs stand in for it, each case is judged in the same
+way, but on stored answers: see `answers.py`.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from tosa_harness.backend import Backend, Unavailable
-from tosa_harness.case import BadInput, Case, Trial
+from tosa_harness.backend import Backend, Run, Unavailable
+from tosa_harness.case import Case, Trial
 from tosa_harness.engine import artifacts, explaining
+from tosa_harness.engine.answers import AnswerSource
 from tosa_harness.engine.attempt import Attempt
-from tosa_harness.engine.describing import bare_result, not_run, with_cause, with_note
+from tosa_harness.engine.batching import Batcher, Rehearsal
+from tosa_harness.engine.comparison import planned_graphs
+from tosa_harness.engine.describing import not_run, with_cause, with_note
 from tosa_harness.engine.detail import detail_of
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard
+from tosa_harness.engine.loading import LoadedCase, harness_fault, trial_for
 from tosa_harness.engine.outcome import Outcome, exception_text
-from tosa_harness.engine.progress import OracleTimeout, Step, Supervisor, oracle_timeout_text
+from tosa_harness.engine.packs.answers import PackAnswers
+from tosa_harness.engine.progress import (
+    OracleTimeout,
+    Started,
+    Step,
+    Supervisor,
+)
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import Settings, Setup
 from tosa_harness.engine.starting import StartedBackend, start_backend
@@ -30,13 +43,16 @@ from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.targets.interface import with_constants
 from tosa_harness.tosa.bounds import Tolerance
-from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 
 LARGEST_BATCH = 64
 """The most jobs in a batch, and so the most cases whose graphs a backend prepares together."""
 _FLAKY_RERUNS = 20
 """For a case that is listed as flaky, and so may well fail twice in a row."""
+_NEEDS_A_FOLLOW_UP = (
+    "Placing this fault needs more runs, and its cause may then change: "
+    "`judge --follow-up=DIR` writes them as a pack."
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +74,8 @@ class Batch:
     """Targets whose backend's `prepare` is not to be called with the batch's graphs first."""
     keep_failures: bool = True
     """Whether failures get the artifacts and details that the settings ask for."""
+    gathers_runs: bool = True
+    """Whether a backend that takes batches of runs gets them. If not, each run goes by itself."""
 
 
 def jobs_of(pairs: Iterable[tuple[Case, str]]) -> list[Job]:
@@ -102,50 +120,6 @@ class _InsideBackend:
 
 
 @dataclass
-class _LoadedCase:
-    """A case with its data made, which the targets of a job share if they have one seed."""
-
-    case: Case
-    judge: Judge | None
-    """Holds the trial and its oracle values. None if the case cannot be read."""
-    description: Result
-    """The fields of a result that do not depend on the target."""
-    fault: Outcome | None = None
-    """Set when the case cannot be judged. It is then the outcome on every remaining target."""
-
-    @classmethod
-    def of(cls, case: Case, setup: Setup) -> "_LoadedCase":
-        try:
-            judge = Judge(case.trial(setup.seed))
-        except (Exception, OracleTimeout) as error:
-            return cls(case, None, bare_result(case, setup, None, ""), _harness_fault(error))
-        return cls(case, judge, bare_result(case, setup, judge.graph, ""))
-
-    def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
-        return self.description.changed(
-            target=setup.name,
-            backend=setup.backend,
-            device=storable(device),
-            status=outcome.status,
-            # `tolerate` is one of the target's lists too.
-            observed="mismatch" if outcome.status == "tolerated" else outcome.status,
-            stage=outcome.stage,
-            against=outcome.against,
-            message=storable(outcome.message),
-            seconds=outcome.seconds,
-            invalid=self.judge is not None and self.judge.trial.invalid,
-            elements=outcome.elements,
-            constrained=outcome.constrained,
-            end_to_end=outcome.end_to_end,
-            checked=outcome.checked,
-            unchecked=[c.stage for c in self.case.checks if c.stage not in outcome.checked],
-            culprit=outcome.culprit,
-            reached=outcome.reached,
-            ran=outcome.ran,
-        )
-
-
-@dataclass
 class Runner:
     """Holds the backends that this process has started, and runs batches on them."""
 
@@ -155,25 +129,34 @@ class Runner:
 
     def run(self, batch: Batch) -> Iterator[Result]:
         """Yield one result for each target of each job, in order."""
-        jobs = batch.jobs
+        jobs, sources = batch.jobs, {}
         for target in dict.fromkeys([*batch.start, *(t for job in jobs for t in job.targets)]):
             setup = self.settings.setups[target]
             self._start(setup)
-            if jobs and target not in batch.unprepared:
-                self._prepare(setup, [job.case for job in jobs if target in job.targets])
+            cases = [job.case for job in jobs if target in job.targets]
+            if cases and target not in batch.unprepared:
+                self._prepare(setup, cases)
+            sources[target] = self._source_of_answers(setup, cases, batch)
         for job in jobs:
-            yield from self._run_job(job, batch.keep_failures)
+            yield from self._run_job(job, sources, batch.keep_failures)
 
     def _start(self, setup: Setup) -> None:
         if setup.name in self._backends:
             return
         self.supervisor.enter(Step.START, setup.name, setup.limits.start)
+        options = self.settings.options
         try:
-            self._backends[setup.name] = started = start_backend(setup)
-            self.supervisor.started(setup.name, storable(started.device), "")
+            if options.packs:
+                answers = PackAnswers(setup.name, options.packs, options.follow_up_pack)
+                started = StartedBackend(answers, FloatMode())
+            else:
+                started = start_backend(setup)
+            self._backends[setup.name] = started
+            news = Started(setup.name, storable(started.device), "", started.backend.takes_batches)
         except Unavailable as error:
             self._backends[setup.name] = error
-            self.supervisor.started(setup.name, "", storable(str(error)))
+            news = Started(setup.name, "", storable(str(error)))
+        self.supervisor.started(news)
 
     def _prepare(self, setup: Setup, cases: Sequence[Case]) -> None:
         """Show a backend the graphs to come. What goes wrong here is reported when they run."""
@@ -184,61 +167,121 @@ class Runner:
         graphs = []
         for case in cases:
             with suppress(Exception):
-                trial = case.trial(setup.seed)
-                graph = with_constants(trial, setup.constants).graph
-                if not trial.invalid:  # judging also runs it with its intermediates as outputs
-                    graphs.append(graph)
-                    graphs += [graph.exposing(graph.intermediates)] if graph.intermediates else []
+                if not (trial := trial_for(case, setup)).invalid:
+                    graphs += planned_graphs(Judge(trial), setup.interface)
         # The time limit is that of one run, and a second more for each case.
         self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.run + len(cases))
         with suppress(Exception, SystemExit), started.float_mode:
             started.backend.prepare(list(map(writable, graphs)))
 
-    def _run_job(self, job: Job, keep_failures: bool) -> Iterator[Result]:
+    def _source_of_answers(
+        self, setup: Setup, cases: Sequence[Case], batch: Batch
+    ) -> AnswerSource | None:
+        """Return what answers these cases' runs, unless the backend is called for each."""
+        started = self._backends[setup.name]
+        if isinstance(started, Unavailable):
+            return None
+        if isinstance(started.backend, PackAnswers):
+            return started.backend
+        if not (started.backend.takes_batches and batch.gathers_runs):
+            return None
+        rehearser = replace(self, supervisor=Rehearsal(self.supervisor))
+
+        def rehearse(case: Case, backend: Backend) -> Sequence[Run]:
+            loaded, stand_in = LoadedCase.of(case, setup), replace(started, backend=backend)
+            return rehearser._judged(loaded, setup, stand_in, batch.keep_failures)[1].wanted
+
+        return Batcher(cases, setup, started, self.supervisor, rehearse)
+
+    def _run_job(
+        self, job: Job, sources: Mapping[str, AnswerSource | None], keep_failures: bool
+    ) -> Iterator[Result]:
         """Yield a case's result on each of its targets, with a cause for each failure."""
-        loaded: _LoadedCase | None = None
+        loaded: LoadedCase | None = None
         for setup in (self.settings.setups[target] for target in job.targets):
             self.supervisor.enter(Step.ORACLE, setup.name, setup.limits.oracle)
             if loaded is None or loaded.description.seed != setup.seed:
-                loaded = _LoadedCase.of(job.case, setup)
+                loaded = LoadedCase.of(job.case, setup)
             started = self._backends[setup.name]
             if isinstance(started, Unavailable):
                 outcome = Outcome("error", "compile", str(started), reached=False)
                 yield not_run(loaded.result(outcome, setup, device=""))
                 continue
-            device = started.device
-            outcome = self._attempt(loaded, setup, started, device)
-            result = loaded.result(outcome, setup, device)
-            if result.status in ("pass", "tolerated"):  # no failure, so there is nothing to explain
-                yield result
-            elif loaded.judge is None or not result.reached:  # not the backend's own answer
-                yield not_run(result)
+            if source := sources[setup.name]:
+                result, outcome = self._replayed(loaded, setup, started, source, keep_failures)
             else:
+                result, outcome = self._judged(loaded, setup, started, keep_failures)
+            if keep_failures and not result.is_green and result.reached and loaded.judge:
                 trial = with_constants(loaded.judge.trial, setup.constants)
-                result = self._explained(result, trial, outcome, job.case, keep_failures)
-                if keep_failures and not result.is_green:
-                    result = self._keep_failure(result, trial, outcome, setup, started)
-                yield result
+                result = self._keep_failure(result, trial, outcome, setup, started)
+            yield result
+
+    def _replayed(
+        self,
+        loaded: LoadedCase,
+        setup: Setup,
+        started: StartedBackend,
+        source: AnswerSource,
+        may_run_parts: bool,
+    ) -> tuple[Result, Outcome]:
+        """Judge a case on stored answers, and again as long as the source supplies more."""
+        while True:
+            stand_in = replace(started, backend=source.backend_for(loaded.case))
+            result, outcome = self._judged(loaded, setup, stand_in, may_run_parts)
+            if not outcome.wanted or not source.supply(loaded.case, outcome.wanted):
+                break
+        seconds = result.seconds + source.finish(loaded.case)
+        result = result.changed(seconds=seconds, needs_follow_up=bool(outcome.wanted))
+        if outcome.wanted and result.reached:
+            result = with_note(result, _NEEDS_A_FOLLOW_UP)
+        return result, outcome
+
+    def _judged(
+        self, loaded: LoadedCase, setup: Setup, started: StartedBackend, may_run_parts: bool
+    ) -> tuple[Result, Outcome]:
+        """Run a case on one backend, and explain it if it fails."""
+        device = started.device
+        outcome = self._attempt(loaded, setup, started, device)
+        result = loaded.result(outcome, setup, device)
+        if result.status in ("pass", "tolerated"):  # no failure, so there is nothing to explain
+            return result, outcome
+        if loaded.judge is None or not result.reached:  # not the backend's own answer
+            return not_run(result), outcome
+        trial = with_constants(loaded.judge.trial, setup.constants)
+        return self._explained(result, trial, outcome, loaded.case, started, may_run_parts), outcome
 
     def _explained(
-        self, result: Result, trial: Trial, outcome: Outcome, case: Case, may_run_parts: bool
+        self,
+        result: Result,
+        trial: Trial,
+        outcome: Outcome,
+        case: Case,
+        started: StartedBackend,
+        may_run_parts: bool,
     ) -> Result:
         """Give a failure its cause. Nothing here can change its status."""
-        setup, started = self.settings.setups[result.target], self._backends[result.target]
-        assert isinstance(started, StartedBackend)
+        setup = self.settings.setups[result.target]
 
         def run_part(part: Trial) -> Outcome:
             inside_backend = _InsideBackend(self.supervisor, setup, started.float_mode)
             widening = _widening(setup, case, result.device)
-            return Attempt(
-                Judge(part), started.backend, widening, inside_backend=inside_backend
+            found = Attempt(
+                Judge(part),
+                started.backend,
+                widening,
+                inside_backend=inside_backend,
+                interface=setup.interface,
             ).once()
+            outcome.wanted += found.wanted
+            return found
 
         try:
             cause = explaining.plain_cause(trial.graph, outcome)
             if may_run_parts and explaining.needs_narrowing(trial.graph, outcome):
                 self.supervisor.judged(with_cause(result, cause))  # in case a part crashes
-                cause = explaining.narrowed_cause(trial, outcome, run_part) or cause
+                cause = (
+                    explaining.narrowed_cause(trial, outcome, run_part, setup.interface) or cause
+                )
         except (Exception, OracleTimeout) as error:
             cause = explaining.unexplained(trial.graph, outcome, error)
         if not outcome.is_repeatable:
@@ -246,11 +289,11 @@ class Runner:
         return with_cause(result, cause)
 
     def _attempt(
-        self, loaded: _LoadedCase, setup: Setup, started: StartedBackend, device: str
+        self, loaded: LoadedCase, setup: Setup, started: StartedBackend, device: str
     ) -> Outcome:
         if loaded.fault:
             return loaded.fault
-        case, judge = loaded.case, loaded.judge
+        case, judge, has_packs = loaded.case, loaded.judge, bool(self.settings.options.packs)
         assert judge is not None
         try:
             trial = with_constants(judge.trial, setup.constants)
@@ -258,15 +301,16 @@ class Runner:
                 judge if trial is judge.trial else Judge(trial),
                 started.backend,
                 _widening(setup, case, device),
-                case.checks,
+                () if has_packs else case.checks,  # a pack brings no code back
                 setup.check_prefixes,
                 loaded.description.file,
                 setup.is_only_target,
                 _InsideBackend(self.supervisor, setup, started.float_mode),
+                setup.interface,
             )
-            return attempt.confirmed(_reruns(setup, case, device))
+            return attempt.confirmed(0 if has_packs else _reruns(setup, case, device))
         except OracleTimeout as error:
-            loaded.fault = _harness_fault(error)
+            loaded.fault = harness_fault(error)
             return loaded.fault
         except Exception as error:
             message = f"judging failed: {exception_text(error)}"
@@ -300,14 +344,3 @@ class Runner:
 def _reruns(setup: Setup, case: Case, device: str) -> int:
     is_flaky = any(e.selects(case, device) and setup.lists_apply_to(case) for e in setup.flaky)
     return _FLAKY_RERUNS if is_flaky else 1
-
-
-def _harness_fault(error: BaseException) -> Outcome:
-    """Return the outcome of a case that the harness cannot read, or cannot finish computing."""
-    if isinstance(error, Unsupported):
-        return Outcome("unsupported", "compile", str(error))
-    if isinstance(error, OracleTimeout):
-        message = oracle_timeout_text(error.seconds)
-    else:
-        message = str(error) if isinstance(error, BadInput) else exception_text(error)
-    return Outcome("error", "compile", message, reached=False)

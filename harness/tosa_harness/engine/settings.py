@@ -6,12 +6,13 @@ process, so everything here can be pickled.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tosa_harness.case import Case
 from tosa_harness.targets.build import Target
+from tosa_harness.targets.interface import Interface
 from tosa_harness.targets.selectors import ExpectedFailure, Toleration
 
 _DEFAULT_CASE_SECONDS = 300.0
@@ -39,6 +40,10 @@ class RunOptions:
     """The start of the command that reruns a failure."""
     rerun_options: Sequence[str] = ()
     """The options that such a command needs, besides the target and the case."""
+    packs: Sequence[Path] = ()
+    """A pack and its follow-ups, whose files are judged in place of every target's backend."""
+    follow_up_pack: Path | None = None
+    """An empty pack, for the runs that those lack."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ class Setup:
     """The places whose cases `tolerate` and `flaky` apply to. If empty, they apply everywhere."""
     is_only_target: bool = False
     """Whether BUILD.yaml has this target and no other."""
+    interface: Interface = field(default_factory=Interface)
 
     @classmethod
     def of(cls, target: Target, backend_options: Mapping[str, Any], options: RunOptions) -> "Setup":
@@ -104,6 +110,7 @@ class Setup:
             spec.check_prefixes,
             spec.tolerate,
             [entry for entry in spec.xfail if entry.status == "flaky"],
+            interface=Interface.of(spec),
         )
 
     def lists_apply_to(self, case: Case) -> bool:

@@ -29,7 +29,7 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from tosa_harness.engine.process import keep_freed_memory, tune_process
-from tosa_harness.engine.progress import Step
+from tosa_harness.engine.progress import Started, Step
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.streams import StandardStreams, protected_streams
 
@@ -39,14 +39,6 @@ _POLL_SECONDS = 0.2
 _RECEIVE_SECONDS = 900.0
 _DEADLINE, _SECONDS, _STEP, _TARGET = range(4)
 """The places of the shared numbers. The target is an index into the settings' targets."""
-
-
-class Started(NamedTuple):
-    """The message that a backend has started. `fault` is empty unless it could not."""
-
-    target: str
-    device: str
-    fault: str
 
 
 class Judged(NamedTuple):
@@ -92,8 +84,8 @@ class _ParentLink:
     def enter(self, step: Step, target: str, seconds: float) -> None:
         _set_step(self.shared, step, self.targets.index(target), seconds)
 
-    def started(self, target: str, device: str, fault: str) -> None:
-        self.send(Started(target, device, fault))
+    def started(self, news: Started) -> None:
+        self.send(news)
 
     def judged(self, result: Result) -> None:
         self.send(Judged(result))

@@ -10,7 +10,7 @@ import os
 import re
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -121,7 +121,7 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
     return values
 
 
-def save(path: Path, values: Tensor) -> None:
+def save(path: Path | BinaryIO, values: Tensor) -> None:
     """Write a file that Arm's tools can read: bf16 and fp8 as raw bytes, but fp8e5m2 as uint8."""
     values = np.asarray(values, order="C")
     np.save(path, values.view(np.uint8) if values.dtype == DType.FP8E5M2.numpy else values)

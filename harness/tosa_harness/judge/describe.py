@@ -20,6 +20,7 @@ from tosa_harness.wording import table
 
 _ROWS = 8
 _LISTED_VALUES = 32
+_LISTED_OPS = 6
 
 
 def value_text(value: Tensor, dtype: DType, bits: bool = True) -> str:
@@ -55,13 +56,29 @@ def label(graph: Graph, node: Node) -> str:
     return text
 
 
+def group_label(difference: Difference) -> str:
+    """Name the ops that were judged as one, with the wrong tensor that they give and its place."""
+    graph, group = difference.graph, difference.group
+    ops = list(dict.fromkeys(node.op for node in group))
+    places = {node: str(place) for place, node in enumerate(graph.nodes, start=1)}
+    numbers = [places[node] for node in group]
+    if len(numbers) > _LISTED_OPS:
+        numbers = [numbers[0], "...", numbers[-1]]
+    names = ", ".join(ops[:_LISTED_OPS]) + ", ..." * (len(ops) > _LISTED_OPS)
+    location = next((f", at {node.location}" for node in reversed(group) if node.location), "")
+    where = f"ops {', '.join(numbers)} of {len(graph.nodes)}, giving {difference.name}{location}"
+    return f"{names} judged as one ({where})"
+
+
 def headline(difference: Difference, end_to_end: bool = False) -> str:
     """Say in one line what is wrong. `end_to_end` names the output, as any op may be at fault."""
     node = difference.node
     subject = (
         f"output {difference.name}" if end_to_end or not node else label(difference.graph, node)
     )
-    if node and len(node.outputs) > 1 and not end_to_end:
+    if difference.group and not end_to_end:
+        subject = group_label(difference)
+    elif node and len(node.outputs) > 1 and not end_to_end:
         subject += f", {difference.name}"
     if difference.statistic:
         return f"{subject}: each element is within its bound, but {difference.statistic}"

@@ -71,9 +71,9 @@ class Judge:
     def verdict(
         self, outputs: Values, exposed: Values, widening: Widening = as_specified
     ) -> Verdict:
-        """Judge a backend's two runs: the graph as it stands, and with its intermediates exposed.
+        """Judge a backend's two runs: the graph as it stands, and with intermediates exposed.
 
-        For a graph that has no intermediates, or no oracle, the two are the same run. Raises
+        For a graph with none to expose, or with no oracle, the two are the same run. Raises
         `Unpredictable` if the backend's legal errors give some op operands that break a REQUIRE.
         """
         verdict = self._by_specification(outputs, exposed, widening)
@@ -109,7 +109,7 @@ class Judge:
         return verdict
 
     def per_op(self, exposed: Values, widening: Widening = as_specified) -> Verdict:
-        """Judge each op on the operands that the backend gave it. `exposed` has them all."""
+        """Judge each op, or group of ops, on the operands that the backend gave it."""
         graph, test_set = self.graph, self.trial.test_set
         if not self.is_one_op:
             return PerOpCheck(graph, self.given, exposed, widening, test_set).verdict()

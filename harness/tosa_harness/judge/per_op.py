@@ -1,7 +1,8 @@
 """Judging each operator of a graph by its own rule, on the operands that the backend gave it.
 
 The values come from a run in which every intermediate tensor was *exposed*: made an output of the
-graph. So an error in one operator is not blamed on those after it.
+graph. So an error in one operator is not blamed on those after it. Where a tensor could not be
+exposed, the operators around it are judged as one *group*; see `groups.py`.
 
 The specification lets a backend keep a float intermediate in a wider type. The exposed tensor is
 then only a rounded copy of what the next operator read. An operator that is wrong for its operands
@@ -12,18 +13,19 @@ A *rule* is an operator's precision requirement, and a `Bound` is what it allows
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from tosa_harness.judge.groups import as_graph, groups_of
 from tosa_harness.judge.intervals import Interval, propagate_bounds, propagate_node
 from tosa_harness.judge.unrounded import UnroundedValues
 from tosa_harness.judge.verdict import Values, Verdict, hold, hold_to_any
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, Tolerance, outside
+from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import flush_subnormals
 
@@ -35,18 +37,6 @@ def widened_bounds(
     dtypes = [declared.dtype for declared in evaluation.call.declared]
     for bounds in evaluation.alternatives():
         yield list(map(tolerance.widen, bounds, dtypes)) if tolerance else bounds
-
-
-def host_part(graph: Graph) -> Graph:
-    """Return the graph's control-flow and variable nodes alone, with their operands as inputs.
-
-    Nothing within a region can be exposed, and variables tie their nodes together, so these nodes
-    are judged as one graph.
-    """
-    nodes = tuple(node for node in graph.nodes if record_for(graph, node).runs_on_host)
-    results = tuple(name for node in nodes for name in node.outputs)
-    operands = dict.fromkeys(name for node in nodes for name in node.inputs if name not in results)
-    return replace(graph, nodes=nodes, inputs=tuple(operands), outputs=results, constants={})
 
 
 @dataclass
@@ -61,6 +51,8 @@ class PerOpCheck:
     widening: Widening
     test_set: int | None = None
     """The specification's dot-product test set that the inputs are, if any."""
+    _group_bounds: dict[tuple[Graph, bool], dict[str, Bound]] = field(default_factory=dict)
+    """By the group, and whether its operands were taken as unrounded."""
 
     @cached_property
     def values(self) -> Values:
@@ -73,10 +65,10 @@ class PerOpCheck:
     def verdict(self) -> Verdict:
         """Judge the nodes in order, up to the first that is wrong.
 
-        A result of control flow that involves any inexact op is reported as `unchecked`, as only
+        A result of a group that involves any inexact op is reported as `unchecked`, as only
         a worst-case bound held it.
         """
-        verdict = Verdict()
+        verdict, groups = Verdict(), groups_of(self.graph, self.values)
         for name in self.graph.outputs:
             if name in self.graph.inputs or name in self.graph.constants:
                 verdict.add(self._returned_unchanged(name))
@@ -85,8 +77,8 @@ class PerOpCheck:
                 break
             if not any(name in self.exposed for name in node.outputs):
                 continue
-            is_on_host = record_for(self.graph, node).runs_on_host
-            verdict.add(self._on_host(node) if is_on_host else self._computed(node))
+            group = groups.get(node)
+            verdict.add(self._in_group(node, group) if group else self._computed(node))
         return verdict
 
     def _returned_unchanged(self, name: str) -> Verdict:
@@ -113,28 +105,36 @@ class PerOpCheck:
                         verdict.difference = None
         return verdict
 
-    def _on_host(self, node: Node) -> Verdict:
-        """Judge a control-flow or variable node by worst-case bounds, with a second chance."""
+    def _in_group(self, node: Node, group: Graph) -> Verdict:
+        """Judge a node's known results by its group's worst-case bounds, with a second chance."""
         verdict = Verdict()
-        for name in node.outputs:
-            bound = self._host_bounds[name]
+        for name in filter(self.exposed.__contains__, node.outputs):
+            bound = self._bounds(group, node, unrounded=False)[name]
             found = hold(self.graph, name, bound, self.values)
-            if found.difference and self._allows(name, self._unrounded_host_bounds[name]):
-                found.difference = None
+            if found.difference:
+                is_allowed = self._allows(name, self._bounds(group, node, unrounded=True)[name])
+                found.difference = None if is_allowed else found.difference.blaming_group()
             found.unchecked = name if bound.is_inexact else ""
             verdict.add(found)
         return verdict
 
-    @cached_property
-    def _host_bounds(self) -> dict[str, Bound]:
-        part = host_part(self.graph)
-        return propagate_bounds(part, {n: self.values[n] for n in part.inputs}, self.widening)
+    def _bounds(self, group: Graph, last: Node, unrounded: bool) -> dict[str, Bound]:
+        """Bound a group's results, at least as far as those of the node `last`."""
+        value_of = self._unrounded.of if unrounded else self.values.__getitem__
 
-    @cached_property
-    def _unrounded_host_bounds(self) -> dict[str, Bound]:
-        part = host_part(self.graph)
-        operands = {name: self._unrounded.of(name) for name in part.inputs}
-        return propagate_bounds(part, operands, self.widening)
+        def propagated(part: Graph) -> dict[str, Bound]:
+            return propagate_bounds(part, {n: value_of(n) for n in part.inputs}, self.widening)
+
+        try:
+            if (group, unrounded) not in self._group_bounds:
+                self._group_bounds[group, unrounded] = propagated(group)
+            return self._group_bounds[group, unrounded]
+        except Unpredictable:
+            # A later operand of the group may be a wrong value that has not been judged yet.
+            nodes = group.nodes[: group.nodes.index(last) + 1]
+            return propagated(as_graph(self.graph, nodes, self.values))
 
     def _allows(self, name: str, bound: Bound) -> bool:
+        if name not in self.values:  # a hidden result that nothing reads
+            return True
         return not outside(bound, self.values[name], self.graph.types[name].dtype).any()

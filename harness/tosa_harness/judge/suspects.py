@@ -1,9 +1,9 @@
 """Finding an op that keeps its own rule, and yet errs more than rounding explains.
 
 Such an op is to blame where a graph's outputs are wrong though every op has passed. Only two kinds
-of node have rules loose enough for that. A dot product's bound is a worst case, and
-control flow is held to worst-case bounds on all the ops within it. Both are measured here against
-the error that rounding usually gives, on the operands that the backend itself gave them.
+of node have rules loose enough for that. A dot product's bound is a worst case, and a group
+(`groups.py`), such as a loop, is held to worst-case bounds on all its ops. Both are measured
+against the error that rounding usually gives, on the operands that the backend itself gave them.
 """
 
 from dataclasses import replace
@@ -11,14 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from tosa_harness.judge.end_to_end import EndToEndCheck
+from tosa_harness.judge.groups import groups_of
 from tosa_harness.judge.oracle_run import run_oracle
-from tosa_harness.judge.per_op import host_part
 from tosa_harness.judge.rounding import BY_ROUNDING, dot_product_deviation, is_float_dot_product
 from tosa_harness.judge.verdict import Difference, Values, hold, shares_of_allowed
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.validate import call_of
 
@@ -31,11 +30,12 @@ _TYPICAL_DEVIATIONS = 1.5
 def worst_suspect(graph: Graph, values: Values, widening: Widening) -> Difference | None:
     """Return the result that lies farthest beyond what rounding explains, if any does.
 
-    `values` has the inputs, the constants, and every intermediate as the backend returned it.
+    `values` has the inputs, the constants, and the intermediates that the backend returned.
     """
-    found = [_control_flow(graph, values, widening)]
+    groups = groups_of(graph, values)
+    found = [_group(graph, group, values, widening) for group in dict.fromkeys(groups.values())]
     for node in graph.nodes:
-        if not record_for(graph, node).runs_on_host and is_float_dot_product(call_of(graph, node)):
+        if node not in groups and is_float_dot_product(call_of(graph, node)):
             found += _dot_product(graph, node, values, widening)
     return max(
         filter(None, found),
@@ -59,6 +59,8 @@ def _dot_product(
     for name, result, flushed, deviation in zip(
         node.outputs, evaluation.unrounded, if_flushed, deviations, strict=True
     ):
+        if name not in values:
+            continue
         dtype = graph.types[name].dtype
         with np.errstate(all="ignore"):
             # Rounding the result, flushing subnormal operands and tolerated errors come on top.
@@ -75,12 +77,11 @@ def _dot_product(
     return found
 
 
-def _control_flow(graph: Graph, values: Values, widening: Widening) -> Difference | None:
-    """Judge the control-flow and variable nodes end to end, as a graph of their own."""
-    part = host_part(graph)
+def _group(graph: Graph, part: Graph, values: Values, widening: Widening) -> Difference | None:
+    """Judge one of a graph's groups end to end, as a graph of its own."""
     if not part.outputs:
         return None
     oracle = run_oracle(part, {name: values[name] for name in part.inputs})
     difference = EndToEndCheck(oracle, widening, list(part.outputs)).verdict(values).difference
     # Reports need the whole graph, and not just the part that was judged.
-    return difference and replace(difference, graph=graph)
+    return difference and replace(difference, graph=graph, values=values).blaming_group()

@@ -26,7 +26,7 @@ class UnroundedValues:
     """The intervals of a graph's tensors. Nodes are worked through only as far as is asked for."""
 
     def __init__(self, graph: Graph, values: Values, widening: Widening) -> None:
-        """`values` has the inputs, the constants, and every intermediate as it was returned."""
+        """`values` has the inputs, the constants, and the intermediates that were returned."""
         self.graph, self.values, self.widening = graph, values, widening
         self._nodes = iter(graph.nodes)
         self._pending = {name for node in graph.nodes for name in node.outputs}
@@ -55,14 +55,16 @@ class UnroundedValues:
             return
         # The second range is left out for control flow and for sums or products of many terms
         # (`multilinear`). Theirs is wider than one rounding, so it would narrow nothing, and is
-        # costly to compute.
+        # costly to compute. Nor can it be known where the backend did not return an operand.
         computed: Sequence[Interval | None] = [None] * len(node.outputs)
-        if not record.runs_on_host and record.precision.propagation != "multilinear":
+        has_operands = all(name in self.values for name in node.inputs)
+        is_multilinear = not record.runs_on_host and record.precision.propagation == "multilinear"
+        if has_operands and not record.runs_on_host and not is_multilinear:
             operands = [self.of(name) for name in node.inputs]
             computed = propagate_node(graph, node, operands, self.widening(graph, node))
         for name, possible in zip(node.outputs, computed, strict=True):
-            dtype, returned = graph.types[name].dtype, self.values[name]
-            if not dtype.is_float:
+            dtype, returned = graph.types[name].dtype, self.values.get(name)
+            if returned is None or not dtype.is_float:
                 continue
             value = returned.astype(np.float64)
             low, high = _rounding_to(value, dtype)

@@ -6,10 +6,11 @@ element of a tensor may have, and to *hold* a tensor to a bound is to compare th
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tosa_harness.judge.groups import nodes_behind
 from tosa_harness.tosa.bounds import Bound, failed_statistic, outside
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, Tensor
@@ -32,6 +33,13 @@ class Difference:
     """All the tensors that are known. Reports look for the operands of `node` among them."""
     statistic: str = ""
     """What is wrong with the tensor as a whole, where no single element is."""
+    group: tuple[Node, ...] = ()
+    """If the values between several ops are not known, those ops, of which any may be at fault."""
+
+    def blaming_group(self) -> "Difference":
+        """Fill in `group`, if the tensor's node has an operand that is not among `values`."""
+        nodes = nodes_behind(self.graph, self.name, self.values)
+        return replace(self, group=nodes) if len(nodes) > 1 else self
 
     @property
     def node(self) -> Node | None:

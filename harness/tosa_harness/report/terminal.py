@@ -16,6 +16,8 @@ _WEAK_PASSES = {
     "self": "only against the harness itself",
     "code": "on their code alone",
     "unconstrained": "with no element constrained",
+    "per-group": "with some ops judged as one",
+    "end-to-end": "judged end to end alone",
 }
 _MOST_END_TO_END_ERRORS = 3
 _MOST_NAMES = 8
@@ -75,6 +77,7 @@ class Tally:
         """For each file, case and stage with FileCheck lines, whether any target applied them."""
         self._closest_passes: list[Result] = []
         """The passing models whose end-to-end error came closest to what is allowed."""
+        self._need_follow_up = 0
 
     @property
     def has_results(self) -> bool:
@@ -86,6 +89,7 @@ class Tally:
         for op in [op_at_fault(result)] if is_failure or not result.ops else result.ops:
             self._by_op_and_target[op, result.target][status] += 1
         self._by_target[result.target][status] += 1
+        self._need_follow_up += result.needs_follow_up
         if result.device:
             self._devices[result.target] = result.device
         for stage in result.checked:
@@ -96,6 +100,7 @@ class Tally:
     def _add_pass(self, result: Result) -> None:
         weak = self._weak_passes[result.target]
         weak[result.against] += 1
+        weak[result.judged] += 1
         weak["unconstrained"] += result.elements > 0 and not result.constrained
         for stage in result.unchecked:
             self._code_checks.setdefault((result.file, result.case, stage), False)
@@ -115,6 +120,11 @@ class Tally:
         if unapplied := [key for key, applied in self._code_checks.items() if not applied]:
             example = "{}::{} at stage {}".format(*unapplied[0])
             lines.append(f"code checks that no target applied: {len(unapplied)}, such as {example}")
+        if self._need_follow_up:
+            lines.append(
+                f"More runs would settle or place {counted(self._need_follow_up, 'failure')}"
+                ": `judge --follow-up=DIR` writes them as a pack."
+            )
         return printable("\n".join(lines))
 
     def _target_line(self, target: str) -> str:
