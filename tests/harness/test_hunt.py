@@ -9,7 +9,8 @@ from tests.command import harness, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, run_in
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
-from tosa_harness.hunt.sample import FUZZED, random_trial
+from tosa_harness.hunt.sample import random_trial
+from tosa_harness.hunt.space import FUZZED
 from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa.arguments import ConstScalar, Rank1
 from tosa_harness.tosa.modes import modes
@@ -44,13 +45,13 @@ def test_a_new_operator_with_indices_and_a_count_is_drawn_from_its_record(monkey
 def test_an_operator_that_cannot_be_drawn_is_no_empty_graph_that_passes(monkeypatch):
     never = replace(OPERATORS["abs"], shape=lambda call: error_if(True, "never valid"))
     monkeypatch.setitem(OPERATORS, "abs", never)
-    monkeypatch.setattr("tosa_harness.hunt.sample._PROPOSALS", 5)
+    monkeypatch.setattr("tosa_harness.hunt.builder._PROPOSALS", 5)
     with pytest.raises(BadInput, match="no valid use of abs"):
         random_trial(random.Random(0), 1, ["abs"])
 
 
 def test_fuzz_groups_and_reduces_what_it_finds(tmp_path):
-    words = ["fuzz", "--cases=40", "--op=abs", "--op=add", "--op=negate", "--dtype=i32", "--jobs=0"]
+    words = ["fuzz", "--cases=40", "--op=clz", "--op=add", "--max-ops=2", "--dtype=i32", "--jobs=0"]
     faulty = f"--backend={FAULTY}:WrongOnNegatives"
     done = harness(*words, faulty, cwd=tmp_path, env=WITH_FAULTY)
     assert (done.code, "), 1 cause\n" in done.output) == (1, True)

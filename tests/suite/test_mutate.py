@@ -117,3 +117,33 @@ def test_no_sum_of_two_bf16_lies_near_a_tie():
     dropped = np.add.outer(first, second).view(np.uint32) & 0xFFFF
     distances = np.abs(dropped.astype(int) - 0x8000)
     assert distances[distances > 0].min() >= 64
+
+
+def pairs(values):
+    return f"""
+    cases:
+      - name: pairs
+        matrix: {{first: [abs, bitwise_not], second: [abs, bitwise_not]}}
+        inputs: {{x: {{dtype: i32, values: {values}}}}}
+        graph:
+          - {{op: "{{{{ first }}}}", name: y, inputs: {{input1: x}}}}
+          - {{op: "{{{{ second }}}}", name: z, inputs: {{input1: y}}}}
+    """
+
+
+def surviving_rewrites(folder, values):
+    suite = write(folder / "pairs.yaml", pairs(values))
+    done = harness("mutate", suite, "--mutator=rewrites", "--count=0", "--fail-under=100")
+    assert done.code == 1 and "left out: no random graph" in done.output
+    return done.output
+
+
+def test_a_wrong_rewrite_survives_only_the_data_that_hides_it(tmp_path):
+    cancelled = "survived: a pair cancelled: abs(input1=abs(x)) gives x, on integers\n    passes 1"
+    assert cancelled in surviving_rewrites(tmp_path, [1, 2])
+    output = surviving_rewrites(tmp_path, [1, -2])
+    assert "gives x, on integers\n    passes" not in output
+    # This rewrite is right, and so it is no survivor.
+    assert "abs(input1=abs(x)) gives abs(x)" not in output
+    # The suite has no tensor with two readers.
+    assert "abs writes over its input1 that a later op reads, on integers\n    no case" in output

@@ -72,6 +72,8 @@ class GraphBuilder:
 
     def finish(self, results: Sequence[str] = (), at: KeyPath = ()) -> Graph:
         """Return the graph. With no `results`, its outputs are the results that no node uses."""
+        for name in [name for name in results if name in self.unused_inputs]:
+            self._operand(name, name, Operand(), unsigned=False, at=at)  # it is passed through
         for name in self.unused_inputs:
             raise ErrorAtKey(("inputs", name), f"no operator takes the input {name!r}")
         for name in results:

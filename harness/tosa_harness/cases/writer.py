@@ -6,6 +6,7 @@ depends on no seed and on no other file.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from tosa_harness.case import Trial
 from tosa_harness.cases.document import Hex, scalar
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.lookup import constant_node, operators_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import gives_unsigned
 
@@ -62,7 +63,11 @@ def write_manifest(trial: Trial, name: str) -> str:
         # as being constant or unsigned. So it is written for that operand.
         first_user = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
         case["inputs"] = {
-            n: _operand(graph, first_user[n], n, data[n]) for n in data if n in first_user
+            n: _operand(graph, first_user[n], n, data[n])
+            if n in first_user
+            else _passed_through(graph, n, data[n])
+            for n in data
+            if n in first_user or n in graph.outputs
         }
         case |= _body(graph, {})
     if trial.invalid or trial.expect:
@@ -98,6 +103,24 @@ def _body(graph: Graph, inline: Mapping[str, Tensor]) -> dict[str, Any]:
     return {"graph": [{"op": None} | node for node in nodes], "results": list(graph.outputs)}
 
 
+def _region(region: Graph) -> dict[str, Any]:
+    """Write a region. Constants stand where they are used, but one that it returns needs a name."""
+    inline = {n: values for n, values in region.constants.items() if n not in region.outputs}
+    named = [
+        constant_node(name, region.types[name].dtype, values)
+        for name, values in region.constants.items()
+        if name not in inline
+    ]
+    with_named = replace(region, nodes=(*named, *region.nodes))
+    return {"inputs": list(region.inputs), **_body(with_named, inline)}
+
+
+def _passed_through(graph: Graph, name: str, values: Tensor) -> _OneLine:
+    """Write an input or a constant that the graph returns, and that no operator takes."""
+    keys = {"const": name in graph.constants, "dynamic": list(graph.dynamic_axes(name))}
+    return _OneLine(_tensor(graph.types[name], values) | {k: v for k, v in keys.items() if v})
+
+
 def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor]) -> dict[str, Any]:
     record = operators_of(graph.version)[node.op]
     operands = [_operand(graph, node, n, inline[n]) if n in inline else n for n in node.inputs]
@@ -124,7 +147,7 @@ def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor]) -> dict[str, A
 def _attribute(graph: Graph, node: Node, value: Any) -> Any:
     """Write an attribute: a region as a nested graph, and an array as a tensor."""
     if isinstance(value, Graph):
-        return {"inputs": list(value.inputs), **_body(value, value.constants)}
+        return _region(value)
     if isinstance(value, np.ndarray):
         # The array is a CONST's values, or the initial value of a VARIABLE, which has no result.
         return _tensor(graph.types[node.outputs[0]] if node.outputs else variable_type(node), value)

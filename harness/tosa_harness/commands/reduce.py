@@ -52,7 +52,8 @@ def main(arguments: argparse.Namespace) -> int:
             f"{case.test}::{case.name} on {result.target}: {result.status} with {extent(trial)}",
             flush=True,
         )
-        reduction = Reduction(run_cases, case, trial, result)
+        [spec] = [target.spec for target in catalog.targets if target.name == result.target]
+        reduction = Reduction(run_cases, spec, case, trial, result)
         finished = reduction.run(arguments.seconds)
         note = "" if finished else "; the time was up, so it may shrink further"
         print(f"reduced to {extent(reduction.trial)}, in {reduction.tries} tries{note}\n")

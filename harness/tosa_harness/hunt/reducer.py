@@ -1,10 +1,12 @@
 """Shrinking a failing trial for as long as it fails in the same way, for `reduce` and `fuzz`.
 
-A trial is a graph with its inputs. `shrink.py` proposes smaller ones, and each is run on the target
-that failed. The first that fails in the same way takes the trial's place, until none does.
+A trial is a graph with its inputs. `edits.py` and `shrink.py` propose smaller ones, and each is run
+on the target that failed. The first that fails in the same way takes the trial's place, until none
+does.
 """
 
 import hashlib
+import math
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -20,9 +22,18 @@ from tosa_harness.causes.symptoms import UNEXPLAINED
 from tosa_harness.engine.execution import RunCases
 from tosa_harness.engine.result import Result
 from tosa_harness.formats.mlir.spelling import LLVM
-from tosa_harness.hunt import shrink
+from tosa_harness.hunt import edits, shrink
 from tosa_harness.saving import save
-from tosa_harness.tosa.errors import Unsupported
+from tosa_harness.targets.build import TargetSpec
+from tosa_harness.targets.lists import narrowed_by
+from tosa_harness.tosa.errors import Refused, Unpredictable, Unsupported
+from tosa_harness.tosa.execute import array_walker
+from tosa_harness.tosa.oracle import results_of
+from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.validate import validate
+
+_SPARE_CONDITIONS = 100
+"""A candidate may test this many conditions beyond twice the original's. More may be endless."""
 
 
 def _same_way(first: Result, other: Result) -> bool:
@@ -46,6 +57,8 @@ class Reduction:
     """The shrinking of one failing case. `trial` and `result` are the smallest failure so far."""
 
     run_cases: RunCases
+    spec: TargetSpec
+    """The keys of the target that fails. No candidate runs that they leave out."""
     case: Case
     trial: Trial
     result: Result
@@ -63,10 +76,13 @@ class Reduction:
             return True  # an expected refusal, or expected values, hold for this very graph only
         steps: list[Callable[[], Iterator[Trial]]] = [
             lambda: shrink.fewer_ops(self.trial, self.result.culprit),
+            lambda: edits.simpler_structure(self.trial),
+            lambda: edits.plainer_interface(self.trial),
             lambda: shrink.smaller_shapes(self.trial),
             lambda: shrink.plainer_attributes(self.trial),
             lambda: shrink.plainer_values(self.trial),
         ]
+        most_conditions = 2 * (_conditions_tested(self.trial) or 0) + _SPARE_CONDITIONS
         # Each kind of step is repeated while it helps. Stop when all in a row have not.
         at, fruitless = 0, 0
         while fruitless < len(steps):
@@ -74,11 +90,11 @@ class Reduction:
             for candidate in steps[at]():
                 if time.monotonic() > deadline:
                     return False
-                if not candidate.graph.outputs or shrink.size(candidate) >= to_beat:
+                if shrink.size(candidate) >= to_beat:
                     continue
                 if (key := _fingerprint(candidate)) not in seen:
                     seen.add(key)
-                    if self._adopt_if_failing(candidate):
+                    if _can_run(candidate, most_conditions) and self._adopt_if_failing(candidate):
                         fruitless = 0
                         break
             else:
@@ -87,11 +103,13 @@ class Reduction:
 
     def _adopt_if_failing(self, trial: Trial) -> bool:
         """Run a candidate, and keep it if it fails in the same way. Say whether it did."""
-        self.tries += 1
         case = self.case
         fixed = FixedCase(
             test=case.test, name=case.name, path=case.path, checks=case.checks, fixed=trial
         )
+        if narrowed_by(self.spec, fixed, in_suite=False):
+            return False
+        self.tries += 1
         [result] = self.run_cases([(fixed, self.result.target)])
         if kept := _same_way(self._first_result, result):
             self.trial, self.result = trial, result
@@ -123,12 +141,45 @@ class Reduction:
         return list(texts)
 
 
+class _TooManyConditions(Exception):
+    """Ends the oracle's run of a loop that may never end."""
+
+
+def _conditions_tested(trial: Trial, most: float = math.inf) -> int | None:
+    """Count the conditions of branches and loops in a run of the oracle, up to `most`.
+
+    Return None if there are more, or if the trial is invalid or has no defined result.
+    """
+    tested = 0
+
+    def truth(condition: Tensor) -> bool:
+        nonlocal tested
+        if (tested := tested + 1) > most:
+            raise _TooManyConditions
+        return bool(condition.item())
+
+    try:
+        validate(trial.graph, trial.inputs)
+        if any(node.regions for node in trial.graph.nodes):
+            replace(array_walker(results_of), truth=truth).run(trial.graph, trial.inputs)
+    except (Refused, Unpredictable, Unsupported, _TooManyConditions):
+        return None
+    return tested
+
+
+def _can_run(trial: Trial, most_conditions: int) -> bool:
+    """Say whether a candidate is valid, and whether its loops still end."""
+    graph = trial.graph
+    is_empty = not graph.nodes or not graph.outputs
+    return not is_empty and _conditions_tested(trial, most_conditions) is not None
+
+
 def _fingerprint(trial: Trial) -> bytes:
     """Identify a trial, so that no candidate is run twice."""
     graph = trial.graph
-    digest = hashlib.sha256(
-        repr([(n.op, n.outputs, n.attrs) for n in graph.nodes] + [graph.types]).encode()
-    )
+    nodes = [(node.op, node.inputs, node.outputs, node.attrs) for node in graph.nodes]
+    structure = [nodes, graph.types, graph.inputs, graph.outputs, graph.dynamic]
+    digest = hashlib.sha256(repr(structure).encode())
     for tensor in (*trial.inputs.values(), *graph.constants.values()):
         digest.update(tensor.tobytes())
     return digest.digest()

@@ -5,40 +5,52 @@ A trial is a graph with its inputs. `fewer_ops`, `smaller_shapes`, `plainer_attr
 one only if it is smaller by `size`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from tosa_harness.case import Trial
 from tosa_harness.causes.parts import Trace
 from tosa_harness.tosa.errors import InvalidGraph
-from tosa_harness.tosa.graph import Node
+from tosa_harness.tosa.execute import variable_type
+from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import make_call, result_types
 
 Data = Mapping[str, Tensor]
+Resize = Callable[[Tensor], Tensor]
 Axis = tuple[str, int]
 """A tensor's name, and one of its axes."""
 _MOST_PIECES = 16
 """A tensor's values are simplified in ever smaller pieces, down to about this many."""
 
 
+def _unchanged(tensor: Tensor) -> Tensor:
+    return tensor
+
+
 def size(trial: Trial) -> tuple[float, ...]:
     """Measure a trial. Tuples compare in order, so shrinking must end.
 
-    The parts are the number of ops, of elements, the size of list attributes, the number of nonzero
-    values, and how long the values are to write.
+    The parts are the number of ops, of outputs and regions' arguments, of elements, of constants
+    and dynamic axes, the size of list attributes, the number of nonzero values, and how long the
+    values are to write.
     """
+    graph = trial.graph
+    regions = [region for _, node in graph.walk() for region in node.regions]
     data = _data(trial).values()
     lists = [v for node in trial.graph.nodes for v in node.attrs.values() if isinstance(v, tuple)]
     return (
-        sum(1 for _ in trial.graph.walk()),
-        sum(
-            tensor_type.size + len(tensor_type.shape) for tensor_type in trial.graph.types.values()
-        ),
+        sum(1 for _ in graph.walk()),
+        len(graph.outputs) + sum(len(region.inputs) + len(region.outputs) for region in regions),
+        sum(tensor_type.size + len(tensor_type.shape) for tensor_type in graph.types.values()),
+        len(graph.constants) + sum(len(graph.dynamic_axes(name)) for name in graph.inputs),
         sum(abs(item) for items in lists for item in items),
         sum(int(np.count_nonzero(unsigned(tensor))) for tensor in data),
         sum(_digits(tensor) for tensor in data),
@@ -79,36 +91,84 @@ def fewer_ops(trial: Trial, suspect: str) -> Iterator[Trial]:
         run //= 2
 
 
-def _retyped(trial: Trial, changed: Data, nodes: Sequence[Node] | None = None) -> Iterator[Trial]:
+def _retyped(
+    trial: Trial, changed: Data, nodes: Sequence[Node] | None = None, resize: Resize = _unchanged
+) -> Iterator[Trial]:
     """Yield the trial with other data or nodes and its types inferred anew, if that is valid."""
     graph, data = trial.graph, {**_data(trial), **changed}
-    types = {
-        name: TensorType(graph.types[name].dtype, tensor.shape) for name, tensor in data.items()
-    }
-    nodes = nodes or graph.nodes
-    known = graph.known_values() | data
+    inputs = {name: data[name] for name in trial.inputs}
+    constants = {name: data[name] for name in graph.constants}
+    graph = replace(graph, nodes=tuple(nodes or graph.nodes), constants=constants)
+    types = [replace(graph.types[name], shape=inputs[name].shape) for name in graph.inputs]
     with suppress(InvalidGraph):
-        for node in nodes:
+        graph = _TypeInference(resize).of_graph(graph, types, inputs)
+        yield replace(trial, graph=graph, inputs=inputs, test_set=None)
+
+
+@dataclass
+class _TypeInference:
+    """Infers the types of a graph and of its regions, after tensors have changed their shapes."""
+
+    resize: Resize
+    """Changes the data within regions and variables, as the graph's own data was changed."""
+    variables: dict[str, TensorType] = field(default_factory=dict)
+
+    def of_graph(self, graph: Graph, input_types: Sequence[TensorType], inputs: Data) -> Graph:
+        """Return the graph with new types. `inputs` has the inputs' values, where known."""
+        constants = dict(graph.constants)
+        types = dict(zip(graph.inputs, input_types, strict=True))
+        types |= {n: replace(graph.types[n], shape=one.shape) for n, one in constants.items()}
+        known, nodes = {**graph.known_values(), **inputs}, []
+        for node in graph.nodes:
             record = record_for(graph, node)
             if record.refit_shape:
                 first, name = node.inputs[:2]
-                known[name] = data[name] = record.refit_shape(types[first], known[name])
-                types[name] = replace(types[name], shape=data[name].shape)
-            operands = [known[n] if n in known else types[n].placeholder() for n in node.inputs]
+                known[name] = record.refit_shape(types[first], known[name])
+                types[name] = replace(types[name], shape=known[name].shape)
+                constants |= {name: known[name]} if name in constants else {}
+            operand_types = [types[name] for name in node.inputs]
+            nodes.append(replace(node, attrs=self._attributes(record, node, operand_types)))
+            declared = [graph.types[name] for name in node.outputs]
+            if record.role == "declare_variable":
+                self.variables[node.attrs["name"]] = variable_type(nodes[-1])
+            elif record.role == "read_variable":
+                declared = [self.variables.get(node.attrs["name"], declared[0])]
             call = make_call(
                 record,
-                [types[name] for name in node.inputs],
-                operands,
-                node.attrs,
-                [graph.types[name] for name in node.outputs],
+                operand_types,
+                [known[n] if n in known else types[n].placeholder() for n in node.inputs],
+                nodes[-1].attrs,
+                declared,
                 beyond_profiles=graph.beyond_profiles,
             )
             types.update(zip(node.outputs, result_types(call), strict=True))
-        constants = {name: data[name] for name in graph.constants}
-        graph = replace(graph, nodes=tuple(nodes), types=types, constants=constants)
-        yield replace(
-            trial, graph=graph, inputs={name: data[name] for name in trial.inputs}, test_set=None
-        )
+        return replace(graph, nodes=tuple(nodes), types=types, constants=constants)
+
+    def _attributes(
+        self, record: Operator, node: Node, operand_types: Sequence[TensorType]
+    ) -> dict[str, Any]:
+        """Return a node's attributes, with its regions or its variable resized."""
+        attrs = dict(node.attrs)
+        for name, region in attrs.items():
+            if isinstance(region, Graph):
+                constants = {
+                    n: one if region.types[n].dtype == "shape" else self.resize(one)
+                    for n, one in region.constants.items()
+                }
+                arguments = operand_types[record.has_condition :]
+                attrs[name] = self.of_graph(replace(region, constants=constants), arguments, {})
+        if record.role == "declare_variable":
+            attrs["var_shape"] = self.resize(variable_type(node).placeholder()).shape
+            if attrs["initial_value"] is not None:
+                attrs["initial_value"] = self.resize(attrs["initial_value"])
+        return attrs
+
+
+def _cut_axes(length: int, kept: range, tensor: Tensor) -> Tensor:
+    """Keep some indices of each axis of this length."""
+    for axis, size in enumerate(tensor.shape):
+        tensor = tensor.take(kept, axis) if size == length else tensor
+    return tensor
 
 
 def _tensors(trial: Trial, shapes: bool = False) -> dict[str, Tensor]:
@@ -139,9 +199,10 @@ def smaller_shapes(trial: Trial) -> Iterator[Trial]:
             ends = [(0, length - quarter), (quarter, length), (0, length - 1), (1, length)]
             for start, stop in ends if fine else [(0, 1), (0, half), (half, length)]:
                 cut = {name: tensors[name] for name, _ in group}
+                kept = range(start, max(start, stop))
                 for name, axis in group:
-                    cut[name] = cut[name].take(range(start, max(start, stop)), axis)
-                yield from _retyped(trial, cut)
+                    cut[name] = cut[name].take(kept, axis)
+                yield from _retyped(trial, cut, resize=partial(_cut_axes, length, kept))
     rank = max((tensor.ndim for tensor in tensors.values()), default=0)
     for axis in range(rank if rank > 1 else 0):
         full = {name: tensor for name, tensor in tensors.items() if tensor.ndim == rank}

@@ -3,7 +3,8 @@
 A *mutator* is a plug-in, found by entry point, that makes *mutants*: implementations with one
 planted fault each. `tosa_harness.toolkit.mutation` defines its interface. Start with `campaign.py`,
 which samples mutants and scores them. `cases.py` presents the suite's test cases to a mutator.
+`rewrites/` is the one mutator that needs no backend: it plants wrong rewrites of graphs.
 
-The package may import `toolkit`, `cases`, `judge` and the other layers that docs/architecture.md
-lists below it.
+The package may import `hunt`, `toolkit`, `cases`, `judge` and the other layers that
+docs/architecture.md lists below it.
 """

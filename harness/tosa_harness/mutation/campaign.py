@@ -15,7 +15,11 @@ from itertools import chain, islice, zip_longest
 
 from tosa_harness.case import Case
 from tosa_harness.mutation.cases import JudgedCase
+from tosa_harness.mutation.rewrites.mutator import RewriteMutator
 from tosa_harness.toolkit.mutation import MUTATORS, Mutant, Mutator, Subject
+
+REWRITES = "rewrites"
+"""The name of the mutator that comes with the harness."""
 
 
 @dataclass
@@ -57,10 +61,10 @@ class Score:
         )
 
 
-def installed_mutators() -> list[Mutator]:
-    """Start each mutator that a package has registered, in the order of their names."""
+def installed_mutators(seed: int) -> dict[str, Mutator]:
+    """Start each mutator that a package has registered, and then our own of rewrites, by name."""
     points = sorted(entry_points(group=MUTATORS), key=lambda point: point.name)
-    return [point.load()() for point in points]
+    return {point.name: point.load()() for point in points} | {REWRITES: RewriteMutator(seed)}
 
 
 def measure(

@@ -6,7 +6,7 @@ through `JudgedCase`, and so never depends on the `Judge` that compares results.
 
 from collections.abc import Mapping
 
-from tosa_harness.case import BadInput, Case
+from tosa_harness.case import BadInput, Case, Trial
 from tosa_harness.cases.manifest_case import ManifestCase
 from tosa_harness.data import Recipe
 from tosa_harness.judge.judge import Judge
@@ -30,6 +30,10 @@ class JudgedCase:
     def outline(self) -> Graph:
         """Return the graph without making its data."""
         return self._case.outline()
+
+    def trial(self) -> Trial:
+        """Make the graph with all its data."""
+        return self._case.trial(self._seed)
 
     def tries_every_input(self) -> bool:
         """Say whether the data holds every combination of values that the operands can have."""
@@ -69,5 +73,5 @@ class JudgedCase:
         return BadInput.at(self._case.path, self._case.line, f"{self._case.name} {problem}")
 
     def _loaded_judge(self) -> Judge:
-        self._judge = self._judge or Judge(self._case.trial(self._seed))
+        self._judge = self._judge or Judge(self.trial())
         return self._judge

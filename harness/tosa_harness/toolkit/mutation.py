@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from tosa_harness.case import Trial
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
 
@@ -35,6 +36,9 @@ class SuiteCase(Protocol):
 
     def outline(self) -> Graph:
         """Return the graph without making its data, which is cheap. Constants may be blank."""
+
+    def trial(self) -> Trial:
+        """Make the graph with all its data and expectations, and keep none of it."""
 
     def tries_every_input(self) -> bool:
         """Say whether the data holds every combination of values that the operands can have."""

@@ -1,0 +1,83 @@
+"""The graphs that the fuzzer may draw: what the command line asks for, and a target can take.
+
+A *target* is a backend with its settings. Its keys, such as `profiles` and `max_rank`, narrow the
+cases that it runs. Drawing within them wastes far fewer graphs than filtering afterwards would.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tosa_harness.targets.build import TargetSpec
+from tosa_harness.targets.interface import Interface
+from tosa_harness.tosa.levels import MAX_RANK_8K
+from tosa_harness.tosa.modes import PROFILES, Mode
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.types import DType, TensorType
+
+FUZZED = tuple(
+    name for name, op in OPERATORS.items() if op.operands and op.results and op.modes[0].outputs[0]
+)
+"""The operators that compute results from operands."""
+STRUCTURAL = tuple(name for name, op in OPERATORS.items() if op.runs_on_host)
+"""The operators of control flow and variables."""
+
+
+@dataclass(frozen=True)
+class Space:
+    """The operators, types and sizes from which graphs are drawn."""
+
+    modes: Mapping[str, Sequence[Mode]]
+    """The allowed rows of each operator's table of supported types. None is empty."""
+    max_elements: int = 20_000
+    max_rank: int = 32
+    interface: Interface = field(default_factory=Interface)
+    constant_operands: Collection[str] = ()
+    """The operands, such as `weight`, that the target needs as constants."""
+    dynamic_shapes: bool = False
+
+    @classmethod
+    def of(cls, ops: Sequence[str], dtypes: Sequence[str] = tuple(DType)) -> "Space":
+        """Allow the modes of these operators whose first operand and results have these types."""
+        allowed = {*dtypes, None, "shape"}
+        found = {
+            op: [
+                mode for mode in OPERATORS[op].modes if {*mode.inputs[:1], *mode.outputs} <= allowed
+            ]
+            for op in ops
+        }
+        return cls({op: modes for op, modes in found.items() if modes})
+
+    def within(self, spec: TargetSpec) -> "Space":
+        """Narrow the space to what a target takes."""
+        modes = self.modes
+        if spec.profiles is not None or spec.extensions is not None:
+            claimed = {*(spec.profiles or PROFILES), *(spec.extensions or ())}
+            modes = {
+                op: [mode for mode in some if any(map(claimed.issuperset, mode.sufficient_claims))]
+                for op, some in modes.items()
+            }
+        return replace(
+            self,
+            modes={op: some for op, some in modes.items() if some},
+            max_elements=min(self.max_elements, spec.max_elements or self.max_elements),
+            # Real compilers stop at the rank of level 8K, whatever their target says.
+            max_rank=MAX_RANK_8K if spec.max_rank is None else spec.max_rank,
+            interface=Interface.of(spec),
+            constant_operands=spec.constants,
+            dynamic_shapes=spec.dynamic_shapes,
+        )
+
+    @property
+    def computing_ops(self) -> list[str]:
+        return [op for op in self.modes if op not in STRUCTURAL]
+
+    def holds(self, tensor_type: TensorType) -> bool:
+        return tensor_type.size <= self.max_elements and (
+            len(tensor_type.shape) <= self.max_rank or tensor_type.dtype == "shape"
+        )
+
+    def takes(self, dtype: DType) -> bool:
+        return self.interface.takes is None or dtype in self.interface.takes
+
+    def returns(self, dtype: DType) -> bool:
+        return self.interface.returns is None or dtype in self.interface.returns

@@ -1,0 +1,163 @@
+"""Chooses the wrong rewrites to plant, and tries each on a suite.
+
+The choice does not look at the suite's graphs, or a suite would be scored only on what it covers.
+The fuzzer draws random graphs of the suite's operators, and each rewrite that fires on one is a
+*mutant*. It counts only if such a graph, its *witness*, fails with it. So a rewrite that the
+specification allows never counts. The classes implement the protocols of `toolkit/mutation.py`.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tosa_harness.case import Trial
+from tosa_harness.hunt.sample import shaped_trial
+from tosa_harness.hunt.space import FUZZED, STRUCTURAL, Space
+from tosa_harness.hunt.steering import Steering, features_of
+from tosa_harness.mutation.rewrites.kinds import KINDS, rewrites_in
+from tosa_harness.mutation.rewrites.running import KILLS, RewrittenTrial
+from tosa_harness.mutation.rewrites.sites import Rewrite
+from tosa_harness.toolkit.mutation import Fate, SuiteCase
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.lookup import records_in
+
+_NO_WITNESS = "no random graph on which it fires shows it to be wrong"
+_GRAPHS_FOR_EACH_OP = 12
+"""How many random graphs are drawn, for each operator that the suite has."""
+_FEWEST_GRAPHS = 100
+_OPS_IN_A_WITNESS = 8
+_ELEMENTS_IN_A_WITNESS = 1000
+_MOST_WITNESSES = 4
+"""How many random graphs are tried on a rewrite, before it is taken to be allowed."""
+_LARGEST_CASE = 1 << 17
+"""Cases with a tensor of more elements are about sizes, and would only take time."""
+
+
+@dataclass(eq=False)
+class _Test:
+    """A valid case of the suite. Its data is made when a mutant first needs it."""
+
+    case: SuiteCase
+    size: int
+    """The elements of all its tensors, by which the quickest cases are tried first."""
+    _loaded: RewrittenTrial | None = None
+
+    def killed_by(self, rewrite: Rewrite) -> str | None:
+        if self._loaded is None:
+            self._loaded = RewrittenTrial(self.case.trial())
+            if not self._loaded.passes_as_it_is():
+                raise self.case.error("fails with no fault planted")
+        return self._loaded.killed_by(rewrite)
+
+    def release(self) -> None:
+        if self.size > _LARGEST_CASE:  # small cases serve the mutants of many operators
+            self._loaded = None
+
+
+@dataclass(eq=False)
+class _Operator:
+    """The `Subject` of all rewrites whose patterns end at one operator."""
+
+    op: str
+    tests: set[_Test] = field(default_factory=set)
+
+    def release(self) -> None:
+        for test in self.tests:
+            test.release()
+
+
+@dataclass(frozen=True, eq=False)
+class RewriteMutant:
+    """One rewrite, with the random graphs and the suite's cases on which it fires."""
+
+    subject: _Operator
+    rewrite: Rewrite
+    witnesses: Sequence[RewrittenTrial]
+    tests: Sequence[_Test]
+
+    @property
+    def kind(self) -> str:
+        return self.rewrite.kind
+
+    def equivalence_rule(self) -> str | None:
+        is_wrong = any(witness.killed_by(self.rewrite) for witness in self.witnesses)
+        return None if is_wrong else _NO_WITNESS
+
+    def run(self) -> Fate:
+        self.subject.tests.update(self.tests)
+        kills = (test.killed_by(self.rewrite) for test in self.tests)
+        return Fate(next(filter(None, kills), None))
+
+    def __str__(self) -> str:
+        if not self.tests:
+            return f"{self.rewrite}\n    no case has this pattern"
+        return (
+            f"{self.rewrite}\n    passes {len(self.tests)} cases, such as {self.tests[0].case.name}"
+        )
+
+
+@dataclass
+class RewriteMutator:
+    """Plants wrong rewrites in the oracle. `seed` chooses the random graphs."""
+
+    seed: int
+    subjects: str = "groups of rewrites"
+    kinds: Sequence[str] = tuple(KINDS)
+    kills: Sequence[str] = KILLS
+
+    def mutants(self, cases: Iterable[SuiteCase], ops: Collection[str]) -> Iterator[RewriteMutant]:
+        """Yield no mutant for a suite of single operators, which does not set out to test these."""
+        outlines = {case: case.outline() for case in cases}
+        if all(len(graph.nodes) < 2 for graph in outlines.values()):
+            return
+        suite_ops = {op for graph in outlines.values() for op in graph.ops}
+        witnesses = self._witnesses([op for op in (*FUZZED, *STRUCTURAL) if op in suite_ops])
+        wanted = {one for one in witnesses if not ops or not set(ops).isdisjoint(one.ops)}
+        tests = _tests_by_rewrite(outlines, wanted)
+        subjects = {op: _Operator(op) for rewrite in wanted for op in rewrite.ops}
+        for rewrite in sorted(wanted):
+            yield RewriteMutant(
+                subjects[rewrite.ops[-1]], rewrite, witnesses[rewrite], tests[rewrite]
+            )
+
+    def _witnesses(self, ops: Sequence[str]) -> dict[Rewrite, list[RewrittenTrial]]:
+        """Draw random graphs of these operators, and list some for each rewrite that fires."""
+        found: dict[Rewrite, list[RewrittenTrial]] = defaultdict(list)
+        for trial in self._random_trials(ops):
+            witness = RewrittenTrial(trial)
+            for rewrite in rewrites_in(trial.graph):
+                # A loop counts with operators of its own, which the suite may not have.
+                if len(found[rewrite]) < _MOST_WITNESSES and set(ops).issuperset(rewrite.ops):
+                    found[rewrite].append(witness)
+        return {rewrite: some for rewrite, some in found.items() if some}
+
+    def _random_trials(self, ops: Sequence[str]) -> Iterator[Trial]:
+        rng, steering = random.Random(self.seed), Steering()
+        space = replace(Space.of(ops), max_elements=_ELEMENTS_IN_A_WITNESS)
+        count = max(_GRAPHS_FOR_EACH_OP * len(ops), _FEWEST_GRAPHS) if space.computing_ops else 0
+        for _ in range(count):
+            if trial := shaped_trial(rng, _OPS_IN_A_WITNESS, space, steering):
+                steering.drawn.update(features_of(trial.graph))
+                yield trial
+
+
+def _tests_by_rewrite(
+    outlines: dict[SuiteCase, Graph], wanted: Collection[Rewrite]
+) -> dict[Rewrite, list[_Test]]:
+    """List, for each wanted rewrite, the valid cases on which it fires, the smallest first."""
+    found: dict[Rewrite, list[_Test]] = defaultdict(list)
+    ops = {op for rewrite in wanted for op in rewrite.ops}
+    for case, outline in outlines.items():
+        sizes = [tensor_type.size for tensor_type in outline.types.values()]
+        has_oracle = all(record.has_oracle for record in records_in(outline))
+        if max(sizes, default=0) > _LARGEST_CASE or ops.isdisjoint(outline.ops) or not has_oracle:
+            continue
+        # Patterns depend on the constants' values, which an outline may lack.
+        if not (trial := case.trial()).invalid:
+            test = _Test(case, sum(sizes))
+            for rewrite in rewrites_in(trial.graph).keys() & wanted:
+                found[rewrite].append(test)
+    for tests in found.values():
+        tests.sort(key=lambda test: test.size)
+    return found
