@@ -88,8 +88,15 @@ def test_a_compiler_is_handed_the_files_own_types_and_sizes(tmp_path):
             "tensor<*xi8>",
             [(2, 3, 4)],
         ),
+        (
+            f"%x: {IMAGE}, %w: tensor<9x9x9x2xf32>",
+            "%y = tosa.concat %x, %w {axis = 0 : i32}"
+            f" : ({IMAGE}, tensor<9x9x9x2xf32>) -> {IMAGE}",
+            IMAGE,
+            [(2, 9, 9, 2), (9, 9, 9, 2)],
+        ),
     ],
-    ids=["room", "partner", "strides", "stated_result", "unknown_rank"],
+    ids=["room", "partner", "strides", "stated_result", "unknown_rank", "small_batch"],
 )
 def test_generated_sizes_suit_the_graph(tmp_path, arguments, body, result, sizes):
     case = cases_of(tmp_path, function(arguments, body, result))["f"]

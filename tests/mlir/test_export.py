@@ -205,7 +205,7 @@ def test_a_case_that_is_left_out_is_named(tmp_path):
         """
     done = harness("export", write(tmp_path / "t.yaml", manifest), "-o", tmp_path / "out")
     assert done.code == 1
-    assert "t.yaml:3: left out refused: a check test cannot expect a refusal" in done.output
+    assert "t.yaml:3: left out refused: a test of results cannot expect a refusal" in done.output
 
 
 def test_no_function_has_a_name_that_iree_check_module_skips(tmp_path):

@@ -259,13 +259,8 @@ class _Reader:
 
     def _hidden(self, scope: Scope, name: str, wanted: str) -> str:
         """Return an input that has a constant's values, or any other tensor as it is."""
-        tensor_type = self.tensors.types[name]
-        is_data = name in self.tensors.constants and tensor_type.dtype != "shape"
-        if not is_data or scope is not self.top:
-            return name
-        hidden = self.tensors.new(wanted, tensor_type)
-        self.tensors.opaque[hidden] = self.tensors.constants[name]
-        return hidden
+        is_data = name in self.tensors.constants and self.tensors.types[name].dtype != "shape"
+        return self.tensors.hidden(wanted, name) if is_data and scope is self.top else name
 
     def _cast(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:
         """These casts change only how a type is written, so their results are their operands.
@@ -277,12 +272,9 @@ class _Reader:
         nodes.check_fit("its results", stated, types)
         results = list(inputs)
         for index, (name, one) in enumerate(zip(inputs, stated, strict=True)):
-            values, dynamic = self.tensors.known(name), one.dynamic_axes(types[index])
-            if values is not None and dynamic and scope is self.top:
-                results[index] = self.tensors.new(
-                    self._name(op, index), types[index], None, dynamic
-                )
-                self.tensors.opaque[results[index]] = values
+            dynamic = one.dynamic_axes(types[index])
+            if dynamic and scope is self.top and self.tensors.known(name) is not None:
+                results[index] = self.tensors.hidden(self._name(op, index), name, dynamic)
         return results
 
     def _call(self, scope: Scope, op: Operation, inputs: list[str], _: Values) -> list[str]:

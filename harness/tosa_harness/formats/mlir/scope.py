@@ -46,6 +46,12 @@ class Tensors:
         """Add a tensor with another's type and dynamic axes, and return its name."""
         return self.new(wanted, self.types[other], dynamic=self.dynamic.get(other, ()))
 
+    def hidden(self, wanted: str, other: str, dynamic: Axes = ()) -> str:
+        """Add an `opaque` tensor with the values of a `known` one, and return its name."""
+        name = self.new(wanted, self.types[other], dynamic=dynamic)
+        self.opaque[name] = (self.constants if other in self.constants else self.opaque)[other]
+        return name
+
     def known(self, name: str) -> Tensor | None:
         """Return a tensor's values if the file states them, even if they are `opaque`."""
         return self.constants.get(name, self.opaque.get(name))

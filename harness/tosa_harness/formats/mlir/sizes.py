@@ -101,7 +101,7 @@ class _Search:
         furthest = []
         for sizes, misfit in sorted(attempts, key=lambda pair: _progress(pair[1]), reverse=True):
             if not isinstance(found := self._improved(sizes, misfit), Misfit):
-                return self._types(found)
+                return self._types(self._nearer_to(sizes, found))
             furthest.append(found)
         misfit = max(furthest, key=_progress)
         advice = f"no sizes were found that suit the graph: give --input={open_names[0]}=FILE.npy"
@@ -156,6 +156,15 @@ class _Search:
                 if _progress(other) > _progress(misfit):
                     misfit, candidates = other, _changes(changed, other)
         return misfit
+
+    def _nearer_to(self, first: _Sizes, fitting: _Sizes) -> _Sizes:
+        """Undo the changes that were not needed, such as a batch that grew along with a height."""
+        for group in _groups(list(first)):
+            undone = {**fitting, **{dimension: first[dimension] for dimension in group}}
+            with suppress(ValueError):  # sizes beyond the limits
+                if undone != fitting and self._misfit(undone) is None:
+                    fitting = undone
+        return fitting
 
 
 def _changes(sizes: _Sizes, misfit: Misfit) -> Iterator[_Sizes]:
