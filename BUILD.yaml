@@ -29,7 +29,7 @@ targets:
     include: ["*"]
 
   # The same kernels, translated to WGSL and run by wgpu.
-  wgsl:
+  wgsl: &wgsl
     suite: *suites
     backend: wgsl
     dynamic_shapes: true
@@ -37,11 +37,9 @@ targets:
 
   # The same WGSL on Dawn, the WebGPU of Chrome, from the extra [dawn].
   dawn:
-    suite: *suites
-    backend: wgsl
+    <<: *wgsl
     options: {engine: dawn}
     default: false
-    include: ["*"]
 
   # The same kernels, unchanged, on a Vulkan driver.
   vulkan:

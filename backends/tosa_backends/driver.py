@@ -10,7 +10,9 @@ import os
 import re
 import struct
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
 from tosa_backends.processes import silenced
 from tosa_backends.toolchain import Bundle, install
@@ -32,6 +34,7 @@ Before 1.3.207 it read only the second.
 """
 _INSTANCE_CREATE_INFO = struct.pack("=I60x", 1)
 """The bytes of a `VkInstanceCreateInfo` with nothing set but its structure type."""
+_installed_libraries: set[Path] = set()
 
 
 @functools.cache
@@ -62,10 +65,35 @@ def use_lavapipe(why: str) -> None:
     # Load the bundle's Vulkan loader by its path. A library that later asks for the loader by its
     # file name alone, as wgpu does, then gets this copy.
     ctypes.CDLL(str(prefix / "lib" / _LOADER))
+    _installed_libraries.add(prefix / "lib")
     # A driver that the user named is never replaced, or the wrong one would be tested.
-    if not any(os.environ.get(name) for name in _DRIVER_VARIABLES):
+    if not is_driver_named():
         manifests = os.pathsep.join(map(str, prefix.glob("share/vulkan/icd.d/*.json")))
         os.environ.update(dict.fromkeys(_DRIVER_VARIABLES, manifests))
+
+
+def is_driver_named() -> bool:
+    """Say whether the environment tells the Vulkan loader which driver to use."""
+    return any(os.environ.get(name) for name in _DRIVER_VARIABLES)
+
+
+@contextmanager
+def lavapipe_for_now(why: str) -> Iterator[None]:
+    """Put a Vulkan instance that the block creates on lavapipe. No driver may be named yet.
+
+    Other backends in this process go on with the machine's own driver.
+    """
+    use_lavapipe(why)
+    try:
+        yield
+    finally:
+        for name in _DRIVER_VARIABLES:
+            del os.environ[name]
+
+
+def library_folders() -> list[Path]:
+    """Return the folders that a child process must search to find this process's Vulkan loader."""
+    return list(_installed_libraries)
 
 
 def _has_device() -> bool:

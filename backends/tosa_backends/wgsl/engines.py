@@ -4,15 +4,24 @@
 Python packages of both have one API, so this module holds the little in which they differ.
 """
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tosa_backends.driver import describe, prepare_driver
+from tosa_backends.driver import describe, is_driver_named, lavapipe_for_now, prepare_driver, quiet
+from tosa_backends.processes import run_program
 from tosa_harness import Unavailable
 
 DEFAULT_ENGINE = "wgpu"
+
+_DAWN_PROBE = """
+import sys, wgpudawn
+adapters = wgpudawn.gpu.enumerate_adapters_sync()
+sys.exit(all(each.info["backend_type"] != "Vulkan" for each in adapters))
+"""
+"""A program that fails if Dawn takes none of the machine's Vulkan drivers."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,14 @@ def _load_dawn() -> Engine:
         driver = info["description"].split(": ", 1)[-1]  # as in "llvmpipe: Mesa 26.2.3"
         return f"{describe(info['device'], driver)}, Dawn (wgpudawn {wgpudawn.__version__})"
 
-    return Engine(wgpudawn, extras, name_device)
+    engine = Engine(wgpudawn, extras, name_device)
+    # Dawn asks more of a driver than wgpu does, and refuses Debian 12's lavapipe. It also looks for
+    # drivers only once in a process, so another process must find out whether it will have one.
+    may_replace_driver = sys.platform == "linux" and not is_driver_named()
+    if may_replace_driver and run_program([sys.executable, "-Pc", _DAWN_PROBE]).exit_code:
+        with lavapipe_for_now("Dawn takes none of this machine's Vulkan drivers"), quiet():
+            engine.adapters()
+    return engine
 
 
 _LOADERS = {"wgpu": _load_wgpu, "dawn": _load_dawn}
