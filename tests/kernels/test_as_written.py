@@ -5,6 +5,7 @@ import pytest
 
 from tests.command import run, write
 from tests.kernels.nodes import assert_right, one_node
+from tosa_backends.spirv import UndefinedBehavior
 from tosa_harness import CompileError, Unavailable, Unsupported, load_backend
 
 BACKENDS = ["spirv", "vulkan", "wgsl"]
@@ -100,6 +101,24 @@ def test_a_changed_included_file_is_noticed(tmp_path):
     (tmp_path / "common" / "apply.glsl").unlink()
     with pytest.raises(CompileError, match=r"head\.glsl:1: .*apply\.glsl"):
         backend.run(*VALUES)
+
+
+def test_only_a_cycle_of_includes_with_no_guard_is_an_error(tmp_path):
+    backend, cycle = with_abs("spirv", write_library(tmp_path)), '#include "apply.glsl"\n'
+    write(
+        tmp_path / "common" / "apply.glsl", f"#ifndef APPLY\n#define APPLY abs\n{cycle * 2}#endif"
+    )
+    assert_right(backend, *VALUES)
+    write(tmp_path / "common" / "apply.glsl", cycle)
+    with pytest.raises(CompileError, match=r"apply\.glsl.* includes itself without end"):
+        backend.run(*VALUES)
+
+
+def test_a_report_quotes_the_line_of_an_included_file(tmp_path):
+    entry = write_library(tmp_path)
+    write(tmp_path / "common" / "apply.glsl", "\n//\nfloat APPLY(float x) { return 1 / int(x); }")
+    with pytest.raises(UndefinedBehavior, match=r"apply\.glsl:2: float APPLY"):
+        with_abs("spirv", entry).run(*VALUES)
 
 
 def test_paths_are_relative_to_the_build_file(tmp_path):

@@ -23,6 +23,27 @@ _FLAGS = ("--quiet", "--target-env", "vulkan1.1", "-g", "-S", "comp")
 _INCLUDE = re.compile(rb"""\binclude(?:[\s\\]|/\*[^\n]*?\*/)*["<]([^">\n\0]+)[">]""")
 """Finds the name in each `#include`. It also matches in a comment, which does no harm."""
 
+_RECURSION_GUARD = b"""#ifdef TOSA_OPEN_TWICE_%(file)d
+#error this file includes itself without end
+#else
+#ifdef TOSA_OPEN_%(file)d
+#define TOSA_OPEN_TWICE_%(file)d
+#endif
+#define TOSA_OPEN_%(file)d
+#line 1
+%(contents)s
+#ifdef TOSA_OPEN_TWICE_%(file)d
+#undef TOSA_OPEN_TWICE_%(file)d
+#else
+#undef TOSA_OPEN_%(file)d
+#endif
+#endif
+"""
+"""Goes around each included file, since glslang follows a cycle until memory runs out.
+
+A file with a guard of its own may be opened a second time within itself, but never a third.
+"""
+
 
 @dataclass(frozen=True)
 class _Job:
@@ -108,9 +129,10 @@ def _run_glslang(glslang: Path, job: _Job) -> bytes:
         def copy_of(path: Path) -> Path:
             return Path(scratch, "sources", *path.parts[1:])
 
-        for path, contents in job.contents:
+        for number, (path, contents) in enumerate(job.contents):
+            guarded = _RECURSION_GUARD % {b"file": number, b"contents": contents}
             copy_of(path).parent.mkdir(parents=True, exist_ok=True)
-            copy_of(path).write_bytes(contents)
+            copy_of(path).write_bytes(contents if path == job.file else guarded)
         folder, output = copy_of(job.file.parent), Path(scratch, "kernel.spv")
         # Messages and debug lines show the paths as glslang is given them, so those are relative.
         searched = [f"-I{os.path.relpath(copy_of(each), folder)}" for each in job.include_dirs]
