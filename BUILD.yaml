@@ -14,7 +14,7 @@ targets:
     include: ["*"]
 
   # Our kernels as SPIR-V, on our interpreter.
-  spirv:
+  spirv: &spirv
     suite: *suites
     backend: spirv
     dynamic_shapes: true
@@ -22,11 +22,9 @@ targets:
 
   # The same, with floats as inexact as a Vulkan driver's may be.
   spirv_inexact:
-    suite: *suites
-    backend: spirv
+    <<: *spirv
     options: {inexact: true}
     default: false
-    include: ["*"]
 
   # The same kernels, translated to WGSL and run by wgpu.
   wgsl: &wgsl
@@ -42,7 +40,7 @@ targets:
     default: false
 
   # The same kernels, unchanged, on a Vulkan driver.
-  vulkan:
+  vulkan: &vulkan
     suite: *suites
     backend: vulkan
     dynamic_shapes: true
@@ -51,11 +49,8 @@ targets:
 
   # The same under Khronos' validation layer, which must be installed.
   vulkan_validated:
-    suite: *suites
-    backend: vulkan
+    <<: *vulkan
     options: {validate: true}
-    default: false
-    include: ["*"]
 
   # A WGSL backend before it gains the passes that expand what WGSL lacks.
   wgsl_unprepared:

@@ -61,6 +61,11 @@ def test_a_library_kernel_runs_unedited(library, backend):
     assert with_abs(backend, biased).run(*VALUES)["out0"][0] == 40.5
 
 
+def test_passes_and_stages_see_the_constants(library):
+    assert_right(with_abs("spirv", library, passes=["emulate-narrow-types"]), *VALUES)
+    assert "@workgroup_size(8, 1, 1)" in with_abs("wgsl", library).code(*VALUES)["wgsl"]
+
+
 def test_the_two_zeros_are_different_constants(library):
     for bias in (0.0, -0.0):
         values = library["specialization"] | {2: bias}
