@@ -73,8 +73,8 @@ def test_fuzz_finds_nothing_on_the_interpreter(tmp_path):
 def reduced(folder, *words):
     done = harness("reduce", "t.yaml", *words, cwd=folder, env=WITH_FAULTY)
     assert done.code == 0, done.output
-    assert run_in(folder, "reduced", *words).statuses == ["mismatch"] * 2
-    assert run_in(folder, "reduced", "--backend=spirv", "--jobs=0").statuses == ["pass"] * 2
+    assert run_in(folder, "reduced", *words).statuses == ["mismatch"] * 3
+    assert run_in(folder, "reduced", "--backend=spirv", "--jobs=0").statuses == ["pass"] * 3
     [case] = read_cases(folder / "reduced/t_reduced.yaml")
     return case.outline()
 

@@ -15,12 +15,12 @@ from tosa_harness.export.allowed import Allowed, outputs_to_check
 from tosa_harness.export.statements import Statements
 from tosa_harness.formats.mlir.lowering import lowering_pipeline
 from tosa_harness.formats.mlir.spelling import ELEMENT_TYPES, LLVM, tensor_type
-from tosa_harness.formats.mlir.writer import Function, type_in, write_function
+from tosa_harness.formats.mlir.writer import Function, function_text, type_in
 from tosa_harness.tosa.graph import Axes, Graph
 from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 _GRAPH = "graph"
-"""The name of the function under test."""
+"""The name of the function under test. It is private, so the file read back is one case."""
 _ONLY_READ = '{bufferization.access = "read"}'
 """Without this, bufferization fails where a tensor is used again after it is printed."""
 _COMMANDS = """\
@@ -51,7 +51,7 @@ def write_runner_test(trial: Trial, file_name: str, llvm: int = LLVM) -> str:
         for dtype in sorted(main.printed_types)
     )
     functions = (
-        write_function(graph, _GRAPH, llvm),
+        function_text(graph, Function(_GRAPH, llvm, is_private=True)),
         main.function.text("()", [*main.lines, "return"]),
     )
     return "\n".join(["\n".join([*header.lines, ""]), *functions, printers])

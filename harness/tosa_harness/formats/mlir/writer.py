@@ -46,7 +46,11 @@ def write_function(graph: Graph, name: str, llvm: int = LLVM) -> str:
 
     A variable is named `FUNCTION.VARIABLE`, so that functions of one module share none.
     """
-    function = Function(name, llvm)
+    return function_text(graph, Function(name, llvm))
+
+
+def function_text(graph: Graph, function: "Function") -> str:
+    """Write a graph as the body of a function that has no text yet."""
     scope = Scope(function, graph)
     arguments = [f"{scope.define(one)}: {scope.type(one)} {_named(one)}" for one in graph.inputs]
     results = [f"{scope.type(one)} {_named(one)}" for one in graph.outputs]
@@ -74,8 +78,9 @@ def _indented(head: str, lines: Iterable[str], tail: str) -> str:
 class Function:
     """What the regions of one function share: the names of values, and the variables."""
 
-    def __init__(self, name: str, llvm: int = LLVM) -> None:
+    def __init__(self, name: str, llvm: int = LLVM, is_private: bool = False) -> None:
         self.name = name
+        self._keyword = "func.func private" if is_private else "func.func"
         self.is_for_llvm_21 = llvm <= OLDEST_LLVM
         """LLVM 21 has strings for enums, and calls a variable's `sym_name` its `name`."""
         self.variables: list[str] = []
@@ -92,7 +97,7 @@ class Function:
         """Return the whole function, with the declarations of its variables before it."""
         declarations = "".join(f"{line}\n" for line in self.variables)
         return _indented(
-            f"{declarations}func.func {symbol(self.name)}{signature} {{\n", body, "}\n"
+            f"{declarations}{self._keyword} {symbol(self.name)}{signature} {{\n", body, "}\n"
         )
 
 
