@@ -27,6 +27,17 @@ class Stops(Backend):
         return self.reference.run(graph, inputs)
 
 
+class StopsOrFailsToRun(Stops):
+    """Also fails when it runs any single op, which is another fault than failing to compile."""
+
+    def run(self, graph, inputs):
+        if len(graph.nodes) == 1:
+            raise RuntimeError("the device is lost")
+        if len(graph.nodes) == 2:
+            return self.reference.run(graph, inputs)
+        return super().run(graph, inputs)
+
+
 class SpoilsHalf(Backend):
     """Wraps a backend, and gives wrong values for about half of all graphs."""
 

@@ -79,6 +79,13 @@ def test_a_graph_that_stops_is_narrowed_to_the_op_or_pair(tmp_path, options, cau
     assert [result["cause"] for result in done.results] == [cause]
 
 
+def test_a_graph_that_does_not_compile_is_not_blamed_on_an_op_that_fails_to_run(tmp_path):
+    write(tmp_path / "chain.mlir", CHAIN)
+    backend = f"--backend={HERE}.backends:StopsOrFailsToRun"
+    [result] = run_in(tmp_path, "chain.mlir", backend, "--option=op=floor", "--jobs=0").results
+    assert result["cause"] == "graph/error-no-tiling"
+
+
 def test_a_fault_of_fusion_blames_the_pair(tmp_path):
     write(tmp_path / "chain.mlir", CHAIN)
     options = ["--option=op=tanh", "--option=source=floor", "--jobs=0"]

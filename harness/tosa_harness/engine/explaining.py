@@ -57,7 +57,8 @@ def narrowed_cause(
     fallback = None
     for part in filter(fits, small_parts(trial)):
         again = run(part)
-        if again.status == outcome.status and isinstance(again.evidence, Symptom):
+        is_alike = (again.status, again.stage) == (outcome.status, outcome.stage)
+        if is_alike and isinstance(again.evidence, Symptom):
             cause = cause_of_symptom(again.evidence, part.graph, part.graph.nodes)
             if again.evidence.full_kind(trial.graph) == kind:
                 return cause
