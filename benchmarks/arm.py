@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from scripts.conformance import official_suite, sample
 from tests.kernels.nodes import one_node
 from tosa_backends.arm import ArmBackend
 from tosa_backends.processes import silenced
 from tosa_harness import load_backend
+from tosa_harness.cases.arm_suite import official_suite, sample
 from tosa_harness.cases.files import tests_in
 from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.types import DType

@@ -36,6 +36,7 @@ COMMANDS = {
     "matrix": "print a GitHub Actions matrix of target by shard",
     "report": "merge result files into a summary and an HTML report",
     "coverage": "show op by type mode by backend, from results",
+    "conformance": "state how far a target meets the profiles and extensions that it claims",
     "export": "write cases as MLIR check tests or Arm test folders",
     "fuzz": "run random valid graphs, and reduce what fails",
     "reduce": "shrink a failing case to a manifest and an MLIR reproducer",

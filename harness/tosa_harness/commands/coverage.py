@@ -14,5 +14,5 @@ declare = result_source.declare
 
 
 def main(arguments: argparse.Namespace) -> int:
-    print(coverage(result_source.results(arguments)))
+    print(coverage(result_source.with_claims(result_source.results(arguments), arguments)))
     return 0

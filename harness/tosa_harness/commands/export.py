@@ -15,11 +15,14 @@ from pathlib import Path
 
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.commands import case_arguments
+from tosa_harness.engine.catalog import Catalog, Pair
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.export.check_test import write_check_test
 from tosa_harness.export.runner_test import write_runner_test
 from tosa_harness.formats.names import file_name
 from tosa_harness.saving import write_errors
+from tosa_harness.targets.interface import with_constants
+from tosa_harness.targets.lists import narrowed_by
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 
 Writer = Callable[[Case, Trial, Path, argparse.Namespace], None]
@@ -43,7 +46,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     suffix, write = _WRITERS[arguments.format]
     catalog = case_arguments.catalog_of(arguments)
-    selected = catalog.selected_cases()
+    pairs = _with_targets(catalog)
+    selected = [pair.case for pair in pairs.values()]
     tests = _by_destination(selected, arguments.output.resolve(), suffix)
     _check_room(list(tests), {case.path for case in selected}, arguments.force)
     written = 0
@@ -51,13 +55,32 @@ def main(arguments: argparse.Namespace) -> int:
         with _replacing(destination) as scratch:
             for case in cases:
                 try:
-                    write(case, case.trial(catalog.seed), scratch, arguments)
+                    constants = pairs[id(case)].target.spec.constants
+                    write(
+                        case,
+                        with_constants(case.trial(catalog.seed), constants),
+                        scratch,
+                        arguments,
+                    )
                     written += 1
                 except (Unsupported, Unpredictable, InvalidGraph) as error:
                     where = place(case.path, case.line)
                     print(f"{where}: left out {case.name}: {error}", file=sys.stderr)
     print(f"wrote {written} of {len(selected)} cases to {arguments.output}")
     return 0 if written else 1
+
+
+def _with_targets(catalog: Catalog) -> dict[int, Pair]:
+    """Pair each selected case, by its id, with the first target whose keys do not leave it out."""
+    cases = catalog.selected_cases()
+    pairs: dict[int, Pair] = {}
+    for case in cases:
+        for target in catalog.targets_for(case.path):
+            if not narrowed_by(target.spec, case, target.has_in_suite(case.path)):
+                pairs.setdefault(id(case), Pair(case, target))
+    if left_out := len(cases) - len(pairs):
+        print(f"the target's keys leave out {left_out} of {len(cases)} cases", file=sys.stderr)
+    return pairs
 
 
 def _write_mlir(case: Case, trial: Trial, path: Path, arguments: argparse.Namespace) -> None:

@@ -1,7 +1,8 @@
-"""Where `triage` and `coverage` get their results: from result files, or from their own run."""
+"""Where `triage`, `coverage` and `conformance` get results: from files, or from their own run."""
 
 import argparse
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from tosa_harness.report import outputs
 from tosa_harness.report.merge import merge
 from tosa_harness.report.progress import Progress
 from tosa_harness.report.words import counted
+from tosa_harness.targets.build import find_build
 
 _ONLY_FOR_A_RUN = {
     "tosa_seed": "--seed",
@@ -46,9 +48,20 @@ def named_targets(arguments: argparse.Namespace) -> list[str]:
     return [*arguments.tosa_targets, *arguments.tosa_backends]
 
 
-def results(arguments: argparse.Namespace, run_excluded: bool = False) -> list[Result]:
-    """Read the result files among the arguments or, if there are none, run the selected cases."""
-    files = [Path(word) for word in arguments.paths if _is_results(word)]
+def _warn(gap: str) -> None:
+    print(f"warning: {gap}", file=sys.stderr)
+
+
+def results(
+    arguments: argparse.Namespace,
+    run_excluded: bool = False,
+    note_gap: Callable[[str], None] = _warn,
+) -> list[Result]:
+    """Read the result files among the arguments or, if there are none, run the selected cases.
+
+    `note_gap` is told of whatever the files lack, such as a shard.
+    """
+    files = [Path(word) for word in arguments.paths if is_results(word)]
     if not files:
         return _run(arguments, run_excluded)
     misplaced = [
@@ -61,13 +74,22 @@ def results(arguments: argparse.Namespace, run_excluded: bool = False) -> list[R
         raise BadInput(f"{what} is for a run, and result files were given: choose one")
     merged = merge(files, names := named_targets(arguments))
     for gap in merged.gaps:
-        print(f"warning: {gap}", file=sys.stderr)
+        note_gap(gap)
     if found := [result for result in merged.results if not names or result.target in names]:
         return found
     raise BadInput("there are no results to go by")
 
 
-def _is_results(word: str) -> bool:
+def with_claims(found: Sequence[Result], arguments: argparse.Namespace) -> list[Result]:
+    """Give results that state no claims, such as an earlier release's, those of BUILD.yaml."""
+    if all(result.claims for result in found):
+        return list(found)
+    targets = find_build(arguments.tosa_build).targets
+    claims = {name: one.spec.claims for name, one in targets.items() if one.spec.states_claims}
+    return [one.changed(claims=one.claims or claims.get(one.target, [])) for one in found]
+
+
+def is_results(word: str) -> bool:
     """Tell a result file, or a folder of them, from a test's path or name."""
     path = Path(word.partition("::")[0])
     if path.is_dir():

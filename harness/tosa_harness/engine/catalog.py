@@ -8,7 +8,7 @@ the job of `planning.py`.
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from tosa_harness.cases.files import (
     tests_in,
 )
 from tosa_harness.engine.selection import Expression, Selection
+from tosa_harness.engine.smoke import SMOKE, stand_ins
 from tosa_harness.targets.build import Target, bare_target, find_build, suites_at
 from tosa_harness.targets.list_files import without_list_files
 from tosa_harness.wording import unknown
@@ -64,6 +65,8 @@ class Catalog:
         """Those of them that turned out to be faulty."""
         self._keywords = Expression(selection.keywords)
         self._markers = Expression(selection.markers)
+        self._partly_read: dict[tuple[str, Path], list[Case]] = {}
+        self._stand_ins_by_scope: dict[tuple[Target, Path | None], set[tuple[Path, str]]] = {}
         self._canonical_paths: dict[str, _CanonicalPath] = {}
 
     @property
@@ -130,13 +133,31 @@ class Catalog:
         targets = self.targets_for(path)
         file_keyword = keyword_of(path) if self._keywords else ""
         for case in cases:
-            if self._markers and not self._markers.holds(case.markers.__contains__):
-                continue
             for target in targets:
                 pair = Pair(case, target)
+                if self._markers and not self._fits_markers(pair):
+                    continue
                 is_named = names is None or not names.isdisjoint(names_of(case, [target.name]))
                 if is_named and (not self._keywords or self._fits_keywords(pair, file_keyword)):
                     yield pair
+
+    def _fits_markers(self, pair: Pair) -> bool:
+        return self._markers.holds(
+            lambda word: word in pair.case.markers or (word == SMOKE and self.is_stand_in(pair))
+        )
+
+    def is_stand_in(self, pair: Pair) -> bool:
+        """Say whether a case stands in for one with the marker `smoke` that its target lacks."""
+        return (pair.case.path, pair.case.name) in self._stand_ins(pair.target, pair.case.path)
+
+    def _stand_ins(self, target: Target, path: Path) -> set[tuple[Path, str]]:
+        """Choose them over the target's suites or, if tests were named, within this test alone."""
+        scope = path if self.selection.paths else None
+        if (target, scope) not in self._stand_ins_by_scope:
+            tests, marked_in = [scope] if scope else target.tests(), partial(self._marked, SMOKE)
+            found = stand_ins(target, tests, marked_in, self.cases_in)
+            self._stand_ins_by_scope[target, scope] = found
+        return self._stand_ins_by_scope[target, scope]
 
     def _fits_keywords(self, pair: Pair, file_keyword: str) -> bool:
         names = "\n".join([pair.name, file_keyword, *pair.case.markers]).lower()
@@ -145,9 +166,18 @@ class Catalog:
     def _cases_for_markers(self, path: Path) -> list[Case]:
         """Read a test. For `-m` with a single marker, sweeps that lack it need not be expanded."""
         marker = self.selection.markers
-        if marker.isidentifier() and path not in self.fully_read:
-            return read_cases(path, self.selection.inputs, marker, self.selection.expected)
-        return self.cases_in(path)
+        for target in self.targets_for(path) if marker == SMOKE else ():
+            self._stand_ins(target, path)  # reads whole any test that holds one
+        return self._marked(marker, path) if marker.isidentifier() else self.cases_in(path)
+
+    def _marked(self, marker: str, path: Path) -> list[Case]:
+        """Return a test's cases that have a marker, and perhaps others."""
+        if path in self.fully_read:
+            return self.fully_read[path]
+        if (marker, path) not in self._partly_read:
+            inputs, expected = self.selection.inputs, self.selection.expected
+            self._partly_read[marker, path] = read_cases(path, inputs, marker, expected)
+        return self._partly_read[marker, path]
 
     def cases_in(self, path: Path) -> list[Case]:
         """Return all the cases of a test, selected or not."""

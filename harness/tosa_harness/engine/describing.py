@@ -4,6 +4,7 @@ A case is one graph with its data, and a target is a backend with its settings, 
 holds. `runner.py` uses these functions in a worker, and the parent where no worker gave an answer.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tosa_harness.case import Case, place
@@ -12,8 +13,11 @@ from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import Setup
 from tosa_harness.engine.text import storable
-from tosa_harness.tosa.extensions import modes_used
-from tosa_harness.tosa.graph import Graph
+from tosa_harness.targets.interface import constant_inputs
+from tosa_harness.tosa.extensions import features_used, modes_used
+from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.modes import Mode
 
 
 def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> Result:
@@ -21,10 +25,12 @@ def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> R
 
     `graph` is None for a case that cannot be read.
     """
-    ops, modes, dtypes = [], [], []
+    ops, modes, features, dtypes = [], [], [], []
     if graph is not None:
         ops = graph.ops
-        modes = [f"{node.op} {mode.name}" for _, node, mode in modes_used(graph)]
+        valid_nodes = list(modes_used(graph))
+        modes = [f"{node.op} {mode.name}" for _, node, mode in valid_nodes]
+        features = _features(graph, valid_nodes, setup)
         dtypes = [
             str(region.types[name].dtype)
             for region, node in graph.walk()
@@ -42,10 +48,25 @@ def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> R
         line=case.line,
         ops=ops,
         modes=list(dict.fromkeys(modes)),
+        features=features,
         dtypes=list(dict.fromkeys(dtypes)),
         size=sum(declared.size for declared in graph.types.values()) if graph else 0,
         seed=setup.seed,
     )
+
+
+def _features(
+    graph: Graph, valid_nodes: Sequence[tuple[Graph, Node, Mode]], setup: Setup
+) -> list[str]:
+    """Name each op with the extensions that it needs, once the target has its `constants`."""
+    constants = {one: set(one.known_values()) for one in {region for region, _, _ in valid_nodes}}
+    constants.get(graph, set()).update(constant_inputs(graph, setup.constants))
+    found = (
+        f"{node.op} {extension}"
+        for region, node, _ in valid_nodes
+        for extension in features_used(record_for(region, node), node, constants[region])
+    )
+    return sorted(set(found))
 
 
 def with_note(result: Result, note: str) -> Result:

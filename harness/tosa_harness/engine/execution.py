@@ -18,7 +18,7 @@ from tosa_harness.engine import artifacts
 from tosa_harness.engine.catalog import Catalog
 from tosa_harness.engine.describing import bare_result, not_run
 from tosa_harness.engine.in_process import InProcessPool
-from tosa_harness.engine.planning import Excluded, Plan, PlannedCase, empty_plan, why_excluded
+from tosa_harness.engine.planning import Plan, PlannedCase, empty_plan
 from tosa_harness.engine.pool import PendingResult, Pool, WorkerPool
 from tosa_harness.engine.provenance import STARTED, project_commit
 from tosa_harness.engine.result import Result
@@ -26,6 +26,7 @@ from tosa_harness.engine.settings import RunOptions
 from tosa_harness.engine.text import printable
 from tosa_harness.engine.worker import Worker
 from tosa_harness.engine.xfails import apply_xfails
+from tosa_harness.targets.lists import Excluded, is_beyond_claims, why_excluded
 from tosa_harness.targets.selectors import outline_of
 
 Notify = Callable[[str], None]
@@ -117,7 +118,8 @@ class Execution(Iterator[Result]):
         if isinstance(source, Excluded):
             reason, left_out = source
             result = unrun_result(self._plan, planned, "excluded", reason)
-            return result.changed(reason=reason, left_out=left_out)
+            beyond_claims = is_beyond_claims(planned.target.spec, planned.case)
+            return result.changed(reason=reason, left_out=left_out, beyond_claims=beyond_claims)
         result = source.result()
         if planned.applies_xfails:
             result = apply_xfails(result, planned.case, planned.target)
@@ -144,6 +146,7 @@ def unrun_result(plan: Plan, planned: PlannedCase, status: str, message: str) ->
 
 def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
     """Add what only the run as a whole knows, by which `report` checks that shards add up."""
+    spec = planned.target.spec
     return result.changed(
         rerun="" if result.status in ("pass", "excluded") else _rerun_command(plan, planned),
         started=STARTED,
@@ -152,6 +155,7 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
         total=plan.total,
         selection=plan.digest,
         filled_shards=plan.filled_shards,
+        claims=spec.claims if spec.states_claims else [],
         whole_suite=result.target in plan.whole_suites,
     )
 

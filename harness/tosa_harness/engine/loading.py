@@ -4,6 +4,7 @@ A case is one graph with a recipe for its data, and its trial is that graph with
 target is a backend with its settings, which a `Setup` holds. `runner.py` and packs use this module.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tosa_harness.backend import Run
@@ -42,6 +43,8 @@ class LoadedCase:
     """Holds the trial and its oracle values. None if the case cannot be read."""
     description: Result
     """The fields of a result that do not depend on the target."""
+    constants: Sequence[str]
+    """The target's key of that name, for which the description was made."""
     fault: Outcome | None = None
     """Set when the case cannot be judged. It is then the outcome on every remaining target."""
 
@@ -50,11 +53,20 @@ class LoadedCase:
         try:
             judge = Judge(case.trial(setup.seed))
         except (Exception, OracleTimeout) as error:
-            return cls(case, None, bare_result(case, setup, None, ""), harness_fault(error))
-        return cls(case, judge, bare_result(case, setup, judge.graph, ""))
+            return cls(
+                case,
+                None,
+                bare_result(case, setup, None, ""),
+                setup.constants,
+                harness_fault(error),
+            )
+        return cls(case, judge, bare_result(case, setup, judge.graph, ""), setup.constants)
 
     def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
-        return self.description.changed(
+        description = self.description
+        if self.judge and setup.constants != self.constants:
+            description = bare_result(self.case, setup, self.judge.graph, "")
+        return description.changed(
             target=setup.name,
             backend=setup.backend,
             device=storable(device),

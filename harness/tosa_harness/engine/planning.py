@@ -7,9 +7,8 @@ command is known to be valid. `execution.py` is the second half.
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from tosa_harness.case import Case
 from tosa_harness.cases.model_file import check_expected_are_held
@@ -18,18 +17,15 @@ from tosa_harness.engine.selection import Selection
 from tosa_harness.engine.settings import RunOptions, Settings, Setup
 from tosa_harness.engine.shards import Member, divide
 from tosa_harness.targets.build import Target
-from tosa_harness.targets.lists import check_lists_fit_suite, exclusion, narrowed_by, not_included
+from tosa_harness.targets.lists import (
+    Excluded,
+    check_lists_fit_suite,
+    why_excluded,
+)
 
 _MOST_DEFAULT_WORKERS = 8
 _CASES_WORTH_A_WORKER = 16
 _DEFAULT_OPTIONS = RunOptions()
-
-
-class Excluded(NamedTuple):
-    """Why a target does not run a case. The fields are those of `Result`."""
-
-    reason: str
-    left_out: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,21 +127,6 @@ def setups_of(catalog: Catalog, options: RunOptions = _DEFAULT_OPTIONS) -> dict[
         )
         for target in catalog.targets
     }
-
-
-def why_excluded(
-    case: Case, target: Target, device: Callable[[], str], run_excluded: bool
-) -> Excluded | None:
-    """Say why a target does not run a case. `device` is called only if an entry names a device."""
-    is_in_suite = target.has_in_suite(case.path)
-    if is_in_suite and not run_excluded:
-        if entry := exclusion(target.spec, case, device):
-            return Excluded(entry.reason, left_out=False)
-        if not_included(target.spec, case, device):
-            return Excluded("left out by `include`", left_out=True)
-    if key := narrowed_by(target.spec, case, is_in_suite):
-        return Excluded(f"left out by {key}", left_out=True)
-    return None
 
 
 def _planned(case: Case, target: Target, run_excluded: bool) -> PlannedCase:

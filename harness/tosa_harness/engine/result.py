@@ -43,6 +43,8 @@ class Result:
     line: int | None = None
     modes: list[str] = field(default_factory=list)
     """Each op with its type mode, as in `mul i8,i32`."""
+    features: list[str] = field(default_factory=list)
+    """Each op with any extension that it needs beyond its type mode, as in `mul EXT-DYNAMIC`."""
     dtypes: list[str] = field(default_factory=list)
     size: int = 0
     """How many elements the graph's tensors have in all. Reports show a cause's smallest case."""
@@ -81,6 +83,10 @@ class Result:
     left_out: bool = False
     """Whether the case is excluded as beyond what the target claims or can afford, as opposed to
     being named in its `exclude` list."""
+    beyond_claims: bool = False
+    """For an excluded case, whether the target's profiles, extensions and level do not ask it."""
+    claims: list[str] = field(default_factory=list)
+    """The profiles and extensions that the target claims. Empty if it states none."""
     rerun: str = ""
     """For a failure, the command that runs only this case."""
     seed: int = 0

@@ -17,6 +17,7 @@ from tosa_harness.case import BadInput
 from tosa_harness.cases.files import keyword_of, portable
 from tosa_harness.engine.catalog import Catalog, Pair, Tests
 from tosa_harness.engine.result import Result
+from tosa_harness.engine.smoke import SMOKE
 from tosa_harness.pytest_hooks.modes import runs_alone
 from tosa_harness.report.terminal import failure_text
 
@@ -177,6 +178,8 @@ class AllCases(pytest.Directory):
             else:
                 item = CaseFunction.from_parent(parent, name=name, callobj=_check_case)
             item.describe(pair, file_id, hooks_from)
+            if SMOKE in self.config.option.markexpr and self.catalog.is_stand_in(pair):
+                item.add_marker(SMOKE)
             item.extra_keyword_matches.update(keywords)
             yield item
 

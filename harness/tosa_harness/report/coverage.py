@@ -1,13 +1,14 @@
 """The table of `tosa-harness coverage`: which type modes of which operators pass on each target.
 
 A type mode is one of the combinations of element types that the specification lists for an
-operator. A mode with no passing case that counts as evidence is a hole.
+operator. A mode that a target claims, and that has no passing case that counts, is a hole.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from tosa_harness.engine.result import Result
+from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.wording import table
 
@@ -15,19 +16,33 @@ _CONTROL_FLOW = {name for name, record in OPERATORS.items() if record.is_control
 _CUSTOM = {name for name, record in OPERATORS.items() if record.is_custom}
 
 
-def _is_evidence(result: Result) -> bool:
+def claims_of(results: Sequence[Result]) -> list[str]:
+    """List what the target of some results claims. One that states nothing claims everything."""
+    stated = {claim for result in results for claim in result.claims}
+    return [claim for claim in (*PROFILES, *EXTENSIONS) if claim in stated or not stated]
+
+
+def required_modes(claims: Collection[str]) -> list[tuple[str, Mode]]:
+    """List each operator's type modes that these profiles and extensions require."""
+    modes = ((op, mode) for op in sorted(OPERATORS) for mode in OPERATORS[op].modes)
+    return [(op, mode) for op, mode in modes if mode.is_required_by(claims)]
+
+
+def is_evidence(result: Result) -> bool:
     """A pass counts if the backend computed values, and a wrong value would have failed it."""
     judged = result.against in ("oracle", "expect") and result.constrained > 0
     return result.status == "pass" and judged
 
 
-def _modes(result: Result) -> Iterator[tuple[str, str]]:
+def modes_concerned(result: Result) -> Iterator[tuple[str, str]]:
     """Yield each op, with its mode, that a result says something about.
 
-    That is the op at fault if one is known. In a graph with control flow it is only the control
-    flow itself, as an op in a region may never have run.
+    Those are the ops at fault if any are known. Otherwise, in a graph with control flow, it is only
+    the control flow itself, as an op in a region may never have run.
     """
-    only = _CONTROL_FLOW & set(result.ops) or {result.culprit} - {""}
+    subject, _, _ = result.cause.partition("/")
+    blamed = set(subject.split("+")).intersection(result.ops)
+    only = blamed or _CONTROL_FLOW.intersection(result.ops) or {result.culprit} - {""}
     for op, _, mode in (name.partition(" ") for name in result.modes):
         if op not in _CUSTOM and (not only or op in only):
             yield op, mode
@@ -38,20 +53,25 @@ def coverage(results: Sequence[Result]) -> str:
     passes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for result in (result for result in results if not result.invalid):
-        if _is_evidence(result):
-            passes[result.target].update(_modes(result))
+        if is_evidence(result):
+            passes[result.target].update(modes_concerned(result))
         elif result.status not in ("pass", "xpass", "tolerated", "excluded"):
-            failures[result.target].update(_modes(result))
+            failures[result.target].update(modes_concerned(result))
     backends = dict(sorted({result.target: result.backend for result in results}.items()))
-    modes = [(op, mode.name) for op in sorted(OPERATORS) for mode in OPERATORS[op].modes]
+    claims = {name: claims_of([r for r in results if r.target == name]) for name in backends}
+    claimed = {name: _named_modes(claims[name]) for name in backends}
+    any_claim = {claim for of_target in claims.values() for claim in of_target}
 
     def cell(target: str, mode: tuple[str, str]) -> str:
         failing = f" ({failures[target][mode]} FAIL)" if failures[target][mode] else ""
-        return f"{passes[target][mode] or '-'}{failing}"
+        hole = "-" if mode in claimed[target] else "unclaimed"
+        return f"{passes[target][mode] or hole}{failing}"
 
-    rows = [[*mode, *(cell(target, mode) for target in backends)] for mode in modes]
+    listed = _named_modes(any_claim)
+    rows = [[*mode, *(cell(target, mode) for target in backends)] for mode in listed]
     lines, totals = [table([["op", "mode", *backends], *rows])], []
     for target, backend in backends.items():
+        modes = claimed[target]
         holes = [mode for mode in modes if not passes[target][mode]]
         if backend == "arm":
             unconfirmed = [mode for mode in holes if mode[0] not in _CUSTOM]
@@ -63,6 +83,10 @@ def coverage(results: Sequence[Result]) -> str:
         also = f", {len(mixed)} of them with failures too" if mixed else ""
         totals.append(f"{target}: {len(modes) - len(holes)} of {len(modes)} modes pass{also}")
     return "\n".join([*lines, "", *totals])
+
+
+def _named_modes(claims: Collection[str]) -> list[tuple[str, str]]:
+    return [(op, mode.name) for op, mode in required_modes(claims)]
 
 
 def _listed(heading: str, modes: Sequence[tuple[str, str]]) -> list[str]:

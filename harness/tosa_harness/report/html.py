@@ -19,7 +19,7 @@ from tosa_harness.report.page_data import page_data
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = (
     *("elements.js", "results.js", "address.js", "filters.js", "causes.js", "grid.js"),
-    *("failure.js", "selection.js", "keys.js", "report.js"),
+    *("failure.js", "selection.js", "keys.js", "conformance.js", "report.js"),
 )
 """They are joined in this order into one script. The last one starts the page."""
 
@@ -29,10 +29,14 @@ def write_report(
     path: Path,
     notes: Sequence[str] = (),
     comparison: Comparison | None = None,
+    shows_conformance: bool = False,
 ) -> None:
-    """Write the report. `notes` say why the run fails as a whole, and are shown at the top."""
+    """Write the report. `notes` say why the run fails as a whole, and are shown at the top.
+
+    With `shows_conformance`, it opens on that statement, also for targets that state no claims.
+    """
     script = "\n".join((_PAGE / name).read_text("utf-8") for name in _SCRIPTS)
-    data = page_data(results, notes, comparison)
+    data = page_data(results, notes, comparison, shows_conformance)
     page = Template((_PAGE / "report.html").read_text("utf-8")).substitute(
         style=(_PAGE / "report.css").read_text("utf-8"),
         script=script,

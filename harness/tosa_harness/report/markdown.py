@@ -13,6 +13,7 @@ from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.engine.text import printable
 from tosa_harness.report import overview
 from tosa_harness.report.compare import Change, Comparison
+from tosa_harness.report.conformance import DISCLAIMER, Statement, statements_of
 from tosa_harness.report.merge import Merged
 from tosa_harness.report.words import headline, name_of
 
@@ -37,6 +38,8 @@ def summary(merged: Merged, comparison: Comparison | None) -> str:
     if causes := overview.causes_of([result for result in results if not result.is_green]):
         parts += [f"### Causes: {len(causes):,}", _causes(causes), _count_of_rest(causes)]
     parts.append(_totals(results))
+    if statements := statements_of([result for result in results if result.claims], gaps):
+        parts += ["### Conformance", *map(_claims, statements), _text(DISCLAIMER)]
     if comparison:
         lead = "These have changed" if comparison.changes else "Nothing has changed"
         parts.append(f"{lead} since {_text(overview.baseline_phrase(comparison))}.")
@@ -44,6 +47,23 @@ def summary(merged: Merged, comparison: Comparison | None) -> str:
             parts += [f"### {heading}: {len(changes):,}", _changes(changes)]
             parts.append(_count_of_rest(changes))
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def conformance(statements: Sequence[Statement]) -> str:
+    """Write the whole conformance statement, as `conformance --format=markdown` prints it."""
+    mark = "✓" if all(statement.is_met for statement in statements) else overview.FAILS
+    parts = [f"## {mark} tosa-harness: conformance to TOSA 1.0.2"]
+    for statement in statements:
+        parts.append(_claims(statement))
+        if rows := statement.shortfalls:
+            parts.append(_table(rows[0], rows[1:]))
+    return "\n\n".join([*parts, _text(DISCLAIMER)]) + "\n"
+
+
+def _claims(statement: Statement) -> str:
+    header, *rows = statement.totals
+    notes = "\n".join(f"- {_text(note)}" for note in statement.notes[:_MOST_ROWS])
+    return f"**{_text(statement.headline)}**\n\n{notes}\n\n{_table(header, rows)}"
 
 
 def _text(text: str) -> str:

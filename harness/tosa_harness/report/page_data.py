@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.report import overview
 from tosa_harness.report.compare import REGRESSIONS, Change, Comparison
+from tosa_harness.report.conformance import DISCLAIMER, statements_of
 from tosa_harness.report.overview import Cause
 from tosa_harness.report.words import headline
 
@@ -40,7 +41,10 @@ class PageData(NamedTuple):
 
 
 def page_data(
-    results: Sequence[Result], notes: Sequence[str], comparison: Comparison | None
+    results: Sequence[Result],
+    notes: Sequence[str],
+    comparison: Comparison | None,
+    shows_conformance: bool,
 ) -> PageData:
     """Pack a run for the page. `notes` are the complaints about the run as a whole.
 
@@ -52,6 +56,7 @@ def page_data(
     gone = [change.result for found in changes.values() for change in found if change.is_gone]
     shown = [*results, *gone]
     fields = _fields(causes, changes, details)
+    with_claims = [result for result in results if result.claims or shows_conformance]
     data = {
         "count": len(shown),
         "columns": {name: _column(list(map(read, shown))) for name, read in fields.items()},
@@ -65,6 +70,11 @@ def page_data(
         "baseline": comparison and overview.baseline_phrase(comparison),
         "changes": [{"heading": heading, "count": len(of)} for heading, of in changes.items()],
         "regressions": REGRESSIONS,
+        "conformance": {
+            "statements": [one._asdict() for one in statements_of(with_claims, notes)],
+            "disclaimer": DISCLAIMER,
+            "isOpen": shows_conformance,
+        },
     }
     return PageData(_embedded(data), "\n".join(details.lines))
 

@@ -96,6 +96,16 @@ class TargetSpec(StrictModel):
             raise ValueError(unknown("operand", name, known))
         return names
 
+    @property
+    def states_claims(self) -> bool:
+        return self.profiles is not None or self.extensions is not None
+
+    @property
+    def claims(self) -> list[str]:
+        """The profiles and extensions that the target claims. One that states none claims all."""
+        extensions = (self.extensions or ()) if self.states_claims else EXTENSIONS
+        return list(dict.fromkeys([*(self.profiles or PROFILES), *extensions]))
+
     def entries_for_test(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
         """Return the entries of the list `key` that can select a test's cases, by index."""
         entries = getattr(self, key)

@@ -8,6 +8,7 @@ be forgotten and an entry cannot outlive the cases that it was written for.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
@@ -19,9 +20,15 @@ from tosa_harness.targets.selectors import Entry, Exclusion, outline_of
 from tosa_harness.tosa.extensions import within_claims
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import within_level_8k
-from tosa_harness.tosa.modes import PROFILES
 
 ReadCases = Callable[[Path], Sequence[Case]]
+
+
+class Excluded(NamedTuple):
+    """Why a target does not run a case. The fields are those of the engine's `Result`."""
+
+    reason: str
+    left_out: bool
 
 
 def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
@@ -76,6 +83,21 @@ def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[
         raise BadInput("\n".join(map(str, faults)))
 
 
+def why_excluded(
+    case: Case, target: Target, device: Callable[[], str], run_excluded: bool
+) -> Excluded | None:
+    """Say why a target does not run a case. `device` is called only if an entry names a device."""
+    is_in_suite = target.has_in_suite(case.path)
+    if is_in_suite and not run_excluded:
+        if entry := exclusion(target.spec, case, device):
+            return Excluded(entry.reason, left_out=False)
+        if not_included(target.spec, case, device):
+            return Excluded("left out by `include`", left_out=True)
+    if key := narrowed_by(target.spec, case, is_in_suite):
+        return Excluded(f"left out by {key}", left_out=True)
+    return None
+
+
 def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclusion | None:
     """Return the first entry that excludes a case, if any does.
 
@@ -113,22 +135,33 @@ def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
         return "markers"
     if in_suite and case.needs_dynamic_shapes and not spec.dynamic_shapes:
         return "dynamic_shapes"
-    claims = spec.profiles is not None or spec.extensions is not None
     limits = (spec.max_elements, spec.max_rank, spec.takes, spec.returns)
-    has_limits = claims or spec.level == "8K" or any(limit is not None for limit in limits)
+    has_limits = (
+        spec.states_claims or spec.level == "8K" or any(limit is not None for limit in limits)
+    )
     if not has_limits or not (graph := outline_of(case)):
         return ""
     if spec.max_elements and any(type_.size > spec.max_elements for type_ in graph.types.values()):
         return "max_elements"
-    if spec.level == "8K" and not within_level_8k(graph):
-        return "level"
-    if claims and not within_claims(
-        graph, [*(spec.profiles or PROFILES), *(spec.extensions or ())]
-    ):
-        return "profiles and extensions"
+    if key := _unclaimed_key(spec, graph):
+        return key
     if spec.max_rank is not None and _highest_rank(graph) > spec.max_rank:
         return "max_rank"
     return Interface.of(spec).unfit_key(graph, spec.constants)
+
+
+def is_beyond_claims(spec: TargetSpec, case: Case) -> bool:
+    """Say whether the specification does not ask a case of a target, given what that claims."""
+    graph = outline_of(case)
+    return case.needs_dynamic_shapes or bool(graph and _unclaimed_key(spec, graph))
+
+
+def _unclaimed_key(spec: TargetSpec, graph: Graph) -> str:
+    if spec.level == "8K" and not within_level_8k(graph):
+        return "level"
+    if spec.states_claims and not within_claims(graph, spec.claims):
+        return "profiles and extensions"
+    return ""
 
 
 def _highest_rank(graph: Graph) -> int:

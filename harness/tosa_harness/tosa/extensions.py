@@ -6,13 +6,16 @@ attributes and the sources of its operands decide which claims it takes to run t
 node requires nothing, since it must be refused anyway.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cache
 
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.validate import find_call
+
+_DYNAMIC = "EXT-DYNAMIC"
 
 
 def modes_used(graph: Graph) -> Iterator[tuple[Graph, Node, Mode]]:
@@ -26,18 +29,33 @@ def _sufficient_claims(graph: Graph) -> Iterator[list[frozenset[str]]]:
     """Yield, for each node, the sets of profiles and extensions of which any one is enough."""
     known_values = cache(Graph.known_values)
     for region, node, mode in modes_used(graph):
-        record, known = record_for(region, node), known_values(region)
-        # Some values of attributes need an extension, as RESCALE's DOUBLE_ROUND does. The `record`
-        # is the operator's definition, which lists them.
-        required = {
-            by_value[node.attrs[name]]
-            for name, by_value in record.extensions_by_attribute.items()
-            if node.attrs[name] in by_value
-        }
-        # An operand that should be a compile-time constant, and is not, takes this extension.
-        if any(record.operand_at(i).constant and n not in known for i, n in enumerate(node.inputs)):
-            required.add("EXT-DYNAMIC")
+        required = features_used(record_for(region, node), node, known_values(region))
         yield [claims | required for claims in mode.sufficient_claims]
+
+
+def features_used(record: Operator, node: Node, constants: Container[str]) -> set[str]:
+    """Name the extensions that a valid node needs whatever its types, given its operator's record.
+
+    Some values of attributes need one, as RESCALE's DOUBLE_ROUND does. So does an operand that
+    should be a compile-time constant, and is not among the `constants`.
+    """
+    required = {
+        by_value[node.attrs[name]]
+        for name, by_value in record.extensions_by_attribute.items()
+        if node.attrs[name] in by_value
+    }
+    if any(record.operand_at(i).constant and n not in constants for i, n in enumerate(node.inputs)):
+        required.add(_DYNAMIC)
+    return required
+
+
+def features_of(record: Operator) -> set[str]:
+    """Name the extensions that `features_used` can give for an operator. Shapes stay constant."""
+    found = {
+        one for by_value in record.extensions_by_attribute.values() for one in by_value.values()
+    }
+    may_vary = any(operand.constant and not operand.is_shape for operand in record.operands)
+    return found | {_DYNAMIC} if may_vary else found
 
 
 def within_claims(graph: Graph, claimed: Collection[str]) -> bool:

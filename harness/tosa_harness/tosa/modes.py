@@ -6,6 +6,7 @@ becomes a `Mode`. A mode also knows the profiles and extensions that an implemen
 before it has to run that mode.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from tosa_harness.tosa.types import DType
@@ -39,6 +40,10 @@ class Mode:
     """The accumulator's type, or for VARIABLE the type that it declares."""
     sufficient_claims: tuple[frozenset[str], ...] = ()
     """Sets of profiles and extensions. An implementation that has any one set runs this mode."""
+
+    def is_required_by(self, claimed: Collection[str]) -> bool:
+        """Say whether an implementation with these profiles and extensions must run this mode."""
+        return any(claims.issubset(claimed) for claims in self.sufficient_claims)
 
     @property
     def output(self) -> DType:

@@ -15,7 +15,8 @@ from tosa_harness.cases.files import ARM_DESCRIPTION
 from tosa_harness.engine.answers import digest_of
 from tosa_harness.engine.loading import runs_ahead, trial_for
 from tosa_harness.engine.packs.pack import Pack
-from tosa_harness.engine.planning import Plan, PlannedCase, why_excluded
+from tosa_harness.engine.planning import Plan, PlannedCase
+from tosa_harness.targets.lists import why_excluded
 
 
 class _PackedCase(NamedTuple):

@@ -70,6 +70,7 @@ function showHeader() {
 }
 
 showHeader();
+showConformance();
 startFilters();
 startSelection();
 startKeys();

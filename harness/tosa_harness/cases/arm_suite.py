@@ -1,0 +1,84 @@
+"""Making Arm's own tests with the generators of the extra [arm], once, in the user's cache.
+
+They are folders that `arm_folder.py` reads. `tosa-harness conformance` can add them to a run.
+"""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+
+from tosa_harness.backend import Unavailable
+from tosa_harness.cache import cache_folder
+from tosa_harness.formats.arm_tools import installed_file
+from tosa_harness.tosa.modes import EXTENSIONS
+from tosa_harness.tosa.operators import OPERATORS
+
+Step = list[str]
+
+_OFFICIAL = [
+    "tosa_tools.conformance.tosa_verif_conformance_generator",
+    *("--tosa-version", "1.0.2", "--profile", "all", "--extension", "all"),
+    *("--output-type", "binary", "--output-directory", "tests", "--build-directory", "build"),
+]
+_DOT_PRODUCTS = "avg_pool2d|(depthwise_|transpose_)?conv2d|conv3d|matmul|reduce_sum"
+_FULL_RANGE = "abs|bitwise_not|ceil|cos|exp|floor|log|negate|reciprocal|rsqrt|sin|table"
+
+
+def _build_step(seed: int, folder: str, operators: str, *more: str) -> Step:
+    # Asked for 1.0.2, this generator still makes the draft's operators unless they are filtered.
+    return [
+        "tosa_tools.generator.tosa_verif_build_tests",
+        *("--tosa-version", "1.0.2", "--extension", *(f"tosa-{e.lower()}" for e in EXTENSIONS)),
+        *("--test-selection-criteria", "default", "--maximum-tests", "1"),
+        *("--seed", str(seed), "-o", f"tests/{folder}", "--filter", f"^({operators})$", *more),
+    ]
+
+
+def _sample_steps(seed: int) -> list[Step]:
+    """One test for each operator, rank and type, special values and ERROR_IF tests included."""
+    operators = "|".join([*(op for op in OPERATORS if op != "const_shape"), "cond_if_.*"])
+    small = ("--tensor-dim-range", "1,8", "--max-resize-output-dim", "32", "--test-type", "both")
+    # Arm makes a dot-product test set only where it has 1,000 results, and a full
+    # range only where all 65,536 values fit.
+    larger = ("--no-special-tests", "--tensor-dim-range", "10,14", "--target-rank", "3", "4")
+    return [
+        _build_step(seed, "small", operators, *small),
+        _build_step(seed, "sets", _DOT_PRODUCTS, *larger, "--conv-kernel", "2,3"),
+        _build_step(seed, "full", _FULL_RANGE, "--target-shape", "41,41,41"),
+        _build_step(seed, "fft", "r?fft2d", "--target-shape", "2,32,32", "4,8,64"),
+    ]
+
+
+def _generated(name: str, steps: Iterable[Step]) -> Path:
+    """Return the folder of tests that these steps make, running them unless it is there."""
+    installed_file("generator")
+    folder = cache_folder("conformance") / f"{name}-{version('tosa-tools')}"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            print(f"Generating {folder}", file=sys.stderr)
+            scratch = Path(f"{folder}.partial")
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            for module, *arguments in steps:
+                start = f"import sys; from {module} import main; sys.exit(main())"
+                command = [sys.executable, "-c", start, *arguments]
+                done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+                if done.returncode:
+                    raise Unavailable(f"{module} failed:\n{(done.stdout + done.stderr)[-2000:]}")
+            (scratch / "tests").rename(folder)
+            shutil.rmtree(scratch)
+    return folder
+
+
+def official_suite() -> Path:
+    """It takes about 7 minutes to make, and 1.8 GB."""
+    return _generated("official-1.0.2", [_OFFICIAL])
+
+
+def sample(seed: int) -> Path:
+    return _generated(f"sample-{seed}", _sample_steps(seed))
