@@ -1,8 +1,10 @@
 """Backends that take many runs at once: few starts, and one case lost to a crash or a hang."""
 
+import shutil
+
 import pytest
 
-from tests.command import ROOT, write
+from tests.command import ROOT, run, write
 from tests.daily.project import MANIFEST
 from tests.devices.project import field, make, results_of
 from tests.devices.test_packs import PLANTED, SAMPLE, make_faulty
@@ -86,3 +88,15 @@ def test_a_faulty_batch_option_is_named(options, complaint):
     with pytest.raises(Unavailable) as raised:
         load_backend("command", **options)
     assert complaint in str(raised.value)
+
+
+def test_the_mock_board_passes_its_model_and_a_fault_is_placed_in_its_layer(tmp_path):
+    board = shutil.copytree(ROOT / "examples" / "board", tmp_path / "board")
+    assert len((board / "BUILD.yaml").read_text().splitlines()) < 15
+    script = board / "board.py"
+    script.write_text(script.read_text().replace("SECONDS_TO_START = 2", "SECONDS_TO_START = 0"))
+    [right] = results_of(board, "run", "model").results
+    assert (right["status"], right["judged"]) == ("pass", "per-group")
+    [wrong] = run("model", "--jobs=0", cwd=board, env={"BOARD_FAULT": "1"}).results
+    assert wrong["status"] == "mismatch"
+    assert "conv2d, rescale judged as one (ops 4, 5 of 10, giving down," in wrong["why"]
