@@ -7,14 +7,15 @@ Vulkan driver. The harness finds the three classes by their entry points, and pa
 options to their constructors.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any
 
 from tosa_backends.kernels.language.emit import Modes
+from tosa_backends.kernels.queue import NodeQueue, Pending, results_of_program
 from tosa_backends.kernels.shipped import Launch, shipped_launch
-from tosa_backends.program import Executor, Program, as_tensor, join_stages
+from tosa_backends.program import Executor, Program, join_stages
 from tosa_backends.spirv.capabilities import IEEE_MODES
 from tosa_backends.spirv.errors import UndefinedBehavior
 from tosa_harness import Backend, CompileError, Mismatch, Unsupported
@@ -30,11 +31,16 @@ class KernelBackend(Backend):
 
     Only Vulkan and the inexact interpreter have any.
     """
+    queue_capacity = 1
+    """How many small programs go to the executor as one."""
 
     def __init__(self, executor: Executor, kernels: Mapping[str, Any] | None = None) -> None:
         self.executor = executor
         self.device = executor.device
         self.user_kernels = None
+        self._computed: dict[Hashable, list[Pending]] = {}
+        """The results of our own kernels in the last run, by each node's fingerprint."""
+        self._last_outputs: set[str] = set()
         # A test's FileCheck lines with the prefix BUILTIN describe our kernels, so they do not
         # apply to a user's.
         if kernels is None:
@@ -55,11 +61,21 @@ class KernelBackend(Backend):
         validate(graph, inputs)
         nodes = []
 
-        def compute(graph: Graph, node: Node, operands: list[Tensor]) -> list[Tensor]:
+        def program_of(region: Graph, node: Node, operands: Sequence[Tensor]) -> Program:
             nodes.append(node)
-            return self._results(graph, node, self.launch(graph, node, operands).program)
+            return self.launch(region, node, operands).program
 
-        outputs = execute(graph, inputs, compute)
+        # The harness runs a graph a second time with more outputs, to stop a compiler from fusing.
+        # Nothing is fused here, so that run can have the first one's results. Any other starts
+        # afresh, so that a rerun still shows a kernel that is flaky.
+        computed = self._computed if self._last_outputs < set(graph.outputs) else {}
+        self._computed = {}
+        if self.user_kernels:  # these are what is under test, so each node runs, and runs alone
+            queue = NodeQueue(self.executor, program_of, capacity=1, computed=None)
+        else:
+            queue = NodeQueue(self.executor, program_of, self.queue_capacity, computed)
+        outputs = queue.run(graph, inputs)
+        self._computed, self._last_outputs = computed, set(graph.outputs)
         if self.user_kernels:
             # A graph that ran none of the user's kernels must not count as a pass of theirs.
             self.user_kernels.check_used(graph, nodes)
@@ -85,7 +101,8 @@ class KernelBackend(Backend):
             # the node: `graph` itself, or the body of a loop or a branch.
             if len(graph.nodes) > 1 or region is not graph:
                 with suppress(Unsupported, CompileError, UndefinedBehavior, Mismatch):
-                    return self._results(region, node, program)
+                    types = [region.types[name] for name in node.outputs]
+                    return results_of_program(self.executor, program, types)
                 if any(record.role == "loop" for record in records_in(graph)):
                     raise Unpredictable("a loop may never end without its results")
             return [region.types[name].placeholder() for name in node.outputs]
@@ -93,16 +110,6 @@ class KernelBackend(Backend):
         with suppress(Unpredictable):
             execute(graph, inputs, compute)
         return join_stages(shaders)
-
-    def _results(self, graph: Graph, node: Node, program: Program) -> list[Tensor]:
-        types = [graph.types[name] for name in node.outputs]
-        if not program.dispatches:  # the result has no elements: it is the shape of a scalar
-            return [tensor_type.placeholder() for tensor_type in types]
-        contents = self.executor.run(program)
-        return [
-            as_tensor(contents[name], tensor_type)
-            for name, tensor_type in zip(program.outputs, types, strict=True)
-        ]
 
 
 class SpirvBackend(KernelBackend):
@@ -136,6 +143,8 @@ class WgslBackend(KernelBackend):
     `passes` names the rewrites in `spirv.passes` to apply first. By default all are applied.
     `engine` names the implementation of WebGPU: `wgpu` or `dawn`.
     """
+
+    queue_capacity = 32
 
     def __init__(
         self,

@@ -30,6 +30,11 @@ INDEX = "index"
 """As an argument of `dispatch`, this stands for the element's position in row-major order."""
 
 
+def input_buffer(position: int) -> str:
+    """Name the buffer of a node's operand."""
+    return f"input{position}"
+
+
 @dataclass
 class _KernelInterface:
     """The declarations of the kernel being written, with the values and buffers to pass."""
@@ -68,12 +73,12 @@ class Plan:
         return self._operands[name]
 
     def tensors_of(
-        self, graph: Graph, node: Node, operands: Sequence[Tensor]
+        self, graph: Graph, node: Node, operands: Sequence[Tensor | None]
     ) -> tuple[list[Operand], list[Operand]]:
         """Make the buffers of a node's operands, and those of its results."""
         types = graph.types
         inputs = [
-            self.tensor(types[name].dtype, array.shape, array, f"input{position}")
+            self.tensor(types[name].dtype, types[name].shape, array, input_buffer(position))
             for position, (name, array) in enumerate(zip(node.inputs, operands, strict=True))
         ]
         outputs = [

@@ -9,26 +9,31 @@ text inside each `dispatch` block is a kernel, which is joined with the function
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import jinja2
+import numpy as np
 
 from tosa_backends.disk_cache import cached_on_disk
 from tosa_backends.kernels import geometry
 from tosa_backends.kernels.language.emit import Modes, compile_kernel
 from tosa_backends.kernels.language.link import functions_of, link
-from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan
-from tosa_backends.program import Program
+from tosa_backends.kernels.plan import INDEX, WORKGROUP_SIZE, Plan, input_buffer
+from tosa_backends.program import Buffer, Program
 from tosa_harness import Unsupported
 from tosa_harness.toolkit.cache import cache_folder, sweep
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor
-from tosa_harness.toolkit.operators import record_for
+from tosa_harness.toolkit.operators import fingerprint, record_for
 from tosa_harness.toolkit.templates import FlatGlobalsEnvironment
 
 TEMPLATES = Path(__file__).with_name("templates")
+_MOST_RENDERED = 4096
+_MOST_STATED_BYTES = 1 << 14
+"""That many renderings are kept, if the buffers that their templates fill are this small."""
 
 
 class Launch(NamedTuple):
@@ -40,6 +45,9 @@ class Launch(NamedTuple):
     """The source text of the program's kernels."""
 
 
+_rendered: dict[Hashable, Launch] = {}
+
+
 def shipped_launch(
     graph: Graph, node: Node, operands: Sequence[Tensor], modes: Modes = ()
 ) -> Launch:
@@ -48,6 +56,31 @@ def shipped_launch(
     `modes` are the SPIR-V execution modes for floats that each kernel is to declare. A CUSTOM node
     has one template for its whole domain, and any other operator has its own.
     """
+    # A template may read only the values of scalars and shapes, so one rendering serves every node
+    # that differs from this one in its other operands alone.
+    record = record_for(graph, node)
+    kinds = (record.operand_at(position) for position in range(len(operands)))
+    readable = {at: operands[at] for at, kind in enumerate(kinds) if kind.single or kind.is_shape}
+    key = fingerprint(graph, node, list(readable.values()))
+    if (launch := _rendered.get((key, modes))) is None:
+        launch = _render(graph, node, [readable.get(at) for at in range(len(operands))], modes)
+        if key and sum(map(_stated_bytes, launch.program.buffers.values())) < _MOST_STATED_BYTES:
+            if len(_rendered) >= _MOST_RENDERED:
+                _rendered.clear()
+            _rendered[key, modes] = launch
+    buffers = dict(launch.program.buffers)
+    for position, operand in enumerate(operands):
+        if (name := input_buffer(position)) in buffers:
+            buffers[name] = replace(buffers[name], contents=np.ascontiguousarray(operand))
+    return Launch(replace(launch.program, buffers=buffers), launch.sources)
+
+
+def _stated_bytes(buffer: Buffer) -> int:
+    return 0 if buffer.contents is None else buffer.size
+
+
+def _render(graph: Graph, node: Node, operands: Sequence[Tensor | None], modes: Modes) -> Launch:
+    """Render a node's template. The buffer of an operand that is None has no contents yet."""
     is_custom = record_for(graph, node).is_custom
     name = f"custom/{node.attrs['domain_name']}" if is_custom else f"operators/{node.op}"
     template = _template(name)

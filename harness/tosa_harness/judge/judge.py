@@ -8,8 +8,8 @@ it stands. Model files and manifests' graphs all come through here alike. A `wid
 error that a target's `tolerate` entries allow each op. `engine/comparison.py` is the main caller.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from tosa_harness.case import Expected, Trial
@@ -35,6 +35,8 @@ class Judge:
 
     trial: Trial
     _widened_check: EndToEndCheck | None = None
+    _passed: dict[Hashable, Verdict] = field(default_factory=dict)
+    _is_valid: bool = False
 
     @property
     def graph(self) -> Graph:
@@ -62,7 +64,9 @@ class Judge:
 
     def prepare(self) -> None:
         """Run the oracle. Raises `InvalidGraph`, `Unpredictable` or `Unsupported` if it cannot."""
-        validate(self.graph, self.trial.inputs)
+        if not self._is_valid:
+            validate(self.graph, self.trial.inputs)
+            self._is_valid = True
         # A graph with no oracle can be judged only if the test states every output. If it does not,
         # running the oracle raises the `Unsupported` that says so.
         if self.has_oracle or not self._stated.keys() >= set(self.graph.outputs):
@@ -96,13 +100,16 @@ class Judge:
         # search for one is costly, so it is made only on demand.
         suspect = cache(lambda: worst_suspect(self.graph, {**self.given, **exposed}, widening))
         witness = Witness(exposed, suspect)
-        verdict = self.end_to_end(outputs, widening, witness)
         runs_agree = all(same_bits(outputs[name], exposed[name]) for name in self.graph.outputs)
+        is_checked_per_op = runs_agree and per_op.constrained and not per_op.unchecked
+        # The end-to-end check would pass these outputs, and could only add how narrowly.
+        if not self.trial.measures_margin and is_checked_per_op and not suspect():
+            return Verdict(per_op.elements, per_op.constrained, witness=witness)
+        verdict = self.end_to_end(outputs, widening, witness)
         # Exposing intermediates can change what a compiler fuses, so both runs must pass.
         if not verdict.difference and not runs_agree:
             verdict.difference = self.end_to_end(exposed, widening, witness).difference
         # Outputs that no end-to-end bound checks are still right if every op before them is.
-        is_checked_per_op = runs_agree and per_op.constrained and not per_op.unchecked
         if verdict.unchecked and is_checked_per_op and not suspect():
             verdict.unchecked = ""
         verdict.witness = witness
@@ -112,7 +119,9 @@ class Judge:
         """Judge each op, or group of ops, on the operands that the backend gave it."""
         graph, test_set = self.graph, self.trial.test_set
         if not self.is_one_op:
-            return PerOpCheck(graph, self.given, exposed, widening, test_set).verdict()
+            return PerOpCheck(
+                graph, self.given, exposed, widening, test_set, self._passed
+            ).verdict()
         bounds, values = self._one_op_bounds(widening), {**self.given, **exposed}
         return hold_to_any(graph, graph.nodes[0].outputs, bounds, values, test_set)
 

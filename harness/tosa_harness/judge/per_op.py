@@ -12,7 +12,7 @@ A *rule* is an operator's precision requirement, and a `Bound` is what it allows
 `Widening` gives the extra error that the user tolerates in a node.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -25,6 +25,7 @@ from tosa_harness.judge.verdict import Values, Verdict, hold, hold_to_any
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, Tolerance, outside
 from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import flush_subnormals
@@ -51,6 +52,11 @@ class PerOpCheck:
     widening: Widening
     test_set: int | None = None
     """The specification's dot-product test set that the inputs are, if any."""
+    passed: dict[Hashable, Verdict] = field(default_factory=dict)
+    """The verdicts on nodes that kept their rule, by the fingerprint of their operands and results.
+
+    Most backends give most nodes the same bits, so the checks of one trial share this.
+    """
     _group_bounds: dict[tuple[Graph, bool], dict[str, Bound]] = field(default_factory=dict)
     """By the group, and whether its operands were taken as unrounded."""
 
@@ -90,9 +96,16 @@ class PerOpCheck:
     def _computed(self, node: Node) -> Verdict:
         """Judge an ordinary operator on its operands as returned, or else as unrounded."""
         graph, tolerance = self.graph, self.widening(self.graph, node)
-        evaluation = Evaluation.of(graph, node, [self.values[name] for name in node.inputs])
-        bounds = widened_bounds(evaluation, tolerance)
+        given = [self.values[name] for name in node.inputs]
+        results_seen = [self.values[name] for name in node.outputs if name in self.values]
+        is_plain = tolerance is None and len(results_seen) == len(node.outputs)
+        key = fingerprint(graph, node, [*given, *results_seen]) if is_plain else None
+        if key in self.passed:
+            return self.passed[key]
+        bounds = widened_bounds(Evaluation.of(graph, node, given), tolerance)
         verdict = hold_to_any(graph, node.outputs, bounds, self.values, self.test_set)
+        if key and not verdict.difference:
+            self.passed[key] = verdict
         # The second chance tests single elements, so it cannot excuse a failed `statistic`, which
         # is a check of bias or variance over the whole tensor.
         if verdict.difference and not verdict.difference.statistic:

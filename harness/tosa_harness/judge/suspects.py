@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tosa_harness.judge.end_to_end import EndToEndCheck
+from tosa_harness.judge.end_to_end import EndToEndCheck, same_bits
 from tosa_harness.judge.groups import groups_of
 from tosa_harness.judge.oracle_run import run_oracle
 from tosa_harness.judge.rounding import BY_ROUNDING, dot_product_deviation, is_float_dot_product
@@ -18,7 +18,9 @@ from tosa_harness.judge.verdict import Difference, Values, hold, shares_of_allow
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.precision import DotProduct
 from tosa_harness.tosa.validate import call_of
 
 _DEVIATIONS = 10
@@ -35,7 +37,8 @@ def worst_suspect(graph: Graph, values: Values, widening: Widening) -> Differenc
     groups = groups_of(graph, values)
     found = [_group(graph, group, values, widening) for group in dict.fromkeys(groups.values())]
     for node in graph.nodes:
-        if node not in groups and is_float_dot_product(call_of(graph, node)):
+        is_sum = isinstance(record_for(graph, node).precision.rule, DotProduct)
+        if is_sum and node not in groups and is_float_dot_product(call_of(graph, node)):
             found += _dot_product(graph, node, values, widening)
     return max(
         filter(None, found),
@@ -52,6 +55,9 @@ def _dot_product(
     `widening` gives the extra error, if any, that the user tolerates in this node.
     """
     evaluation = Evaluation.of(graph, node, [values[name] for name in node.inputs])
+    pairs = zip(node.outputs, evaluation.results, strict=True)
+    if all(same_bits(values[name], right) for name, right in pairs if name in values):
+        return []
     tolerance, found = widening(graph, node), []
     with np.errstate(all="ignore"):
         deviations = dot_product_deviation(evaluation)

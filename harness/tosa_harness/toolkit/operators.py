@@ -3,11 +3,13 @@
 `validate` refuses an invalid graph. `execute` walks a valid one: it runs control flow and variables
 itself, and calls the backend for every other node. `results_of` computes a node in numpy, as the
 harness does for its own expected results. `record_for` and `records_in` return `Operator`s, each
-the record of an operator's operands, results and traits.
+the record of an operator's operands, results and traits. `fingerprint` tells when two nodes compute
+the same thing, and a `Walker` is `execute` for values that are no arrays.
 """
 
 from tosa_harness.tosa.errors import Unpredictable
-from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.execute import Walker, execute
+from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.levels import MAX_RANK_8K
 from tosa_harness.tosa.lookup import record_for, records_in
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
@@ -21,7 +23,9 @@ __all__ = [
     "OPERATORS",
     "Operator",
     "Unpredictable",
+    "Walker",
     "execute",
+    "fingerprint",
     "record_for",
     "records_in",
     "results_of",
