@@ -1,10 +1,328 @@
-# Layout operators in a row, which compilers merge by arithmetic on their attributes.
+# Layout operators in a row, which compilers merge by arithmetic on their arguments, or drop when the
+# shape comes back. Equal sizes hide a wrong axis, and unequal ones show a wrong size.
 cases:
-  # The shape comes back, and the order of the elements does not.
   - name: channel_shuffle
     matrix: {dtype: [i8, f32]}
-    inputs: {x: "{{ tensor(dtype, [2, 12]) }}"}
-    graph:
-      - {op: reshape, name: groups, inputs: {input1: x, shape: [2, 3, 4]}}
-      - {op: transpose, name: turned, inputs: {input1: groups}, attrs: {perms: [0, 2, 1]}}
-      - {op: reshape, name: y, inputs: {input1: turned, shape: [2, 12]}}
+    sketch:
+      shape: [2, 12]
+      steps:
+        - {op: reshape, args: {shape: [2, 3, 4]}}
+        - {op: transpose, args: {perms: [0, 2, 1]}}
+        - {op: reshape, args: {shape: [2, 12]}}
+
+  - name: does_nothing
+    matrix:
+      dtype: [i8, f32]
+      step:
+        transpose: {op: transpose, args: {perms: [0, 1, 2]}}
+        reshape: {op: reshape, args: {shape: [3, 3, 3]}}
+        slice: {op: slice, args: {start: [0, 0, 0], size: [3, 3, 3]}}
+        pad: {op: pad, args: {padding: [0, 0, 0, 0, 0, 0]}}
+        tile: {op: tile, args: {multiples: [1, 1, 1]}}
+        concat: {op: concat, of: x}
+    sketch: {shape: [3, 3, 3], steps: ["{{ step }}"]}
+
+  # A transpose is a reshape only if the axes that are longer than 1 keep their order.
+  - name: transpose_of_unit_axes
+    matrix:
+      form:
+        - [[1, 5, 1], [1, 0, 2]]
+        - [[2, 1, 3], [1, 0, 2]]
+        - [[2, 1, 3], [2, 1, 0]]
+        - [[3, 1, 3], [1, 2, 0]]
+        - [[1, 3, 3], [0, 2, 1]]
+        - [[1, 2, 3, 1], [3, 1, 2, 0]]
+        - [[1, 2, 3, 1], [3, 2, 1, 0]]
+        - [[1, 2, 1, 3], [0, 3, 1, 2]]
+        - [[2, 1, 1, 3], [0, 3, 1, 2]]
+        - [[2, 3, 1, 4], [0, 3, 2, 1]]
+        - [[1, 2, 1, 3, 1, 2], [4, 5, 0, 1, 2, 3]]
+    sketch: {dtype: i8, data: random, shape: "{{ form[0] }}", steps: [{op: transpose, args: {perms: "{{ form[1] }}"}}]}
+
+  - name: two_transposes
+    matrix:
+      shape: [[3, 3, 3], [2, 3, 4]]
+      first: [[1, 2, 0], [0, 2, 1]]
+      second: [[1, 2, 0], [2, 0, 1], [0, 2, 1], [1, 0, 2]]
+    sketch:
+      dtype: f32
+      data: random
+      steps: [{op: transpose, args: {perms: "{{ first }}"}}, {op: transpose, args: {perms: "{{ second }}"}}]
+
+  - name: chain
+    matrix:
+      dtype: [i8, f32]
+      steps:
+        three_transposes: [transpose, transpose, transpose]
+        three_reshapes: [{op: reshape, args: {shape: [64]}}, {op: reshape, args: {shape: [2, 32]}}, {op: reshape, args: {shape: [4, 4, 4]}}]
+        reshape_between_transposes:
+          - {op: transpose, args: {perms: [1, 0, 2]}}
+          - {op: reshape, args: {shape: [2, 8, 4]}}
+          - {op: transpose, args: {perms: [1, 0, 2]}}
+        unit_axis_between_transposes:
+          - {op: transpose, args: {perms: [1, 2, 0]}}
+          - {op: reshape, args: {shape: [4, 1, 4, 4]}}
+          - {op: transpose, args: {perms: [3, 1, 0, 2]}}
+        transposed_and_flattened: [transpose, {op: reshape, args: {shape: [16, 4]}}, {op: transpose, args: {perms: [1, 0]}}]
+        space_to_depth:
+          - {op: reshape, args: {shape: [2, 2, 2, 2, 4]}}
+          - {op: transpose, args: {perms: [0, 2, 1, 3, 4]}}
+          - {op: reshape, args: {shape: [2, 2, 16]}}
+        space_to_depth_in_another_order:
+          - {op: reshape, args: {shape: [2, 2, 2, 2, 4]}}
+          - {op: transpose, args: {perms: [0, 2, 4, 1, 3]}}
+          - {op: reshape, args: {shape: [2, 2, 16]}}
+        same_reverse: [reverse, reverse]
+        other_reverse: [reverse, {op: reverse, args: {axis: 2}}]
+        reverse_across_a_transpose: [reverse, transpose, reverse]
+        reverse_across_a_reshape: [{op: reverse, args: {axis: 2}}, {op: reshape, args: {shape: [4, 8, 2]}}, {op: reverse, args: {axis: 2}}]
+        two_tiles: [{op: tile, args: {multiples: [2, 1, 3]}}, {op: tile, args: {multiples: [3, 2, 1]}}]
+        tile_of_a_reshape: [{op: reshape, args: {shape: [4, 16, 1]}}, {op: tile, args: {multiples: [1, 1, 2]}}, {op: reshape, args: {shape: [4, 32]}}]
+        repeated_as_a_tile: [{op: reshape, args: {shape: [4, 1, 16]}}, {op: tile, args: {multiples: [1, 2, 1]}}, {op: reshape, args: {shape: [4, 32]}}]
+        two_slices: [{op: slice, args: {start: [1, 0, 1], size: [3, 4, 3]}}, {op: slice, args: {start: [1, 2, 0], size: [2, 1, 2]}}]
+        slice_of_a_reshape: [{op: reshape, args: {shape: [4, 2, 8]}}, {op: slice, args: {start: [1, 1, 2], size: [2, 1, 2]}}]
+        slice_of_a_reverse: [reverse, {op: slice, args: {start: [0, 1, 1], size: [4, 1, 2]}}]
+        slice_of_a_transpose: [transpose, {op: slice, args: {start: [0, 1, 2], size: [2, 2, 2]}}]
+        pad_of_a_transpose: [transpose, {op: pad, args: {padding: [1, 0, 0, 1, 1, 0]}}]
+        tile_of_a_transpose: [transpose, {op: tile, args: {multiples: [1, 2, 3]}}]
+        two_pads_of_one_value: [pad, {op: pad, args: {padding: [2, 0, 0, 1, 1, 0]}}]
+        two_pads_of_two_values: [pad, {op: pad, args: {padding: [2, 0, 0, 1, 1, 0], pad_const: -2}}]
+        two_pads_of_two_axes: [{op: pad, args: {padding: [1, 0, 0, 0, 0, 0]}}, {op: pad, args: {padding: [0, 0, 0, 0, 0, 1], pad_const: 0}}]
+        slice_padded_back: [slice, {op: pad, args: {padding: [0, 0, 1, 0, 0, 0], pad_const: 0}}]
+    sketch: {shape: [4, 4, 4], data: random}
+
+  # The padded row is 2 + 4 + 3 long.
+  - name: slice_of_a_pad
+    matrix:
+      dtype: [f32]
+      span: {the_input: [2, 4], one_early: [1, 4], one_late: [3, 4], from_zero: [0, 4], inside: [3, 2], around: [1, 7], before: [0, 2], well_before: [0, 1], after: [6, 2], well_after: [7, 2]}
+    sketch:
+      shape: [2, 4]
+      data: random
+      steps:
+        - {op: pad, args: {padding: [0, 0, 2, 3], pad_const: 9}}
+        - {op: slice, args: {start: [0, "{{ span[0] }}"], size: [2, "{{ span[1] }}"]}}
+
+  # The three operands are each 3 long.
+  - name: slice_of_a_concat
+    matrix:
+      span: {first: [0, 3], second: [3, 3], third: [6, 3], in_the_second: [4, 2], in_the_third: [7, 1], one_over: [3, 4], one_early: [2, 3], across_all: [2, 5]}
+      rows: [[0, 3], [1, 2]]
+    sketch:
+      dtype: i8
+      shape: [3, 3]
+      data: random
+      steps:
+        - {op: concat, of: [x, y, z], args: {axis: 1}}
+        - {op: slice, args: {start: ["{{ rows[0] }}", "{{ span[0] }}"], size: ["{{ rows[1] }}", "{{ span[1] }}"]}}
+
+  - name: slice_of_a_tile
+    matrix: {span: {first: [0, 4], second: [4, 4], shifted: [1, 4], inside: [5, 2], across: [3, 2]}}
+    sketch:
+      dtype: i8
+      shape: [2, 4]
+      data: random
+      steps:
+        - {op: tile, args: {multiples: [1, 3]}}
+        - {op: slice, args: {start: [0, "{{ span[0] }}"], size: [2, "{{ span[1] }}"]}}
+
+  # Only the two halves in their order, along their own axis, are the tensor again.
+  - name: concat_of_slices
+    matrix:
+      form:
+        in_order: {starts: [0, 2], second: x, axis: 1}
+        swapped: {starts: [2, 0], second: x, axis: 1}
+        overlapping: {starts: [0, 1], second: x, axis: 1}
+        repeated: {starts: [0, 0], second: x, axis: 1}
+        of_two_tensors: {starts: [0, 2], second: y, axis: 1}
+        along_another_axis: {starts: [0, 2], second: x, axis: 0}
+    sketch:
+      dtype: f32
+      shape: [4, 4]
+      data: random
+      steps:
+        - {op: slice, name: a, args: {start: [0, "{{ form.starts[0] }}"], size: [4, 2]}}
+        - {op: slice, name: b, of: "{{ form.second }}", args: {start: [0, "{{ form.starts[1] }}"], size: [4, 2]}}
+        - {op: concat, of: [a, b], args: {axis: "{{ form.axis }}"}}
+
+  - name: concat_of_concats
+    matrix: {axes: [[0, 0, 0], [0, 0, 1], [1, 1, 1]], operands: [[a, b], [b, a, b], [a, a]]}
+    sketch:
+      dtype: i8
+      shape: [2, 2]
+      data: random
+      steps:
+        - {op: concat, name: a, of: [x, y], args: {axis: "{{ axes[0] }}"}}
+        - {op: concat, name: b, of: [z, x], args: {axis: "{{ axes[1] }}"}}
+        - {op: concat, of: "{{ operands }}", args: {axis: "{{ axes[2] }}"}}
+
+  - name: concat_within_a_concat
+    matrix: {operands: [[_, z, x], [z, _, y], [z, x, _]]}
+    sketch: {dtype: f32, shape: [2, 3], data: random, steps: [{op: concat, of: [x, y]}, {op: concat, of: "{{ operands }}"}]}
+
+  # With constants, it is nearly a PAD, and the constants are nearly one.
+  - name: concat_with_constants
+    matrix: {operands: [[zero, x, zero], [zero, x, one], [x, zero, one], [one, zero, x, other], [other, x, zero]]}
+    sketch:
+      dtype: f32
+      shape: [2, 2]
+      data: random
+      inputs: {zero: 0, one: 1, other: {const: true}}
+      steps: [{op: concat, of: "{{ operands }}", args: {axis: 1}}]
+
+  - name: concat_of_reshapes
+    matrix: {shape: [[2, 6]], to: [[2, 3, 2], [4, 3], [6, 2], [2, 6, 1]]}
+    sketch:
+      dtype: i8
+      data: random
+      steps:
+        - {op: reshape, name: a, args: {shape: "{{ to }}"}}
+        - {op: reshape, name: b, of: y, args: {shape: "{{ to }}"}}
+        - {op: concat, of: [a, b], args: {axis: 1}}
+
+  # When the transposes cancel, the other operand must be transposed in their place.
+  - name: transposes_round_a_broadcast
+    matrix:
+      dtype: [f32]
+      other: [[3, 3, 3], [1, 1, 3], [3, 1, 1], [1, 3, 3], [1, 1, 1]]
+      const: [true, false]
+      back: [[2, 0, 1], [1, 2, 0]]
+    where: const or back == [2, 0, 1]
+    sketch:
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - transpose
+        - {op: [sub, mul], others: {shape: "{{ other }}", const: "{{ const }}"}}
+        - {op: transpose, args: {perms: "{{ back }}"}}
+
+  - name: transposes_round_a_reshaped_operand
+    matrix: {form: [[[3], [1, 3, 1]], [[3], [1, 1, 3]], [[9], [1, 3, 3]], [[3, 3], [3, 1, 3]]]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      inputs: {y: {shape: "{{ form[0] }}"}}
+      steps:
+        - {op: reshape, name: bias, of: y, args: {shape: "{{ form[1] }}"}}
+        - {op: transpose, of: x}
+        - {op: add, of: [_, bias]}
+        - {op: transpose, args: {perms: [2, 0, 1]}}
+
+  - name: transposes_round_a_shared_value
+    matrix: {second: {same: {op: transpose, of: middle, args: {perms: [2, 0, 1]}}, other: {op: transpose, of: middle}, none: {op: abs, of: middle}, constant: {op: add, of: [y, c]}}}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      inputs: {c: {const: true}}
+      steps: [transpose, {op: mul, name: middle, others: c}, {op: transpose, args: {perms: [2, 0, 1]}}, "{{ second }}"]
+
+  - name: transposes_round_an_axis
+    matrix: {dtype: [f32], axis: [0, 2], shape: [[3, 3, 3], [2, 3, 4]]}
+    sketch:
+      data: random
+      steps:
+        - transpose
+        - {op: [reduce_max, reduce_sum, reverse, concat], args: {axis: "{{ axis }}"}}
+        - {op: transpose, args: {perms: [2, 0, 1]}}
+
+  # A layout operator on the result must be split between the operands, of which one broadcasts.
+  - name: layout_of_a_broadcast
+    matrix: {other: [[1, 1, 4], [4, 1, 1], [1, 4, 1]], const: [true, false]}
+    sketch:
+      dtype: f32
+      shape: [4, 4, 4]
+      data: random
+      steps:
+        - {op: sub, others: {shape: "{{ other }}", const: "{{ const }}"}}
+        - op: [transpose, reshape, slice, reverse, tile, pad, reduce_sum, reduce_max, gather]
+
+  - name: broadcast_after_a_layout
+    matrix: {other: [[1, 1, 4], [1, 4, 1]]}
+    sketch:
+      dtype: f32
+      shape: [4, 4, 4]
+      inputs: {y: {shape: "{{ other }}"}}
+      data: random
+      steps: [{op: [transpose, reverse, identity], of: y}, {op: [sub, select], at: 1, others: {shape: [4, 4, 4]}}]
+
+  - name: reshapes_round_a_broadcast
+    sketch:
+      dtype: f32
+      shape: [4, 6]
+      data: random
+      steps:
+        - {op: reshape, args: {shape: [6, 4]}}
+        - {op: [add, maximum], others: {shape: [1, 4], const: true}}
+        - {op: reshape, args: {shape: [4, 6]}}
+
+  # Broadcasting can stand in for a TILE only of an axis of 1 that the other operand fills.
+  - name: tile_as_a_broadcast
+    matrix: {form: [[[1, 4], [4, 1], [4, 4]], [[2, 4], [2, 1], [4, 4]], [[1, 4], [4, 1], [1, 4]], [[1, 2], [4, 2], [4, 4]]]}
+    sketch:
+      dtype: f32
+      shape: "{{ form[0] }}"
+      data: random
+      steps: [{op: tile, args: {multiples: "{{ form[1] }}"}}, {op: sub, at: each, others: {shape: "{{ form[2] }}"}}]
+
+  - name: padding_is_computed_on
+    matrix: {dtype: [i32, f32], value: [0]}
+    sketch:
+      shape: [3, 4]
+      data: random
+      skip_invalid: true
+      steps:
+        - {op: pad, args: {pad_const: "{{ value }}"}}
+        - {op: [add, maximum, mul, exp, sigmoid, reciprocal, bitwise_not, reduce_max, reduce_min, reduce_product, argmax], others: 2}
+
+  # Indices in order, which copy the tensor or a slice of it, and indices that nearly are.
+  - name: gather_by_constants
+    matrix:
+      indices:
+        in_order: [[0, 1, 2, 3], [0, 1, 2, 3]]
+        second_batch_differs: [[0, 1, 2, 3], [0, 1, 3, 2]]
+        middle_swapped: [[0, 2, 1, 3], [0, 2, 1, 3]]
+        reversed: [[3, 2, 1, 0], [3, 2, 1, 0]]
+        a_run: [[1, 2], [1, 2]]
+        a_run_each: [[1, 2], [2, 3]]
+        a_prefix: [[0, 1], [0, 1]]
+        strided: [[0, 2], [0, 2]]
+        one_row: [[2], [2]]
+        repeated: [[1, 1, 1, 1], [1, 1, 1, 1]]
+    sketch:
+      dtype: f32
+      shape: [2, 4, 3]
+      data: random
+      skip_invalid: true
+      steps: [{op: gather, args: {indices: "{{ indices }}"}}]
+
+  - name: scatter_by_constants
+    matrix: {indices: {in_order: [[0, 1, 2]], permuted: [[1, 2, 0]], a_run: [[1, 2]], a_prefix: [[0, 1]], with_a_gap: [[0, 2]]}, into: {input: {}, zeros: 0}}
+    sketch:
+      dtype: f32
+      shape: [1, 3, 2]
+      data: random
+      inputs: {x: "{{ into }}", y: {shape: [1, "{{ indices[0] | length }}", 2]}}
+      steps: [{op: scatter, of: [x, "{{ indices }}", y]}]
+
+  - name: indexed_twice
+    matrix:
+      steps:
+        two_gathers: [{op: gather, of: [x, i]}, {op: gather, of: [_, k]}]
+        gather_of_what_was_scattered: [{op: scatter, of: [x, i, y]}, {op: gather, of: [_, i]}]
+        gather_of_other_rows: [{op: scatter, of: [x, i, y]}, {op: gather, of: [_, j]}]
+        scatter_of_what_was_gathered: [{op: gather, of: [x, i]}, {op: scatter, of: [x, i, _]}]
+        scatter_to_other_rows: [{op: gather, of: [x, i]}, {op: scatter, of: [x, j, _]}]
+        scatter_into_another: [{op: gather, of: [x, i]}, {op: scatter, of: [z, i, _]}]
+        two_scatters: [{op: scatter, of: [x, i, y]}, {op: scatter, of: [_, j, {shape: [1, 3, 2]}]}]
+      const: [true, false]
+    sketch:
+      dtype: i32
+      shape: [1, 5, 2]
+      data: random
+      inputs:
+        y: {shape: [1, 3, 2]}
+        i: {values: [[4, 0, 2]], const: "{{ const }}"}
+        j: {values: [[2, 3, 4]], const: "{{ const }}"}
+        k: {values: [[1, 2, 0]], const: "{{ const }}"}

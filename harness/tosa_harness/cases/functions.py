@@ -17,6 +17,7 @@ from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.budget import check_growth
 from tosa_harness.cases.schema import element_type
 from tosa_harness.cases.shipped import SHARED_FOLDER
+from tosa_harness.cases.sketches.choices import operator_groups
 from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.type_modes import modes_of
 from tosa_harness.tosa.arguments import REQUIRED
@@ -48,6 +49,9 @@ def common_variables() -> Variables:
     floats = [dtype for dtype in DType if dtype.is_float]
     elementwise = [name for name, record in OPERATORS.items() if record.is_elementwise]
     lists = {"FLOATS": floats, "UNARY": unary, "ELEMENTWISE": elementwise}
+    computing = operator_groups()["any"]
+    lists["OPERATORS"] = [record.name for record in computing]
+    lists["FAMILIES"] = list(dict.fromkeys(record.family for record in computing))
     return {**read_macros(SHARED_FOLDER / "macros.j2"), **lists}
 
 

@@ -256,6 +256,8 @@ class GraphBuilder:
 
     def _region(self, written: Any, arguments: list[TensorType], at: KeyPath) -> Graph:
         """Build a region, whose inputs have the types of `arguments` unless it states others."""
+        if isinstance(written, Graph):  # a sketch builds its regions itself
+            return written
         spec = parse(RegionSpec, written, at)
         inner = GraphBuilder(self.folder, self.invalid, in_region=True, variables=self.variables)
         for index, name in enumerate(spec.inputs):

@@ -12,12 +12,13 @@ from pathlib import Path
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.code_checks import STAGES as STAGES
-from tosa_harness.cases.document import ErrorAtKey, Map, locate, read_document
+from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate, read_document
 from tosa_harness.cases.entries import Entry, read_entries
 from tosa_harness.cases.functions import common_variables, operator_variables
 from tosa_harness.cases.manifest_case import build_case
 from tosa_harness.cases.matrix import ExpandedCase, expand
 from tosa_harness.cases.schema import ManifestSpec
+from tosa_harness.cases.sketches.reading import build_sketch_case
 from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.validation import parse
 
@@ -31,15 +32,22 @@ def read_manifest(path: Path, marker: str = "") -> list[Case]:
         return marker in markers or "{" in markers
 
     cases: dict[str, Case] = {}
+    # By the place of an item of `cases`, whether a case has come of it. A sketch may give none.
+    has_case: dict[Place, bool] = {}
     for entry, suffix, keys in _expanded(read_document(path), may_have_marker):
         try:
-            case = build_case(keys, suffix, entry)
+            case = (build_sketch_case if keys.get("sketch") else build_case)(keys, suffix, entry)
         except ErrorAtKey as error:
             raise entry.error(error, f"{keys.get('name')}{suffix}" if suffix else "") from None
+        has_case[entry.origin] = has_case.get(entry.origin, False) or case is not None
+        if case is None:
+            continue
         if case.name in cases:
             first = cases[case.name].line
             raise entry.origin.error(f"duplicate case name {case.name!r}, first on line {first}")
         cases[case.name] = case
+    for origin in (origin for origin, found in has_case.items() if not found):
+        raise origin.error("this sketch makes no case: without `skip_invalid`, it will say why")
     return list(cases.values())
 
 

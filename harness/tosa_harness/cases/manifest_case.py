@@ -87,7 +87,7 @@ def build_case(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> Man
     """
     spec = parse(CaseSpec, filled_keys)
     path, line = entry.origin
-    _check_keys(spec, spec.name + suffix, entry.keys)
+    check_keys(spec, spec.name + suffix, entry.keys)
     expect = {} if spec.expect == "error" else _by_output(spec.expect)
     if spec.model:
         graph, sources = _model(path.parent / spec.model, spec, path.parent)
@@ -111,13 +111,13 @@ def build_case(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> Man
     )
 
 
-def _check_keys(spec: CaseSpec, name: str, written_keys: Map) -> None:
+def check_keys(spec: CaseSpec, name: str, written_keys: Map) -> None:
     """Refuse keys that are each well formed, but make no sense together or as a name."""
     if not spec.name.strip() or _NOT_IN_A_NAME.search(name):
         cause = f"a case cannot be named {name!r}: it must be one line, without ::"
         raise ErrorAtKey(("name",), cause)
-    if sum(key is not None for key in (spec.op, spec.graph, spec.model)) != 1:
-        raise ErrorAtKey((), "a case takes exactly one of `op`, `graph` and `model`")
+    if sum(key is not None for key in (spec.op, spec.graph, spec.sketch, spec.model)) != 1:
+        raise ErrorAtKey((), "a case takes exactly one of `op`, `graph`, `sketch` and `model`")
     for key in () if spec.op else ("attrs", "outputs"):
         if getattr(spec, key):
             hint = "; a graph's outputs are `results`" if key == "outputs" else ""

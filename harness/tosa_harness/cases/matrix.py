@@ -19,7 +19,7 @@ from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.document import ErrorAtKey, Place
 from tosa_harness.cases.entries import VARIABLE_SECTIONS, Entry
 from tosa_harness.cases.functions import FUNCTIONS, operator_variables
-from tosa_harness.cases.schema import GenerateSpec, SweepSpec
+from tosa_harness.cases.schema import GenerateSpec, SketchSpec, SweepSpec
 from tosa_harness.cases.shipped import is_shipped_sweep
 from tosa_harness.cases.templates import TemplateCompiler, Variables, is_template
 from tosa_harness.cases.type_modes import modes_named
@@ -98,7 +98,7 @@ class _Expander:
         keys, tree = self.entry.keys, self.compiler.tree
         sweep = parse(SweepSpec, {key: keys[key] for key in keys if key in _SWEEP_KEYS})
         body = {key: value for key, value in keys.items() if key not in _SWEEP_KEYS}
-        if not body.keys() & {"op", "model", "graph"}:
+        if not body.keys() & {"op", "model", "graph", "sketch"}:
             body |= inherited
         for key in body.keys() & {"dtype", "shapes", "data", "constant"}:
             raise ErrorAtKey((key,), f"{key!r} is no key of a case: put it under `generate`")
@@ -204,6 +204,9 @@ class _Expander:
             raise self.entry.error(error) from None
         if self.generates:
             keys = keys | {"generate": {k: variables[k] for k in _GENERATE_KEYS if k in variables}}
+        if isinstance(keys.get("sketch"), dict):
+            inherited = {key: variables[key] for key in SketchSpec.model_fields if key in variables}
+            keys = keys | {"sketch": inherited | keys["sketch"]}
         return ExpandedCase(self.entry, f"[{','.join(point.labels)}]" if point.labels else "", keys)
 
 

@@ -135,6 +135,83 @@ class GenerateSpec(VariantSpec):
     fault: VariantSpec | None = Field(None, description="As `layout`, for an invalid graph")
 
 
+def _step_keys(written: Any) -> Any:
+    """Expand the short form of a step, which is the name of its operator alone."""
+    return {"op": written} if isinstance(written, str) else written
+
+
+def _operand_list(written: Any) -> Any:
+    """Expand the short form of `of`, which is one name alone."""
+    return [written] if isinstance(written, str) else written
+
+
+def _shape_list(written: Any) -> Any:
+    """Expand the short form of a sketch's `shape`, which is one shape alone."""
+    is_one = isinstance(written, list) and not any(isinstance(item, list) for item in written)
+    return [written] if is_one else written
+
+
+SHORT_FORMS: dict[Any, dict[str, Any]] = {
+    _step_keys: {"type": "string"},
+    _operand_list: {"type": "string"},
+    _shape_list: {"type": "array"},
+}
+"""For the functions that expand a short form, that form as JSON Schema."""
+
+
+class StepSpec(StrictModel):
+    """One operator of a sketch. What is left out comes from the example in its record."""
+
+    op: Annotated[Several[str], Field(min_length=1)] = Field(
+        description="An operator or a group of them, or a list: each makes a strand"
+    )
+    name: Several[str] = Field([], description="The names of its results")
+    of: Annotated[list[Any], BeforeValidator(_operand_list)] = Field(
+        [], description="Its first operands, as names or tensors; by default the previous result"
+    )
+    at: Annotated[int, Field(ge=0, strict=True)] | str | None = Field(
+        None, description="Where its one given operand goes: a position, a name, `each` or `both`"
+    )
+    others: Any = Field(None, description="The tensor for each operand of data that is not given")
+    args: dict[str, Any] = Field({}, description="Operands and attributes, by name")
+    to: Literal["each"] | Several[ElementType] = Field(
+        [], description="The result's type, or types to try in turn; `each` makes a strand for each"
+    )
+    together: bool = Field(False, description="Puts all the choices that fit into one strand")
+    twins: bool = Field(False, description="Adds copies of the node that differ in one argument")
+
+
+Steps = list[Annotated[StepSpec, BeforeValidator(_step_keys)]]
+
+
+class SketchRegionSpec(StrictModel):
+    """The graph that a control-flow step of a sketch takes as an argument."""
+
+    inputs: list[str] = []
+    steps: Steps = []
+    results: Several[str] = []
+
+
+class SketchSpec(StrictModel):
+    """A graph that states only what matters. A key left out takes the variable of its name."""
+
+    steps: Annotated[Steps, Field(min_length=1)]
+    dtype: Annotated[Several[ElementType], Field(min_length=1)] = Field(
+        description="The type of the inputs x, y and z, or types to try in turn"
+    )
+    shape: Annotated[list[Dimensions], BeforeValidator(_shape_list), Field(min_length=1)] = Field(
+        [[3, 3, 3, 3], [4, 4, 4], [2, 2, 2, 2, 2], [3, 2], [5]],
+        description="Their shape, or shapes to try in turn",
+    )
+    data: KindOfData = Field("mixed", description="The kind of data for generated tensors")
+    inputs: dict[str, Any] = Field({}, description="More tensors, or what differs in x, y and z")
+    results: Several[str] = Field([], description="The outputs of each strand")
+    within: Literal["then_branch", "else_branch", "loop", "variables"] | None = Field(
+        None, description="What to put round the graph"
+    )
+    skip_invalid: bool = Field(False, description="Leaves out the strands that cannot be made")
+
+
 class CaseSpec(StrictModel):
     """One case: a graph, its data, and what is expected of it."""
 
@@ -142,6 +219,7 @@ class CaseSpec(StrictModel):
     op: str | None = None
     graph: list[NodeSpec] | None = None
     model: str | None = Field(None, description="A .tosa or .mlir file that holds the graph")
+    sketch: SketchSpec | None = None
     generate: GenerateSpec | None = None
     inputs: dict[str, Any] = {}
     attrs: dict[str, Any] = {}

@@ -90,15 +90,15 @@ def make_trial(graph: Graph, sources: Mapping[str, Source], seed: int, case_name
         arrays |= generate(graph_with_zeros, recipes, constants | arrays, rng)
     inputs = {name: arrays[name] for name in graph.inputs}
     # `test_set` says which of the specification's sets of dot-product data this is, if any.
-    return Trial(_with_constants(graph, arrays), inputs, test_set=test_set(recipes))
+    return Trial(with_arrays(graph, arrays), inputs, test_set=test_set(recipes))
 
 
 def with_placeholders(graph: Graph, sources: Mapping[str, Source]) -> Graph:
     """Complete a graph without making data: each constant that has a source is all zeros."""
-    return _with_constants(graph, {name: graph.types[name].placeholder() for name in sources})
+    return with_arrays(graph, {name: graph.types[name].placeholder() for name in sources})
 
 
-def _with_constants(graph: Graph, arrays: Mapping[str, Tensor]) -> Graph:
+def with_arrays(graph: Graph, arrays: Mapping[str, Tensor]) -> Graph:
     """Put each array that is no input of the graph into its CONST node, or among the constants."""
     nodes = tuple(
         replace(node, attrs={"values": arrays[node.outputs[0]]})

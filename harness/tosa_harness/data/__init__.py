@@ -13,12 +13,12 @@ It imports only from `tosa`. Start with `generator.py`; `kinds.py` has the kinds
 
 from collections.abc import Mapping
 
-from tosa_harness.data.generator import generate
+from tosa_harness.data.generator import generate, generate_once
 from tosa_harness.data.kinds import PLAIN_KINDS
 from tosa_harness.data.recipe import Recipe
 from tosa_harness.data.test_sets import TEST_SETS
 
-__all__ = ["KINDS", "Recipe", "generate", "test_set"]
+__all__ = ["KINDS", "Recipe", "generate", "generate_once", "test_set"]
 
 KINDS = (*PLAIN_KINDS, *TEST_SETS)
 """The names of all the kinds of data, against which test files are checked."""

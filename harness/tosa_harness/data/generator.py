@@ -72,6 +72,19 @@ def generate(
     return attempts[0]
 
 
+def generate_once(
+    graph: Graph,
+    recipes: Mapping[str, Recipe],
+    given: Mapping[str, Tensor],
+    rng: np.random.Generator,
+) -> dict[str, Tensor] | None:
+    """Make an array for each recipe with no second attempt. Return None if a REQUIRE is broken."""
+    attempt = _Attempt(graph, recipes, dict(given), rng, None, runs_every_node=True)
+    with np.errstate(all="ignore"):
+        arrays = attempt.run()
+    return None if attempt.broke_a_require else arrays
+
+
 @dataclass
 class _Attempt:
     """One pass over the graph, with the usual ranges or with one set of milder ones."""
@@ -82,13 +95,19 @@ class _Attempt:
     """The tensors that are stated, drawn or computed so far."""
     rng: np.random.Generator
     ranges: _Ranges | None
+    runs_every_node: bool = False
+    """Whether even a lone node is computed, to find out if its stated operands break a REQUIRE."""
     broke_a_require: bool = field(default=False, init=False)
 
     def run(self) -> dict[str, Tensor]:
         nodes = self.graph.nodes
         walker = array_walker(results_of)
         # A lone node's constraints usually ensure valid data, so computing it would only take time.
-        runs_oracle = len(nodes) > 1 or any(map(self._may_break_a_require_anyway, nodes))
+        runs_oracle = (
+            self.runs_every_node
+            or len(nodes) > 1
+            or any(map(self._may_break_a_require_anyway, nodes))
+        )
         for node in nodes:
             if any(name in self.recipes for name in node.outputs):
                 continue  # a generated constant is drawn for the first node that takes it

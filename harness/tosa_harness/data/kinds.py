@@ -11,12 +11,13 @@ test files use. A *window* is the elements that an operator combines into one re
 import math
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from tosa_harness.data.edges import edge_values
 from tosa_harness.data.recipe import Combinations, Request, from_bits, widened
-from tosa_harness.tosa.types import Tensor, round_to, unsigned
+from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 Kind = Callable[[Request], Tensor]
 _SIGNIFICANDS = (3, 4, 8, 11, 24)
@@ -173,6 +174,35 @@ def carries(request: Request) -> Tensor:
     return _or_random(request, bits << spare >> spare if request.limits[0] < 0 else bits)
 
 
+def mixed(request: Request) -> Tensor:
+    """Edge values, small numbers, powers of two and random values, shuffled.
+
+    One small tensor then serves operators that no single kind suits. With 66 elements or more, it
+    has every edge value.
+    """
+    rng, count = request.rng, math.prod(request.shape)
+    edge, other = _telling_values(request.dtype, request.limits, request.infinities, request.nans)
+    edge = rng.permutation(edge)[: count // 2]
+    chosen = np.concatenate([edge, other[rng.integers(len(other), size=(count - len(edge)) // 2)]])
+    values = round_to(request.dtype, random(request)).flatten()
+    values[rng.permutation(count)[: len(chosen)]] = chosen
+    return values.reshape(request.shape)
+
+
+@lru_cache(maxsize=256)
+def _telling_values(
+    dtype: DType, limits: tuple[float, float], infinities: bool, nans: bool
+) -> tuple[Tensor, Tensor]:
+    """Return the edge values for `mixed`, and a pool of small numbers and powers of two."""
+    rng = np.random.default_rng(0)
+    pool = Request(dtype, (256,), limits, limits, infinities, nans, (), Combinations(), rng)
+    # Halves from -8 to 8 meet the limits, ties and equal pairs of most tests.
+    halves = rng.integers(-16, 17, pool.shape) / 2
+    small = _or_random(pool, halves if dtype.is_float else halves.astype(np.int64))
+    others = [round_to(dtype, values) for values in (small, powers(pool))]
+    return round_to(dtype, edge_values(pool)), np.concatenate(others)
+
+
 def splat(request: Request) -> Tensor:
     """One random value throughout."""
     return np.broadcast_to(random(request).flat[0], request.shape)
@@ -203,6 +233,7 @@ PLAIN_KINDS: dict[str, Kind] = {
     "powers": powers,
     "ties": ties,
     "carries": carries,
+    "mixed": mixed,
     "splat": splat,
     "zeros": _filled(0.0),
     "ones": _filled(1.0),

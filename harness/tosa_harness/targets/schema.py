@@ -60,6 +60,8 @@ class _Generator(GenerateJsonSchema):
 
     def function_before_schema(self, schema: Any) -> Schema:
         found, function = super().function_before_schema(schema), schema["function"]["function"]
+        if function in keys.SHORT_FORMS:
+            return _either(found, keys.SHORT_FORMS[function])
         if found.get("type") == "array":  # `Several`
             item = found["items"]
             return _either(
@@ -127,6 +129,7 @@ def manifest_schema() -> Schema:
     generate = definitions["GenerateSpec"]["properties"]
     generate["dtype"]["anyOf"].append(_list(_WORD))
     generate["data"] |= _either(_names(KINDS), _list(_names(KINDS)))
+    del definitions["SketchSpec"]["required"]  # variables may bring those keys too
     del case["required"]  # `use` may bring the name
     case["properties"]["checks"] = {"properties": dict.fromkeys(STAGES, _WORD), "type": "object"}
     case["properties"]["inputs"] = {"additionalProperties": _ref("operand"), "type": "object"}
@@ -146,7 +149,7 @@ def manifest_schema() -> Schema:
         definitions[name]["allOf"] = [_ref("by_op")]
     definitions |= {f"op.{name}": _arguments(record) for name, record in OPERATORS.items()}
     manifest["properties"]["cases"]["items"] = _ref("CaseSpec")
-    own_graph = _either(*({"required": [key]} for key in ("op", "graph", "model")))
+    own_graph = _either(*({"required": [key]} for key in ("op", "graph", "sketch", "model")))
     manifest |= _by_op(
         lambda arguments: {"properties": {"cases": {"items": {"if": own_graph, "else": arguments}}}}
     )

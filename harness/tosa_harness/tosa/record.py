@@ -31,6 +31,7 @@ from tosa_harness.tosa.arguments import (
 )
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
+from tosa_harness.tosa.examples import Example, Given, same_shapes
 from tosa_harness.tosa.modes import Mode, ModeTable
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
 from tosa_harness.tosa.versions import DEFAULT_VERSION, VERSIONS, Version
@@ -205,6 +206,8 @@ class Operator:
     # How it is tested.
     data_constraints: Callable[[Call], None] | None = None
     """Draws generated operands that meet the REQUIREs; see the package `data_constraints`."""
+    example: Callable[[Given], Example] = same_shapes
+    """Given one operand's type, chooses the rest of a valid use; see `examples.py`."""
     strength_reduced_by: tuple[int, ...] = ()
     """Constant second operands for which compilers replace the operator by cheaper ones.
 
@@ -238,6 +241,11 @@ class Operator:
     def qualified_name(self) -> str:
         """The name, with its domain in front for a CUSTOM operator: `spirv.FAdd`."""
         return f"{self.domain}.{self.name}" if self.domain else self.name
+
+    @property
+    def family(self) -> str:
+        """The name of the module that defines the operator, such as `binary` or `layout`."""
+        return self.semantics.__module__.rpartition(".")[2]
 
     @property
     def is_constant(self) -> bool:

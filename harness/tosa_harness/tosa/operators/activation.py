@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import NanMode
 from tosa_harness.tosa.data_constraints.elementwise import around_the_limits
 from tosa_harness.tosa.modes import FLOATS, same_type
@@ -30,6 +31,7 @@ def _clamp_shape(call: Call) -> Shape:
     shape=_clamp_shape,
     precision=ordering,
     data_constraints=around_the_limits,
+    example=examples.clamp_limits,
 )
 def clamp(
     input: Tensor, *, min_val: float, max_val: float, nan_mode: NanMode = "PROPAGATE"

@@ -10,6 +10,7 @@ afterwards. The numbers in the precision rules are the specification's.
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import without_overflow
 from tosa_harness.tosa.arguments import ConstScalar, ConstVector, NanMode
 from tosa_harness.tosa.data_constraints.elementwise import (
@@ -229,6 +230,7 @@ def _table_shape(call: Call) -> Shape:
     shape=_table_shape,
     precision=bitwise,
     data_constraints=slopes_fit,
+    example=examples.lookup_table,
 )
 def table(input1: Tensor, table: ConstVector) -> Tensor:
     length = 256 if input1.dtype == np.int8 else 513

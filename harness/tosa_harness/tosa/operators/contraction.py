@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import (
     exact_type,
     require_running_sums,
@@ -127,6 +128,7 @@ def _matmul_terms(call: Call) -> Terms:
     shape=_matmul_shape,
     precision=dot_product(_matmul_terms),
     cost=cost_by_weight,
+    example=examples.square_product,
 )
 def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
     def terms(a: Tensor, b: Tensor, batch: int, row: int, column: int) -> Tensor:
@@ -266,6 +268,7 @@ def _one_group(weight: Tensor) -> Tensor:
     precision=_CONV_PRECISION,
     cost=cost_by_weight,
     level_checks=_conv_level_checks,
+    example=examples.convolution_2d,
 )
 def conv2d(
     input: Rank4,
@@ -291,6 +294,7 @@ def conv2d(
     precision=_CONV_PRECISION,
     cost=cost_by_weight,
     level_checks=_conv_level_checks,
+    example=examples.convolution_3d,
 )
 def conv3d(
     input: Rank5,
@@ -328,6 +332,7 @@ def _depthwise_terms(call: Call) -> Terms:
     precision=dot_product(_depthwise_terms, _conv_magnitude(channel_axis=None)),
     cost=cost_by_weight,
     level_checks=lambda call: _dilated_level_checks(call, call.weight.shape[:2]),
+    example=examples.depthwise_convolution,
 )
 def depthwise_conv2d(
     input: Rank4,
@@ -377,6 +382,7 @@ def _transpose_conv_shape(call: Call) -> Shape:
     precision=_CONV_PRECISION,
     cost=cost_by_weight,
     level_checks=_transpose_conv_level_checks,
+    example=examples.transposed_convolution,
 )
 def transpose_conv2d(
     input: Rank4,

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import ConstScalar, ConstVector
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.data_constraints.elementwise import around_the_target_range
@@ -213,6 +214,7 @@ class RescaleRounding:
     extensions_by_attribute={
         "rounding_mode": {"DOUBLE_ROUND": "EXT-DOUBLEROUND", "INEXACT_ROUND": "EXT-INEXACTROUND"}
     },
+    example=examples.scale_by_channel,
 )
 def rescale(
     input: Tensor,

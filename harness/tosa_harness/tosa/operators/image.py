@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
 from tosa_harness.tosa.arguments import ConstShape, Rank4
 from tosa_harness.tosa.data_constraints.tensor_ops import no_huge_inputs
@@ -112,6 +113,7 @@ def _level_checks(call: Call) -> LevelValues:
     admits=_widens_if_bilinear,
     data_constraints=no_huge_inputs,
     level_checks=_level_checks,
+    example=examples.twice_as_high,
 )
 def resize(
     input: Rank4,

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import ConstScalar, ConstShape, Rank2, Rank3, Ranked, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import distinct_indices, valid_indices
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, modes, same_type
@@ -60,7 +61,13 @@ def _pad_shape(call: Call) -> Shape:
     return tuple(map(sum, zip(padding[::2], call.input1.shape, padding[1::2], strict=True)))
 
 
-@operator(modes=_MOVED, shape=_pad_shape, precision=exact, only_moves=True)
+@operator(
+    modes=_MOVED,
+    shape=_pad_shape,
+    precision=exact,
+    only_moves=True,
+    example=examples.padded_unevenly,
+)
 def pad(input1: Ranked, padding: ConstShape, pad_const: ConstScalar) -> Tensor:
     output = np.full(padding[::2] + input1.shape + padding[1::2], pad_const[0], input1.dtype)
     output[tuple(map(slice, padding[::2], padding[::2] + input1.shape))] = input1
@@ -101,6 +108,7 @@ def _size_that_remains(input1: TensorType, shape: Tensor) -> Tensor:
     only_moves=True,
     refit_shape=_flat_shape,
     inferred_sizes=_size_that_remains,
+    example=examples.regrouped,
 )
 def reshape(input1: Tensor, shape: ConstShape) -> Tensor:
     return input1.reshape(shape)
@@ -137,6 +145,7 @@ def _sizes_to_the_end(input1: TensorType, start: Tensor, size: Tensor) -> Tensor
     precision=exact,
     only_moves=True,
     inferred_sizes=_sizes_to_the_end,
+    example=examples.without_the_first,
 )
 def slice_(input1: Ranked, start: ConstShape, size: ConstShape) -> Tensor:
     return input1[tuple(map(slice, start, start + size))]
@@ -147,7 +156,13 @@ def _tile_shape(call: Call) -> Shape:
     return tuple(size * times for size, times in zip(call.input1.shape, multiples, strict=True))
 
 
-@operator(modes=_MOVED, shape=_tile_shape, precision=exact, only_moves=True)
+@operator(
+    modes=_MOVED,
+    shape=_tile_shape,
+    precision=exact,
+    only_moves=True,
+    example=examples.tiled_twice,
+)
 def tile(input1: Ranked, multiples: ConstShape) -> Tensor:
     return np.tile(input1, multiples.tolist())
 
@@ -160,7 +175,13 @@ def _transpose_shape(call: Call) -> Shape:
     return tuple(call.input1.shape[axis] for axis in call.perms)
 
 
-@operator(modes=_MOVED, shape=_transpose_shape, precision=exact, only_moves=True)
+@operator(
+    modes=_MOVED,
+    shape=_transpose_shape,
+    precision=exact,
+    only_moves=True,
+    example=examples.rotated_axes,
+)
 def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
     moved = input1.transpose(perms)
     # If the last axis stays, the view is quick to read. Otherwise it is copied in strips, for
@@ -192,6 +213,7 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
     precision=exact.propagating("indexed"),
     only_moves=True,
     data_constraints=valid_indices,
+    example=examples.gathered_rows,
 )
 def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
@@ -211,6 +233,7 @@ def _scatter_shape(call: Call) -> Shape:
     only_moves=True,
     may_trap=True,
     data_constraints=distinct_indices,
+    example=examples.scattered_rows,
 )
 def scatter(values_in: Rank3, indices: Rank2, input: Rank3) -> Tensor:
     rows = _rows(values_in, indices)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import require_running_sums, window_products
 from tosa_harness.tosa.arguments import AccType, ConstScalar, NanMode, Pad2d, Pair, Rank4
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
@@ -94,6 +95,7 @@ def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad
     shape=_pooled_shape,
     precision=dot_product(_window_terms),
     level_checks=_level_checks,
+    example=examples.pooling_window,
 )
 def avg_pool2d(
     input: Rank4,
@@ -124,6 +126,7 @@ def avg_pool2d(
     shape=_pooled_shape,
     precision=ordering,
     level_checks=_level_checks,
+    example=examples.pooling_window,
 )
 def max_pool2d(
     input: Rank4,

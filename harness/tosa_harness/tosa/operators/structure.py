@@ -14,6 +14,7 @@ the row: `both` is either profile, and `none` marks a row that the specification
 
 from typing import Literal
 
+from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import Condition, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import few_iterations
 from tosa_harness.tosa.graph import Graph
@@ -122,6 +123,7 @@ def _variable_types(call: Call) -> list[TensorType]:
     precision=exact,
     results=(),
     role="declare_variable",
+    example=examples.of_the_given_type,
 )
 def variable(
     *,

@@ -1,0 +1,12 @@
+"""The `sketch` key of a manifest: graphs of which a test states only what matters.
+
+A *sketch* lists *steps*, each an operator with perhaps a few of its arguments. All else comes from
+the *example* in the operator's record (see `tosa/examples.py`). A step may name several operators
+or operand positions. The sketch then stands for one *strand*, a small graph with inputs of its own,
+for each choice, and the case's graph holds the strands side by side.
+
+Start at `case.py`, which makes the case and its data. `strands.py` finds the strands, with
+`steps.py` for each node and `twins.py` for nodes that differ in one argument. `enclosing.py` puts a
+finished graph inside a branch or a loop, or between variables. The keys are in `cases/schema.py`,
+and docs/sketches.md describes them for users.
+"""
