@@ -148,3 +148,41 @@ targets:
   iree_gfx942: {<<: *iree_amdgpu, options: {device: gfx942}}
 
   iree_gfx1100: {<<: *iree_amdgpu, options: {device: gfx1100}}
+
+  # Upstream MLIR 22: see docs/mlir.md, and docs/findings.md for the faults.
+
+  # Its lowering of TOSA, run on the CPU.
+  mlir:
+    suite: suites/tosa_ops
+    backend: mlir
+    default: false
+    dynamic_shapes: true
+    include: ["*"]
+    lists: [lists/mlir/everywhere.yaml, lists/mlir/lowering.yaml]
+
+  # Its passes from TOSA to TOSA. The oracle runs what they write.
+  mlir_passes: &mlir_passes
+    suite: suites/tosa_ops
+    backend: transform
+    options:
+      format: mlir
+      command:
+        - "{mlir-opt}"
+        - --canonicalize
+        - --tosa-layerwise-constant-fold
+        - --tosa-optional-decompositions
+        - --tosa-reduce-transposes
+        - --canonicalize
+        - "{graph}"
+        - -o
+        - "{output}"
+    default: false
+    dynamic_shapes: true
+    include: ["*"]
+    lists: [lists/mlir/everywhere.yaml, lists/mlir/passes.yaml]
+
+  # The same passes with every operand a constant, which reaches the folders.
+  mlir_folders:
+    <<: *mlir_passes
+    constants: all
+    lists: [lists/mlir/everywhere.yaml, lists/mlir/folders.yaml]

@@ -19,6 +19,7 @@ GROUPS = {
     "commands": ("commands",),
     "formats": ("formats",),
     "iree": ("iree",),
+    "mlir": ("mlir",),
 }
 
 

@@ -17,7 +17,7 @@ TESTS = [SUITE / f"{name}.yaml" for name in ("add", "clamp", "max_pool2d", "redu
 PEER = "one iree-compile process a case"
 
 
-def _spent() -> float:
+def spent() -> float:
     """Return the CPU time of all the processes that this one has run."""
     times = os.times()
     return times.children_user + times.children_system
@@ -32,13 +32,13 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
         writable(case.trial(0).graph).to_mlir() for test in TESTS for case in read_cases(test)
     ]
     command = [find_compiler(None), "-", *target_flags("cpu"), f"-o={os.devnull}"]
-    start = _spent()
+    start = spent()
     for module in modules:
         subprocess.run(command, input=module.encode(), capture_output=True)
-    theirs = _spent() - start
+    theirs = spent() - start
     with tempfile.TemporaryDirectory() as cache:
         for state in ("cold", "warm"):
-            start = _spent()
+            start = spent()
             subprocess.run(
                 [
                     sys.executable,
@@ -54,7 +54,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
                 capture_output=True,
                 check=True,
             )
-            ours = _spent() - start
+            ours = spent() - start
             yield f"{len(modules)} cases on iree_cpu, {state}", PEER, ours, theirs
 
 

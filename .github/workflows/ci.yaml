@@ -17,6 +17,10 @@ jobs:
         with: {fetch-depth: 0}  # .ci/installs refuses a shallow checkout
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
+      - name: Add LLVM's apt repository, as Ubuntu has no MLIR 22
+        run: |
+          curl -fsS https://apt.llvm.org/llvm-snapshot.gpg.key | sudo tee /etc/apt/trusted.gpg.d/llvm.asc
+          echo "deb https://apt.llvm.org/noble/ llvm-toolchain-noble-22 main" | sudo tee /etc/apt/sources.list.d/llvm.list
       - run: .ci/run
 
   plan:

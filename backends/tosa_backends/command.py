@@ -10,7 +10,6 @@ at once, from `batch_folder.py`. docs/backends.md describes the options and the 
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,23 +17,22 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tosa_backends.batch_folder import BatchFolder
 from tosa_backends.processes import as_text, crashed, describe_exit, run_program
+from tosa_backends.user_commands import (
+    PLACEHOLDER,
+    REFUSED,
+    UNSUPPORTED,
+    checked_arguments,
+    describe_failure,
+    filled,
+)
 from tosa_harness import Backend, CompileError, Refused, Run, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor
 from tosa_harness.toolkit.run_folders import NoAnswer, RunFiles, write_run_folder
 
-REFUSED, UNSUPPORTED = 65, 69
-"""The exit codes by which a command says that a graph is invalid, or that it is unsupported.
-
-They are `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h.
-"""
-
-_PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs|signature|pack|work|python)\}")
-_SHOWN_CHARACTERS = 4000
-"""How much of a failed command's output goes into the error message."""
 _LARGEST_STAGE_FILE = 16 << 20
 """The size in bytes above which `code` leaves out a file that a command wrote to `{work}`."""
 
@@ -98,9 +96,9 @@ class CommandBackend(Backend):
             raise Unavailable(f"its format is tosa or mlir, not {format!r}")
         self.format, self.device, self.folder = format, device, Path.cwd()
         self.commands = {
-            "compile": _checked_arguments("compile", compile),
-            "run": _checked_arguments("run", run),
-            "batch": _checked_arguments("batch", batch),
+            "compile": checked_arguments("compile", compile),
+            "run": checked_arguments("run", run),
+            "batch": checked_arguments("batch", batch),
         }
         self.compile_only = not run and not batch
         _check_placeholders(self.commands)
@@ -172,10 +170,7 @@ class CommandBackend(Backend):
 
     def _call(self, step: str, job: _Job, is_stalled: Callable[[], bool] | None = None) -> None:
         """Run the command of one step, if there is one, and raise if it fails."""
-        arguments = [
-            _PLACEHOLDER.sub(lambda found: job.placeholders[found[1]], w)
-            for w in self.commands[step]
-        ]
+        arguments = filled(self.commands[step], job.placeholders)
         if not arguments:
             return
         failure = CompileError if step == "compile" else RunError
@@ -195,10 +190,8 @@ class CommandBackend(Backend):
         if not code:
             return
         # The temporary folder's name is removed, so that equal failures get equal messages.
-        printed = _shortened((stderr or stdout).replace(f"{job.folder}/", ""))
-        message = f"the {step} command {describe_exit(code)}" + (
-            printed and f": {_with_error_first(printed)}"
-        )
+        printed = (stderr or stdout).replace(f"{job.folder}/", "")
+        message = describe_failure(f"the {step} command", code, printed)
         for exception, verdict_code, pattern in self.verdicts:
             # A command that crashed has failed, even if its output matches a pattern.
             if code == verdict_code or (not job.crashed and pattern and pattern.search(stderr)):
@@ -210,34 +203,9 @@ def _printable_name(path: Path) -> str:
     return as_text(os.fsencode(path.name))
 
 
-def _with_error_first(printed: str) -> str:
-    """Put the line that names the error first: the harness groups failures by their first line."""
-    lines = printed.splitlines()
-    error_line = next((line for line in lines if "error:" in line.lower()), lines[-1])
-    return printed if error_line == lines[0] else f"{error_line.strip()}\n{printed}"
-
-
-def _checked_arguments(step: str, command: Any) -> list[str]:
-    if not isinstance(command, list | tuple):
-        raise Unavailable(
-            f"{step} is a list of arguments, such as [prog, '{{graph}}']: no shell is used"
-        )
-    for argument in command:
-        if isinstance(argument, bool) or not isinstance(argument, str | int | float):
-            raise Unavailable(
-                f"{step} has the argument {argument}, which is not text: put it in quotes"
-            )
-    arguments = list(map(str, command))
-    if arguments and not _PLACEHOLDER.search(arguments[0]) and not shutil.which(arguments[0]):
-        raise Unavailable(
-            f"the program {arguments[0]} of its {step} command is missing or not executable"
-        )
-    return arguments
-
-
 def _check_placeholders(commands: Mapping[str, Sequence[str]]) -> None:
     """Refuse commands that cannot learn what to run, or that use another kind's placeholders."""
-    used = {step: set(_PLACEHOLDER.findall(" ".join(words))) for step, words in commands.items()}
+    used = {step: set(PLACEHOLDER.findall(" ".join(words))) for step, words in commands.items()}
     if commands["batch"]:
         if commands["compile"] or commands["run"]:
             raise Unavailable("batch stands in place of compile and run: give one or the other")
@@ -256,11 +224,6 @@ def _pattern(option: str, text: str | None) -> re.Pattern[str] | None:
         return re.compile(text, re.MULTILINE) if text else None
     except re.error as error:
         raise Unavailable(f"{option} is no regular expression: {error}") from None
-
-
-def _shortened(text: str) -> str:
-    half = _SHOWN_CHARACTERS // 2
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]}\n...\n{text[-half:]}"
 
 
 def _read_output(job: _Job, files: RunFiles, name: str) -> Tensor:

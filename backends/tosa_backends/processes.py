@@ -1,7 +1,7 @@
 """Running other people's programs, and containing what programs and native libraries print.
 
-Every program that a backend of ours starts goes through `run_program`. A faulty compiler can print
-without end, or print bytes that are not text, and neither may harm the run.
+Every program that a backend of ours waits for goes through `run_program`. A faulty compiler can
+print without end, or print bytes that are not text, and neither may harm the run.
 """
 
 import os

@@ -9,8 +9,19 @@ never imports `tosa_backends`. docs/architecture.md follows one test case throug
 the place to start reading.
 """
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from tosa_harness.backend import Backend, CompileError, Mismatch, Run, Unavailable, load_backend
 from tosa_harness.tosa.errors import Refused, Unsupported
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from tosa_harness.formats.writable import WritableGraph
+    from tosa_harness.tosa.types import TensorType
 
 __all__ = [
     "Backend",
@@ -21,4 +32,21 @@ __all__ = [
     "Unavailable",
     "Unsupported",
     "load_backend",
+    "read_graph",
 ]
+
+
+def read_graph(path: str | PathLike[str], input_types: Sequence[TensorType] = ()) -> WritableGraph:
+    """Return the graph of a `.tosa` file, or of `main` or the only function of an `.mlir` file.
+
+    `input_types`, in the inputs' order, give sizes to their dynamic dimensions. The graph may be
+    invalid. Raises `tosa_harness.toolkit.graphs.BadInput` for a file that holds no graph, and
+    `Unsupported` for a function that is not TOSA.
+    """
+    # Imported here, as they load numpy.
+    from pathlib import Path
+
+    from tosa_harness.cases.model_file import read_model
+    from tosa_harness.formats.writable import writable
+
+    return writable(read_model(Path(path), input_types))

@@ -7,7 +7,7 @@ one of those here, `Refused` for an invalid graph, or `Unsupported` for one that
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -112,12 +112,26 @@ class Backend:
         Only a hint: `run` must work without it, and it is `run` that reports a graph's failure.
         """
 
+    def prepare_invalid(self, graphs: Sequence[Graph]) -> None:
+        """As `prepare`, and after it, for the coming graphs that must be refused."""
+
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the code generated for a graph, as text by stage name, in the stages' order.
 
         If compiling fails part of the way, return the stages before the failure.
         """
         return {}
+
+    def explain(
+        self, graph: Graph, inputs: dict[str, Tensor], fails_on: Callable[[Backend], bool]
+    ) -> str:
+        """Return more to say about a case that has failed, such as which pass is at fault.
+
+        `fails_on` runs the case on another backend, such as this one with fewer passes, and says
+        whether it fails with the same status. If the text opens with a paragraph of one line,
+        that line also joins the result's `why`. An exception here is ignored.
+        """
+        return ""
 
 
 def load_backend(name: str, /, **options: Any) -> Backend:

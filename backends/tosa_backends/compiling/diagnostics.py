@@ -8,6 +8,7 @@ import re
 import signal
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from tosa_backends.compiling.failure import Failure, Kind
@@ -45,6 +46,20 @@ def failure_of(tool: str, texts: Sequence[str], exit_code: int, stderr: str) -> 
         return Failure("error", summary or f"{tool} exited with {exit_code}")
     diagnostics = None if MACHINE_FAULT.search(stderr) else stderr
     return Failure(_kind_of("".join(texts), errors[0][1]), summary, blamed, diagnostics)
+
+
+def with_own_failures(failure: Failure, tool: str, texts: Sequence[str]) -> Failure:
+    """Give each graph its share of the errors, for a tool that kept the graphs of a batch apart."""
+    printed, shares = failure.diagnostics or "", dict[int, str]()
+    errors = list(_ERROR.finditer(printed))
+    if not all(error[1] for error in errors):  # an error with no line may be any graph's
+        return failure
+    ends = [*(error.start() for error in errors[1:]), len(printed)]
+    for error, end in zip(errors, ends, strict=False):
+        for index in _texts_holding([int(error[1])], texts):
+            shares[index] = shares.get(index, "") + printed[error.start() : end]
+    own = {index: failure_of(tool, [texts[index]], 1, share) for index, share in shares.items()}
+    return replace(failure, own=own)
 
 
 def _texts_holding(lines: Sequence[int], texts: Sequence[str]) -> frozenset[int]:

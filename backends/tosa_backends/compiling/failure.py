@@ -1,6 +1,7 @@
 """Why a compile failed, as data that a `Library` can act on and cache."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tosa_harness import CompileError, Refused, Unsupported
@@ -24,6 +25,11 @@ class Failure:
     """All that the compiler printed, if its input alone decides the failure, so it may be cached.
 
     None after a crash, a hang or a lack of memory or disk: another run might succeed.
+    """
+    own: Mapping[int, "Failure"] = field(default_factory=dict)
+    """By position in the batch, the failure of each graph that the errors point to.
+
+    Only a compiler that keeps the graphs of a batch apart can know these.
     """
 
     def exception(self) -> Exception:

@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tosa_backends.compiling.diagnostics import failure_of
 from tosa_backends.compiling.failure import Failure
@@ -21,6 +21,8 @@ from tosa_backends.compiling.store import Archive, Compiled, DiskStore, MemorySt
 from tosa_harness.toolkit.graphs import Graph
 from tosa_harness.toolkit.mlir import write_function
 from tosa_harness.toolkit.operators import records_in
+
+T = TypeVar("T")
 
 _MAX_BATCHED_BYTES = 1 << 20
 """A graph whose input for the compiler is this long, or longer, is compiled alone."""
@@ -48,6 +50,11 @@ class Source:
     def key(self) -> str:
         """The digest of `contents`, which names the graph's entry in the store."""
         return hashlib.sha256(self.contents).hexdigest()[:32]
+
+    @property
+    def is_large(self) -> bool:
+        """Whether compiling it takes so much longer than starting that a batch gains nothing."""
+        return len(self.contents) >= _MAX_BATCHED_BYTES
 
     @property
     def features(self) -> Features:
@@ -96,7 +103,7 @@ class Compiler(ABC):
         Variables belong to a module, and would keep their values from one graph to the next.
         """
         has_variables = any(record.is_variable for record in records_in(source.graph))
-        if has_variables or len(source.contents) >= _MAX_BATCHED_BYTES:
+        if has_variables or source.is_large:
             return None
         return source.features.dtypes & _FRAGILE_TYPES
 
@@ -115,10 +122,11 @@ class Library:
         self._uncached_failures: dict[tuple[Store, str], Failure] = {}
         """Crashes, hangs and the like, by store and key. The next run tries those graphs again."""
 
-    def add(self, graphs: Iterable[Graph]) -> list[Compiled]:
+    def add(self, graphs: Iterable[Graph], are_invalid: bool = False) -> list[Compiled]:
         """Compile the new graphs in batches. Any graph that this skips, `get` compiles alone.
 
         Return the code that these graphs, new or not, have in archives of several graphs.
+        `are_invalid` says that the compiler should refuse them all.
         """
         store = self.store()
         sources = {source.key: source for source in map(self.source, graphs)}.values()
@@ -131,7 +139,7 @@ class Library:
             count = -(-len(members) // self._compiler.max_batch_size)
             for index in range(count):
                 # Every `count`th graph goes to one batch, which keeps the batches near one size.
-                self._compile_batch(store, members[index::count])
+                self._compile_batch(store, members[index::count], are_invalid)
         found = (self._find(store, source) for source in sources)
         return [each for each in found if isinstance(each, Compiled) and not each.is_alone]
 
@@ -148,7 +156,7 @@ class Library:
         return found
 
     def source(self, graph: Graph) -> Source:
-        graph = _without_locations(graph)
+        graph = without_locations(graph)
         return Source(graph, self._compiler.write(graph))
 
     def store(self) -> Store:
@@ -171,10 +179,14 @@ class Library:
             return self._compiler.read_failure(source, entry["diagnostics"])
         return None
 
-    def _compile_batch(self, store: Store, batch: Sequence[Source]) -> None:
+    def _compile_batch(
+        self, store: Store, batch: Sequence[Source], are_invalid: bool = False
+    ) -> None:
         """Compile a batch and store the results. If it fails, compile smaller parts of it.
 
-        A failure is stored for a graph only if the graph fails when compiled alone.
+        A graph's failure is stored only if it fails when compiled alone, since a pass may carry
+        state from one graph to the next. The exception is the refusal of an invalid graph: suites
+        have too many of those to give each a process.
         """
         is_alone = len(batch) == 1
         built = self._compiler.compile(batch)
@@ -186,18 +198,30 @@ class Library:
                     self._compile_batch(store, [source])
                 else:
                     store.write_entry(source.key, archive=archive, function=name, is_alone=is_alone)
-        elif not is_alone:
-            # A batch that hangs is not divided, as every division would wait out the time limit
-            # again. `get` compiles its graphs alone later.
-            for part in [] if built.kind == "timeout" else _divide(batch, built.blamed):
-                self._compile_batch(store, part)
-        elif built.diagnostics is not None:
+        elif is_alone:
+            self._keep_failure(store, batch[0], built)
+        elif built.own:
+            for index, failure in built.own.items():
+                if are_invalid and failure.kind == "refused":
+                    self._keep_failure(store, batch[index], failure)
+                else:
+                    self._compile_batch(store, [batch[index]])
+            if others := [each for index, each in enumerate(batch) if index not in built.own]:
+                self._compile_batch(store, others, are_invalid)
+        # A batch that hangs is not divided, as every division would wait out the time limit again.
+        # `get` compiles its graphs alone later.
+        elif built.kind != "timeout":
+            for part in _divide(batch, built.blamed):
+                self._compile_batch(store, part, are_invalid)
+
+    def _keep_failure(self, store: Store, source: Source, failure: Failure) -> None:
+        if failure.diagnostics is not None:
             # A failure has diagnostics only if it is sure to recur, so it can be cached.
-            store.write_entry(batch[0].key, diagnostics=built.diagnostics)
+            store.write_entry(source.key, diagnostics=failure.diagnostics)
         else:
-            self._uncached_failures[store, batch[0].key] = built
+            self._uncached_failures[store, source.key] = failure
             # An entry with no result keeps `add` from letting this graph spoil another batch.
-            store.write_entry(batch[0].key, compile_alone=True)
+            store.write_entry(source.key, compile_alone=True)
 
 
 def function_names(batch: Sequence[Source]) -> list[str]:
@@ -205,11 +229,11 @@ def function_names(batch: Sequence[Source]) -> list[str]:
     return ["main"] if len(batch) == 1 else [f"case{index}" for index in range(len(batch))]
 
 
-def _without_locations(graph: Graph) -> Graph:
+def without_locations(graph: Graph) -> Graph:
     """Drop locations, so that errors name lines of our text and a moved file stays cached."""
     nodes = []
     for node in graph.nodes:
-        regions = {k: _without_locations(v) for k, v in node.attrs.items() if isinstance(v, Graph)}
+        regions = {k: without_locations(v) for k, v in node.attrs.items() if isinstance(v, Graph)}
         nodes.append(replace(node, location="", attrs={**node.attrs, **regions}))
     return replace(graph, nodes=tuple(nodes))
 
@@ -221,15 +245,16 @@ def _divide(batch: Sequence[Source], blamed: frozenset[int]) -> list[Sequence[So
     those go in two halves, and all others stay together.
     """
     if not blamed:
-        return _halves(batch)
+        return halves(batch)
     suspect_features = {batch[index].features for index in blamed}
     others = [source for index, source in enumerate(batch) if index not in blamed]
     similar = [source for source in others if source.features in suspect_features]
     rest = [source for source in others if source.features not in suspect_features]
     singles = ([batch[index]] for index in sorted(blamed))
-    return [*singles, *_halves(similar), *([rest] if rest else [])]
+    return [*singles, *halves(similar), *([rest] if rest else [])]
 
 
-def _halves(batch: Sequence[Source]) -> list[Sequence[Source]]:
+def halves(batch: Sequence[T]) -> list[Sequence[T]]:
+    """Cut a batch in two. A half that would be empty is left out."""
     middle = len(batch) // 2
     return [half for half in (batch[:middle], batch[middle:]) if half]

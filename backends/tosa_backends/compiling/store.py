@@ -15,6 +15,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -39,11 +40,17 @@ class Archive:
     name: str
 
     def files(self) -> dict[str, bytes]:
-        contents = self.store.read_file(self.name)
-        if contents is None:
-            raise FileNotFoundError(f"{self.name} was deleted from the cache during the run")
-        with ZipFile(io.BytesIO(contents)) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+        archive = _opened(self)
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@lru_cache(maxsize=2)
+def _opened(archive: Archive) -> ZipFile:
+    """Read an archive's index, once for a run of graphs that share the archive."""
+    contents = archive.store.read_file(archive.name)
+    if contents is None:
+        raise FileNotFoundError(f"{archive.name} was deleted from the cache during the run")
+    return ZipFile(io.BytesIO(contents))
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,10 @@ class Compiled:
     function: str
     is_alone: bool
     """Whether the archive holds no other graph's code."""
+
+    def contents(self) -> bytes:
+        """Return the file named `function`, from a compiler that writes a file for each graph."""
+        return _opened(self.archive).read(self.function)
 
 
 class Store(ABC):

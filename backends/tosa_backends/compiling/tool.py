@@ -83,3 +83,10 @@ class Tool:
         if finished.exit_code:
             return failure_of(self.name, texts, finished.exit_code, finished.stderr)
         return None
+
+
+def files_named_in(flags: Sequence[str]) -> list[Path]:
+    """List the files and folders that flags name, whose contents may change a tool's output."""
+    values = (part for flag in flags for part in re.split("[=,@]", flag) if part)
+    # Unlike pathlib's, this `exists` takes a value that is too long to be a file's name.
+    return [Path(value).absolute() for value in values if os.path.exists(value)]  # noqa: PTH110

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tosa_backends.compiling.failure import Failure
-from tosa_backends.compiling.tool import Tool
+from tosa_backends.compiling.tool import Tool, files_named_in
 from tosa_backends.fingerprints import digest, digest_files
 from tosa_harness import Unavailable
 
@@ -63,7 +63,7 @@ class IreeCompile:
         if given is None and version is None:  # the user built the installed package
             self._tool = tool = Tool(tool.program, is_release=False)
         # A flag can name a file, such as a tuning spec, whose contents then belong in the key.
-        flag_files = _files_named_in(flags)
+        flag_files = files_named_in(flags)
         self._files = [*tool.files, *_support_files(tool.files), *flag_files]
         self.is_cacheable = (
             tool.is_cacheable
@@ -94,12 +94,6 @@ class IreeCompile:
 
 def _flag_name(flag: str) -> str:
     return flag.lstrip("-").partition("=")[0]
-
-
-def _files_named_in(flags: Sequence[str]) -> list[Path]:
-    values = (part for flag in flags for part in re.split("[=,@]", flag) if part)
-    # Unlike pathlib's, this `exists` takes a value that is too long to be a file's name.
-    return [Path(value).absolute() for value in values if os.path.exists(value)]  # noqa: PTH110
 
 
 def _support_files(loaded: Iterable[Path]) -> list[Path]:

@@ -6,7 +6,7 @@ come from `--input` files, from the function itself if it is an IREE check test,
 seed. The `model` key of a YAML test file takes its graph from `read_model`.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -126,10 +126,11 @@ def check_expected_are_held(cases: Iterable[Case], names: Iterable[str]) -> None
         )
 
 
-def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
+def read_model(path: Path, given: Mapping[str, TensorType] | Sequence[TensorType]) -> Graph:
     """Return the graph of `main`, or of the only function.
 
     `given` has the types of the inputs that the caller will supply, which fix dynamic dimensions.
+    They are by name, or in the arguments' order.
     """
     functions = _entry_points(path)
     if "main" not in functions and len(functions) > 1:
@@ -138,6 +139,8 @@ def read_model(path: Path, given: Mapping[str, TensorType]) -> Graph:
         raise BadInput.at(path, functions["main.2"].line, "it has a second function main")
     name = "main" if "main" in functions else next(iter(functions))
     line, arguments, _ = functions[name]
+    if isinstance(given, Sequence):
+        given = dict(zip(arguments, given, strict=False))
     _check_names(path, "input", given, arguments)
     for argument, tensor_type in given.items():
         if not (stated := _declared(path, name, arguments, argument)).admits(tensor_type):

@@ -74,6 +74,14 @@ def with_note(result: Result, note: str) -> Result:
     return replace(result, message=f"{result.message}\n\n{storable(note)}")
 
 
+def with_explanation(result: Result, text: str) -> Result:
+    """Add a backend's own account of a failure. An opening of one line also goes into `why`."""
+    opening, _, _ = text.partition("\n\n")
+    if opening and "\n" not in opening:
+        result = result.changed(why=f"{result.why}; {storable(opening)}")
+    return with_note(result, text) if text else result
+
+
 def with_cause(result: Result, cause: Cause) -> Result:
     """Give a failure its cause."""
     return result.changed(cause=cause.name, why=storable(cause.why))

@@ -11,8 +11,9 @@ way, but on stored answers: see `answers.py`.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tosa_harness.backend import Backend, Run, Unavailable
 from tosa_harness.case import Case, Trial
@@ -21,7 +22,7 @@ from tosa_harness.engine.answers import AnswerSource
 from tosa_harness.engine.attempt import Attempt
 from tosa_harness.engine.batching import Batcher, Rehearsal
 from tosa_harness.engine.comparison import planned_graphs
-from tosa_harness.engine.describing import not_run, with_cause, with_note
+from tosa_harness.engine.describing import not_run, with_cause, with_explanation, with_note
 from tosa_harness.engine.detail import detail_of
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard
@@ -164,15 +165,19 @@ class Runner:
         if isinstance(started, Unavailable) or type(started.backend).prepare is Backend.prepare:
             return
         self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.oracle)
-        graphs = []
+        graphs: list[Graph] = []
+        invalid: list[Graph] = []
         for case in cases:
             with suppress(Exception):
-                if not (trial := trial_for(case, setup)).invalid:
+                if (trial := trial_for(case, setup)).invalid:
+                    invalid.append(trial.graph)
+                else:
                     graphs += planned_graphs(Judge(trial), setup.interface)
         # The time limit is that of one run, and a second more for each case.
         self.supervisor.enter(Step.PREPARE, setup.name, setup.limits.run + len(cases))
         with suppress(Exception, SystemExit), started.float_mode:
             started.backend.prepare(list(map(writable, graphs)))
+            started.backend.prepare_invalid(list(map(writable, invalid)))
 
     def _source_of_answers(
         self, setup: Setup, cases: Sequence[Case], batch: Batch
@@ -213,6 +218,7 @@ class Runner:
                 result, outcome = self._judged(loaded, setup, started, keep_failures)
             if keep_failures and not result.is_green and result.reached and loaded.judge:
                 trial = with_constants(loaded.judge.trial, setup.constants)
+                result = self._with_explanation(result, outcome, loaded, setup, started)
                 result = self._keep_failure(result, trial, outcome, setup, started)
             yield result
 
@@ -316,6 +322,41 @@ class Runner:
             message = f"judging failed: {exception_text(error)}"
             return Outcome("error", message=message, reached=False)
 
+    def _with_explanation(
+        self,
+        result: Result,
+        outcome: Outcome,
+        loaded: LoadedCase,
+        setup: Setup,
+        started: StartedBackend,
+    ) -> Result:
+        """Add what the backend's `explain` says of a failure. Nothing here can change its status.
+
+        That may take many more runs, so a failure that the target expects goes without.
+        """
+        if (
+            type(started.backend).explain is Backend.explain
+            or result.status not in ("mismatch", "error")
+            or outcome.against == "code"
+            or _is_expected(result, loaded.case, setup)
+        ):
+            return result
+
+        def fails_on(backend: Backend) -> bool:
+            again = self._attempt(loaded, setup, replace(started, backend=backend), result.device)
+            self.supervisor.enter(Step.RUN, setup.name, setup.limits.run)
+            return again.status == result.status and again.against != "code"
+
+        assert loaded.judge is not None
+        trial = with_constants(loaded.judge.trial, setup.constants)
+        self.supervisor.judged(result)
+        self.supervisor.enter(Step.RUN, setup.name, setup.limits.run)
+        guard = Guard(started.backend, trial.inputs, nullcontext())
+        with suppress(Exception):
+            text = guard.call(partial(started.backend.explain, fails_on=fails_on), trial.graph)
+            return with_explanation(result, text)
+        return result
+
     def _keep_failure(
         self, result: Result, trial: Trial, outcome: Outcome, setup: Setup, started: StartedBackend
     ) -> Result:
@@ -342,5 +383,15 @@ class Runner:
 
 
 def _reruns(setup: Setup, case: Case, device: str) -> int:
-    is_flaky = any(e.selects(case, device) and setup.lists_apply_to(case) for e in setup.flaky)
+    flaky = (entry for entry in setup.xfail if entry.status == "flaky")
+    is_flaky = any(entry.selects(case, device) and setup.lists_apply_to(case) for entry in flaky)
     return _FLAKY_RERUNS if is_flaky else 1
+
+
+def _is_expected(result: Result, case: Case, setup: Setup) -> bool:
+    """Say whether one of the target's `xfail` entries lists this very failure."""
+    return setup.lists_apply_to(case) and any(
+        entry.expects(result.status, result.stage, result.cause)
+        and entry.selects(case, result.device)
+        for entry in setup.xfail
+    )

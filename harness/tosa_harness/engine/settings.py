@@ -85,12 +85,11 @@ class Setup:
     """The names of operands that the target wants as constants of the graph, not as inputs."""
     check_prefixes: Sequence[str]
     tolerate: Sequence[Toleration]
-    flaky: Sequence[ExpectedFailure]
-    """The `xfail` entries with the status `flaky`."""
+    xfail: Sequence[ExpectedFailure]
     seed: int = 0
     """The seed of the cases' data. Targets of one run may differ in it."""
     suites: Sequence[Path] = ()
-    """The places whose cases `tolerate` and `flaky` apply to. If empty, they apply everywhere."""
+    """The places whose cases `tolerate` and `xfail` apply to. If empty, they apply everywhere."""
     is_only_target: bool = False
     """Whether BUILD.yaml has this target and no other."""
     interface: Interface = field(default_factory=Interface)
@@ -109,7 +108,7 @@ class Setup:
             spec.constants,
             spec.check_prefixes,
             spec.tolerate,
-            [entry for entry in spec.xfail if entry.status == "flaky"],
+            spec.xfail,
             interface=Interface.of(spec),
         )
 

@@ -44,6 +44,9 @@ from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.wording import unknown
 
+ALL_OPERANDS = "all"
+"""In a target's `constants`, this makes a constant of every input."""
+
 DEFAULT_BACKENDS = ("reference", "spirv", "wgsl")
 
 
@@ -83,7 +86,7 @@ class TargetSpec(StrictModel):
     returns: Several[ElementType] | None = Field(None, description="The same for outputs")
     dynamic_shapes: bool = Field(False, description="Whether it takes cases with dynamic axes")
     markers: Several[str] = Field([], description="Run only the cases that have one of these")
-    constants: Several[str] = Field([], description="Operands to make constants of the graph")
+    constants: Several[str] = Field([], description="Operands to make constants, or `all`")
     check_prefixes: Several[str] = Field([], description="More FileCheck prefixes to heed")
     timeout: PositiveFloat | None = Field(None, description="Seconds for one case")
     jobs: Annotated[int, Field(ge=0)] | None = None
@@ -92,6 +95,7 @@ class TargetSpec(StrictModel):
     @classmethod
     def _are_operands(cls, names: list[str]) -> list[str]:
         known = {operand.name for record in OPERATORS.values() for operand in record.operands}
+        known.add(ALL_OPERANDS)
         for name in set(names) - known:
             raise ValueError(unknown("operand", name, known))
         return names

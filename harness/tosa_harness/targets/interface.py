@@ -9,16 +9,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from tosa_harness.case import Trial
-from tosa_harness.targets.build import TargetSpec
+from tosa_harness.targets.build import ALL_OPERANDS, TargetSpec
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.lookup import find_record
 from tosa_harness.tosa.types import DType
 
 
 def constant_inputs(graph: Graph, operands: Sequence[str]) -> list[str]:
-    """List the graph's inputs that are used as these operands, such as `weight`."""
+    """List the graph's inputs that are used as these operands, such as `weight`, or as any."""
     if not operands:
         return []
+    if ALL_OPERANDS in operands:
+        return list(graph.inputs)
     found = (
         name
         for node in graph.nodes

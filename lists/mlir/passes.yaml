@@ -1,0 +1,51 @@
+# For mlir_passes alone: MLIR's passes from TOSA to TOSA. One entry is one bug.
+#
+# `tosa-harness triage --target=mlir_passes --write` keeps the selectors exact.
+
+xfail:
+  - test: mul
+    case: two_narrow_splats
+    status: mismatch
+    cause: mul/wrong-values
+    reason: the product of two i8 or i16 splats is folded in their own width
+
+  - test: transpose_conv2d
+    case: ["*[dtype=i16-i8-i48-i48]", "extreme_zero_points[dtype=i8-i4-i32-i32,*]",
+      "layouts[dtype=i16-i8-i48-i48,layout=cropped]", "layouts[dtype=i16-i8-i48-i48,layout=gaps]",
+      "layouts[dtype=i16-i8-i48-i48,layout=one_bias]",
+      "one_constant[dtype=i16-i8-i48-i48,constant=weight]", "one_constant[dtype=i8-i4-i32-i32,*]",
+      "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
+      "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
+      "tails[dtype=i16-i8-i48-i48,layout=channels]", "tails[dtype=i8-i4-i32-i32,layout=channels]",
+      "uneven_strides[dtype=i8-i4-i32-i32]", "values[dtype=i16-i8-i48-i48,*]",
+      "values[dtype=i8-i4-i32-i32,*]"]
+    status: error
+    cause: transpose_conv2d/error-tosa.pad-expect-same-type-got
+    reason: strided TRANSPOSE_CONV2D pads its weights with a value of the input's type
+
+  - test: transpose_conv2d
+    case: "one_constant[*,constant=none]"
+    status: error
+    cause: transpose_conv2d/error-mlir-opt-exited
+    reason: with zero points that are not constants, the decomposition fails with no diagnostic
+
+  - cases:
+      depthwise_conv2d: "layouts[dtype=i16-i8-i48-i48,layout=pointwise]"
+      transpose_conv2d: "layouts[dtype=i16-i8-i48-i48,layout=large]"
+    status: mismatch
+    cause: [depthwise_conv2d/bad-output-rewritten-graph-invalid-cast-no-4fea,
+      transpose_conv2d/bad-output-rewritten-graph-invalid-reshape-no-179b]
+    reason: the decompositions write CAST and RESHAPE of i48, which TOSA lacks
+
+  - test: resize
+    case: ["*[fault=numerator_too_large,dtype=bf16-bf16]",
+      "*[fault=numerator_too_large,dtype=f16-f16]", "*[fault=numerator_too_large,dtype=f32-f32]",
+      "*[fault=side_too_long,dtype=bf16-bf16]", "*[fault=side_too_long,dtype=f16-f16]",
+      "*[fault=side_too_long,dtype=f32-f32]", "other_axis_refused[*,fault=numerator_too_large,*]",
+      "other_axis_refused[*,fault=side_too_long,*]",
+      "refused[fault=numerator_too_large,dtype=i16-i16]",
+      "refused[fault=numerator_too_large,dtype=i8-i8]",
+      "refused[fault=side_too_long,dtype=i16-i16]", "refused[fault=side_too_long,dtype=i8-i8]"]
+    status: mismatch
+    cause: resize/not-refused
+    reason: an invalid RESIZE that keeps its input's size is folded away
