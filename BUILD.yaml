@@ -85,6 +85,20 @@ targets:
     include: ["*"]
     lists: lists/arm.yaml
 
+  # Arm's ML SDK for Vulkan 0.11, from the extra [vgf], on lavapipe: see docs/arm-sdk.md.
+  vgf:
+    suite: suites/tosa_ops
+    backend: vgf
+    default: false
+    # SPIR-V's TOSA instructions have no control flow, no variables, and no zero point or other
+    # parameter that is an input.
+    profiles: [PRO-INT, PRO-FP]
+    extensions:
+      [EXT-INT16, EXT-INT4, EXT-BF16, EXT-FP8E4M3, EXT-FP8E5M2, EXT-FFT, EXT-DOUBLEROUND, EXT-INEXACTROUND]
+    level: 8K
+    include: ["*"]
+    lists: lists/vgf.yaml
+
   # IREE 3.14, on lavapipe for Vulkan: see docs/iree.md, and docs/findings.md for the faults.
   # Each target's last list file is its own, and `disable` and `triage` write there.
 

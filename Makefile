@@ -29,5 +29,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/full: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[arm,dawn,iree,dev]'
+	$(BIN)/pip install --quiet --editable '.[arm,dawn,iree,vgf,dev]'
 	touch $@ .venv/base

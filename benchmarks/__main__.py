@@ -20,6 +20,7 @@ GROUPS = {
     "formats": ("formats",),
     "iree": ("iree",),
     "mlir": ("mlir",),
+    "vgf": ("vgf",),
 }
 
 

@@ -21,7 +21,7 @@ from tosa_harness.engine.text import printable
 from tosa_harness.options import add_offline, add_targets, add_timeout
 from tosa_harness.targets.build import Target, find_build
 
-_EXTRAS = ("arm", "dawn", "iree")
+_EXTRAS = ("arm", "dawn", "iree", "vgf")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
