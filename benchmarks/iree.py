@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tosa_backends.iree.backend import target_flags
@@ -23,6 +23,19 @@ def spent() -> float:
     return times.children_user + times.children_system
 
 
+def time_run(target: str, cache: str, tests: Sequence[Path] = ()) -> float:
+    """Return the CPU time of a whole command that runs a target on one worker, with this cache."""
+    start = spent()
+    subprocess.run(
+        [sys.executable, "-m", "tosa_harness", "run", f"--target={target}", "--jobs=1", *tests],
+        cwd=SUITE,
+        env={**os.environ, "TOSA_HARNESS_CACHE": cache},
+        capture_output=True,
+        check=True,
+    )
+    return spent() - start
+
+
 def rows() -> Iterator[tuple[str, str, float, float]]:
     """Yield what was timed, the peer, our seconds of CPU and the peer's.
 
@@ -38,23 +51,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
     theirs = spent() - start
     with tempfile.TemporaryDirectory() as cache:
         for state in ("cold", "warm"):
-            start = spent()
-            subprocess.run(
-                [
-                    sys.executable,
-                    "-m",
-                    "tosa_harness",
-                    "run",
-                    "--target=iree_cpu",
-                    "--jobs=1",
-                    *TESTS,
-                ],
-                cwd=SUITE,
-                env={**os.environ, "TOSA_HARNESS_CACHE": cache},
-                capture_output=True,
-                check=True,
-            )
-            ours = spent() - start
+            ours = time_run("iree_cpu", cache, TESTS)
             yield f"{len(modules)} cases on iree_cpu, {state}", PEER, ours, theirs
 
 

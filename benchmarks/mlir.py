@@ -3,13 +3,11 @@
 Run it as `python -m benchmarks mlir`.
 """
 
-import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 
-from benchmarks.iree import SUITE, TESTS, spent
+from benchmarks.iree import SUITE, spent, time_run
 from tosa_backends.compiling.passes import join_pipeline
 from tosa_backends.mlir.pipeline import lowering_passes, validation_passes
 from tosa_backends.mlir.tools import find_tools, llvm_version, runtime_libraries
@@ -17,7 +15,7 @@ from tosa_harness.cases.files import read_cases
 from tosa_harness.formats.writable import WritableGraph, writable
 from tosa_harness.targets.build import read_build
 
-SAMPLE = 8
+SAMPLE = 50
 """The peer runs every so many cases, and its time is scaled up."""
 EMPTY_MAIN = "llvm.func @start() { llvm.return }\n"
 
@@ -25,7 +23,7 @@ EMPTY_MAIN = "llvm.func @start() { llvm.return }\n"
 def rows() -> Iterator[tuple[str, str, float, float]]:
     """Yield what was timed, the peer, our seconds of CPU and the peer's.
 
-    We run a whole command on one worker, with an empty cache. The peer only starts the tools on
+    We run the whole suite on one worker, with an empty cache. The peer only starts the tools on
     each graph: it makes no data, runs no graph, and judges nothing.
     """
     tools = find_tools(None, ["mlir-opt", "mlir-runner"])
@@ -51,7 +49,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
             text = "module {\n" + EMPTY_MAIN + module.partition("\n")[2]
             call("mlir-runner", *libraries, "-e=start", "--entry-point-result=void", text=text)
 
-    cases = [case for test in TESTS for case in read_cases(test)]
+    cases = [case for test in sorted(SUITE.glob("*.yaml")) for case in read_cases(test)]
     graphs = [writable(case.trial(0).graph) for case in cases[::SAMPLE]]
     for target, peer, run_peer in (
         ("mlir", "mlir-opt and mlir-runner for each case", lower_and_load),
@@ -62,20 +60,4 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
             run_peer(graph)
         theirs = (spent() - start) * len(cases) / len(graphs)
         with tempfile.TemporaryDirectory() as cache:
-            start = spent()
-            subprocess.run(
-                [
-                    sys.executable,
-                    "-m",
-                    "tosa_harness",
-                    "run",
-                    f"--target={target}",
-                    "--jobs=1",
-                    *TESTS,
-                ],
-                cwd=SUITE,
-                env={**os.environ, "TOSA_HARNESS_CACHE": cache},
-                capture_output=True,
-                check=True,
-            )
-            yield f"{len(cases)} cases on {target}, cold", peer, spent() - start, theirs
+            yield f"{len(cases)} cases on {target}, cold", peer, time_run(target, cache), theirs

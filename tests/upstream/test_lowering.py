@@ -88,7 +88,7 @@ def test_a_batch_takes_few_processes_whatever_fails_in_it(tmp_path):
     casts = NOT_LOWERED.replace("max_pool2d", "identity").replace("input:", "input1:")
     mixed = trials(tmp_path, NOT_LOWERED) + trials(tmp_path, casts.rpartition("attrs")[0])
     assert statuses(backend, mixed) == ["unsupported", "pass"]
-    assert wrappers.calls() == ["mlir-opt"] * 3 + ["mlir-runner"]
+    assert wrappers.calls() == ["mlir-opt", "mlir-opt", "mlir-runner"]
 
 
 def test_lowered_graphs_are_cached_for_any_selection(tmp_path):

@@ -128,10 +128,16 @@ class Library:
         Return the code that these graphs, new or not, have in archives of several graphs.
         `are_invalid` says that the compiler should refuse them all.
         """
-        store = self.store()
-        sources = {source.key: source for source in map(self.source, graphs)}.values()
+        found = self.add_and_find(graphs, are_invalid)
+        return list(dict.fromkeys(each for each in found if each and not each.is_alone))
+
+    def add_and_find(
+        self, graphs: Iterable[Graph], are_invalid: bool = False
+    ) -> list[Compiled | None]:
+        """As `add`, but return each graph's code, or None where it has none so far."""
+        store, sources = self.store(), list(map(self.source, graphs))
         groups: dict[Hashable, list[Source]] = {}
-        for source in sources:
+        for source in {source.key: source for source in sources}.values():
             is_new = not store.read_entry(source.key)
             if is_new and (group := self._compiler.batch_group(source)) is not None:
                 groups.setdefault(group, []).append(source)
@@ -141,7 +147,7 @@ class Library:
                 # Every `count`th graph goes to one batch, which keeps the batches near one size.
                 self._compile_batch(store, members[index::count], are_invalid)
         found = (self._find(store, source) for source in sources)
-        return [each for each in found if isinstance(each, Compiled) and not each.is_alone]
+        return [each if isinstance(each, Compiled) else None for each in found]
 
     def get(self, graph: Graph, alone: bool = False) -> Compiled:
         """Return a graph's code, or raise its failure. `alone` asks for an archive of its own."""
@@ -185,7 +191,7 @@ class Library:
         """Compile a batch and store the results. If it fails, compile smaller parts of it.
 
         A graph's failure is stored only if it fails when compiled alone, since a pass may carry
-        state from one graph to the next. The exception is the refusal of an invalid graph: suites
+        state from one graph to the next. Invalid and unsupported graphs are the exceptions: suites
         have too many of those to give each a process.
         """
         is_alone = len(batch) == 1
@@ -202,7 +208,7 @@ class Library:
             self._keep_failure(store, batch[0], built)
         elif built.own:
             for index, failure in built.own.items():
-                if are_invalid and failure.kind == "refused":
+                if are_invalid or failure.kind == "unsupported":
                     self._keep_failure(store, batch[index], failure)
                 else:
                     self._compile_batch(store, [batch[index]])

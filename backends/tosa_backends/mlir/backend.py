@@ -63,14 +63,13 @@ class MlirBackend(Backend):
     def prepare(self, graphs: Sequence[Graph]) -> None:
         """Lower the coming graphs with one `mlir-opt`, and load them into one `mlir-runner`."""
         self._prepared.clear()
-        self._library.add(graphs)
         modules = {}
-        for graph in graphs:
-            with suppress(*_NOT_COMPILED):  # `run` reports it
-                compiled = self._library.get(graph)
+        for graph, compiled in zip(graphs, self._library.add_and_find(graphs), strict=True):
+            if compiled:
                 module = compiled.contents().decode()
-                check_lowered(module, graph)
-                modules[compiled] = module
+                with suppress(*_NOT_COMPILED):  # `run` reports it
+                    check_lowered(module, graph)
+                    modules[compiled] = module
         if modules:
             self._load_together(list(modules.items()), max(len(graph.inputs) for graph in graphs))
 

@@ -5,6 +5,7 @@ commands, so that both meet the same faults. Only the passes for narrow floats d
 """
 
 import re
+from functools import cache
 
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType
@@ -45,6 +46,11 @@ def lowering_pipeline(graph: Graph, llvm: int) -> str:
     dtypes = {each.dtype for region in regions for each in region.types.values()}
     has_fp8 = any(dtype.is_float and dtype.bits <= 8 for dtype in dtypes)
     floats = _FP8 if has_fp8 and llvm >= 22 else _BF16 if DType.BF16 in dtypes else ""
+    return _with_float_passes(floats)
+
+
+@cache
+def _with_float_passes(floats: str) -> str:
     words = ",".join(filter(None, (_TO_LOOPS, floats, _TO_LLVM))).split()
     # A space means something only between a pass's options.
     return re.sub(r" ?([,()]) ?", r"\1", " ".join(words))
