@@ -152,6 +152,13 @@ def test_the_users_pipeline_may_return_a_strided_view(tmp_path):
     assert statuses(load_backend("mlir", pipeline=pipeline), trials(tmp_path, manifest)) == ["pass"]
 
 
+def test_the_code_has_the_passes_and_their_result(tmp_path, backend):
+    [trial] = trials(tmp_path, FLOAT_ADD)
+    code = backend.code(trial.graph, trial.inputs)
+    assert "tosa-to-linalg" in code["mlir.passes"]
+    assert ("tosa.add" in code["mlir"], "llvm.fadd" in code["mlir.llvm"]) == (True, True)
+
+
 def test_a_pipeline_that_stops_short_names_what_is_left(tmp_path):
     [trial] = trials(tmp_path, FLOAT_ADD)
     [short] = outcomes(load_backend("mlir", pipeline=TO_LOOPS), [trial])

@@ -8,7 +8,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from tosa_backends.compiling.library import Library, halves
-from tosa_backends.compiling.passes import Variant, split_pipeline
+from tosa_backends.compiling.passes import Variant, join_pipeline, split_pipeline
 from tosa_backends.compiling.store import Compiled
 from tosa_backends.compiling.tool import Tool, files_named_in
 from tosa_backends.mlir.linking import check_lowered
@@ -18,7 +18,7 @@ from tosa_backends.mlir.pipeline import lowering_passes, validation_passes
 from tosa_backends.mlir.runner import Runner
 from tosa_backends.mlir.tools import find_tools, llvm_version, runtime_libraries
 from tosa_harness import Backend, CompileError, Refused, Unavailable, Unsupported
-from tosa_harness.toolkit.graphs import Graph, Tensor
+from tosa_harness.toolkit.graphs import Graph, Tensor, writable
 from tosa_harness.toolkit.operators import validate
 
 _NOT_COMPILED = (CompileError, Refused, Unsupported)
@@ -86,8 +86,9 @@ class MlirBackend(Backend):
         return loaded.runner.run(loaded.position, graph, inputs)
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
-        """Return the stages `mlir`, with the passes in a comment, and `mlir.llvm` after them."""
-        stages = {"mlir": self._library.source(graph).contents.decode()}
+        """Return the stages `mlir`, `mlir.passes` with the pipeline, and `mlir.llvm` after it."""
+        pipeline = join_pipeline(self._passes_for(graph))
+        stages = {"mlir": writable(graph).to_mlir(self._llvm), "mlir.passes": f"{pipeline}\n"}
         with suppress(*_NOT_COMPILED):
             stages["mlir.llvm"] = dedent(self._library.get(graph).contents().decode())
         return stages
