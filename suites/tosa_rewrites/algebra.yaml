@@ -222,7 +222,7 @@ cases:
 
   # Each of these is a known function only with the right constants.
   - name: nearly_a_sigmoid
-    matrix: {one: [1, 1.5], first: [negate, identity]}
+    matrix: {one: [1, 1.5], first: [negate, null]}
     sketch: {dtype: f32, shape: [96], steps: ["{{ first }}", exp, {op: add, others: "{{ one }}"}, reciprocal]}
 
   - name: nearly_a_gelu
@@ -255,3 +255,37 @@ cases:
       dtype: f32
       shape: [96]
       steps: [{op: mul, others: "{{ slope }}"}, {op: [maximum, minimum], of: [x, _]}]
+
+  # A product in a wider type, shifted and narrowed again, is the product's high half for one shift only.
+  - name: widened_shifted_and_narrowed
+    matrix: {by: [[i8, 8], [i8, 7], [i16, 16], [i16, 9]]}
+    sketch:
+      dtype: "{{ by[0] }}"
+      shape: [96]
+      steps:
+        - {op: cast, name: a, to: i32}
+        - {op: cast, of: y, to: i32}
+        - {op: [mul, add], of: [a, _]}
+        - {op: [logical_right_shift, arithmetic_right_shift], others: "{{ by[1] }}"}
+        - {op: cast, to: "{{ by[0] }}"}
+
+  # (8 * x + y) / 4 is not 2 * x + y / 4 where the division truncates.
+  - name: multiple_plus_a_rest
+    matrix: {factor: [4, 8, 6]}
+    sketch:
+      dtype: i32
+      shape: [96]
+      inputs: {x: {data: random, range: [-9, 9]}, y: {data: random, range: [-99, 99]}}
+      steps:
+        - {op: mul, others: "{{ factor }}"}
+        - {op: [add, sub], of: [_, y]}
+        - {op: [intdiv, arithmetic_right_shift, greater], others: 4}
+
+  # Many patterns take a constant of one element only. The two limits may cross.
+  - name: two_scalars
+    matrix: {dtype: [i32, f32], constants: [[2, 5], [5, 2]]}
+    sketch:
+      shape: [96]
+      steps:
+        - {op: &scalar_ops [add, mul, maximum, minimum], others: {shape: [1], values: "{{ constants[0] }}", const: true}}
+        - {op: *scalar_ops, others: {shape: [1], values: "{{ constants[1] }}", const: true}}

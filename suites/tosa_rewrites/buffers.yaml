@@ -151,3 +151,98 @@ cases:
       dtype: f32
       data: random
       steps: [{op: negate, name: a}, {op: [matmul, conv2d], of: y}, {op: add, of: [_, a]}, {op: reverse, of: a}]
+
+  # The last reader of a value may work in place, but only if no earlier reader is a view, or is
+  # still to run, and only if the value is no output.
+  - name: two_readers
+    matrix:
+      first: {view: {op: [reshape, identity, slice]}, copy: {op: [abs, transpose, reduce_max, concat]}}
+      results: [[early, _], [early, _, shared]]
+    sketch:
+      dtype: f32
+      shape: [3, 3]
+      data: random
+      steps:
+        - {op: negate, name: shared}
+        - "{{ dict(first, name='early') }}"
+        - {op: [clamp, mul], of: shared}
+
+  - name: operand_is_a_view_of_the_other
+    matrix:
+      view: {row: {op: slice, args: {start: [0, 0], size: [1, 3]}}, column: {op: slice, args: {start: [0, 0], size: [3, 1]}}, turned: transpose, same: identity}
+      source: {input: {op: reshape, name: whole, args: {shape: [3, 3]}}, computed: {op: negate, name: whole}}
+    sketch:
+      dtype: f32
+      shape: [3, 3]
+      data: random
+      steps: ["{{ source }}", "{{ view }}", {op: [add, mul], at: each, others: whole}]
+
+  # The operands of a CONCAT lie inside its result, which is then changed, or they are.
+  - name: changed_inside_a_concat
+    matrix:
+      axis: [0, 1]
+      later:
+        operand_changed: [{op: add, of: a}, {op: reverse, of: joined}]
+        result_changed: [{op: add, of: joined}, {op: reverse, of: b}]
+        joined_again: [{op: concat, name: again, of: [joined, a], args: {axis: "{{ axis }}"}}, {op: abs, of: joined}]
+        piece_changed: [{op: slice, of: joined, args: {start: [0, 0], size: [2, 2]}}, abs, {op: reverse, of: joined}]
+    sketch:
+      dtype: f32
+      shape: [2, 2]
+      data: random
+      steps:
+        - {op: negate, name: a}
+        - {op: floor, name: b, of: y}
+        - {op: concat, name: joined, of: [a, b], args: {axis: "{{ axis }}"}}
+        - "{{ later }}"
+
+  # A result of the same number of elements is not of the same size in bytes, or of the same shape.
+  - name: buffer_of_another_type
+    matrix: {types: [[i8, i32], [f16, f32], [i32, f32], [f32, i8]]}
+    sketch:
+      dtype: "{{ types[0] }}"
+      shape: [2, 4]
+      data: random
+      steps: [reverse, {op: cast, to: "{{ types[1] }}"}, reverse, transpose, {op: cast, to: "{{ types[0] }}"}]
+
+  - name: unread_result_among_live_ones
+    matrix: {results: [[_], [_, imaginary]]}
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4]
+      steps:
+        - {op: fft2d, name: [real, imaginary]}
+        - {op: negate, name: a, of: real}
+        - {op: reverse, name: b}
+        - {op: abs, of: z}
+        - {op: add, of: [_, a]}
+        - {op: sub, of: [_, b]}
+
+  - name: skip_connection
+    matrix: {first: [null, reshape]}
+    sketch:
+      dtype: f32
+      shape: [1, 3, 3, 2]
+      steps:
+        - {op: conv2d, others: {const: true}}
+        - "{{ first }}"
+        - {op: clamp, name: skip, args: {min_val: -9, max_val: 9}}
+        - op: [clamp, add, conv2d]
+        - {op: conv2d, others: {const: true}}
+        - {op: [add, concat], at: each, others: skip}
+
+  # The sum could accumulate in the addend's buffer, if nothing else needed the addend.
+  - name: addend_outlives_the_sum
+    matrix:
+      form:
+        returned: {then: null, results: [sum, z]}
+        returned_as_a_copy: {then: {op: [identity, reshape], of: z}, results: [sum, _]}
+        read_later: {then: {op: sub, of: [z, sum]}, results: [_]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      steps:
+        - {op: [matmul, mul], of: [x, y]}
+        - {op: add, name: sum, at: each, others: z}
+        - "{{ form.then }}"
+      results: "{{ form.results }}"

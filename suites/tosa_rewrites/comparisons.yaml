@@ -133,7 +133,7 @@ cases:
       results: [_]
 
   - name: select_by_a_negation
-    matrix: {dtype: [i8, f32, bool], first: [identity, logical_not]}
+    matrix: {dtype: [i8, f32, bool], first: [null, logical_not]}
     sketch:
       shape: [3, 4]
       inputs: {x: {dtype: bool, shape: [3, 1]}, z: {shape: [1, 4]}}
@@ -144,6 +144,9 @@ cases:
       dtype: bool
       shape: [32]
       steps: [{op: logical_not, name: negated}, {op: select, of: [negated, y, z]}, {op: select, of: [negated, z, y]}, {op: logical_and, of: [negated, y]}]
+
+  - name: negation_is_chosen
+    sketch: {dtype: bool, shape: [32], steps: [logical_not, {op: select, of: [y, _, z]}]}
 
   - name: nested_selects
     matrix: {outer: [[c, _, z], [c, z, _], [d, _, y], [d, x, _]]}

@@ -142,6 +142,9 @@ cases:
       skip_invalid: true
       steps: [{op: [reduction, reverse, concat], others: {const: true}, args: {axis: "{{ axis }}"}}]
 
+  - name: reciprocal_of_a_constant
+    sketch: {dtype: f32, shape: [96], inputs: {x: {const: true}}, steps: [reciprocal]}
+
   - name: constant_moved_twice
     matrix: {dtype: [bool, i8, f16]}
     sketch:

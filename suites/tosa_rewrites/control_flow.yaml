@@ -51,6 +51,22 @@ cases:
           - {op: reverse, of: y}
           - transpose
           - {op: cond_if, of: [c, _, early], args: *either}
+        same_node_inside_and_after:
+          - {op: cond_if, name: chosen, of: [c, x, y], args: *either}
+          - {op: sub, of: [x, y]}
+          - {op: abs, of: x}
+        constants_of_one_name:
+          - {op: add, name: a, others: 7}
+          - {op: cond_if, of: [c, a, y], args: {then_graph: {inputs: [b, d], steps: [{op: add, name: a, others: 8}]}, else_graph: {inputs: [b, d], steps: [{op: add, name: a, others: 9}]}}}
+        result_is_changed_and_its_operand_read:
+          - {op: negate, name: a}
+          - {op: cond_if, of: [c, a, y], args: {then_graph: {inputs: [a, b], results: [a]}, else_graph: {inputs: [a, b], steps: [abs]}}}
+          - {op: add, of: [_, y]}
+          - {op: reverse, of: a}
+        transposed_in_one_branch:
+          - transpose
+          - {op: cond_if, of: [c, _, y], args: {then_graph: {inputs: [a, b], steps: [transpose]}, else_graph: *subtract}}
+          - transpose
         one_operand_twice: [{op: cond_if, of: [c, x, x], args: *either}]
         nested:
           - {op: logical_not, name: d, of: c}
@@ -118,7 +134,7 @@ cases:
       steps:
         - op: while_loop
           of: [count, x, y]
-          args: {cond_graph: "{{ more }}", body_graph: {inputs: [n, a, b], steps: "{{ count_down + body.steps }}", results: "{{ body.results }}"}}
+          args: {cond_graph: "{{ more }}", body_graph: {inputs: [n, a, b], steps: ["{{ count_down }}", "{{ body.steps }}"], results: "{{ body.results }}"}}
 
   - name: loop_among_its_neighbours
     matrix:
@@ -126,10 +142,10 @@ cases:
       const: [false]
       form:
         # The second tensor is needed inside, though nothing reads its last value.
-        state_is_dead_outside: {of: [count, x, y], then: identity, results: [first]}
-        only_the_last_is_read: {of: [count, x, y], then: identity, results: [second]}
+        state_is_dead_outside: {of: [count, x, y], then: null, results: [first]}
+        only_the_last_is_read: {of: [count, x, y], then: null, results: [second]}
         start_is_read_later: {of: [count, start, y], then: {op: sub, of: [first, start]}, results: [_]}
-        one_start_twice: {of: [count, start, start], then: identity, results: [first, second]}
+        one_start_twice: {of: [count, start, start], then: null, results: [first, second]}
         starts_from_zeros: {of: [count, zeros, zeros], then: {op: add, of: [zeros, x]}, results: [first, second, _]}
     let: *counting
     sketch:
@@ -152,7 +168,7 @@ cases:
 
   # The number of turns is known when compiling, and is easy to get wrong by one.
   - name: counted_loop
-    matrix: {test: [greater, greater_equal], span: [[0, 3, 1], [0, 7, 3], [0, 6, 3], [2, 2, 1], [5, 2, 1], [-3, 2, 2], [0, 17, 1]]}
+    matrix: {test: [greater, greater_equal], span: [[0, 3, 1], [0, 1, 1], [0, 1, 2], [0, 3, 2], [0, 7, 3], [0, 6, 3], [2, 2, 1], [5, 2, 1], [-3, 2, 2], [0, 17, 1]]}
     sketch:
       dtype: i32
       shape: [1]
@@ -166,6 +182,98 @@ cases:
               inputs: [i, a]
               steps: [{op: add, name: next, others: "{{ span[2] }}"}, {op: add, of: [a, a]}, {op: add, of: [_, i]}]
               results: [next, _]
+
+  # The bound and the step are carried by the loop, and one of them may change on the way.
+  - name: loop_with_carried_limits
+    matrix:
+      const: [true, false]
+      body:
+        fixed: {steps: null, results: [next, bound, step]}
+        bound_falls: {steps: {op: sub, of: [bound, 1]}, results: [next, _, step]}
+        step_grows: {steps: {op: add, of: [step, 1]}, results: [next, bound, _]}
+        counter_doubles: {steps: {op: mul, of: [i, 2]}, results: [_, bound, step]}
+        counter_steps_twice: {steps: {op: add, of: [next, step]}, results: [_, bound, step]}
+    sketch:
+      dtype: i32
+      shape: []
+      inputs: {x: 1, y: {values: 8, const: "{{ const }}"}, z: {values: 2, const: "{{ const }}"}}
+      steps:
+        - op: while_loop
+          of: [x, y, z]
+          args:
+            cond_graph: {inputs: [i, bound, step], steps: [{op: greater, of: [bound, i]}]}
+            body_graph: {inputs: [i, bound, step], steps: [{op: add, name: next, of: [i, step]}, "{{ body.steps }}"], results: "{{ body.results }}"}
+
+  - name: loop_with_another_test
+    matrix:
+      dtype: [i32, f32]
+      test:
+        down: [{op: greater, others: -2}]
+        until_equal: [{op: equal, others: -1}, logical_not]
+        two_limits: [{op: greater, name: first, others: -9}, {op: greater, of: [20, a]}, {op: logical_and, of: [first, _]}]
+        never: [{op: greater, of: [1, 2]}]
+    sketch:
+      shape: []
+      inputs: {start: 5, x: {values: 3}}
+      steps:
+        - op: while_loop
+          of: [start, x]
+          args:
+            cond_graph: {inputs: [i, a], steps: "{{ test }}"}
+            body_graph: {inputs: [i, a], steps: [{op: sub, name: next, others: 2}, {op: add, of: [a, a]}], results: [next, _]}
+
+  # A scan reads row i and writes row i. Its result starts as a constant, or as the tensor that it reads.
+  - name: scan
+    matrix: {start: [zeros, x], row: [i, next]}
+    sketch:
+      dtype: i32
+      shape: [1, 4, 2]
+      inputs: {first: {shape: [1, 1], values: 0, const: true}, zeros: 0, x: {data: random, range: [-99, 99]}}
+      steps:
+        - op: while_loop
+          name: [count, source, written]
+          of: [first, x, "{{ start }}"]
+          args:
+            cond_graph: {inputs: [i, a, b], steps: [{op: greater, of: [3, i]}]}
+            body_graph:
+              inputs: [i, a, b]
+              steps: [{op: add, name: next, others: 1}, {op: gather, of: [a, i]}, negate, {op: scatter, of: [b, "{{ row }}", _]}]
+              results: [next, a, _]
+      results: [written]
+
+  # The value from outside is last read early in the body, and is needed again in the next turn.
+  - name: invariant_outlives_a_turn
+    matrix: {turns: [3], const: [false], dtype: [i32]}
+    let: *counting
+    sketch:
+      shape: [3, 3]
+      inputs: *state
+      steps:
+        - {op: negate, name: outside, of: y}
+        - op: while_loop
+          name: [left, last, kept]
+          of: [count, x, outside]
+          args:
+            cond_graph: "{{ more }}"
+            body_graph:
+              inputs: [n, a, b]
+              steps: ["{{ count_down }}", {op: add, of: [b, a]}, transpose, abs, reverse, {op: sub, of: [_, a]}]
+              results: [fewer, _, b]
+      results: [last]
+
+  # Two sums start from equal values, which a compiler keeps once.
+  - name: two_accumulators
+    matrix: {turns: [2], const: [false], starts: [[zeros, same_zeros], [cleared, also_cleared]]}
+    let: *counting
+    sketch:
+      dtype: i32
+      shape: [3, 3]
+      inputs: {<<: *state, zeros: 0, same_zeros: 0}
+      steps:
+        - {op: mul, name: cleared, others: 0}
+        - {op: mul, name: also_cleared, of: y, others: 0}
+        - {op: while_loop, name: [left, first, second], of: [count, "{{ starts[0] }}", "{{ starts[1] }}"], args: {cond_graph: "{{ more }}", body_graph: *both_change}}
+      results: [first, second]
 
   - name: loop_ends_by_its_data
     sketch:
@@ -196,7 +304,7 @@ cases:
       steps:
         - op: while_loop
           of: [count, x, y]
-          args: {cond_graph: "{{ more }}", body_graph: {inputs: [n, a, b], steps: "{{ count_down + inner }}", results: [fewer, _, b]}}
+          args: {cond_graph: "{{ more }}", body_graph: {inputs: [n, a, b], steps: ["{{ count_down }}", "{{ inner }}"], results: [fewer, _, b]}}
 
   - name: twin_loops
     matrix: {turns: [2], const: [false]}
@@ -285,7 +393,7 @@ cases:
           of: [count, x]
           args:
             cond_graph: {inputs: [n, a], steps: [{op: greater, others: 0}]}
-            body_graph: {inputs: [n, a], steps: "{{ [dict(op='sub', name='fewer', others=1)] + body }}", results: [fewer, _]}
+            body_graph: {inputs: [n, a], steps: [{op: sub, name: fewer, others: 1}, "{{ body }}"], results: [fewer, _]}
         - {<<: *read, name: after}
 
   - name: variable_ends_a_loop
@@ -300,3 +408,27 @@ cases:
           args:
             cond_graph: {inputs: [a], steps: [*read, reduce_max, {op: greater, of: [20, _]}]}
             body_graph: {inputs: [a], steps: [*read, {op: add, at: both}, *write, {op: add, of: [a, _]}]}
+
+  # A write of a constant may leave the loop only if the loop runs. A sketch cannot write a constant.
+  - name: constant_written_in_a_counted_loop
+    matrix: {bound: [0, 2], const: [true, false]}
+    inputs:
+      start: {dtype: i32, values: 0, const: "{{ const }}"}
+    graph:
+      - {op: variable, attrs: {name: v, var_shape: [2], type: FP32, initial_value: {dtype: f32, values: [1, 2]}}}
+      - op: while_loop
+        name: count
+        inputs: {input_list: [start]}
+        attrs:
+          cond_graph:
+            inputs: [i]
+            graph: [{op: greater, name: more, inputs: {input1: {dtype: i32, values: "{{ bound }}"}, input2: i}}]
+            results: more
+          body_graph:
+            inputs: [i]
+            graph:
+              - {op: variable_write, inputs: {input1: {dtype: f32, values: [7, 8]}}, attrs: {name: v}}
+              - {op: add, name: next, inputs: {input1: i, input2: {dtype: i32, values: 1}}}
+            results: next
+      - {op: variable_read, name: after, attrs: {name: v}}
+    results: [count, after]

@@ -143,6 +143,7 @@ cases:
       layout:
         stated: {shapes: [[5, 7], [1, 2], [3, 4]], dynamic: [[0, 1]]}
         whole_axis: {shapes: [[5, 7], [0, 2], [5, 4]], dynamic: [[0], [], [0]]}
+        of_a_static_tensor: {shapes: [[5, 7], [1, 2], [4, 5]], dynamic: [[], [], [0, 1]]}
         to_the_end: {shapes: [[5, 7], [1, 2], [4, 5]], dynamic: [[0, 1], [], [0, 1]]}
     generate: {dtype: f32}
 

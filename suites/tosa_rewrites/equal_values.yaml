@@ -147,3 +147,48 @@ cases:
       dtype: f32
       steps: [{op: fft2d, name: [real, imaginary]}, {op: abs, of: real}, {op: abs, of: imaginary}]
       shape: [1, 4, 4]
+
+  # The two chains look alike, but for one argument at their start.
+  - name: alike_but_for_their_start
+    matrix: {form: [[add, 2, 3], [mul, y, z]]}
+    sketch:
+      dtype: f32
+      shape: [4, 4]
+      data: random
+      steps:
+        - {op: "{{ form[0] }}", others: "{{ form[1] }}"}
+        - abs
+        - reduce_sum
+        - {op: "{{ form[0] }}", of: x, others: "{{ form[2] }}"}
+        - abs
+        - reduce_sum
+
+  - name: other_operator
+    matrix: {dtype: [i32, f32], ops: [[add, sub], [maximum, minimum], [greater, greater_equal], [reduce_max, reduce_min], [abs, negate]]}
+    sketch:
+      shape: [4, 8]
+      data: repeats
+      steps: [{op: "{{ ops[0] }}", others: y}, {op: "{{ ops[1] }}", of: x, others: y}]
+
+  # Of two equal nodes, one is changed or returned, and the other must keep its value.
+  - name: equal_nodes_part_ways
+    matrix: {results: [[_, first], [_, second], [first, second]]}
+    sketch:
+      dtype: f32
+      shape: [4, 4]
+      data: random
+      steps: [{op: negate, name: first}, {op: negate, name: second, of: x}, {op: add, of: [first, y]}, {op: mul, of: [_, second]}]
+
+  - name: weights_of_the_same_bytes
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4, 1]
+      inputs:
+        wide: {shape: [1, 1, 4, 1], values: &weights [1, 2, 3, 4], const: true}
+        tall: {shape: [1, 4, 1, 1], values: *weights, const: true}
+        square: {shape: [1, 2, 2, 1], values: *weights, const: true}
+        bias: [0.5]
+      steps:
+        - {op: conv2d, of: [x, wide, bias]}
+        - {op: conv2d, of: [x, tall, bias]}
+        - {op: conv2d, of: [x, square, bias]}

@@ -72,6 +72,8 @@ cases:
           - {op: reshape, args: {shape: [2, 2, 2, 2, 4]}}
           - {op: transpose, args: {perms: [0, 2, 4, 1, 3]}}
           - {op: reshape, args: {shape: [2, 2, 16]}}
+        two_reshapes: [{op: reshape, args: {shape: [64]}}, {op: reshape, args: {shape: [2, 32]}}]
+        two_equal_paddings: [pad, {op: pad, args: {pad_const: 0}}]
         same_reverse: [reverse, reverse]
         other_reverse: [reverse, {op: reverse, args: {axis: 2}}]
         reverse_across_a_transpose: [reverse, transpose, reverse]
@@ -95,7 +97,7 @@ cases:
   - name: slice_of_a_pad
     matrix:
       dtype: [f32]
-      span: {the_input: [2, 4], one_early: [1, 4], one_late: [3, 4], from_zero: [0, 4], inside: [3, 2], around: [1, 7], before: [0, 2], well_before: [0, 1], after: [6, 2], well_after: [7, 2]}
+      span: {the_input: [2, 4], one_early: [1, 4], one_late: [3, 4], from_zero: [0, 4], inside: [3, 2], around: [1, 7], before: [0, 2], well_before: [0, 1], after: [6, 2], well_after: [7, 2], whole: [0, 9]}
     sketch:
       shape: [2, 4]
       data: random
@@ -326,3 +328,169 @@ cases:
         i: {values: [[4, 0, 2]], const: "{{ const }}"}
         j: {values: [[2, 3, 4]], const: "{{ const }}"}
         k: {values: [[1, 2, 0]], const: "{{ const }}"}
+
+  # An axis of size 1 comes or goes between two transposes, which may then cancel or not.
+  - name: unit_axis_among_transposes
+    matrix:
+      form:
+        dropped_and_cancelling: [[3, 1, 3], [2, 1, 0], [3, 3], [1, 0]]
+        dropped: [[3, 1, 3, 3], [0, 2, 3, 1], [3, 3, 3], [0, 2, 1]]
+        dropped_first: [[1, 3, 3, 3], [0, 3, 1, 2], [3, 3, 3], [1, 2, 0]]
+        added: [[3, 3, 3], [0, 2, 1], [3, 3, 1, 3], [0, 2, 3, 1]]
+        added_first: [[3, 3, 3], [2, 0, 1], [1, 3, 3, 3], [0, 3, 1, 2]]
+        moved: [[1, 3, 3], [0, 2, 1], [3, 3, 1], [0, 2, 1]]
+        merged: [[2, 2, 3], [2, 0, 1], [3, 4], [1, 0]]
+        merged_across: [[2, 2, 2], [1, 2, 0], [2, 4], [1, 0]]
+        split: [[4, 4], [1, 0], [2, 2, 4], [2, 1, 0]]
+      between: [null, abs]
+    sketch:
+      dtype: f32
+      shape: "{{ form[0] }}"
+      data: random
+      steps:
+        - {op: transpose, args: {perms: "{{ form[1] }}"}}
+        - "{{ between }}"
+        - {op: reshape, args: {shape: "{{ form[2] }}"}}
+        - {op: transpose, args: {perms: "{{ form[3] }}"}}
+
+  # The second undoes the shape of the first, but not its order.
+  - name: shape_comes_back
+    matrix:
+      steps:
+        transposed_then_reshaped: [{op: transpose, args: {perms: [1, 0]}}, {op: reshape, args: {shape: [2, 6]}}]
+        reshaped_then_transposed: [{op: reshape, args: {shape: [6, 2]}}, {op: transpose, args: {perms: [1, 0]}}]
+        tiled_then_sliced: [{op: tile, args: {multiples: [2, 1]}}, {op: slice, args: {start: [1, 0], size: [2, 6]}}]
+        reversed_in_groups: [{op: reshape, args: {shape: [4, 3]}}, {op: reverse, args: {axis: 1}}, {op: reshape, args: {shape: [2, 6]}}]
+        sliced_in_groups: [{op: reshape, args: {shape: [4, 3]}}, {op: slice, args: {start: [0, 1], size: [4, 2]}}, {op: reshape, args: {shape: [2, 4]}}]
+        padded_in_groups: [{op: reshape, args: {shape: [4, 3]}}, {op: pad, args: {padding: [0, 0, 1, 0]}}, {op: reshape, args: {shape: [2, 8]}}]
+        joined_in_groups: [{op: reshape, args: {shape: [4, 3]}}, {op: concat, args: {axis: 1}}, {op: reshape, args: {shape: [2, 12]}}]
+        padded_and_cropped_across: [{op: pad, args: {padding: [0, 0, 1, 1]}}, {op: transpose, args: {perms: [1, 0]}}, {op: slice, args: {start: [1, 0], size: [6, 2]}}]
+    sketch: {dtype: f32, shape: [2, 6], data: random}
+
+  - name: three_in_a_row
+    matrix: {first: &moves [transpose, slice, pad, reverse, tile]}
+    sketch: {dtype: i8, shape: [3, 3, 3], data: random, steps: ["{{ first }}", {op: *moves}, "{{ first }}"]}
+
+  - name: one_of_two_operands_transposed
+    matrix: {second: {same_value: a, input: y, inverse: b}, perms: [[2, 0, 1], [1, 2, 0]]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - {op: transpose, name: b, of: y, args: {perms: [2, 0, 1]}}
+        - {op: transpose, name: a, of: x}
+        - {op: [sub, concat], of: [a, "{{ second }}"]}
+        - {op: transpose, args: {perms: "{{ perms }}"}}
+      results: [_]
+
+  - name: two_transposed_operands_that_broadcast
+    matrix: {other: [[1, 3, 3], [3, 1, 1]]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      inputs: {y: {shape: "{{ other }}"}}
+      steps:
+        - {op: &views [transpose, reverse], name: a}
+        - {op: *views, of: y}
+        - {op: sub, of: [a, _]}
+        - {op: transpose, args: {perms: [2, 0, 1]}}
+
+  - name: transpose_with_two_readers
+    matrix: {other: {elementwise: abs, inverse: {op: transpose, args: {perms: [2, 0, 1]}}, same: transpose}}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - {op: transpose, name: turned}
+        - "{{ other }}"
+        - {op: [transpose, reshape, slice, pad, reduce_max, abs], of: turned}
+        - {op: transpose, args: {perms: [2, 0, 1]}}
+
+  - name: does_nothing_in_between
+    matrix:
+      step:
+        transpose: {op: transpose, args: {perms: [0, 1]}}
+        reshape: {op: reshape, args: {shape: [3, 3]}}
+        slice: {op: slice, args: {start: [0, 0], size: [3, 3]}}
+        pad: {op: pad, args: {padding: [0, 0, 0, 0]}}
+        concat: {op: concat, of: _}
+    sketch:
+      dtype: f32
+      shape: [3, 3]
+      data: random
+      steps: [{op: transpose, name: before}, "{{ step }}", {op: [transpose, sub], others: before}, {op: abs, of: before}]
+
+  # The operator between the transposes drops an axis, or reads by one.
+  - name: transposes_round_a_change_of_rank
+    matrix: {perms: [[1, 2, 0], [2, 1, 0]], axis: [0, 1, 2]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - {op: transpose, args: {perms: "{{ perms }}"}}
+        - {op: argmax, args: {axis: "{{ axis }}"}}
+        - {op: transpose, args: {perms: [1, 0]}}
+
+  - name: operands_reshaped_from_other_shapes
+    matrix: {shapes: [[[2, 6], [3, 4], [4, 3], [4, 3]], [[2, 6], [2, 6], [12, 1], [1, 12]], [[4], [4], [4, 1], [1, 4]], [[2, 6], [1, 6], [2, 2, 3], [2, 1, 3]]]}
+    sketch:
+      dtype: f32
+      data: random
+      inputs: {x: {shape: "{{ shapes[0] }}"}, y: {shape: "{{ shapes[1] }}"}}
+      steps:
+        - {op: reshape, name: a, args: {shape: "{{ shapes[2] }}"}}
+        - {op: reshape, of: y, args: {shape: "{{ shapes[3] }}"}}
+        - {op: [sub, mul], of: [a, _]}
+
+  - name: chain_between_transposes
+    matrix: {other: [[1, 1, 3], [3, 3, 3]]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - transpose
+        - {op: mul, name: scaled, others: {shape: "{{ other }}", const: true}}
+        - op: [clamp, pad, reduce_sum, reverse]
+        - {op: add, others: {shape: [1, 1, 3], const: true}}
+        - {op: transpose, args: {perms: [2, 0, 1]}}
+
+  # The transposes would cancel if the RESHAPE between them left the sides alone.
+  - name: transposes_round_a_reshape
+    matrix:
+      form:
+        matrix: [[2, 6], [1, 0], [3, 4]]
+        sides_swapped: [[2, 3], [1, 0], [2, 3]]
+        same_sides: [[2, 3], [1, 0], [3, 2]]
+        batched: [[2, 2, 6], [0, 2, 1], [2, 3, 4]]
+        batch_regrouped: [[2, 2, 6], [0, 2, 1], [4, 3, 2]]
+    sketch:
+      dtype: f32
+      shape: "{{ form[0] }}"
+      data: random
+      steps:
+        - {op: transpose, args: {perms: "{{ form[1] }}"}}
+        - {op: reshape, args: {shape: "{{ form[2] }}"}}
+        - {op: transpose, args: {perms: "{{ form[1] }}"}}
+
+  # The constant's axis has the same number and size on both sides of the RESHAPE, and is another axis.
+  - name: axis_seems_to_survive_a_reshape
+    matrix:
+      form:
+        moved: [[2, 3, 4], [4, 3, 2], [1, 3, 1]]
+        kept: [[2, 3, 4], [2, 3, 2, 2], [1, 3, 1, 1]]
+        unit_axis_added: [[3, 3, 3], [1, 3, 3, 3], [1, 3, 1, 1]]
+        unit_axis_dropped: [[1, 3, 3, 3], [3, 3, 3], [1, 1, 3]]
+      order: [after, before]
+    let:
+      view: {op: reshape, args: {shape: "{{ form[1] if order == 'after' else form[0] }}"}}
+      arithmetic: {op: [add, mul], others: {shape: "{{ form[2] }}", const: true}}
+    sketch:
+      dtype: f32
+      shape: "{{ form[0] if order == 'after' else form[1] }}"
+      data: random
+      steps: "{{ [view, arithmetic] if order == 'after' else [arithmetic, view] }}"

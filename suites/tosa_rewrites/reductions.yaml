@@ -128,3 +128,38 @@ cases:
         - {op: sub, of: [columns, rows]}
         - {op: reshape, name: turned, of: rows, args: {shape: [1, 4]}}
         - {op: sub, of: [x, turned]}
+
+  # Front ends drop the reduced axis with a RESHAPE, after which the other axes have other numbers.
+  - name: reduced_squeezed_and_reduced
+    matrix: {axes: [[0, 0], [0, 1], [1, 1], [2, 0]]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - {op: &both [reduce_sum, reduce_max], args: {axis: "{{ axes[0] }}"}}
+        - {op: reshape, args: {shape: [3, 3]}}
+        - {op: *both, args: {axis: "{{ axes[1] }}"}}
+
+  - name: transposed_reduced_and_squeezed
+    matrix: {perms: [[1, 2, 0], [2, 1, 0], [1, 0, 2]], axis: [0, 1, 2]}
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3]
+      data: random
+      steps:
+        - {op: transpose, args: {perms: "{{ perms }}"}}
+        - {op: reduce_sum, args: {axis: "{{ axis }}"}}
+        - {op: reshape, args: {shape: [3, 3]}}
+
+  - name: broadcast_then_reduced
+    matrix: {axis: [0, 1]}
+    sketch:
+      dtype: f32
+      shape: [1, 3]
+      data: random
+      steps:
+        - {op: tile, args: {multiples: [3, 1]}}
+        - {op: [reduce_sum, reduce_product, argmax], args: {axis: "{{ axis }}"}}
+        - {op: add, of: y, others: {shape: [3, 1]}}
+        - {op: reduce_sum, args: {axis: "{{ axis }}"}}

@@ -6,20 +6,21 @@
 import numpy as np
 
 from tests.suite_power.faults import counts, wide, windows
-from tests.suite_power.planted import Fault, Planted
+from tests.suite_power.planting import FaultyBackend
+from tests.suite_power.sites import fault_of
 from tosa_harness import CompileError
 from tosa_harness.tosa.types import unsigned
 
 FAULTS = {}
 
 
-class Faulty(Planted):
+class Faulty(FaultyBackend):
     def __init__(self, fault):
         super().__init__(FAULTS[fault])
 
 
 def plant(name, op, wrong, when=lambda s: True):
-    FAULTS[name] = Fault(op, when, wrong)
+    FAULTS[name] = fault_of(op, when, wrong)
 
 
 def is_float(s):

@@ -48,11 +48,11 @@ def failures(done):
 
 def test_each_fault_has_one_cause_in_all_its_cases_at_any_seed(tmp_path):
     targets = "".join(
-        f"  {name}: {{suite: {FAULTS[name].op}, include: ['*'], seed: {seed},"
+        f"  {name}: {{suite: {FAULTS[name].ops[0]}, include: ['*'], seed: {seed},"
         f" backend: '{HERE}.faults:Faulty', options: {{fault: {name}}}}}\n"
         for seed, name in enumerate(PLANTED)
     )
-    for op in {FAULTS[name].op for name in PLANTED}:
+    for op in {FAULTS[name].ops[0] for name in PLANTED}:
         write(tmp_path / op / f"{op}.yaml", (SUITE / f"{op}.yaml").read_text())
     write(tmp_path / "BUILD.yaml", f"targets:\n{targets}")
     chosen = [f"--target={name}" for name in PLANTED]
@@ -210,7 +210,7 @@ def planted_results(tmp_path, fault, *tests):
 def test_a_place_is_named_only_if_values_and_chance_cannot_explain_it(
     tmp_path, fault, values, place
 ):
-    manifest(tmp_path / "t.yaml", unary(FAULTS[fault].op, values=str(values)))
+    manifest(tmp_path / "t.yaml", unary(FAULTS[fault].ops[0], values=str(values)))
     [result] = planted_results(tmp_path, fault, "t.yaml")
     found = re.search(r"in the (last|first|indices)[^;(]*", result["why"])
     assert (found and found[0].strip()) == place, result["why"]

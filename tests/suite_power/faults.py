@@ -6,21 +6,22 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tests.suite_power.planted import Fault, Planted
+from tests.suite_power.planting import FaultyBackend
+from tests.suite_power.sites import fault_of
 
 FAULTS = {}
 
 
-class Faulty(Planted):
-    def __init__(self, fault=None):
-        super().__init__(FAULTS[fault] if fault else None)
+class Faulty(FaultyBackend):
+    def __init__(self, fault):
+        super().__init__(FAULTS[fault])
 
 
 def fault(op, when=lambda s: True):
     """Enter a function that gives the wrong result of `op`, at each site `s` where `when` holds."""
 
     def enter(wrong):
-        FAULTS[wrong.__name__] = Fault(op, when, wrong)
+        FAULTS[wrong.__name__] = fault_of(op, when, wrong)
         return wrong
 
     return enter

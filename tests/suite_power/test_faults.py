@@ -6,6 +6,7 @@ from itertools import islice
 import pytest
 
 from tests.suite_power.faults import FAULTS, Faulty
+from tosa_backends.reference import ReferenceBackend
 from tosa_harness.cases import files
 from tosa_harness.engine.attempt import Attempt
 from tosa_harness.judge.judge import Judge
@@ -23,13 +24,13 @@ def cases_by_op():
 
 def cases_that_reach(name, cases_by_op):
     fault = FAULTS[name]
-    for case in cases_by_op[fault.op]:
-        if any(fault.applies(graph, node) for graph, node in case.outline().walk()):
+    for case in cases_by_op[fault.ops[0]]:
+        if fault.fires_in(case.outline()):
             yield case
 
 
 def attempt(case, fault=None):
-    return Attempt(Judge(case.trial(0)), Faulty(fault)).once()
+    return Attempt(Judge(case.trial(0)), Faulty(fault) if fault else ReferenceBackend()).once()
 
 
 @pytest.mark.parametrize("name", FAULTS)

@@ -18,6 +18,7 @@ OTHER_MEANINGS = {
     "formats/flatbuffer/reader.py": {"variable"},  # a field of the file's tensors
     "formats/flatbuffer/schema.py": {"variable"},
     "formats/flatbuffer/writer.py": {"variable"},
+    "tosa/examples.py": {"pad"},  # an attribute
     "tosa/record.py": {"custom"},  # a role
     "tosa/shapes.py": {"pad"},  # an attribute
 }

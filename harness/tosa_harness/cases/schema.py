@@ -181,7 +181,7 @@ class StepSpec(StrictModel):
     twins: bool = Field(False, description="Adds copies of the node that differ in one argument")
 
 
-Steps = list[Annotated[StepSpec, BeforeValidator(_step_keys)]]
+Steps = Several[Annotated[StepSpec, BeforeValidator(_step_keys)]]
 
 
 class SketchRegionSpec(StrictModel):
