@@ -4,7 +4,7 @@ Each public function but `truncated` yields the rivals of one kind of mistake, a
 cannot have it. `order.py` puts them in order. `call` is the op on the operands to try.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache, partial
@@ -124,26 +124,32 @@ def _kept_terms(length: int) -> Iterator[tuple[str, slice]]:
     yield "of leaving out the first term", slice(1, None)
 
 
+def _signature(record: Operator, mode: Mode) -> Hashable:
+    """Return what two operators must share for one to stand in for the other in a type mode."""
+    pairs = zip(record.operands, mode.inputs, strict=False)
+    data = tuple(dtype for operand, dtype in pairs if not operand.constant)
+    return data, mode.outputs, record.is_elementwise, record.only_moves
+
+
+@cache
+def _signatures(record: Operator) -> frozenset[Hashable]:
+    return frozenset(_signature(record, mode) for mode in record.modes)
+
+
 @cache
 def _same_signature(records: tuple[Operator, ...], op: Operator, mode: Mode) -> list[Operator]:
     """List the other operators that take the same data operands and give the same type.
 
     Those whose names are most like the op's come first, as they are the easiest to mistake for it.
     """
-
-    def signature(record: Operator, types: Mode) -> object:
-        pairs = zip(record.operands, types.inputs, strict=False)
-        data = [dtype for operand, dtype in pairs if not operand.constant]
-        return data, types.outputs, record.is_elementwise, record.only_moves
-
-    wanted = signature(op, mode)
+    wanted = _signature(op, mode)
     others = [
         record
         for record in records
         if record is not op
         and record.role == "compute"
         and all(operand.single or not operand.constant for operand in record.operands)
-        and any(signature(record, one) == wanted for one in record.modes)
+        and wanted in _signatures(record)
     ]
     return sorted(others, key=lambda other: -_likeness(op.name, other.name))
 
