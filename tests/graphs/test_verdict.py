@@ -222,6 +222,23 @@ def test_a_flushed_zero_keeps_its_sign(tmp_path):
     assert statuses(found) == {"right": ["pass"] * 4, "wrong": ["mismatch", "pass"] * 2}
 
 
+def test_a_subnormal_maximum_may_be_a_zero_of_either_sign(tmp_path):
+    write(
+        tmp_path / "t.yaml",
+        """
+        op: maximum
+        cases:
+          - name: first
+            matrix: {x: [1e-40, 1e-30]}
+            inputs:
+              input1: {dtype: f32, values: ["{{ x }}", 1e-40]}
+              input2: {dtype: f32, values: [-1, -1]}
+        """,
+    )
+    found = on_targets(tmp_path, "t.yaml", zero=wrong("FirstIsNegativeZero"))
+    assert statuses(found) == {"zero": ["pass", "mismatch"]}
+
+
 def test_a_tolerance_switches_no_other_check_off(tmp_path):
     write(
         tmp_path / "dot.yaml",

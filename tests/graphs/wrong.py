@@ -59,6 +59,12 @@ class FlushesToPositiveZero(Wrapped):
         return [np.where(abs(one) < tiny, np.float32(0), one) for one in results]
 
 
+class FirstIsNegativeZero(Wrapped):
+    def compute(self, graph, node, operands):
+        [result] = super().compute(graph, node, operands)
+        return [np.concatenate([np.float32([-0.0]), result[1:]])]
+
+
 class BiasedDotProducts(Wrapped):
     """Each result is too large by half of what its bound allows."""
 

@@ -60,10 +60,18 @@ class FloatRule(ABC):
 
 @dataclass(frozen=True)
 class Ordering(FloatRule):
-    """Exact, for operators that compare. As -0 equals +0, a zero may have either sign."""
+    """Exact, for operators that compare. As -0 equals +0, a zero may have either sign.
+
+    These operators' pages also allow a zero of either sign for each result that is subnormal.
+    """
 
     def bound(self, call: Call, result: Tensor) -> Bound:
-        return Bound("exact, with either sign of zero", result.astype(np.float64), 0.0)
+        dtype, expected = call.types.output, result.astype(np.float64)
+        bound = Bound("exact, with either sign of zero", expected, 0.0)
+        subnormal = (expected != 0) & (np.abs(expected) < dtype.normal_min)
+        if dtype.may_flush and subnormal.any():
+            return replace(bound, also=(np.where(subnormal, 0.0, expected),))
+        return bound
 
     def is_exact(self, call: Call) -> bool:
         """Say yes even for floats, since the sign of a zero does not count."""
