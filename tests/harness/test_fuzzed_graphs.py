@@ -142,7 +142,7 @@ class Narrow(Backend):
             assert node.op != "matmul" or node.inputs[1] in region.constants
         assert within_claims(graph, ["PRO-INT"]) and not graph.dynamic
         assert all(tensor.dtype == np.int8 for tensor in inputs.values())
-        assert graph.types[graph.outputs[0]].dtype in ("i8", "i32")
+        assert {graph.types[name].dtype for name in graph.outputs} <= {"i8", "i32"}
         return load_backend("reference").run(graph, inputs)
 
 
@@ -166,6 +166,14 @@ def test_every_graph_keeps_to_the_targets_keys(tmp_path):
     ops = [f"--op={op}" for op in (*QUICK_OPS, "matmul")]
     done = fuzz(tmp_path, "--target=narrow", "--cases=40", *ops)
     assert (done.code, "40 runs (40 pass)" in done.output) == (0, True), done.output
+
+
+def test_an_operand_that_the_target_makes_a_constant_is_one_in_the_finding(tmp_path):
+    picky = f"backend: {HERE}:Picky, options: {{op: add}}, constants: [input2]"
+    write(tmp_path / "BUILD.yaml", f"targets: {{t: {{suite: ., include: ['*'], {picky}}}}}")
+    assert fuzz(tmp_path, "--target=t", "--op=add", "--max-ops=1", "--cases=1").code == 1
+    [case] = read_cases(tmp_path / "findings/t_error_add.yaml")
+    assert case.graph.nodes[0].inputs[1] not in case.graph.inputs
 
 
 def test_control_flow_alone_is_refused(tmp_path):

@@ -25,6 +25,7 @@ from tosa_harness.formats.mlir.spelling import LLVM
 from tosa_harness.hunt import edits, shrink
 from tosa_harness.saving import save
 from tosa_harness.targets.build import TargetSpec
+from tosa_harness.targets.interface import with_constants
 from tosa_harness.targets.lists import narrowed_by
 from tosa_harness.tosa.errors import Refused, Unpredictable, Unsupported
 from tosa_harness.tosa.execute import array_walker
@@ -87,7 +88,8 @@ class Reduction:
         at, fruitless = 0, 0
         while fruitless < len(steps):
             to_beat = shrink.size(self.trial)
-            for candidate in steps[at]():
+            # What the target makes a constant stays one, so that the reproducer fails anywhere.
+            for candidate in (with_constants(one, self.spec.constants) for one in steps[at]()):
                 if time.monotonic() > deadline:
                     return False
                 if shrink.size(candidate) >= to_beat:
