@@ -46,15 +46,15 @@ class Rewrite:
     """False if it fires on every valid graph of its operators."""
 
 
-def _pattern(name: str, *ops: str, holds_back: bool = True) -> Rewrite:
+def _pattern(name: str, *ops: str) -> Rewrite:
     """Describe a canonicalisation pattern that has a name by which to switch it on."""
-    return Rewrite(name, ops, f"canonicalize{{enable-patterns={name}}}", _FOLDS_ONLY, holds_back)
+    return Rewrite(name, ops, f"canonicalize{{enable-patterns={name}}}", _FOLDS_ONLY)
 
 
-def _only_pattern(name: str, *ops: str, holds_back: bool = True) -> Rewrite:
+def _only_pattern(name: str, *ops: str) -> Rewrite:
     """Describe a pattern that cannot be named, but is the only one left for its operators."""
     others = "canonicalize{disable-patterns=MaxPool2dIsNoOp}"
-    return Rewrite(name, ops, others, _FOLDS_ONLY, holds_back)
+    return Rewrite(name, ops, others, _FOLDS_ONLY)
 
 
 def _transform(name: str, pass_name: str, *ops: str) -> Rewrite:
@@ -78,7 +78,7 @@ REWRITES = (
     _pattern("ClampClampOptimization", "clamp", "clamp"),
     _pattern("ConcatOptimization", "concat"),
     _pattern("ConcatSliceOptimization", "concat", "slice"),
-    _pattern("ConsolidateTransposeOptimization", "transpose", "transpose", holds_back=False),
+    _pattern("ConsolidateTransposeOptimization", "transpose", "transpose"),
     _pattern("MaxPool2dIsNoOp", "max_pool2d"),
     _pattern("PadSliceOptimization", "pad", "slice"),
     # It needs a size of -1 on an axis that the result's type states.
@@ -101,9 +101,7 @@ REWRITES = (
         for op in ("reduce_all", "reduce_any", "reduce_max", "reduce_min", "reduce_sum")
     ),
     _transform("DepthwiseConv2DIsMul", _DECOMPOSE, "depthwise_conv2d"),
-    replace(
-        _transform("TransposeConv*Converter", _DECOMPOSE, "transpose_conv2d"), holds_back=False
-    ),
+    _transform("TransposeConv*Converter", _DECOMPOSE, "transpose_conv2d"),
     _transform("TosaReduceTransposes", "tosa-reduce-transposes", "transpose", "sub", "transpose"),
 )
 

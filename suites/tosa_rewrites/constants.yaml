@@ -145,6 +145,10 @@ cases:
   - name: reciprocal_of_a_constant
     sketch: {dtype: f32, shape: [96], inputs: {x: {const: true}}, steps: [reciprocal]}
 
+  - name: transpose_of_a_constant
+    matrix: {dtype: [bool, i8, f16]}
+    sketch: {shape: [2, 3, 4], inputs: {x: {const: true, data: random}}, steps: [transpose]}
+
   - name: constant_moved_twice
     matrix: {dtype: [bool, i8, f16]}
     sketch:

@@ -10,6 +10,7 @@ must show it in every run.
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,9 +21,12 @@ from tosa_harness.cases.sketches.parts import Part, side_by_side
 from tosa_harness.cases.sources import load, with_arrays, with_placeholders
 from tosa_harness.data import Recipe, generate_once
 from tosa_harness.tosa.data_constraints.operand import Span
-from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.errors import Unpredictable
+from tosa_harness.tosa.execute import execute
+from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.types import Tensor, round_to
 from tosa_harness.tosa.validate import call_of
 
 
@@ -99,9 +103,36 @@ def _valid_data(strand: Part, rng: np.random.Generator) -> dict[str, Tensor] | N
     recipes = _suited_recipes(strand)
     for ranges in (None, *(_NARROWER_RANGES if recipes else ())):
         attempt = _narrowed(recipes, ranges, graph) if ranges else recipes
-        if (generated := generate_once(graph, attempt, given, rng)) is not None:
+        generated = generate_once(graph, attempt, given, rng)
+        if generated is not None and _survives_legal_errors(graph, stated | generated):
             return stated | generated
     return None
+
+
+def _survives_legal_errors(graph: Graph, arrays: Mapping[str, Tensor]) -> bool:
+    """Say whether the REQUIREs on floats hold even if each result is at either end of its bound."""
+    if not any(record_for(region, node).requires for region, node in graph.walk()):
+        return True
+    inputs = {name: arrays[name] for name in graph.inputs}
+    try:
+        for end in (0, 1):
+            execute(with_arrays(graph, arrays), inputs, partial(_results_at_limit, end))
+    except Unpredictable:
+        return False
+    return True
+
+
+def _results_at_limit(
+    end: int, graph: Graph, node: Node, operands: Sequence[Tensor]
+) -> list[Tensor]:
+    """Return a node's results, with inexact floats at their lower limit (0) or their upper (1)."""
+    oracle = Evaluation.of(graph, node, operands)
+    dtypes = [graph.types[name].dtype for name in node.outputs]
+    with np.errstate(all="ignore"):
+        return [
+            round_to(dtype, bound.limits()[end]) if dtype.is_float and bound.is_inexact else result
+            for dtype, bound, result in zip(dtypes, oracle.bounds, oracle.results, strict=True)
+        ]
 
 
 def _suited_recipes(strand: Part) -> dict[str, Recipe]:
