@@ -9,9 +9,10 @@ and an `AnswerSource` may get them, so that the case can be judged again. The tw
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
-from typing import Protocol
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -58,29 +59,28 @@ def key_of(run: Run) -> str:
 
 
 def digest_of(value: object) -> str:
-    """Digest arrays and plain values, within any dataclasses and containers."""
-    digest = hashlib.sha256()
-    for piece in _pieces(value):
-        digest.update(piece)
-    return digest.hexdigest()
+    """Digest arrays, bytes and plain values, within any dataclasses and containers."""
+    return hashlib.sha256(ascii(_plain(value)).encode()).hexdigest()
 
 
-def _pieces(value: object) -> Iterator[bytes]:
+def _plain(value: Any) -> object:
+    """Restate a value in lists, text and numbers, whose `repr` is the same everywhere."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return [item if type(item) in (int, str) else _plain(item) for item in value]
     if isinstance(value, np.ndarray):
-        yield f"{value.dtype}{value.shape}".encode()
-        yield value.tobytes()
-    elif is_dataclass(value):
-        # A node's `location` may be a path, which changes when the project is moved.
-        names = (field.name for field in fields(value) if field.name != "location")
-        yield from _pieces([getattr(value, name) for name in names])
-    elif isinstance(value, Mapping):
-        yield from _pieces([(key, value[key]) for key in sorted(value)])
-    elif isinstance(value, Set):
-        yield from _pieces(sorted(value))
-    elif isinstance(value, list | tuple):
-        yield b"("
-        for item in value:
-            yield from _pieces(item)
-        yield b")"
-    else:
-        yield f"{value!a},".encode()
+        return [value.dtype.str, value.shape, _plain(value.tobytes())]
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    if is_dataclass(value):
+        return [_plain(getattr(value, name)) for name in _field_names(type(value))]
+    if isinstance(value, Mapping):
+        return [(key, _plain(value[key])) for key in sorted(value)]
+    return _plain(sorted(value)) if isinstance(value, Set) else value
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    # A node's `location` may be a path, which changes when the project is moved.
+    return [field.name for field in fields(kind) if field.name != "location"]

@@ -117,6 +117,14 @@ class Result:
         compared_values = self.against != "code" and bool(self.elements or self.culprit)
         return self.observed == "mismatch" and compared_values
 
+    @property
+    def blamed_ops(self) -> list[str]:
+        """The ops on which a failure was placed: its culprit, or those judged as one with it."""
+        if self.judged not in ("per-group", "end-to-end"):
+            return [self.culprit] if self.culprit else []
+        subject, _, _ = self.cause.partition("/")
+        return [op for op in self.ops if op in subject.split("+")]
+
     def changed(self, **fields: Any) -> "Result":
         """Do as `dataclasses.replace` does, for the paths that every case takes.
 

@@ -48,7 +48,7 @@ class CauseGroup:
     @property
     def ops(self) -> list[str]:
         """The ops at fault. For a failure that is pinned on no op, all those of its graph."""
-        return sorted({op for r in self.results for op in ([r.culprit] if r.culprit else r.ops)})
+        return sorted({op for r in self.results for op in r.blamed_ops or r.ops})
 
     @property
     def dtypes(self) -> list[str]:

@@ -42,7 +42,7 @@ def modes_concerned(result: Result) -> Iterator[tuple[str, str]]:
     """
     subject, _, _ = result.cause.partition("/")
     blamed = set(subject.split("+")).intersection(result.ops)
-    only = blamed or _CONTROL_FLOW.intersection(result.ops) or {result.culprit} - {""}
+    only = blamed or _CONTROL_FLOW.intersection(result.ops) or result.blamed_ops
     for op, _, mode in (name.partition(" ") for name in result.modes):
         if op not in _CUSTOM and (not only or op in only):
             yield op, mode

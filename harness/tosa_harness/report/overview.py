@@ -72,8 +72,8 @@ def op_at_fault(result: Result) -> str:
 
     A graph that does not compile, say, is no evidence against each of the ops in it.
     """
-    if result.culprit:
-        return result.culprit
+    if len(blamed := result.blamed_ops) == 1:
+        return blamed[0]
     if len(result.ops) > 1:
         return "(several ops)"
     return result.ops[0] if result.ops else "(unread)"

@@ -39,9 +39,11 @@ class Progress:
         wait = min(max(elapsed * _SHARE_OF_ELAPSED, _LEAST_SECONDS_APART), _MOST_SECONDS_APART)
         self._due = elapsed + wait
         left = elapsed / self._done * (total - self._done)
+        # The first result alone gives no rate: it waits for a start-up, or for a whole batch.
+        estimate = f"; about {_duration(left)} left" if self._done > 1 else ""
         return (
             f"progress: {self._done:,} of {total:,} ({self._done * 100 // total}%), "
-            f"{self._failed:,} failed, in {_duration(elapsed)}; about {_duration(left)} left"
+            f"{self._failed:,} failed, in {_duration(elapsed)}{estimate}"
         )
 
 
