@@ -27,7 +27,7 @@ def answer(folder, backend):
     except Unsupported as error:
         (folder / "unsupported").write_text(str(error))
     except CompileError as error:
-        (folder / "error").write_text(str(error))
+        (folder / "compile_error").write_text(str(error))
     except Exception as error:
         (folder / "error").write_text(f"{type(error).__name__}: {error}")
 

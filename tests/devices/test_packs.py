@@ -74,7 +74,7 @@ def test_a_sample_has_the_statuses_of_run_and_after_a_follow_up_its_causes(tmp_p
 
     run_pack(tmp_path / "more", PLANTED, faults=FAULTS)
     second = results_of(tmp_path, "judge", "more", "pack", "--follow-up=none")
-    for name in ("status", "cause", "judged"):
+    for name in ("status", "stage", "cause", "judged"):
         assert field(second, name) == field(direct, name)
     assert "No follow-up pack is needed" in second.output
     assert "name the pack that it follows" in call(tmp_path, "judge", "more").output

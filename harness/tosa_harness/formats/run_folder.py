@@ -19,6 +19,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from tosa_harness.backend import CompileError
 from tosa_harness.formats import npy
 from tosa_harness.formats.writable import WritableGraph, writable
 from tosa_harness.tosa.errors import Refused, Unsupported
@@ -45,7 +46,12 @@ class NoAnswer(Exception):
     """A run's folder holds no whole answer: an output is missing or cut off, say."""
 
 
-_REPORTS = {"error": ReportedError, "unsupported": Unsupported, "refused": Refused}
+_REPORTS = {
+    "compile_error": CompileError,
+    "error": ReportedError,
+    "unsupported": Unsupported,
+    "refused": Refused,
+}
 """The files that a program may leave in place of outputs. Of several, the first counts."""
 
 

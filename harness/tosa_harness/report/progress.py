@@ -34,16 +34,15 @@ class Progress:
         self._failed += not result.is_green
         total = result.total - max(self._excluded, excluded_in_all)
         elapsed = time.monotonic() - self._start
-        if elapsed < self._due or self._done >= total:
+        # The first result gives no rate, as it waits for a start-up or for a whole batch.
+        if elapsed < self._due or not 1 < self._done < total:
             return ""
         wait = min(max(elapsed * _SHARE_OF_ELAPSED, _LEAST_SECONDS_APART), _MOST_SECONDS_APART)
         self._due = elapsed + wait
         left = elapsed / self._done * (total - self._done)
-        # The first result alone gives no rate: it waits for a start-up, or for a whole batch.
-        estimate = f"; about {_duration(left)} left" if self._done > 1 else ""
         return (
             f"progress: {self._done:,} of {total:,} ({self._done * 100 // total}%), "
-            f"{self._failed:,} failed, in {_duration(elapsed)}{estimate}"
+            f"{self._failed:,} failed, in {_duration(elapsed)}; about {_duration(left)} left"
         )
 
 

@@ -80,7 +80,9 @@ def _packed_cases(plan: Plan, devices: Mapping[str, str]) -> Iterator[_PackedCas
         with suppress(Exception):
             trial = trial_for(case, setup)
             runs = runs_ahead(trial, setup)
-            packed = _PackedCase(planned, runs, digest_of([trial, [run.graph.outputs for run in runs]]))
+            packed = _PackedCase(
+                planned, runs, digest_of([trial, [run.graph.outputs for run in runs]])
+            )
         yield packed
 
 
