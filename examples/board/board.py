@@ -12,8 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tosa_harness import Refused, Unsupported
-from tosa_harness.formats.flatbuffer import read_graph
+from tosa_harness import Refused, Unsupported, read_graph
 from tosa_harness.toolkit.operators import execute, record_for, results_of, validate
 
 SECONDS_TO_START = 2
@@ -26,7 +25,7 @@ def run_op(graph, node, operands):
 
 
 def run_graph(folder):
-    graph = read_graph((folder / "graph.tosa").read_bytes())
+    graph = read_graph(folder / "graph.tosa")
     inputs = {path.stem: np.load(path) for path in (folder / "inputs").glob("*.npy")}
     validate(graph, inputs)
     if any(graph.types[name].dtype != "i8" for name in (*graph.inputs, *graph.outputs)):

@@ -7,15 +7,14 @@ import json
 import sys
 from pathlib import Path
 
-from tosa_harness import CompileError, Refused, Unsupported, load_backend
-from tosa_harness.formats.flatbuffer import read_graph
+from tosa_harness import CompileError, Refused, Unsupported, load_backend, read_graph
 from tosa_harness.toolkit.graphs import DType
 from tosa_harness.toolkit.tensor_files import load_npy, save_npy
 
 
 def answer(folder, backend):
     try:
-        graph = read_graph((folder / "graph.tosa").read_bytes())
+        graph = read_graph(folder / "graph.tosa")
         inputs = {
             one["name"]: load_npy(folder / "inputs" / f"{one['name']}.npy", DType(one["dtype"]))
             for one in json.loads((folder / "signature.json").read_text())["inputs"]
