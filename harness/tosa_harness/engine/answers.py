@@ -74,7 +74,8 @@ def _plain(value: Any) -> object:
     if isinstance(value, bytes):
         return hashlib.sha256(value).hexdigest()
     if is_dataclass(value):
-        return [_plain(getattr(value, name)) for name in _field_names(type(value))]
+        kind: type = type(value)
+        return [_plain(getattr(value, name)) for name in _field_names(kind)]
     if isinstance(value, Mapping):
         return [(key, _plain(value[key])) for key in sorted(value)]
     return _plain(sorted(value)) if isinstance(value, Set) else value
