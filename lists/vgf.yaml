@@ -98,10 +98,6 @@ xfail:
       log: ["every_value[dtype=f32]", "values[dtype=f32,data=random]"]
     cause: log/imprecise
     reason: LOG is the driver's own, which misses TOSA's bound near 1
-  - test: [maximum, minimum]
-    case: ["nan_ignored[dtype=bf16,data=edges]", "nan_ignored[dtype=f32,data=edges]"]
-    cause: [maximum/subnormal, minimum/subnormal]
-    reason: MAXIMUM and MINIMUM flush subnormals, except beside a NaN that they ignore
   - test: resize
     case: "magnitudes[dtype=f32-f32,size=tiny]"
     cause: resize/imprecise

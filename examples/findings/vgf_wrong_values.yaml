@@ -71,13 +71,6 @@ cases:
     op: log
     inputs: {input1: {dtype: f32, values: [0.9794528]}}
 
-  - name: maximum_flushes_only_some
-    op: maximum
-    inputs:
-      input1: {dtype: f32, values: [1.0e-38, 1.0e-38]}
-      input2: {dtype: f32, values: [-1.0e-38, nan]}
-    attrs: {nan_mode: IGNORE}
-
   - name: resize_flushes_products
     op: resize
     inputs:
