@@ -118,10 +118,8 @@ targets:
     default: false
     include: ["*"]
     lists:
-      - lists/iree/everywhere.yaml
-      - lists/iree/spirv_codegen.yaml
+      - lists/iree/spirv_compiler.yaml
       - lists/iree/drivers.yaml
-      - lists/iree/unsanitized.yaml
       - lists/iree/wgsl.yaml
 
   # IREE's SPIR-V on our interpreter, which finds undefined behaviour.
@@ -132,8 +130,7 @@ targets:
     default: false
     include: ["*"]
     lists:
-      - lists/iree/everywhere.yaml
-      - lists/iree/spirv_codegen.yaml
+      - lists/iree/spirv_compiler.yaml
       - lists/iree/interpreter.yaml
 
   # IREE's SPIR-V on its own Vulkan runtime.
@@ -144,10 +141,8 @@ targets:
     default: false
     include: ["*"]
     lists:
-      - lists/iree/everywhere.yaml
-      - lists/iree/spirv_codegen.yaml
+      - lists/iree/spirv_compiler.yaml
       - lists/iree/drivers.yaml
-      - lists/iree/unsanitized.yaml
       - lists/iree/vulkan.yaml
 
   # For AMD's chips nothing runs, and only the assembly is checked.

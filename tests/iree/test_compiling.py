@@ -10,7 +10,7 @@ from tests.command import write
 from tests.iree.graphs import ADDS, outcomes, statuses, trials
 from tests.mlir.running import tool
 from tosa_backends.iree.compiler import find_compiler
-from tosa_backends.iree.host import Host
+from tosa_backends.iree.host import Contents, Host
 from tosa_backends.iree.host_code import HostCode
 from tosa_backends.iree.queue import Queue
 from tosa_backends.spirv.executor import Interpreter
@@ -150,7 +150,8 @@ def test_host_code_may_update_a_buffer_from_a_constant():
     }"""
     flags = ["--mlir-print-op-generic", "--mlir-print-elementsattrs-with-hex-if-larger=0"]
     host = Host(HostCode(tool("iree-opt", *flags, text=text)), {}, Queue(Interpreter().run))
-    assert host.run("main", [np.zeros(4, np.uint8)])[0].tolist() == [0, 7, 8, 0]
+    [result] = host.run("main", [Contents(np.zeros(4, np.uint8), (4,))])
+    assert result.data.tolist() == [0, 7, 8, 0]
 
 
 def test_only_the_verifier_refuses(tmp_path):
