@@ -195,7 +195,7 @@ cases:
         counter_steps_twice: {steps: {op: add, of: [next, step]}, results: [_, bound, step]}
     sketch:
       dtype: i32
-      shape: []
+      shape: [[]]
       inputs: {x: 1, y: {values: 8, const: "{{ const }}"}, z: {values: 2, const: "{{ const }}"}}
       steps:
         - op: while_loop
@@ -213,7 +213,7 @@ cases:
         two_limits: [{op: greater, name: first, others: -9}, {op: greater, of: [20, a]}, {op: logical_and, of: [first, _]}]
         never: [{op: greater, of: [1, 2]}]
     sketch:
-      shape: []
+      shape: [[]]
       inputs: {start: 5, x: {values: 3}}
       steps:
         - op: while_loop
