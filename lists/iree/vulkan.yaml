@@ -9,8 +9,12 @@ exclude:
       add: [broadcast, "identities[*,value=ones]",
         "identities[dtype=bf16,constant=input2,value=highest]", one_constant,
         "sizes[dtype=bf16,shape=65]", values, "with_itself[dtype=bf16]"]
-      argmax: ["axes[*,along=35x17-1]", "axes[*,along=7-0]", "long[dtype=i16,along=257x9-0]",
-        nan_ignored, values]
+      argmax: ["*[dtype=bf16,data=windows]", "*[dtype=fp8e4m3,data=windows]",
+        "*[dtype=fp8e5m2,data=windows]", "axes[*,along=7-0]", "axes[dtype=i8,along=35x17-1]",
+        "nan_ignored[dtype=f16,*]", "nan_ignored[dtype=fp8e5m2,data=repeats]",
+        "values[dtype=f16,*]", "values[dtype=fp8e4m3,data=magnitudes]",
+        "values[dtype=fp8e4m3,data=random]", "values[dtype=fp8e4m3,data=specials]",
+        "values[dtype=i8,data=random]", "values[dtype=i8,data=windows]"]
       arithmetic_right_shift: [broadcast, by_a_constant, "identities[*,constant=input1,*]",
         "identities[*,value=ones]", "identities[dtype=i16,constant=input2,value=highest]",
         "identities[dtype=i16,constant=input2,value=splat]", one_constant, sizes, unrounded,
@@ -53,14 +57,13 @@ exclude:
         test_set, values]
       conv3d: ["*[dtype=i16-i8-i48-i48,*]", "*[dtype=i8-i8-i32-i32,*]", along_the_depth,
         local_bound, "one_constant[dtype=bf16-bf16-bf16-f32,constant=weight]",
-        "splat_weights[dtype=bf16-bf16-bf16-f32,value=ones]",
-        "strided_and_dilated[dtype=i8-i4-i32-i32]", tails, test_set,
+        "splat_weights[dtype=bf16-bf16-bf16-f32,value=ones]", tails, test_set,
         "values[dtype=bf16-bf16-bf16-f32,*]"]
       cos: [sizes, values]
       depthwise_conv2d: ["*[dtype=i8-i8-i32-i32,*]", "deep[dtype=i8-i8-i32-i32]",
         extreme_zero_points, "strided_and_dilated[dtype=i8-i4-i32-i32]", tails, values]
-      equal: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant, one_constant,
-        sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
+      equal: [broadcast, constant, identities, one_constant, scalar_constant, sizes, values,
+        widening_identities, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
       erf: [sizes, values]
       exp: [sizes, values]
       floor: [sizes, values]
@@ -70,10 +73,10 @@ exclude:
       fused_producers: ["*[dtype=i8,*]", "rescale_table[dtype=i8]", two_rescales]
       gather: ["layouts[dtype=i8,layout=beyond_16_bits]", "layouts[dtype=i8,layout=one_channel]",
         one_constant, values]
-      greater: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant, one_constant,
-        sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
-      greater_equal: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant,
-        one_constant, sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]",
+      greater: [broadcast, constant, identities, one_constant, scalar_constant, sizes, values,
+        widening_identities, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
+      greater_equal: [broadcast, constant, identities, one_constant, scalar_constant, sizes,
+        values, widening_identities, "with_itself[dtype=bf16]", "with_itself[dtype=f32]",
         zeros_and_nans]
       log: [sizes, values]
       logical_and: ["*,value=zeros]", broadcast, "constant[dtype=bool]",
@@ -95,7 +98,8 @@ exclude:
       logical_xor: ["*,value=ones]", broadcast, "constant[dtype=bool]",
         "constant_splat[dtype=bool,data=splat]", one_constant, sizes, values, widening_identities]
       matmul: ["*[dtype=i8-i32,*]", i48_holds_the_sum, outer_product, sizes, tails]
-      max_pool2d: [nan_ignored, values, "windows[*,layout=one_pixel]", "windows[dtype=i8,*]"]
+      max_pool2d: [nan_ignored, values, "windows[dtype=fp8e5m2,layout=one_pixel]",
+        "windows[dtype=i8,*]"]
       maximum: [broadcast, "identities[dtype=bf16,*]", nan_ignored, one_constant,
         "sizes[dtype=bf16,shape=65]", values]
       minimum: [broadcast, "identities[*,constant=input1,*]",
@@ -220,7 +224,7 @@ xfail:
     reason: vectors of narrow elements are read and written as if each element had 32 bits
 
   - test: argmax
-    case: "*,data=windows]"
+    case: "*[dtype=f32,data=windows]"
     status: mismatch
     cause: argmax/gives-zero
     reason: ARGMAX gives index 0 where no element is above the lowest finite value
