@@ -151,14 +151,19 @@ def ties_to_the_earlier(call: Call) -> Iterator[Rival]:
     if call.attrs.get("mode") != "NEAREST_NEIGHBOR":
         return
     # A scale's numerator is the number of steps from one input to the next. Only an even one has a
-    # step halfway, and going one step back then moves just those ties to another input. That may
-    # leave the op's domain, so the image gains a copy of its edge on each side.
+    # step halfway, and going one step back then moves just those ties to another input.
     steps = call.scale[::2]
     back = 1 - steps % 2
+    # That could take the offset or the border below its lowest legal value. So an axis that starts
+    # before the image gains a copy of its first input, and one that ends well short of its last
+    # input loses it.
+    gains, loses = call.offset - back < 0, call.border <= -2 * steps
+    height, width = np.subtract(call.input.shape[1:3], loses)
+    widths = [(0, 0), (int(gains[0]), 0), (int(gains[1]), 0), (0, 0)]
     moved = {
-        "input": np.pad(call.input, [(0, 0), (1, 1), (1, 1), (0, 0)], "edge"),
-        "offset": call.offset - back + steps,
-        "border": call.border - back - steps,
+        "input": np.pad(call.input[:, :height, :width], widths, "edge"),
+        "offset": call.offset - back + gains * steps,
+        "border": call.border - back + loses * steps,
     }
     changed = {at: moved[one.name] for at, one in enumerate(call.op.operands) if one.name in moved}
     text = "of taking the earlier of two inputs that are equally near, not the later"
