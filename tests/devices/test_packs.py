@@ -151,6 +151,12 @@ def test_an_answer_that_is_amiss_fails_its_case_alone(project, accident):
     assert done.results[0]["device"] == "far away"
 
 
+def test_a_runner_can_report_a_hang(project):
+    (run_of(project, "first") / "timeout").touch()
+    first, *_ = results_of(project, "judge", "pack").results
+    assert (first["status"], first["cause"]) == ("timeout", "bitwise_not/timeout")
+
+
 def test_no_list_excuses_a_missing_answer_and_a_follow_up_asks_for_it_again(project):
     make(
         project, "small.yaml", "command", xfail={"case": "first", "status": "error", "reason": "x"}

@@ -17,7 +17,7 @@ import numpy as np
 from tosa_harness.backend import Answer, Backend, CompileError, Mismatch, Run
 from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.engine.outcome import Ended, NotRun, exception_text
-from tosa_harness.formats.run_folder import ReportedError
+from tosa_harness.formats.run_folder import ReportedError, ReportedTimeout
 from tosa_harness.formats.writable import writable
 from tosa_harness.judge.verdict import Values
 from tosa_harness.tosa.errors import Refused, Unsupported
@@ -120,6 +120,8 @@ def _ended_by(error: BaseException) -> Ended:
     text = str(error)
     if isinstance(error, Ended):  # stored in place of an answer, by `kept_answer`
         return error
+    if isinstance(error, ReportedTimeout):
+        return Ended("timeout", "run", text, Symptom("timeout", "the device gave no answer"))
     if isinstance(error, ReportedError):
         return Ended("error", "run", text, Symptom("error", "running fails", text))
     if isinstance(error, Unsupported):

@@ -42,12 +42,17 @@ class ReportedError(Exception):
     """A program left the file `error` for a run. The message is that file's text."""
 
 
+class ReportedTimeout(Exception):
+    """A program left the file `timeout` for a run that it had to stop."""
+
+
 class NoAnswer(Exception):
     """A run's folder holds no whole answer: an output is missing or cut off, say."""
 
 
 _REPORTS = {
     "compile_error": CompileError,
+    "timeout": ReportedTimeout,
     "error": ReportedError,
     "unsupported": Unsupported,
     "refused": Refused,
