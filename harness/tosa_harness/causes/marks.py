@@ -154,7 +154,7 @@ def _range_marks(sample: Sample) -> Iterator[Mark]:
             chance = 2 * share**count if is_at_an_end else count * share ** (count - 1)
             for mark in _mark("", is_inside, count) if chance < HARDLY_CHANCE else ():
                 ends = dict.fromkeys(number_text(end, operand.dtype) for end in (low, high))
-                text = f"{name} is {'from ' * (low < high)}{' to '.join(ends)}"
+                text = f"{name} is {'from ' if low < high else ''}{' to '.join(ends)}"
                 yield Mark(text, mark.share_of_right, chance)
 
 
