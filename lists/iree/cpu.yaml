@@ -72,14 +72,26 @@ xfail:
     reason: FLOOR returns a negative subnormal unchanged
 
   - cases:
-      matmul: "refused[fault=batches_differ,dtype=f32-f32]"
-      pad: "refused[fault=result_shape,dtype=f32]"
-      resize: ["refused[fault=border_x_too_high,dtype=f32-f32]",
-        "refused[fault=border_y_too_low,dtype=f32-f32]",
-        "refused[fault=numerator_too_large,dtype=f32-f32]",
-        "refused[fault=offset_x_too_high,dtype=f32-f32]",
-        "refused[fault=offset_y_too_low,dtype=f32-f32]",
-        "refused[fault=side_too_long,dtype=f32-f32]"]
+      matmul: ["refused[fault=batches_differ,dtype=bf16-f32]",
+        "refused[fault=batches_differ,dtype=f16-f16]",
+        "refused[fault=batches_differ,dtype=f16-f32]",
+        "refused[fault=batches_differ,dtype=f32-f32]",
+        "refused[fault=batches_differ,dtype=i16-i48]",
+        "refused[fault=batches_differ,dtype=i8-i32]"]
+      pad: "refused[fault=result_shape,*]"
+      resize: ["*[fault=border_x_too_high,*]", "*[fault=border_y_too_low,*]",
+        "*[fault=numerator_too_large,dtype=bf16-bf16]",
+        "*[fault=numerator_too_large,dtype=f16-f16]",
+        "*[fault=numerator_too_large,dtype=f32-f32]", "*[fault=offset_x_too_high,*]",
+        "*[fault=offset_y_too_low,*]", "*[fault=side_too_long,*]",
+        "other_axis_refused[*,fault=border_x_too_low,*]",
+        "other_axis_refused[*,fault=border_y_too_high,*]",
+        "other_axis_refused[*,fault=numerator_too_large,*]",
+        "other_axis_refused[*,fault=offset_x_too_low,*]",
+        "other_axis_refused[*,fault=offset_y_too_high,*]",
+        "other_axis_refused[*,fault=side_too_long,*]",
+        "refused[fault=numerator_too_large,dtype=i16-i16]",
+        "refused[fault=numerator_too_large,dtype=i8-i8]"]
     status: mismatch
     cause: [matmul/not-refused, pad/not-refused, resize/not-refused]
     reason: the verifier takes the invalid graph
@@ -99,7 +111,9 @@ xfail:
 
   - test: mul
     case: ["identities[dtype=bf16-bf16,*,value=zeros]",
-      "identities[dtype=f16-f16,*,value=zeros]", "identities[dtype=f32-f32,*,value=zeros]"]
+      "identities[dtype=f16-f16,*,value=zeros]", "identities[dtype=f32-f32,*,value=zeros]",
+      "scalar_constant[*,value=minus_zeros]",
+      "scalar_constant[dtype=f32-f32,constant=input2,value=zeros]"]
     status: mismatch
     cause: mul/loses-nan
     reason: "x * 0 is folded to 0, also for infinity and NaN"
@@ -128,9 +142,9 @@ xfail:
     reason: negative i48 constants are widened to i64 with zeros
 
   - test: sin
-    case: ["*[dtype=f16]", known_angles, "values[dtype=f16,data=edges]",
-      "values[dtype=f16,data=magnitudes]", "values[dtype=f16,data=powers]",
-      "values[dtype=f16,data=ties]"]
+    case: ["*[dtype=f16]", known_angles, "special_splat[dtype=f32,data=minus_zeros]",
+      "values[dtype=f16,data=edges]", "values[dtype=f16,data=magnitudes]",
+      "values[dtype=f16,data=powers]", "values[dtype=f16,data=ties]"]
     status: mismatch
     cause: sin/sign-of-zero
     reason: SIN loses the sign of -0
@@ -139,7 +153,8 @@ xfail:
     case: ["local_bound[dtype=bf16-bf16-bf16-f32,inputs=specials]",
       "local_bound[dtype=f16-f16-f16-f16,inputs=specials]",
       "local_bound[dtype=f16-f16-f16-f32,inputs=specials]",
-      "local_bound[dtype=f32-f32-f32-f32,inputs=specials]"]
+      "local_bound[dtype=f32-f32-f32-f32,inputs=specials]",
+      "zero_weights[dtype=f32-f32-f32-f32]"]
     status: mismatch
     cause: transpose_conv2d/gives-nan
     reason: strided TRANSPOSE_CONV2D pads its kernel with zeros, which spread NaN outside the window
@@ -150,9 +165,22 @@ xfail:
     cause: variable_read/wrong-values
     reason: a write to a variable inside a branch is lost
 
+  - test: clamp
+    case: ["extreme_limits[dtype=bf16,ends=lowest,nan_mode=PROPAGATE]",
+      "extreme_limits[dtype=f16,ends=lowest,nan_mode=PROPAGATE]",
+      "extreme_limits[dtype=f32,ends=lowest,nan_mode=PROPAGATE]"]
+    status: mismatch
+    cause: clamp/skipped
+    reason: a CLAMP is dropped whenever both limits are infinite, whatever their signs
+
+  - test: mul
+    case: two_narrow_splats
+    status: mismatch
+    cause: mul/wrong-values
+    reason: MUL of two i8 or i16 splats is folded at the width of its operands
+
   - cases:
-      avg_pool2d: ["*[dtype=fp8e4m3-f16,*]", constant,
-        "constant_splat[dtype=fp8e5m2-f16,data=lowest]", test_set, values,
+      avg_pool2d: [constant, constant_splat, test_set, values, "windows[dtype=fp8e4m3-f16,*]",
         "windows[dtype=fp8e5m2-f16,layout=gaps]", "windows[dtype=fp8e5m2-f16,layout=large]",
         "windows[dtype=fp8e5m2-f16,layout=one_pixel]"]
       cast: ["*[dtype=f16-fp8e4m3]", "*[dtype=f16-fp8e5m2]", "*[dtype=fp8e4m3-f16]",
@@ -160,13 +188,18 @@ xfail:
         "sizes[dtype=fp8e4m3-f16,*]", "sizes[dtype=fp8e5m2-f16,*]", "values[dtype=f16-fp8e4m3,*]",
         "values[dtype=f16-fp8e5m2,*]", "values[dtype=fp8e4m3-f16,*]",
         "values[dtype=fp8e5m2-f16,*]"]
-      conv2d: "*"
-      conv3d: "*"
-      depthwise_conv2d: "*"
+      conv2d: [local_bound, one_constant, splat_weights, strided_and_dilated, tails, test_set,
+        values]
+      conv3d: [local_bound, one_constant, splat_weights, strided_and_dilated, tails, test_set,
+        values]
+      depthwise_conv2d: [local_bound, one_constant, splat_weights, strided_and_dilated, tails,
+        test_set, values]
       fused_elementwise: "casts[dtype=f16,*]"
-      matmul: ["*[dtype=fp8e5m2-f16,*]", "one_constant[*,constant=B]", outer_product, sizes,
-        special_values, "splat_weights[dtype=fp8e4m3-f16,value=zeros]", test_set, values]
-      transpose_conv2d: "*"
+      matmul: ["one_constant[*,constant=B]", "one_constant[dtype=fp8e5m2-f16,constant=A]",
+        outer_product, "refused[fault=batches_differ,*]", sizes, special_values, splat_weights,
+        test_set, values]
+      transpose_conv2d: [local_bound, one_constant, splat_weights, tails, test_set,
+        uneven_strides, values]
     dtype: "fp8*"
     status: error
     cause: [avg_pool2d/error-legalize-arith.extf, cast/error-legalize-arith.extf,
@@ -196,15 +229,19 @@ xfail:
   - cases:
       conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
-        "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "values[dtype=i16-i8-i48-i48,*]"]
+        "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
+        "values[dtype=i16-i8-i48-i48,*]"]
       depthwise_conv2d: ["deep[dtype=i16-i8-i48-i48]",
         "layouts[dtype=i16-i8-i48-i48,layout=dilated]",
         "layouts[dtype=i16-i8-i48-i48,layout=large]",
-        "layouts[dtype=i16-i8-i48-i48,layout=pointwise]"]
+        "layouts[dtype=i16-i8-i48-i48,layout=pointwise]",
+        "tails[dtype=i16-i8-i48-i48,layout=channels]",
+        "tails[dtype=i16-i8-i48-i48,layout=kernel]"]
       resize: "layouts[dtype=i16-i48,mode=BILINEAR,layout=one_pixel]"
       transpose_conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
-        "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "values[dtype=i16-i8-i48-i48,*]"]
+        "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
+        "values[dtype=i16-i8-i48-i48,*]"]
     status: error
     cause: [conv2d/error-arith.muli-requires-same-type-all-53d6,
       depthwise_conv2d/error-arith.muli-requires-same-type-all-53d6,
@@ -235,20 +272,21 @@ xfail:
   - test: conv2d
     case: ["extreme_zero_points[dtype=i8-i4-i32-i32,zero_points=-128x127]",
       "extreme_zero_points[dtype=i8-i4-i32-i32,zero_points=127x-128]",
-      "values[dtype=i8-i4-i32-i32,*]"]
+      "tails[dtype=i8-i4-i32-i32,layout=channels]", "values[dtype=i8-i4-i32-i32,*]"]
     status: error
     cause: conv2d/error-legalize-vector.maskedload
     reason: llvm-cpu cannot lower a masked load of i4
 
   - cases:
-      conv2d: "refused[fault=channels_differ,dtype=f32-f32-f32-f32]"
-      identity: "refused[fault=result_shape,dtype=f32]"
-      pad: "refused[fault=negative,dtype=f32]"
-      slice: ["refused[fault=past_the_end,dtype=f32]", "refused[fault=result_shape,dtype=f32]",
-        "refused[fault=size_zero,dtype=f32]", "refused[fault=start_negative,dtype=f32]"]
-      tile: "refused[fault=result_shape,dtype=f32]"
+      conv2d: "refused[fault=channels_differ,*]"
+      identity: refused
+      pad: "refused[fault=negative,*]"
+      slice: ["refused[fault=past_the_end,*]", "refused[fault=result_shape,*]",
+        "refused[fault=size_zero,*]", "refused[fault=start_negative,*]"]
+      tile: "refused[fault=result_shape,*]"
     status: error
     cause: [conv2d/error-linalg.conv_2d_nhwc_hwcf-inferred-operand-shape-s-d58b,
+      conv2d/error-linalg.conv_2d_nhwc_hwcf_q-inferred-operand-shape-s-3894,
       identity/error-legalize-unresolved-materialization-from-remained-b7dd,
       pad/error-expected-offsets-non-negative-but-9d0f,
       slice/error-along-dimension-runs-out-bounds,
@@ -274,6 +312,9 @@ xfail:
     dtype: i4
     status: error
     cause: transpose_conv2d/error-tosa.pad-operand-result-data-types-71bb
+    case: [extreme_zero_points, one_constant, "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
+      "tails[dtype=i8-i4-i32-i32,layout=channels]", "uneven_strides[dtype=i8-i4-i32-i32]",
+      values]
     reason: the lowering pads or reshapes i4 with operators that fail TOSA's validation
 
   - cases:
