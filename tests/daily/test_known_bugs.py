@@ -95,6 +95,14 @@ def test_at_another_seed_an_entry_keeps_to_its_device_and_one_with_no_cause_to_i
     assert [sizes_with(done, status) for status in ("xpass", "xfail", "error")] == [{2}, {5}, {8}]
 
 
+@pytest.mark.parametrize(("entry", "status"), [("dtype: f16", "pass"), ("case: refused", "xpass")])
+def test_a_refusal_is_an_xpass_only_for_an_entry_that_names_its_case(tmp_path, entry, status):
+    target = f"suite: builtin:tosa_ops/abs.yaml, include: ['*'], xfail: [{{{entry}, reason: r}}]"
+    write(tmp_path / "BUILD.yaml", f"targets: {{mine: {{backend: reference, {target}}}}}")
+    done = run("-k", "refused and f16 and not bf16", "--jobs=0", cwd=tmp_path)
+    assert [result["status"] for result in done.results] == [status]
+
+
 def test_a_backend_that_cannot_start_is_never_excused(tmp_path):
     project(tmp_path)
     name = run_with(tmp_path, "fault=no_driver").results[0]["cause"] or "none"

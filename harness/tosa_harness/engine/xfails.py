@@ -31,6 +31,9 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
         and entry.selects(case, result.device)
     ]
     if result.is_green:
+        # That a backend refuses an invalid graph is no sign that it can run the valid ones.
+        if result.invalid:
+            selecting = [(i, e) for i, e in selecting if e.cause or e.case or e.cases]
         if not selecting or any(entry.status == "flaky" for _, entry in selecting):
             return result
         index, entry = selecting[0]
