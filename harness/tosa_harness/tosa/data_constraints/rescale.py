@@ -28,9 +28,8 @@ _LARGEST_SCALED = DType.I32.max - (1 << 16)
 def results_in_output_range(call: Call) -> None:
     """The results spread over the output's range, a few are clipped, and no REQUIRE is broken."""
     input, shift = call.input, call.shift
-    # If the test gives both the input and the shift, only the zero point is left to adjust, and
-    # only an i8 may have any zero point.
-    if call.scale32 and input.dtype == "i8" and input.is_drawn and shift.is_drawn:
+    # If the test gives both the input and the shift, only the zero point is left to adjust.
+    if call.scale32 and input.is_drawn and shift.is_drawn:
         _fit_zero_point(call)
     for zero_point in (call.input_zp, call.output_zp):
         _legal_zero_point(zero_point)
@@ -91,7 +90,13 @@ def _fit_zero_point(call: Call) -> None:
     """Choose the input's zero point so that given inputs are small enough for given shifts."""
     distance = 1 << (_per_element(np.clip(call.shift.values, *_SHIFTS), call.input) - 1)
     values = call.input.values
-    call.input_zp.confine((values - distance).max() + 1, (values + distance).min())
+    low, high = (values - distance).max() + 1, (values + distance).min()
+    if call.input.dtype == "i8":
+        call.input_zp.confine(low, high)
+    elif call.input_unsigned:  # an i16, whose zero point is 0 or 32768
+        legal = [zero_point for zero_point in (0, 1 << 15) if low <= zero_point <= high]
+        if len(legal) == 1:
+            call.input_zp.overwrite(legal[0])
 
 
 def _per_element(by_channel: Tensor, input: GeneratedOperand) -> Tensor:
