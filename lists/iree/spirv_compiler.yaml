@@ -68,7 +68,7 @@ xfail:
     status: error
     cause: [cast/error-legalize-arith.constant, concat/error-legalize-arith.constant,
       scatter/error-legalize-arith.constant]
-    reason: inlined f16 constants have no lowering without f16 on the target
+    reason: an inlined f16 constant with a signalling NaN has no lowering without f16 on the target
 
   - cases:
       cast: ["every_value[dtype=f16-i16]", "every_value[dtype=f16-i32]",

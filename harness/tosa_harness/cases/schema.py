@@ -199,7 +199,7 @@ class SketchSpec(StrictModel):
     dtype: Annotated[Several[ElementType], Field(min_length=1)] = Field(
         description="The type of the inputs x, y and z, or types to try in turn"
     )
-    shape: Annotated[list[Dimensions], BeforeValidator(_shape_list), Field(min_length=1)] = Field(
+    shape: Annotated[list[Dimensions], BeforeValidator(_shape_list)] = Field(
         [[3, 3, 3, 3], [4, 4, 4], [2, 2, 2, 2, 2], [3, 2], [5]],
         description="Their shape, or shapes to try in turn",
     )

@@ -244,7 +244,8 @@ def plainer_values(trial: Trial) -> Iterator[Trial]:
         while run >= max(1, tensor.size // _MOST_PIECES):
             for start in range(0, tensor.size, run):
                 part = wide[start : start + run]
-                shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
+                with np.errstate(invalid="ignore"):  # a signalling NaN
+                    shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
                 for plain in (0, 1, *(shrunk if run in (1, tensor.size) else ())):
                     changed = tensor.flatten()
                     changed[start : start + run] = round_to(dtype, np.asarray(plain))
