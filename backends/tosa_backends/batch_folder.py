@@ -47,11 +47,13 @@ class BatchFolder:
         return answers
 
     def finished_answers(self) -> list[_Answer | None]:
-        """Read the answers of a command that failed, but for the last, at which it may have."""
-        answers, changes = self.answers(), self._changes_by_run()
-        if given := [index for index, answer in enumerate(answers) if answer is not None]:
-            answers[max(given, key=lambda index: (changes[index], index))] = None
-        return answers
+        """Read the answers of a command that failed, but for the last, at which it may have.
+
+        File times are coarse, so several answers may be the last.
+        """
+        dated = list(zip(self.answers(), self._changes_by_run(), strict=True))
+        last = max((changed for answer, changed in dated if answer is not None), default=0)
+        return [None if changed == last else answer for answer, changed in dated]
 
     def _changes_by_run(self) -> list[int]:
         """Return the time at which a file was last added to each run."""

@@ -130,7 +130,7 @@ class CommandBackend(Backend):
                 return pack.finished_answers()
             except (RunError, Refused, Unsupported) as failure:
                 if len(runs) > 1:
-                    return pack.finished_answers()
+                    return _answers_after_failure(pack, job)
                 # A file that gives the reason outranks the exit code, unless the command crashed.
                 [left] = pack.answers()
                 return [left if isinstance(left, Exception) and not job.crashed else failure]
@@ -197,6 +197,20 @@ class CommandBackend(Backend):
             if code == verdict_code or (not job.crashed and pattern and pattern.search(stderr)):
                 raise exception(message)
         raise failure(message)
+
+
+def _answers_after_failure(
+    pack: BatchFolder, job: _Job
+) -> list[dict[str, Tensor] | Exception | None]:
+    """Keep no answer of a command that gave them all, and then failed with no reason given.
+
+    Any run may be behind that, as by spoiling the heap, and smaller batches will find which.
+    """
+    answers = pack.answers()
+    is_explained = not job.crashed and any(isinstance(one, Exception) for one in answers)
+    if is_explained or any(one is None for one in answers):
+        return pack.finished_answers()
+    return [None] * len(answers)
 
 
 def _printable_name(path: Path) -> str:

@@ -8,6 +8,7 @@ one of those here, `Refused` for an invalid graph, or `Unsupported` for one that
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -92,7 +93,11 @@ class Backend:
         """
         if not self.takes_batches:
             raise NotImplementedError(f"{type(self).__name__} has no run(graph, inputs) method")
-        answer = next(iter(self.run_batch([Run(graph, inputs)])), None)
+        given = iter(self.run_batch([Run(graph, inputs)]))
+        answer = next(given, None)
+        if isinstance(answer, Mapping):
+            answer = deepcopy(dict(answer))  # the arrays may lie in the device's memory
+        next(given, None)  # lets a generator finish, and so free its device
         if answer is None:
             raise RuntimeError("run_batch gave no answer")
         if isinstance(answer, Exception):

@@ -48,3 +48,21 @@ class Batched(Backend):
                 yield self.inner.run(run.graph, run.inputs)
             except Exception as error:
                 yield error
+
+
+class Exclusive(Backend):
+    """Holds its device for a batch, and clears the outputs' memory when it lets go."""
+
+    is_held = False
+
+    def run_batch(self, runs):
+        if self.is_held:
+            raise RuntimeError("the device is busy")
+        self.is_held, memory = True, []
+        for run in runs:
+            outputs = Planted().run(run.graph, run.inputs)
+            memory += outputs.values()
+            yield outputs
+        for array in memory:
+            array.fill(0)
+        self.is_held = False

@@ -1,14 +1,17 @@
 """Backends that take many runs at once: few starts, and one case lost to a crash or a hang."""
 
 import shutil
+from unittest.mock import patch
 
 import pytest
 
 from tests.command import ROOT, run, write
 from tests.daily.project import MANIFEST
+from tests.devices.backends import Exclusive
 from tests.devices.project import field, make, results_of
 from tests.devices.test_packs import PLANTED, SAMPLE, make_faulty
 from tosa_harness import Unavailable, load_backend
+from tosa_harness.cases.files import read_cases
 
 BATCHED = "tests.devices.backends:Batched"
 CULPRIT = ("bitwise_or", "sweep[dtype=i16,size=8]")
@@ -53,6 +56,16 @@ def test_a_python_batch_that_stops_costs_one_case(tmp_path, monkeypatch, how, st
     assert (len(done.results), failures(done)) == (4, {CULPRIT: status})
 
 
+def test_a_python_batch_runs_to_its_end_and_so_frees_its_device(tmp_path):
+    write(tmp_path / "bitwise_or.yaml", MANIFEST % "bitwise_or")
+    make(tmp_path, "bitwise_or.yaml", "tests.devices.backends:Exclusive")
+    with patch("tosa_harness.engine.batching.MOST_CASES", 2):
+        assert results_of(tmp_path, "run", "-k", "i16").statuses == ["pass"] * 4
+    backend, trial = Exclusive(), read_cases(tmp_path / "bitwise_or.yaml")[0].trial(0)
+    for _ in range(2):
+        assert backend.run(trial.graph, trial.inputs)["output"].any()
+
+
 @pytest.mark.parametrize(
     ("order", "accident", "status"),
     [
@@ -61,6 +74,13 @@ def test_a_python_batch_that_stops_costs_one_case(tmp_path, monkeypatch, how, st
         ("-r", "kill -SEGV $$", "error"),
         ("-1", "exit 0", "error"),
         ("-1", "cp inputs/input1.npy outputs/output.npy; kill -SEGV $$", "error"),
+        (
+            "-r",
+            "cp inputs/input1.npy outputs/output.npy; touch -t 203701010000 ../*; kill $$",
+            "error",
+        ),
+        ("-1", "trap 'kill -SEGV $$' EXIT", "error"),
+        ("-1", "trap 'exit 23' EXIT", "error"),
         ("-1", "echo no i16 > unsupported; continue", "unsupported"),
         ("-1", "sleep 60", "timeout"),
     ],

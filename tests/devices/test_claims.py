@@ -102,6 +102,12 @@ def test_claims_are_met_only_by_a_whole_run(tmp_path):
         assert done.code == 1 and "Incomplete" in done.output
 
 
+def test_a_whole_run_on_one_device_does_not_speak_for_another(tmp_path):
+    whole = [one | {"device": "rev A"} for one in all_passing()]
+    done, _ = statement(tmp_path, [*whole, whole[0] | {"device": "rev B", "whole_suite": False}])
+    assert done.code == 1 and "selected on rev B" in done.output
+
+
 TWO_OPS = {"ops": ["conv2d", "rescale"], "modes": ["conv2d i8,i8,i32,i32", "rescale i32,i8"]}
 
 

@@ -206,3 +206,10 @@ def test_commands_that_would_lose_or_mix_up_files_are_refused(project):
         done = call(project, *words)
         assert done.code == 4 and complaint in done.output
     assert json.loads((project / "pack/pack.json").read_text()) == index
+
+
+def test_force_spares_a_folder_with_another_tools_pack_json(project):
+    theirs = [write(project / "own" / name, '{"id": "x"}') for name in ("pack.json", "runs/a.json")]
+    for words in (["pack", "-o", "own"], ["judge", "pack", "--follow-up=own"]):
+        assert call(project, *words, "--force").code == 4
+        assert [path.read_text() for path in theirs] == ['{"id": "x"}'] * 2

@@ -158,10 +158,16 @@ class Batcher:
         limit = seconds * (len(runs) + 1 if backend.times_its_batches else 1)
         answers: list[Answer | None] = []
         self._supervisor.enter(Step.BATCH, self._setup.name, limit)
-        with suppress(Exception, SystemExit), self._started.float_mode:
-            for run, copy, answer in zip(runs, copies, backend.run_batch(copies), strict=False):
-                answers.append(kept_answer(answer, run, copy))
-                self._supervisor.enter(Step.BATCH, self._setup.name, limit)
+        try:
+            with self._started.float_mode:
+                given = iter(backend.run_batch(copies))
+                for run, copy, answer in zip(runs, copies, given, strict=False):
+                    answers.append(kept_answer(answer, run, copy))
+                    self._supervisor.enter(Step.BATCH, self._setup.name, limit)
+                next(given, None)  # lets a generator finish, and so free its device
+        except (Exception, SystemExit):
+            if len(answers) == len(runs):  # it failed at its end, which any run may have caused
+                answers.clear()
         self._supervisor.enter(Step.ORACLE, self._setup.name, self._setup.limits.oracle)
         return [*answers, *[None] * (len(runs) - len(answers))]
 

@@ -89,8 +89,7 @@ def _statement(results: Sequence[Result], gaps: Sequence[str]) -> Statement:
     every = {one for required in requirements.values() for one in required}
     passing = sum(_standing(findings[one]) == "pass" for one in every)
     shortfalls = [*_shortfalls(requirements, findings), *_other_shortfalls(claimed)]
-    if not any(result.whole_suite for result in results):
-        gaps = [*gaps, "only a part of the target's suites was selected"]
+    gaps = [*gaps, *_partial_selections(results)]
     is_met = not shortfalls and not gaps
     first = results[0]
     devices = "; ".join(sorted({result.device for result in results} - {""}))
@@ -100,6 +99,15 @@ def _statement(results: Sequence[Result], gaps: Sequence[str]) -> Statement:
     notes = [*(f"Incomplete: {gap}." for gap in gaps), *_notes(claimed)]
     header = [["claim", "op", "modes", "status", "cases", "cause or reason"]] if shortfalls else []
     return Statement(first.target, is_met, headline, notes, totals, [*header, *shortfalls])
+
+
+def _partial_selections(results: Sequence[Result]) -> list[str]:
+    """Say where no run took the whole suites. A run on one device does not speak for another."""
+    gap = "only a part of the target's suites was selected"
+    if not (whole := {result.device for result in results if result.whole_suite}):
+        return [gap]
+    others = {result.device for result in results} - whole - {""}
+    return [f"{gap} on {device}" for device in sorted(others)]
 
 
 def _requirements(claims: Sequence[str]) -> dict[str, list[Requirement]]:

@@ -56,13 +56,17 @@ class Pack:
     @classmethod
     def open(cls, path: Path) -> "Pack":
         try:
-            return cls(path, Index.model_validate_json((path / _INDEX).read_bytes()))
+            index = Index.model_validate_json((path / _INDEX).read_bytes())
         except OSError as error:
             cause = f"it is no pack, as its {_INDEX} cannot be read: {error.strerror}"
             raise BadInput.at(path, None, cause) from None
         except ValidationError:
             cause = "it is damaged, or needs a newer tosa-harness"
             raise BadInput.at(path / _INDEX, None, cause) from None
+        # Every field has a default, so another tool's file of this name would be valid too.
+        if not index.model_fields_set >= {"format", "id", "follows", "cases"}:
+            raise BadInput.at(path, None, f"it is no pack, as `pack` did not write its {_INDEX}")
+        return cls(path, index)
 
     def save_index(self) -> None:
         save(self.path / _INDEX, self.index.model_dump_json().encode())
@@ -116,11 +120,11 @@ def new_pack(path: Path, index: Index, replace: bool) -> Iterator[Pack]:
     An earlier pack may hold a device's answers, so it is replaced only on request.
     """
     with write_errors(path):
-        if (path / _INDEX).exists() and replace:
-            Pack.open(path)
+        if (path / _INDEX).exists():
+            Pack.open(path)  # refuses files that are not ours
+            if not replace:
+                raise BadInput.at(path, None, "it holds a pack: choose another folder, or --force")
             remove_pack(path)
-        elif (path / _INDEX).exists():
-            raise BadInput.at(path, None, "it holds a pack: choose another folder, or --force")
         elif path.exists() and any(path.iterdir()):
             raise BadInput.at(path, None, "it is neither empty nor a pack: choose another folder")
         (path / RUNS).mkdir(parents=True)
