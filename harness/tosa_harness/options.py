@@ -157,13 +157,25 @@ def selection_of(arguments: Namespace, paths: Sequence[str] = ()) -> Selection:
         backends=arguments.tosa_backends,
         # A value is read as in BUILD.yaml, so that `passes=[]` is a list.
         backend_options={key: read_value(value) for key, value in arguments.tosa_options},
-        inputs={name: Path(file).resolve() for name, file in arguments.tosa_inputs},
-        expected={name: Path(file).resolve() for name, file in arguments.tosa_expects},
+        inputs=_files_by_name("--input", arguments.tosa_inputs),
+        expected=_files_by_name("--expect", arguments.tosa_expects),
         seed=arguments.tosa_seed,
         max_elements=given.get("tosa_max_elements"),
         run_excluded=given.get("tosa_run_excluded", False),
         shard=Shard(*(given.get("tosa_shard") or WHOLE_RUN)),
     )
+
+
+def _files_by_name(option: str, given: Sequence[tuple[str, str]]) -> dict[str, Path]:
+    """Gather the values of an option of the form NAME=FILE, and refuse two files for one name."""
+    from tosa_harness.case import BadInput  # not at the top: `--help` must be quick
+
+    files: dict[str, Path] = {}
+    for name, file in given:
+        path = Path(file).resolve()
+        if files.setdefault(name, path) != path:
+            raise BadInput(f"{option} gives two files for {name}; give one")
+    return files
 
 
 def run_options_of(arguments: Namespace) -> RunOptions:

@@ -79,3 +79,11 @@ def test_values_that_cannot_be_held_are_an_error(tmp_path):
     done = harness("run", SUITE / "clz.yaml", "--expect=output=y.npy", cwd=tmp_path)
     assert done.code == 4
     assert "no selected model file has that output" in done.output
+
+
+@pytest.mark.parametrize("again", ["--input=x=y.npy", "--expect=output=x.npy"])
+def test_two_files_for_one_tensor_are_an_error(tmp_path, again):
+    options = ["--input=x=x.npy", "--expect=output=y.npy", again, "--backend=reference"]
+    done = harness("run", saved(tmp_path, RIGHT), *options, cwd=tmp_path)
+    assert done.code == 4
+    assert "gives two files" in done.output
