@@ -6,8 +6,11 @@ value. So the run is repeated with another poison, and an element that follows t
 was never written. Only a run with a suspect element pays for the second one.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
+from tosa_harness import Mismatch
 from tosa_harness.toolkit.graphs import Tensor
 
 POISONS = (0x7B, 0xD6)
@@ -20,6 +23,23 @@ _SHOWN_RANGES = 4
 def holds_poison(data: Tensor, element_size: int, poison: int) -> Tensor:
     """Return a mask over the elements of a buffer's bytes: true where every byte is the poison."""
     return data.view(f"u{element_size}") == int.from_bytes(bytes([poison]) * element_size)
+
+
+def run_checking_writes(
+    run: Callable[[int], dict[str, Tensor]],
+    find_poison: Callable[[dict[str, Tensor], int], dict[str, Tensor]],
+) -> dict[str, Tensor]:
+    """Return a graph's outputs, or raise `Mismatch` for an element that was never written.
+
+    `run` takes the poison. `find_poison` gives flat masks of the output elements that hold it.
+    """
+    outputs = run(POISONS[0])
+    suspects = find_poison(outputs, POISONS[0])
+    if any(map(np.any, suspects.values())):
+        for name, again in find_poison(run(POISONS[1]), POISONS[1]).items():
+            if (unwritten := suspects[name] & again).any():
+                raise Mismatch(describe_unwritten(name, unwritten.repeat(outputs[name].itemsize)))
+    return outputs
 
 
 def describe_unwritten(name: str, is_unwritten: Tensor) -> str:

@@ -83,7 +83,7 @@ xfail:
       variable_read: "*"
       variable_write: "in_a_branch[dtype=f32,taken=true]"
     status: mismatch
-    cause: variable_read/wrong-values
+    cause: [graph/bad-output-never-written, variable_read/wrong-values]
     reason: bufferisation copies neither the value read from a variable nor the one written
 
   - cases:

@@ -108,6 +108,28 @@ def test_a_crash_costs_one_run(tmp_path, backend):
     assert backend.run(trial.graph, {"input1": 6 * ones, "input2": 2 * ones})["output"][0] == 3
 
 
+@pytest.mark.parametrize(
+    ("op", "dtype", "value"), [("logical_not", "bool", "false"), ("bitwise_not", "i8", -124)]
+)
+def test_an_unwritten_output_fails_even_if_the_poison_is_right(tmp_path, backend, op, dtype, value):
+    manifest = f"""
+        op: {op}
+        cases: [{{name: one, inputs: {{input1: {{dtype: {dtype}, values: [{value}]}}}}}}]
+    """
+    cases = trials(tmp_path, manifest)
+    assert statuses(backend, cases) == ["pass"]
+    wrappers = Wrappers(tmp_path)
+    real = wrappers.folder / "mlir-opt"
+    real = real.rename(real.with_name("real"))
+    drop_stores = """case "$*" in *" -o "*) sed -i '/llvm.store.* : i[18],/d' "$output"; esac"""
+    script(
+        wrappers.folder / "mlir-opt",
+        f'"{real}" "$@" || exit; for output; do :; done; {drop_stores}',
+    )
+    [found] = outcomes(load_backend("mlir", tools=str(wrappers.folder)), cases)
+    assert (found.status, "never written" in found.message) == ("mismatch", True)
+
+
 def test_a_variable_starts_afresh_in_each_run(tmp_path, backend):
     manifest = """
         cases:

@@ -12,14 +12,14 @@ from collections.abc import Sequence
 from string import Template
 
 from tosa_backends.mlir.memrefs import result_type
-from tosa_backends.poison import POISONS
 from tosa_harness import CompileError, Unsupported
 from tosa_harness.toolkit.graphs import Graph
 
-SERVICES = ("harness.fork", "_exit", "malloc", "pread", "pwrite")
+SERVICES = ("harness.fork", "harness.set_poison", "_exit", "malloc", "pread", "pwrite")
 """The functions that the program offers beside the graphs'.
 
 `harness.fork` returns twice: at once in a new process, and when that has ended, with its status.
+`harness.set_poison` takes the byte with which the graphs' new memory is filled.
 """
 _ENTRY = "_mlir_ciface_main"
 
@@ -40,10 +40,18 @@ llvm.func @waitpid(i32, !llvm.ptr, i32) -> i32
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 """
 _SERVER = Template("""
+llvm.mlir.global internal @harness.poison(0 : i8) : i8
+llvm.func internal @harness.set_poison(%word: i64) {
+  %place = llvm.mlir.addressof @harness.poison : !llvm.ptr
+  %poison = llvm.trunc %word : i64 to i8
+  llvm.store %poison, %place : i8, !llvm.ptr
+  llvm.return
+}
 // The graphs allocate through this, so that memory which they never write holds a known byte.
 llvm.func internal @harness.malloc(%size: i64) -> !llvm.ptr {
   %memory = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
-  %poison = llvm.mlir.constant($poison : i8) : i8
+  %place = llvm.mlir.addressof @harness.poison : !llvm.ptr
+  %poison = llvm.load %place : !llvm.ptr -> i8
   "llvm.intr.memset"(%memory, %poison, %size) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
   llvm.return %memory : !llvm.ptr
 }
@@ -135,7 +143,6 @@ def link(modules: Sequence[str], argument_count: int) -> str:
     functions = [*SERVICES, *(f"graph{index}.{_ENTRY}" for index in range(len(modules)))]
     places = range(1, argument_count + 1)
     server = _SERVER.substitute(
-        poison=POISONS[0],
         send_addresses="".join(_SEND_ADDRESS.format(*each) for each in enumerate(functions)),
         wait_for_all=int(socket.MSG_WAITALL),
         request_bytes=8 * (1 + argument_count),

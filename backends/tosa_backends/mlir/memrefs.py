@@ -41,6 +41,13 @@ def to_bytes(tensor: Tensor, dtype: DType) -> bytes:
     return (unsigned(tensor) & (1 << dtype.bits) - 1 if dtype.is_packed else tensor).tobytes()
 
 
+def reads_as_poison(tensor: Tensor, dtype: DType, poison: int) -> Tensor:
+    """Return a flat mask of the elements that memory filled with this byte would give."""
+    filled = Memref(dtype, 0, (), ()).tensor(bytes([poison]) * dtype.numpy.itemsize)
+    mask: Tensor = unsigned(tensor).ravel() == unsigned(filled)
+    return mask
+
+
 @dataclass(frozen=True)
 class Memref:
     """Where the elements of a result lie, by its descriptor."""

@@ -12,14 +12,22 @@ import subprocess
 import weakref
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
 
 import numpy as np
 
 from tosa_backends.mlir.linking import SERVICES, link
-from tosa_backends.mlir.memrefs import WORD, Memref, descriptor, descriptor_bytes, to_bytes
-from tosa_backends.poison import POISONS
+from tosa_backends.mlir.memrefs import (
+    WORD,
+    Memref,
+    descriptor,
+    descriptor_bytes,
+    reads_as_poison,
+    to_bytes,
+)
+from tosa_backends.poison import POISONS, run_checking_writes
 from tosa_backends.processes import as_text, describe_exit
 from tosa_harness import CompileError, Mismatch
 from tosa_harness.toolkit.graphs import Graph, Tensor
@@ -76,10 +84,18 @@ class Runner:
         """The id of the forked process, while it lives."""
 
     def run(self, index: int, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        """Run the graph that was lowered to `modules[index]`."""
+        """Run the graph that was lowered to `modules[index]`. It must write all its outputs."""
+        return run_checking_writes(
+            partial(self._run_once, index, graph, inputs), partial(_find_poison, graph)
+        )
+
+    def _run_once(
+        self, index: int, graph: Graph, inputs: dict[str, Tensor], poison: int
+    ) -> dict[str, Tensor]:
         self._log.truncate(0)
         try:
             self._child, _ = self._request(self._services["harness.fork"])
+            self._call(self._services["harness.set_poison"], poison)
             return self._run_in_child(self._functions[index], graph, inputs)
         except (RunError, Mismatch):
             raise
@@ -160,3 +176,10 @@ class Runner:
         """Return the start of what the process printed, without LLVM's report of a crash."""
         text = as_text(os.pread(self._log.fileno(), _SHOWN_BYTES, 0))
         return text.partition("PLEASE submit a bug report")[0].strip()
+
+
+def _find_poison(graph: Graph, outputs: dict[str, Tensor], poison: int) -> dict[str, Tensor]:
+    return {
+        name: reads_as_poison(values, graph.types[name].dtype, poison)
+        for name, values in outputs.items()
+    }

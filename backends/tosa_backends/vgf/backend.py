@@ -4,18 +4,17 @@ import hashlib
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-
 from tosa_backends.compiling.library import Library
-from tosa_backends.poison import POISONS, describe_unwritten, holds_poison
+from tosa_backends.poison import holds_poison, run_checking_writes
 from tosa_backends.vgf.converter import Converter
 from tosa_backends.vgf.runner import Runner
 from tosa_backends.vgf.scenario import SCENARIO, Scenario
 from tosa_backends.vulkan import Vulkan
-from tosa_harness import Backend, CompileError, Mismatch, Refused, Unsupported
+from tosa_harness import Backend, CompileError, Refused, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor
 
 
@@ -32,15 +31,10 @@ class VgfBackend(Backend):
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         scenario = self._scenario(graph)
         is_alone = self._is_rerun(scenario, inputs) or scenario.repeats_binding
-        outputs = self._run_once(scenario, inputs, POISONS[0], is_alone)
-        suspects = _find_poison(scenario, outputs, POISONS[0])
-        if any(map(np.any, suspects.values())):
-            second = self._run_once(scenario, inputs, POISONS[1], is_alone)
-            for name, again in _find_poison(scenario, second, POISONS[1]).items():
-                if (unwritten := suspects[name] & again).any():
-                    size = outputs[name].itemsize
-                    raise Mismatch(describe_unwritten(name, unwritten.repeat(size)))
-        return outputs
+        return run_checking_writes(
+            partial(self._run_once, scenario, inputs, is_alone=is_alone),
+            partial(_find_poison, scenario),
+        )
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the converter's input as the stage `mlir`, and the runner's as `vgf.scenario`."""
