@@ -120,6 +120,12 @@ def test_an_unsigned_clamp_orders_values_as_unsigned(tmp_path, element):
     assert computed(case)["output"].view(np.uint8).tolist() == [10, 127, 128, 140, 140]
 
 
+def test_a_stray_carriage_return_ends_a_comment_as_in_mlir(tmp_path):
+    hidden = unary("clz", "g").replace("\n", " ")
+    text = unary("abs").replace("\n}", " // done\r}") + f"// next\r{hidden}\n"
+    assert ops_by_case(tmp_path, text) == {"f": ["abs"], "g": ["clz"]}
+
+
 def test_comments_and_strings_may_hold_any_bytes(tmp_path):
     text = "// café\r\n" + unary("abs", marks='{by = "Zoë"}').replace("\n", " // ½\r\n")
     (tmp_path / "old.mlir").write_bytes(text.encode("latin-1"))

@@ -19,7 +19,7 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 WORD = re.compile(r"[A-Za-z_][\w$.]*")
 ALIAS = re.compile(r"[#!][\w$.-]+")
 """The name of an attribute, such as `#loc3`, or of a type, such as `!qtype`."""
-_BLANK = re.compile(r"(?:\s++|//[^\n]*+)*+")
+_BLANK = re.compile(r"(?:\s++|//[^\r\n]*+)*+")
 _STRING = re.compile(STRING)
 _NUMBER = re.compile(r"[-+]?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)")
 _TYPE = re.compile(r"!?[A-Za-z_][\w$.]*(?:<[\w?*]*>)?")
@@ -30,7 +30,7 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 """What decoding makes of a byte that is not UTF-8."""
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKETS = {
-    opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\n]*+|->|>=|\{opening}|\{closing}')
+    opening: re.compile(rf'"0x(?=\w{{64}})|{STRING}|//[^\r\n]*+|->|>=|\{opening}|\{closing}')
     for opening, closing in _CLOSING.items()
 }
 """For each opening bracket, the tokens that matter while looking for its partner.
