@@ -27,6 +27,17 @@ def test_smoke_touches_every_op_of_a_profile(tmp_path):
     assert len(done.results) < 2 * len(required)
 
 
+def test_naming_a_backend_runs_a_file_beyond_the_claims_of_the_target_of_that_name(tmp_path):
+    manifest = "op: abs\ncases: [{name: one, inputs: {input1: {dtype: f32, values: [-1]}}}]"
+    for path in ("suite/listed.yaml", "mine.yaml"):
+        write(tmp_path / path, manifest)
+    target = {"suite": "suite", "backend": "reference", "include": ["*"], "profiles": ["PRO-INT"]}
+    write(tmp_path / "BUILD.yaml", json.dumps({"targets": {"reference": target}}))
+    for option, tests in (("--backend", ["mine"]), ("--target", [])):
+        done = results_of(tmp_path, "run", f"{option}=reference", "suite", "mine.yaml")
+        assert [one["test"] for one in done.results] == tests
+
+
 SMOKY = """
 op: bitwise_not
 cases:

@@ -78,7 +78,9 @@ class Catalog:
         usual_targets = build.defaults or build.targets.values()
         usual_suites = tuple(dict.fromkeys(s for target in usual_targets for s in target.suites))
         named = [build.target(name) for name in selection.targets]
-        named += [build.targets.get(b) or bare_target(b, usual_suites) for b in selection.backends]
+        for name in selection.backends:
+            target = build.targets.get(name) or bare_target(name, usual_suites)
+            named.append(replace(target, stands_for_backend=target.spec.backend == name))
         targets = list({target.name: target for target in named}.values()) or build.chosen([])
         if selection.backend_options and not named and len(targets) > 1:
             names = ", ".join(target.name for target in targets)

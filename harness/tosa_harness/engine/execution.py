@@ -163,7 +163,9 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
 def _rerun_command(plan: Plan, planned: PlannedCase) -> str:
     case, target, options = planned.case, planned.target, plan.settings.options
     # A target that comes from no BUILD.yaml was made up for a bare `--backend`.
-    flag = "--backend" if target.source is None else "--target"
+    # With `--target`, a case that is beyond the target's claims would be left out.
+    needs_backend_flag = target.stands_for_backend and is_beyond_claims(target.spec, case)
+    flag = "--backend" if target.source is None or needs_backend_flag else "--target"
     where = place(case.path) if case.path.is_dir() else f"{portable(case.path)}::{case.name}"
     words = [*options.rerun_command, f"{flag}={target.name}", *options.rerun_options, where]
     return shlex.join(words)

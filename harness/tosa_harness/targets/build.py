@@ -143,6 +143,9 @@ class Target:
     list_files: tuple[Path, ...] = ()
     find_tests: Callable[[Path], list[Path]] = field(default=tests_in, repr=False)
     """Lists a suite's tests. Targets of one build share it, so each suite is searched once."""
+    stands_for_backend: bool = False
+    """Whether the user asked for its backend, whose name it has. Its claims then leave out no test
+    from outside its suites, as that test would run where no such target exists."""
 
     def has_in_suite(self, path: Path) -> bool:
         """Say whether a path is in one of the target's suites, where its lists apply."""

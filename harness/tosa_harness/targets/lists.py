@@ -93,7 +93,10 @@ def why_excluded(
             return Excluded(entry.reason, left_out=False)
         if not_included(target.spec, case, device):
             return Excluded("left out by `include`", left_out=True)
-    if key := narrowed_by(target.spec, case, is_in_suite):
+    spec = target.spec
+    if target.stands_for_backend and not is_in_suite:
+        spec = spec.model_copy(update={"profiles": None, "extensions": None, "level": "NONE"})
+    if key := narrowed_by(spec, case, is_in_suite):
         return Excluded(f"left out by {key}", left_out=True)
     return None
 
