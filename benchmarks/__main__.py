@@ -3,13 +3,16 @@
 Each group runs in a process of its own, so that its peak memory is its own too.
 """
 
+import argparse
 import compileall
+import os
 import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
+
+from benchmarks.seed import VARIABLE, seed
 
 GROUPS = {
     "small": ("arm", ["small"]),
@@ -34,13 +37,24 @@ def run_group(module: str, *arguments: object) -> None:
         print(f"{what:62}{ours:9.4f}{theirs:10.4f}{ratio}{peak:7.0f}  {peer}", flush=True)
 
 
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(GROUPS):
-        sys.exit(f"no group is named {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--seed", type=int, help="repeat the run that printed this seed")
+    options = parser.parse_args()
+    if unknown := set(options.groups) - set(GROUPS):
+        parser.error(f"no group is named {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+    if options.seed is not None:
+        os.environ[VARIABLE] = str(options.seed)
+    print(f"To pick the same inputs again, pass --seed={seed()}")
     # The peers' bytecode was compiled when they were installed; a checkout's may never be.
     for root in ("harness", "backends"):
         compileall.compile_dir(Path(__file__).parents[1] / root, quiet=1)
     print(f"{'what':62}{'ours, s':>9}{'peer, s':>10}{'faster':>8}{'MiB':>7}  peer", flush=True)
-    for name in sys.argv[1:] or GROUPS:
+    for name in options.groups or GROUPS:
         with ProcessPoolExecutor(1, mp_context=get_context("fork")) as pool:
             pool.submit(run_group, *GROUPS[name]).result()
+
+
+if __name__ == "__main__":
+    main()
