@@ -157,10 +157,12 @@ def test_a_faulty_entry_is_refused(tmp_path, entry, complaint):
     assert done.code and complaint in done.output and "BUILD.yaml:7" in done.output, done.output
 
 
-def test_a_failing_run_ends_with_its_causes_and_shows_one_case_of_each(tmp_path):
+def test_a_failing_run_leads_with_its_causes_and_shows_one_case_of_each(tmp_path):
     project(tmp_path, "options: {fault: error, sizes: [5, 33]}", ops=["bitwise_or", "bitwise_xor"])
     done = run(cwd=tmp_path)
-    details, _, causes = done.output.partition("2 causes of 18 failures")
+    before, _, rest = done.output.partition("2 causes of 18 failures")
+    causes, _, details = rest.partition("= FAILURES =")
+    assert len(before.strip().splitlines()) <= 5
     assert details.count("rerun: ") == 2 and "16 more failures; -v shows them all" in details
     first, second = causes.split("\n6 failures: ")
     assert "\n12 failures: " in first and "ops: bitwise_xor; types: i16, i32, i8" in first
@@ -169,6 +171,13 @@ def test_a_failing_run_ends_with_its_causes_and_shows_one_case_of_each(tmp_path)
     assert [r["case"] for r in again.results] == ["sweep[dtype=i8,size=5]"]
     assert "progress:" not in again.output
     assert harness("run", "-v", cwd=tmp_path).output.count("rerun: ") == 18 + 2
+
+
+def test_a_green_run_prints_a_line_for_each_target_and_with_v_one_for_each_op():
+    words = ["run", "-m", "smoke", "--target=reference", "--jobs=0"]
+    lines = [line for line in harness(*words).output.splitlines() if line]
+    assert len(lines) <= 7 and any(line.startswith("reference (numpy): ") for line in lines)
+    assert re.search(r"^abs +\d+ pass$", harness(*words, "-v").output, re.MULTILINE)
 
 
 def test_a_long_run_shows_progress_with_an_estimate(tmp_path):

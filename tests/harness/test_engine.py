@@ -47,7 +47,7 @@ def test_the_summary_gives_the_worst_end_to_end_errors():
         names = {"target": "t", "backend": "b", "test": "model", "case": f"c{share}"}
         errors = {"absolute": 1.0, "relative": 1.0, "of_allowed": share}
         tally.add(Result(**names, status="pass", end_to_end=errors, message=f"{share} of allowed"))
-    shown = [line for line in tally.text().splitlines() if "allowed" in line]
+    shown = [line for line in tally.summary().splitlines() if "allowed" in line]
     assert shown == [f"model::c{share} on t: {share} of allowed" for share in (0.9, 0.5, 0.3)]
 
 

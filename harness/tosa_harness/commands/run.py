@@ -46,6 +46,7 @@ def run(words: Sequence[str]) -> int:
         if any(word.startswith(options) for word in words) and not is_named and find_spec(module):
             own += ["-p", plugin]
     own += [f"--config-file={os.devnull}", "--rootdir=.", "--no-header", "--cases-only"]
+    own += ["--override-ini=console_output_style=classic"]  # we print our own lines of progress
     own += [f"--case-keywords={expressions.tosa_keywords}"]
     own += [f"--case-markers={expressions.tosa_markers}"]
     return int(pytest.main([*own, *for_pytest]))

@@ -1,7 +1,7 @@
 """Printing a run's failures by cause, so that thousands of them stay readable.
 
-pytest prints the details of one case for each cause, and the run ends with the list of causes.
-With `-v`, nothing is left out of either.
+The list of causes comes first. pytest then prints the details of one case for each of the commonest
+causes. With `-v`, nothing is left out of either.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from tosa_harness.report.causes import CauseGroup, by_cause
 from tosa_harness.report.terminal import cause_lines
 from tosa_harness.report.words import counted, headline
 
-_MOST_IN_DETAIL = 30
+_MOST_IN_DETAIL = 10
 _MOST_CAUSES = 100
 
 
@@ -24,7 +24,6 @@ class FailureList:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._shown: list[pytest.TestReport] = []
-        self._causes: list[CauseGroup] = []
         config.pluginmanager.register(self)
 
     @property
@@ -33,11 +32,13 @@ class FailureList:
 
     @contextmanager
     def shortened(self, terminal: pytest.TerminalReporter) -> Iterator[None]:
-        """Within this context, pytest knows one failure of each cause, unless `-v` is given."""
+        """Print the causes. Within the context, pytest knows one failure of each, unless `-v`."""
         failed = terminal.stats.get("failed", [])
         results = [(report, result_of(report)) for report in failed]
-        self._causes = by_cause(result for _, result in results if result)
-        examples = {id(group.smallest) for group in self._causes[:_MOST_IN_DETAIL]}
+        causes = by_cause(result for _, result in results if result)
+        if causes:
+            self._print_causes(terminal, causes)
+        examples = {id(group.smallest) for group in causes[:_MOST_IN_DETAIL]}
         self._shown = [
             report
             for report, result in results
@@ -56,17 +57,14 @@ class FailureList:
         if hidden := len(failed) - len(self._shown):
             terminal.write_line(f"{counted(hidden, 'more failure')}; -v shows them all")
 
-    def print_causes(self, terminal: pytest.TerminalReporter) -> None:
-        """List the causes of the failures that `shortened` saw, the commonest first."""
-        if not self._causes:
-            return
-        failures = counted(sum(len(group.results) for group in self._causes), "failure")
-        terminal.write_sep("=", f"{counted(len(self._causes), 'cause')} of {failures}")
-        shown = self._causes if self._shows_all else self._causes[:_MOST_CAUSES]
+    def _print_causes(self, terminal: pytest.TerminalReporter, causes: list[CauseGroup]) -> None:
+        failures = counted(sum(len(group.results) for group in causes), "failure")
+        terminal.write_sep("=", f"{counted(len(causes), 'cause')} of {failures}")
+        shown = causes if self._shows_all else causes[:_MOST_CAUSES]
         for heading, *details in map(cause_lines, shown):
             terminal.write_line(heading, red=True, bold=True)
             terminal.write_line("\n".join([*details, ""]))
-        if hidden := len(self._causes) - len(shown):
+        if hidden := len(causes) - len(shown):
             terminal.write_line(f"{counted(hidden, 'rarer cause')}; -v shows them all")
 
     @pytest.hookimpl(trylast=True)

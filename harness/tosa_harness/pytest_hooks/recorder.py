@@ -133,13 +133,20 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        """Name a failure by its status, and print no dot for a pass: there are many thousands."""
+        """Name a failure by its status, and print no letter for a case: there are thousands."""
         if getattr(report, "when", "") != "call" or reports.IS_CASE not in report.keywords:
             return None
         if report.failed:
-            return "failed", "F", getattr(report, reports.RESULT)["status"].upper()
-        is_plain_pass = report.passed and not hasattr(report, "wasxfail")
-        return ("passed", "", "PASSED") if is_plain_pass else None
+            return "failed", "", getattr(report, reports.RESULT)["status"].upper()
+        if hasattr(report, "wasxfail"):
+            return ("xfailed", "", "XFAIL") if report.skipped else None
+        return ("passed", "", "PASSED") if report.passed else None
+
+    def pytest_sessionstart(self) -> None:
+        """In `tosa-harness run`, the lines of progress stand in for pytest's line for each file."""
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and self._config.option.tosa_cases_only:
+            terminal.showfspath = False
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
@@ -175,9 +182,10 @@ class Recorder:
         with self._failures.shortened(terminalreporter):
             yield
         if self._tally.has_results:
-            terminalreporter.write_sep("=", "op by target")
-            terminalreporter.write_line(self._tally.text())
-        self._failures.print_causes(terminalreporter)
+            if table := self._tally.table(every_op=self._config.option.verbose > 0):
+                terminalreporter.write_sep("=", "op by target")
+                terminalreporter.write_line(f"{table}\n")
+            terminalreporter.write_line(self._tally.summary())
         for complaint in self._complaints:
             terminalreporter.write_line(f"The run fails: {complaint}.", red=True, bold=True)
 

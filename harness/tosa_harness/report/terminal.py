@@ -109,13 +109,19 @@ class Tally:
             self._closest_passes.sort(key=lambda one: -one.end_to_end.get("of_allowed", 0))
             del self._closest_passes[_MOST_END_TO_END_ERRORS:]
 
-    def text(self) -> str:
+    def table(self, every_op: bool) -> str:
+        """Return the counts of op by target, for every op or for those that fail the run."""
         targets, cells = list(self._by_target), self._by_op_and_target
+        ops = {op for (op, _), counts in cells.items() if every_op or counts.keys() & RED}
         rows = [
             [op, *(_counts_text(cells.get((op, target), Counter())) for target in targets)]
-            for op in sorted({op for op, _ in cells})
+            for op in sorted(ops)
         ]
-        lines = [table([["op", *targets], *rows]), "", *map(self._target_line, targets)]
+        return printable(table([["op", *targets], *rows])) if rows else ""
+
+    def summary(self) -> str:
+        """Return a line of counts for each target, and notes on what the passes do not show."""
+        lines = [self._target_line(target) for target in self._by_target]
         lines += [f"{name_of(r)} on {r.target}: {headline(r)}" for r in self._closest_passes]
         if unapplied := [key for key, applied in self._code_checks.items() if not applied]:
             example = "{}::{} at stage {}".format(*unapplied[0])
