@@ -40,7 +40,9 @@ def outputs_of(backend, graph, inputs):
     return [values.tolist() for values in load_backend(backend).run(graph, inputs).values()]
 
 
-@pytest.mark.parametrize("dtype", [d for d in DType if d not in ("i64", "shape")])
+@pytest.mark.parametrize(
+    "dtype", [d for d in DType if d not in ("i64", "shape") and d.since == "1.0"]
+)
 def test_a_constant_of_each_type_is_what_arms_model_reads(dtype):
     values = np.array([dtype.min, dtype.max, 1]).astype(dtype.numpy)
     graph, _ = one_node("const", [], [dtype], values=values)

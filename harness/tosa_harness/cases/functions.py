@@ -46,7 +46,7 @@ def common_variables() -> Variables:
         for name, record in OPERATORS.items()
         if sum(not operand.single for operand in record.operands) == 1
     ]
-    floats = [dtype for dtype in DType if dtype.is_float]
+    floats = [dtype for dtype in DType if dtype.is_float and not dtype.is_packed]
     elementwise = [name for name, record in OPERATORS.items() if record.is_elementwise]
     lists = {"FLOATS": floats, "UNARY": unary, "ELEMENTWISE": elementwise}
     computing = operator_groups()["any"]

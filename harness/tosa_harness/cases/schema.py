@@ -21,8 +21,12 @@ from tosa_harness.tosa.types import SPEC_TYPES, DType
 from tosa_harness.wording import unknown
 
 _SPELLINGS = {
-    # i4, i48 and shape are held in wider numpy types, whose names mean i8 and i64 instead.
-    **{dtype.numpy.name: dtype for dtype in reversed(DType) if dtype not in ("i4", "i48", "shape")},
+    # i4, i48, shape and the coded types are held in numpy types whose names mean something else.
+    **{
+        dtype.numpy.name: dtype
+        for dtype in DType
+        if dtype not in ("i4", "i48", "shape") and not dtype.is_coded
+    },
     **{name.lower(): dtype for name, dtype in SPEC_TYPES.items()},
     **{dtype.value: dtype for dtype in DType},
     "int4": DType.I4,

@@ -128,7 +128,7 @@ def _sufficient_claims(dtypes: list[DType], stated: str) -> tuple[frozenset[str]
         return tuple(frozenset([name]) for name in PROFILES)
     if stated:
         return (frozenset(stated.split("+")),)
-    extensions = frozenset(dtype.extension for dtype in dtypes if dtype.extension)
+    extensions = frozenset(name for dtype in dtypes for name in dtype.extension.split("+") if name)
     profile = "PRO-FP" if any(dtype.is_float for dtype in dtypes) else "PRO-INT"
     return (extensions or frozenset([profile]),)
 

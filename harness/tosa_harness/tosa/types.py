@@ -2,6 +2,10 @@
 
 Each element type is one row of the table in `DType`. Other code asks a type for its traits, such
 as `has_infinity`, where it can, rather than test for particular types.
+
+numpy has no types for the draft's mxint8, fp8ue8m0 and block-scaled elements, so arrays hold their
+*codes*, which are integers. Code that only moves or compares elements can treat them as integers.
+`microscaling.py` converts between codes and the numbers that they stand for.
 """
 
 import math
@@ -13,6 +17,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
+
 Tensor: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
@@ -23,10 +29,12 @@ class _Traits:
 
     numpy: Any
     bits: int
-    kind: Literal["bool", "integer", "float", "shape"]
+    kind: Literal["bool", "integer", "float", "shape", "fixed_point", "scale", "block_scaled"]
     spec_name: str = ""
     extension: str = ""
     has_infinity: bool = False
+    has_nan: bool = False
+    since: Version = DEFAULT_VERSION
     may_flush: bool = False
     is_symmetric: bool = False
     """Whether an integer type leaves out the lowest value that its bits could hold."""
@@ -34,7 +42,23 @@ class _Traits:
 
 def _ieee(numpy: Any, bits: int, spec_name: str, extension: str = "") -> _Traits:
     """Describe a float type that has infinities, and whose subnormals may be flushed."""
-    return _Traits(numpy, bits, "float", spec_name, extension, has_infinity=True, may_flush=True)
+    return _Traits(
+        numpy, bits, "float", spec_name, extension, has_infinity=True, has_nan=True, may_flush=True
+    )
+
+
+def _fp8(numpy: Any, extension: str, has_infinity: bool) -> _Traits:
+    return _Traits(numpy, 8, "float", extension=extension, has_infinity=has_infinity, has_nan=True)
+
+
+def _microscaling(numpy: Any, bits: int, kind: Any, extension: str) -> _Traits:
+    """Describe one of the draft's types from the OCP Microscaling Formats specification."""
+    return _Traits(numpy, bits, kind, extension=extension, since="1.1")
+
+
+def _block_scaled(value_extension: str) -> _Traits:
+    """Describe a type whose code has its block's scale in the high byte, and its value below."""
+    return _microscaling(np.uint16, 16, "block_scaled", f"EXT-MX-COMMON+{value_extension}")
 
 
 class DType(StrEnum):
@@ -50,24 +74,39 @@ class DType(StrEnum):
     F16 = "f16", _ieee(np.float16, 16, "FP16")
     BF16 = "bf16", _ieee(ml_dtypes.bfloat16, 16, "BF16", "EXT-BF16")
     F32 = "f32", _ieee(np.float32, 32, "FP32")
-    FP8E4M3 = "fp8e4m3", _Traits(ml_dtypes.float8_e4m3fn, 8, "float", extension="EXT-FP8E4M3")
-    FP8E5M2 = (
-        "fp8e5m2",
-        _Traits(ml_dtypes.float8_e5m2, 8, "float", extension="EXT-FP8E5M2", has_infinity=True),
-    )
+    FP8E4M3 = "fp8e4m3", _fp8(ml_dtypes.float8_e4m3fn, "EXT-FP8E4M3", has_infinity=False)
+    FP8E5M2 = "fp8e5m2", _fp8(ml_dtypes.float8_e5m2, "EXT-FP8E5M2", has_infinity=True)
+    FP6E2M3 = "fp6e2m3", _microscaling(ml_dtypes.float6_e2m3fn, 6, "float", "EXT-MX-FP6E2M3")
+    FP6E3M2 = "fp6e3m2", _microscaling(ml_dtypes.float6_e3m2fn, 6, "float", "EXT-MX-FP6E3M2")
+    FP4E2M1 = "fp4e2m1", _microscaling(ml_dtypes.float4_e2m1fn, 4, "float", "EXT-MX-FP4E2M1")
+    MXINT8 = "mxint8", _microscaling(np.int8, 8, "fixed_point", "EXT-MX-INT8")
+    FP8UE8M0 = "fp8ue8m0", _microscaling(np.uint8, 8, "scale", "EXT-MX-COMMON")
+    BS32_FP8E4M3 = "bs32_fp8ue8m0_fp8e4m3", _block_scaled("EXT-MX-FP8E4M3")
+    BS32_FP8E5M2 = "bs32_fp8ue8m0_fp8e5m2", _block_scaled("EXT-MX-FP8E5M2")
+    BS32_FP6E2M3 = "bs32_fp8ue8m0_fp6e2m3", _block_scaled("EXT-MX-FP6E2M3")
+    BS32_FP6E3M2 = "bs32_fp8ue8m0_fp6e3m2", _block_scaled("EXT-MX-FP6E3M2")
+    BS32_FP4E2M1 = "bs32_fp8ue8m0_fp4e2m1", _block_scaled("EXT-MX-FP4E2M1")
+    BS32_MXINT8 = "bs32_fp8ue8m0_mxint8", _block_scaled("EXT-MX-INT8")
     SHAPE = "shape", _Traits(np.int64, 64, "shape")
 
     numpy: np.dtype[Any]
     """The type of the numpy arrays that hold such elements."""
     bits: int
     kind: str
-    """One of `bool`, `integer`, `float` and `shape`."""
+    """One of `bool`, `integer`, `float`, `shape`, `fixed_point`, `scale` and `block_scaled`."""
     is_float: bool
+    is_coded: bool
+    """Whether arrays hold integer codes in place of its numbers. `min` and `max` are codes too."""
+    is_block_scaled: bool
+    since: Version
+    """The first version of the specification whose graphs may hold it."""
     spec_name: str
     """Its name in the specification's enums `acc_type_t` and `var_t`, if it is in them."""
     extension: str
-    """The extension that an implementation needs for it, unless an operator's table differs."""
+    """The extension that it needs, or several joined by `+`, unless an operator's table differs."""
     has_infinity: bool
+    has_nan: bool
+    """Whether it is a float that has a NaN."""
     may_flush: bool
     """Whether an implementation may treat its subnormals as zero."""
     is_packed: bool
@@ -89,7 +128,9 @@ class DType(StrEnum):
         self.numpy, self.bits, self.kind = np.dtype(traits.numpy), traits.bits, traits.kind
         self.spec_name, self.extension = traits.spec_name, traits.extension
         self.has_infinity, self.may_flush = traits.has_infinity, traits.may_flush
-        self.is_float = self.kind == "float"
+        self.has_nan, self.since = traits.has_nan, traits.since
+        self.is_float, self.is_block_scaled = self.kind == "float", self.kind == "block_scaled"
+        self.is_coded = self.is_block_scaled or self.kind in ("fixed_point", "scale")
         self.is_packed = self.kind != "bool" and self.bits < 8 * self.numpy.itemsize
         self.is_native = self.numpy.isbuiltin == 1
         if self.is_float:
@@ -98,6 +139,8 @@ class DType(StrEnum):
             self.fraction_bits, self.normal_min = info.nmant, float(info.smallest_normal)
         elif self.kind == "bool":
             self.min, self.max = 0, 1
+        elif self.numpy.kind == "u":
+            self.min, self.max = self.limits(unsigned=True)
         else:
             self.max = (1 << (self.bits - 1)) - 1
             self.min = -self.max if traits.is_symmetric else -self.max - 1
@@ -106,6 +149,11 @@ class DType(StrEnum):
     def limits(self, unsigned: bool = False) -> tuple[Any, Any]:
         """Return the lowest and highest value, or those of the same bits read as unsigned."""
         return (0, (1 << self.bits) - 1) if unsigned else (self.min, self.max)
+
+    @property
+    def value_type(self) -> "DType":
+        """For a block-scaled type, the type of its values before scaling, and otherwise itself."""
+        return DType(self.rpartition("_")[2]) if self.is_block_scaled else self
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -145,7 +193,7 @@ def unsigned(tensor: Tensor) -> Tensor:
 
 
 def round_to(dtype: DType, values: Tensor) -> Tensor:
-    """Convert to an element type. Floats round once, to nearest even; integers wrap."""
+    """Convert to an element type. Floats round once, to nearest even; integers and codes wrap."""
     values = np.asarray(values)
     with np.errstate(all="ignore"):
         if not dtype.is_native and values.dtype == np.float64:
