@@ -4,6 +4,9 @@ An operator is written as a Python function; see `record.py`. Its positional par
 operands, and its keyword-only parameters the attributes. This module has the annotations that say
 what each must be, such as `Rank4` or `Pad2d`, and turns an annotated parameter into the `Operand`
 or `Attribute` that the operator's record, its `Operator` object, holds.
+
+A parameter that the draft changes is an `Annotated[Tensor, revised(Rank3, in_draft=Ranked)]`,
+and an attribute that it adds an `Annotated[bool, ADDED_IN_DRAFT]`, with a default.
 """
 
 import inspect
@@ -12,6 +15,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.versions import Revised, Version, in_version, revised
 
 _MAX_RANK = 32
 """The highest rank that the specification allows at any level."""
@@ -58,7 +62,10 @@ Pad2d: TypeAlias = tuple[int, int, int, int]
 """The padding before and after each spatial axis in turn: top, bottom, left, right."""
 Pad3d: TypeAlias = tuple[int, int, int, int, int, int]
 NanMode: TypeAlias = Literal["PROPAGATE", "IGNORE"]
-AccType: TypeAlias = Literal["INT32", "FP16", "FP32", "INT48"]
+_ACC_TYPES = Literal["INT32", "FP16", "FP32", "INT48"]
+AccType: TypeAlias = Annotated[str, revised(_ACC_TYPES, in_draft=Literal[_ACC_TYPES, "BF16"])]
+ADDED_IN_DRAFT = revised(None, in_draft=...)
+"""Marks an attribute that only the draft has. Its default is what the released version does."""
 
 AttributeKind = Literal["bool", "int", "ints", "str", "enum", "element", "tensor", "graph"]
 """An `element` is a number of the first operand's element type, such as CLAMP's `min_val`."""
@@ -84,6 +91,17 @@ class Attribute:
     """The values of an `enum`."""
     length: int | None = None
     """How many values an `ints` attribute has, if that is fixed."""
+
+
+def parameter_in(parameter: inspect.Parameter, version: Version) -> inspect.Parameter | None:
+    """Return a parameter with the annotation that it has in a version, or None if it is absent."""
+    [mark] = getattr(parameter.annotation, "__metadata__", [None])
+    if not isinstance(mark, Revised):
+        return parameter
+    annotation = in_version(mark, version)
+    if annotation is ...:
+        annotation = get_args(parameter.annotation)[0]
+    return None if annotation is None else parameter.replace(annotation=annotation)
 
 
 def operand_from(parameter: inspect.Parameter) -> Operand:

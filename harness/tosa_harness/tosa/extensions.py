@@ -11,7 +11,7 @@ from functools import cache
 
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
-from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
+from tosa_harness.tosa.modes import PROFILES, Mode, extensions_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.validate import find_call
 
@@ -68,5 +68,5 @@ def within_claims(graph: Graph, claimed: Collection[str]) -> bool:
 def claims_needed(graph: Graph) -> tuple[list[str], list[str]]:
     """List the profiles of which any one covers the graph, and the extensions that it requires."""
     named = {name for choices in _sufficient_claims(graph) for claims in choices for name in claims}
-    extensions = [name for name in EXTENSIONS if name in named]
+    extensions = [name for name in extensions_of(graph.version) if name in named]
     return [name for name in PROFILES if within_claims(graph, [name, *extensions])], extensions

@@ -10,6 +10,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import find_record
 from tosa_harness.tosa.types import TensorType
 from tosa_harness.tosa.validate import find_call, known_operands
+from tosa_harness.tosa.versions import DRAFT, Version
 
 LEVEL_8K = {
     "MAX_RANK": 6,
@@ -20,7 +21,13 @@ LEVEL_8K = {
     "MAX_NESTING": 6,
     "MAX_TENSOR_LIST_SIZE": 64,
 }
+DRAFT_LEVEL_8K = LEVEL_8K | {"MAX_SHAPE_LEN": 16}
 MAX_RANK_8K = LEVEL_8K["MAX_RANK"]
+
+
+def level_8k(version: Version) -> dict[str, int]:
+    """Return the limits of level 8K in one version of the specification, by their names there."""
+    return DRAFT_LEVEL_8K if version == DRAFT else LEVEL_8K
 
 
 def within_level_8k(graph: Graph, depth: int = 0) -> bool:
@@ -51,4 +58,5 @@ def _node_fits(graph: Graph, node: Node) -> bool:
         return True
     # A check may read a constant operand, such as RESIZE's `scale`, so the call needs the values.
     checks = record.level_checks(call.on(known_operands(graph, node, graph.known_values())))
-    return all(value <= LEVEL_8K[limit] for limit, values in checks.items() for value in values)
+    limits = level_8k(graph.version)
+    return all(value <= limits[limit] for limit, values in checks.items() for value in values)

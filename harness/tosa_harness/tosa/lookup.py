@@ -20,7 +20,7 @@ def operators_of(version: Version) -> Mapping[str, Operator]:
     """Return the records of one version of the specification, by the operators' names."""
     if version not in OPERATORS_BY_VERSION:
         known = " and ".join(OPERATORS_BY_VERSION)
-        raise Unsupported(f"the graph is for TOSA {version}, and only {known} is supported")
+        raise Unsupported(f"the graph is for TOSA {version}, and only {known} are supported")
     return OPERATORS_BY_VERSION[version]
 
 

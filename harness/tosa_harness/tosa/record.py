@@ -10,6 +10,10 @@ The specification has two kinds of check. An ERROR_IF makes a graph invalid, and
 refuse it: an operator's shape rule makes these checks with `error_if`. A REQUIRE is a condition on
 the data, without which any result is allowed: the function makes these with `require`.
 
+One definition gives a record for each version of the specification. What the draft changes is
+marked where it stands: `since=DRAFT` on a new operator, `.in_draft(...)` on the table of types,
+`revised(old, in_draft=new)` for a keyword or in an annotation, and `call.in_draft` in a rule.
+
 The *oracle* (`oracle.py`) runs these functions to get the results that a backend is compared with.
 """
 
@@ -28,13 +32,14 @@ from tosa_harness.tosa.arguments import (
     Operand,
     attribute_from,
     operand_from,
+    parameter_in,
 )
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.examples import Example, Given, same_shapes
 from tosa_harness.tosa.modes import Mode, ModeTable
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
-from tosa_harness.tosa.versions import DEFAULT_VERSION, VERSIONS, Version
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS, Version, in_version
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +62,12 @@ class Call:
     @cached_property
     def arguments(self) -> dict[str, Any]:
         """The operands and the attributes, by name."""
-        return {**self.op.by_operand(self.operands), **self.attrs}
+        return {**self.op.by_operand(self.operands), **self.op.later_defaults, **self.attrs}
+
+    @property
+    def in_draft(self) -> bool:
+        """Whether the call is validated and judged by the draft."""
+        return self.op.version == DRAFT
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -130,7 +140,8 @@ ShapeRule = Callable[[Call], Shape | list[TensorType]]
 It gives their whole types instead where the type mode does not fix them, as for control flow.
 """
 
-LevelValues = Mapping[Literal["MAX_KERNEL", "MAX_STRIDE", "MAX_SCALE"], Iterable[int]]
+LevelLimit = Literal["MAX_KERNEL", "MAX_STRIDE", "MAX_SCALE", "MAX_RANK", "MAX_SHAPE_LEN"]
+LevelValues = Mapping[LevelLimit, Iterable[int]]
 """For each limit of a level (see `levels.py`), the operator's values that must not exceed it."""
 
 Role = Literal[
@@ -172,10 +183,14 @@ class Operator:
     name: str
     domain: str = ""
     """The `domain_name` of a CUSTOM operator, whose `operator_name` is then `name`."""
-    versions: tuple[Version, ...] = VERSIONS
-    """The versions of the specification that define the operator in this way."""
+    version: Version = DEFAULT_VERSION
+    """The version of the specification that this record is for."""
+    since: Version = DEFAULT_VERSION
+    """The first version that has the operator."""
     operands: tuple[Operand, ...]
     attributes: Mapping[str, Attribute]
+    later_defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The attributes that only later versions have, each with the value that holds in this one."""
     results: tuple[str, ...]
     unsigned_if: Mapping[str, str] = field(default_factory=dict)
     """For each operand or result that can be unsigned, the attribute that makes it so."""
@@ -313,7 +328,7 @@ class Operator:
 
     def is_unsigned(self, name: str, attrs: Mapping[str, Any]) -> bool:
         """Say whether the bits of the operand or result of this name are read as unsigned."""
-        return name in self.unsigned_if and bool(attrs[self.unsigned_if[name]])
+        return name in self.unsigned_if and bool(attrs.get(self.unsigned_if[name]))
 
 
 OPERATORS_BY_VERSION: dict[Version, dict[str, Operator]] = {version: {} for version in VERSIONS}
@@ -332,45 +347,58 @@ def operator(
     precision: Precision,
     results: tuple[str, ...] = ("output",),
     name: str = "",
+    since: Version = DEFAULT_VERSION,
     **other_fields: Any,
 ) -> Callable[[Semantics], Semantics]:
     """Register a function as an operator, or with `domain`, as a CUSTOM one.
 
-    The operator is named after the function, less the underscore of a name such as `abs_`.
+    The operator is named after the function, less the underscore of a name such as `abs_`. It
+    gets a record for each version from `since` on. Any keyword but `modes` may be `revised`.
     """
 
     def register(semantics: Semantics) -> Semantics:
         parameters = inspect.signature(semantics).parameters
-        operands = tuple(operand_from(p) for p in parameters.values() if p.kind != p.KEYWORD_ONLY)
-        attributes = {
-            p.name: attribute_from(p)
-            for p in parameters.values()
-            if p.kind == p.KEYWORD_ONLY and p.name != "types"
-        }
-        # A table made by `same_type` has no signature. It gets one, such as `T, T -> T`, in which
-        # every tensor has the same type.
-        inputs = ", ".join("shape" if operand.is_shape else "T" for operand in operands)
-        signature = modes.signature or f"{inputs} -> {'T ' * len(results)}"
-        record = Operator(
-            name=name or semantics.__name__.rstrip("_"),
-            operands=operands,
-            attributes=attributes,
-            results=results,
-            table=replace(modes, signature=signature),
-            shape=shape,
-            semantics=semantics,
-            takes_types="types" in parameters,
-            precision=precision,
-            **other_fields,
-        )
-        if record.domain:
-            CUSTOM_OPERATORS[record.domain, record.name] = record
-        else:
-            for version in record.versions:
-                OPERATORS_BY_VERSION[version][record.name] = record
+        stated = {"shape": shape, "precision": precision, "results": results, **other_fields}
+        for version in VERSIONS[VERSIONS.index(since) :]:
+            fields = {key: in_version(value, version) for key, value in stated.items()}
+            fields |= _arguments_in(version, parameters)
+            record = Operator(
+                name=name or semantics.__name__.rstrip("_"),
+                version=version,
+                since=since,
+                table=_table_in(version, modes, fields["operands"], fields["results"]),
+                semantics=semantics,
+                takes_types="types" in parameters,
+                **fields,
+            )
+            if record.domain:  # its own domain defines it, whatever the version of TOSA
+                CUSTOM_OPERATORS[record.domain, record.name] = record
+                break
+            OPERATORS_BY_VERSION[version][record.name] = record
         return semantics
 
     return register
+
+
+def _arguments_in(version: Version, parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    """Make the fields of one version's record that come from the function's parameters."""
+    by_name = {name: parameter_in(p, version) for name, p in parameters.items() if name != "types"}
+    present = [p for p in by_name.values() if p]
+    return {
+        "operands": tuple(operand_from(p) for p in present if p.kind != p.KEYWORD_ONLY),
+        "attributes": {p.name: attribute_from(p) for p in present if p.kind == p.KEYWORD_ONLY},
+        "later_defaults": {name: parameters[name].default for name, p in by_name.items() if not p},
+    }
+
+
+def _table_in(
+    version: Version, modes: ModeTable, operands: Sequence[Operand], results: Sequence[str]
+) -> ModeTable:
+    # A table made by `same_type` has no signature. It gets one, such as `T, T -> T`, in which every
+    # tensor has the same type.
+    inputs = ", ".join("shape" if operand.is_shape else "T" for operand in operands)
+    signature = modes.signature or f"{inputs} -> {'T ' * len(results)}"
+    return replace(modes.of_version(version), signature=signature)
 
 
 elementwise = partial(operator, is_elementwise=True)

@@ -46,8 +46,15 @@ def matching_modes(
     record: Operator, inputs: Sequence[DType], outputs: Sequence[DType], attrs: Mapping[str, Any]
 ) -> list[Mode]:
     """List the record's type modes for these types. With no `outputs`, any result type does."""
-    fitting = _modes_with_types(record, tuple(inputs), tuple(outputs), _accumulator(attrs))
+    fitting = modes_of_types(record, inputs, outputs, attrs)
     return [mode for mode in fitting if record.admits(mode, attrs)]
+
+
+def modes_of_types(
+    record: Operator, inputs: Sequence[DType], outputs: Sequence[DType], attrs: Mapping[str, Any]
+) -> list[Mode]:
+    """List the modes as `matching_modes` does, heeding no attribute but one that states a type."""
+    return _modes_with_types(record, tuple(inputs), tuple(outputs), _accumulator(attrs))
 
 
 def _accumulator(attrs: Mapping[str, Any]) -> DType | None:
@@ -93,6 +100,8 @@ def make_call(
     _check_operands(record, types)
     if operands is None:
         operands = [tensor_type.placeholder() for tensor_type in types]
+    for name, default in record.later_defaults.items():
+        error_if(attrs.get(name, default) != default, f"TOSA {record.version} has no {name}")
     attrs = {name: attrs[name] for name in record.attributes}
     _check_attributes(record, attrs)
     inputs, outputs = (

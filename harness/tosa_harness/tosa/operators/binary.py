@@ -36,7 +36,7 @@ from tosa_harness.tosa.record import Call, elementwise, error_if, require, requi
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
 
-_ARITHMETIC = same_type("i32@both", *FLOATS)
+_ARITHMETIC = same_type("i32@both", *FLOATS).in_draft("i64@EXT-INT64")
 _BITWISE = same_type(*INTEGERS, "bool@none")
 _LOGICAL = same_type("bool@both")
 _SHIFTS = same_type("i8@both", "i16@both", "i32@both")

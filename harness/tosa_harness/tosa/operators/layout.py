@@ -19,7 +19,7 @@ from tosa_harness.tosa.shapes import check_at_least, check_axis
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
 
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
-_INDEXED = (*_NUMBERS, "bool@none")
+_INDEXED = (*_NUMBERS, "bool@arm")
 _MOVED = same_type("bool@both", *_NUMBERS)
 _CACHE_LINE = 64
 
