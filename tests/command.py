@@ -11,6 +11,8 @@ from textwrap import dedent
 
 ROOT = Path(__file__).resolve().parents[1]
 SUITE = ROOT / "suites" / "tosa_ops"
+ACTIVATED = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+"""The environment of a shell in which the virtual environment is active."""
 
 
 @dataclass

@@ -16,12 +16,11 @@ import shutil
 import subprocess
 import sys
 from functools import cache
-from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.command import ROOT, harness, run, write
+from tests.command import ACTIVATED, ROOT, harness, run, write
 from tosa_harness.cases.files import read_cases
 from tosa_harness.targets.build import read_build
 
@@ -53,8 +52,7 @@ def checkout(tmp_path):
 
 
 def succeed(*words, cwd):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": os.devnull}
+    env = os.environ | ACTIVATED | {"GITHUB_STEP_SUMMARY": os.devnull}
     done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, f"{words[-1]}\n{done.stdout[-3000:]}{done.stderr}"
 

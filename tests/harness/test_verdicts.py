@@ -3,13 +3,11 @@
 import os
 import shlex
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.command import run, write
+from tests.command import ACTIVATED, run, write
 from tests.harness.samples import FAULTY, WITH_FAULTY, binary, manifest, project, run_in, unary
 from tosa_harness import Backend, load_backend
 from tosa_harness.cases.files import read_cases
@@ -81,9 +79,8 @@ def test_a_failure_is_enough_to_start_from(tmp_path):
     assert np.load(folder / "actual/output.npy").tolist() == [2, -3]
     assert np.load(folder / "expected/output.npy").tolist() == [2, -4]
     assert "tosa.add" in (folder / "graph.mlir").read_text()
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     replay = subprocess.run(
-        [folder / "replay.sh"], env=os.environ | WITH_FAULTY | {"PATH": path}, capture_output=True
+        [folder / "replay.sh"], env=os.environ | WITH_FAULTY | ACTIVATED, capture_output=True
     )
     assert (replay.returncode, b"1 of 2 elements differ" in replay.stdout) == (1, True)
 
