@@ -127,7 +127,6 @@ def test_any_operator_may_name_a_variable_tensor():
     [
         ("operators", {"op": "ARGMIN"}, "the operator ARGMIN"),
         ("operators", {"op": "CAST", "attribute": {"input_unsigned": True}}, "input_unsigned"),
-        ("tensors", {"type": "FP4E2M1"}, "the element type FP4E2M1"),
         ("tensors", {"type": "INT64"}, "the element type INT64"),
         ("tensors", {"scale_type": "FP8UE8M0"}, "block-scaled"),
     ],

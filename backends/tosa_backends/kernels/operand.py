@@ -51,6 +51,8 @@ def _codec(dtype: DType, view: str) -> Codec:
         return Codec(bits, bits)
     if dtype == "bool":
         return Codec(bits, "bool", "to_bool", bits)
+    if dtype.is_coded:
+        return Codec(bits, "f32", f"{dtype}_to_f32", f"f32_to_{dtype}")
     if not dtype.is_float:
         return Codec(f"i{width}", f"i{width}")
     if view in ("nan_high", "nan_low"):
@@ -81,7 +83,7 @@ class Operand:
     def seen_as(self, view: str) -> "Operand":
         """Return the same tensor, read and written in another way.
 
-        - `value`: integers at their own width, `bool`, and every float as f32.
+        - `value`: integers at their own width, `bool`, and every float or coded type as f32.
         - `native`: the same, but f16 stays f16.
         - `bits`: the bit pattern, unsigned.
         - `nan_high`, `nan_low`: floats as i32 keys in the floats' order, with all NaNs at that end.

@@ -242,4 +242,7 @@ def any_of(*dtypes: str) -> str:
 
 FLOATS = ("f16", "bf16", "f32")
 FP8 = ("fp8e4m3", "fp8e5m2")
+BLOCK_SCALED = tuple(dtype.value for dtype in DType if dtype.is_block_scaled)
+MICROSCALING = ("fp4e2m1", "fp6e2m3", "fp6e3m2", "mxint8", "fp8ue8m0")
+"""The types that are of use only as the values or the scales of blocks."""
 INTEGERS = ("i8", "i16", "i32")

@@ -15,8 +15,9 @@ import numpy as np
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import Unpredictable, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.microscaling import decode
 from tosa_harness.tosa.record import Call
-from tosa_harness.tosa.types import Tensor, flush_subnormals, round_to
+from tosa_harness.tosa.types import Tensor, TensorType, flush_subnormals, round_to
 from tosa_harness.tosa.validate import call_of
 
 
@@ -48,6 +49,8 @@ class Evaluation:
                 else operand
                 for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
             ]
+        if call.op.precision.propagation == "multilinear":
+            operands = list(map(_decoded, operands, call.operand_types))
         self.call = call.on(operands)
         """The same call, with float operands in the type in which the operator is computed."""
         try:
@@ -148,6 +151,12 @@ def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
     # `signed` marks the elements in which a zero must have the sign of the expected value.
     signed = keeps_sign if flushed.signed is None else keeps_sign | flushed.signed
     return replace(flushed, signed=signed)
+
+
+def _decoded(values: Tensor, tensor_type: TensorType) -> Tensor:
+    """Give a dot product the numbers of a coded operand, unless it has them in fp64 already."""
+    has_codes = tensor_type.dtype.is_coded and values.dtype != np.float64
+    return decode(tensor_type.dtype, values) if has_codes else values
 
 
 def _converted(values: Tensor, operand_dtype: Any) -> Tensor:

@@ -61,6 +61,10 @@ def _block_scaled(value_extension: str) -> _Traits:
     return _microscaling(np.uint16, 16, "block_scaled", f"EXT-MX-COMMON+{value_extension}")
 
 
+_CODED_NORMAL_MIN = {"fixed_point": 1 / 64, "scale": 2.0**-127, "block_scaled": 2.0**-126}
+"""A block-scaled element has f32's, as operators read it as an f32."""
+
+
 class DType(StrEnum):
     """An element type. It is also a string, and equal to its name in manifests, such as `f32`."""
 
@@ -119,7 +123,7 @@ class DType(StrEnum):
     fraction_bits: int
     """For a float, the number of bits after the point."""
     normal_min: float
-    """For a float, the smallest positive value that is not subnormal."""
+    """For a float or a coded type, the smallest positive number that is not subnormal."""
 
     def __new__(cls, name: str, *row: _Traits) -> Self:
         [traits] = row
@@ -133,6 +137,8 @@ class DType(StrEnum):
         self.is_coded = self.is_block_scaled or self.kind in ("fixed_point", "scale")
         self.is_packed = self.kind != "bool" and self.bits < 8 * self.numpy.itemsize
         self.is_native = self.numpy.isbuiltin == 1
+        if self.is_coded:
+            self.normal_min = _CODED_NORMAL_MIN[self.kind]
         if self.is_float:
             info = ml_dtypes.finfo(self.numpy)
             self.min, self.max = float(info.min), float(info.max)
@@ -154,6 +160,11 @@ class DType(StrEnum):
     def value_type(self) -> "DType":
         """For a block-scaled type, the type of its values before scaling, and otherwise itself."""
         return DType(self.rpartition("_")[2]) if self.is_block_scaled else self
+
+    @property
+    def access_type(self) -> "DType":
+        """The type of its zero points: f32 for a block-scaled type, and otherwise itself."""
+        return DType.F32 if self.is_block_scaled else self
 
     def __repr__(self) -> str:
         return repr(self.value)

@@ -14,6 +14,7 @@ from typing import Any
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import find_record, operators_of, record_for
+from tosa_harness.tosa.microscaling import has_whole_blocks
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.record import Call, Operator, error_if
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType
@@ -172,6 +173,9 @@ def _check_size(name: str, tensor_type: TensorType) -> None:
     least = 0 if tensor_type.dtype == "shape" else 1  # the shape of a scalar is empty
     if tensor_type.shape and min(tensor_type.shape) < least:
         raise InvalidGraph(f"{name} is {tensor_type}, and no dimension may be below {least}")
+    # Every operator that takes or gives a block-scaled tensor has this ERROR_IF.
+    if tensor_type.dtype.is_block_scaled and not has_whole_blocks(tensor_type.shape):
+        raise InvalidGraph(f"{name} is {tensor_type}, and needs whole blocks on its last axis")
 
 
 def _check_attributes(record: Operator, attrs: Mapping[str, Any]) -> None:
