@@ -17,7 +17,8 @@ from benchmarks.seed import VARIABLE, seed
 GROUPS = {
     "small": ("arm", ["small"]),
     "official": ("arm", ["official"]),
-    "oracle": ("arm", ["oracle"]),
+    "oracle": ("oracle",),
+    "judging": ("judging",),
     "interpreter": ("interpreter",),
     "commands": ("commands",),
     "formats": ("formats",),

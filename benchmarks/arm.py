@@ -1,4 +1,4 @@
-"""Our speed beside Arm's test runner and Arm's C++ model: `python -m benchmarks.arm`."""
+"""Our speed beside Arm's test runner: `python -m benchmarks.arm`."""
 
 import os
 import shutil
@@ -10,23 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
-from tests.kernels.nodes import one_node
-from tosa_backends.arm import ArmBackend
-from tosa_backends.processes import silenced
-from tosa_harness import load_backend
 from tosa_harness.cases.arm_suite import official_suite, sample
 from tosa_harness.cases.files import tests_in
-from tosa_harness.formats.writable import writable
-from tosa_harness.tosa.types import DType
 
 Row = tuple[str, str, float, float]
 """What was timed, the peer, our seconds and the peer's."""
 
 SEED = 27
-RUNNER, MODEL = "tosa_verif_run_tests -r -j 2", "Arm's C++ model in process"
+RUNNER = "tosa_verif_run_tests -r -j 2"
 
 
 def _wall_time(command: Sequence[Any], folder: Path, check: bool = True) -> float:
@@ -56,80 +47,6 @@ def _beside_the_runner(what: str, tests: Sequence[Path], backends: Sequence[str]
         yield f"{len(tests):,} {what}, {backend}", RUNNER, seconds, theirs
 
 
-def _large_operations() -> Iterator[tuple[str, Any, Any]]:
-    """Yield one operator of each family on an integer and a float type, with graph and inputs."""
-    random = np.random.default_rng(SEED)
-
-    def data(dtype: str, *shape: int, most: int = 127) -> tuple[str, Any]:
-        if DType(dtype).is_float:
-            return dtype, random.uniform(-2, 2, shape)
-        return dtype, random.integers(-most, most + 1, shape)
-
-    def made(op: str, *operands: Any, results: Sequence[str] = (), **attrs: Any) -> Any:
-        return f"{op} {operands[-1 if op == 'select' else 0][0]}", *one_node(
-            op, operands, results, **attrs
-        )
-
-    flat, image = (1, 1024, 1024), (1, 128, 128, 32)
-    window = {"pad": (1, 1, 1, 1), "stride": (1, 1)}
-    for dtype, shift in (("i32", 9), ("f32", 0)):
-        pair = [data(dtype, *flat, most=1 << 18) for _ in range(2)]
-        yield made("add", *pair)
-        yield made("mul", *pair, ("i8", [shift]))
-        yield made("greater", *pair)
-        yield made("select", ("bool", random.random(flat) < 0.5), *pair)
-        yield made("reduce_sum", pair[0], axis=1)
-        yield made("transpose", pair[0], perms=(0, 2, 1))
-        yield made("gather", pair[0], ("i32", random.integers(0, 1024, (1, 1024))))
-    for dtype, wide, acc_type in (("i8", "i32", "INT32"), ("f32", "f32", "FP32")):
-        zeros = [(dtype, [3 * (dtype == "i8")])] * 2
-        input, bias = data(dtype, *image), data(wide, 32)
-        conv = {**window, "dilation": (1, 1), "acc_type": acc_type}
-        yield made("matmul", data(dtype, 1, 384, 384), data(dtype, 1, 384, 384), *zeros)
-        yield made("conv2d", input, data(dtype, 32, 3, 3, 32), bias, *zeros, **conv)
-        yield made("depthwise_conv2d", input, data(dtype, 3, 3, 32, 1), bias, *zeros, **conv)
-        yield made("avg_pool2d", input, *zeros, kernel=(3, 3), acc_type=acc_type, **window)
-        yield made("clamp", data(dtype, *flat), min_val=-1, max_val=1)
-        scaling = [("shape", values) for values in ([4, 2, 4, 2], [-1, -1], [1, 1])]
-        yield made("resize", input, *scaling, mode="BILINEAR")
-    yield made("clz", data("i32", *flat, most=1 << 30))
-    yield made("exp", data("f32", *flat))
-    yield made("table", data("i8", *flat), data("i8", 256))
-    yield made("cast", data("f32", *flat), results=["f16"])
-    yield made("fft2d", data("f32", 4, 32, 32), data("f32", 4, 32, 32), inverse=False)
-    scale = [("i32", [1518500250]), ("i8", [42]), ("i32", [0]), ("i8", [-5])]
-    flags = dict.fromkeys(("per_channel", "input_unsigned", "output_unsigned"), False)
-    accumulated = data("i32", *flat, most=1 << 18)
-    yield made("rescale", accumulated, *scale, scale32=True, rounding_mode="DOUBLE_ROUND", **flags)
-
-
-def _cpu_time(function: Callable[..., Any], *arguments: Any) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        function(*arguments)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def oracle_rows() -> Iterator[Row]:
-    """Compare CPU times on one thread. Arm's model gets its flatbuffer ready made."""
-    model, oracle = ArmBackend().model, load_backend("reference")
-    for what, graph, inputs in _large_operations():
-        arguments = writable(graph).to_flatbuffer(), [inputs[name] for name in graph.inputs]
-        with threadpool_limits(1), silenced():
-            _, status = model.run(*arguments)
-            assert status == model.GraphStatus.TOSA_VALID, what
-            times = _cpu_time(oracle.run, graph, inputs), _cpu_time(model.run, *arguments)
-        yield f"the oracle, {what}", MODEL, *times
-
-
-def _with_their_mean(found: Sequence[Row]) -> Iterator[Row]:
-    yield from found
-    ours, theirs = np.exp(np.log([row[2:] for row in found]).mean(0))
-    yield "the oracle, geometric mean", MODEL, ours, theirs
-
-
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "small": lambda: _beside_the_runner(
         "small tests", tests_in(sample(SEED)), ["reference", "spirv", "wgsl"]
@@ -137,7 +54,6 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "official": lambda: _beside_the_runner(
         "official tests (every tenth)", tests_in(official_suite())[::10], ["reference"]
     ),
-    "oracle": lambda: _with_their_mean(list(oracle_rows())),
 }
 
 

@@ -1,17 +1,28 @@
-"""The SPIR-V interpreter, with all its checks, beside lavapipe's CPU time for the same modules."""
+"""The SPIR-V interpreter, with all its checks, beside lavapipe's CPU time for the same modules.
 
+To time kernels of your own too, set TOSA_BENCH_KERNELS to a BUILD.yaml. Each case in the suites of
+its targets gets a row, so give them a few large cases that their `kernels` take.
+"""
+
+import os
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 
-from tosa_backends.program import Binding, Buffer, Dispatch, Program
+from benchmarks.cpu_time import least_cpu_time
+from benchmarks.seed import seed
+from tosa_backends.kernels.backend import KernelBackend
+from tosa_backends.program import Binding, Buffer, Dispatch, Executor, Program
 from tosa_backends.spirv.executor import Interpreter
 from tosa_backends.toolchain import program
 from tosa_backends.vulkan import Vulkan
+from tosa_harness.cases.files import read_cases
+from tosa_harness.targets.build import find_build
+from tosa_harness.tosa.types import Tensor
 
 GROUP = 64
 PRELUDE = f"""#version 450
@@ -86,31 +97,49 @@ def make_program(size: int, body: str) -> Program:
         command = [program("glslang"), "-V", f"-DSIZE={size}", source, "-o", binary]
         subprocess.run(command, check=True, capture_output=True)
         shader = binary.read_bytes()
-    a, b = np.random.default_rng().integers(0, 2**32, (2, size), dtype=np.uint32)
+    a, b = np.random.default_rng(seed()).integers(0, 2**32, (2, size), dtype=np.uint32)
     buffers = {"a": Buffer(a.nbytes, a), "b": Buffer(b.nbytes, b), "c": Buffer(a.nbytes)}
     bindings = dict(enumerate(map(Binding, buffers)))
     return Program(buffers, (Dispatch(shader, bindings, (size // GROUP, 1, 1)),), ("c",))
 
 
-def cpu_seconds(work: Callable[[Program], object], job: Program) -> float:
-    """Return the least of five timings, over all of the process's threads."""
-    timings = []
-    for _ in range(5):
-        start = time.process_time()
-        work(job)
-        timings.append(time.process_time() - start)
-    return min(timings)
+class _Recorder(Interpreter):
+    """Keeps the programs that it runs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.programs: list[Program] = []
+
+    def run(self, program: Program) -> dict[str, Tensor]:
+        self.programs.append(program)
+        return super().run(program)
+
+
+def programs_of(path: Path) -> Iterator[tuple[str, list[Program]]]:
+    """Yield the name of each case of a BUILD.yaml's targets, and the programs that it runs."""
+    for target in find_build(path).defaults():
+        recorder = _Recorder()
+        with chdir(path.parent):  # the kernels' files are relative to it
+            backend = KernelBackend(recorder, target.options()["kernels"])
+        for case in (case for test in target.tests() for case in read_cases(test)):
+            recorder.programs, trial = [], case.trial(seed())
+            backend.run(trial.graph, trial.inputs)
+            yield f"{target.name}, {case.name}", recorder.programs
+
+
+def _run_all(executor: Executor, programs: list[Program]) -> None:
+    for each in programs:
+        executor.run(each)
 
 
 def rows() -> Iterator[tuple[str, str, float, float]]:
-    ours, driver = Interpreter(), Vulkan()
+    ours, driver, jobs = Interpreter(), Vulkan(), {}
     for name, (size, body) in KERNELS.items():
         job = make_program(size, body)
         np.testing.assert_array_equal(ours.run(job)["c"], driver.run(job)["c"])
-        seconds = cpu_seconds(ours.run, job), cpu_seconds(driver.run, job)
-        yield f"interpreter: {name}", "lavapipe's CPU time", *seconds
-
-
-if __name__ == "__main__":
-    for what, peer, our_seconds, peer_seconds in rows():
-        print(f"{what:45}{our_seconds * 1e3:8.1f} ms{our_seconds / peer_seconds:6.1f}x {peer}")
+        jobs[name] = [job]
+    if build := os.environ.get("TOSA_BENCH_KERNELS"):
+        jobs.update(programs_of(Path(build)))
+    for name, programs in jobs.items():
+        seconds = [least_cpu_time(_run_all, each, programs, repeats=5) for each in (ours, driver)]
+        yield f"interpreter: {name}", "lavapipe's CPU time", seconds[0], seconds[1]

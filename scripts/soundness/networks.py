@@ -15,7 +15,6 @@ from collections.abc import Mapping
 from itertools import count, takewhile
 
 import numpy as np
-from skimage.transform import resize
 
 from scripts.soundness.lowering import Builder
 from tosa_harness.tosa.graph import Graph
@@ -89,6 +88,7 @@ def minilm(b: Builder, weights: Weights, rows: Tensor, tokens: Tensor, mask: Ten
 
 def dinov2(b: Builder, weights: Weights, image: Tensor) -> Graph:
     """Give the features of an HWC image: those of the whole first, then those of each patch."""
+    from skimage.transform import resize  # the benchmarks use this module without scikit-image
 
     def dense(x: str, name: str) -> str:
         return b.linear(x, *_parameters(weights, name))

@@ -1,0 +1,64 @@
+"""The whole cost of judging a network, beside one run of it by the oracle.
+
+The backend's answers are worked out beforehand, so its own time is left out. All else counts: the
+oracle's run, the copies that the backend is given, and the checks op by op and end to end.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import networks
+from benchmarks.cpu_time import least_cpu_time
+from benchmarks.quantizing import quantized
+from benchmarks.seed import seed
+from scripts.soundness.judging import judge_of
+from tests.graphs import legal
+from tosa_harness import Backend, load_backend
+from tosa_harness.case import Trial
+from tosa_harness.engine.process import keep_freed_memory
+from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.types import Tensor
+
+NETWORKS = {"ResNet-50 at 224x224": networks.resnet50, "MiniLM on 128 tokens": networks.minilm}
+
+
+class _Fusing(legal.Fma, legal.Sequential):
+    """Fuses multiplies and adds, and sums in the least accurate of the usual orders."""
+
+
+class Recorded(Backend):
+    """Repeats a trial's answers.
+
+    As with a compiler that fuses, float outputs change once the intermediates are outputs too.
+    That is the judge's slowest way to a pass: both runs must be judged end to end.
+    """
+
+    def __init__(self, trial: Trial) -> None:
+        graph, exposing = trial.graph, trial.graph.exposing(trial.graph.intermediates)
+        self.answers = {
+            graph.outputs: _Fusing().run(graph, trial.inputs),
+            exposing.outputs: legal.Blocked().run(exposing, trial.inputs),
+        }
+
+    def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        return self.answers[graph.outputs]
+
+
+def judge(trial: Trial, backend: Backend) -> None:
+    outcome = judge_of(trial)(backend)
+    assert (outcome.status, outcome.judged) == ("pass", "per-op"), outcome.message
+
+
+def rows() -> Iterator[tuple[str, str, float, float]]:
+    """Compare CPU times with the settings of a worker process."""
+    keep_freed_memory()
+    oracle = load_backend("reference")
+    for name, network in NETWORKS.items():
+        with threadpool_limits(1):
+            floats = network(np.random.default_rng(seed()))
+            for dtype, trial in (("f32", floats), ("int8", quantized(floats))):
+                ours = least_cpu_time(judge, trial, Recorded(trial))
+                theirs = least_cpu_time(oracle.run, trial.graph, trial.inputs)
+                yield f"judging {name}, {dtype}", "one run by the oracle", ours, theirs
