@@ -21,6 +21,15 @@ jobs:
         run: |
           curl -fsS https://apt.llvm.org/llvm-snapshot.gpg.key | sudo tee /etc/apt/trusted.gpg.d/llvm.asc
           echo "deb https://apt.llvm.org/noble/ llvm-toolchain-noble-22 main" | sudo tee /etc/apt/sources.list.d/llvm.list
+      - name: Keep compiled kernels and the driver's machine code between runs
+        uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/tosa-harness
+            ~/.cache/mesa_shader_cache
+          # A key is saved only once, so each run has its own, and starts from the newest before it.
+          key: caches-checks-${{ github.run_id }}
+          restore-keys: caches-checks-
       - run: .ci/run
 
   plan:
@@ -54,6 +63,15 @@ jobs:
       - uses: actions/setup-python@v5
         with: {python-version: "3.13", cache: pip}
       - run: pip install -e .
+      - name: Keep compiled kernels and the driver's machine code between runs
+        uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/tosa-harness
+            ~/.cache/mesa_shader_cache
+          # A key is saved only once, so each run has its own, and starts from the newest before it.
+          key: caches-${{ matrix.target }}-${{ matrix.shard }}-${{ github.run_id }}
+          restore-keys: caches-${{ matrix.target }}-${{ matrix.shard }}-
       - run: tosa-harness run --target="$TARGET" --shard="$SHARD" --results=results.jsonl
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

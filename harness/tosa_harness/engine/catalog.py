@@ -103,9 +103,8 @@ class Catalog:
         """The seed for a command that makes each case's data once: that of the first target."""
         return self.seed_of(self.targets[0])
 
-    def pairs(self) -> list[Pair]:
-        """Return every selected case on each target that runs it."""
-        tests = self.find_tests(self.selection.paths)
+    def pairs(self, tests: Tests) -> list[Pair]:
+        """Return every selected case of these tests on each target that runs it."""
         return [pair for path, names in tests.items() for pair in self.pairs_in(path, names)]
 
     def selected_cases(self) -> list[Case]:

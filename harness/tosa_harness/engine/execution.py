@@ -155,6 +155,7 @@ def _as_part_of(plan: Plan, planned: PlannedCase, result: Result) -> Result:
         total=plan.total,
         selection=plan.digest,
         filled_shards=plan.filled_shards,
+        shard_group=plan.shard_group,
         claims=spec.claims if spec.states_claims else [],
         whole_suite=result.target in plan.whole_suites,
     )

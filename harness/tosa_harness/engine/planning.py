@@ -7,14 +7,16 @@ command is known to be valid. `execution.py` is the second half.
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tosa_harness.case import Case
 from tosa_harness.cases.model_file import check_expected_are_held
 from tosa_harness.engine.catalog import Catalog, Pair
 from tosa_harness.engine.selection import Selection
 from tosa_harness.engine.settings import RunOptions, Settings, Setup
+from tosa_harness.engine.shard_groups import ShardGroup, group_of_shard, runs_elsewhere
 from tosa_harness.engine.shards import Member, divide
 from tosa_harness.targets.build import Target
 from tosa_harness.targets.lists import (
@@ -57,6 +59,8 @@ class Plan:
     """In a sharded run, identifies the cases of all the shards."""
     filled_shards: int = 0
     """In a sharded run, how many shards have cases."""
+    shard_group: str = ""
+    """If the shards form groups, names this one's, and identifies the cases that it divided."""
     whole_suites: frozenset[str] = field(default_factory=frozenset)
     """The targets for which every case of their suites was selected."""
     run_in_other_shards: frozenset[str] = field(default_factory=frozenset)
@@ -70,41 +74,63 @@ class Plan:
 def plan(selection: Selection, options: RunOptions = _DEFAULT_OPTIONS) -> Plan:
     """Plan a run. Raise `BadInput` for a faulty argument, test or list."""
     catalog = Catalog(selection)
-    return plan_pairs(catalog, catalog.pairs(), options)
+    tests = catalog.find_tests(selection.paths)
+    group = group_of_shard(catalog, tests)
+    return plan_pairs(catalog, catalog.pairs(group.tests if group else tests), options, group)
 
 
-def plan_pairs(catalog: Catalog, pairs: Sequence[Pair], options: RunOptions) -> Plan:
+def plan_pairs(
+    catalog: Catalog, pairs: Sequence[Pair], options: RunOptions, group: ShardGroup | None
+) -> Plan:
     """Plan a run of pairs that the caller took from the catalog, and may have filtered or sorted.
 
-    That is how pytest gets its say, through `--last-failed` or a `conftest.py`.
+    That is how pytest gets its say, through `--last-failed` or a `conftest.py`. With a `group`,
+    the pairs are from its tests alone.
     """
     selection = catalog.selection
     setups = setups_of(catalog, options)
     for target in catalog.targets:
         setups[target.name] = replace(setups[target.name], suites=target.suites)
-    _check_lists(catalog)
+    _check_lists(catalog, group)
     if selection.expected and not catalog.unreadable:
         check_expected_are_held([case for case, _ in pairs], selection.expected)
     cases = [_planned(case, target, selection.run_excluded) for case, target in pairs]
-    digest, filled_shards, elsewhere = "", 0, []
-    if selection.shard.out_of > 1:
-        members = [Member(one.case, one.target.name, one.excluded is not None) for one in cases]
-        numbers, digest = divide(members, selection.shard.out_of)
-        filled_shards = max(numbers, default=0)
-        numbered = list(zip(cases, numbers, strict=True))
-        cases = [one for one, number in numbered if number == selection.shard.number]
-        elsewhere = [one for one, number in numbered if number != selection.shard.number]
-    worth_starting = 1 + len({id(one.case) for one in cases}) // _CASES_WORTH_A_WORKER
-    return Plan(
+    whole = Plan(
         selection,
         Settings(setups, options),
-        _count_workers(catalog, options, worth_starting),
-        tuple(cases),
-        len(cases) + len(catalog.unreadable),
-        digest,
-        filled_shards,
-        _whole_suites(catalog, pairs),
-        frozenset(one.target.name for one in elsewhere if not one.excluded),
+        workers=0,
+        cases=tuple(cases),
+        whole_suites=_whole_suites(catalog, pairs, group.other_tests if group else ()),
+    )
+    shard = _shard_of(whole, catalog, group) if selection.shard.out_of > 1 else whole
+    worth_starting = 1 + len({id(one.case) for one in shard.cases}) // _CASES_WORTH_A_WORKER
+    return replace(
+        shard,
+        workers=_count_workers(catalog, options, worth_starting),
+        total=len(shard.cases) + len(catalog.unreadable),
+    )
+
+
+def _shard_of(whole: Plan, catalog: Catalog, group: ShardGroup | None) -> Plan:
+    """Keep the selected shard's part of the cases, and note how the other shards stand to it."""
+    shard = whole.selection.shard
+    sharing = group.shards if group else range(1, shard.out_of + 1)
+    members = [Member(one.case, one.target.name, one.excluded is not None) for one in whole.cases]
+    numbers, digest = divide(members, len(sharing))
+    own, running_elsewhere = [], set()
+    for one, number in zip(whole.cases, numbers, strict=True):
+        if sharing[number - 1] == shard.number:
+            own.append(one)
+        elif not one.excluded:
+            running_elsewhere.add(one.target.name)
+    if group:
+        running_elsewhere |= {t.name for t in catalog.targets if runs_elsewhere(catalog, group, t)}
+    return replace(
+        whole.only(own),
+        digest=group.digest if group else digest,
+        filled_shards=shard.out_of if group else max(numbers, default=0),
+        shard_group=f"{sharing[0]}-{sharing[-1]}:{digest}" if group else "",
+        run_in_other_shards=frozenset(running_elsewhere),
     )
 
 
@@ -142,26 +168,35 @@ def _planned(case: Case, target: Target, run_excluded: bool) -> PlannedCase:
     return PlannedCase(case, target, excluded, needs_device and not excluded, applies_xfails)
 
 
-def _check_lists(catalog: Catalog) -> None:
+def _check_lists(catalog: Catalog, group: ShardGroup | None) -> None:
     """Refuse the lists of a target if they miss a test of its suites, or have a stale entry."""
     if catalog.unreadable:  # an entry about a faulty test would look stale
         return
     already_read = set(catalog.fully_read)
     for target in catalog.targets:
         if not catalog.selection.paths or any(map(target.has_in_suite, catalog.visited)):
-            check_lists_fit_suite(target, catalog.cases_in, already_read)
+            is_shared_out = group is not None and all(
+                path in group.tests or path in group.other_tests for path in target.tests()
+            )
+            check_lists_fit_suite(target, catalog.cases_in, already_read, is_shared_out)
 
 
-def _whole_suites(catalog: Catalog, pairs: Sequence[Pair]) -> frozenset[str]:
-    """Name the targets for which the pairs hold every case of their suites."""
+def _whole_suites(
+    catalog: Catalog, pairs: Sequence[Pair], of_other_groups: Collection[Path]
+) -> frozenset[str]:
+    """Name the targets for which the pairs, and other groups, hold every case of their suites."""
     selected = Counter(target.name for case, target in pairs if target.has_in_suite(case.path))
-    return frozenset(
-        target.name
-        for target in catalog.targets
-        if (selected[target.name] or not catalog.selection.paths)
-        and all(path in catalog.fully_read for path in target.tests())
-        and selected[target.name] == sum(len(catalog.fully_read[path]) for path in target.tests())
-    )
+
+    def is_whole(target: Target) -> bool:
+        tests = [path for path in target.tests() if path not in of_other_groups]
+        is_named = selected[target.name] or len(tests) < len(target.tests())
+        return (
+            bool(is_named or not catalog.selection.paths)
+            and all(path in catalog.fully_read for path in tests)
+            and selected[target.name] == sum(len(catalog.fully_read[path]) for path in tests)
+        )
+
+    return frozenset(target.name for target in catalog.targets if is_whole(target))
 
 
 def _count_workers(catalog: Catalog, options: RunOptions, most: int = _MOST_DEFAULT_WORKERS) -> int:

@@ -101,6 +101,10 @@ class Result:
     """In a sharded run, a digest of the cases of all shards. Shards of one run agree on it."""
     filled_shards: int = 0
     """In a sharded run, how many shards have cases. They are the first ones."""
+    shard_group: str = ""
+    """If the run's tests were shared out among groups of shards: the shards of this one's group,
+    and a digest of the cases that they divided, as in `1-5:DIGEST`. `selection` then identifies
+    the tests, and not their cases."""
     whole_suite: bool = True
     """Whether the run, over all its shards, selected every case of the target's suites."""
     detail: dict[str, Any] = field(default_factory=dict)

@@ -20,10 +20,13 @@ from tosa_harness.case import BadInput
 from tosa_harness.cases.files import ARM_DESCRIPTION, MANIFESTS, is_test_file
 from tosa_harness.engine.catalog import Catalog, Tests
 from tosa_harness.engine.settings import RunOptions
+from tosa_harness.engine.shard_groups import ShardGroup, group_of_shard
 from tosa_harness.options import run_options_of, selection_of
 from tosa_harness.pytest_hooks import internals
 from tosa_harness.pytest_hooks.modes import is_xdist_worker, needs_backends_in_process
 from tosa_harness.pytest_hooks.nodes import AllCases
+
+_OPTIONS_THAT_SELECT_ITEMS = ("keyword", "markexpr", "deselect", "lf", "stepwise")
 
 
 @contextmanager
@@ -46,6 +49,7 @@ class Collection:
         )
         """Whether the run is about cases, so that Python tests run only if their file is named."""
         self.tests: Tests = {}
+        self.shard_group: ShardGroup | None = None
         self._paths = internals.paths_to_collect(config)
         self._folders: dict[Path, pytest.Directory] = {}
 
@@ -82,7 +86,10 @@ class Collection:
             else:
                 tests, others = catalog.find_tests([]), [] if self.only_cases else self._paths
             internals.set_paths_to_collect(self.config, others)
-            self.tests = self._without_ignored(tests)
+            tests = self._without_ignored(tests)
+            if not any(self.config.getoption(name, None) for name in _OPTIONS_THAT_SELECT_ITEMS):
+                self.shard_group = group_of_shard(catalog, tests)
+            self.tests = self.shard_group.tests if self.shard_group else tests
 
     def _is_ours(self, word: str) -> bool:
         path = Path(word.partition("::")[0])

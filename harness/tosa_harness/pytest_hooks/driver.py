@@ -52,7 +52,8 @@ class Driver:
             return
         with as_usage_error():
             catalog, options = self._collection.catalog, self._collection.run_options
-            self._plan = plan_pairs(catalog, [item.pair for item in ours], options)
+            pairs = [item.pair for item in ours]
+            self._plan = plan_pairs(catalog, pairs, options, self._collection.shard_group)
             if not ours:
                 return
             self._start(ours)

@@ -69,5 +69,6 @@ class Controller:
                         total=other.total,
                         selection=other.selection,
                         filled_shards=other.filled_shards,
+                        shard_group=other.shard_group,
                     )
                 reports.attach(report, result)

@@ -56,6 +56,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
     """Read files, and folders of `.jsonl` files, which should hold at least these targets."""
     kept: dict[tuple[object, ...], Result] = {}
     parts, gaps, empty_files = [], [], []
+    firsts: list[Result] = []
     for path in dict.fromkeys(file.resolve() for given in paths for file in _files(given)):
         by_process = defaultdict(list)
         for result in read_results(path):
@@ -73,6 +74,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
         if not by_process:
             empty_files.append(path)
         for results in by_process.values():
+            firsts.append(results[0])
             for seed in {result.seed for result in results}:  # each target may have its own
                 parts += _parts_of([result for result in results if result.seed == seed], path)
             shard, total = results[0].shard, results[0].total
@@ -86,6 +88,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
     if len(empty_files) > empty_shards:
         gaps += [f"{place(path)} holds no results" for path in empty_files]
     gaps += _missing_shards(parts)
+    gaps += _disagreeing_groups(firsts)
     gaps += [
         f"the target {target} is missing: no file has a result for it"
         for target in targets
@@ -119,6 +122,16 @@ def _parts_of(results: Sequence[Result], path: Path) -> list[_Part]:
     # More lines than one process was to write: the files of several targets' runs were joined.
     groups = [frozenset([name]) for name in names] if len(results) > first.total else [names]
     return [_Part(_run_of(first, path), _shard_of(first, path).number, group) for group in groups]
+
+
+def _disagreeing_groups(results: Iterable[Result]) -> Iterator[str]:
+    """Find shards that were to divide the same tests, and found different cases in them."""
+    first_of_group: dict[tuple[str, ...], Result] = {}
+    for result in (one for one in results if one.shard_group):
+        shards, out_of = result.shard_group.partition(":")[0], result.shard.partition("/")[2]
+        first = first_of_group.setdefault((result.selection, shards, out_of), result)
+        if first.shard_group != result.shard_group:
+            yield f"shards {first.shard} and {result.shard} do not add up: their selections differ"
 
 
 def _missing_shards(parts: Sequence[_Part]) -> Iterator[str]:

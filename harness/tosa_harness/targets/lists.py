@@ -7,6 +7,7 @@ be forgotten and an entry cannot outlive the cases that it was written for.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,11 +32,16 @@ class Excluded(NamedTuple):
     left_out: bool
 
 
-def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[Path]) -> None:
+def check_lists_fit_suite(
+    target: Target, cases_of: ReadCases, read: Collection[Path], is_shared_out: bool = False
+) -> None:
     """Raise `BadInput` unless the lists name every test, and every entry matches something.
 
     Reading a test's cases is slow, and `read` is the tests that the caller has read anyway. An
     entry that selects by case or by operator is checked only if all its tests are among those.
+
+    `is_shared_out` says that other shards read the rest of the suite. Each entry is then checked by
+    the shards that have the first of its tests, which read on until they find a match.
     """
     if target.source is None:
         return
@@ -63,14 +69,14 @@ def check_lists_fit_suite(target: Target, cases_of: ReadCases, read: Collection[
             for p in (*entry.test, *entry.cases)
             if p not in tests and not any(matches_patterns(n, [p]) for n in names)
         ]
-        checkable = all(tests[name] in read for name in names)
         # A test that is named after the entry's operator is the quickest place to find a match.
         likeliest = sorted(names, key=lambda name: not matches_patterns(name, entry.op))
+        checkable = all(tests[name] in read for name in likeliest[: 1 if is_shared_out else None])
         if stale or (checkable and not any(matches(entry, tests[name]) for name in likeliest)):
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
             cause = f"stale entry in `{key}` of target {target.name}: {what}"
             faults.append(target.place(key, index).error(cause))
-    if all(path in read for path in tests.values()):
+    if all(path in read for path in islice(tests.values(), 1 if is_shared_out else None)):
         for index, marker in enumerate(target.spec.markers):
             if not any(
                 marker in case.markers for path in tests.values() for case in cases_of(path)
@@ -114,6 +120,13 @@ def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> boo
     """Say whether no entry of `include` selects a case."""
     entries = (entry for _, entry in spec.entries_for_test("include", case.test))
     return not any(_applies(entry, case, device, without_device=True) for entry in entries)
+
+
+def may_run_test(spec: TargetSpec, test: str) -> bool:
+    """Say whether the lists may leave a test a case to run, going by its name alone."""
+    exclusions = (entry for _, entry in spec.entries_for_test("exclude", test))
+    is_excluded = any(not entry.needs_cases and not entry.device for entry in exclusions)
+    return bool(spec.entries_for_test("include", test)) and not is_excluded
 
 
 def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device: bool) -> bool:
