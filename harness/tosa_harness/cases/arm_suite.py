@@ -17,6 +17,7 @@ from tosa_harness.cache import cache_folder
 from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.tosa.modes import EXTENSIONS
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, Version
 
 Step = list[str]
 
@@ -27,6 +28,14 @@ _OFFICIAL = [
 ]
 _DOT_PRODUCTS = "avg_pool2d|(depthwise_|transpose_)?conv2d|conv3d|matmul|reduce_sum"
 _FULL_RANGE = "abs|bitwise_not|ceil|cos|exp|floor|log|negate|reciprocal|rsqrt|sin|table"
+_SMALL = ("--tensor-dim-range", "1,8", "--max-resize-output-dim", "32", "--test-type", "both")
+# Arm makes a dot-product test set only where it has 1,000 results, and a full range only where all
+# 65,536 values fit.
+_LARGER = (
+    *("--no-special-tests", "--tensor-dim-range", "10,14"),
+    *("--target-rank", "3", "4", "--conv-kernel", "2,3"),
+)
+_FOURIER_SHAPES = ("--target-shape", "2,32,32", "4,8,64")
 
 
 def _build_step(seed: int, folder: str, operators: str, *more: str) -> Step:
@@ -42,15 +51,32 @@ def _build_step(seed: int, folder: str, operators: str, *more: str) -> Step:
 def _sample_steps(seed: int) -> list[Step]:
     """One test for each operator, rank and type, special values and ERROR_IF tests included."""
     operators = "|".join([*(op for op in OPERATORS if op != "const_shape"), "cond_if_.*"])
-    small = ("--tensor-dim-range", "1,8", "--max-resize-output-dim", "32", "--test-type", "both")
-    # Arm makes a dot-product test set only where it has 1,000 results, and a full
-    # range only where all 65,536 values fit.
-    larger = ("--no-special-tests", "--tensor-dim-range", "10,14", "--target-rank", "3", "4")
     return [
-        _build_step(seed, "small", operators, *small),
-        _build_step(seed, "sets", _DOT_PRODUCTS, *larger, "--conv-kernel", "2,3"),
+        _build_step(seed, "small", operators, *_SMALL),
+        _build_step(seed, "sets", _DOT_PRODUCTS, *_LARGER),
         _build_step(seed, "full", _FULL_RANGE, "--target-shape", "41,41,41"),
-        _build_step(seed, "fft", "r?fft2d", "--target-shape", "2,32,32", "4,8,64"),
+        _build_step(seed, "fft", "r?fft2d", *_FOURIER_SHAPES),
+    ]
+
+
+def _draft_step(seed: int, folder: str, operators: str, *more: str) -> Step:
+    """Ask for no version, as the generator's default is the draft, with all its extensions."""
+    return [
+        "tosa_harness.cases.arm_generator",
+        *("--test-selection-criteria", "default", "--maximum-tests", "1"),
+        *("--seed", str(seed), "-o", f"tests/{folder}", "--filter", f"^({operators})$", *more),
+    ]
+
+
+def _draft_steps(seed: int) -> list[Step]:
+    """The same kinds of test for the draft, and products of matrices at every rank."""
+    products = "matmul|matmul_t"
+    with_sets = f"{products}|matmul_t_block_scaled|avg_pool2d(_adaptive)?|depthwise_conv2d"
+    return [
+        _draft_step(seed, "small", ".*", *_SMALL),
+        _draft_step(seed, "ranks", products, *_SMALL, "--target-rank", "2", "4", "5", "6"),
+        _draft_step(seed, "sets", f"{with_sets}|conv2d|reduce_sum", *_LARGER),
+        _draft_step(seed, "fft", "r?fft2d", *_FOURIER_SHAPES),
     ]
 
 
@@ -80,5 +106,8 @@ def official_suite() -> Path:
     return _generated("official-1.0.2", [_OFFICIAL])
 
 
-def sample(seed: int) -> Path:
+def sample(seed: int, spec: Version = DEFAULT_VERSION) -> Path:
+    """Return a folder of small tests for one version of the specification."""
+    if spec == DRAFT:
+        return _generated(f"sample-{DRAFT}-{seed}", _draft_steps(seed))
     return _generated(f"sample-{seed}", _sample_steps(seed))

@@ -110,7 +110,7 @@ def _fill_test_sets(
     def fill(operand: GeneratedOperand, parameter: int, first: int, kernel: Shape) -> None:
         if operand.kind in TEST_SETS and not operand.is_drawn:
             place = Place(parameter, first, _term_numbers(operand.shape, kernel))
-            types = factors[0].dtype, call.types.output
+            types = [factor.dtype for factor in factors], call.types.output
             operand.overwrite(test_set_values(TEST_SETS[operand.kind], terms.length, place, *types))
 
     for index, (factor, kernel) in enumerate(zip(factors, terms.kernels, strict=True)):

@@ -8,7 +8,8 @@ The constants below are those of the appendix's pseudocode.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,17 +44,21 @@ def _sequence(number: int, indices: Tensor) -> Tensor:
     return np.where(words >> 31, -magnitudes, magnitudes).astype(np.float64)
 
 
-def test_set_values(number: int, length: int, place: Place, source: DType, result: DType) -> Tensor:
+def test_set_values(
+    number: int, length: int, place: Place, sources: Sequence[DType], result: DType
+) -> Tensor:
     """Return one operand of test set `number`, for sums of `length` terms.
 
-    `source` and `result` are the element types of the factors and of the sums.
+    `sources` and `result` are the element types of the factors and of the sums.
     """
     parameter, first, terms = place
     # Only set 1 has a bias.
     if parameter == BIAS_PARAMETER and number != 1:
         return np.zeros(terms.shape)
-    # The appendix's B: the largest factor whose square still fits the result's type.
-    bound = round_towards(source, min(math.sqrt(result.max), source.max), -1)
+    # The appendix's B: the largest factor of these types whose square still fits the result's type.
+    bound: Any = math.sqrt(result.max)
+    for source in sources:
+        bound = round_towards(source, min(bound, source.max), -1)
     index = first + np.arange(terms.size).reshape(terms.shape)
     # Each set has three random sequences, one for each parameter.
     sequence = 3 * number + parameter

@@ -13,6 +13,7 @@ import numpy as np
 from tosa_harness.case import Trial
 from tosa_harness.formats.flatbuffer.schema import TYPE_NAMES, Document
 from tosa_harness.tosa import precision
+from tosa_harness.tosa.bounds import DotProductLimits
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
 from tosa_harness.tosa.extensions import claims_needed
 from tosa_harness.tosa.lookup import records_in
@@ -87,7 +88,7 @@ def _mode_of_rule(call: Call, test_set: int | None) -> Document:
     """State the precision rule of an inexact call in Arm's terms."""
     match rule := call.op.precision.rule:
         case precision.Ulps():
-            return _mode("ULP", ulp=rule.count)
+            return _mode("ULP", ulp=rule.count_for(call))
         case ConversionRounding():
             # A CAST that may round towards zero can fall a whole ULP short, which is Arm's
             # `ulp_lower`.
@@ -104,7 +105,7 @@ def _mode_of_rule(call: Call, test_set: int | None) -> Document:
         case precision.ComputedError():
             return _mode("PRECOMPUTED")
         case precision.DotProduct():
-            return _dot_product(rule.roundings(call), test_set)
+            return _dot_product(rule.roundings(call), rule.limits(call), test_set)
     raise Unsupported(f"Arm's runner has no mode for the precision rule of {call.op.name.upper()}")
 
 
@@ -125,12 +126,11 @@ def _scaled_error(rule: precision.ScaledError, call: Call) -> Document:
     return _mode("ABS_ERROR", **{key: value for key, value in info.items() if value})
 
 
-def _dot_product(ksb: int, test_set: int | None) -> Document:
-    """State the rule of a dot product. `ksb` is the number of roundings that each sum is allowed.
-
-    The factors 2 and 1.6 are the specification's, for the error and for its variance.
-    """
+def _dot_product(ksb: int, limits: DotProductLimits, test_set: int | None) -> Document:
+    """State the rule of a dot product. `ksb` is the number of roundings that each sum has."""
     # Only a test set has a limit on variance. For other data, state one that is always met.
-    variance = (2 * ksb) ** 2 if test_set is None else 1.6 * ksb
+    variance = limits.error**2 if test_set is None else limits.variance
     number = NO_TEST_SET if test_set is None else test_set
-    return _mode("DOT_PRODUCT", s=number, ksb=ksb, abs_bound=2 * ksb, variance_error_bound=variance)
+    return _mode(
+        "DOT_PRODUCT", s=number, ksb=ksb, abs_bound=limits.error, variance_error_bound=variance
+    )

@@ -45,6 +45,8 @@ class Operand:
 
 Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, _MAX_RANK + 1))]
 """A tensor of rank 1 or more. A plain `Tensor` may also have rank 0."""
+Matrices: TypeAlias = Annotated[Tensor, Operand(ranks=range(2, _MAX_RANK + 1))]
+"""A matrix in the last two axes, and any number of batch axes before them."""
 Rank1: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2))]
 Rank2: TypeAlias = Annotated[Tensor, Operand(ranks=range(2, 3))]
 Rank3: TypeAlias = Annotated[Tensor, Operand(ranks=range(3, 4))]

@@ -8,7 +8,7 @@ states, either in place of the rule or to widen it.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,16 @@ from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 MIN_DOT_PRODUCTS = 1000
 """The specification's checks of bias and variance apply from this many dot products up."""
+
+
+class DotProductLimits(NamedTuple):
+    """The specification's ABS_BOUND and VARIANCE_ERROR_BOUND.
+
+    Their unit of error is half an ULP of the sum of the terms' magnitudes, roughly.
+    """
+
+    error: int
+    variance: float
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,9 @@ class Bound:
     signed: Tensor | np.bool_ | None = None
     """Marks the elements in which a zero must have the sign of the expected value."""
     ksb: int | None = None
-    """For a dot product, the specification's `ksb`: the number of roundings that `above` allows."""
+    """For a dot product, the specification's `ksb`: the number of roundings in one sum."""
+    dot_product_limits: DotProductLimits | None = None
+    """For a dot product, how many units of error `above` is, and the limit on their variance."""
     dot_products: int = 0
     """How many dot products the specification counts, where that is more than the elements."""
     unsigned: bool = False
@@ -211,7 +223,8 @@ def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
     the number. Of each error, only the part beyond what a tolerance allows is counted.
     """
     original, tolerated = bound.widened or (bound, 0.0)
-    if bound.ksb is None or original.above is None or test_set is None:
+    limits = bound.dot_product_limits
+    if limits is None or original.above is None or test_set is None:
         return ""
     if max(actual.size, bound.dot_products) < MIN_DOT_PRODUCTS:
         return ""
@@ -219,11 +232,10 @@ def failed_statistic(bound: Bound, actual: Tensor, test_set: int | None) -> str:
         errors = actual.astype(np.float64) - bound.expected
         if bound.widened:
             errors -= np.clip(errors, -tolerated, tolerated)
-        # `above` is 2 * ksb units of error, so this puts the errors in the specification's units.
-        errors *= 2 * bound.ksb / original.above
+        errors *= limits.error / original.above  # into the specification's units
     errors = errors[np.isfinite(errors)]
-    # The factors 1.6 and 10 are the specification's, which limits the bias only on sets 3 to 5.
-    variance = 1.6 * bound.ksb * actual.size
+    # The factor 10 is the specification's, which limits the bias only on sets 3 to 5.
+    variance = limits.variance * actual.size
     total, squares = abs(errors.sum()), np.dot(errors, errors)
     if test_set >= 3 and total > (limit := np.sqrt(10 * variance)):
         return f"the errors are biased: they sum to {total:.4g}, and {limit:.4g} is allowed"

@@ -77,10 +77,10 @@ def scale_by_channel(given: Given) -> Example:
 
 def square_product(given: Given) -> Example:
     """The other factor of MATMUL is square."""
-    batches, rows, columns = given.shape
+    *batches, rows, columns = given.shape
     if given.index == 0:
-        return Example([given.shape, [batches, columns, columns]])
-    return Example([[batches, rows, rows], given.shape])
+        return Example([given.shape, [*batches, columns, columns]])
+    return Example([[*batches, rows, rows], given.shape])
 
 
 def _one_pixel_of_padding(axes: int) -> list[int]:

@@ -31,6 +31,7 @@ EXTENSIONS = (
 )
 """The extensions of the released version."""
 DRAFT_EXTENSIONS = (
+    "EXT-ARGMIN",
     "EXT-INT64",
     "EXT-MX-COMMON",
     "EXT-MX-FP4E2M1",

@@ -14,13 +14,13 @@ serve no other operator, and are in `operators/conversion.py`.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.bounds import Bound, DotProductLimits, ulp
 from tosa_harness.tosa.record import Call, Precision
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
 
@@ -88,15 +88,21 @@ class Ulps(FloatRule):
     count: float
     special_values: bool = False
     """Whether the operator's page lists exact results for zeros and infinities."""
+    by_type: Mapping[DType, float] = field(default_factory=dict)
+    """The result types that have another count."""
+
+    def count_for(self, call: Call) -> float:
+        return self.by_type.get(call.types.output, self.count)
 
     def bound(self, call: Call, result: Tensor) -> Bound:
-        bound = Bound(f"{self.count:g} ULP", result, self.count * ulp(call.types.output, result))
+        count = self.count_for(call)
+        bound = Bound(f"{count:g} ULP", result, count * ulp(call.types.output, result))
         return _exact_at_special_values(call, bound) if self.special_values else bound
 
 
-def ulps(count: float, *, special_values: bool = False) -> Precision:
+def ulps(count: float, **fields: Any) -> Precision:
     """Allow an error of `count` units in the last place; see `Ulps`."""
-    return Precision(Ulps(count, special_values))
+    return Precision(Ulps(count, **fields))
 
 
 def _exact_at_special_values(call: Call, bound: Bound) -> Bound:
@@ -167,18 +173,25 @@ class RelativeToLargest(FloatRule):
 
     share: float
     ulps: float
+    unless: Callable[[Call], bool]
+    """Says whether a call must be exact instead."""
+
+    def is_exact(self, call: Call) -> bool:
+        return super().is_exact(call) or self.unless(call)
 
     def largest_input(self, call: Call) -> Any:
         return np.abs(call.operands[0].astype(np.float64, copy=False)).max()
 
     def bound(self, call: Call, result: Tensor) -> Bound:
+        if self.unless(call):
+            return Bound("exact", result, 0.0, signed=np.True_)
         largest = self.largest_input(call)
         in_ulps = abs_error_bound(call.types.output, largest, self.ulps)
         return _absolute_bound(call, result, np.maximum(in_ulps, largest * self.share))
 
 
-def relative_to_largest(*, share: float, ulps: float) -> Precision:
-    return Precision(RelativeToLargest(share, ulps))
+def relative_to_largest(*, share: float, ulps: float, unless: Callable[[Call], bool]) -> Precision:
+    return Precision(RelativeToLargest(share, ulps, unless))
 
 
 @dataclass(frozen=True)
@@ -237,7 +250,7 @@ class DotProduct:
     """The error may be two roundings for each term, relative to the sum of the terms' magnitudes.
 
     This is the specification's `tosa_reference_check_dotproduct`. An operand named `bias` counts
-    as one more term.
+    as one more term. The draft allows more to some types: see `limits`.
     """
 
     terms: Callable[[Call], Terms]
@@ -256,22 +269,42 @@ class DotProduct:
         has_bias = "bias" in call.arguments and bool(np.any(call.bias != 0))
         return math.ceil(self.terms(call).length / 2 ** (spare_bits / 2)) + has_bias
 
+    def limits(self, call: Call) -> DotProductLimits:
+        """Return the specification's limits on the errors, by the types of the factors.
+
+        Its table names only the first factor's type. As Arm's tools do, we ask it of every factor.
+        """
+        ksb = self.roundings(call)
+        factors = [one.dtype for one in call.operand_types[: len(self.terms(call).kernels)]]
+        accumulator = call.types.acc or call.types.output
+        if call.in_draft and accumulator == "f32" and all(map(_is_narrow, factors)):
+            # Partial sums of up to 64 terms may be kept with 10 bits fewer.
+            return DotProductLimits(
+                2 * max(ksb, min(ksb, 64) << 10), 1.6 * max(ksb, min(ksb, 64) << 20)
+            )
+        # One product in f32 may be made of three in bf16.
+        parts = 3 if call.in_draft and set(factors) == {"f32"} else 1
+        return DotProductLimits(2 * parts * ksb, 1.6 * ksb)
+
     def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
         if self.is_exact(call):
             return exact.bounds(call, results)
-        ksb, least = self.roundings(call), call.operand_types[0].dtype.normal_min
+        limits = self.limits(call)
         # The specification counts each factor as at least the smallest normal value, which leaves
         # room for flushing. The constant operands are zero points, and stay as they are.
         positive = [
-            values if operand.constant else np.maximum(np.abs(values), least)
-            for values, operand in zip(call.operands, call.op.operands, strict=True)
+            values if operand.constant else np.maximum(np.abs(values), _least_factor(call, index))
+            for index, (values, operand) in enumerate(
+                zip(call.operands, call.op.operands, strict=True)
+            )
         ]
         return [
             Bound(
                 "the dot-product bound",
                 result,
-                _dot_product_error(magnitude, ksb, call.types.output),
-                ksb=ksb,
+                _dot_product_error(magnitude, limits.error, call.types.output),
+                ksb=self.roundings(call),
+                dot_product_limits=limits,
                 dot_products=self.count(call),
             )
             for result, magnitude in zip(results, self.magnitude(call.on(positive)), strict=True)
@@ -279,6 +312,16 @@ class DotProduct:
 
     def is_exact(self, call: Call) -> bool:
         return not call.types.output.is_float
+
+
+def _is_narrow(dtype: DType) -> bool:
+    """Say whether a factor is of fp8, or of one of the microscaling types."""
+    return dtype.bits <= DType.FP8E4M3.bits or dtype.is_block_scaled
+
+
+def _least_factor(call: Call, index: int) -> float:
+    """Return the smallest normal value of an operand's type. TOSA 1.0 takes the first operand's."""
+    return call.operand_types[index if call.in_draft else 0].dtype.normal_min
 
 
 def dot_product(
@@ -291,12 +334,12 @@ def dot_product(
     return Precision(rule, "multilinear", magnitude=magnitude, length=lambda c: terms(c).length)
 
 
-def _dot_product_error(magnitude: Tensor, ksb: int, dtype: DType) -> Tensor:
+def _dot_product_error(magnitude: Tensor, units: int, dtype: DType) -> Tensor:
     """Return the allowed error, which is infinite where the sum may overflow within its bound."""
     half_ulp = 2.0 ** (-1 - dtype.fraction_bits)
-    error = np.maximum(magnitude * (2 * ksb * half_ulp), 2 * ksb * dtype.normal_min)
+    error = np.maximum(magnitude * (units * half_ulp), units * dtype.normal_min)
     # A sum with all its allowed error is at most `worst` times its magnitude.
-    worst = 1 + 2 * ksb * half_ulp
+    worst = 1 + units * half_ulp
     if magnitude.max() * worst <= dtype.max:
         return error
     return np.where(np.isfinite(round_to(dtype, magnitude * worst)), error, np.inf)

@@ -74,7 +74,7 @@ class DType(StrEnum):
     I16 = "i16", _Traits(np.int16, 16, "integer", "INT16")
     I32 = "i32", _Traits(np.int32, 32, "integer", "INT32")
     I48 = "i48", _Traits(np.int64, 48, "integer", "INT48", "EXT-INT16")
-    I64 = "i64", _Traits(np.int64, 64, "integer")  # in no type mode of TOSA 1.0
+    I64 = "i64", _Traits(np.int64, 64, "integer", extension="EXT-INT64")  # in no mode of TOSA 1.0
     F16 = "f16", _ieee(np.float16, 16, "FP16")
     BF16 = "bf16", _ieee(ml_dtypes.bfloat16, 16, "BF16", "EXT-BF16")
     F32 = "f32", _ieee(np.float32, 32, "FP32")

@@ -156,8 +156,14 @@ class WideIntegers(Emulation):
         return Constant(_PAIR, (constant(U32, old.number), constant(U32, old.number >> 32)))
 
     def index(self, old: Operand) -> Word:
-        """Return the low word of a 64-bit integer. An index that is in bounds has no other bits."""
-        return self._pair(old).low
+        """Return the i32 that is nearest to a 64-bit integer.
+
+        Its low word alone could turn an index that is out of bounds into one that is in bounds.
+        """
+        pair = self._pair(old)
+        if self._fits_i32(old):
+            return pair.low
+        return pair.high.equals(pair.low.sign()).choose(pair.low, pair.high.sign() ^ 0x7FFFFFFF)
 
     def matches(self, old: Operand, literal: int) -> Operand:
         """Emit a test of whether a 64-bit integer equals the literal of a switch's case."""
@@ -170,7 +176,7 @@ class WideIntegers(Emulation):
         type_ = result.type
         match as_tuple(op, instruction.operands):
             # A product of two sign-extended i32 is one 32-bit multiplication with both halves kept.
-            # `index` gives an operand's low word.
+            # `index` then gives an operand's low word.
             case "OpIMul", a, b if self._fits_i32(a) and self._fits_i32(b):
                 return _pack(Pair(*self.index(a).extended("OpSMulExtended", self.index(b))))
             case "OpSelect", condition, yes, no if type_ in self.types:

@@ -79,12 +79,12 @@ def distinct_indices(call: Call) -> None:
 
 
 def no_huge_inputs(call: Call) -> None:
-    """Floats are small and finite, as the allowed error is a share of the largest input.
+    """Floats are small and finite where the allowed error is a share of the largest input.
 
     Integers that are blended stay small enough for the result's type, even outside the profiles.
     """
     if call.input.dtype.is_float:
-        if not call.input.has_fixed_range:
+        if not (call.input.has_fixed_range or call.op.precision.rule.is_exact(call)):
             call.input.draw((-4, 4), infinities=False, nans=False)
     elif call.mode == "BILINEAR":
         # The weights of a blend add up to the product of the scale's two numerators.

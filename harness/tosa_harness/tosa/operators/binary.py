@@ -35,33 +35,37 @@ from tosa_harness.tosa.precision import (
 from tosa_harness.tosa.record import Call, elementwise, error_if, require, require_within
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import DType, Shape, Tensor, unsigned
+from tosa_harness.tosa.versions import revised
 
-_ARITHMETIC = same_type("i32@both", *FLOATS).in_draft("i64@EXT-INT64")
-_BITWISE = same_type(*INTEGERS, "bool@none")
+_ARITHMETIC = same_type("i32@both", *FLOATS).in_draft("i64")
+_BITWISE = same_type(*INTEGERS, "bool@none").in_draft("i64")
 _LOGICAL = same_type("bool@both")
-_SHIFTS = same_type("i8@both", "i16@both", "i32@both")
+_SHIFTS = same_type("i8@both", "i16@both", "i32@both").in_draft("i64")
+_ORDERED = same_type("i32", *FLOATS).in_draft("i64")
+_ROUNDED_ONCE = revised(ulps(0.5), in_draft=ulps(0.5, by_type={DType.BF16: 1.0}))
 
 
 def _require_shift(amount: Tensor) -> None:
     require_within(amount, 0, 8 * amount.itemsize - 1, "shift is outside the type's width")
 
 
-@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5), data_constraints=sum_fits)
+@elementwise(modes=_ARITHMETIC, shape=broadcast, precision=_ROUNDED_ONCE, data_constraints=sum_fits)
 def add(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.add, input1, input2, types.output)
 
 
 @elementwise(
-    modes=_ARITHMETIC, shape=broadcast, precision=ulps(0.5), data_constraints=difference_fits
+    modes=_ARITHMETIC, shape=broadcast, precision=_ROUNDED_ONCE, data_constraints=difference_fits
 )
 def sub(input1: Tensor, input2: Tensor, *, types: Mode) -> Tensor:
     return without_overflow(np.subtract, input1, input2, types.output)
 
 
 @elementwise(
-    modes=same_type(*INTEGERS),
+    modes=same_type(*INTEGERS).in_draft("i64"),
     shape=broadcast,
     precision=exact,
+    extensions_by_attribute=revised({}, in_draft={"round": {True: "PRO-INT"}}),
     data_constraints=shift_within_width,
     strength_reduced_by=(4,),
 )
@@ -90,7 +94,7 @@ def bitwise_xor(input1: Tensor, input2: Tensor) -> Tensor:
 
 
 @elementwise(
-    modes=same_type("i32@both"),
+    modes=same_type("i32@both").in_draft("i64"),
     shape=broadcast,
     precision=bitwise,
     may_trap=True,
@@ -153,12 +157,12 @@ def smaller(nan_mode: NanMode) -> np.ufunc:
     return np.fmin if nan_mode == "IGNORE" else np.minimum
 
 
-@elementwise(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+@elementwise(modes=_ORDERED, shape=broadcast, precision=ordering)
 def maximum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return larger(nan_mode)(input1, input2)
 
 
-@elementwise(modes=same_type("i32", *FLOATS), shape=broadcast, precision=ordering)
+@elementwise(modes=_ORDERED, shape=broadcast, precision=ordering)
 def minimum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return smaller(nan_mode)(input1, input2)
 
@@ -166,9 +170,9 @@ def minimum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE") 
 @elementwise(
     modes=modes(
         "in, in, i8 -> out", "i8,i32", "i16,i32", "i32,i32@both", "f16,f16", "bf16,bf16", "f32,f32"
-    ),
+    ).in_draft("i64,i64"),
     shape=broadcast,
-    precision=ulps(0.5),
+    precision=_ROUNDED_ONCE,
     data_constraints=shifted_product_fits,
     strength_reduced_by=(4,),
 )

@@ -13,7 +13,7 @@ from tosa_harness.tosa.record import elementwise
 from tosa_harness.tosa.shapes import broadcast
 from tosa_harness.tosa.types import Tensor, unsigned
 
-_COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none")
+_COMPARED = modes("T, T -> bool", "i32", *FLOATS, "bool@none").in_draft("i64")
 
 
 @elementwise(
@@ -50,7 +50,7 @@ def greater_equal(input1: Tensor, input2: Tensor) -> Tensor:
 
 
 @elementwise(
-    modes=modes("bool, T, T -> T", "bool@both", *INTEGERS, *FLOATS, "i48@none"),
+    modes=modes("bool, T, T -> T", "bool@both", *INTEGERS, *FLOATS, "i48@none").in_draft("i64"),
     shape=broadcast,
     precision=exact,
     only_moves=True,

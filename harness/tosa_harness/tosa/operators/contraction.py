@@ -12,7 +12,8 @@ for a NaN times a matrix of one zero.
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from itertools import zip_longest
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from tosa_harness.tosa.accumulator import (
 from tosa_harness.tosa.arguments import (
     AccType,
     ConstScalar,
+    Matrices,
     Pad2d,
     Pad3d,
     Pair,
@@ -35,7 +37,7 @@ from tosa_harness.tosa.arguments import (
     Rank5,
     Triple,
 )
-from tosa_harness.tosa.modes import Mode, modes
+from tosa_harness.tosa.modes import FP8, Mode, any_of, modes
 from tosa_harness.tosa.precision import Terms, dot_product
 from tosa_harness.tosa.record import (
     Call,
@@ -48,6 +50,7 @@ from tosa_harness.tosa.record import (
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.versions import revised
 from tosa_harness.tosa.windows import taps, unfolded
 
 _CONV_MODES = modes(
@@ -55,6 +58,11 @@ _CONV_MODES = modes(
     *("i8,i8,i32,i32", "i8,i4,i32,i32", "i16,i8,i48,i48"),
     *("fp8e4m3,fp8e4m3,f16,f16", "fp8e5m2,fp8e5m2,f16,f16"),
     *("f16,f16,f16,f16", "f16,f16,f16,f32", "bf16,bf16,bf16,f32", "f32,f32,f32,f32"),
+)
+_HALF_OR_LESS = any_of(*FP8, "f16", "bf16")
+_MIXED_CONV_MODES = _CONV_MODES.in_draft(
+    f"{_HALF_OR_LESS},{_HALF_OR_LESS},f16,bf16|f32",
+    f"{_HALF_OR_LESS}|f32,{_HALF_OR_LESS}|f32,f32,f32",
 )
 
 
@@ -105,18 +113,41 @@ def _add_bias(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
     return without_overflow(np.add, totals, bias, dtype)
 
 
-def _matmul_shape(call: Call) -> Shape:
-    # This follows the specification's prose. Its pseudocode has the condition inverted.
+def product_shape(call: Call, right: Shape) -> Shape:
+    """Return the shape of `A` times matrices of the shape `right`, after the ERROR_IF checks.
+
+    In the draft the batch axes broadcast, aligned at the last, as Arm's tools define it.
+    """
+    # This follows the specification's prose. The pseudocode of 1.0 has the condition inverted.
     check_zero_points(call)
-    (batches, height, depth), other = call.A.shape, call.B.shape
-    error_if(other[:2] != (batches, depth), f"A {list(call.A.shape)} does not fit B {list(other)}")
-    return (batches, height, other[2])
+    left = call.A.shape
+    batches = list(zip_longest(reversed(left[:-2]), reversed(right[:-2]), fillvalue=1))
+    fit = all(a == b or (call.in_draft and 1 in (a, b)) for a, b in batches)
+    error_if(
+        not fit or left[-1] != right[-2], f"A {list(left)} does not fit B {list(call.B.shape)}"
+    )
+    return (*map(max, reversed(batches)), left[-2], right[-1])
+
+
+def matrix_product(A: Tensor, B: Tensor, A_zp: Tensor, B_zp: Tensor, types: Mode) -> Tensor:
+    """Multiply the matrices that lie in the last two axes. The axes before them broadcast."""
+
+    def terms(a: Tensor, b: Tensor, *index: int) -> Tensor:
+        *batch, row, column = index
+        rows, columns = np.broadcast_arrays(a[..., row, :], b[..., column])
+        return rows[*batch] * columns[*batch]
+
+    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[-1], np.matmul, terms, types)
 
 
 def _matmul_terms(call: Call) -> Terms:
-    """Describe MATMUL's sums, which run along the last axis of A and the middle axis of B."""
-    depth = call.A.shape[2]
-    return Terms(depth, ((1, 1, depth), (1, depth, 1)), has_weights=True)
+    """Describe MATMUL's sums, which run along the last axis of A and the last but one of B."""
+    *leading, depth = call.A.shape
+    kernels = (*[1] * len(leading), depth), (*[1] * len(call.B.shape[:-2]), depth, 1)
+    return Terms(depth, kernels, has_weights=True)
+
+
+_Factor = Annotated[Tensor, revised(Rank3, in_draft=Matrices)]
 
 
 @operator(
@@ -124,17 +155,16 @@ def _matmul_terms(call: Call) -> Terms:
         "in, in, in, in -> out",
         *("i8,i32", "i16,i48", "fp8e4m3,f16", "fp8e5m2,f16"),
         *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
-    ),
-    shape=_matmul_shape,
+    )
+    .in_draft("fp8e4m3|fp8e5m2,f32")
+    .in_draft("fp8e4m3,fp8e5m2,f16|f32", "fp8e5m2,fp8e4m3,f16|f32", signature="A, B, A, B -> out"),
+    shape=lambda call: product_shape(call, call.B.shape),
     precision=dot_product(_matmul_terms),
     cost=cost_by_weight,
     example=examples.square_product,
 )
-def matmul(A: Rank3, B: Rank3, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
-    def terms(a: Tensor, b: Tensor, batch: int, row: int, column: int) -> Tensor:
-        return a[batch, row] * b[batch, :, column]
-
-    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[2], np.matmul, terms, types)
+def matmul(A: _Factor, B: _Factor, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
+    return matrix_product(A, B, A_zp, B_zp, types)
 
 
 def _check_channels(call: Call, inputs: int, outputs: int) -> None:
@@ -263,7 +293,7 @@ def _one_group(weight: Tensor) -> Tensor:
 
 
 @operator(
-    modes=_CONV_MODES,
+    modes=_MIXED_CONV_MODES,
     shape=_conv_shape,
     precision=_CONV_PRECISION,
     cost=cost_by_weight,
@@ -289,7 +319,7 @@ def conv2d(
 
 
 @operator(
-    modes=_CONV_MODES,
+    modes=_MIXED_CONV_MODES,
     shape=_conv_shape,
     precision=_CONV_PRECISION,
     cost=cost_by_weight,
@@ -327,7 +357,7 @@ def _depthwise_terms(call: Call) -> Terms:
 
 
 @operator(
-    modes=_CONV_MODES,
+    modes=_CONV_MODES.in_draft("fp8e4m3,fp8e4m3,f32,f32", "fp8e5m2,fp8e5m2,f32,f32"),
     shape=_depthwise_shape,
     precision=dot_product(_depthwise_terms, _conv_magnitude(channel_axis=None)),
     cost=cost_by_weight,
@@ -377,7 +407,7 @@ def _transpose_conv_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=_CONV_MODES,
+    modes=_MIXED_CONV_MODES,
     shape=_transpose_conv_shape,
     precision=_CONV_PRECISION,
     cost=cost_by_weight,

@@ -97,6 +97,11 @@ def _widens_if_bilinear(mode: Mode, attrs: Mapping[str, Any]) -> bool:
     return mode.output.is_float or (mode.output != mode.inputs[0]) == (attrs["mode"] == "BILINEAR")
 
 
+def _only_picks(call: Call) -> bool:
+    """The draft asks NEAREST_NEIGHBOR for the very values of the input."""
+    return call.in_draft and call.mode == "NEAREST_NEIGHBOR"
+
+
 def _level_checks(call: Call) -> LevelValues:
     scale = call.scale.tolist()
     ratios = zip(scale[::2], scale[1::2], strict=False)
@@ -107,9 +112,9 @@ def _level_checks(call: Call) -> LevelValues:
     modes=modes(
         "in, shape, shape, shape -> out",
         *("i8,i32", "i8,i8", "i16,i48", "i16,i16@EXT-INT16", "f16,f16", "bf16,bf16", "f32,f32"),
-    ),
+    ).in_draft("fp8e4m3,fp8e4m3", "fp8e5m2,fp8e5m2"),
     shape=_resized_shape,
-    precision=relative_to_largest(share=0.006, ulps=20.0),
+    precision=relative_to_largest(share=0.006, ulps=20.0, unless=_only_picks),
     admits=_widens_if_bilinear,
     data_constraints=no_huge_inputs,
     level_checks=_level_checks,

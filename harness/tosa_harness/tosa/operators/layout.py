@@ -12,7 +12,7 @@ import numpy as np
 from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import ConstScalar, ConstShape, Rank2, Rank3, Ranked, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import distinct_indices, valid_indices
-from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, modes, same_type
+from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, any_of, modes, same_type
 from tosa_harness.tosa.precision import exact
 from tosa_harness.tosa.record import Call, error_if, operator, require, require_within
 from tosa_harness.tosa.shapes import check_at_least, check_axis
@@ -20,7 +20,14 @@ from tosa_harness.tosa.types import Shape, Tensor, TensorType
 
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
 _INDEXED = (*_NUMBERS, "bool@arm")
-_MOVED = same_type("bool@both", *_NUMBERS)
+_MOVED = same_type("bool@both", *_NUMBERS).in_draft("i64")
+_INDEXED_IN_DRAFT = (
+    f"{any_of(*INTEGERS)},i32@PRO-FP",
+    "bool,i32@both",
+    f"{any_of('bool', *INTEGERS)},i64@both+EXT-INT64",
+    f"{any_of('i64', *FP8, 'bf16')},i64",
+    "f16|f32,i64@PRO-FP+EXT-INT64",
+)
 _CACHE_LINE = 64
 
 
@@ -47,7 +54,9 @@ def _concat_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS, "i48@none"),
+    modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS, "i48@none").in_draft(
+        "i64"
+    ),
     shape=_concat_shape,
     precision=exact,
     only_moves=True,
@@ -208,7 +217,7 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @operator(
-    modes=modes("T, i32 -> T", *_INDEXED),
+    modes=modes("T, i32 -> T", *_INDEXED).in_draft(*_INDEXED_IN_DRAFT, signature="T, index -> T"),
     shape=_indexed_shape,
     precision=exact.propagating("indexed"),
     only_moves=True,
@@ -226,7 +235,9 @@ def _scatter_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=modes("T, i32, T -> T", *_INDEXED),
+    modes=modes("T, i32, T -> T", *_INDEXED).in_draft(
+        *_INDEXED_IN_DRAFT, signature="T, index, T -> T"
+    ),
     shape=_scatter_shape,
     precision=exact.propagating("indexed"),
     results=("values_out",),

@@ -14,12 +14,14 @@ from tosa_harness.tosa.data_constraints.tensor_ops import (
     mostly_true,
     products_stay_normal,
 )
-from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes, same_type
+from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, any_of, modes, same_type
 from tosa_harness.tosa.operators.binary import larger, smaller
 from tosa_harness.tosa.precision import Terms, dot_product, exact, ordering, rounded_product
 from tosa_harness.tosa.record import Call, operator, require_within
 from tosa_harness.tosa.shapes import check_axis
 from tosa_harness.tosa.types import Shape, Tensor
+
+_ORDERED = same_type(*INTEGERS, *FLOATS).in_draft("i64")
 
 
 def _reduced(call: Call, kept: Shape = (1,)) -> Shape:
@@ -34,7 +36,11 @@ def _length(call: Call) -> int:
 
 
 @operator(
-    modes=modes("T -> i32", "i8", "i16@EXT-INT16", *FP8, *FLOATS),
+    modes=modes("T -> i32", "i8", "i16@EXT-INT16", *FP8, *FLOATS).in_draft(
+        f"{any_of(*INTEGERS, 'i64', *FP8, 'bf16')},i64",
+        "f16|f32,i64@PRO-FP+EXT-INT64",
+        signature="in -> out",
+    ),
     shape=lambda call: _reduced(call, kept=()),
     precision=ordering.propagating("unknown"),
     is_discontinuous=True,
@@ -60,12 +66,12 @@ def reduce_any(input: Ranked, *, axis: int) -> Tensor:
     return np.logical_or.reduce(input, axis, keepdims=True)
 
 
-@operator(modes=same_type(*INTEGERS, *FLOATS), shape=_reduced, precision=ordering)
+@operator(modes=_ORDERED, shape=_reduced, precision=ordering)
 def reduce_max(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return larger(nan_mode).reduce(input, axis, keepdims=True)
 
 
-@operator(modes=same_type(*INTEGERS, *FLOATS), shape=_reduced, precision=ordering)
+@operator(modes=_ORDERED, shape=_reduced, precision=ordering)
 def reduce_min(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
     return smaller(nan_mode).reduce(input, axis, keepdims=True)
 
@@ -87,7 +93,7 @@ def _summed_terms(call: Call) -> Terms:
 
 
 @operator(
-    modes=modes("T -> T by acc", "i32,i32", "f16,f16", "bf16,f32", "f32,f32"),
+    modes=modes("T -> T by acc", "i32,i32", "f16,f16", "bf16,f32", "f32,f32").in_draft("i64,i64"),
     shape=_reduced,
     precision=dot_product(_summed_terms),
 )

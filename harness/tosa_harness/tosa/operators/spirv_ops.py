@@ -38,7 +38,7 @@ def _whole_vectors(call: Call) -> Shape:
 
 _instruction = partial(elementwise, domain="spirv", shape=_whole_vectors)
 _on_floats = partial(_instruction, modes=same_type("f16", "f32"))
-_on_integers = partial(_instruction, modes=same_type(*INTEGERS, "i64"), precision=bitwise)
+_on_integers = partial(_instruction, modes=same_type(*INTEGERS, "i64@PRO-INT"), precision=bitwise)
 
 
 def _divisor_in_range(call: Call) -> Tensor:

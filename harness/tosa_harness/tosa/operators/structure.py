@@ -24,7 +24,9 @@ from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
-_ANY_TENSOR = same_type("bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS)
+_ANY_TENSOR = same_type(
+    "bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS
+).in_draft("i64")
 _VARIABLE_ROWS = (
     *("i8@PRO-INT+EXT-VARIABLE", "f16@PRO-FP+EXT-VARIABLE", "f32@PRO-FP+EXT-VARIABLE"),
     "bool@none",

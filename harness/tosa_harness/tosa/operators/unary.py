@@ -26,7 +26,7 @@ _FLOATS = same_type(*FLOATS)
 
 
 @elementwise(
-    modes=same_type("i32", *FLOATS),
+    modes=same_type("i32", *FLOATS).in_draft("i64"),
     shape=unchanged,
     precision=exact.propagating("lipschitz"),
     data_constraints=magnitude_fits,
@@ -37,7 +37,9 @@ def abs_(input1: Tensor, *, types: Mode) -> Tensor:
     return np.abs(input1)
 
 
-@elementwise(modes=same_type(*INTEGERS, "bool@none"), shape=unchanged, precision=exact)
+@elementwise(
+    modes=same_type(*INTEGERS, "bool@none").in_draft("i64"), shape=unchanged, precision=exact
+)
 def bitwise_not(input1: Tensor) -> Tensor:
     return ~input1
 
@@ -56,7 +58,7 @@ def floor(input1: Tensor) -> Tensor:
     return np.floor(input1)
 
 
-@elementwise(modes=same_type("i32"), shape=unchanged, precision=bitwise)
+@elementwise(modes=same_type("i32").in_draft("i64"), shape=unchanged, precision=bitwise)
 def clz(input1: Tensor) -> Tensor:
     bits = unsigned(input1)
     if bits.itemsize == 8:
@@ -119,7 +121,7 @@ def _negate_shape(call: Call) -> Shape:
 
 
 @elementwise(
-    modes=same_type(*INTEGERS, *FLOATS),
+    modes=same_type(*INTEGERS, *FLOATS).in_draft("i64"),
     shape=_negate_shape,
     precision=exact,
     data_constraints=negation_fits,
