@@ -21,6 +21,7 @@ _WEAK_PASSES = {
 }
 _MOST_END_TO_END_ERRORS = 3
 _MOST_NAMES = 8
+_MOST_ROWS = 20
 
 
 def failure_text(result: Result) -> str:
@@ -110,14 +111,21 @@ class Tally:
             del self._closest_passes[_MOST_END_TO_END_ERRORS:]
 
     def table(self, every_op: bool) -> str:
-        """Return the counts of op by target, for every op or for those that fail the run."""
+        """Return the counts of op by target, for every op or for those that fail most."""
         targets, cells = list(self._by_target), self._by_op_and_target
-        ops = {op for (op, _), counts in cells.items() if every_op or counts.keys() & RED}
+        failures: Counter[str] = Counter()
+        for (op, _), counts in cells.items():
+            failures[op] += sum(counts[status] for status in RED)
+        shown = failures if every_op else dict((+failures).most_common(_MOST_ROWS))
         rows = [
             [op, *(_counts_text(cells.get((op, target), Counter())) for target in targets)]
-            for op in sorted(ops)
+            for op in sorted(shown)
         ]
-        return printable(table([["op", *targets], *rows])) if rows else ""
+        if not rows:
+            return ""
+        text = printable(table([["op", *targets], *rows]))
+        hidden = len((+failures).keys() - shown.keys())
+        return f"{text}\n{counted(hidden, 'more failing op')}; -v shows all" if hidden else text
 
     def summary(self) -> str:
         """Return a line of counts for each target, and notes on what the passes do not show."""
