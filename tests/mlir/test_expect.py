@@ -54,6 +54,25 @@ def test_only_rounding_may_part_a_model_from_its_framework(tmp_path, expected, s
     assert ("look at the front end" in found.message) == (status == "mismatch")
 
 
+def test_a_graph_that_magnifies_rounding_gets_no_room_for_a_gross_error(tmp_path):
+    """With x near 1e8, `(x + 1) - x` is 0 in f32, and rounding could explain anything up to 16."""
+    model = """
+        !t = tensor<2xf32>
+        func.func @main(%x: !t) -> !t {
+          %one = arith.constant dense<1.0> : !t
+          %sum = tosa.add %x, %one : (!t, !t) -> !t
+          %y = tosa.sub %sum, %x : (!t, !t) -> !t
+          return %y : !t
+        }"""
+    np.save(tmp_path / "x.npy", np.float32([1e8, 3]))
+    np.save(tmp_path / "y.npy", np.float32([1, 1]))
+    files = {"x": tmp_path / "x.npy"}
+    expected = {"output": tmp_path / "y.npy"}
+    [case] = read_cases(write(tmp_path / "model.mlir", model), files, expected=expected)
+    found = outcome(case)
+    assert found.status == "mismatch" and "1 of 2 elements differ" in found.message
+
+
 def test_a_wrong_backend_is_blamed_even_if_the_framework_agrees_with_it(tmp_path):
     backend = OffBy(op="mul")
     trial = case_for(tmp_path, RIGHT).trial(0)

@@ -14,6 +14,7 @@ from tosa_harness.judge.end_to_end import same_bits
 from tosa_harness.judge.spread import Spread, SpreadBound
 from tosa_harness.judge.verdict import Difference, Values, Verdict, hold
 from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.lookup import records_in
 from tosa_harness.tosa.types import DType, Tensor
 
 AS_EXPECTED = "the values of --expect, with room for rounding"
@@ -31,27 +32,31 @@ def framework_difference(
     graph = spread.rounded.graph
     values = {**graph.known_values(), **spread.rounded.inputs, **outputs}
     names = [name for name in expected if not same_bits(expected[name], outputs[name])]
+    may_jump = any(record.is_discontinuous for record in records_in(graph))
     verdict = Verdict()
     # The room grows with each stage of noisy runs, and most models need only the first few.
     for bounds in spread.candidates() if names else ():
         verdict = Verdict()
         for name in names:
-            bound = _around(expected[name], bounds[name], graph.types[name].dtype)
+            bound = _around(expected[name], bounds[name], graph.types[name].dtype, may_jump)
             verdict.add(hold(graph, name, bound, values))
         if not verdict.difference:
             break
     return verdict.difference
 
 
-def _around(expected: Tensor, spread: SpreadBound, dtype: DType) -> Bound:
+def _around(expected: Tensor, spread: SpreadBound, dtype: DType, may_jump: bool) -> Bound:
     """Allow twice the spread's error around the expected values, and floats a few steps at least.
 
     The infinities and NaNs of the noisy runs are not allowed. A graph that overflows where its
-    framework does not is one of the faults that are sought.
+    framework does not is one of the faults that are sought. So is one that magnifies rounding into
+    a gross error, unless its outputs `may_jump` at a threshold, as after ARGMAX or FLOOR.
     """
     with np.errstate(all="ignore"):
         values = expected.astype(np.float64)
         room, is_finite = _SIDES * spread.reach, np.isfinite(values)
+        if not may_jump:
+            room = np.minimum(room, spread.gross_error)
         if dtype.is_float and (sizes := np.abs(values[is_finite & (values != 0)])).size:
             room = np.maximum(room, _LEAST_ULPS * ulp(dtype, np.median(sizes, keepdims=True))[0])
     return Bound(AS_EXPECTED, values, np.where(is_finite, room, 0))

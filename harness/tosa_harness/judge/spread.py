@@ -51,15 +51,19 @@ class SpreadBound(Bound):
     """The outputs without noise: with every intermediate rounded, and with none."""
 
     @property
+    def gross_error(self) -> Tensor:
+        """For each element, half its size, or half the tensor's usual size if that is more."""
+        sizes = np.abs(np.nan_to_num(self.expected, posinf=0, neginf=0))
+        usual = np.median(found) if (found := sizes[sizes > 0]).size else 0
+        return np.maximum(sizes, max(usual, _SMALLEST_SCALE)) / 2
+
+    @property
     def loose(self) -> Any:
-        """Marks the elements that may be off by half their size, or half the tensor's usual size.
+        """Marks the elements whose `reach`, the error that they are allowed, is a gross error.
 
         The limit of 1 that single operators have would call any value between 0 and 1 checked.
         """
-        sizes = np.abs(np.nan_to_num(self.expected, posinf=0, neginf=0))
-        usual = np.median(found) if (found := sizes[sizes > 0]).size else 0
-        # `reach` is the error that each element is allowed.
-        return self.reach > np.maximum(sizes, max(usual, _SMALLEST_SCALE)) / 2
+        return self.reach > self.gross_error
 
     def allowing(self, right: Tensor) -> "SpreadBound":
         """Also allow these values, which are known to be right."""
