@@ -45,13 +45,10 @@ def run(words: Sequence[str]) -> int:
     return code
 
 
-def _parse(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
-    """Split the arguments into the command's own, and those that go on to `run`."""
-    parser = argparse.ArgumentParser(
-        "tosa-harness judge",
-        description="Judge a pack. The other options of `run` that do not select cases work too: "
-        "--results, --report, --artifacts, --junitxml, --jobs, -q, -v, -x.",
-        allow_abbrev=False,
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Judge a pack. The other options of `run` that do not select cases work too: "
+        "--results, --report, --artifacts, --junitxml, --jobs, -q, -v, -x."
     )
     add = parser.add_argument
     add("packs", nargs="+", type=Path, metavar="DIR", help="a pack, and any follow-up packs")
@@ -59,9 +56,15 @@ def _parse(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     add("--follow-up", type=Path, metavar="DIR", help=text)
     add("--force", action="store_true", help="replace an earlier pack there, with its outputs")
     add("--build", metavar="FILE", help="BUILD.yaml, if it is no longer where it was")
+
+
+def _parse(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Split the arguments into the command's own, and those that go on to `run`."""
+    parser = argparse.ArgumentParser("tosa-harness judge", allow_abbrev=False)
+    declare(parser)
     # Declared so that their values, as separate words, are not taken for packs.
     for flag in _WITH_A_VALUE:
-        add(flag, dest=flag, help=argparse.SUPPRESS)
+        parser.add_argument(flag, dest=flag, help=argparse.SUPPRESS)
     own, for_run = parser.parse_known_intermixed_args(words)
     given = {flag: vars(own)[flag] for flag in _WITH_A_VALUE}
     return own, [*for_run, *(f"{flag}={value}" for flag, value in given.items() if value)]

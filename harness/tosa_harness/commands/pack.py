@@ -20,10 +20,11 @@ from tosa_harness.report.words import counted
 
 def run(words: Sequence[str]) -> int:
     """Write the pack that the arguments ask for."""
-    whole = _own_parser(add_help=True)
-    _declare_selection(whole)
+    whole, own_only = _parser(), _parser()
+    declare(whole)
     whole.parse_intermixed_args(words)  # for `--help`, and for its complaints
-    own, selecting = _own_parser(add_help=False).parse_known_args(words)
+    _declare_own(own_only)
+    own, selecting = own_only.parse_known_args(words)
     planned = plan_of(selecting)
     if all(one.excluded for one in planned.cases):
         raise BadInput("no case is selected, or all are excluded")
@@ -43,10 +44,20 @@ def run(words: Sequence[str]) -> int:
 
 def plan_of(selecting: Sequence[str]) -> Plan:
     """Plan the cases that some arguments of `run` select."""
-    parser = argparse.ArgumentParser("tosa-harness pack", allow_abbrev=False)
+    parser = _parser()
     _declare_selection(parser)
     arguments = parser.parse_intermixed_args(selecting)
     return plan(options.selection_of(arguments, arguments.paths))
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write a folder for each run that judging the selected cases needs."
+    _declare_own(parser)
+    _declare_selection(parser)
+
+
+def _parser() -> argparse.ArgumentParser:
+    return argparse.ArgumentParser("tosa-harness pack", allow_abbrev=False)
 
 
 def _declare_selection(parser: argparse.ArgumentParser) -> None:
@@ -54,17 +65,12 @@ def _declare_selection(parser: argparse.ArgumentParser) -> None:
     options.add_narrowing(parser.add_argument)
 
 
-def _own_parser(add_help: bool) -> argparse.ArgumentParser:
-    description = "Write a folder for each run that judging the selected cases needs."
-    parser = argparse.ArgumentParser(
-        "tosa-harness pack", description=description, add_help=add_help, allow_abbrev=False
-    )
+def _declare_own(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", required=True, type=Path, metavar="DIR", help="a new or empty folder")
     add("--force", action="store_true", help="replace an earlier pack, with its outputs")
     text = "the device's name, for results and lists; by default the target's option `device`"
     add("--device", metavar="NAME", help=text)
-    return parser
 
 
 def _portable(word: str) -> str:

@@ -26,7 +26,9 @@ _UNUSED_PLUGINS = ("warnings", "unraisableexception", "threadexception")
 def run(words: Sequence[str]) -> int:
     """Run pytest on the command's arguments, and return its exit code."""
     if {"-h", "--help"} & set(words):
-        _print_help()
+        ours = argparse.ArgumentParser("tosa-harness run")
+        declare(ours)
+        ours.print_help()
         return 0
     # The engine applies `-k` and `-m`, as it does for the other commands.
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
@@ -52,12 +54,9 @@ def run(words: Sequence[str]) -> int:
     return int(pytest.main([*own, *for_pytest]))
 
 
-def _print_help() -> None:
+def declare(parser: argparse.ArgumentParser) -> None:
     """Describe our own options only: pytest's help would bury them among hundreds."""
-    parser = argparse.ArgumentParser(
-        "tosa-harness run",
-        description="Run tests. pytest's arguments work too: -x, -v, --lf, --junitxml, -n.",
-    )
+    parser.description = "Run tests. pytest's arguments work too: -x, -v, --lf, --junitxml, -n."
     parser.add_argument(
         "paths",
         nargs="*",
@@ -66,4 +65,3 @@ def _print_help() -> None:
     )
     add_expressions(parser.add_argument)
     add_run(parser.add_argument)
-    parser.print_help()
