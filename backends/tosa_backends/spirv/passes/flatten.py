@@ -191,7 +191,10 @@ class _Flatten(Rewriter):
         return array
 
     def _index(self, index: Operand) -> Word | int:
-        word = Word.of(self, index).resize(32, signed=True)
+        whole = Word.of(self, index)
+        word = whole.resize(32, signed=True)
+        if whole.width > 32 and whole.known is None:  # an index that is out of bounds must stay so
+            word = word.resize(whole.width, signed=True).equals(whole).choose(word, 0x7FFFFFFF)
         return word if word.known is None else word.known
 
     def _locate(self, address: _Address, word: int = 0) -> tuple[Value, Word]:
