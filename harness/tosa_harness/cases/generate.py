@@ -116,7 +116,7 @@ def _is_constant(operand: Operand, constant: list[str]) -> bool | None:
     """Return the operand's `const` key. None leaves it to the specification's default."""
     if operand.name in constant or "all" in constant:
         return True
-    return False if "none" in constant and not operand.is_shape else None
+    return False if "none" in constant and not operand.stays_constant else None
 
 
 def _contents(

@@ -28,6 +28,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
+from tosa_harness.tosa.validate import compile_time_values
 from tosa_harness.wording import unknown
 
 
@@ -130,6 +131,10 @@ class GraphBuilder:
             self.sources[names[0]] = recipe
         elif record.is_constant:
             self.known_values[names[0]] = attrs["values"]
+        elif record.computes_shape:
+            self.known_values |= compile_time_values(
+                Graph((node,), self.types, (), (), self.known_values, version=record.version)
+            )
 
     def _operands(
         self, spec: NodeSpec, record: Operator, attrs: Mapping[str, Any], prefix: str, at: KeyPath

@@ -29,6 +29,8 @@ class Operand:
     ranks: range = range(_MAX_RANK + 1)
     constant: bool = False
     """Whether the specification calls the operand a compile-time constant."""
+    sizes_result: bool = False
+    """Whether it is a tensor whose values decide the result's shape."""
     single: bool = False
     """Whether its shape must be `[1]`."""
     is_shape: bool = False
@@ -41,6 +43,11 @@ class Operand:
     @property
     def is_zero_point(self) -> bool:
         return self.name.endswith("_zp")
+
+    @property
+    def stays_constant(self) -> bool:
+        """Whether a compiler must know its values even with EXT-DYNAMIC."""
+        return self.is_shape or self.sizes_result
 
 
 Ranked: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, _MAX_RANK + 1))]
@@ -55,6 +62,12 @@ Rank5: TypeAlias = Annotated[Tensor, Operand(ranks=range(5, 6))]
 ConstVector: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True)]
 ConstScalar: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, single=True)]
 ConstShape: TypeAlias = Annotated[Tensor, Operand(ranks=range(1, 2), constant=True, is_shape=True)]
+ConstSize: TypeAlias = Annotated[
+    Tensor, Operand(ranks=range(1, 2), constant=True, single=True, sizes_result=True)
+]
+ConstShapeList: TypeAlias = Annotated[
+    list[Tensor], Operand(ranks=range(1, 2), constant=True, is_shape=True, is_list=True)
+]
 Condition: TypeAlias = Annotated[Tensor, Operand(is_condition=True)]
 TensorList: TypeAlias = Annotated[list[Tensor], Operand(is_list=True)]
 

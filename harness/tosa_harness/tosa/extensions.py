@@ -13,7 +13,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.modes import PROFILES, Mode, extensions_of
 from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.validate import find_call
+from tosa_harness.tosa.validate import compile_time_values, find_call
 
 _DYNAMIC = "EXT-DYNAMIC"
 
@@ -27,7 +27,7 @@ def modes_used(graph: Graph) -> Iterator[tuple[Graph, Node, Mode]]:
 
 def _sufficient_claims(graph: Graph) -> Iterator[list[frozenset[str]]]:
     """Yield, for each node, the sets of profiles and extensions of which any one is enough."""
-    known_values = cache(Graph.known_values)
+    known_values = cache(compile_time_values)
     for region, node, mode in modes_used(graph):
         required = features_used(record_for(region, node), node, known_values(region))
         yield [claims | required for claims in mode.sufficient_claims]
@@ -54,7 +54,7 @@ def features_of(record: Operator) -> set[str]:
     found = {
         one for by_value in record.extensions_by_attribute.values() for one in by_value.values()
     }
-    may_vary = any(operand.constant and not operand.is_shape for operand in record.operands)
+    may_vary = any(operand.constant and not operand.stays_constant for operand in record.operands)
     return found | {_DYNAMIC} if may_vary else found
 
 

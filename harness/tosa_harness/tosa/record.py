@@ -273,6 +273,11 @@ class Operator:
         return self.modes[0].outputs == ("shape",)
 
     @property
+    def computes_shape(self) -> bool:
+        """Whether the result is a shape that follows from constants and from tensors' sizes."""
+        return self.gives_shape and not self.is_constant
+
+    @property
     def is_control_flow(self) -> bool:
         return self.role in ("branch", "loop")
 

@@ -5,13 +5,17 @@ conditions. For each node it takes two steps, which other code also uses by them
 checks the operands and attributes against the operator's *record* (its `Operator` object), and
 finds their *type mode*, a row of its table of supported types. `result_types` applies the record's
 shape rule, which makes the operator's own checks.
+
+A shape rule may read shape operands. In the draft those can be computed by other nodes, but always
+from constants and from tensors' sizes, so `computed_shapes` works them out before the graph runs.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from tosa_harness.tosa.errors import InvalidGraph, Unsupported
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import find_record, operators_of, record_for
 from tosa_harness.tosa.microscaling import has_whole_blocks
@@ -223,6 +227,41 @@ def known_operands(graph: Graph, node: Node, values: Mapping[str, Tensor]) -> li
     return [values[n] if n in values else graph.types[n].placeholder() for n in node.inputs]
 
 
+def computed_shapes(call: Call, node: Node, values: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Return the shapes that a valid node computes, by name. `values` has the known operands.
+
+    There are none if it gives tensors, if an operand that it reads is unknown, or if it breaks a
+    REQUIRE.
+    """
+    if not call.op.computes_shape or _lacks_sizes(call.op, node, values):
+        return {}
+    try:
+        return dict(zip(node.outputs, call.evaluate(), strict=True))
+    except Unpredictable:
+        return {}
+
+
+def compile_time_values(graph: Graph) -> dict[str, Tensor]:
+    """Return a graph's constants and the shapes that it computes. The graph need not be valid."""
+    values = graph.known_values()
+    for node in graph.nodes:
+        record = find_record(graph, node)
+        if record and record.computes_shape and (call := find_call(graph, node)):
+            call = call.on(known_operands(graph, node, values))
+            with suppress(InvalidGraph):
+                check_results(call)
+                values |= computed_shapes(call, node, values)
+    return values
+
+
+def _lacks_sizes(record: Operator, node: Node, values: Mapping[str, Tensor]) -> bool:
+    """Say whether `values` lacks an operand that the node's shape rule needs."""
+    return any(
+        record.operand_at(index).stays_constant and name not in values
+        for index, name in enumerate(node.inputs)
+    )
+
+
 def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: int = 0) -> None:
     """Raise `InvalidGraph` if the graph, or any region in it, meets an ERROR_IF.
 
@@ -260,8 +299,9 @@ def validate(graph: Graph, inputs: Mapping[str, Tensor] | None = None, depth: in
 
 
 def _validate_node(
-    graph: Graph, node: Node, values: Mapping[str, Tensor], defined: set[str], depth: int
+    graph: Graph, node: Node, values: dict[str, Tensor], defined: set[str], depth: int
 ) -> None:
+    """Validate one node, and add any shape that it computes to `values`."""
     for name in node.inputs:
         error_if(name not in defined, f"nothing gives its operand {name!r}")
     for name in node.outputs:
@@ -272,9 +312,14 @@ def _validate_node(
         error_if(region.version != graph.version, f"its region is of TOSA {region.version}")
         validate(region, depth=depth + 1)
     call = call_of(graph, node, known_operands(graph, node, values))
-    if any(graph.types[name].dtype == "shape" and name not in values for name in node.inputs):
-        return  # the shape rule needs the shape's values, which are known only as the graph runs
-    check_results(call)
+    for index, name in enumerate(node.inputs):
+        if (operand := call.op.operand_at(index)).sizes_result:
+            is_constant = name in values and name not in graph.inputs
+            error_if(not is_constant, f"{operand.name} must be a compile-time constant")
+    # A shape is unknown only if its operator broke a REQUIRE, and then any result is allowed.
+    if not _lacks_sizes(call.op, node, values):
+        check_results(call)
+        values |= computed_shapes(call, node, values)
 
 
 def check_results(call: Call) -> None:
