@@ -144,7 +144,7 @@ class _Attempt:
         for index, pending in enumerate(operands):
             operand = record.operand_at(index) if record.operands else Operand()
             pending.combinations = combinations
-            pending.window = _combined_axes(node, len(pending.shape))
+            pending.window = _combined_axes(record, node, len(pending.shape))
             if operand.constant:
                 # A compile-time constant, such as a multiplier, keeps the range that its
                 # constraints choose.
@@ -191,8 +191,9 @@ class _Attempt:
         return pending
 
 
-def _combined_axes(node: Node, rank: int) -> tuple[int, ...]:
+def _combined_axes(record: Operator, node: Node, rank: int) -> tuple[int, ...]:
     """Return the axes along which a node combines elements: its `axis`, or an image's sides."""
     if "axis" in node.attrs:
         return tuple(axis for axis in range(rank) if axis == node.attrs["axis"])
-    return tuple(range(1, rank - 1)) if "stride" in node.attrs else ()
+    has_stride = "stride" in node.attrs or any(one.name == "stride" for one in record.operands)
+    return tuple(range(1, rank - 1)) if has_stride else ()

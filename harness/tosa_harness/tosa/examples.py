@@ -83,6 +83,12 @@ def square_product(given: Given) -> Example:
     return Example([[*batches, rows, rows], given.shape])
 
 
+def transposed_product(given: Given) -> Example:
+    """The other factor of MATMUL_T is square, and so as long as the rows of the given one."""
+    square = [*given.shape[:-2], given.shape[-1], given.shape[-1]]
+    return Example([given.shape, square] if given.index == 0 else [square, given.shape])
+
+
 def _one_pixel_of_padding(axes: int) -> list[int]:
     """Pad each spatial axis by one: before the first, after the second, and before a third."""
     return [1, 0, 0, 1, 1, 0][: 2 * axes]
@@ -125,6 +131,10 @@ def depthwise_convolution(given: Given) -> Example:
 
 def pooling_window(_: Given) -> Example:
     return Example(attrs={"kernel": [2, 2], "stride": [1, 1], "pad": _one_pixel_of_padding(2)})
+
+
+def pooling_window_as_operands(given: Given) -> Example:
+    return Example([given.shape], values=pooling_window(given).attrs)
 
 
 def twice_as_high(given: Given) -> Example:
@@ -176,6 +186,12 @@ def gathered_rows(given: Given) -> Example:
     return Example([[given.shape[0], _MANY_ROWS, 2], given.shape])
 
 
+def gathered_runs(given: Given) -> Example:
+    """ROW_GATHER takes two rows at each index, unless there is only one."""
+    shapes = gathered_rows(given).shapes
+    return Example(shapes, values={"row_count": [min(shapes[0][1], 2)]})
+
+
 def scattered_rows(given: Given) -> Example:
     """SCATTER replaces some of the rows, and keeps others where there are several."""
     if given.index == 1:
@@ -188,3 +204,21 @@ def scattered_rows(given: Given) -> Example:
 def of_the_given_type(given: Given) -> Example:
     """A VARIABLE holds tensors like the given one."""
     return Example(attrs={"var_shape": list(given.shape), "type": SPEC_NAMES.get(given.dtype)})
+
+
+def small_sizes(given: Given) -> Example:
+    """A shape operator's operands are unequal sizes, which are valid as divisors and exponents."""
+    return Example([[7, 4], [2, 3]])
+
+
+def small_size(given: Given) -> Example:
+    return Example(small_sizes(given).shapes[:1])
+
+
+def equal_sizes(given: Given) -> Example:
+    return Example([*small_size(given).shapes] * 2)
+
+
+def last_size(given: Given) -> Example:
+    """SLICE_SHAPE takes the second of two sizes."""
+    return Example(small_size(given).shapes, values={"start": [1], "size": [1]})

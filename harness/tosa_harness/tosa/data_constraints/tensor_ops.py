@@ -63,6 +63,11 @@ def valid_indices(call: Call) -> None:
     call.indices.draw((0, call.values.shape[1] - 1))
 
 
+def valid_runs(call: Call) -> None:
+    """Every index names a row of the values that has `row_count` rows from it to the end."""
+    call.indices.draw((0, max(call.values.shape[1] - int(call.row_count.values[0]), 0)))
+
+
 def distinct_indices(call: Call) -> None:
     """Every index names a row of the values, and no batch names a row twice."""
     indices, rows = call.indices, call.values_in.shape[1]

@@ -1,4 +1,4 @@
-"""The records of MATMUL and the convolutions.
+"""The records of MATMUL, MATMUL_T and the convolutions.
 
 Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
 decorator registers it with its types, shape rule and precision rule. Other code reaches it through
@@ -37,7 +37,7 @@ from tosa_harness.tosa.arguments import (
     Rank5,
     Triple,
 )
-from tosa_harness.tosa.modes import FP8, Mode, any_of, modes
+from tosa_harness.tosa.modes import BLOCK_SCALED, FP8, Mode, any_of, modes
 from tosa_harness.tosa.precision import Terms, dot_product
 from tosa_harness.tosa.record import (
     Call,
@@ -50,7 +50,7 @@ from tosa_harness.tosa.record import (
 )
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
-from tosa_harness.tosa.versions import revised
+from tosa_harness.tosa.versions import DRAFT, revised
 from tosa_harness.tosa.windows import taps, unfolded
 
 _CONV_MODES = modes(
@@ -165,6 +165,36 @@ _Factor = Annotated[Tensor, revised(Rank3, in_draft=Matrices)]
 )
 def matmul(A: _Factor, B: _Factor, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode) -> Tensor:
     return matrix_product(A, B, A_zp, B_zp, types)
+
+
+def _matmul_t_terms(call: Call) -> Terms:
+    """Describe MATMUL_T's sums, which run along the last axis of both factors."""
+    depth = call.A.shape[-1]
+    kernels = tuple((*[1] * len(factor.shape[1:]), depth) for factor in (call.A, call.B))
+    return Terms(depth, kernels, has_weights=True)
+
+
+_BF16_OR_LESS = any_of(*FP8, "bf16", *BLOCK_SCALED)
+
+
+@operator(
+    since=DRAFT,
+    modes=modes(
+        "A, B, A.access_type, B.access_type -> out",
+        *("i8,i8,i32", "i16,i16,i48", "f16,f16,f16"),
+        f"{_BF16_OR_LESS},{_BF16_OR_LESS}|f16,bf16",
+        f"f16,{_BF16_OR_LESS},bf16",
+        f"{_BF16_OR_LESS}|f16|f32,{_BF16_OR_LESS}|f16|f32,f32@PRO-FP+DEDUCE-EXT",
+    ),
+    shape=lambda call: product_shape(call, call.B.mT.shape),
+    precision=dot_product(_matmul_t_terms),
+    cost=cost_by_weight,
+    example=examples.transposed_product,
+)
+def matmul_t(
+    A: Matrices, B: Matrices, A_zp: ConstScalar, B_zp: ConstScalar, *, types: Mode
+) -> Tensor:
+    return matrix_product(A, B.mT, A_zp, B_zp, types)
 
 
 def _check_channels(call: Call, inputs: int, outputs: int) -> None:

@@ -1,4 +1,4 @@
-"""The records of the operators that only move elements: data layout, GATHER and SCATTER.
+"""The records of the operators that only move elements: data layout, gathers and SCATTER.
 
 Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
 decorator registers it with its types, shape rule and precision rule. Other code reaches it through
@@ -10,13 +10,26 @@ import math
 import numpy as np
 
 from tosa_harness.tosa import examples
-from tosa_harness.tosa.arguments import ConstScalar, ConstShape, Rank2, Rank3, Ranked, TensorList
-from tosa_harness.tosa.data_constraints.tensor_ops import distinct_indices, valid_indices
-from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, any_of, modes, same_type
+from tosa_harness.tosa.arguments import (
+    ConstScalar,
+    ConstShape,
+    ConstSize,
+    Rank2,
+    Rank3,
+    Ranked,
+    TensorList,
+)
+from tosa_harness.tosa.data_constraints.tensor_ops import (
+    distinct_indices,
+    valid_indices,
+    valid_runs,
+)
+from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, any_of, modes, same_type
 from tosa_harness.tosa.precision import exact
 from tosa_harness.tosa.record import Call, error_if, operator, require, require_within
 from tosa_harness.tosa.shapes import check_at_least, check_axis
 from tosa_harness.tosa.types import Shape, Tensor, TensorType
+from tosa_harness.tosa.versions import DRAFT
 
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
 _INDEXED = (*_NUMBERS, "bool@arm")
@@ -226,6 +239,33 @@ def _rows(values: Tensor, indices: Tensor) -> tuple[Tensor, Tensor]:
 )
 def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
+
+
+def _row_gather_shape(call: Call) -> Shape:
+    check_at_least("row_count", row_count := call.row_count.tolist(), 1)
+    batches, indices, channels = _indexed_shape(call)
+    return (batches, indices * row_count[0], channels)
+
+
+@operator(
+    since=DRAFT,
+    modes=modes(
+        "T, index, i32 -> T",
+        "bool|i8|i32|i64,i32|i64@both+DEDUCE-EXT",
+        "i16,i32|i64@both+EXT-INT16+DEDUCE-EXT",
+        "f16|f32,i32|i64@PRO-FP+DEDUCE-EXT",
+        f"{any_of(*FP8, 'bf16', *BLOCK_SCALED)},i32|i64",
+    ),
+    shape=_row_gather_shape,
+    precision=exact.propagating("indexed"),
+    only_moves=True,
+    data_constraints=valid_runs,
+    example=examples.gathered_runs,
+)
+def row_gather(values: Rank3, indices: Rank2, row_count: ConstSize) -> Tensor:
+    count = int(row_count[0])
+    require_within(indices, 0, values.shape[1] - count, "a run of rows leaves the values")
+    return gather(values, (indices[..., None] + np.arange(count)).reshape(len(values), -1))
 
 
 def _scatter_shape(call: Call) -> Shape:

@@ -1,4 +1,6 @@
-"""The records of the pooling operators, AVG_POOL2D and MAX_POOL2D. Tensors are NHWC.
+"""The records of the pooling operators. Tensors are NHWC.
+
+The adaptive pools are AVG_POOL2D and MAX_POOL2D with their windows as operands.
 
 Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
 decorator registers it with its types, shape rule and precision rule. Other code reaches it through
@@ -7,13 +9,22 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import require_running_sums, window_products
-from tosa_harness.tosa.arguments import AccType, ConstScalar, NanMode, Pad2d, Pair, Rank4
+from tosa_harness.tosa.arguments import (
+    AccType,
+    ConstScalar,
+    ConstShape,
+    NanMode,
+    Pad2d,
+    Pair,
+    Rank4,
+)
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
 from tosa_harness.tosa.operators.conversion import apply_scale
@@ -21,18 +32,36 @@ from tosa_harness.tosa.precision import Terms, dot_product, ordering
 from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.versions import DRAFT
 from tosa_harness.tosa.windows import taps
+
+_AVERAGED = modes(
+    "T, T, T -> T by acc",
+    *("i8,i32", "i16,i32@EXT-INT16", "fp8e4m3,f16", "fp8e5m2,f16"),
+    *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
+)
+_COMPARED = same_type("i8", "i16@EXT-INT16", *FP8, *FLOATS)
+
+
+def _window(kernel: Any, stride: Any, pad: Any) -> dict[str, Any]:
+    """Give a window's attributes, from attributes or from shape operands."""
+    given = {"kernel": kernel, "stride": stride, "pad": pad}
+    return {name: tuple(map(int, values)) for name, values in given.items()}
 
 
 def _pooled_shape(call: Call) -> Shape:
     check_zero_points(call)
-    check_at_least("kernel", call.kernel, 1)
+    for name, length in {"kernel": 2, "stride": 2, "pad": 4}.items():
+        given = len(call.arguments[name])
+        error_if(given != length, f"{name} has {given} values, not {length}")
+    kernel, stride, pad = _window(call.kernel, call.stride, call.pad).values()
+    check_at_least("kernel", kernel, 1)
     error_if(
-        any(pad >= call.kernel[index // 2] for index, pad in enumerate(call.pad)),
-        f"pad {list(call.pad)} is not smaller than kernel {list(call.kernel)}",
+        any(padding >= kernel[index // 2] for index, padding in enumerate(pad)),
+        f"pad {list(pad)} is not smaller than kernel {list(kernel)}",
     )
     batches, *sizes, channels = call.input.shape
-    return (batches, *windows(sizes, call.kernel, call.pad, call.stride), channels)
+    return (batches, *windows(sizes, kernel, pad, stride), channels)
 
 
 def _level_checks(call: Call) -> LevelValues:
@@ -41,8 +70,8 @@ def _level_checks(call: Call) -> LevelValues:
 
 def _window_terms(call: Call) -> Terms:
     # A sum stays within one channel, but the test sets number the terms across the channels too.
-    kernel = (1, *call.kernel, call.input.shape[3])
-    return Terms(math.prod(call.kernel), (kernel,), has_weights=False)
+    kernel = tuple(map(int, call.kernel))
+    return Terms(math.prod(kernel), ((1, *kernel, call.input.shape[3]),), has_weights=False)
 
 
 def _pool(
@@ -87,11 +116,7 @@ def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad
 
 
 @operator(
-    modes=modes(
-        "T, T, T -> T by acc",
-        *("i8,i32", "i16,i32@EXT-INT16", "fp8e4m3,f16", "fp8e5m2,f16"),
-        *("f16,f16", "f16,f32", "bf16,f32", "f32,f32"),
-    ),
+    modes=_AVERAGED,
     shape=_pooled_shape,
     precision=dot_product(_window_terms),
     level_checks=_level_checks,
@@ -122,7 +147,7 @@ def avg_pool2d(
 
 
 @operator(
-    modes=same_type("i8", "i16@EXT-INT16", *FP8, *FLOATS),
+    modes=_COMPARED,
     shape=_pooled_shape,
     precision=ordering,
     level_checks=_level_checks,
@@ -142,3 +167,46 @@ def max_pool2d(
         # `fmax` ignores a NaN, so starting from one gives NaN only for a window of nothing else.
         lowest = np.nan if nan_mode == "IGNORE" else -np.inf
     return _pool(larger(nan_mode), lowest, input, kernel, stride, pad)
+
+
+@operator(
+    since=DRAFT,
+    modes=replace(_AVERAGED, signature="T, T, T, shape, shape, shape -> T by acc"),
+    shape=_pooled_shape,
+    precision=dot_product(_window_terms),
+    level_checks=_level_checks,
+    example=examples.pooling_window_as_operands,
+)
+def avg_pool2d_adaptive(
+    input: Rank4,
+    input_zp: ConstScalar,
+    output_zp: ConstScalar,
+    kernel: ConstShape,
+    stride: ConstShape,
+    pad: ConstShape,
+    *,
+    acc_type: AccType,
+    types: Mode,
+) -> Tensor:
+    window = _window(kernel, stride, pad)
+    return avg_pool2d(input, input_zp, output_zp, **window, acc_type=acc_type, types=types)
+
+
+@operator(
+    since=DRAFT,
+    modes=_COMPARED,
+    shape=_pooled_shape,
+    precision=ordering,
+    level_checks=_level_checks,
+    example=examples.pooling_window_as_operands,
+)
+def max_pool2d_adaptive(
+    input: Rank4,
+    kernel: ConstShape,
+    stride: ConstShape,
+    pad: ConstShape,
+    *,
+    nan_mode: NanMode = "PROPAGATE",
+    types: Mode,
+) -> Tensor:
+    return max_pool2d(input, **_window(kernel, stride, pad), nan_mode=nan_mode, types=types)

@@ -1,4 +1,4 @@
-"""The records of the operators that reduce one axis, ARGMAX among them.
+"""The records of the operators that reduce one axis, ARGMAX and ARGMIN among them.
 
 Each decorated function is an operator's *record*: its body computes the operator in numpy, and the
 decorator registers it with its types, shape rule and precision rule. Other code reaches it through
@@ -20,6 +20,7 @@ from tosa_harness.tosa.precision import Terms, dot_product, exact, ordering, rou
 from tosa_harness.tosa.record import Call, operator, require_within
 from tosa_harness.tosa.shapes import check_axis
 from tosa_harness.tosa.types import Shape, Tensor
+from tosa_harness.tosa.versions import DRAFT
 
 _ORDERED = same_type(*INTEGERS, *FLOATS).in_draft("i64")
 
@@ -35,6 +36,11 @@ def _length(call: Call) -> int:
     return call.input.shape[call.axis]
 
 
+def _first_number(choose: np.ufunc, input: Tensor, axis: int) -> Tensor:
+    """Find the first element that equals the number chosen along the axis, or 0 if all are NaN."""
+    return (input == choose.reduce(input, axis, keepdims=True)).argmax(axis)
+
+
 @operator(
     modes=modes("T -> i32", "i8", "i16@EXT-INT16", *FP8, *FLOATS).in_draft(
         f"{any_of(*INTEGERS, 'i64', *FP8, 'bf16')},i64",
@@ -46,10 +52,26 @@ def _length(call: Call) -> int:
     is_discontinuous=True,
 )
 def argmax(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
-    if nan_mode == "PROPAGATE":
-        return input.argmax(axis)
-    # The first element that equals the largest number, or index 0 if all are NaN.
-    return (input == np.fmax.reduce(input, axis, keepdims=True)).argmax(axis)
+    return input.argmax(axis) if nan_mode == "PROPAGATE" else _first_number(np.fmax, input, axis)
+
+
+# Arm's tools define ARGMIN, and the specification's text does not have it yet.
+@operator(
+    since=DRAFT,
+    modes=modes(
+        "in -> out",
+        "i8,i32@PRO-INT+EXT-ARGMIN",
+        "i16,i32@EXT-INT16+EXT-ARGMIN",
+        f"{any_of(*INTEGERS, 'i64')},i64@EXT-ARGMIN+DEDUCE-EXT",
+        f"{any_of(*FP8, 'bf16')},i32|i64@EXT-ARGMIN+DEDUCE-EXT",
+        "f16|f32,i32|i64@PRO-FP+EXT-ARGMIN+DEDUCE-EXT",
+    ),
+    shape=lambda call: _reduced(call, kept=()),
+    precision=ordering.propagating("unknown"),
+    is_discontinuous=True,
+)
+def argmin(input: Ranked, *, axis: int, nan_mode: NanMode = "PROPAGATE") -> Tensor:
+    return input.argmin(axis) if nan_mode == "PROPAGATE" else _first_number(np.fmin, input, axis)
 
 
 @operator(
