@@ -30,6 +30,11 @@ EXPLAINED: list[tuple[tuple[Version, ...], str, str]] = [
     (VERSIONS, r"COND_IF: .*: \((bool|\*), \* ->", "its shape rule asks for a bool"),
     ((DRAFT,), r"(ARGMIN|extensions): only ours: (exists|EXT-ARGMIN)", "tosa-tools has ARGMIN"),
     ((DRAFT,), r"MATMUL(_T)?: .*: [AB] has rank", "tosa-tools has any number of batch axes"),
+    (
+        (DRAFT,),
+        r"(TRANSPOSE_)?CONV[23]D: only ours: .*-> (f16 by f16|bf16 by (bf16|f32))\)",
+        "tosa-tools has mixed factors with these results and accumulators",
+    ),
 ]
 """The differences that we mean: in which versions, a pattern for the line, and why."""
 

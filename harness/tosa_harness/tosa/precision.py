@@ -316,7 +316,7 @@ class DotProduct:
 
 def _is_narrow(dtype: DType) -> bool:
     """Say whether a factor is of fp8, or of one of the microscaling types."""
-    return dtype.bits <= DType.FP8E4M3.bits or dtype.is_block_scaled
+    return dtype.value_type.bits <= DType.FP8E4M3.bits
 
 
 def _least_factor(call: Call, index: int) -> float:

@@ -59,10 +59,14 @@ _CONV_MODES = modes(
     *("fp8e4m3,fp8e4m3,f16,f16", "fp8e5m2,fp8e5m2,f16,f16"),
     *("f16,f16,f16,f16", "f16,f16,f16,f32", "bf16,bf16,bf16,f32", "f32,f32,f32,f32"),
 )
-_HALF_OR_LESS = any_of(*FP8, "f16", "bf16")
+_NARROW = any_of(*FP8, *BLOCK_SCALED)
 _MIXED_CONV_MODES = _CONV_MODES.in_draft(
-    f"{_HALF_OR_LESS},{_HALF_OR_LESS},f16,bf16|f32",
-    f"{_HALF_OR_LESS}|f32,{_HALF_OR_LESS}|f32,f32,f32",
+    f"{_NARROW}|f16|bf16,{_NARROW}|f16|bf16,f16,bf16|f32",
+    f"{_NARROW}|f16|bf16|f32,{_NARROW}|f16|bf16|f32,f32,f32",
+    # Arm's tools have these too.
+    f"{_NARROW}|f16,{_NARROW}|f16,f16,f16",
+    f"{_NARROW}|bf16,{_NARROW}|bf16,bf16,bf16|f32",
+    signature="in, weight, out, in.access_type, weight.access_type -> out by acc",
 )
 
 
