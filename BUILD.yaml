@@ -1,5 +1,5 @@
 # The targets of this repository. A target runs suites of tests on a backend, and lists the cases
-# that it leaves out or is known to get wrong. docs/ci.md describes the keys.
+# that it leaves out or is known to get wrong. docs/reference/targets.md describes the keys.
 #
 #   tosa-harness run                  # the default targets: reference, spirv and wgsl
 #   tosa-harness run --target=arm     # any other
@@ -85,7 +85,7 @@ targets:
     include: ["*"]
     lists: lists/arm.yaml
 
-  # Arm's ML SDK for Vulkan 0.11, from the extra [vgf], on lavapipe: see docs/arm-sdk.md.
+  # Arm's ML SDK for Vulkan 0.11, from the extra [vgf], on lavapipe: see docs/reference/arm-sdk.md.
   vgf:
     suite: suites/tosa_ops
     backend: vgf
@@ -99,7 +99,7 @@ targets:
     include: ["*"]
     lists: lists/vgf.yaml
 
-  # IREE 3.14, on lavapipe for Vulkan: see docs/iree.md, and docs/findings.md for the faults.
+  # IREE 3.14, on lavapipe for Vulkan: see docs/reference/iree.md, and docs/findings.md for the faults.
   # Each target's last list file is its own, and `disable` and `triage` write there.
 
   # Compiled for the host CPU.
@@ -158,7 +158,7 @@ targets:
 
   iree_gfx1100: {<<: *iree_amdgpu, options: {device: gfx1100}}
 
-  # Upstream MLIR 22: see docs/mlir.md, and docs/findings.md for the faults.
+  # Upstream MLIR 22: see docs/reference/mlir.md, and docs/findings.md for the faults.
 
   # Its lowering of TOSA, run on the CPU.
   mlir:

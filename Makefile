@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint conformance bench
+.PHONY: run test lint docs conformance bench
 
 run: .venv/base  ## the shipped suites on reference, spirv and wgsl
 	$(BIN)/tosa-harness run $(ARGS)
@@ -14,6 +14,9 @@ lint: .venv/full
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/full  ## the manual as a site, in build/site
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/site
 
 conformance: .venv/full  ## Arm's official suite, generated on first use
 	$(BIN)/python scripts/conformance.py $(ARGS)

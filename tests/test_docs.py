@@ -1,5 +1,7 @@
 """The manual's examples run as they are written, each page in a folder of its own.
 
+`test_guides.py` follows the tutorial and the how-to guides. This is for the other pages.
+
 | Block | What happens to it |
 |---|---|
 | `sh` | It runs, and must succeed |
@@ -21,11 +23,13 @@ import pytest
 import yaml
 
 from tests.command import ACTIVATED, ROOT, harness, run, write
+from tests.test_guides import GUIDES
 from tosa_harness.cases.files import read_cases
 from tosa_harness.targets.build import read_build
 
-PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+ALL_PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")])
+PAGES = [page for page in ALL_PAGES if page not in GUIDES]
+each_page = pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
 
 
 def text_of(page):

@@ -15,10 +15,7 @@ from tests.command import ACTIVATED, ROOT, write
 from tests.upstream.tools import needs_mlir
 
 INSTALLS = ("python3 -m venv", "source ", "pip install", "sudo apt-get install")
-GUIDES = [
-    pytest.param(page, id=page.stem, marks=[needs_mlir] * (page.stem == "pass"))
-    for page in [ROOT / "docs" / "tutorial.md", *sorted((ROOT / "docs" / "how-to").glob("*.md"))]
-]
+GUIDES = [ROOT / "docs" / "tutorial.md", *sorted((ROOT / "docs" / "how-to").glob("*.md"))]
 
 
 def pattern_of(shown):
@@ -44,7 +41,10 @@ def follow(command, shown, folder):
     assert re.search(pattern_of(shown), done.stdout, re.DOTALL), complaint
 
 
-@pytest.mark.parametrize("page", GUIDES)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(one, id=one.stem, marks=[needs_mlir] * (one.stem == "pass")) for one in GUIDES],
+)
 def test_a_guide_goes_as_it_says(page, tmp_path):
     text = page.read_text(encoding="utf-8")
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):

@@ -4,7 +4,7 @@ For each graph, the backend writes the graph and its inputs to a new folder, fil
 as `{graph}` in the arguments, runs the `compile` and `run` commands, and reads the outputs back
 from `.npy` files. A command reports that a graph is invalid or unsupported by its exit code, or by
 a message that matches a pattern of the user's. A `batch` command gets the folders of many graphs
-at once, from `batch_folder.py`. docs/backends.md describes the options and the files.
+at once, from `batch_folder.py`. docs/reference/backends.md describes the options and the files.
 """
 
 import os

@@ -5,8 +5,8 @@ The names here are all that a simple backend needs, and `tosa_harness.toolkit` h
 Importing this module must stay quick, as the command line does it even for `--help`.
 
 The subpackages form layers, listed in pyproject.toml, and imports go only downwards. The harness
-never imports `tosa_backends`. docs/architecture.md follows one test case through the layers, and is
-the place to start reading.
+never imports `tosa_backends`. docs/design/architecture.md follows one test case through the layers,
+and is the place to start reading.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What docs/suite.md promises of the suite of rewrites."""
+"""What docs/reference/suite.md promises of the suite of rewrites."""
 
 from functools import cache
 

@@ -1,6 +1,6 @@
 """The keys that describe one of a user's kernels in the option `kernels`, and their checks.
 
-docs/kernels.md says what each key means. `user_kernels` puts the entries to use.
+docs/reference/kernels.md says what each key means. `user_kernels` puts the entries to use.
 """
 
 import re

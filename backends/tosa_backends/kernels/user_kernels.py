@@ -3,7 +3,7 @@
 The backends `spirv`, `wgsl` and `vulkan` ship a compute shader, or *kernel*, for each TOSA
 operator, and all take this option. It lists one or more entries for an operator, and this module
 chooses among them for each node. `entry` has an entry's keys, and `user_kernel` makes a node's
-program from one. docs/kernels.md describes the option.
+program from one. docs/reference/kernels.md describes the option.
 """
 
 from collections.abc import Mapping, Sequence

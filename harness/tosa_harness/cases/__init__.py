@@ -10,5 +10,5 @@ Start at `files.py`, which finds the tests and picks a loader: `manifest.py`, `m
 `manifest_case.py` with `graphs.py` (the graph). `writer.py` goes the other way.
 
 This package may import `tosa`, `data`, `formats` and `judge`. It knows nothing of which backends a
-run uses, of running, or of pytest. docs/architecture.md has all the layers.
+run uses, of running, or of pytest. docs/design/architecture.md has all the layers.
 """

@@ -100,7 +100,7 @@ def _how_wrong(sample: Sample, special: Mark | None) -> Pattern:
     """Choose the cause's kind, with the clauses that say how the values are wrong.
 
     `special` is the NaN, infinity or subnormal that marks the wrong elements, if one does.
-    docs/causes.md gives the order of the choices, which is what keeps names stable.
+    docs/reference/causes.md gives the order of the choices, which is what keeps names stable.
     """
     constant = symptoms.one_value(sample)
     return (

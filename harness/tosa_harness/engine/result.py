@@ -16,7 +16,7 @@ RED = ("mismatch", "error", "crash", "timeout", "unsupported", "unpredictable", 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What happened to one case on one target. docs/results.md describes every field for users.
+    """What happened to one case on one target. docs/reference/results.md has every field.
 
     Files from earlier releases lack some fields, so a new field needs a default.
     """

@@ -5,7 +5,8 @@ files, and the package `export` writes tests for other tools. Importing this pac
 format, as most runs need few.
 
 Of our own code it imports only the package `tosa`, the module `case.py` (for `Trial` and
-`BadInput`) and the module `backend.py` (for its errors). docs/architecture.md has all the layers.
+`BadInput`) and the module `backend.py` (for its errors). docs/design/architecture.md has all the
+layers.
 
 Start with `mlir/writer.py` or `flatbuffer/__init__.py`.
 """

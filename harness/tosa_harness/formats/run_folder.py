@@ -7,8 +7,8 @@ A *run* is one graph with its inputs. The backend `command` and packs both use s
     inputs/NAME.npy
     outputs/NAME.npy          left by the program, or else a text file: error, unsupported, refused
 
-A tensor whose name cannot be a file's gets another, in the graph too. docs/devices.md describes the
-files for users.
+A tensor whose name cannot be a file's gets another, in the graph too. docs/reference/devices.md
+describes the files for users.
 """
 
 import io

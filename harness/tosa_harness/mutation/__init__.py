@@ -6,5 +6,5 @@ which samples mutants and scores them. `cases.py` presents the suite's test case
 `rewrites/` is the one mutator that needs no backend: it plants wrong rewrites of graphs.
 
 The package may import `hunt`, `toolkit`, `cases`, `judge` and the other layers that
-docs/architecture.md lists below it.
+docs/design/architecture.md lists below it.
 """

@@ -1,8 +1,8 @@
 """The HTML report: one file that holds its results, styles and script, and loads nothing.
 
 `run --report` and `report --report` both write it. This module fills the template in `page/` with
-the data from `page_data.py`, and the scripts there draw the page in the browser. docs/report.md
-describes it for users.
+the data from `page_data.py`, and the scripts there draw the page in the browser.
+docs/reference/report.md describes it for users.
 """
 
 import base64

@@ -4,5 +4,5 @@
 reading there. It takes its results from `evidence.py`, and has `cover.py` and `case_names.py` find
 selectors for exactly some cases. `findings.py` holds the outcome, and `advice.py` puts it into
 words. Editing the files is left to `targets.edit`. This package may import `report`, `engine`,
-`targets` and the layers below them, which docs/architecture.md lists.
+`targets` and the layers below them, which docs/design/architecture.md lists.
 """

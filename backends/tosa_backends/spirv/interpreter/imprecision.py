@@ -17,7 +17,7 @@ import numpy as np
 from tosa_backends.spirv.interpreter.values import Data, unsigned
 
 LIBERTIES = ("division", "functions", "fusing", "flushing", "rounding")
-"""What a driver may do. docs/interpreter.md gives the figures for each."""
+"""What a driver may do. docs/reference/interpreter.md gives the figures for each."""
 
 DIRECTIONS = ("mixed", "away_from_zero", "towards_zero")
 """The ways in which errors can go. With `mixed`, a hash of the operands chooses for each result."""

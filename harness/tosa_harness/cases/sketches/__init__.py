@@ -8,5 +8,5 @@ for each choice, and the case's graph holds the strands side by side.
 Start at `case.py`, which makes the case and its data. `strands.py` finds the strands, with
 `steps.py` for each node and `twins.py` for nodes that differ in one argument. `enclosing.py` puts a
 finished graph inside a branch or a loop, or between variables. The keys are in `cases/schema.py`,
-and docs/sketches.md describes them for users.
+and docs/reference/sketches.md describes them for users.
 """

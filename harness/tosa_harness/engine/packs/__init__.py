@@ -5,5 +5,6 @@ and `tosa-harness judge` executes the same plan again, with those files in place
 *follow-up* pack holds the further runs that place the faults which judging has found.
 
 `pack.py` has a pack's layout, `packing.py` fills one from a plan and checks that it still fits the
-project, and `answers.py` reads it for the engine. docs/devices.md describes packs for users.
+project, and `answers.py` reads it for the engine. docs/reference/devices.md describes packs for
+users.
 """

@@ -1,5 +1,5 @@
 // The keyboard: every part of the report can be reached without a mouse.
-// docs/report.md lists the keys.
+// docs/reference/report.md lists the keys.
 
 // How far each arrow moves, in rows down and columns to the right.
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
