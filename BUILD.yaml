@@ -8,7 +8,8 @@
 targets:
   # The numpy oracle as a backend, which checks the harness and the tests' stated values.
   reference:
-    suite: &suites [suites/tosa_ops, suites/tosa_rewrites, suites/spirv_ops]
+    suite: &suites [suites/tosa_ops, suites/tosa_rewrites, suites/spirv_ops, suites/tosa_draft]
+    spec: &versions ["1.0", "1.1"]
     backend: reference
     dynamic_shapes: true
     include: ["*"]
@@ -16,6 +17,7 @@ targets:
   # Our kernels as SPIR-V, on our interpreter.
   spirv: &spirv
     suite: *suites
+    spec: *versions
     backend: spirv
     dynamic_shapes: true
     include: ["*"]
@@ -29,6 +31,7 @@ targets:
   # The same kernels, translated to WGSL and run by wgpu.
   wgsl: &wgsl
     suite: *suites
+    spec: *versions
     backend: wgsl
     dynamic_shapes: true
     include: ["*"]
@@ -42,6 +45,7 @@ targets:
   # The same kernels, unchanged, on a Vulkan driver.
   vulkan: &vulkan
     suite: *suites
+    spec: *versions
     backend: vulkan
     dynamic_shapes: true
     default: false

@@ -18,13 +18,12 @@ from tosa_backends.processes import describe_exit, run_program, silenced
 from tosa_harness import Backend, Refused, Unsupported
 from tosa_harness.toolkit.arm import (
     DESCRIPTION,
-    as_declared,
     installed_file,
+    read_output,
     write_graph_and_inputs,
 )
 from tosa_harness.toolkit.graphs import Graph, Tensor, unsigned, writable
 from tosa_harness.toolkit.operators import MAX_RANK_8K, records_in
-from tosa_harness.toolkit.tensor_files import load_npy
 
 _UNPREDICTABLE, _ERROR = 1, 2
 """The program's exit codes for the two kinds of check in the TOSA specification.
@@ -92,10 +91,7 @@ class ArmBackend(Backend):
             if finished.exit_code:
                 raise _failure(finished.exit_code, finished.stderr + finished.stdout)
             return {
-                # The model saves some types in a wider one, which `as_declared` undoes.
-                name: as_declared(
-                    load_npy(folder / file, graph.types[name].dtype), graph.types[name]
-                )
+                name: read_output(folder / file, graph.types[name])
                 # `ofm_file`, for "output feature map", lists the files of the outputs.
                 for name, file in zip(graph.outputs, description["ofm_file"], strict=True)
             }
@@ -126,13 +122,14 @@ def _check_support(graph: Graph) -> None:
 def _suits_library(graph: Graph) -> bool:
     """Say whether a graph is safe to run in this process.
 
-    The library cannot take or return i4, i48 or shapes. An operator whose description in the
-    harness (its `record`) has `may_trap` can crash the library if its operands are bad.
+    The library cannot take or return shapes, or the types that files pack or hold as codes, such as
+    i4 and mxint8. An operator whose description in the harness (its `record`) has `may_trap` can
+    crash the library if its operands are bad.
     """
     interface = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
     return not any(record.may_trap for record in records_in(graph)) and all(
-        tensor_type is not None and tensor_type.dtype not in ("i4", "i48", "shape")
-        for tensor_type in interface
+        one is not None and not (one.dtype.is_packed or one.dtype.is_coded or one.dtype == "shape")
+        for one in interface
     )
 
 

@@ -36,12 +36,15 @@ __all__ = [
 ]
 
 
-def read_graph(path: str | PathLike[str], input_types: Sequence[TensorType] = ()) -> WritableGraph:
+def read_graph(
+    path: str | PathLike[str], input_types: Sequence[TensorType] = (), spec: str | None = None
+) -> WritableGraph:
     """Return the graph of a `.tosa` file, or of `main` or the only function of an `.mlir` file.
 
-    `input_types`, in the inputs' order, give sizes to their dynamic dimensions. The graph may be
-    invalid. Raises `tosa_harness.toolkit.graphs.BadInput` for a file that holds no graph, and
-    `Unsupported` for a function that is not TOSA.
+    `input_types`, in the inputs' order, give sizes to their dynamic dimensions. `spec`, such as
+    `"1.1"`, overrides the file's version of TOSA. The graph may be invalid. Raises
+    `tosa_harness.toolkit.graphs.BadInput` for a file that holds no graph, and `Unsupported` for a
+    function that is not TOSA.
     """
     # Imported here, as they load numpy.
     from pathlib import Path
@@ -49,4 +52,4 @@ def read_graph(path: str | PathLike[str], input_types: Sequence[TensorType] = ()
     from tosa_harness.cases.model_file import read_model
     from tosa_harness.formats.writable import writable
 
-    return writable(read_model(Path(path), input_types))
+    return writable(read_model(Path(path), input_types, spec))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tosa_harness.tosa.bounds import Tolerance
     from tosa_harness.tosa.graph import Graph
     from tosa_harness.tosa.types import Tensor
+    from tosa_harness.tosa.versions import Version
 
 
 class BadInput(Exception):
@@ -102,3 +103,7 @@ class Case:
     def outline(self) -> Graph:
         """Return the graph for its ops, types and attributes. Constants may be all zeros."""
         return self.trial(0).graph
+
+    def version(self) -> Version:
+        """Return the graph's version of the specification. May raise as `trial` does."""
+        return self.outline().version

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tosa_harness.engine.selection import WHOLE_RUN, Selection, Shard
+from tosa_harness.tosa.versions import VERSIONS
 
 if TYPE_CHECKING:
     from tosa_harness.engine.settings import RunOptions
@@ -87,6 +88,8 @@ def add_selection(add: AddOption) -> None:
     text = "the values that a model's framework gives for an output"
     _add_repeatable(add, "--expect", "NAME=FILE.npy", text, type=_key_and_value)
     _add(add, "--seed", "N", "the seed of generated data; by default the target's", type=int)
+    text = "the version of TOSA by which to read files; by default, each has its own"
+    _add(add, "--spec", "V", text, choices=VERSIONS)
 
 
 def add_expressions(add: AddOption) -> None:
@@ -159,6 +162,7 @@ def selection_of(arguments: Namespace, paths: Sequence[str] = ()) -> Selection:
         backend_options={key: read_value(value) for key, value in arguments.tosa_options},
         inputs=_files_by_name("--input", arguments.tosa_inputs),
         expected=_files_by_name("--expect", arguments.tosa_expects),
+        spec=arguments.tosa_spec,
         seed=arguments.tosa_seed,
         max_elements=given.get("tosa_max_elements"),
         run_excluded=given.get("tosa_run_excluded", False),
@@ -186,7 +190,7 @@ def run_options_of(arguments: Namespace) -> RunOptions:
     artifacts = given.get("tosa_artifacts")
     repeated = [
         f"{flag}={given[_destination(flag)]}"
-        for flag in ("--build", "--seed", *_TIMEOUTS)
+        for flag in ("--build", "--seed", "--spec", *_TIMEOUTS)
         if given[_destination(flag)] is not None
     ]
     repeated += [f"--option={key}={value}" for key, value in arguments.tosa_options]

@@ -16,6 +16,7 @@ from tosa_harness.formats.arm_tools import installed_file
 from tosa_harness.formats.flatbuffer import read_graph, write_graph
 from tosa_harness.formats.flatbuffer.binary import decode, encode
 from tosa_harness.formats.flatbuffer.reader import graph_of
+from tosa_harness.formats.flatbuffer.schema import BLOCK_SCALING
 from tosa_harness.formats.flatbuffer.writer import document_of
 from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.graph import Graph, Node
@@ -126,15 +127,14 @@ def test_any_operator_may_name_a_variable_tensor():
     ("part", "change", "feature"),
     [
         ("operators", {"op": "ARGMIN"}, "the operator ARGMIN"),
-        ("operators", {"op": "CAST", "attribute": {"input_unsigned": True}}, "input_unsigned"),
         ("tensors", {"type": "INT64"}, "the element type INT64"),
-        ("tensors", {"scale_type": "FP8UE8M0"}, "block-scaled"),
+        ("tensors", {"type": "MXINT8", **BLOCK_SCALING}, "block-scaled"),
     ],
 )
 def test_a_feature_of_the_draft_is_named(part, change, feature):
     document = document_of(one_node("exp", [("f32", [1])])[0])
     block_of(document)[part][0] |= change
-    with pytest.raises(Unsupported, match=f"{feature}.* 1.1 draft"):
+    with pytest.raises(Unsupported, match=f"{feature}.* 1.1 draft.*--spec=1.1"):
         read_graph(encode(document))
 
 

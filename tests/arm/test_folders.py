@@ -122,9 +122,11 @@ def test_graphs_and_data_may_be_json(eager, tmp_path):
     assert data_of(trial_of(folder)) == data_of(trial_of(original))
 
 
-def test_the_drafts_tests_pass_or_name_their_feature(build_tests):
-    done = run("--backend=reference", build_tests("argmin|matmul|abs", version="1.1.0-draft"))
-    assert set(done.statuses) == {"pass", "unsupported"}
+def test_the_drafts_tests_pass_and_as_1_0_name_their_feature(build_tests):
+    folder = build_tests("argmin|matmul|abs", version="1.1.0-draft")
+    done = run("--backend=arm", folder)
+    assert {(result["status"], result["spec"]) for result in done.results} == {("pass", "1.1")}
+    done = run("--backend=reference", "--spec=1.0", folder)
     messages = " ".join(result["message"] for result in done.results)
     assert "the operator ARGMIN" in messages
     assert "the element type INT64" in messages

@@ -24,7 +24,7 @@ def read_rewritten(contents: bytes, format: str, original: Graph) -> Graph:
         file.flush()
         path = Path(file.name)
         try:
-            graph = read_graph(path, _types(original, original.inputs))
+            graph = read_graph(path, _types(original, original.inputs), original.version)
         except (BadInput, Unsupported) as error:
             raise NotTosa(
                 str(error).rpartition(f"{path.name}:")[2].lstrip("0123456789: ")
@@ -34,7 +34,6 @@ def read_rewritten(contents: bytes, format: str, original: Graph) -> Graph:
         without_locations(graph),
         beyond_profiles=original.beyond_profiles,
         max_rank=original.max_rank,
-        version=original.version,
     )
 
 

@@ -7,14 +7,10 @@ from functools import cache
 
 from tosa_backends.compiling.passes import split_pipeline
 from tosa_harness.toolkit.graphs import Graph
-from tosa_harness.toolkit.mlir import lowering_pipeline
+from tosa_harness.toolkit.mlir import lowering_pipeline, target_extensions
 from tosa_harness.toolkit.operators import MAX_RANK_8K
 
 _PROFILES = "pro_int,pro_fp"
-_EXTENSIONS = (
-    "int16,int4,bf16,fp8e4m3,fp8e5m2,fft,variable,controlflow,doubleround,inexactround,dynamic"
-)
-_DRAFT_EXTENSIONS = "mxfp,int64,shape"
 
 
 def lowering_passes(graph: Graph, llvm: int) -> list[str]:
@@ -28,11 +24,12 @@ def validation_passes(graph: Graph, llvm: int) -> list[str]:
     # Only strict validation has the specification's ERROR_IF checks.
     is_strict = not graph.beyond_profiles
     checks = "strict-op-spec-alignment" if is_strict else "allow-invalid-op-datatype-combinations"
+    extensions = ",".join(target_extensions(graph, llvm))
     if llvm < 22:
-        return [f"tosa-validate{{profile={_PROFILES} extension={_EXTENSIONS} {level} {checks}}}"]
-    target = f"profiles={_PROFILES} {level} extensions={_EXTENSIONS}"
+        return [f"tosa-validate{{profile={_PROFILES} extension={extensions} {level} {checks}}}"]
+    target = f"profiles={_PROFILES} {level} extensions={extensions}"
     if graph.version != "1.0":
-        target += f",{_DRAFT_EXTENSIONS} specification_version={graph.version}.draft"
+        target += f" specification_version={graph.version}.draft"
     return [f"tosa-attach-target{{{target}}}", f"tosa-validate{{{checks}}}"]
 
 

@@ -14,7 +14,7 @@ import os
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,18 +22,18 @@ from tosa_harness.backend import Unavailable
 from tosa_harness.case import BadInput, Case, Trial, place
 from tosa_harness.cases.reading import read_bytes
 from tosa_harness.formats import npy
-from tosa_harness.formats.arm_files import as_declared
+from tosa_harness.formats.arm_files import PART_SUFFIXES, as_declared
 from tosa_harness.formats.arm_tools import DESCRIPTION, installed_file
 from tosa_harness.formats.flatbuffer.binary import decode
-from tosa_harness.formats.flatbuffer.packing import packed_size, unpack
-from tosa_harness.formats.flatbuffer.reader import Supply, graph_of, of_the_draft
+from tosa_harness.formats.flatbuffer.packing import joined, packed_size, part_types, unpack
+from tosa_harness.formats.flatbuffer.reader import Supply, file_version, graph_of
 from tosa_harness.formats.flatbuffer.schema import Document
 from tosa_harness.formats.limits import MAX_MODEL_BYTES
-from tosa_harness.tosa.errors import InvalidGraph, Unsupported
+from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import MAX_RANK_8K
 from tosa_harness.tosa.types import DType, Tensor, TensorType
-from tosa_harness.tosa.validate import validate
+from tosa_harness.tosa.versions import Version
 
 GENERATOR = "tosa_reference_model/libtosa_reference_generate_lib.so"
 """Arm's library that generates data from a recipe, by its path in the tosa-tools package."""
@@ -47,9 +47,9 @@ _MALFORMED_FILE_ERRORS = (
 )
 
 
-def read_cases(folder: Path) -> list[Case]:
+def read_cases(folder: Path, version: Version | None = None) -> list[Case]:
     """Return a folder's one case. Nothing is read until its graph is asked for."""
-    return [ArmCase(test=folder.name, name=folder.name, path=folder / DESCRIPTION)]
+    return [ArmCase(test=folder.name, name=folder.name, path=folder / DESCRIPTION, spec=version)]
 
 
 class _ErrorInFile(BadInput):
@@ -91,21 +91,24 @@ def _contents(path: Path | str) -> bytes:
         raise _ErrorInFile(str(error)) from None
 
 
-class _ReadGraph(NamedTuple):
-    graph: Graph
-    is_draft: bool
-    """Whether the file is for a version after 1.0, which is what Arm's tools write by default."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class ArmCase(Case):
     """A case whose `path` is a folder's description. The seed has no effect on its data."""
+
+    spec: Version | None = None
+    """The version by which to read the graph, whatever its file states."""
+
+    def version(self) -> Version:
+        """Read only as much as it takes, since a suite has thousands of folders."""
+        with _NamingFile(self.path):
+            path = self._graph_file(json.loads(_contents(self.path)))
+            return self.spec or file_version(_document(path)) or super().version()
 
     def outline(self) -> Graph:
         """Read the graph, with zeros for any constant whose values are not in the graph's file."""
         with _NamingFile(self.path):
             description = json.loads(_contents(self.path))
-            return self._graph(description, lambda _, tensor_type: tensor_type.placeholder()).graph
+            return self._graph(description, lambda _, tensor_type: tensor_type.placeholder())
 
     def trial(self, seed: int) -> Trial:
         """Read the graph, and load or generate its inputs."""
@@ -124,28 +127,35 @@ class ArmCase(Case):
                         [max(size, 0) for size in tensor_type.shape], tensor_type.dtype.numpy
                     )
 
-            graph, is_draft = self._graph(description, supply)
+            graph = self._graph(description, supply)
             # An invalid graph may list an input that has no type, for which no data can be made.
             declared = (name for name in graph.inputs if name in graph.types)
             inputs = {name: supply(name, graph.types[name]) for name in declared}
             if invalid:  # Arm's tests expect a refusal of any rank above level 8K's limit
                 graph = replace(graph, max_rank=MAX_RANK_8K)
-            elif is_draft:
-                _refuse_draft(graph, inputs)
             test_set = _test_set(description)
         return Trial(graph, inputs, invalid=invalid, test_set=test_set, must_constrain=False)
 
     def _path_in_folder(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.path), name)  # noqa: PTH118, PTH120 - pathlib is slow
 
-    def _graph(self, description: Document, supply: Supply) -> _ReadGraph:
+    def _graph_file(self, description: Document) -> str:
+        return self._path_in_folder(description["tosa_file"])
+
+    def _graph(self, description: Document, supply: Supply) -> Graph:
         """Read the graph. `supply` gives the values of constants that the file leaves out."""
-        path = self._path_in_folder(description["tosa_file"])
+        path = self._graph_file(description)
         with _NamingFile(path):
-            document = (json.loads if path.endswith(".json") else decode)(_contents(path))
-            return _ReadGraph(graph_of(document, supply), document["version"].get("_minor", 0) > 0)
+            return graph_of(_document(path), supply, self.spec)
 
     def _input(self, description: Document, name: str, tensor_type: TensorType) -> Tensor:
+        """Load or generate a tensor. A block-scaled one's scales are a tensor of their own."""
+        parts = zip(PART_SUFFIXES, part_types(tensor_type), strict=False)
+        return joined([self._part(description, name, suffix, part) for suffix, part in parts])
+
+    def _part(
+        self, description: Document, name: str, suffix: str, tensor_type: TensorType
+    ) -> Tensor:
         """Load a tensor from its `.npy` file, else its JSON file, else generate it.
 
         In the description, `ifm_name` and `ifm_file` list the inputs ("input feature maps") and
@@ -156,7 +166,8 @@ class ArmCase(Case):
         recipes = description.get("meta", {}).get("data_gen", {"tensors": {}})
         if name not in files and name not in recipes["tensors"]:
             raise _ErrorInFile(f"{place(self.path)}: it gives no data for {name!r}")
-        path = self._path_in_folder(files.get(name, f"{name}.npy"))
+        stem, extension = os.path.splitext(files.get(name, f"{name}.npy"))  # noqa: PTH122
+        name, path = name + suffix, self._path_in_folder(stem + suffix + extension)
         with _NamingFile(path):
             try:
                 return as_declared(npy.load(path, tensor_type.dtype), tensor_type)
@@ -173,12 +184,9 @@ class ArmCase(Case):
             return _generated(recipes, name, tensor_type)
 
 
-def _refuse_draft(graph: Graph, inputs: dict[str, Tensor]) -> None:
-    """Raise `Unsupported` if a draft test that is meant to be valid breaks the rules of 1.0."""
-    try:
-        validate(graph, inputs)
-    except InvalidGraph as error:
-        raise of_the_draft(f"a form that 1.0 refuses ({error})") from None
+def _document(path: str) -> Document:
+    with _NamingFile(path):
+        return (json.loads if path.endswith(".json") else decode)(_contents(path))
 
 
 def _test_set(description: Document) -> int | None:

@@ -15,20 +15,24 @@ from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.schema import element_type
 from tosa_harness.cases.tensors import read_number
 from tosa_harness.tosa.arguments import REQUIRED, Attribute
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, Version
 from tosa_harness.wording import unknown
 
+DRAFT_HAS_IT = f'the {DRAFT} draft allows this: write `spec: "{DRAFT}"` at the top of the manifest'
 _BOOLEAN = TypeAdapter(bool)
 
 
-def operator_named(name: str, at: KeyPath) -> Operator:
+def operator_named(name: str, at: KeyPath, version: Version = DEFAULT_VERSION) -> Operator:
     """Return an operator's record. Its name may be in capitals, and may start with `tosa.`."""
     op = name.lower().removeprefix("tosa.")
-    if op not in OPERATORS:
-        raise ErrorAtKey(at, unknown("operator", name, OPERATORS))
-    return OPERATORS[op]
+    if record := operators_of(version).get(op):
+        return record
+    if op in operators_of(DRAFT):
+        raise ErrorAtKey(at, f"TOSA {version} has no operator {op}; {DRAFT_HAS_IT}")
+    raise ErrorAtKey(at, unknown("operator", name, operators_of(version)))
 
 
 def read_attributes(record: Operator, written: Mapping[str, Any], at: KeyPath) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.shipped import BUILTIN as BUILTIN
 from tosa_harness.cases.shipped import builtin_suites as builtin_suites
 from tosa_harness.formats.arm_tools import DESCRIPTION
+from tosa_harness.tosa.versions import Version
 
 BUILD_FILE = "BUILD.yaml"
 MANIFESTS = (".yaml", ".yml")
@@ -28,26 +29,30 @@ def read_cases(
     inputs: Mapping[str, Path] | None = None,
     marker: str = "",
     expected: Mapping[str, Path] | None = None,
+    version: Version | None = None,
 ) -> list[Case]:
     """Read a test of any kind. `inputs` and `expected` are `.npy` files for a model, by tensor.
 
-    With `marker`, cases that lack that marker may be left out, which saves building them.
+    With `marker`, cases that lack that marker may be left out, which saves building them. With
+    `version`, the test is read by that version of the specification, whatever it states. The
+    shipped suites keep their own, as what they expect holds for that one alone.
     """
     if path.is_symlink() and path.is_file() and (real := path.resolve()).suffix == path.suffix:
         # A linked test goes by the link's name, but finds its own files from where it really is.
-        cases = read_cases(real, inputs, marker, expected)
+        cases = read_cases(real, inputs, marker, expected, version)
         return [replace(case, path=path, test=test_name(path)) for case in cases]
     if path.suffix.lower() in MANIFESTS:
         from tosa_harness.cases.manifest import read_manifest
 
-        return read_manifest(path, marker)
+        is_shipped = version and any(map(path.is_relative_to, builtin_suites().values()))
+        return read_manifest(path, marker, None if is_shipped else version)
     if path.suffix.lower() in MODELS:
         from tosa_harness.cases.model_file import read_model_cases
 
-        return read_model_cases(path, test_name(path), inputs or {}, expected or {})
+        return read_model_cases(path, test_name(path), inputs or {}, expected or {}, version)
     from tosa_harness.cases.arm_folder import read_cases as read_folder
 
-    return read_folder(path)
+    return read_folder(path, version)
 
 
 def is_test_file(name: str) -> bool:

@@ -11,8 +11,8 @@ users.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.budget import check_growth
@@ -20,49 +20,65 @@ from tosa_harness.cases.schema import element_type
 from tosa_harness.cases.shipped import SHARED_FOLDER
 from tosa_harness.cases.sketches.choices import operator_groups
 from tosa_harness.cases.templates import Variables, read_macros
-from tosa_harness.cases.type_modes import modes_of
+from tosa_harness.cases.type_modes import modes_of, new_modes_of
 from tosa_harness.tosa.arguments import REQUIRED
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import Version
 
 Types = Mapping[str, Any]
 """A type mode: element types by the names of operands and results."""
 Modes = Mapping[str, Types]
 """Type modes by label."""
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {}
 """The functions marked `_offered`, by name. Templates call them, so Python code seldom does."""
 
 _EXAMPLE_ATTRIBUTES = {"min_val": 0, "max_val": 6, "round": True, "axis": 1}
 """What `step` gives an attribute that has no default."""
 
 
+class Scope(NamedTuple):
+    """The part of the specification that a manifest sweeps, by its keys `spec` and `modes`."""
+
+    version: Version
+    only_new_modes: bool
+
+
 @cache
-def common_variables() -> Variables:
-    """Return the variables that every manifest has."""
+def functions_of(version: Version) -> Mapping[str, Callable[..., Any]]:
+    """Return the functions that the templates of a manifest of this version can call."""
+    return _FUNCTIONS | {one.__name__: partial(one, version) for one in (step, about)}
+
+
+@cache
+def common_variables(version: Version) -> Variables:
+    """Return the variables that every manifest of this version has."""
+    records = operators_of(version)
     # An operand of one element, such as a zero point, does not count.
     unary = [
         name
-        for name, record in OPERATORS.items()
+        for name, record in records.items()
         if sum(not operand.single for operand in record.operands) == 1
     ]
     floats = [dtype for dtype in DType if dtype.is_float and not dtype.is_packed]
-    elementwise = [name for name, record in OPERATORS.items() if record.is_elementwise]
+    elementwise = [name for name, record in records.items() if record.is_elementwise]
     lists = {"FLOATS": floats, "UNARY": unary, "ELEMENTWISE": elementwise}
     computing = operator_groups()["any"]
     lists["OPERATORS"] = [record.name for record in computing]
     lists["FAMILIES"] = list(dict.fromkeys(record.family for record in computing))
-    return {**read_macros(SHARED_FOLDER / "macros.j2"), **lists}
+    return {**read_macros(SHARED_FOLDER / "macros.j2"), **lists, "spec": version}
 
 
 @cache
-def operator_variables(record: Operator) -> Variables:
+def operator_variables(record: Operator, only_new_modes: bool) -> Variables:
     """Return the variables that describe an operator, so that one sweep can serve many."""
     return {
         "op": record.name,
         "operands": [operand.name for operand in record.operands],
-        "modes": modes_of(record),
+        "modes": new_modes_of(record) if only_new_modes else modes_of(record),
+        "all_modes": modes_of(record),
         "record": {
             "attributes": list(record.attributes),
             "is_elementwise": record.is_elementwise,
@@ -73,7 +89,7 @@ def operator_variables(record: Operator) -> Variables:
 
 def _offered(function: Callable[..., Any]) -> Callable[..., Any]:
     """Make a function available to templates."""
-    FUNCTIONS[function.__name__] = function
+    _FUNCTIONS[function.__name__] = function
     return function
 
 
@@ -145,13 +161,12 @@ def scalar(dtype: str, value: Any = 0) -> Any:
     return {"dtype": dtype, "values": [value]}
 
 
-@_offered
-def step(op: str, name: str, dtype: str, x: Any, y: Any = None) -> Any:
+def step(version: Version, op: str, name: str, dtype: str, x: Any, y: Any = None) -> Any:
     """Write a node that applies `op` to `x`, and to `y` if it takes two tensors.
 
     Zero points and shifts are 0, and the attributes suit tensors of rank 2.
     """
-    record = operator_named(op, ())
+    record = operator_named(op, (), version)
     # A mode compares equal to the type of its data, so this finds the first mode for `dtype`.
     mode = next((mode for mode in modes_of(record).values() if mode == dtype), None)
     # Operands of one element (`single`) get a 0 of their type, and the others take `x`, then `y`.
@@ -170,13 +185,12 @@ def _example_attributes(record: Operator) -> dict[str, Any]:
     return {key: _EXAMPLE_ATTRIBUTES[key] for key in required if key in _EXAMPLE_ATTRIBUTES}
 
 
-@_offered
-def about(op: str) -> Any:
+def about(version: Version, op: str) -> Any:
     """Describe an operator, for an entry whose `op` is an axis of its matrix.
 
     `tensors` counts its operands but those of one element, and `attrs` are example attributes.
     """
-    record = operator_named(op, ())
+    record = operator_named(op, (), version)
     tensors = sum(not operand.single for operand in record.operands)
     return {"modes": modes_of(record), "tensors": tensors, "attrs": _example_attributes(record)}
 

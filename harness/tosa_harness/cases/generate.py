@@ -17,6 +17,7 @@ from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 from tosa_harness.wording import unknown
 
 _ZERO_POINTS = (-3, 5)
@@ -26,7 +27,9 @@ They differ, and are not 0, so a backend that drops or swaps them gives a wrong 
 """
 
 
-def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
+def generated_node(
+    written: NodeSpec, spec: GenerateSpec, version: Version = DEFAULT_VERSION
+) -> NodeSpec:
     """Complete a node with the operands, attributes and results that `spec` describes.
 
     What `written` already states is kept. Errors are at paths that start with `generate`.
@@ -50,7 +53,7 @@ def generated_node(written: NodeSpec, spec: GenerateSpec) -> NodeSpec:
         return ("generate", variant_key, key) if is_overridden else ("generate", key)
 
     attrs = {**spec.attrs, **written.attrs, **(variant.attrs if variant else {})}
-    record = record_of(operator_named(written.op, ("op",)).name, attrs)
+    record = record_of(operator_named(written.op, ("op",), version).name, attrs, version)
     try:
         mode = _check(record, spec)
         inputs = _operands(record, mode, spec, written.inputs)

@@ -29,6 +29,7 @@ from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Tensor, TensorType, round_to
 from tosa_harness.tosa.validate import compile_time_values
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 from tosa_harness.wording import unknown
 
 
@@ -43,6 +44,7 @@ class GraphBuilder:
     """What the paths of `.npy` files are relative to."""
     invalid: bool = False
     """Whether the graph is meant to be refused, so that result types may have to be guessed."""
+    version: Version = DEFAULT_VERSION
     unused_inputs: dict[str, Any] = field(default_factory=dict)
     """The case's named inputs. Each is read at its first use, which decides its defaults."""
     in_region: bool = False
@@ -86,7 +88,14 @@ class GraphBuilder:
         # are kept, so that the validator reports that rule.
         tensors = [name for name in unused if self.types[name].dtype != "shape"]
         outputs = tuple(results or tensors or unused)
-        graph = Graph(tuple(self.nodes), self.types, tuple(self.inputs), outputs, self.constants)
+        graph = Graph(
+            tuple(self.nodes),
+            self.types,
+            tuple(self.inputs),
+            outputs,
+            self.constants,
+            version=self.version,
+        )
         return with_dynamic_axes(graph, self.dynamic) if self.dynamic else graph
 
     def _add(
@@ -104,9 +113,9 @@ class GraphBuilder:
         """
         # `generic` and `record` differ only for a CUSTOM operator that we know. Its operands have
         # names of their own, though a manifest may also give them as CUSTOM's `input_list`.
-        generic = operator_named(spec.op, (*at, "op"))
+        generic = operator_named(spec.op, (*at, "op"), self.version)
         attrs = read_attributes(generic, spec.attrs, (*at, "attrs"))
-        record = record_of(generic.name, attrs)
+        record = record_of(generic.name, attrs, self.version)
         naming = generic if "input_list" in spec.inputs else record
         inputs = self._operands(spec, naming, attrs, prefix, at)
         self._check_inferred_sizes(record, inputs, at)
@@ -264,7 +273,9 @@ class GraphBuilder:
         if isinstance(written, Graph):  # a sketch builds its regions itself
             return written
         spec = parse(RegionSpec, written, at)
-        inner = GraphBuilder(self.folder, self.invalid, in_region=True, variables=self.variables)
+        inner = GraphBuilder(
+            self.folder, self.invalid, self.version, in_region=True, variables=self.variables
+        )
         for index, name in enumerate(spec.inputs):
             stated = spec.inputs[name] if isinstance(spec.inputs, dict) else TypeSpec()
             if index < len(arguments):

@@ -8,24 +8,46 @@ and `manifest_case.py` builds each case.
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from tosa_harness.case import BadInput, Case
-from tosa_harness.cases.attributes import operator_named
+from tosa_harness.cases.attributes import DRAFT_HAS_IT, operator_named
 from tosa_harness.cases.code_checks import STAGES as STAGES
 from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate, read_document
 from tosa_harness.cases.entries import Entry, read_entries
-from tosa_harness.cases.functions import common_variables, operator_variables
+from tosa_harness.cases.functions import Scope, common_variables, operator_variables
 from tosa_harness.cases.manifest_case import build_case
 from tosa_harness.cases.matrix import ExpandedCase, expand
 from tosa_harness.cases.schema import ManifestSpec
 from tosa_harness.cases.sketches.reading import build_sketch_case
 from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.validation import parse
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, Version
 
 
-def read_manifest(path: Path, marker: str = "") -> list[Case]:
-    """Return a manifest's cases. With `marker`, entries that cannot have it are not expanded."""
+def read_manifest(path: Path, marker: str = "", version: Version | None = None) -> list[Case]:
+    """Return a manifest's cases. With `marker`, entries that cannot have it are not expanded.
 
+    `version` overrides the manifest's own `spec`.
+    """
+    document = read_document(path)
+    top = _top_level(document, version)
+    try:
+        return _cases(document, top, marker)
+    except BadInput as error:
+        if top.spec == DRAFT or DRAFT_HAS_IT in str(error) or not _suits_draft(document, marker):
+            raise
+        raise BadInput(f"{error}; {DRAFT_HAS_IT}") from None
+
+
+def _suits_draft(document: Map, marker: str) -> bool:
+    try:
+        return bool(_cases(document, _top_level(document, DRAFT), marker))
+    except BadInput:
+        return False
+
+
+def _cases(document: Map, top: ManifestSpec, marker: str) -> list[Case]:
     def may_have_marker(entry: Entry) -> bool:
         markers = str(entry.keys.get("markers"))
         # Markers that come from a template are not known until the entry is expanded.
@@ -34,9 +56,9 @@ def read_manifest(path: Path, marker: str = "") -> list[Case]:
     cases: dict[str, Case] = {}
     # By the place of an item of `cases`, whether a case has come of it. A sketch may give none.
     has_case: dict[Place, bool] = {}
-    for entry, suffix, keys in _expanded(read_document(path), may_have_marker):
+    for entry, suffix, keys in _expanded(document, top, may_have_marker):
         try:
-            case = (build_sketch_case if keys.get("sketch") else build_case)(keys, suffix, entry)
+            case = _build(keys, suffix, entry, top.spec)
         except ErrorAtKey as error:
             raise entry.error(error, f"{keys.get('name')}{suffix}" if suffix else "") from None
         has_case[entry.origin] = has_case.get(entry.origin, False) or case is not None
@@ -51,23 +73,39 @@ def read_manifest(path: Path, marker: str = "") -> list[Case]:
     return list(cases.values())
 
 
+def _build(keys: dict[str, Any], suffix: str, entry: Entry, version: Version | None) -> Case | None:
+    if not keys.get("sketch"):
+        return build_case(keys, suffix, entry, version)
+    if version not in (None, DEFAULT_VERSION):
+        cause = f"a sketch is of TOSA {DEFAULT_VERSION}: for {version}, write the `graph` out"
+        raise ErrorAtKey(("sketch",), cause)
+    return build_sketch_case(keys, suffix, entry)
+
+
 def models_named(path: Path) -> set[Path]:
     """Return the model files that a manifest takes graphs from."""
     try:
         document = read_document(path)
-        cases = _expanded(document, lambda entry: "model" in entry.keys or "model" in document)
+        cases = _expanded(
+            document,
+            _top_level(document),
+            lambda entry: "model" in entry.keys or "model" in document,
+        )
         named = {str(case.keys["model"]) for case in cases if "model" in case.keys}
     except BadInput:
         return set()  # reported when the manifest is read as a test
     return {(path.parent / name).resolve() for name in named}
 
 
-def _expanded(document: Map, is_needed: Callable[[Entry], bool]) -> Iterator[ExpandedCase]:
+def _expanded(
+    document: Map, top: ManifestSpec, is_needed: Callable[[Entry], bool]
+) -> Iterator[ExpandedCase]:
     """Yield the cases of the needed entries, and refuse an entry that makes none.
 
     An item with `use` stands for several entries. If one of them is needed, all are expanded.
     """
-    variables = _variables(document)
+    scope = Scope(top.spec or DEFAULT_VERSION, top.modes == "new")
+    variables = _variables(document, top, scope)
     entries = read_entries(document["cases"])
     # An entry's `origin` is the place of the item in this file's own list that it came from.
     needed = {entry.origin for entry in entries if is_needed(entry)}
@@ -75,7 +113,8 @@ def _expanded(document: Map, is_needed: Callable[[Entry], bool]) -> Iterator[Exp
     origins = {locate(document["cases"], [index]) for index in range(len(document["cases"]))}
     # Each item is struck off as it gives a case. One whose `use` brought no entry never is.
     without_cases = needed | (origins - {entry.origin for entry in entries})
-    for case in expand([one for one in entries if one.origin in needed], variables, inherited):
+    entries = [one for one in entries if one.origin in needed]
+    for case in expand(entries, variables, inherited, scope):
         without_cases.discard(case.entry.origin)
         yield case
     if without_cases:
@@ -83,16 +122,27 @@ def _expanded(document: Map, is_needed: Callable[[Entry], bool]) -> Iterator[Exp
         raise min(without_cases).error(cause)
 
 
-def _variables(document: Map) -> Variables:
-    """Check the file's top-level keys, and return the variables that all its templates see."""
-    variables = dict(common_variables())
+def _top_level(document: Map, version: Version | None = None) -> ManifestSpec:
+    """Check the file's top-level keys. `version` takes the place of its `spec`."""
     try:
-        spec = parse(ManifestSpec, document)
-        if spec.op:
-            variables |= operator_variables(operator_named(spec.op, ("op",)))
+        top = parse(ManifestSpec, document | {"spec": version} if version else document)
+        version = top.spec or DEFAULT_VERSION
+        if top.modes == "new" and version == DEFAULT_VERSION:
+            raise ErrorAtKey(("modes",), f"`modes: new` needs a `spec` later than {version}")
+        if top.op:
+            operator_named(top.op, ("op",), version)
     except ErrorAtKey as error:
         raise locate(document, error.at).error(str(error)) from None
-    for name in spec.macros:
+    return top
+
+
+def _variables(document: Map, top: ManifestSpec, scope: Scope) -> Variables:
+    """Return the variables that all the file's templates see."""
+    variables = dict(common_variables(scope.version))
+    if top.op:
+        record = operator_named(top.op, ("op",), scope.version)
+        variables |= operator_variables(record, scope.only_new_modes)
+    for name in top.macros:
         if not (path := document.place.path.parent / name).is_file():
             raise document.places["macros"].error(f"there is no file {name!r}")
         variables |= read_macros(path)

@@ -34,6 +34,7 @@ from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor
 from tosa_harness.tosa.validate import gives_unsigned
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 from tosa_harness.wording import unknown
 
 _NOT_IN_A_NAME = re.compile(r"::|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -67,6 +68,9 @@ class ManifestCase(Case):
         """Return the graph with zeros for the constants whose data is not made yet."""
         return with_placeholders(self.graph, self.sources)
 
+    def version(self) -> Version:
+        return self.graph.version
+
     def trial(self, seed: int) -> Trial:
         """Load or generate the data, and return it with the graph and the expected outputs."""
         expect = {
@@ -77,22 +81,24 @@ class ManifestCase(Case):
         return replace(trial, expect=expect, invalid=self.invalid, is_model=self.is_model)
 
 
-def build_case(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> ManifestCase:
+def build_case(
+    filled_keys: Mapping[str, Any], suffix: str, entry: Entry, version: Version | None
+) -> ManifestCase:
     """Build one of the cases that `entry` expands to.
 
     `filled_keys` is the case's YAML mapping, with its templates filled in, and `spec` below is that
     mapping once it is checked. `entry.keys` is the mapping as it was written: only that knows line
     numbers, and has the FileCheck lines under `checks`, which are no templates. `suffix`, such as
-    `[dtype=i8]`, ends the case's name.
+    `[dtype=i8]`, ends the case's name. `version` is the manifest's, if it states one.
     """
     spec = parse(CaseSpec, filled_keys)
     path, line = entry.origin
     check_keys(spec, spec.name + suffix, entry.keys)
     expect = {} if spec.expect == "error" else _by_output(spec.expect)
     if spec.model:
-        graph, sources = _model(path.parent / spec.model, spec, path.parent)
+        graph, sources = _model(path.parent / spec.model, spec, path.parent, version)
     else:
-        graph, sources = _graph(spec, expect, entry.keys, path.parent)
+        graph, sources = _graph(spec, expect, entry.keys, path.parent, version or DEFAULT_VERSION)
     if not graph.outputs and spec.expect != "error":
         raise ErrorAtKey((), "the graph has no output, so nothing could be checked")
     return ManifestCase(
@@ -143,16 +149,16 @@ def _by_output(expect: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _graph(
-    spec: CaseSpec, expect: Mapping[str, Any], written_keys: Map, folder: Path
+    spec: CaseSpec, expect: Mapping[str, Any], written_keys: Map, folder: Path, version: Version
 ) -> tuple[Graph, dict[str, Source]]:
     """Build the graph of an `op` or a `graph` case, and give the sources of its data by name."""
-    builder = GraphBuilder(folder, invalid=spec.expect == "error")
+    builder = GraphBuilder(folder, invalid=spec.expect == "error", version=version)
     if spec.op:
         node = NodeSpec.model_construct(
             op=spec.op, name=[], inputs=spec.inputs, attrs=spec.attrs, outputs=spec.outputs
         )
         if spec.generate:
-            node = generated_node(node, spec.generate)
+            node = generated_node(node, spec.generate, version)
         builder.add_only_node(node, dict(_expected_dtypes(expect)))
     else:
         # Every input starts out unused. The builder takes each off when a node names it, and
@@ -173,7 +179,9 @@ def _expected_dtypes(expect: Mapping[str, Any]) -> Iterator[tuple[str, DType]]:
             continue  # reported when the tensor itself is read
 
 
-def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, Source]]:
+def _model(
+    path: Path, spec: CaseSpec, folder: Path, version: Version | None
+) -> tuple[Graph, dict[str, Source]]:
     """Read the graph of a `model` case. The inputs that the case leaves out get random data."""
     given = {}
     for name, written in spec.inputs.items():
@@ -182,7 +190,8 @@ def _model(path: Path, spec: CaseSpec, folder: Path) -> tuple[Graph, dict[str, S
             raise ErrorAtKey((*at, "dynamic"), "a model's own types say which axes are dynamic")
         given[name] = read_tensor(tensor, at, folder)
     try:
-        graph = read_model(path, {name: tensor_type for name, (tensor_type, _) in given.items()})
+        types = {name: tensor_type for name, (tensor_type, _) in given.items()}
+        graph = read_model(path, types, version)
     except (BadInput, Unsupported) as error:
         raise ErrorAtKey(("model",), str(error)) from None
     sources = {name: source for name, (_, source) in given.items()}

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.document import ErrorAtKey, Place
 from tosa_harness.cases.entries import VARIABLE_SECTIONS, Entry
-from tosa_harness.cases.functions import FUNCTIONS, operator_variables
+from tosa_harness.cases.functions import Scope, functions_of, operator_variables
 from tosa_harness.cases.schema import GenerateSpec, SketchSpec, SweepSpec
 from tosa_harness.cases.shipped import is_shipped_sweep
 from tosa_harness.cases.templates import TemplateCompiler, Variables, is_template
@@ -52,7 +52,7 @@ class ExpandedCase(NamedTuple):
 
 
 def expand(
-    entries: Sequence[Entry], variables: Variables, inherited: Mapping[str, Any]
+    entries: Sequence[Entry], variables: Variables, inherited: Mapping[str, Any], scope: Scope
 ) -> Iterator[ExpandedCase]:
     """Return the cases of a file's entries. `inherited` is the file's own `op` or `model`."""
     expanders: list[_Expander] = []
@@ -60,7 +60,7 @@ def expand(
     for origin, group in groupby(entries, lambda entry: entry.origin):
         first = len(expanders)
         for entry in group:
-            expanders.append(_Expander(entry, variables, inherited))
+            expanders.append(_Expander(entry, variables, inherited, scope))
             combinations += expanders[-1].count
             _check_total(origin, combinations, MAX_POINTS, "combinations before `where`")
         _check_variables_are_read(expanders[first:])
@@ -79,10 +79,12 @@ def _check_total(origin: Place, total: int, limit: int, unit: str) -> None:
 class _Expander:
     """One entry with its templates compiled. Its methods raise `BadInput`, with file and line."""
 
-    def __init__(self, entry: Entry, variables: Variables, inherited: Mapping[str, Any]) -> None:
-        self.entry, self.variables = entry, variables
+    def __init__(
+        self, entry: Entry, variables: Variables, inherited: Mapping[str, Any], scope: Scope
+    ) -> None:
+        self.entry, self.variables, self.scope = entry, variables, scope
         self.generates = "generate" in entry.keys
-        self.compiler = TemplateCompiler(FUNCTIONS)
+        self.compiler = TemplateCompiler(functions_of(scope.version))
         try:
             self._compile(inherited)
             self.count, self.points = self._combinations()
@@ -144,8 +146,8 @@ class _Expander:
             raise ErrorAtKey(("generate",), "`generate` needs an `op`, in the entry or the file")
         if not isinstance(op, str) or is_template(op):
             return
-        record = operator_named(op, ("op",))
-        self.variables = {**self.variables, **operator_variables(record)}
+        record = operator_named(op, ("op",), self.scope.version)
+        self.variables = {**self.variables, **operator_variables(record, self.scope.only_new_modes)}
         try:
             names = self.compiler.tree(axes.get("dtype"))(self.variables)
         except ErrorAtKey:

@@ -23,13 +23,14 @@ from tosa_harness.formats.limits import MAX_MODEL_BYTES
 from tosa_harness.formats.mlir.files import open_file
 from tosa_harness.formats.mlir.module import Function
 from tosa_harness.formats.mlir.scanner import Unreadable
-from tosa_harness.formats.mlir.sizes import read_with_sizes
 from tosa_harness.formats.mlir.values import Declared, declared
+from tosa_harness.formats.mlir.versions import read_by_version
 from tosa_harness.formats.opening import kept_open
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import TensorType
 from tosa_harness.tosa.validate import gives_unsigned, takes_unsigned
+from tosa_harness.tosa.versions import Version
 from tosa_harness.wording import unknown
 
 _Ports = Mapping[str, Callable[[], Declared]]
@@ -55,6 +56,8 @@ class ModelCase(Case):
     """The inputs that the user gave, by argument."""
     expected: Mapping[str, NpyFile] = field(default_factory=dict)
     """The values that the model's framework gives for those inputs, by result."""
+    spec: Version | None = None
+    """The version by which to read the file, whatever it states."""
 
     def outline(self) -> Graph:
         """Return the function's graph, without making any inputs."""
@@ -89,19 +92,22 @@ class ModelCase(Case):
 
     def _stated(self) -> Trial:
         """Return the graph, with only those inputs and expected outputs that the file gives."""
-        return _read_function(
-            self.path, self.name, {name: file.type for name, file in self.files.items()}
-        )
+        given = {name: file.type for name, file in self.files.items()}
+        return _read_function(self.path, self.name, given, self.spec)
 
 
 def read_model_cases(
-    path: Path, test: str, inputs: Mapping[str, Path], expected: Mapping[str, Path]
+    path: Path,
+    test: str,
+    inputs: Mapping[str, Path],
+    expected: Mapping[str, Path],
+    version: Version | None,
 ) -> list[Case]:
     """Return a case for each public function.
 
     `inputs` and `expected` are `.npy` files, by the name of an argument and of a result.
     """
-    functions = _entry_points(path)
+    functions = _entry_points(path, version)
     _check_names(path, "input", inputs, [n for one in functions.values() for n in one.arguments])
     _check_names(path, "output", expected, [n for one in functions.values() for n in one.results])
     return [
@@ -112,6 +118,7 @@ def read_model_cases(
             line=function.line,
             files=_opened(path, name, function.arguments, inputs),
             expected=_opened(path, name, function.results, expected),
+            spec=version,
         )
         for name, function in functions.items()
     ]
@@ -126,13 +133,17 @@ def check_expected_are_held(cases: Iterable[Case], names: Iterable[str]) -> None
         )
 
 
-def read_model(path: Path, given: Mapping[str, TensorType] | Sequence[TensorType]) -> Graph:
+def read_model(
+    path: Path,
+    given: Mapping[str, TensorType] | Sequence[TensorType],
+    version: Version | None = None,
+) -> Graph:
     """Return the graph of `main`, or of the only function.
 
     `given` has the types of the inputs that the caller will supply, which fix dynamic dimensions.
-    They are by name, or in the arguments' order.
+    They are by name, or in the arguments' order. `version` overrides the file's.
     """
-    functions = _entry_points(path)
+    functions = _entry_points(path, version)
     if "main" not in functions and len(functions) > 1:
         raise BadInput.at(path, None, f"it has {len(functions)} functions, and none is main")
     if "main.2" in functions:
@@ -146,7 +157,7 @@ def read_model(path: Path, given: Mapping[str, TensorType] | Sequence[TensorType
         if not (stated := _declared(path, name, arguments, argument)).admits(tensor_type):
             raise BadInput.at(path, line, f"{argument} is {stated}, not {tensor_type}")
     with _as_bad_input():
-        trial = _read_function(path, name, given)
+        trial = _read_function(path, name, given, version)
     if trial.expect:
         raise BadInput.at(path, line, "it has checks of its own: run it as a test, not as a model")
     # `trial.inputs` are the constants that the function hides from the compiler. The caller has no
@@ -168,10 +179,10 @@ def _is_flatbuffer(path: Path) -> bool:
     return path.suffix.lower() == ".tosa"
 
 
-def _entry_points(path: Path) -> dict[str, _EntryPoint]:
+def _entry_points(path: Path, version: Version | None = None) -> dict[str, _EntryPoint]:
     if _is_flatbuffer(path):
         try:
-            graph = _flatbuffer(path)
+            graph = _flatbuffer(path, version)
         except Unsupported:
             return {"main": _EntryPoint(None, {}, {})}  # the case reports the cause when it is run
         return {
@@ -244,19 +255,21 @@ def _maybe_unsigned(file: NpyFile, is_unsigned: bool) -> NpyFile:
     return replace(file, unsigned=file.unsigned or not is_signed)
 
 
-def _read_function(path: Path, name: str, given: Mapping[str, TensorType]) -> Trial:
+def _read_function(
+    path: Path, name: str, given: Mapping[str, TensorType], version: Version | None
+) -> Trial:
     """Read a function's graph, with the inputs and expected outputs that its own text states."""
     if _is_flatbuffer(path):
-        return Trial(_flatbuffer(path), {})
+        return Trial(_flatbuffer(path, version), {})
     with _function(path, name) as function:
-        return read_with_sizes(function, given)
+        return read_by_version(function, given, version)
 
 
 @kept_open
-def _flatbuffer(path: Path) -> Graph:
+def _flatbuffer(path: Path, version: Version | None) -> Graph:
     contents = read_bytes(path, MAX_MODEL_BYTES)
     try:
-        graph = read_graph(contents)
+        graph = read_graph(contents, version)
     except BadInput as error:
         raise BadInput.at(path, None, str(error)) from None
     if missing := [name for name in graph.inputs if name not in graph.types]:

@@ -18,6 +18,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from tosa_harness.cases.validation import Several, StrictModel
 from tosa_harness.data import KINDS
 from tosa_harness.tosa.types import SPEC_TYPES, DType
+from tosa_harness.tosa.versions import VERSIONS, Version
 from tosa_harness.wording import unknown
 
 _SPELLINGS = {
@@ -48,6 +49,17 @@ def _kind_of_data(name: str) -> str:
     return name.lower()
 
 
+def _version(written: Any) -> Version:
+    """Read a version. Without quotes, YAML makes a number of it."""
+    if str(written) not in VERSIONS:
+        raise ValueError(unknown("version of TOSA", str(written), VERSIONS))
+    return str(written)
+
+
+SpecVersion = Annotated[
+    Version,
+    BeforeValidator(_version, json_schema_input_type=Literal[(*VERSIONS, *map(float, VERSIONS))]),
+]
 ElementType = Annotated[DType, BeforeValidator(element_type)]
 KindOfData = Annotated[str, AfterValidator(_kind_of_data)]
 Dimensions = list[Annotated[int, Field(ge=0, strict=True)]]
@@ -253,6 +265,10 @@ class SweepSpec(StrictModel):
 class ManifestSpec(StrictModel):
     """The top level of a manifest."""
 
+    spec: SpecVersion | None = Field(None, description="The version of TOSA; by default 1.0")
+    modes: Literal["all", "new"] = Field(
+        "all", description="With `new`, sweeps take only the type modes that TOSA 1.0 lacks"
+    )
     op: str | None = None
     model: str | None = None
     macros: Several[str] = Field([], description="jinja2 files, relative to the manifest")

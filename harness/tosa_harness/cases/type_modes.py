@@ -10,9 +10,11 @@ from contextlib import suppress
 from functools import cache
 
 from tosa_harness.cases.schema import element_type
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 from tosa_harness.wording import unknown
 
 
@@ -48,6 +50,13 @@ def modes_of(record: Operator) -> dict[str, TypeMode]:
     """Return an operator's type modes by label."""
     modes = (TypeMode(record, mode) for mode in record.modes)
     return {mode.label: mode for mode in modes}
+
+
+def new_modes_of(record: Operator) -> dict[str, TypeMode]:
+    """Return those of an operator's type modes that TOSA 1.0 lacks."""
+    earlier = operators_of(DEFAULT_VERSION).get(record.name)
+    known = list(modes_of(earlier).values()) if earlier else []
+    return {label: mode for label, mode in modes_of(record).items() if mode not in known}
 
 
 def modes_named(record: Operator, names: Iterable[str]) -> dict[str, TypeMode]:

@@ -19,6 +19,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node, operators_of
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import gives_unsigned
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 
 class _OneLine(dict[str, Any]):
@@ -79,7 +80,8 @@ def write_manifest(trial: Trial, name: str) -> str:
         "default_flow_style": None,
         "allow_unicode": True,
     }
-    return yaml.dump({"cases": [case]}, Dumper=_Dumper, width=100, **options)
+    version = {} if graph.version == DEFAULT_VERSION else {"spec": graph.version}
+    return yaml.dump(version | {"cases": [case]}, Dumper=_Dumper, width=100, **options)
 
 
 def _is_one_op(graph: Graph) -> bool:

@@ -20,7 +20,7 @@ from tosa_harness.wording import table, unknown
 
 _STATES = {"exclude": "excluded", "xfail": "xfail", "tolerate": "tolerated"}
 """For each list, what is printed for a test that is on it."""
-_NARROWING = ("profiles", "extensions", "level", "max_elements", "markers")
+_NARROWING = ("spec", "profiles", "extensions", "level", "max_elements", "markers")
 """The keys by which a target leaves cases out, beside its lists."""
 
 

@@ -17,6 +17,7 @@ from tosa_harness.engine.comparison import compare, planned_runs
 from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard, differ
 from tosa_harness.engine.outcome import Ended, NotRun, Outcome
+from tosa_harness.formats.versions import draft_hint
 from tosa_harness.judge import checks
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
@@ -117,7 +118,9 @@ class Attempt:
         try:
             self.judge.prepare()
         except InvalidGraph as error:
-            return Outcome("error", "compile", f"the graph is invalid: {error}", reached=False)
+            hint = draft_hint(self.judge.trial.graph, self.judge.trial.inputs)
+            message = f"the graph is invalid: {error}{hint}"
+            return Outcome("error", "compile", message, reached=False)
         except Unsupported as error:
             symptom = Symptom("unsupported", "the harness cannot judge it", str(error))
             return Outcome("unsupported", "compile", str(error), evidence=symptom)

@@ -176,17 +176,18 @@ class Catalog:
         if path in self.fully_read:
             return self.fully_read[path]
         if (marker, path) not in self._partly_read:
-            inputs, expected = self.selection.inputs, self.selection.expected
-            self._partly_read[marker, path] = read_cases(path, inputs, marker, expected)
+            self._partly_read[marker, path] = self._read(path, marker)
         return self._partly_read[marker, path]
 
     def cases_in(self, path: Path) -> list[Case]:
         """Return all the cases of a test, selected or not."""
         if path not in self.fully_read:
-            self.fully_read[path] = read_cases(
-                path, self.selection.inputs, expected=self.selection.expected
-            )
+            self.fully_read[path] = self._read(path)
         return self.fully_read[path]
+
+    def _read(self, path: Path, marker: str = "") -> list[Case]:
+        selection = self.selection
+        return read_cases(path, selection.inputs, marker, selection.expected, selection.spec)
 
     def targets_for(self, path: Path) -> list[Target]:
         """Return the targets that run a test: as a rule, those in whose suites it is.

@@ -7,6 +7,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from tosa_harness.tosa.versions import DEFAULT_VERSION
+
 FORMAT = 1
 GREEN = ("pass", "tolerated", "xfail", "excluded")
 """The statuses that let a run succeed."""
@@ -28,6 +30,8 @@ class Result:
     test: str
     case: str
     ops: list[str] = field(default_factory=list)
+    spec: str = DEFAULT_VERSION
+    """The version of the specification by which the graph was validated and judged."""
     status: str
     observed: str = ""
     """The status before the target's lists were applied: `mismatch`, say, behind an `xfail`."""

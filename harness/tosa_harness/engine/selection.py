@@ -48,6 +48,8 @@ class Selection:
     """`.npy` files for the inputs of models, by the input's name."""
     expected: Mapping[str, Path] = field(default_factory=dict)
     """`.npy` files with the values that the outputs of models must have, by the output's name."""
+    spec: str | None = None
+    """The version of the specification by which to read files. With None, each has its own."""
     seed: int | None = None
     """The seed of generated data. With None, each target has its own."""
     max_elements: int | None = None

@@ -26,7 +26,7 @@ def write_check_test(trial: Trial, name: str, llvm: int = LLVM) -> str:
     body += scope.statements()
     for output, allowed in outputs.items():
         body += _check(scope, output, allowed)
-    return function.text("()", [*body, "return"])
+    return function.text("()", [*body, "return"], graph)
 
 
 def _input(scope: Scope, name: str, values: Tensor) -> str:

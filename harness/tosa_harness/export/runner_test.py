@@ -52,7 +52,7 @@ def write_runner_test(trial: Trial, file_name: str, llvm: int = LLVM) -> str:
     )
     functions = (
         function_text(graph, Function(_GRAPH, llvm, is_private=True)),
-        main.function.text("()", [*main.lines, "return"]),
+        main.function.text("()", [*main.lines, "return"], graph),
     )
     return "\n".join(["\n".join([*header.lines, ""]), *functions, printers])
 

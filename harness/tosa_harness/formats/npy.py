@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from tosa_harness.tosa.microscaling import decode, encode
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
 
 _USUAL_HEADER = re.compile(
@@ -99,11 +100,16 @@ def from_bits(stored: Tensor, dtype: DType) -> Tensor:
 
 
 def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
-    """Convert loaded numbers to an element type. Floats are rounded. All must be in its range."""
+    """Convert loaded numbers to an element type. Floats are rounded. All must be in its range.
+
+    For a type whose arrays hold codes, integers are those codes, and floats the numbers themselves.
+    """
     if stored.dtype == dtype.numpy and dtype.is_float:
         return stored
     if stored.dtype.kind not in "biuf":
         raise ValueError(f"it holds {stored.dtype}, which is not {dtype}")
+    if dtype.is_coded and stored.dtype.kind == "f":
+        return _exactly_encoded(stored, dtype)
     values = round_to(dtype, stored)
     low, high = dtype.limits(unsigned)
     if dtype.is_float:
@@ -119,6 +125,14 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
     if lost.any():
         raise ValueError(f"its value {stored[lost][0]} is outside {dtype}")
     return values
+
+
+def _exactly_encoded(numbers: Tensor, dtype: DType) -> Tensor:
+    codes = encode(dtype, numbers)
+    held = decode(dtype, codes)
+    if (lost := (held != numbers) & ~(np.isnan(held) & np.isnan(numbers))).any():
+        raise ValueError(f"its value {numbers[lost][0]} is no value of {dtype}")
+    return codes
 
 
 def save(path: Path | BinaryIO, values: Tensor) -> None:

@@ -19,7 +19,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_v
 from tosa_harness.case import BadInput, place
 from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
-from tosa_harness.cases.schema import ElementType
+from tosa_harness.cases.schema import ElementType, SpecVersion
 from tosa_harness.cases.validation import Several, StrictModel, parse
 from tosa_harness.targets.list_files import (
     LISTS,
@@ -40,8 +40,9 @@ from tosa_harness.targets.selectors import (
     Inclusion,
     Toleration,
 )
-from tosa_harness.tosa.modes import EXTENSIONS, PROFILES
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.modes import PROFILES, extensions_of
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS
 from tosa_harness.wording import unknown
 
 ALL_OPERANDS = "all"
@@ -62,6 +63,9 @@ def _one_of(what: str, prefix: str, names: tuple[str, ...]) -> BeforeValidator:
     return BeforeValidator(read, json_schema_input_type=Literal[names])
 
 
+_Extension = Annotated[str, _one_of("extension", "EXT-", extensions_of(DRAFT))]
+
+
 class TargetSpec(StrictModel):
     """One target: a suite, the backend that runs it, and the lists that say what to expect."""
 
@@ -77,8 +81,11 @@ class TargetSpec(StrictModel):
         [], description="YAML files with more entries for these lists; tools edit the last"
     )
     seed: int = Field(0, description="The default for --seed, at which the lists are exact")
+    spec: Annotated[Several[SpecVersion], Field(min_length=1)] = Field(
+        [DEFAULT_VERSION], description="The versions of TOSA whose cases it takes"
+    )
     profiles: Several[Annotated[str, _one_of("profile", "PRO-", PROFILES)]] | None = None
-    extensions: Several[Annotated[str, _one_of("extension", "EXT-", EXTENSIONS)]] | None = None
+    extensions: Several[_Extension] | None = None
     level: Annotated[str, _one_of("level", "", ("8K", "NONE"))] = "NONE"
     max_elements: PositiveInt | None = Field(None, description="In any one tensor")
     max_rank: Annotated[int, Field(ge=0)] | None = Field(None, description="Of any one tensor")
@@ -94,11 +101,16 @@ class TargetSpec(StrictModel):
     @field_validator("constants")
     @classmethod
     def _are_operands(cls, names: list[str]) -> list[str]:
-        known = {operand.name for record in OPERATORS.values() for operand in record.operands}
+        records = (record for version in VERSIONS for record in operators_of(version).values())
+        known = {operand.name for record in records for operand in record.operands}
         known.add(ALL_OPERANDS)
         for name in set(names) - known:
             raise ValueError(unknown("operand", name, known))
         return names
+
+    @property
+    def newest_version(self) -> str:
+        return max(self.spec, key=VERSIONS.index)
 
     @property
     def states_claims(self) -> bool:
@@ -107,7 +119,9 @@ class TargetSpec(StrictModel):
     @property
     def claims(self) -> list[str]:
         """The profiles and extensions that the target claims. One that states none claims all."""
-        extensions = (self.extensions or ()) if self.states_claims else EXTENSIONS
+        extensions = (
+            (self.extensions or ()) if self.states_claims else extensions_of(self.newest_version)
+        )
         return list(dict.fromkeys([*(self.profiles or PROFILES), *extensions]))
 
     def entries_for_test(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
@@ -209,7 +223,11 @@ class Target:
 def bare_target(backend: str, suites: tuple[Path, ...]) -> Target:
     """Return a target with no lists, which runs all of these suites on a backend."""
     spec = TargetSpec(
-        suite=["."], backend=backend, include=[Entry(test=["*"])], dynamic_shapes=True
+        suite=["."],
+        backend=backend,
+        include=[Entry(test=["*"])],
+        dynamic_shapes=True,
+        spec=[*VERSIONS],
     )
     return Target(backend, spec, Path.cwd(), suites)
 

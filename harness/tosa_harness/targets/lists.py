@@ -17,10 +17,11 @@ from tosa_harness.targets.build import Target, TargetSpec
 from tosa_harness.targets.interface import Interface
 from tosa_harness.targets.list_files import LISTS
 from tosa_harness.targets.patterns import matches_patterns
-from tosa_harness.targets.selectors import Entry, Exclusion, outline_of
+from tosa_harness.targets.selectors import Entry, Exclusion, outline_of, version_of
 from tosa_harness.tosa.extensions import within_claims
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import within_level_8k
+from tosa_harness.tosa.versions import VERSIONS
 
 ReadCases = Callable[[Path], Sequence[Case]]
 
@@ -59,7 +60,8 @@ def check_lists_fit_suite(
         listed = [
             e for key in ("include", "exclude") for _, e in target.spec.entries_for_test(key, name)
         ]
-        if not any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases)):
+        is_listed = any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases))
+        if not is_listed and any(takes_version(target.spec, case) for case in cases_of(path)):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
     for key, index, entry in target.entries():
@@ -94,7 +96,8 @@ def why_excluded(
 ) -> Excluded | None:
     """Say why a target does not run a case. `device` is called only if an entry names a device."""
     is_in_suite = target.has_in_suite(case.path)
-    if is_in_suite and not run_excluded:
+    # The lists speak only of the versions that the target takes.
+    if is_in_suite and not run_excluded and takes_version(target.spec, case):
         if entry := exclusion(target.spec, case, device):
             return Excluded(entry.reason, left_out=False)
         if not_included(target.spec, case, device):
@@ -145,8 +148,10 @@ def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device
 def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
     """Name the key, such as `level`, by which a target leaves a case out, or return "".
 
-    `markers` and `dynamic_shapes` apply only to cases `in_suite`: in the target's own suites.
+    `spec`, `markers` and `dynamic_shapes` apply only to cases `in_suite`: in its own suites.
     """
+    if in_suite and not takes_version(spec, case):
+        return "spec"
     if in_suite and spec.markers and case.markers.isdisjoint(spec.markers):
         return "markers"
     if in_suite and case.needs_dynamic_shapes and not spec.dynamic_shapes:
@@ -164,6 +169,11 @@ def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
     if spec.max_rank is not None and _highest_rank(graph) > spec.max_rank:
         return "max_rank"
     return Interface.of(spec).unfit_key(graph, spec.constants)
+
+
+def takes_version(spec: TargetSpec, case: Case) -> bool:
+    """Say whether a target takes a case's version. It takes an unreadable one, to fail."""
+    return set(spec.spec) == set(VERSIONS) or version_of(case) in (None, *spec.spec)
 
 
 def is_beyond_claims(spec: TargetSpec, case: Case) -> bool:

@@ -17,9 +17,10 @@ from tosa_harness.data import KINDS
 from tosa_harness.targets.build import BuildSpec
 from tosa_harness.targets.list_files import ListFileSpec
 from tosa_harness.tosa.arguments import Attribute, Operand
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS, Version
 
 Schema = dict[str, Any]
 
@@ -111,7 +112,7 @@ def lists_schema() -> Schema:
 def _offering_names(definitions: dict[str, Schema]) -> dict[str, Schema]:
     """Offer the operators and the element types in list entries, where patterns are valid too."""
     for definition in definitions.values():
-        for key, names in (("op", OPERATORS), ("dtype", DType)):
+        for key, names in (("op", operators_of(DRAFT)), ("dtype", DType)):
             if key in (properties := definition.get("properties", {})):
                 name = _either({"enum": [*map(str, names)]}, _WORD)
                 properties[key] = _either(name, _list(name))
@@ -142,18 +143,34 @@ def manifest_schema() -> Schema:
     for name in definitions.keys() - {"ManifestSpec"}:
         definitions[name] = _templated(definitions[name])
 
-    definitions["op"] = _names(OPERATORS, prefix=r"(tosa\.)?")
+    definitions["op"] = _names(operators_of(DRAFT), prefix=r"(tosa\.)?")
     definitions["operand"] = _either(_ref("TensorSpec"), _WORD, {"type": "array"})
-    definitions["by_op"] = _by_op(lambda arguments: arguments)
-    for name in ("CaseSpec", "NodeSpec"):
-        definitions[name]["allOf"] = [_ref("by_op")]
-    definitions |= {f"op.{name}": _arguments(record) for name, record in OPERATORS.items()}
+    definitions["by_op"] = _by_op(lambda arguments: arguments, DRAFT)
+    definitions["NodeSpec"]["allOf"] = [_ref("by_op")]
+    for version in VERSIONS:
+        records = operators_of(version).items()
+        definitions |= {f"op.{version}.{name}": _arguments(record) for name, record in records}
     manifest["properties"]["cases"]["items"] = _ref("CaseSpec")
-    own_graph = _either(*({"required": [key]} for key in ("op", "graph", "sketch", "model")))
-    manifest |= _by_op(
-        lambda arguments: {"properties": {"cases": {"items": {"if": own_graph, "else": arguments}}}}
-    )
+    manifest |= {
+        "if": {"properties": {"spec": {"enum": [DRAFT, float(DRAFT)]}}, "required": ["spec"]},
+        "then": _of_version(DRAFT),
+        "else": _of_version(DEFAULT_VERSION),
+    }
     return _document("tosa-harness manifest", "ManifestSpec", definitions)
+
+
+def _of_version(version: Version) -> Schema:
+    """Hold a manifest's own `op`, its cases and their nodes to the operators of one version."""
+    names = _either(_names(operators_of(version), prefix=r"(tosa\.)?"), _TEMPLATE)
+    node = {"properties": {"op": names}, **_by_op(lambda arguments: arguments, version)}
+    case = {"allOf": [node], "properties": {"graph": {"items": node}}}
+    own_graph = _either(*({"required": [key]} for key in ("op", "graph", "sketch", "model")))
+    return {"properties": {"op": names, "cases": {"items": case}}} | _by_op(
+        lambda arguments: {
+            "properties": {"cases": {"items": {"if": own_graph, "else": arguments}}}
+        },
+        version,
+    )
 
 
 def _templated(schema: Any) -> Any:
@@ -177,15 +194,15 @@ def _templated(schema: Any) -> Any:
     return found
 
 
-def _by_op(applied: Callable[[Schema], Schema]) -> Schema:
+def _by_op(applied: Callable[[Schema], Schema], version: Version) -> Schema:
     """Apply each operator's own schema where the key `op` names it, as `applied` places it."""
     return {
         "allOf": [
             {
                 "if": {"properties": {"op": {"enum": [name, name.upper()]}}, "required": ["op"]},
-                "then": applied(_ref(f"op.{name}")),
+                "then": applied(_ref(f"op.{version}.{name}")),
             }
-            for name in OPERATORS
+            for name in operators_of(version)
         ]
     }
 

@@ -22,6 +22,7 @@ from tosa_harness.formats.mlir.generic import (
 from tosa_harness.formats.mlir.lowering import lowering_pipeline
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.spelling import DTYPES
+from tosa_harness.formats.mlir.target import target_extensions
 from tosa_harness.formats.mlir.writer import type_in
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Unreadable",
     "lowering_pipeline",
     "read_generic",
+    "target_extensions",
     "type_in",
     "write_function",
 ]

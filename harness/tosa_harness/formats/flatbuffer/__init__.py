@@ -10,17 +10,18 @@ from tosa_harness.formats.flatbuffer.binary import decode, encode
 from tosa_harness.formats.flatbuffer.reader import graph_of
 from tosa_harness.formats.flatbuffer.writer import document_of
 from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.versions import Version
 
 __all__ = ["read_graph", "write_graph"]
 
 
-def read_graph(data: bytes) -> Graph:
-    """Read a `.tosa` file's contents, valid as a graph or not.
+def read_graph(data: bytes, version: Version | None = None) -> Graph:
+    """Read a `.tosa` file's contents, valid as a graph or not. `version` overrides the file's.
 
-    Raises `Unsupported` for a feature of the 1.1 draft, and `BadInput`, which names no file, for
-    bytes that hold no graph.
+    Raises `Unsupported` for a feature that the version lacks, and `BadInput`, which names no file,
+    for bytes that hold no graph.
     """
-    return graph_of(decode(data))
+    return graph_of(decode(data), version=version)
 
 
 def write_graph(graph: Graph) -> bytes:

@@ -158,8 +158,10 @@ def decode(data: bytes) -> Document:
         raise BadInput("the flatbuffer is damaged or cut short") from None
     for tensor in _tensors(document):
         # Large data may follow the flatbuffer, at `offset`. The values 0 and 1 mean that none does.
-        if (offset := tensor.get("offset", 0)) > 1:
-            tensor["data"] = memoryview(data)[offset : offset + tensor.get("size", 0)]
+        for part in ("", "scale_"):
+            if (offset := tensor.get(f"{part}offset", 0)) > 1:
+                end = offset + tensor.get(f"{part}size", 0)
+                tensor[f"{part}data"] = memoryview(data)[offset:end]
     return document
 
 

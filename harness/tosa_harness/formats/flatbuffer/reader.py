@@ -11,23 +11,28 @@ from heapq import heappop, heappush
 from typing import Any
 
 from tosa_harness.case import BadInput
-from tosa_harness.formats.flatbuffer.packing import unpack
+from tosa_harness.formats.flatbuffer.packing import joined, part_types, unpack
 from tosa_harness.formats.flatbuffer.schema import (
-    DRAFT_ATTRIBUTES,
+    BLOCK_SCALED_FEATURE,
+    BLOCK_SCALING,
+    DATA_FIELDS,
     DTYPES,
     FILE_SPELLING,
     OPS_WRITTEN_ON_BOOL,
+    UNSIGNED_CAST_FEATURE,
     VARIABLE_ACCESS_OP,
     Document,
     stores_attributes_in_tensors,
 )
+from tosa_harness.formats.versions import of_the_draft, stated_version, with_own_version
 from tosa_harness.tosa.arguments import REQUIRED, Attribute
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import operator_with_role
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operator_with_role, operators_of
+from tosa_harness.tosa.microscaling import BLOCK_SCALED_TYPES
 from tosa_harness.tosa.types import SPEC_NAMES, DType, Tensor, TensorType
 from tosa_harness.tosa.validate import MAX_NESTING
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, Version
 
 Supply = Callable[[str, TensorType], Tensor]
 """Gives the values of a constant that the file leaves out, from its name and its type."""
@@ -38,23 +43,37 @@ _DECLARE = operator_with_role("declare_variable")
 _READ, _WRITE = operator_with_role("read_variable"), operator_with_role("write_variable")
 
 
-def graph_of(document: Document, supply: Supply | None = None) -> Graph:
-    """Make the graph. `supply` gives the constants that the file lists among its inputs."""
+def file_version(document: Document) -> Version | None:
+    """Return the version that a file states. The schema's default, -1, states none."""
+    major, minor = (document["version"].get(part, -1) for part in ("_major", "_minor"))
+    return None if major == minor == -1 else stated_version(f"{major}.{max(minor, 0)}")
+
+
+def graph_of(
+    document: Document, supply: Supply | None = None, version: Version | None = None
+) -> Graph:
+    """Make the graph. `supply` gives the constants that the file lists among its inputs.
+
+    `version` overrides the one that the file states.
+    """
     try:
-        version = document["version"]
-        if version.get("_major") != 1:
-            number = f"{version.get('_major')}.{version.get('_minor')}"
-            raise Unsupported(f"the file is of TOSA {number}, not 1.0")
+        version = version or file_version(document)
+        features = document.get("compatibility", {}).get("features", 0)
+        if features & ~(BLOCK_SCALED_FEATURE | UNSIGNED_CAST_FEATURE):
+            raise Unsupported("the file needs a feature of a later tosa-tools than 2026.11")
         blocks: dict[str, Document] = {}
         for region in document["regions"]:
             blocks |= {block.get("name", ""): block for block in region["blocks"]}
             blocks[region.get("name", "")] = region["blocks"][0]
         first = blocks.get("main") or document["regions"][0]["blocks"][0]
-        graph = _File(blocks, supply).graph(first)
+        graph = _File(blocks, supply, version or DRAFT).graph(first)
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         what = f"{error} is missing" if isinstance(error, KeyError) else error
         raise BadInput(f"it does not hold a TOSA graph: {what}") from None
-    return replace(graph, beyond_profiles=True) if _indexes_bools(graph) else graph
+    if version is None:
+        graph = with_own_version(graph)
+    is_beyond = graph.version == DEFAULT_VERSION and _indexes_bools(graph)
+    return replace(graph, beyond_profiles=True) if is_beyond else graph
 
 
 def _indexes_bools(graph: Graph) -> bool:
@@ -63,11 +82,6 @@ def _indexes_bools(graph: Graph) -> bool:
         node.op in OPS_WRITTEN_ON_BOOL and _first_type(node.inputs, graph.types) == "bool"
         for node in graph.nodes
     )
-
-
-def of_the_draft(feature: str) -> Unsupported:
-    """Make the error for a feature that only the draft of the next version has."""
-    return Unsupported(f"{feature} belongs to the TOSA 1.1 draft")
 
 
 def _first_type(names: Sequence[str], types: Mapping[str, TensorType]) -> DType:
@@ -80,17 +94,24 @@ def element_type(node: Node, types: Mapping[str, TensorType]) -> DType:
     return _first_type((*node.inputs, *node.outputs), types)
 
 
-def _tensor_type(tensor: Document) -> TensorType:
+def _tensor_type(tensor: Document, version: Version) -> TensorType:
     name = tensor.get("type", "UNKNOWN")
     if name == "UNKNOWN":
         raise BadInput(f"the tensor {tensor.get('name')!r} has no element type")
     if name not in DTYPES:
+        raise Unsupported(f"no version of TOSA that we know has the element type {name}")
+    dtype = DTYPES[name]
+    scaling = {key: tensor.get(key, "UNKNOWN") for key in BLOCK_SCALING}
+    if scaling["scale_type"] != "UNKNOWN":
+        if scaling != BLOCK_SCALING or dtype not in BLOCK_SCALED_TYPES:
+            kind = " and ".join(scaling.values())
+            raise Unsupported(f"no version of TOSA that we know scales {name} by {kind}")
+        dtype, name = BLOCK_SCALED_TYPES[dtype], f"block-scaled {name}"
+    if dtype.since == DRAFT != version:
         raise of_the_draft(f"the element type {name}")
-    if tensor.get("scale_type", "UNKNOWN") != "UNKNOWN":
-        raise of_the_draft(f"block-scaled {name}")
     if tensor.get("is_unranked"):
-        raise of_the_draft("an unranked tensor")
-    return TensorType(DTYPES[name], tuple(map(int, tensor.get("shape", ()))))
+        raise Unsupported(f"the tensor {tensor.get('name')!r} is unranked, and needs a shape")
+    return TensorType(dtype, tuple(map(int, tensor.get("shape", ()))))
 
 
 @dataclass
@@ -99,11 +120,15 @@ class _File:
 
     blocks: Mapping[str, Document]
     supply: Supply | None
+    version: Version
     enclosing: list[Document] = field(default_factory=list)
     """The blocks that are being read, from the outermost in."""
     regions: dict[str, Graph] = field(default_factory=dict)
     variables: dict[str, Node] = field(default_factory=dict)
     """The nodes that declare the variables, which go first in the outermost graph."""
+
+    def __post_init__(self) -> None:
+        self.records = operators_of(self.version)
 
     def graph(self, block: Document) -> Graph:
         """Read one block as a graph. The blocks that its operators name become their regions."""
@@ -111,7 +136,7 @@ class _File:
             raise BadInput(f"a region holds itself, or is nested more than {MAX_NESTING} deep")
         outermost = not self.enclosing
         self.enclosing.append(block)
-        types = {tensor["name"]: _tensor_type(tensor) for tensor in block.get("tensors", ())}
+        types = {one["name"]: _tensor_type(one, self.version) for one in block.get("tensors", ())}
         for shape in block.get("shapes", ()):
             types[shape["name"]] = TensorType(DType.SHAPE, (shape.get("rank", 0),))
         # Each tensor's and shape's table in the file, by name. A constant's values are its `data`.
@@ -120,7 +145,7 @@ class _File:
         nodes, constants, graph_outputs = [], {}, set(outputs if outermost else ())
         for operator in block.get("operators", ()):
             node = self._node(operator, types)
-            if not OPERATORS[node.op].is_constant:
+            if not self.records[node.op].is_constant:
                 nodes.append(node)
                 continue
             name = next((name for name in node.outputs if name in types), None)
@@ -139,10 +164,13 @@ class _File:
             nodes[:0] = self.variables.values()
         has_i64 = any(tensor_type.dtype == "i64" for tensor_type in types.values())
         # TOSA 1.0 has no i64, but our own CUSTOM operators take it.
-        if has_i64 and not all(OPERATORS[node.op].is_custom for node in nodes):
+        is_custom = (self.records[node.op].is_custom for node in nodes)
+        if has_i64 and self.version != DRAFT and not all(is_custom):
             raise of_the_draft("the element type INT64")
         self.enclosing.pop()
-        return Graph(_in_order(nodes), types, tuple(inputs), outputs, constants)
+        return Graph(
+            _in_order(nodes), types, tuple(inputs), outputs, constants, version=self.version
+        )
 
     def _values(
         self, name: str | None, types: Mapping[str, TensorType], stored: Document, inputs: list[str]
@@ -155,15 +183,18 @@ class _File:
             inputs.remove(name)
         if self.supply and types[name].size and not stored[name].get("data"):
             return self.supply(name, types[name])
-        return unpack(stored[name].get("data", b""), types[name], name)
+        parts = zip(DATA_FIELDS, part_types(types[name]), strict=False)
+        return joined([unpack(stored[name].get(key, b""), part, name) for key, part in parts])
 
     def _node(self, operator: Document, types: Mapping[str, TensorType]) -> Node:
         op, given = operator.get("op", "UNKNOWN"), operator.get("attribute", {})
         if op == "UNKNOWN":
             raise BadInput("an operator has no name")
-        if op.lower() not in OPERATORS:
+        if op.lower() not in operators_of(DRAFT):
+            raise Unsupported(f"no version of TOSA that we know has the operator {op}")
+        if (record := self.records.get(op.lower())) is None:
             raise of_the_draft(f"the operator {op}")
-        for name in DRAFT_ATTRIBUTES.get(op, ()):
+        for name in record.later_defaults:
             if given.get(name):
                 raise of_the_draft(f"{op}'s {name}")
         attrs: dict[str, Any] = {}
@@ -174,8 +205,8 @@ class _File:
             attrs,
             operator.get("location", {}).get("text", ""),
         )
-        if not stores_attributes_in_tensors(OPERATORS[node.op]):
-            for name, attribute in OPERATORS[node.op].attributes.items():
+        if not stores_attributes_in_tensors(record):
+            for name, attribute in record.attributes.items():
                 value = given.get(name, _ABSENT.get(attribute.kind, "UNKNOWN"))
                 attrs[name] = self._attribute(attribute, value, node, types)
         return node

@@ -1,8 +1,7 @@
 """The schema of `.tosa` files: the tables and enums of Arm's `tosa.fbs`, as Python data.
 
 `binary.py` reads and writes files by it. It mirrors the `tosa.fbs` of tosa-tools 2026.11, which is
-for TOSA 1.0 and the draft of 1.1. The draft's names are here so that a file which uses one can be
-refused by name.
+for TOSA 1.0 and the draft of 1.1.
 
 Order matters throughout. A name's position in an `Enum` is the number that a file stores, and a
 field's position in a `Table` is its flatbuffer slot.
@@ -16,13 +15,22 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from tosa_harness.tosa.arguments import Attribute
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT
 
 Document: TypeAlias = dict[str, Any]
 """A table's contents, by field name, as in the JSON that `flatc` makes of a file."""
 IDENTIFIER = b"TOSA"
+FILE_VERSIONS: dict[str, Document] = {
+    DEFAULT_VERSION: {"_major": 1, "_minor": 0, "_patch": 2, "_draft": False},
+    DRAFT: {"_major": 1, "_minor": 1, "_patch": 0, "_draft": True},
+}
+"""What a file that we write states for each version. A reader heeds only the first two numbers."""
+BLOCK_SCALED_FEATURE, UNSIGNED_CAST_FEATURE = 1 << 1, 1 << 2
+"""The bits of `compatibility.features`. Each marks a field that an older reader would overlook."""
+OLDEST_READER_OF_FEATURES: Document = {"_major": 2026, "_minor": 8, "_micro": 0, "_modifier": ""}
 
 
 @dataclass(frozen=True)
@@ -75,10 +83,20 @@ _TYPES = _enum("""
     BOOL INT4 INT8 INT16 INT32 INT48 FP32 FP16 BF16 SHAPE FP8E4M3 FP8E5M2
     FP6E2M3 FP6E3M2 FP4E2M1 FP8UE8M0 INT64 MXINT8
 """)
-_RENAMED = {"f16": "FP16", "f32": "FP32"}
-TYPE_NAMES = {dtype: _RENAMED.get(dtype, dtype.replace("i", "int").upper()) for dtype in DType}
-"""The name that a file gives each element type. `DTYPES` is the reverse."""
-DTYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
+_RENAMED = {"f16": "FP16", "f32": "FP32"} | {f"i{n}": f"INT{n}" for n in (4, 8, 16, 32, 48, 64)}
+TYPE_NAMES = {dtype: _RENAMED.get(dtype, dtype.value_type.upper()) for dtype in DType}
+"""The name that a file gives each element type, or its values. `DTYPES` is the reverse."""
+DTYPES = {name: dtype for dtype, name in TYPE_NAMES.items() if not dtype.is_block_scaled}
+BLOCK_SCALING: Document = {"scale_type": "FP8UE8M0", "block_shape": "BLOCK_SHAPE_32"}
+"""The further fields that make a tensor block-scaled."""
+DATA_FIELDS = ("data", "scale_data")
+"""The fields that hold a constant's values and, if it is block-scaled, its scales."""
+
+
+def _sizes(prefix: str) -> Enum:
+    """Make an enum whose numbers are sizes. It names invalid ones too, to keep them."""
+    return _enum(" ".join(f"{prefix}_{size}" for size in range(1, 33)))
+
 
 FILE_SPELLING = {"NEAREST_NEIGHBOR": "NEAREST"}
 """The enum values that a file spells unlike the specification."""
@@ -92,11 +110,6 @@ OPS_WRITTEN_ON_BOOL = ("gather", "scatter")
 """Operators that TOSA 1.0 does not define on bool, but that Arm's tools write so in 1.0 files.
 
 The reader accepts such a graph as one that goes beyond the specification's types.
-"""
-DRAFT_ATTRIBUTES: dict[str, Table] = {"CAST": {"input_unsigned": "?"}}
-"""The attributes that the 1.1 draft gives to operators that had none.
-
-The reader looks at them so that it can refuse a file that sets one, and not ignore its meaning.
 """
 
 
@@ -123,6 +136,8 @@ def _kind(attribute: Attribute) -> Kind:
         return _TYPES
     if attribute.name == "implementation_attrs":
         return "bytes"
+    if attribute.name == "block_size":
+        return _sizes("BLOCK_SIZE")
     if attribute.choices:
         return _enum(" ".join(FILE_SPELLING.get(choice, choice) for choice in attribute.choices))
     return _KINDS[attribute.kind]
@@ -130,10 +145,13 @@ def _kind(attribute: Attribute) -> Kind:
 
 @cache
 def attribute_table(op: str) -> Table:
-    """Return the table for an operator's attributes, by its name in a file."""
-    record = OPERATORS.get(str(op).lower())
-    if op in DRAFT_ATTRIBUTES or record is None or stores_attributes_in_tensors(record):
-        return DRAFT_ATTRIBUTES.get(op, {})
+    """Return the table for an operator's attributes, by its name in a file.
+
+    The draft only adds attributes, so its tables serve every version.
+    """
+    record = operators_of(DRAFT).get(str(op).lower())
+    if record is None or stores_attributes_in_tensors(record):
+        return {}
     # The fields are in the specification's order, but `acc_type` comes last.
     attributes = sorted(record.attributes.values(), key=lambda a: a.name == "acc_type")
     return {attribute.name: _kind(attribute) for attribute in attributes}
@@ -151,6 +169,10 @@ _TENSOR: Table = {
     "offset": "Q",
     "size": "Q",
     "scale_type": _TYPES,
+    "scale_data": "bytes",
+    "block_shape": _sizes("BLOCK_SHAPE"),
+    "scale_offset": "Q",
+    "scale_size": "Q",
 }
 _OPERATOR: Table = {
     "op": OPS,
@@ -168,8 +190,11 @@ _BLOCK: Table = {
     "outputs": _NAMES,
     "shapes": Vector({"name": "string", "rank": "I", "data": "bytes"}),
 }
+_RELEASE: Table = {"_major": "i", "_minor": "i", "_micro": "i", "_modifier": "string"}
 GRAPH: Table = {
     "version": {"_major": "i", "_minor": "i", "_patch": "i", "_draft": "?"},
     "regions": Vector({"name": "string", "blocks": Vector(_BLOCK)}),
+    "software_version": _RELEASE,
+    "compatibility": {"min_reader_version": _RELEASE, "features": "Q"},
 }
 """The root table of a file."""

@@ -9,12 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from tosa_harness.formats.flatbuffer.packing import pack
+from tosa_harness.formats.flatbuffer.packing import pack, part_types, parts_of
 from tosa_harness.formats.flatbuffer.reader import element_type
 from tosa_harness.formats.flatbuffer.schema import (
+    BLOCK_SCALED_FEATURE,
+    BLOCK_SCALING,
+    DATA_FIELDS,
     FILE_SPELLING,
+    FILE_VERSIONS,
+    OLDEST_READER_OF_FEATURES,
     OPS,
     TYPE_NAMES,
+    UNSIGNED_CAST_FEATURE,
     VARIABLE_ACCESS_OP,
     Document,
     stores_attributes_in_tensors,
@@ -26,8 +32,6 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node, record_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType
-
-_VERSION = {"_major": 1, "_minor": 0, "_patch": 2, "_draft": False}
 
 
 def _record(graph: Graph, node: Node) -> Operator:
@@ -47,7 +51,11 @@ def document_of(graph: Graph) -> Document:
     }
     file = _File(declared)
     file.add(graph, "main")
-    return {"version": _VERSION, "regions": file.regions}
+    document = {"version": FILE_VERSIONS[graph.version], "regions": file.regions}
+    if file.features:
+        needs = {"min_reader_version": OLDEST_READER_OF_FEATURES, "features": file.features}
+        document["compatibility"] = needs
+    return document
 
 
 def _variable_tensor(name: str) -> str:
@@ -56,15 +64,14 @@ def _variable_tensor(name: str) -> str:
 
 
 def _tensor(name: str, tensor_type: TensorType, values: Tensor | None) -> Document:
-    data = b"" if values is None else pack(values, tensor_type.dtype)
-    if tensor_type.dtype == "shape":
-        return {"name": name, "rank": tensor_type.size, "data": data}
-    return {
-        "name": name,
-        "shape": tensor_type.shape,
-        "type": TYPE_NAMES[tensor_type.dtype],
-        "data": data,
-    }
+    dtype, data = tensor_type.dtype, {"data": b""}
+    if values is not None:
+        parts = zip(DATA_FIELDS, parts_of(values, dtype), part_types(tensor_type), strict=False)
+        data = {key: pack(part, part_type.dtype) for key, part, part_type in parts}
+    if dtype == "shape":
+        return {"name": name, "rank": tensor_type.size, **data}
+    scaling = BLOCK_SCALING if dtype.is_block_scaled else {}
+    return {"name": name, "shape": tensor_type.shape, "type": TYPE_NAMES[dtype], **data, **scaling}
 
 
 def _operator(node: Node, attribute: Document) -> Document:
@@ -87,6 +94,8 @@ class _File:
 
     declared: Mapping[str, Node]
     regions: list[Document] = field(default_factory=list)
+    features: int = 0
+    """The bits of the features that a reader must know."""
 
     def add(self, graph: Graph, name: str) -> str:
         """Add a graph as a region of this name, and return the name."""
@@ -97,6 +106,8 @@ class _File:
             n for n in (*constants, *graph.nodes) if _record(graph, n).role != "declare_variable"
         ]
         block["operators"] = [self._operator(node, graph) for node in nodes]
+        if any(tensor_type.dtype.is_block_scaled for tensor_type in graph.types.values()):
+            self.features |= BLOCK_SCALED_FEATURE
         values = graph.known_values()
         described = [
             _tensor(n, tensor_type, values.get(n)) for n, tensor_type in graph.types.items()
@@ -129,6 +140,8 @@ class _File:
             side = "inputs" if record.role == "read_variable" else "outputs"
             copy = _operator(replace(node, op=VARIABLE_ACCESS_OP), {})
             return copy | {side: [_variable_tensor(node.attrs["name"])]}
+        if node.op == "cast" and node.attrs.get("input_unsigned"):
+            self.features |= UNSIGNED_CAST_FEATURE
         listed = () if stores_attributes_in_tensors(record) else record.attributes.values()
         return _operator(node, {one.name: self._attribute(one, node, graph) for one in listed})
 

@@ -34,10 +34,13 @@ from tosa_harness.formats.mlir.scanner import (
     Unreadable,
     unquoted,
 )
-from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE
+from tosa_harness.formats.mlir.spelling import NAME_ATTRIBUTE, TARGET_ATTRIBUTE, VERSION_ATTRIBUTE
 
 _NAME_ATTRIBUTES = (NAME_ATTRIBUTE, "iree.abi.name", "tf_saved_model.index_path")
 """The attributes in which front ends put the name of an argument or a result."""
+_VERSION_ATTRIBUTES = (VERSION_ATTRIBUTE, TARGET_ATTRIBUTE, "tosa.fbs_version")
+"""The attributes that state a version: ours, MLIR's, and the one that `tosa-translate` writes."""
+_VERSION = re.compile(r'(?:^|specification_version\s*=\s*"?)(\d+\.\d+)')
 _VISIBILITY = re.compile(r"public|private|nested")
 _RESOURCE = re.compile(rf'([\w$.-]++|{STRING})\s*:\s*(?="0x)')
 _LOCATION_PART = re.compile(rf"<{STRING}>|({STRING})(?::(\d+))?|(#[\w$.-]+)")
@@ -69,6 +72,13 @@ class Function:
     """The `%names` by which the body refers to the arguments."""
     body_at: int
     module: "Module" = field(repr=False)
+    attrs: dict[str, Any] = field(repr=False)
+
+    def stated_version(self) -> str | None:
+        """Return the version of TOSA that the function or a module around it states, if any."""
+        stated = ChainMap(self.attrs, self.module.attrs)
+        found = (_VERSION.search(str(stated.get(name, ""))) for name in _VERSION_ATTRIBUTES)
+        return next((version[1] for version in found if version), None)
 
     def body(self) -> Region:
         """Parse the body."""
@@ -103,6 +113,8 @@ class Module:
     aliases: ChainMap[str, Any] = field(default_factory=ChainMap)
     resources: ChainMap[str, slice] = field(default_factory=ChainMap)
     """Where the hexadecimal string of each `dense_resource` lies in the text."""
+    attrs: ChainMap[str, Any] = field(default_factory=ChainMap)
+    """The attributes of the module, and then of those around it."""
     to_run: list[tuple[str, Function | Unreadable]] = field(default_factory=list)
     """The public functions by name, those of inner modules too. TOSA code that stands in anything
     but a function is listed as a fault, so that it is not passed over in silence."""
@@ -212,16 +224,13 @@ class Module:
         scanner.location()
 
     def _module(self, scanner: Scanner, is_generic: bool) -> None:
-        if is_generic:
-            _generic_start(scanner)
-        else:
-            if scanner.sees("@"):
-                scanner.symbol()
-            _attributes(scanner)
+        if not is_generic and scanner.sees("@"):
+            scanner.symbol()
+        attrs = self.attrs.new_child((_generic_start if is_generic else _attributes)(scanner))
         opening = scanner.at
         scanner.need("{")
         block_arguments(scanner)
-        inner = replace(self, functions=ChainMap(), variables=ChainMap())
+        inner = replace(self, functions=ChainMap(), variables=ChainMap(), attrs=attrs)
         with scanner.nested():
             while scanner.at < scanner.end and not scanner.sees("}"):
                 inner.read_member(scanner)
@@ -229,7 +238,7 @@ class Module:
             raise Unreadable(opening, "this '{' is never closed")
         scanner.need("}")
         if is_generic:
-            _generic_end(scanner)
+            attrs.update(_generic_end(scanner))
 
 
 def _add(symbols: ChainMap[str, Any], name: str, declared: Any, at: int) -> None:
@@ -314,6 +323,7 @@ def _function_from(
         values,
         body_at,
         module,
+        attrs,
     )
 
 

@@ -7,6 +7,7 @@ Every fault is a `ValueError`, to which `reader.py` adds the operation and its l
 """
 
 import math
+from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,12 +24,14 @@ from tosa_harness.formats.mlir.unsigned import only_orders
 from tosa_harness.formats.mlir.values import Declared, attribute_value, declared
 from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.errors import InvalidGraph, Unsupported
+from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, TensorType
-from tosa_harness.tosa.validate import make_call, result_types
+from tosa_harness.tosa.validate import compile_time_values, make_call, result_types
+from tosa_harness.tosa.versions import Version
 
-_OTHER_VERSION = "the file may be of another version of TOSA than 1.0"
+_OTHER_VERSION = "the file may be of another version of TOSA than {}"
 
 
 class SizeClash(ValueError):
@@ -50,16 +53,17 @@ class SizeClash(ValueError):
         self.wrong_sizes = wrong_sizes
 
 
-def record_for(op: Operation) -> Operator:
+def record_for(op: Operation, version: Version) -> Operator:
     """Return an operation's record, having checked its numbers of operands and regions."""
     try:
-        record = record_of(op.name.removeprefix("tosa."), {})
+        record = record_of(op.name.removeprefix("tosa."), {}, version)
     except Unsupported:
-        raise ValueError("it is not an operator of TOSA 1.0") from None
+        raise ValueError(f"it is not an operator of TOSA {version}") from None
     wanted = len(record.operands)
     # A list operand may be empty.
     if len(op.operands) < wanted - 1 if record.has_list else len(op.operands) != wanted:
-        raise ValueError(f"it has {len(op.operands)} operands, not {wanted}: {_OTHER_VERSION}")
+        cause = f"it has {len(op.operands)} operands, not {wanted}"
+        raise ValueError(f"{cause}: {_OTHER_VERSION.format(version)}")
     regions = sum(attribute.kind == "graph" for attribute in record.attributes.values())
     if len(op.regions) != regions:
         raise ValueError(f"it has {len(op.regions)} regions, not {regions}")
@@ -74,7 +78,7 @@ def attributes(module: Module, op: Operation, record: Operator, element: DType) 
     stated = _variable(module, op) if record.role == "declare_variable" else op.attrs
     for name, value in stated.items():
         if name not in record.attributes and not _changes_nothing(op, name, value):
-            raise ValueError(f"it has no attribute {name}: {_OTHER_VERSION}")
+            raise ValueError(f"it has no attribute {name}: {_OTHER_VERSION.format(record.version)}")
     found = {}
     for name, attribute in record.attributes.items():
         if name in stated:
@@ -147,7 +151,7 @@ def with_sizes_filled(record: Operator, inputs: list[str], tensors: Tensors) -> 
 
 
 def fixed_types(
-    op: str,
+    record: Operator,
     attrs: dict[str, Any],
     inputs: list[str],
     results: list[Declared],
@@ -163,10 +167,11 @@ def fixed_types(
     if is_static and not must_fit:
         return static
     types = [tensors.types[name] for name in inputs]
-    operands = [tensors.constants.get(n, tensors.types[n].placeholder()) for n in inputs]
+    operands = [tensors.for_shape_rule(name) for name in inputs]
     dtypes = [one.dtype for one in results]
     try:
-        record, declared_types = record_of(op, attrs), static if is_static else ()
+        record = record_of(record.name, attrs, record.version)
+        declared_types = static if is_static else ()
         call = make_call(
             record, types, operands, attrs, declared_types, dtypes, beyond_profiles=True
         )
@@ -175,6 +180,15 @@ def fixed_types(
         raise SizeClash(f"with the sizes that the inputs have, {error}", results, types) from None
     check_fit("its results", results, found)
     return found
+
+
+def note_computed_shapes(record: Operator, node: Node, tensors: Tensors) -> None:
+    """Work out a shape operator's result, which the shape rules of later operations may need."""
+    if record.computes_shape:
+        known = ChainMap(tensors.constants, tensors.computed_shapes)
+        operands = {name: known[name] for name in node.inputs if name in known}
+        graph = Graph((node,), tensors.types, (), (), operands, True, version=record.version)
+        tensors.computed_shapes |= compile_time_values(graph)
 
 
 def check_fit(what: str, stated: Sequence[Declared], found: Sequence[TensorType]) -> None:

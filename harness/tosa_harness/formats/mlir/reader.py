@@ -31,13 +31,14 @@ from tosa_harness.formats.mlir.operations import (
 )
 from tosa_harness.formats.mlir.scanner import MAX_NESTING, Unreadable
 from tosa_harness.formats.mlir.scope import Scope, Tensors
-from tosa_harness.formats.mlir.spelling import ALL_CHECKS_HOLD, RETURN_AS_IS
+from tosa_harness.formats.mlir.spelling import ALL_CHECKS_HOLD, ELEMENT_TYPES, RETURN_AS_IS
 from tosa_harness.formats.mlir.values import Declared, declared, tensor
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node
 from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, Tensor, TensorType
+from tosa_harness.tosa.versions import Version, is_at_least
 
 MAX_OPERATIONS = 200_000
 
@@ -59,6 +60,7 @@ class Misfit(Unreadable):
 class Parsed:
     """What has been parsed of a file, kept while one function is read with several sizes."""
 
+    version: Version
     bodies: dict[Function, Region] = field(default_factory=dict)
     constants: dict[int, tuple[TensorType, Tensor]] = field(default_factory=dict)
     """By the offset of the operation that states them."""
@@ -90,7 +92,7 @@ def read_function(function: Function, arguments: Mapping[str, TensorType], parse
     reader.reserved, reader.inputs_and_outputs = set(names), set(top.inputs)
     results = reader.block(top, body, [port.name for port in function.arguments], {}, "func.return")
     with reader.reported_at(body.operations[-1]):
-        stated = [declared(module, port.type) for port in function.results]
+        stated = reader.declared([port.type for port in function.results])
         nodes.check_fit("the function's results", stated, [tensors.types[n] for n in results])
     for result, name in zip(results, names, strict=True):
         reader.output(result, name)
@@ -139,6 +141,7 @@ class _Reader:
     operations_read: int = 0
 
     def __post_init__(self) -> None:
+        self.tensors.version = self.parsed.version
         self.top = Scope(self.tensors)
 
     @contextmanager
@@ -214,7 +217,7 @@ class _Reader:
             inputs = _tensors_only(operands)
             if op.operand_types:
                 types = [self.tensors.types[name] for name in inputs]
-                nodes.check_fit("its operands", self._declared(op.operand_types), types)
+                nodes.check_fit("its operands", self.declared(op.operand_types), types)
             results += _STEPS.get(op.name, _Reader._node)(self, scope, op, inputs, values)
         if len(results) != len(op.results):
             raise ValueError(f"it has {len(results)} results, and names {len(op.results)}")
@@ -223,8 +226,11 @@ class _Reader:
                 raise ValueError(f"{name} is defined twice")
             values[name] = result
 
-    def _declared(self, types: list[str]) -> list[Declared]:
-        return [declared(self.module, text) for text in types]
+    def declared(self, types: list[str]) -> list[Declared]:
+        stated, version = [declared(self.module, text) for text in types], self.parsed.version
+        for dtype in (one.dtype for one in stated if not is_at_least(version, one.dtype.since)):
+            raise ValueError(f"TOSA {version} has no type {ELEMENT_TYPES[dtype]}")
+        return stated
 
     def _name(self, op: Operation, index: int = 0) -> str:
         """Choose the name of the tensor for one of an operation's results."""
@@ -244,7 +250,7 @@ class _Reader:
             attribute = op.attrs.get("values", op.attrs.get("value"))
             self.parsed.constants[op.at] = tensor(self.module, attribute)
         tensor_type, values = self.parsed.constants[op.at]
-        stated = self._declared(op.result_types)
+        stated = self.declared(op.result_types)
         if stated:
             nodes.check_fit("its values", stated, [tensor_type])
         is_input = op.name in OPAQUE_CONSTANTS and scope is self.top
@@ -268,7 +274,7 @@ class _Reader:
         A cast that hides a constant's sizes is the exception. Only an input can have dynamic axes
         and stated values, so the result is one.
         """
-        types, stated = [self.tensors.types[n] for n in inputs], self._declared(op.result_types)
+        types, stated = [self.tensors.types[n] for n in inputs], self.declared(op.result_types)
         nodes.check_fit("its results", stated, types)
         results = list(inputs)
         for index, (name, one) in enumerate(zip(inputs, stated, strict=True)):
@@ -293,11 +299,11 @@ class _Reader:
 
     def _node(self, scope: Scope, op: Operation, inputs: list[str], values: Values) -> list[str]:
         """Read a TOSA operation as a node."""
-        record, tensors = nodes.record_for(op), self.tensors
+        record, tensors = nodes.record_for(op, self.parsed.version), self.tensors
         element = tensors.types[inputs[0]].dtype if inputs else DType.F32
         attrs = nodes.attributes(self.module, op, record, element)
-        stated = self._declared(op.result_types) if op.results else []
-        nodes.check_signs(record, attrs, self._declared(op.operand_types), stated)
+        stated = self.declared(op.result_types) if op.results else []
+        nodes.check_signs(record, attrs, self.declared(op.operand_types), stated)
         needs_flips = unsigned.only_orders(record) and any(one.unsigned for one in stated)
         if needs_flips:
             attrs |= unsigned.signed_limits(record, attrs, element)
@@ -313,7 +319,7 @@ class _Reader:
         # for those, and a branch's last one is the verdict of the checks within it.
         stated_count = len(stated)
         stated += added_types
-        types = nodes.fixed_types(record.name, attrs, inputs, stated, tensors, self.has_open_sizes)
+        types = nodes.fixed_types(record, attrs, inputs, stated, tensors, self.has_open_sizes)
         outputs = [
             tensors.new(self._name(op, index), tensor_type, dynamic=one.dynamic_axes(tensor_type))
             for index, (one, tensor_type) in enumerate(zip(stated, types, strict=True))
@@ -324,6 +330,7 @@ class _Reader:
             unsigned.add_between_flips(scope, node)
         else:
             scope.nodes.append(node)
+            nodes.note_computed_shapes(record, node, tensors)
         if record.role == "branch" and added_types:
             self._verdict(scope, outputs[-1])
         return outputs[:stated_count]

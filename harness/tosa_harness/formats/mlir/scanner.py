@@ -276,12 +276,22 @@ class Scanner:
         for form in ("dense", "dense_resource", "sparse", "opaque"):
             if self.opens(form, "<"):
                 span = self.skip_brackets()
+                if self.text.startswith("tensor<", span.start):
+                    return self._typed_elements(form, span)
                 self.need(":")
                 return Elements(form, span, self.type())
         if location := self.location():
             return location
         word = self.type()
         return {"true": True, "false": False}.get(word, word)
+
+    def _typed_elements(self, form: str, span: slice) -> Elements:
+        """Read the form with the type first, as in `dense<tensor<2xmxi8> : [1 : i8, 2 : i8]>`."""
+        after, self.at = self.at, span.start
+        tensor_type = self.type()
+        self.need(":")
+        values, self.at = slice(self.at, span.stop), after
+        return Elements(form, values, tensor_type)
 
     def _dialect_attribute(self) -> Any:
         """Read what starts with `#`: an alias's value, a TOSA enum's case, or else the text."""

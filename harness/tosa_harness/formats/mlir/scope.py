@@ -13,6 +13,7 @@ import numpy as np
 
 from tosa_harness.tosa.graph import Axes, Graph, Node
 from tosa_harness.tosa.types import Tensor, TensorType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
 
 @dataclass
@@ -25,6 +26,9 @@ class Tensors:
     """The constants that the compiler may not see. They become inputs with these values."""
     dynamic: dict[str, Axes] = field(default_factory=dict)
     """What becomes `Graph.dynamic`: the axes that the file writes as `?`."""
+    computed_shapes: dict[str, Tensor] = field(default_factory=dict)
+    """The results of shape operators, for the sizes that the function's arguments were given."""
+    version: Version = DEFAULT_VERSION
     _uses: dict[str, int] = field(default_factory=dict)
 
     def new(
@@ -51,6 +55,11 @@ class Tensors:
         name = self.new(wanted, self.types[other], dynamic=dynamic)
         self.opaque[name] = (self.constants if other in self.constants else self.opaque)[other]
         return name
+
+    def for_shape_rule(self, name: str) -> Tensor:
+        """Return the values of a constant or a shape, or a placeholder for any other tensor."""
+        values = self.constants.get(name, self.computed_shapes.get(name))
+        return self.types[name].placeholder() if values is None else values
 
     def known(self, name: str) -> Tensor | None:
         """Return a tensor's values if the file states them, even if they are `opaque`."""
@@ -108,5 +117,12 @@ class Scope:
         nodes, marks = tuple(self.nodes), self.tensors.dynamic
         dynamic = {name: marks[name] for name in types if name in marks}
         return Graph(
-            nodes, types, inputs, outputs, constants, beyond_profiles=True, dynamic=dynamic
+            nodes,
+            types,
+            inputs,
+            outputs,
+            constants,
+            beyond_profiles=True,
+            dynamic=dynamic,
+            version=self.tensors.version,
         )

@@ -19,6 +19,7 @@ from tosa_harness.formats.mlir.reader import Misfit, Parsed, read_function
 from tosa_harness.formats.mlir.scanner import Unreadable
 from tosa_harness.formats.mlir.values import Declared, declared
 from tosa_harness.tosa.types import TensorType
+from tosa_harness.tosa.versions import Version
 
 _USUAL_SIZES = (*range(2, 66), 96, 97, 127, 128, 129, 224, 225, 256, 257, 299, 384, 512, 1024)
 """Every small size, and then those of images and sequences."""
@@ -44,11 +45,11 @@ class _Dimension(NamedTuple):
 _Sizes = Mapping[_Dimension, int]
 
 
-def read_with_sizes(function: Function, given: Mapping[str, TensorType]) -> Trial:
+def read_with_sizes(function: Function, given: Mapping[str, TensorType], version: Version) -> Trial:
     """Read a function whose arguments in `given` have those types, choosing the others' sizes."""
-    parsed = Parsed()
+    parsed = Parsed(version)
     search = _Search(function, _arguments(function, parsed), given, parsed)
-    outcomes, key = _settled.setdefault(function, {}), tuple(given.items())
+    outcomes, key = _settled.setdefault(function, {}), (version, *given.items())
     if key not in outcomes:
         outcomes[key] = search.argument_types()
     if isinstance(outcome := outcomes[key], Unreadable):

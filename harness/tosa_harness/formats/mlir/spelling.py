@@ -8,8 +8,10 @@ import re
 
 import numpy as np
 
+from tosa_harness.tosa import microscaling
 from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT
 
 LLVM = 22
 """The release of LLVM for which text is written by default. Later ones, as in IREE, read it too."""
@@ -20,9 +22,30 @@ ELEMENT_TYPES = {dtype: str(dtype) for dtype in DType} | {
     DType.BOOL: "i1",
     DType.FP8E4M3: "f8E4M3FN",
     DType.FP8E5M2: "f8E5M2",
+    DType.FP6E2M3: "f6E2M3FN",
+    DType.FP6E3M2: "f6E3M2FN",
+    DType.FP4E2M1: "f4E2M1FN",
+    DType.FP8UE8M0: "f8E8M0FNU",
+    DType.MXINT8: "!tosa.mxint8",
     DType.SHAPE: "index",
 }
-DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()}
+_BLOCK_SCALED = "!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:{}>"
+ELEMENT_TYPES |= {
+    dtype: _BLOCK_SCALED.format(ELEMENT_TYPES[values])
+    for values, dtype in microscaling.BLOCK_SCALED_TYPES.items()
+}
+DTYPES = {text: dtype for dtype, text in ELEMENT_TYPES.items()} | {
+    # `tosa-opt` is of a later LLVM than IREE, in which this type is a builtin one.
+    "mxi8": DType.MXINT8,
+    _BLOCK_SCALED.format("mxi8"): DType.BS32_MXINT8,
+}
+VERSION_NAMES = {DEFAULT_VERSION: "1.0", DRAFT: "1.1.draft"}
+TARGET_ATTRIBUTE = "tosa.target_env"
+"""The attribute of a module that states its version, and the extensions that it may use."""
+VERSION_ATTRIBUTE = "tosa.specification_version"
+"""Our own attribute for one function's version, as functions of several may share a module."""
+_NAN_SCALE = "0x7FF8000000000000"
+"""MLIR reads a scale's bits as those of an fp64, though it prints them as the scale's own."""
 NAME_ATTRIBUTE = "ml_program.identifier"
 """Carries the name of a function's argument or result."""
 
@@ -86,7 +109,18 @@ def _float(scalar: Tensor) -> str:
 def dense(dtype: DType, values: Tensor) -> str:
     """Spell a tensor as an attribute, with its type."""
     values = np.asarray(values, dtype.numpy)
+    if dtype.is_block_scaled:
+        return _block_scaled(dtype, values)
     return f"dense<{_elements(dtype, values)}> : {tensor_type(TensorType(dtype, values.shape))}"
+
+
+def _block_scaled(dtype: DType, codes: Tensor) -> str:
+    """Spell a block-scaled constant, whose scales MLIR lists within its element type."""
+    values, scales = microscaling.split(dtype, codes)
+    numbers = microscaling.decode(microscaling.SCALE_TYPE, scales).ravel()
+    listed = ", ".join(_NAN_SCALE if np.isnan(one) else f"{one:.17e}" for one in numbers)
+    type_ = tensor_type(TensorType(dtype, codes.shape)).removesuffix(">>")
+    return f"dense<{_hexadecimal(dtype.value_type, values)}> : {type_}, {{{listed}}}>>"
 
 
 def _elements(dtype: DType, values: Tensor) -> str:
@@ -94,11 +128,18 @@ def _elements(dtype: DType, values: Tensor) -> str:
     bits = unsigned(values.ravel())
     if not bits.size:
         return ""
+    if dtype.is_coded:  # MLIR has no literal for an mxint8
+        return _hexadecimal(dtype, values)
     if (bits == bits[0]).all():
         return _nested(dtype, values.ravel()[:1].reshape(()))
     # Bools are always listed: releases of MLIR disagree on whether a string packs them into bits.
     if values.size <= MOST_LISTED or dtype == "bool":
         return _nested(dtype, values)
+    return _hexadecimal(dtype, values)
+
+
+def _hexadecimal(dtype: DType, values: Tensor) -> str:
+    bits = unsigned(values.ravel())
     if dtype.bits == 4:
         bits = bits & 0xF
     # Each element keeps only as many whole bytes as its bits need.

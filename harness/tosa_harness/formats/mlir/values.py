@@ -4,6 +4,7 @@
 `ValueError`, to which the caller adds the operation and its line.
 """
 
+import math
 import re
 from binascii import unhexlify
 from collections.abc import Iterator
@@ -16,8 +17,9 @@ import numpy as np
 
 from tosa_harness.formats.limits import sized
 from tosa_harness.formats.mlir.module import Module
-from tosa_harness.formats.mlir.scanner import Elements, Number
+from tosa_harness.formats.mlir.scanner import ALIAS, Elements, Number
 from tosa_harness.formats.mlir.spelling import DTYPES, ELEMENT_TYPES
+from tosa_harness.tosa import microscaling
 from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.graph import Axes
 from tosa_harness.tosa.types import SPEC_TYPES, DType, Shape, Tensor, TensorType, round_to
@@ -27,6 +29,9 @@ _TENSOR = re.compile(r"(?:tensor|memref)<\s*((?:(?:\d+|[?*])\s*x\s*)*+)(.*)>", r
 _SHAPE = re.compile(r"!tosa\.shape<\s*(\d+)\s*>")
 _INTEGER = re.compile(r"(?:!quant\.\w+<\s*(?=.*:))?(u|ui|si|i)(\d+)\b", re.DOTALL)
 """An integer's sign and width, as in `ui8`, or in `!quant.uniform<i8:f32, 0.5>`."""
+_SCALES = re.compile(r",\s*\{([^}]*)\}")
+"""The scales that a block-scaled constant lists within its element type."""
+_TYPE_OF_VALUE = re.compile(rb":\s*[\w!.]+")
 _ONLY_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
 """The bytes to delete from nested lists so that only their brackets and commas remain."""
 _STRUCTURE_TO_SPACES = bytes.maketrans(b"[],", b"   ")
@@ -83,7 +88,10 @@ def declared(module: Module, text: str) -> Declared:
         return Declared(DType.SHAPE, (int(rank[1]),))
     tensor = _TENSOR.fullmatch(text)
     sizes, element = (tensor[1], tensor[2].strip()) if tensor else ("", text)
-    return _declared(sizes, module.aliases.get(element, element))
+    element = module.aliases.get(element, element)
+    if element.startswith("!tosa.block_scaled"):
+        element = "".join(_SCALES.sub("", element).split())
+    return _declared(sizes, element)
 
 
 @lru_cache(maxsize=1024)
@@ -91,7 +99,7 @@ def _declared(sizes: str, element: str) -> Declared:
     integer = _INTEGER.match(element)
     dtype = DTYPES.get(f"i{integer[2]}" if integer else element)
     if dtype is None:
-        raise ValueError(f"TOSA 1.0 has no type {element[:60]}")
+        raise ValueError(f"TOSA has no type {element[:60]}")
     listed = sizes.replace("x", " ").split()
     shape = None if "*" in listed else tuple(None if n == "?" else int(n) for n in listed)
     return Declared(dtype, shape, bool(integer and integer[1][0] == "u"))
@@ -109,9 +117,37 @@ def tensor(module: Module, attribute: Any) -> tuple[TensorType, Tensor]:
     stated = declared(module, attribute.type).static
     if stated is None:
         raise ValueError("a constant's shape must be static")
-    flat = _elements(module, attribute, stated)
-    whole = flat.size == stated.size
-    return stated, flat.reshape(stated.shape) if whole else np.broadcast_to(flat[0], stated.shape)
+    shape = stated.shape
+    flat = _elements(module, attribute, TensorType(stated.dtype.value_type, shape))
+    values = flat.reshape(shape) if flat.size == stated.size else np.broadcast_to(flat[0], shape)
+    if stated.dtype.is_block_scaled:
+        values = microscaling.join(values, _scales(module, attribute.type, shape))
+    return stated, values
+
+
+def _scales(module: Module, tensor_type: str, shape: Shape) -> Tensor:
+    """Read the scales in the type of a block-scaled constant of this shape."""
+    aliased = (str(module.aliases.get(name, "")) for name in ALIAS.findall(tensor_type))
+    listed = _SCALES.search(" ".join([tensor_type, *aliased]))
+    words = listed[1].replace(",", " ").encode().split() if listed else []
+    wanted = microscaling.scale_shape(shape)
+    if len(words) != math.prod(wanted):
+        raise ValueError(f"its type lists {len(words)} scales, for {math.prod(wanted)} blocks")
+    return _scale_codes(words).reshape(wanted)
+
+
+def _scale_codes(words: list[bytes]) -> Tensor:
+    """Read fp8ue8m0 numbers. In hexadecimal they are the type's own bits, or those of an fp64."""
+
+    def number(word: bytes) -> float:
+        if not word.startswith(b"0x"):
+            return _number(word, DType.F32)
+        bits = int(word, 16)
+        if bits >> 8:
+            return float(np.array(bits % (1 << 64), np.uint64).view(np.float64))
+        return float(microscaling.decode(DType.FP8UE8M0, np.array(bits, np.uint8)))
+
+    return microscaling.encode(DType.FP8UE8M0, np.array([*map(number, words)]))
 
 
 def _elements(module: Module, attribute: Elements, tensor_type: TensorType) -> Tensor:
@@ -165,6 +201,8 @@ def _from_bytes(data: Tensor, tensor_type: TensorType, may_repeat: bool) -> Tens
         return data != 0
     if not dtype.is_packed:
         return data.view(dtype.numpy)
+    if dtype.is_float:
+        return (data & (1 << dtype.bits) - 1).view(dtype.numpy)
     # An i4 or an i48 is held in a wider numpy type, so fill each element out to that width.
     padded = np.pad(data.reshape(-1, width), [(0, 0), (0, dtype.numpy.itemsize - width)])
     return _sign_extended(padded.view(dtype.numpy).ravel(), dtype)
@@ -178,6 +216,7 @@ def _sign_extended(values: Tensor, dtype: DType) -> Tensor:
 def _listed(data: bytes, tensor_type: TensorType) -> Tensor:
     """Read elements that are written as nested lists, or as one value for them all."""
     data = re.sub(rb"//[^\n]*", b"", data) if b"/" in data else data
+    data = _TYPE_OF_VALUE.sub(b"", data) if b":" in data else data
     if not tensor_type.size:
         return np.zeros(0, tensor_type.dtype.numpy)
     structure = data.translate(None, _ONLY_STRUCTURE)
@@ -209,6 +248,8 @@ def _words(data: bytes) -> Iterator[list[bytes]]:
 
 def _numbers(words: list[bytes], dtype: DType) -> Tensor:
     """Convert the words of a list to an array, refusing integers outside the element type."""
+    if dtype == DType.FP8UE8M0:
+        return _scale_codes(words)
     parse = float if dtype.is_float else int
     try:
         numbers: list[Any] = list(map(parse, words))

@@ -16,18 +16,29 @@ from tosa_harness.formats.mlir.spelling import (
     LLVM,
     NAME_ATTRIBUTE,
     OLDEST_LLVM,
+    TARGET_ATTRIBUTE,
+    VERSION_ATTRIBUTE,
+    VERSION_NAMES,
     dense,
     number,
     quoted,
     symbol,
     value_type,
 )
+from tosa_harness.formats.mlir.target import target_environment
+from tosa_harness.formats.versions import version_by_contents
 from tosa_harness.tosa.arguments import Attribute
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import constant_node, record_of
+from tosa_harness.tosa.lookup import constant_node, operators_of, record_of
 from tosa_harness.tosa.types import SPEC_TYPES, DType, TensorType
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
-_ENUMS = {"nan_mode": "nan_mode", "rounding_mode": "rounding_mode", "mode": "resize_mode"}
+_ENUMS = {
+    "nan_mode": "nan_mode",
+    "rounding_mode": "rounding_mode",
+    "mode": "resize_mode",
+    "block_size": "block_size",
+}
 """MLIR's name for the enum type of each attribute."""
 _UNDECLARED = TensorType(DType.F32, ())
 """Stands for the type of a tensor that an invalid graph does not declare."""
@@ -38,7 +49,9 @@ def write_module(graph: Graph, llvm: int = LLVM) -> str:
 
     `llvm` is the major version of the tools that are to read it.
     """
-    return f"module {{\n{write_function(graph, 'main', llvm)}}}\n"
+    states_target = graph.version != DEFAULT_VERSION and llvm > OLDEST_LLVM
+    target = f"attributes {{{TARGET_ATTRIBUTE} = {target_environment(graph, llvm)}}} "
+    return f"module {target * states_target}{{\n{write_function(graph, 'main', llvm)}}}\n"
 
 
 def write_function(graph: Graph, name: str, llvm: int = LLVM) -> str:
@@ -55,7 +68,7 @@ def function_text(graph: Graph, function: "Function") -> str:
     arguments = [f"{scope.define(one)}: {scope.type(one)} {_named(one)}" for one in graph.inputs]
     results = [f"{scope.type(one)} {_named(one)}" for one in graph.outputs]
     body = [*scope.statements(), scope.operation("func.return", graph.outputs)]
-    return function.text(f"({', '.join(arguments)}) -> ({', '.join(results)})", body)
+    return function.text(f"({', '.join(arguments)}) -> ({', '.join(results)})", body, graph)
 
 
 def type_in(graph: Graph, name: str) -> str:
@@ -93,8 +106,13 @@ class Function:
         self._uses[stem] = uses = self._uses.get(stem, 0) + 1
         return f"%{stem}" if uses == 1 else f"%{stem}.{uses}"
 
-    def text(self, signature: str, body: Iterable[str]) -> str:
-        """Return the whole function, with the declarations of its variables before it."""
+    def text(self, signature: str, body: Iterable[str], graph: Graph) -> str:
+        """Return the whole function, with the declarations of its variables before it.
+
+        It states the version of the `graph` that it runs, where a reader would take it for another.
+        """
+        if graph.version != version_by_contents(graph):
+            signature += f' attributes {{{VERSION_ATTRIBUTE} = "{VERSION_NAMES[graph.version]}"}}'
         declarations = "".join(f"{line}\n" for line in self.variables)
         return _indented(
             f"{declarations}{self._keyword} {symbol(self.name)}{signature} {{\n", body, "}\n"
@@ -143,7 +161,7 @@ class Scope:
         # The record is the `Operator` that lists the attributes. Looking it up without the node's
         # own gives a CUSTOM node that of CUSTOM itself, which is what MLIR has.
         record = record_of(node.op, {}, self.graph.version)
-        attrs = [a for a in record.attributes.values() if node.attrs.get(a.name) is not None]
+        attrs = [a for a in record.attributes.values() if _is_written(node, a)]
         texts = {a.name: self._attribute(node, a) for a in attrs if a.kind != "graph"}
         if record.role == "declare_variable" and not self.function.is_for_llvm_21:
             texts["sym_name"] = texts.pop("name")
@@ -195,6 +213,14 @@ class Scope:
                 # A tensor: a variable's initial value, or a constant's values.
                 variable = SPEC_TYPES.get(node.attrs.get("type", ""))
                 return dense(variable or self._dtype(node.outputs), value)
+
+
+def _is_written(node: Node, attribute: Attribute) -> bool:
+    """Leave out an attribute that is absent, or that old tools lack and that has its default."""
+    value = node.attrs.get(attribute.name)
+    released = operators_of(DEFAULT_VERSION).get(node.op)
+    is_new = released is not None and attribute.name in released.later_defaults
+    return value is not None and not (is_new and value == attribute.default)
 
 
 def _properties(texts: Mapping[str, str]) -> str:
