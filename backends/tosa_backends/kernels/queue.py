@@ -8,7 +8,7 @@ A node that repeats an earlier one, on the same values, is not run again.
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
-from tosa_backends.program import DeviceLost, Executor, Program, as_tensor
+from tosa_backends.program import Binding, DeviceLost, Executor, Program, as_tensor
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor, TensorType
 from tosa_harness.toolkit.operators import Walker, fingerprint
 
@@ -111,7 +111,7 @@ def _merged(programs: Sequence[Program]) -> Program:
         replace(
             dispatch,
             bindings={
-                at: replace(binding, buffer=f"{number}.{binding.buffer}")
+                at: Binding(f"{number}.{binding.buffer}", binding.offset, binding.size)
                 for at, binding in dispatch.bindings.items()
             },
         )

@@ -11,7 +11,6 @@ use.
 import hashlib
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -72,8 +71,10 @@ def shipped_launch(
     buffers = dict(launch.program.buffers)
     for position, operand in enumerate(operands):
         if (name := input_buffer(position)) in buffers:
-            buffers[name] = replace(buffers[name], contents=np.ascontiguousarray(operand))
-    return Launch(replace(launch.program, buffers=buffers), launch.sources)
+            empty = buffers[name]
+            buffers[name] = Buffer(empty.size, np.ascontiguousarray(operand), empty.element_size)
+    program = Program(buffers, launch.program.dispatches, launch.program.outputs)
+    return Launch(program, launch.sources)
 
 
 def _stated_bytes(buffer: Buffer) -> int:

@@ -10,19 +10,20 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tosa_backends.arena import KEPT_MEMORY, WORD, Arena, bindings_for, round_up
 from tosa_backends.driver import ADVICE, quiet
 from tosa_backends.limits import BindingLimits, Limits
-from tosa_backends.program import Constants, Dispatch
+from tosa_backends.program import Binding, Constants, Dispatch
 from tosa_backends.wgsl.engines import Engine, load_engine
 from tosa_harness import CompileError, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Tensor
 
 _CACHED_PIPELINES = 2048
+_CACHED_BIND_GROUPS = 4096
 _ADAPTER_VARIABLE = "WGPUPY_WGPU_ADAPTER_NAME"
 _ADAPTER_PREFERENCE = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -40,25 +41,50 @@ _WRITABLE = "storage"
 """WebGPU's binding type for a buffer that a shader may write."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    """The buffers that a shader binds. Shaders that bind alike share one, and so bind groups."""
+
+    kinds: dict[int, str]
+    """WebGPU's buffer binding types, by binding number."""
+    of_bind_group: Any
+    of_pipeline: Any
+
+
 @dataclass(frozen=True)
 class Pipeline:
     """A compiled shader, with the layout of the buffers that it binds."""
 
     handle: Any
-    layout: Any
-    kinds: dict[int, str]
-    """WebGPU's buffer binding types, by binding number."""
+    layout: _Layout
 
 
-@dataclass(frozen=True)
+_Ranges = tuple[tuple[int, int], ...]
+"""The offset and the size of each of a layout's bindings."""
+
+
 class _Memory:
     """The three WebGPU buffers that hold an arena."""
 
-    writable: Any
-    mirror: Any
-    """A copy for read-only bindings: no dispatch may both write a buffer and bind it read-only."""
-    readback: Any
-    """Where the outputs are copied, since the host cannot map a storage buffer."""
+    def __init__(self, gpu: Any, size: int, output_size: int) -> None:
+        self.writable = gpu.create_buffer(size=size, usage="STORAGE|COPY_SRC|COPY_DST")
+        self.mirror = gpu.create_buffer(size=size, usage="STORAGE|UNIFORM|COPY_DST")
+        """A copy for read-only bindings: no dispatch may write a buffer and bind it read-only."""
+        self.readback = gpu.create_buffer(size=output_size, usage="MAP_READ|COPY_DST")
+        """Where the outputs are copied, since the host cannot map a storage buffer."""
+        # With no reference to `self`, so that a large program's buffers are freed at once.
+        make = functools.partial(_bind_group, gpu, self.writable, self.mirror)
+        self.bind_group = functools.lru_cache(_CACHED_BIND_GROUPS)(make)
+        """Returns the bind group for a layout and its ranges. One costs more than a dispatch."""
+
+
+def _bind_group(gpu: Any, writable: Any, mirror: Any, layout: _Layout, ranges: _Ranges) -> Any:
+    entries = []
+    for (number, kind), (offset, size) in zip(layout.kinds.items(), ranges, strict=True):
+        buffer = writable if kind == _WRITABLE else mirror
+        resource = {"buffer": buffer, "offset": offset, "size": size}
+        entries.append({"binding": number, "resource": resource})
+    return gpu.create_bind_group(layout=layout.of_bind_group, entries=entries)
 
 
 class Device:
@@ -76,7 +102,8 @@ class Device:
         self.limits = _limits(self._gpu.limits)
         self.pipeline = functools.lru_cache(_CACHED_PIPELINES)(self._compile)
         """Returns the compiled pipeline for WGSL text, an entry point and overrides, cached."""
-        self._kept = self._allocate(KEPT_MEMORY, KEPT_MEMORY)
+        self._layout = functools.cache(self._make_layout)
+        self._kept = _Memory(self._gpu, KEPT_MEMORY, KEPT_MEMORY)
         """The memory that every small program reuses."""
 
     def is_lost(self) -> bool:
@@ -92,7 +119,7 @@ class Device:
         """Upload the arena's bytes, run its program, and return the bytes of its outputs."""
         is_small = arena.size <= KEPT_MEMORY
         try:
-            memory = self._kept if is_small else self._allocate(arena.size, arena.output_size)
+            memory = self._kept if is_small else _Memory(self._gpu, arena.size, arena.output_size)
             commands = self._record(arena, pipelines, memory)
             self._gpu.queue.write_buffer(memory.writable, 0, image)
             self._gpu.queue.submit([commands])
@@ -110,77 +137,73 @@ class Device:
         self.limits.check_bindings(kinds)
         try:
             module = self._gpu.create_shader_module(code=wgsl)
-            layout = self._gpu.create_bind_group_layout(
-                entries=[
-                    {"binding": number, "visibility": "COMPUTE", "buffer": {"type": kind}}
-                    for number, kind in kinds.items()
-                ]
-            )
+            layout = self._layout(tuple(kinds.items()))
             handle = self._gpu.create_compute_pipeline(
-                layout=self._gpu.create_pipeline_layout(bind_group_layouts=[layout]),
+                layout=layout.of_pipeline,
                 compute={"module": module, "entry_point": entry_point, "constants": constants},
             )
         except self._gpu_error as error:
             is_valid = _BEYOND_LIMITS.search(str(error)) or _UNSET_OVERRIDE.search(str(error))
             raise (Unsupported if is_valid else CompileError)(str(error).strip()) from None
-        return Pipeline(handle, layout, kinds)
+        return Pipeline(handle, layout)
 
-    def _allocate(self, size: int, output_size: int) -> _Memory:
-        return _Memory(
-            self._gpu.create_buffer(size=size, usage="STORAGE|COPY_SRC|COPY_DST"),
-            self._gpu.create_buffer(size=size, usage="STORAGE|UNIFORM|COPY_DST"),
-            self._gpu.create_buffer(size=output_size, usage="MAP_READ|COPY_DST"),
+    def _make_layout(self, kinds: tuple[tuple[int, str], ...]) -> _Layout:
+        entries = [
+            {"binding": number, "visibility": "COMPUTE", "buffer": {"type": kind}}
+            for number, kind in kinds
+        ]
+        layout = self._gpu.create_bind_group_layout(entries=entries)
+        return _Layout(
+            dict(kinds), layout, self._gpu.create_pipeline_layout(bind_group_layouts=[layout])
         )
 
     def _record(self, arena: Arena, pipelines: Sequence[Pipeline], memory: _Memory) -> Any:
-        """Return a command buffer with all the program's dispatches, and the read-back."""
-        encoder = self._gpu.create_command_encoder()
-        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.mirror, 0, arena.size)
-        stale: set[str] = set()
-        for dispatch, pipeline in zip(arena.program.dispatches, pipelines, strict=True):
-            self._record_dispatch(encoder, arena, memory, dispatch, pipeline, stale)
-        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.readback, 0, arena.output_size)
-        return encoder.finish()
-
-    def _record_dispatch(
-        self,
-        encoder: Any,
-        arena: Arena,
-        memory: _Memory,
-        dispatch: Dispatch,
-        pipeline: Pipeline,
-        stale: set[str],
-    ) -> None:
-        """Add one dispatch to the encoder, after refreshing the mirror of what it reads.
-
-        `stale` names the buffers written since they were last copied to `memory.mirror`, and is
-        updated.
+        """Return a command buffer with all the program's dispatches, and the read-back.
 
         WebGPU tracks use by whole buffers, and the arena is one buffer. So writable bindings go to
         `memory.writable`, and read-only ones to its copy, `memory.mirror`.
         """
-        self.limits.check_groups(dispatch)
-        entries, written = [], set()
-        bindings = bindings_for(dispatch, pipeline.kinds)
-        for (number, kind), binding in zip(pipeline.kinds.items(), bindings, strict=True):
-            name = binding.buffer
-            if kind == _WRITABLE:
-                written.add(name)
-            elif name in stale:
-                stale.remove(name)
+        encoder = self._gpu.create_command_encoder()
+        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.mirror, 0, arena.size)
+        for compute_pass in _passes(arena.program.dispatches, pipelines):
+            for name in compute_pass.refreshed:
                 start, size = arena.offsets[name], round_up(arena.program.buffers[name].size, WORD)
                 encoder.copy_buffer_to_buffer(memory.writable, start, memory.mirror, start, size)
-            offset, size = arena.locate(binding, kind)
-            buffer = memory.writable if kind == _WRITABLE else memory.mirror
-            resource = {"buffer": buffer, "offset": offset, "size": size}
-            entries.append({"binding": number, "resource": resource})
-        stale |= written
-        group = self._gpu.create_bind_group(layout=pipeline.layout, entries=entries)
-        compute = encoder.begin_compute_pass()
-        compute.set_pipeline(pipeline.handle)
-        compute.set_bind_group(0, group)
-        compute.dispatch_workgroups(*dispatch.groups)
-        compute.end()
+            compute = encoder.begin_compute_pass()
+            for dispatch, pipeline, bindings in compute_pass.dispatches:
+                self.limits.check_groups(dispatch)
+                ranges = tuple(map(arena.locate, bindings, pipeline.layout.kinds.values()))
+                compute.set_pipeline(pipeline.handle)
+                compute.set_bind_group(0, memory.bind_group(pipeline.layout, ranges))
+                compute.dispatch_workgroups(*dispatch.groups)
+            compute.end()
+        encoder.copy_buffer_to_buffer(memory.writable, 0, memory.readback, 0, arena.output_size)
+        return encoder.finish()
+
+
+class _Pass(NamedTuple):
+    """Dispatches that need no copy to the mirror between them."""
+
+    refreshed: list[str]
+    """The buffers to copy to the mirror first: an earlier pass wrote them, and this reads them."""
+    dispatches: list[tuple[Dispatch, Pipeline, list[Binding]]]
+
+
+def _passes(dispatches: Sequence[Dispatch], pipelines: Sequence[Pipeline]) -> list[_Pass]:
+    """Cut a program before each dispatch that reads the mirror of what its own pass has written."""
+    passes = [_Pass([], [])]
+    stale: dict[str, _Pass] = {}  # the last pass to write each buffer whose mirror is out of date
+    for dispatch, pipeline in zip(dispatches, pipelines, strict=True):
+        bindings = bindings_for(dispatch, pipeline.layout.kinds)
+        uses = list(zip(bindings, pipeline.layout.kinds.values(), strict=True))
+        for binding, kind in uses:
+            if kind != _WRITABLE and binding.buffer in stale:
+                if stale.pop(binding.buffer) is passes[-1]:
+                    passes.append(_Pass([], []))
+                passes[-1].refreshed.append(binding.buffer)
+        stale |= {binding.buffer: passes[-1] for binding, kind in uses if kind == _WRITABLE}
+        passes[-1].dispatches.append((dispatch, pipeline, bindings))
+    return passes
 
 
 def _find_adapter(engine: Engine) -> Any:

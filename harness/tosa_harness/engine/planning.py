@@ -5,7 +5,6 @@ that those lists exclude, and keeps one shard. It starts no backend, so once a p
 command is known to be valid. `execution.py` is the second half.
 """
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,11 +13,12 @@ from pathlib import Path
 from tosa_harness.case import Case
 from tosa_harness.cases.model_file import check_expected_are_held
 from tosa_harness.engine.catalog import Catalog, Pair
+from tosa_harness.engine.process import count_cores
 from tosa_harness.engine.selection import Selection
 from tosa_harness.engine.settings import RunOptions, Settings, Setup
 from tosa_harness.engine.shard_groups import ShardGroup, group_of_shard, runs_elsewhere
 from tosa_harness.engine.shards import Member, divide
-from tosa_harness.targets.build import Target
+from tosa_harness.targets.build import DEFAULT_BACKENDS, Target
 from tosa_harness.targets.lists import (
     Excluded,
     check_lists_fit_suite,
@@ -104,9 +104,11 @@ def plan_pairs(
     )
     shard = _shard_of(whole, catalog, group) if selection.shard.out_of > 1 else whole
     worth_starting = 1 + len({id(one.case) for one in shard.cases}) // _CASES_WORTH_A_WORKER
+    workers = _count_workers(catalog, options, worth_starting)
     return replace(
         shard,
-        workers=_count_workers(catalog, options, worth_starting),
+        settings=replace(shard.settings, driver_cores=_driver_cores(setups.values(), workers)),
+        workers=workers,
         total=len(shard.cases) + len(catalog.unreadable),
     )
 
@@ -199,10 +201,18 @@ def _whole_suites(
     return frozenset(target.name for target in catalog.targets if is_whole(target))
 
 
+def _driver_cores(setups: Iterable[Setup], workers: int) -> int | None:
+    """Divide the cores among the workers' drivers, if the run has only the shipped kernels.
+
+    Any other kernel may have a race between workgroups, which a driver with one thread would hide.
+    """
+    are_shipped = all(one.backend in DEFAULT_BACKENDS and not one.options for one in setups)
+    return max(count_cores() // workers, 1) if are_shipped and workers > 1 else None
+
+
 def _count_workers(catalog: Catalog, options: RunOptions, most: int = _MOST_DEFAULT_WORKERS) -> int:
     """Take `--jobs`, else the targets' lowest `jobs`, else a worker for each core up to `most`."""
     if options.jobs is not None:
         return options.jobs
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     stated = (target.spec.jobs for target in catalog.targets if target.spec.jobs is not None)
-    return min(stated, default=min(cores or 1, _MOST_DEFAULT_WORKERS, most))
+    return min(stated, default=min(count_cores(), _MOST_DEFAULT_WORKERS, most))

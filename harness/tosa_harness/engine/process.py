@@ -7,6 +7,8 @@ import ctypes
 import gc
 import os
 import platform
+import sys
+from contextlib import suppress
 
 
 def tune_process() -> None:
@@ -15,6 +17,32 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Parsers and compilers make many long-lived objects and few cycles.
     gc.set_threshold(20_000)
+
+
+def count_cores() -> int:
+    """Return how many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def schedule_as_batch_work() -> None:
+    """Tell Linux that a thread which wakes up should not interrupt the one that woke it.
+
+    A driver's threads hand work to each other several times for each dispatch. When every core is
+    busy, each handover is otherwise two context switches, and wgpu's polling thread spins for a
+    whole time slice, waiting for the thread that it has interrupted. The priority stays as it is.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # a sandbox may forbid it
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def fit_lavapipe_threads(cores: int) -> None:
+    """Hold the software Vulkan driver to some cores, unless the user has set its threads.
+
+    With none of its own, it runs kernels on the thread that takes them from the queue.
+    """
+    os.environ.setdefault("LP_NUM_THREADS", str(cores if cores > 1 else 0))
 
 
 def keep_freed_memory() -> None:

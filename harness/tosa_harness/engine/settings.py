@@ -123,3 +123,5 @@ class Settings:
     setups: Mapping[str, Setup]
     """By the target's name."""
     options: RunOptions = RunOptions()
+    driver_cores: int | None = None
+    """How many cores a software driver may use in one worker. With None, it takes them all."""

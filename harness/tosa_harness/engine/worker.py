@@ -28,7 +28,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from tosa_harness.engine.process import keep_freed_memory, tune_process
+from tosa_harness.engine.process import (
+    fit_lavapipe_threads,
+    keep_freed_memory,
+    schedule_as_batch_work,
+    tune_process,
+)
 from tosa_harness.engine.progress import Started, Step
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.streams import StandardStreams, protected_streams
@@ -109,12 +114,15 @@ def _serve(
     os.dup2(log.fileno(), 2)
     tune_process()
     keep_freed_memory()
+    schedule_as_batch_work()
     import faulthandler
 
     from tosa_harness.engine.runner import Runner
 
     faulthandler.enable(log.fileno())
     settings = connection.recv()
+    if settings.driver_cores:
+        fit_lavapipe_threads(settings.driver_cores)
     with protected_streams() as streams:
         parent = _ParentLink(connection, log, separator, shared, streams, list(settings.setups))
         runner = Runner(settings, parent)
