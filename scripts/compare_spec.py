@@ -19,6 +19,7 @@ from xml.etree.ElementTree import Element
 from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.levels import level_8k
 from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.microscaling import SCALE_TYPE
 from tosa_harness.tosa.modes import PROFILES, extensions_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
@@ -34,6 +35,12 @@ EXPLAINED: list[tuple[tuple[Version, ...], str, str]] = [
         (DRAFT,),
         r"(TRANSPOSE_)?CONV[23]D: only ours: .*-> (f16 by f16|bf16 by (bf16|f32))\)",
         "tosa-tools has mixed factors with these results and accumulators",
+    ),
+    ((DRAFT,), r"(GATHER|SCATTER): only ours: \(bs32", "tosa-tools has these modes"),
+    (
+        (DRAFT,),
+        r"(RESHAPE|ROW_GATHER)_BLOCK_SCALED: .*: (operands|results|\w+ has rank)",
+        "each tensor of its lists is an argument of its own",
     ),
 ]
 """The differences that we mean: in which versions, a pattern for the line, and why."""
@@ -107,11 +114,17 @@ def _record_facts(name: str, record: Operator) -> Iterator[Fact]:
         yield from (Fact(name, attribute.name, choice) for choice in attribute.choices)
     if record.level_checks:
         yield Fact(name, "", "has level checks of its own")
-    modes = {}
-    for mode in record.modes:
-        inputs, outputs = ([dtype or "*" for dtype in side] for side in (mode.inputs, mode.outputs))
+    modes: dict[str, Claims] = {}
+    # Where the file has a list of values and scales, it gives only the values' type.
+    unnamed = [SCALE_TYPE] if record.further_forms else []
+    for mode in (mode for form in record.forms for mode in form.modes):
+        inputs, outputs = (
+            [dtype or "*" for dtype in side if dtype not in unnamed]
+            for side in (mode.inputs, mode.outputs)
+        )
         accumulator = mode.acc if {"acc_type", "type"} & set(record.attributes) else None
-        modes[_mode_text(inputs, outputs, accumulator)] = frozenset(mode.sufficient_claims)
+        text = _mode_text(inputs, outputs, accumulator)
+        modes[text] = modes.get(text, frozenset()) | frozenset(mode.sufficient_claims)
     yield from _mode_facts(name, modes)
 
 

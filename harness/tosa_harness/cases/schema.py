@@ -78,6 +78,7 @@ class StatedTensor(TypeSpec):
 
     values: Any = Field(None, description="Nested lists; with `shape`, a flat list or one value")
     file: str | None = Field(None, description="A .npy file, relative to the manifest")
+    scales: Any = Field(None, description="For a block-scaled type, the scale of each block")
 
 
 class TensorSpec(StatedTensor):

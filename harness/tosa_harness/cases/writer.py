@@ -17,6 +17,7 @@ from tosa_harness.cases.document import Hex, scalar
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node, operators_of
+from tosa_harness.tosa.microscaling import SCALE_TYPE, decode, split
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import gives_unsigned
 from tosa_harness.tosa.versions import DEFAULT_VERSION
@@ -181,6 +182,11 @@ def _expected(trial: Trial, name: str) -> _OneLine:
 
 
 def _tensor(tensor_type: TensorType, values: Tensor) -> _OneLine:
+    if (dtype := tensor_type.dtype).is_block_scaled:
+        unscaled, scales = split(dtype, values)
+        written = _tensor(TensorType(dtype.value_type, values.shape), unscaled)
+        written.update(dtype=dtype, scales=_numbers(TensorType(SCALE_TYPE, scales.shape), scales))
+        return written
     # A tensor whose elements all have the same bits is written as one value and a shape.
     if tensor_type.size > 1 and values.tobytes() == values.flat[0].tobytes() * tensor_type.size:
         return _OneLine(
@@ -193,6 +199,8 @@ def _tensor(tensor_type: TensorType, values: Tensor) -> _OneLine:
 
 def _numbers(tensor_type: TensorType, values: Any) -> Any:
     """Return nested lists of Python numbers that read back as the same bits."""
+    if tensor_type.dtype.is_coded:
+        return decode(tensor_type.dtype, values).tolist()
     if not tensor_type.dtype.is_float:
         return values.tolist()
     # By way of text, for the fewest digits that give the same value.

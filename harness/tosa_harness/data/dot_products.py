@@ -7,11 +7,14 @@ named `bias` is added to each sum.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
+from tosa_harness.data.codes import as_blocks
 from tosa_harness.data.test_sets import BIAS_PARAMETER, TEST_SETS, Place, test_set_values
 from tosa_harness.tosa.data_constraints.operand import GeneratedOperand
+from tosa_harness.tosa.microscaling import split
 from tosa_harness.tosa.precision import Terms
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import Shape, Tensor
@@ -31,9 +34,23 @@ _USUAL_INTEGER_BIAS = (-(1 << 14), 1 << 14)
 def draw_dot_product(call: Call, terms: Terms) -> None:
     """Draw the factors and the bias of a call whose operands are `GeneratedOperand`s."""
     operands: dict[str, GeneratedOperand] = call.op.by_operand(call.operands)
-    factors, bias = list(operands.values())[: len(terms.kernels)], operands.get("bias")
+    given: list[Any] = list(operands.values())
+    factors, bias = [given[position] for position in terms.positions], operands.get("bias")
+    if not terms.has_scales:
+        return _draw_terms(call, terms, factors, bias)
+    # Values and scales are drawn as one block-scaled tensor, and then parted.
+    pairs = [(given[position], given[position + 1]) for position in terms.positions]
+    blocks = [as_blocks(*pair) for pair in pairs]
+    _draw_terms(call, terms, list(blocks), bias)
+    for joined, (values, scales) in zip(blocks, pairs, strict=True):
+        values.array, scales.array = split(joined.dtype, joined.draw())
+
+
+def _draw_terms(
+    call: Call, terms: Terms, factors: list[GeneratedOperand], bias: GeneratedOperand | None
+) -> None:
     given_zero_points = [
-        int(operands[one.name].values[0]) for one in call.op.operands if one.is_zero_point
+        int(call.arguments[one.name].values[0]) for one in call.op.operands if one.is_zero_point
     ]
     # One zero point for each factor. An operator may have none, or a further one for its output.
     zero_points = [*given_zero_points, *[0] * len(factors)][: len(factors)]
@@ -110,7 +127,7 @@ def _fill_test_sets(
     def fill(operand: GeneratedOperand, parameter: int, first: int, kernel: Shape) -> None:
         if operand.kind in TEST_SETS and not operand.is_drawn:
             place = Place(parameter, first, _term_numbers(operand.shape, kernel))
-            types = [factor.dtype for factor in factors], call.types.output
+            types = [factor.dtype.access_type for factor in factors], call.types.output
             operand.overwrite(test_set_values(TEST_SETS[operand.kind], terms.length, place, *types))
 
     for index, (factor, kernel) in enumerate(zip(factors, terms.kernels, strict=True)):

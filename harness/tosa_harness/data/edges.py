@@ -64,9 +64,12 @@ def _float_bits(dtype: DType) -> Iterator[int]:
         bits(2.0),  # folded into additions and squares
         largest - 1,  # tells saturation from a right result
         largest,  # often stands in for infinity
-        largest + 1,  # infinity; in fp8e4m3, which has none, NaN
     ]
+    if dtype.has_nan:
+        magnitudes.append(largest + 1)  # infinity; in fp8e4m3, which has none, NaN
     yield from (magnitude | negative for magnitude in magnitudes for negative in (0, sign))
+    if not dtype.has_nan:
+        return
     yield bits(np.nan)  # the usual NaN
     yield 2 * sign - 1  # a negative NaN, which rounding up carries into zero
     # fp8e4m3 has no further NaN: its next bit pattern is already the sign bit.

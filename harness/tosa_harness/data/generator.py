@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tosa_harness.data.codes import pending_for
 from tosa_harness.data.dot_products import draw_dot_product
 from tosa_harness.data.pending import PendingOperand
 from tosa_harness.data.recipe import Combinations, Recipe
@@ -183,11 +184,12 @@ class _Attempt:
         dtype, shape = tensor_type.dtype, tensor_type.shape
         if name in self.values or name not in self.recipes:
             array = self.values[name] if name in self.values else tensor_type.placeholder()
-            return PendingOperand(dtype, shape, self.rng, array=array)
+            return pending_for(dtype)(dtype, shape, self.rng, array=array)
         recipe = self.recipes[name]
-        pending = PendingOperand(dtype, shape, self.rng, recipe, is_unsigned=recipe.unsigned)
+        pending = pending_for(dtype)(dtype, shape, self.rng, recipe, is_unsigned=recipe.unsigned)
         if self.ranges and not recipe.range and dtype != "bool":
-            pending.milder_range = self.ranges.floats if dtype.is_float else self.ranges.integers
+            is_real = dtype.is_float or dtype.is_coded
+            pending.milder_range = self.ranges.floats if is_real else self.ranges.integers
         return pending
 
 

@@ -62,7 +62,8 @@ class PendingOperand(GeneratedOperand):
     def value_range(self) -> Span:
         """The range that the recipe states, or else that of the element type."""
         dtype = self.dtype
-        whole = dtype.limits(self.is_unsigned)
+        # Values are drawn in int64, whose signed range has every pattern of 64 bits already.
+        whole = dtype.limits(self.is_unsigned and dtype.kind == "integer" and dtype.bits < 64)
         stated = self.recipe.range if self.recipe else None
         return self._inside(whole, stated) if stated else whole
 
@@ -103,7 +104,7 @@ class PendingOperand(GeneratedOperand):
             within,
             (low, high) if dtype.is_float else (low.astype(np.int64), high.astype(np.int64)),
             infinities and allows_specials and dtype.has_infinity,
-            nans and allows_specials,
+            nans and allows_specials and dtype.has_nan,
             self.window,
             self.combinations,
             self.rng,

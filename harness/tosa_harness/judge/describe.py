@@ -13,6 +13,14 @@ from tosa_harness.judge.verdict import Difference, shares_of_allowed
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import find_record, record_for
+from tosa_harness.tosa.microscaling import (
+    NAN_SCALE,
+    SCALE_BIAS,
+    SCALE_TYPE,
+    decode,
+    scales_of,
+    values_of,
+)
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 from tosa_harness.tosa.validate import call_of
@@ -27,12 +35,26 @@ def value_text(value: Tensor, dtype: DType, bits: bool = True) -> str:
     """Write one element, with its bit pattern wherever the number alone could mislead."""
     if dtype == "bool":
         return {0: "false", 1: "true"}.get(int(unsigned(value)), f"byte {unsigned(value):#04x}")
+    if dtype.is_coded:
+        return _code_text(value, dtype, bits)
     text = str(value[()]) if dtype.is_float else str(int(value))
     if not bits or (not dtype.is_float and 0 <= value < 16):
         return text
     pattern = int(unsigned(value))
     pattern &= (1 << dtype.bits) - 1 if dtype.is_float or dtype.min <= value <= dtype.max else -1
-    return f"{text} ({pattern:#0{2 + dtype.bits // 4}x})"
+    return f"{text} ({pattern:#0{2 + -(-dtype.bits // 4)}x})"
+
+
+def _code_text(code: Tensor, dtype: DType, bits: bool) -> str:
+    """Write the number that a code stands for. A block-scaled one reads as `1.5*2^-3`."""
+    if dtype.is_block_scaled:
+        value = value_text(values_of(dtype, code), dtype.value_type, bits=False)
+        text = f"{value}*{_code_text(scales_of(code), SCALE_TYPE, bits=False)}"
+    elif dtype == SCALE_TYPE and code != NAN_SCALE:
+        text = f"2^{int(code) - SCALE_BIAS}"
+    else:
+        text = str(float(decode(dtype, code)))
+    return f"{text} ({int(unsigned(code)):#0{2 + dtype.bits // 4}x})" if bits else text
 
 
 def op_with_types(graph: Graph, node: Node) -> str:
@@ -241,6 +263,8 @@ def worst_error(difference: Difference) -> str:
     with np.errstate(all="ignore"):
         expected = bound.numbers(np.broadcast_to(bound.expected, picked.shape)[picked])
         actual = bound.numbers(difference.actual[picked])
+        if dtype.is_coded:
+            expected, actual = (decode(dtype, round_to(dtype, one)) for one in (expected, actual))
         errors = np.abs(actual - expected)
         steps = np.fmax.reduce(errors / ulp(dtype, expected)) if dtype.is_float else np.nan
     if not (errors > 0).any():

@@ -59,7 +59,7 @@ def footprints(call: Call, index: Shape) -> list[Footprint]:
         return [Footprint(ranges)]
     if "stride" in call.attrs:
         return _windows(call, shapes, terms, index)
-    if terms is None:
+    if terms is None or terms.has_scales:
         return []
     return [
         Footprint(

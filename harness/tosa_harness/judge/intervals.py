@@ -35,6 +35,7 @@ from tosa_harness.tosa.bounds import Bound, Tolerance
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import Walker
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.microscaling import decode
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.record import Call, Operator
 from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
@@ -118,7 +119,10 @@ def propagate_node(
     """Return the intervals of one node's results. Call it with numpy's warnings switched off."""
     call = call_of(graph, node, [operand.value for operand in operands])
     central = Evaluation(call)
-    if any(operand.ends for operand in operands):
+    pairs = zip(operands, call.operand_types, strict=True)
+    if any(operand.ends and declared.dtype.is_coded for operand, declared in pairs):
+        ends = None  # codes are not in the order of their numbers
+    elif any(operand.ends for operand in operands):
         try:
             ends = _from_uncertain(central, operands, tolerance)
         except Unpredictable:
@@ -242,8 +246,10 @@ def _keeps_order(call: Call, operands: list[Interval]) -> bool:
     if call.op.precision.propagation != "narrowing":
         return True
     source, target = call.operand_types[0].dtype, call.types.output
-    if call.op.unsigned_if:  # it saturates, but unsigned values are stored as signed bits
-        return not any(call.attrs[name] for name in call.op.unsigned_if.values())
+    if any(call.attrs[name] for name in call.op.unsigned_if.values()):
+        return False  # unsigned values are stored as signed bits
+    if not call.op.is_discontinuous:  # it saturates
+        return True
     # A cast keeps order unless it tests for zero, or wraps an integer into fewer bits.
     return target != "bool" and (source.is_float or target.is_float or target.bits >= source.bits)
 
@@ -318,9 +324,14 @@ def _by_movement(
     call, magnitude = central.call, central.call.op.precision.magnitude
     if magnitude and not call.types.output.is_float:
         return None
-    sizes = [np.abs(operand.value.astype(np.float64)) for operand in operands]
+    pairs = list(zip(operands, call.operand_types, strict=True))
+    sizes = [np.abs(decode(declared.dtype, operand.value)) for operand, declared in pairs]
     radii = [_radius(operand) for operand in operands]
-    largest = call.on([size + radius for size, radius in zip(sizes, radii, strict=True)])
+    grown = [size + radius for size, radius in zip(sizes, radii, strict=True)]
+    for index, (operand, declared) in enumerate(pairs):
+        if declared.dtype == "shape":
+            sizes[index] = grown[index] = operand.value
+    largest = call.on(grown)
     moves = [radii[0]]
     if magnitude:
         near, far = (magnitude(with_local_bound(one)) for one in (call.on(sizes), largest))

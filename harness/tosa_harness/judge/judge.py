@@ -188,6 +188,10 @@ class Judge:
         found = widened_bounds(self._evaluation, widening(self.graph, node))
         if not self._stated:
             return found
+        if self._evaluation.bounds[0].joint and not any(map(self._stated_bound, node.outputs)):
+            pairs = zip(node.outputs, self._evaluation.results, strict=True)
+            values = [self._stated[n].values if n in self._stated else one for n, one in pairs]
+            return stated.for_joint_rule(list(found), values)
         # `found` has one bound for each result in each alternative: unflushed operands, and perhaps
         # flushed ones. Stated values apply to one result, so regroup by result, and then back.
         by_result = []

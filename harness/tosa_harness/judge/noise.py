@@ -141,7 +141,7 @@ class NoisyOracle:
     def _wide(self, tensor: Tensor) -> Tensor:
         """Convert a float input or constant to fp64, once for all the runs."""
         if id(tensor) not in self._widened:
-            is_float = tensor.dtype.kind not in "bi"
+            is_float = tensor.dtype.kind not in "biu"
             self._widened[id(tensor)] = tensor.astype(np.float64) if is_float else tensor
         return self._widened[id(tensor)]
 
@@ -186,6 +186,11 @@ class _Run:
             results = [
                 self._dot_product(node, *each, tolerance)
                 for each in zip(results, deviations, dtypes, strict=True)
+            ]
+        elif self.style.signs and (joint := evaluation.bounds[0].joint):
+            results = [
+                one.astype(np.float64) if dtype.is_float else one
+                for one, dtype in zip(joint.sample(self.random), dtypes, strict=True)
             ]
         elif self.style.signs:
             results = [

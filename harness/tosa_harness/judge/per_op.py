@@ -108,7 +108,9 @@ class PerOpCheck:
             self.passed[key] = verdict
         # The second chance tests single elements, so it cannot excuse a failed `statistic`, which
         # is a check of bias or variance over the whole tensor.
-        if verdict.difference and not verdict.difference.statistic:
+        # Nor can it excuse a coded result, whose interval would hold every code.
+        has_codes = any(graph.types[name].dtype.is_coded for name in node.outputs)
+        if verdict.difference and not (verdict.difference.statistic or has_codes):
             operands = [self._unrounded.of(name) for name in node.inputs]
             if any(map(self._unrounded.was_rounded, node.inputs)):
                 with np.errstate(all="ignore"):

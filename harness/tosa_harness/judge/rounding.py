@@ -111,7 +111,8 @@ def _terms_of(call: Call, accumulator: DType) -> list[_Terms]:
     length, sum_terms = precision.length(call), precision.magnitude
 
     def sums(change: Callable[[Tensor], Tensor], is_local: bool = True) -> list[Tensor]:
-        changed = call.on([change(operand) for operand in call.operands])
+        pairs = zip(call.operands, call.op.operands, strict=True)
+        changed = call.on([one if operand.is_shape else change(one) for one, operand in pairs])
         return sum_terms(with_local_bound(changed) if is_local else changed)
 
     squares = sums(np.square)

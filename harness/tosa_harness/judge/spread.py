@@ -123,6 +123,8 @@ class _Envelope:
         also = tuple(np.where(gave, value, self.centre) for gave, value in pairs if gave.any())
         least = _LEAST_ULPS * ulp(self.dtype, self.centre) if self.dtype.is_float else 0
         reach = np.clip(self.reach * MARGIN, least, np.finfo(np.float64).max)
+        if self.dtype.is_coded:  # the distance between two codes says nothing of their numbers
+            reach = np.where(reach > 0, np.finfo(np.float64).max, 0)
         return SpreadBound(BY_ROUNDING, self.centre, reach, also=also, plain=tuple(self.plain))
 
 

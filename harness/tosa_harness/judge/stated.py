@@ -9,6 +9,7 @@ The *oracle* is the harness's own numpy version of each operator. A `Bound` allo
 `loose` elements are those whose allowed error is about as large as they are.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,18 @@ def for_one_op(bounds: list[Bound], stated: Tensor, dtype: DType) -> list[Bound]
         hidden = _wrong_but_hidden(bounds[0], stated, dtype)
         bounds = [_requiring(bound, stated, hidden) for bound in bounds]
     return _moved(bounds, stated, dtype)
+
+
+def for_joint_rule(
+    alternatives: list[Sequence[Bound]], stated: list[Tensor]
+) -> list[Sequence[Bound]]:
+    """Keep the bounds of a `JointRule` if it allows the stated results, or else ask for those."""
+    joint = alternatives[0][0].joint
+    assert joint
+    pairs = zip(joint.bounds_given(stated), stated, strict=True)
+    if all(np.array_equal(unsigned(bound.expected), unsigned(one)) for bound, one in pairs):
+        return alternatives
+    return [[Bound("exact", one) for one in stated]]
 
 
 def for_worst_case(bound: Bound, stated: Tensor, dtype: DType) -> Bound:

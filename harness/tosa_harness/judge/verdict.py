@@ -106,6 +106,9 @@ def hold_to_any(
     failures = []
     for bounds in alternatives:
         verdict = Verdict()
+        if bounds and (joint := bounds[0].joint) and all(name in values for name in names):
+            chosen = joint.bounds_given([values[name] for name in names])
+            bounds = [new if old.joint else old for old, new in zip(bounds, chosen, strict=True)]
         for name, bound in zip(names, bounds, strict=True):
             if name in values:
                 verdict.add(hold(graph, name, bound, values, test_set))

@@ -7,11 +7,13 @@ the specification makes over a whole tensor of dot products. A `Tolerance` is a 
 states, either in place of the rule or to widen it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from tosa_harness.tosa.microscaling import scales_of, values_of
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 
 MIN_DOT_PRODUCTS = 1000
@@ -26,6 +28,16 @@ class DotProductLimits(NamedTuple):
 
     error: int
     variance: float
+
+
+class JointRule(Protocol):
+    """A rule under which what one element may be depends on what a backend gave for others."""
+
+    def bounds_given(self, results: Sequence[Tensor]) -> "list[Bound]":
+        """Return a bound for each of a node's results, knowing all that the backend gave."""
+
+    def sample(self, random: np.random.Generator) -> list[Tensor]:
+        """Draw results that err about as far as the rule allows."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,8 @@ class Bound:
     """More tensors, in fp64, whose elements are right too, though they lie outside the range."""
     widened: "tuple[Bound, Tensor] | None" = None
     """Where a tolerance widened this bound: the original, and the error tolerated per element."""
+    joint: JointRule | None = None
+    """The rule that takes this bound's place once all of a node's results are known."""
 
     def limits(self) -> tuple[Tensor, Tensor]:
         """Return the lowest and the highest value that each element may have."""
@@ -118,7 +132,7 @@ class Tolerance:
     """An error that a test or BUILD.yaml allows: absolute, relative and in ULPs. The parts add up.
 
     Only floats have a unit in the last place, so `ulp` allows an integer nothing. No part allows a
-    bool to differ.
+    bool, or the code of a coded type, to differ.
     """
 
     abs: float = 0.0
@@ -130,7 +144,7 @@ class Tolerance:
 
     def around(self, expected: Tensor, dtype: DType) -> Tensor:
         """Return the error allowed at each expected value, which is in fp64."""
-        if dtype == "bool":
+        if dtype == "bool" or dtype.is_coded:
             return np.zeros(expected.shape)
         magnitude = np.where(np.isfinite(expected), np.abs(expected), 0)
         step = ulp(dtype, expected) if dtype.is_float else 0
@@ -200,6 +214,9 @@ def _differs(expected: Tensor, actual: Tensor, dtype: DType) -> Tensor:
     wrong = np.asarray(unsigned(expected) != unsigned(actual))
     if dtype.is_float and wrong.any():
         wrong &= ~(np.isnan(expected) & np.isnan(actual))
+    if dtype.is_block_scaled and wrong.any():
+        differ = _differs(values_of(dtype, expected), values_of(dtype, actual), dtype.value_type)
+        return differ | (scales_of(expected) != scales_of(actual))
     return wrong
 
 

@@ -173,7 +173,10 @@ def tiled_twice(given: Given) -> Example:
 
 
 def rotated_axes(given: Given) -> Example:
-    return Example(attrs={"perms": [*range(1, len(given.shape)), 0]})
+    """TRANSPOSE moves the first axis to the end, but the axis of a tensor's blocks stays last."""
+    axes = list(range(len(given.shape)))
+    end = len(axes) - given.dtype.is_block_scaled
+    return Example(attrs={"perms": [*axes[1:end], *axes[: min(end, 1)], *axes[end:]]})
 
 
 _MANY_ROWS = 64

@@ -25,13 +25,16 @@ def operators_of(version: Version) -> Mapping[str, Operator]:
 
 
 def record_of(op: str, attrs: Mapping[str, Any], version: Version = DEFAULT_VERSION) -> Operator:
-    """Return an operator's record. A CUSTOM operator that we can compute has its own."""
+    """Return an operator's record. Each of its forms, and each known CUSTOM, has its own."""
     record = operators_of(version).get(op)
     if record is None:
         raise Unsupported(f"{op.upper()} is not an operator of TOSA {version}")
     if record.is_custom:
         key = (attrs.get("domain_name", ""), attrs.get("operator_name", ""))
         return CUSTOM_OPERATORS.get(key, record)
+    for form in record.further_forms:
+        if all(attrs.get(name) == value for name, value in form.when.items()):
+            return form
     return record
 
 

@@ -50,6 +50,17 @@ def number_format(dtype: DType) -> NumberFormat:
     return NumberFormat(dtype.min, dtype.max, dtype.normal_min, dtype.fraction_bits)
 
 
+def whole_range(dtype: DType) -> tuple[float, float]:
+    """Return limits that all the finite numbers of a coded type keep to."""
+    largest_scale = 2.0**SCALE_BIAS
+    if dtype == SCALE_TYPE:
+        return dtype.normal_min, largest_scale
+    limits = number_format(dtype)
+    if dtype.is_block_scaled:
+        return limits.min * largest_scale, -limits.min * largest_scale
+    return limits.min, limits.max
+
+
 def has_whole_blocks(shape: Shape) -> bool:
     """Say whether a block-scaled tensor can have this shape."""
     return bool(shape) and shape[-1] % BLOCK_SIZE == 0
@@ -63,6 +74,19 @@ def scale_shape(shape: Shape) -> Shape:
 def per_element(scales: Tensor, shape: Shape) -> Tensor:
     """Repeat what is given for each block of a tensor of this shape, for each of its elements."""
     return np.repeat(scales, BLOCK_SIZE, axis=-1)[..., : shape[-1]] if shape else scales
+
+
+def block_starts(tensor: Tensor) -> Tensor:
+    """Return the first element of each block."""
+    return tensor[..., ::BLOCK_SIZE].copy() if tensor.ndim else tensor
+
+
+def block_maxima(tensor: Tensor) -> Tensor:
+    """Return the largest element of each block, or NaN if it has one."""
+    if not tensor.ndim:
+        return tensor
+    with np.errstate(invalid="ignore"):
+        return np.maximum.reduceat(tensor, np.arange(0, tensor.shape[-1], BLOCK_SIZE), axis=-1)
 
 
 def values_of(dtype: DType, codes: Tensor) -> Tensor:
@@ -81,7 +105,7 @@ def split(dtype: DType, codes: Tensor) -> tuple[Tensor, Tensor]:
     Raises `ValueError` if the elements of some block differ in their scales.
     """
     carried = scales_of(codes)
-    scales = carried[..., ::BLOCK_SIZE].copy() if codes.ndim else carried
+    scales = block_starts(carried)
     if (per_element(scales, codes.shape) != carried).any():
         raise ValueError(f"the elements of one block of a {dtype} tensor have different scales")
     return values_of(dtype, codes), scales
@@ -117,7 +141,7 @@ def encode(dtype: DType, numbers: Tensor) -> Tensor:
 
     A type with neither infinity nor NaN saturates, and takes a NaN as zero.
     """
-    numbers = np.asarray(numbers, np.float64)
+    numbers = decode(DType.F32, numbers)
     if dtype.is_block_scaled:
         scales = block_scales(dtype, numbers)
         return join(scaled_down(dtype, numbers, scales), scales)
@@ -140,11 +164,7 @@ def scaled_down(dtype: DType, numbers: Tensor, scales: Tensor) -> Tensor:
 
 def block_scales(dtype: DType, numbers: Tensor) -> Tensor:
     """Compute `calc_block_scale` for each block: the least scale at which no value overflows."""
-    largest = np.abs(numbers)
-    if numbers.ndim:
-        starts = np.arange(0, numbers.shape[-1], BLOCK_SIZE)
-        with np.errstate(invalid="ignore"):
-            largest = np.maximum.reduceat(largest, starts, axis=-1)
+    largest = block_maxima(np.abs(numbers))
     limits = number_format(dtype)
     limit_fraction, limit_exponent = np.frexp(limits.max + limits.step(limits.max) / 2)
     fraction, exponent = np.frexp(largest)

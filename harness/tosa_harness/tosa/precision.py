@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 
+from tosa_harness.tosa.block_precision import moved_blocks
 from tosa_harness.tosa.bounds import Bound, DotProductLimits, ulp
 from tosa_harness.tosa.record import Call, Precision
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
@@ -177,7 +178,13 @@ class RelativeToLargest(FloatRule):
     """Says whether a call must be exact instead."""
 
     def is_exact(self, call: Call) -> bool:
-        return super().is_exact(call) or self.unless(call)
+        is_exact = super().is_exact(call) or self.unless(call)
+        return is_exact and not call.types.output.is_block_scaled
+
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        if call.types.output.is_block_scaled:
+            return moved_blocks(call.types.output, *results)
+        return super().bounds(call, results)
 
     def largest_input(self, call: Call) -> Any:
         return np.abs(call.operands[0].astype(np.float64, copy=False)).max()
@@ -243,6 +250,14 @@ class Terms:
     """
     has_weights: bool
     """Whether a term is the first operand times the second, not an element times a constant."""
+    has_scales: bool = False
+    """Whether each operand that holds terms is followed by one with the scales of its blocks."""
+
+    @property
+    def positions(self) -> range:
+        """The positions of the operands that hold terms."""
+        step = 1 + self.has_scales
+        return range(0, step * len(self.kernels), step)
 
 
 @dataclass(frozen=True)

@@ -187,6 +187,9 @@ class Operator:
     """The version of the specification that this record is for."""
     since: Version = DEFAULT_VERSION
     """The first version that has the operator."""
+    when: Mapping[str, Any] = field(default_factory=dict)
+    """For a further *form* of an operator, with other operands: the attributes that choose it."""
+    further_forms: list[Operator] = field(default_factory=list)
     operands: tuple[Operand, ...]
     attributes: Mapping[str, Attribute]
     later_defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -256,6 +259,11 @@ class Operator:
     def qualified_name(self) -> str:
         """The name, with its domain in front for a CUSTOM operator: `spirv.FAdd`."""
         return f"{self.domain}.{self.name}" if self.domain else self.name
+
+    @property
+    def forms(self) -> list[Operator]:
+        """This record, and those of the operator's further forms."""
+        return [self, *self.further_forms]
 
     @property
     def family(self) -> str:
@@ -379,7 +387,10 @@ def operator(
             if record.domain:  # its own domain defines it, whatever the version of TOSA
                 CUSTOM_OPERATORS[record.domain, record.name] = record
                 break
-            OPERATORS_BY_VERSION[version][record.name] = record
+            if record.when:
+                OPERATORS_BY_VERSION[version][record.name].further_forms.append(record)
+            else:
+                OPERATORS_BY_VERSION[version][record.name] = record
         return semantics
 
     return register

@@ -14,6 +14,7 @@ import math
 
 import numpy as np
 
+from tosa_harness.tosa.data_constraints.blocks import blocks_of_many_sizes
 from tosa_harness.tosa.data_constraints.operand import GeneratedOperand
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType
@@ -203,7 +204,11 @@ def around_the_target_range(call: Call) -> None:
     Some then saturate or overflow. No NaN is cast to an integer.
     """
     source, target = call.input.dtype, call.types.output
-    if source.is_float == target.is_float:
+    if target.is_block_scaled:
+        blocks_of_many_sizes(call)
+    if source.is_float == target.is_float or source.is_coded or target.is_coded:
+        return
+    if target == "bool":  # any value will do, and zeros are among the kinds
         return
     reach = 1.1 * min(source.max, target.max)
     call.input.draw(usual=(-reach, reach), nans=target.is_float)

@@ -6,20 +6,22 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from tosa_harness.tosa import examples
-from tosa_harness.tosa.arguments import ConstScalar, ConstVector
+from tosa_harness.tosa.arguments import ADDED_IN_DRAFT, ConstScalar, ConstVector
+from tosa_harness.tosa.block_precision import from_blocks, to_blocks
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.data_constraints.elementwise import around_the_target_range
 from tosa_harness.tosa.data_constraints.rescale import results_in_output_range
-from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, modes
+from tosa_harness.tosa.microscaling import decode, encode, scales_of
+from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, Mode, any_of, modes
 from tosa_harness.tosa.precision import FloatRule
 from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require, require_within
-from tosa_harness.tosa.shapes import unchanged
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
+from tosa_harness.tosa.versions import revised
 
 _CASTS = {
     "bool": INTEGERS,
@@ -44,6 +46,17 @@ class ConversionRounding(FloatRule):
     def may_truncate(self, call: Call) -> bool:
         """Say whether rounding towards zero is allowed, which it is from one float to another."""
         return call.operand_types[0].dtype.is_float
+
+    def bounds(self, call: Call, results: list[Tensor]) -> list[Bound]:
+        """Block-scaled operands and results have rules of their own."""
+        if call.types.output.is_block_scaled:
+            return to_blocks(call.types.output, call.input).bounds(results)
+        if call.operand_types[0].dtype.is_block_scaled:
+            return [from_blocks(call.types.output, results[0], scales_of(call.input))]
+        return super().bounds(call, results)
+
+    def is_exact(self, call: Call) -> bool:
+        return super().is_exact(call) and not call.types.output.is_block_scaled
 
     def bound(self, call: Call, result: Tensor) -> Bound:
         """Give the values that a float result may have, around the unrounded `result`."""
@@ -75,19 +88,37 @@ class ConversionRounding(FloatRule):
         )
 
 
+def _cast_shape(call: Call) -> Shape:
+    source = call.operand_types[0].dtype
+    error_if(call.input_unsigned and source.kind != "integer", f"{source} cannot be unsigned")
+    return call.input.shape
+
+
 @elementwise(
     modes=modes(
         "in -> out",
         *(f"{a},{b}" for a, targets in _CASTS.items() for b in targets),
         *(f"{row}@none" for row in _PLAIN_CASTS),
+    ).in_draft(
+        *("bool|i32,i64", "i64,bool|i32", "bool,f32", "f32,bool"),
+        f"{any_of(*FP8, *FLOATS)},{any_of(*BLOCK_SCALED)}",
+        f"{any_of(*BLOCK_SCALED)},{any_of(*FP8, *FLOATS)}",
     ),
-    shape=unchanged,
+    shape=_cast_shape,
+    unsigned_if=revised({}, in_draft={"input": "input_unsigned"}),
     precision=Precision(ConversionRounding(), propagation="narrowing"),
     is_discontinuous=True,
     data_constraints=around_the_target_range,
 )
-def cast(input: Tensor, *, types: Mode) -> Tensor:
-    dtype = types.output
+def cast(
+    input: Tensor, *, input_unsigned: Annotated[bool, ADDED_IN_DRAFT] = False, types: Mode
+) -> Tensor:
+    source, dtype = types.inputs[0], types.output
+    if source and source.is_block_scaled:
+        return decode(source, input)
+    if dtype.is_block_scaled:
+        return encode(dtype, input)
+    input = _as_read(input, input_unsigned)
     if dtype.is_float:
         return input.astype(np.float64, copy=False)
     if input.dtype.kind == "f" and dtype != "bool":
@@ -132,7 +163,7 @@ def apply_scale(
 
 
 def _as_read(tensor: Tensor, is_unsigned: bool) -> Tensor:
-    """Return a tensor's bits as the signed or the unsigned integers that RESCALE takes them for."""
+    """Return a tensor's bits as the signed or the unsigned integers that an operator reads."""
     return unsigned(tensor) if is_unsigned else tensor
 
 

@@ -17,7 +17,7 @@ from tosa_harness.tosa import examples
 from tosa_harness.tosa.accumulator import exact_type, largest_magnitude
 from tosa_harness.tosa.arguments import ConstShape, Rank4
 from tosa_harness.tosa.data_constraints.tensor_ops import no_huge_inputs
-from tosa_harness.tosa.modes import Mode, modes
+from tosa_harness.tosa.modes import BLOCK_SCALED, Mode, modes
 from tosa_harness.tosa.precision import relative_to_largest
 from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, exact_quotient
@@ -112,7 +112,7 @@ def _level_checks(call: Call) -> LevelValues:
     modes=modes(
         "in, shape, shape, shape -> out",
         *("i8,i32", "i8,i8", "i16,i48", "i16,i16@EXT-INT16", "f16,f16", "bf16,bf16", "f32,f32"),
-    ).in_draft("fp8e4m3,fp8e4m3", "fp8e5m2,fp8e5m2"),
+    ).in_draft("fp8e4m3,fp8e4m3", "fp8e5m2,fp8e5m2", *(f"{one},{one}" for one in BLOCK_SCALED)),
     shape=_resized_shape,
     precision=relative_to_largest(share=0.006, ulps=20.0, unless=_only_picks),
     admits=_widens_if_bilinear,

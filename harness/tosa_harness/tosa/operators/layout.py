@@ -24,6 +24,7 @@ from tosa_harness.tosa.data_constraints.tensor_ops import (
     valid_indices,
     valid_runs,
 )
+from tosa_harness.tosa.microscaling import BLOCK_SIZE
 from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, any_of, modes, same_type
 from tosa_harness.tosa.precision import exact
 from tosa_harness.tosa.record import Call, error_if, operator, require, require_within
@@ -34,12 +35,14 @@ from tosa_harness.tosa.versions import DRAFT
 _NUMBERS = (*INTEGERS, *FP8, *FLOATS, "i48@none")
 _INDEXED = (*_NUMBERS, "bool@arm")
 _MOVED = same_type("bool@both", *_NUMBERS).in_draft("i64")
+_MOVED_IN_BLOCKS = _MOVED.in_draft(*BLOCK_SCALED)
 _INDEXED_IN_DRAFT = (
     f"{any_of(*INTEGERS)},i32@PRO-FP",
     "bool,i32@both",
     f"{any_of('bool', *INTEGERS)},i64@both+EXT-INT64",
     f"{any_of('i64', *FP8, 'bf16')},i64",
     "f16|f32,i64@PRO-FP+EXT-INT64",
+    f"{any_of(*BLOCK_SCALED)},i32|i64",
 )
 _CACHE_LINE = 64
 
@@ -68,7 +71,7 @@ def _concat_shape(call: Call) -> Shape:
 
 @operator(
     modes=same_type("bool@both", "i8", "i16@EXT-INT16", "i32", *FP8, *FLOATS, "i48@none").in_draft(
-        "i64"
+        "i64", *BLOCK_SCALED
     ),
     shape=_concat_shape,
     precision=exact,
@@ -124,7 +127,7 @@ def _size_that_remains(input1: TensorType, shape: Tensor) -> Tensor:
 
 
 @operator(
-    modes=_MOVED,
+    modes=_MOVED_IN_BLOCKS,
     shape=_reshape_shape,
     precision=exact,
     only_moves=True,
@@ -141,7 +144,7 @@ def _reverse_shape(call: Call) -> Shape:
     return call.input1.shape
 
 
-@operator(modes=_MOVED, shape=_reverse_shape, precision=exact, only_moves=True)
+@operator(modes=_MOVED_IN_BLOCKS, shape=_reverse_shape, precision=exact, only_moves=True)
 def reverse(input1: Ranked, *, axis: int) -> Tensor:
     return np.flip(input1, axis)
 
@@ -151,6 +154,8 @@ def _slice_shape(call: Call) -> Shape:
     along = zip(start, size, call.input1.shape, strict=True)
     outside = any(first + count > whole for first, count, whole in along)
     error_if(outside, f"{start} + {size} leaves the input")
+    splits_a_block = call.types.output.is_block_scaled and start[-1] % BLOCK_SIZE
+    error_if(splits_a_block, f"the start {start} lies inside a block")
     return tuple(size)
 
 
@@ -162,7 +167,7 @@ def _sizes_to_the_end(input1: TensorType, start: Tensor, size: Tensor) -> Tensor
 
 
 @operator(
-    modes=_MOVED,
+    modes=_MOVED_IN_BLOCKS,
     shape=_slice_shape,
     precision=exact,
     only_moves=True,
@@ -179,7 +184,7 @@ def _tile_shape(call: Call) -> Shape:
 
 
 @operator(
-    modes=_MOVED,
+    modes=_MOVED_IN_BLOCKS,
     shape=_tile_shape,
     precision=exact,
     only_moves=True,
@@ -194,11 +199,13 @@ def _transpose_shape(call: Call) -> Shape:
         sorted(call.perms) != list(range(call.input1.ndim)),
         f"perms {list(call.perms)} is no permutation of {call.input1.ndim} dimensions",
     )
+    moves_blocks = call.types.output.is_block_scaled and call.perms[-1] != call.input1.ndim - 1
+    error_if(moves_blocks, f"perms {list(call.perms)} moves the axis that holds the blocks")
     return tuple(call.input1.shape[axis] for axis in call.perms)
 
 
 @operator(
-    modes=_MOVED,
+    modes=_MOVED_IN_BLOCKS,
     shape=_transpose_shape,
     precision=exact,
     only_moves=True,
@@ -241,7 +248,7 @@ def gather(values: Rank3, indices: Rank2) -> Tensor:
     return values[_rows(values, indices)]
 
 
-def _row_gather_shape(call: Call) -> Shape:
+def row_gather_shape(call: Call) -> Shape:
     check_at_least("row_count", row_count := call.row_count.tolist(), 1)
     batches, indices, channels = _indexed_shape(call)
     return (batches, indices * row_count[0], channels)
@@ -256,7 +263,7 @@ def _row_gather_shape(call: Call) -> Shape:
         "f16|f32,i32|i64@PRO-FP+DEDUCE-EXT",
         f"{any_of(*FP8, 'bf16', *BLOCK_SCALED)},i32|i64",
     ),
-    shape=_row_gather_shape,
+    shape=row_gather_shape,
     precision=exact.propagating("indexed"),
     only_moves=True,
     data_constraints=valid_runs,

@@ -18,7 +18,7 @@ from tosa_harness.tosa import examples
 from tosa_harness.tosa.arguments import Condition, TensorList
 from tosa_harness.tosa.data_constraints.tensor_ops import few_iterations
 from tosa_harness.tosa.graph import Graph
-from tosa_harness.tosa.modes import FLOATS, FP8, modes, same_type
+from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, MICROSCALING, modes, same_type
 from tosa_harness.tosa.precision import exact
 from tosa_harness.tosa.record import Call, error_if, operator
 from tosa_harness.tosa.shapes import unchanged
@@ -26,14 +26,19 @@ from tosa_harness.tosa.types import SPEC_TYPES, Tensor, TensorType
 
 _ANY_TENSOR = same_type(
     "bool@both", "i4", "i8@both", "i16@both", "i32@both", "i48", *FP8, *FLOATS
-).in_draft("i64")
+).in_draft("i64", *BLOCK_SCALED)
 _VARIABLE_ROWS = (
     *("i8@PRO-INT+EXT-VARIABLE", "f16@PRO-FP+EXT-VARIABLE", "f32@PRO-FP+EXT-VARIABLE"),
     "bool@none",
 )
 
 
-@operator(modes=_ANY_TENSOR, shape=lambda call: call.values.shape, precision=exact, role="constant")
+@operator(
+    modes=_ANY_TENSOR.in_draft(*MICROSCALING),
+    shape=lambda call: call.values.shape,
+    precision=exact,
+    role="constant",
+)
 def const(*, values: Tensor) -> Tensor:
     return values
 
