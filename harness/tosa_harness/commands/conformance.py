@@ -15,6 +15,7 @@ from tosa_harness.engine.catalog import Catalog
 from tosa_harness.report import markdown, outputs
 from tosa_harness.report.conformance import as_text, statements_of
 from tosa_harness.report.html import write_report
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 _LAYOUTS = {"text": as_text, "markdown": markdown.conformance}
 
@@ -41,7 +42,7 @@ def main(arguments: argparse.Namespace) -> int:
     results = result_source.with_claims(
         result_source.results(arguments, note_gap=gaps.append), arguments
     )
-    statements = statements_of(results, gaps)
+    statements = statements_of(results, gaps, arguments.tosa_spec)
     if arguments.summary:
         outputs.write_output(arguments.summary, markdown.conformance(statements))
     if arguments.report:
@@ -56,5 +57,8 @@ def _with_tests_of_arm(arguments: argparse.Namespace) -> list[str]:
         raise BadInput("Arm's tests are for a run, and result files were given: choose one")
     own = arguments.paths or map(str, Catalog(options.selection_of(arguments)).suites)
     folders = [arm_suite.official_suite()] if arguments.arm_suite else []
-    folders += [] if arguments.arm_sample is None else [arm_suite.sample(arguments.arm_sample)]
+    if arguments.arm_sample is not None:
+        folders.append(
+            arm_suite.sample(arguments.arm_sample, arguments.tosa_spec or DEFAULT_VERSION)
+        )
     return [*own, *map(str, folders)]

@@ -14,5 +14,6 @@ declare = result_source.declare
 
 
 def main(arguments: argparse.Namespace) -> int:
-    print(coverage(result_source.with_claims(result_source.results(arguments), arguments)))
+    results = result_source.with_claims(result_source.results(arguments), arguments)
+    print(coverage(results, arguments.tosa_spec))
     return 0

@@ -13,11 +13,12 @@ from tosa_harness.engine.execution import case_runner
 from tosa_harness.engine.text import printable
 from tosa_harness.hunt.reducer import Reduction, extent
 from tosa_harness.hunt.search import Finding, Search
-from tosa_harness.hunt.space import FUZZED, STRUCTURAL, Space
+from tosa_harness.hunt.space import STRUCTURAL, Space, fuzzed_ops
 from tosa_harness.options import add_selection, add_workers, at_least, run_options_of, selection_of
 from tosa_harness.report.outputs import check_folder
 from tosa_harness.targets.interface import with_constants
 from tosa_harness.tosa.types import DType
+from tosa_harness.tosa.versions import DRAFT, VERSIONS, Version
 from tosa_harness.wording import unknown
 
 
@@ -40,10 +41,20 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _space(arguments: argparse.Namespace) -> Space:
+def _version(catalog: Catalog) -> Version:
+    """Return the version that was asked for, or else the oldest that all the targets take."""
+    common = (v for v in VERSIONS if all(v in target.spec.spec for target in catalog.targets))
+    if version := catalog.selection.spec or next(common, None):
+        return version
+    raise BadInput("these targets take no version of TOSA in common: name one with --spec")
+
+
+def _space(arguments: argparse.Namespace, version: Version) -> Space:
     """Return the graphs that the arguments allow."""
-    every_op = (*FUZZED, *STRUCTURAL)
+    every_op = (*fuzzed_ops(version), *STRUCTURAL)
     ops, dtypes = tuple(arguments.op or every_op), tuple(arguments.dtype or DType)
+    for op in set(ops).intersection(fuzzed_ops(DRAFT)).difference(every_op):
+        raise BadInput(f"{op} belongs to the TOSA {DRAFT} draft: add --spec={DRAFT}")
     for what, names, known in (
         ("operator to fuzz:", ops, every_op),
         ("element type", dtypes, tuple(DType)),
@@ -52,7 +63,9 @@ def _space(arguments: argparse.Namespace) -> Space:
             raise BadInput(unknown(what, name, known))
     if set(ops) <= set(STRUCTURAL):
         raise BadInput("control flow and variables need an operator that computes: add an --op")
-    if not (space := Space.of(ops, dtypes)).computing_ops:
+    if not Space.of(ops, version=version).computing_ops:
+        raise BadInput("shape operators need an operator that takes a shape: add --op=reshape")
+    if not (space := Space.of(ops, dtypes, version)).computing_ops:
         raise BadInput("none of these operators has a type mode in these element types")
     return space
 
@@ -71,7 +84,8 @@ def _report(finding: Finding, reduction: Reduction, folder: Path) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     catalog = Catalog(selection_of(arguments))
-    search = Search(catalog.targets, _space(arguments), arguments.max_ops, catalog.seed)
+    space = _space(arguments, _version(catalog))
+    search = Search(catalog.targets, space, arguments.max_ops, catalog.seed)
     check_folder(arguments.output)
     specs = {target.name: target.spec for target in catalog.targets}
     with case_runner(catalog, run_options_of(arguments)) as run_cases:

@@ -10,6 +10,7 @@ whose name has `_scale` after the first one's stem.
 
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 
 from tosa_harness.formats import npy
@@ -28,7 +29,7 @@ from tosa_harness.tosa.types import DType, Tensor, TensorType
 
 PART_SUFFIXES = ("", "_scale")
 """What the names of a tensor's parts end in: its values, and its scales if it has any."""
-_SAVED_AS = {DType.MXINT8: "u1", DType.FP8UE8M0: "V1"}
+_SAVED_AS = {DType.MXINT8: np.uint8, DType.FP8UE8M0: ml_dtypes.float8_e8m0fnu}
 """The numpy types in which the tools want the codes of these element types."""
 
 

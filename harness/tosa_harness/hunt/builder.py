@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.data import Recipe, generate
-from tosa_harness.hunt.proposals import ProposedOperand, Proposer
+from tosa_harness.hunt.proposals import ProposedOperand, Proposer, example_attributes, following
 from tosa_harness.hunt.space import Space
 from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
@@ -90,7 +90,12 @@ class GraphBuilder:
 
     def graph(self, outputs: Iterable[str]) -> Graph:
         return Graph(
-            tuple(self.nodes), self.types, tuple(self.inputs), tuple(outputs), self.constants
+            tuple(self.nodes),
+            self.types,
+            tuple(self.inputs),
+            tuple(outputs),
+            self.constants,
+            version=self.space.version,
         )
 
     def region(self, arguments: Sequence[str]) -> "GraphBuilder":
@@ -154,9 +159,11 @@ class GraphBuilder:
         outputs = [dtype for dtype in mode.outputs if dtype]
         for _ in range(_PROPOSALS_BESIDE_THE_FIRST if any(sources) else _PROPOSALS):
             slots = proposer.operands(record, mode, sources)
+            example = proposer.example(record, mode, slots)
+            slots = following(example, slots) if example else slots
             types = [slot.type for slot in slots]
             attrs = {n: proposer.attribute(a, mode, types[0]) for n, a in record.attributes.items()}
-            attrs.update(given)
+            attrs.update({**(example_attributes(example) if example else {}), **given})
             try:
                 operands = [s.type.placeholder() if s.values is None else s.values for s in slots]
                 results = result_types(make_call(record, types, operands, attrs, outputs=outputs))
@@ -190,7 +197,7 @@ class GraphBuilder:
             name: Recipe(
                 splats.get(name, kind),
                 (0, 1)
-                if only_0_or_1 and name != names[0] and not slot.type.dtype.is_float
+                if only_0_or_1 and name != names[0] and slot.type.dtype.kind in ("bool", "integer")
                 else None,
                 record.is_unsigned(slot.operand.name, node.attrs),
             )
@@ -198,9 +205,11 @@ class GraphBuilder:
             if name not in values
         }
 
-        shapes = {name: values[name] for name, slot in by_name.items() if slot.operand.is_shape}
+        shapes = {
+            name: values[name] for name, slot in by_name.items() if slot.operand.stays_constant
+        }
         inputs = tuple(name for name in by_name if name not in shapes)
-        alone = Graph((node,), types, inputs, outputs, shapes)
+        alone = Graph((node,), types, inputs, outputs, shapes, version=record.version)
         try:
             data_rng = np.random.default_rng(self.rng.getrandbits(64))
             values |= generate(alone, recipes, values, data_rng)

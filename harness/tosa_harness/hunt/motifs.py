@@ -5,6 +5,7 @@ so on. It may add fewer than it meant to, where no operator fits. `Grower.grow` 
 the table `_MOTIFS`, and `Steering` weighs each choice of an operator.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,9 +16,9 @@ from tosa_harness.hunt.steering import Steering, fed_by, in_mode
 from tosa_harness.tosa.graph import Node
 from tosa_harness.tosa.lookup import operator_with_role
 from tosa_harness.tosa.modes import Mode
-from tosa_harness.tosa.operators import OPERATORS
 from tosa_harness.tosa.record import Operator, Role
 from tosa_harness.tosa.validate import call_of
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 OperatorFilter = Callable[[Operator], bool]
 
@@ -25,6 +26,8 @@ _TRIES_FOR_A_NODE = 4
 _DEEPEST_NESTING = 2
 _WEIGHT_OF_MOVES = 3
 """How much operators that only move elements are preferred, as most rewrites are about them."""
+_MODES_AT_FULL_WEIGHT = 8
+"""The draft's convolutions have hundreds of modes, which would crowd out all other operators."""
 
 
 class _Choice(NamedTuple):
@@ -89,7 +92,7 @@ class Grower:
         """Yield each way to put the tensors in neighbouring operands of an operator."""
         space = self.builder.space
         types = [self.builder.types[name] for name in names]
-        for record in filter(wanted, map(OPERATORS.__getitem__, space.computing_ops)):
+        for record in filter(wanted, map(space.record, space.computing_ops)):
             positions = len(record.operands) + 2 * record.has_list
             for first in range(positions - len(names) + 1 if names else 1):
                 operands = [record.operand_at(first + step) for step in range(len(names))]
@@ -108,13 +111,15 @@ class Grower:
     def _weights(self, choices: Sequence[_Choice]) -> list[float]:
         """Prefer the modes, and the pairs of operators, that have been drawn least."""
         sources = {name: node.op for node in self.builder.nodes for name in node.outputs}
-        weights = []
+        weights, counts = [], Counter(choice.record for choice in choices)
         for record, mode, names in choices:
             op = record.name
             pairs = [fed_by(op, at, sources[name]) for at, name in names.items() if name in sources]
             weight = self.steering.weight(in_mode(op, mode))
             if pairs:  # the pair matters more than the mode, which single ops try soon enough
                 weight = weight**0.25 * max(map(self.steering.weight, pairs))
+            if record.version != DEFAULT_VERSION:
+                weight *= min(1, _MODES_AT_FULL_WEIGHT / counts[record])
             weights.append(weight * (_WEIGHT_OF_MOVES if record.only_moves and names else 1))
         return weights
 

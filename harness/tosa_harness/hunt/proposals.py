@@ -3,6 +3,9 @@
 A proposal knows only the kinds of an operator's arguments, and not the conditions between them.
 `builder.py` asks for proposals until the operator's record (see `tosa/record.py`) accepts one. So a
 new operator is fuzzed as soon as it has a record.
+
+The draft's operators ask more of their shapes than chance will meet, such as one scale for each 32
+values. So half of the proposals for the draft follow the `example` in the operator's record.
 """
 
 import math
@@ -14,9 +17,12 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.tosa.arguments import Attribute, Operand
+from tosa_harness.tosa.examples import Example, Given
+from tosa_harness.tosa.microscaling import BLOCK_SIZE
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import SPEC_NAMES, DType, Shape, Tensor, TensorType, round_to
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 16, 17, 31, 32, 33, 64, 65, 129)
 """The sizes of dimensions. A prefix of this list gives small tensors."""
@@ -60,6 +66,8 @@ class Proposer:
             base = self._shape(first, other, other[1:])
         else:
             base = self._free_shape(first)
+            if base and any(dtype and dtype.is_coded for dtype in (*mode.inputs, *mode.outputs)):
+                base = (*base[:-1], BLOCK_SIZE * rng.choice((1, 1, 2, 3)))
         slots = [ProposedOperand(first, TensorType(mode.inputs[0] or DType.I32, base))]
         extra = max([rng.randint(0, 3), *sources]) if record.has_list else 0
         for index in range(1, len(record.operands) + extra):
@@ -70,6 +78,15 @@ class Proposer:
         for index, name in sources.items():
             slots[index] = replace(slots[index], type=self.types[name], name=name, values=None)
         return slots
+
+    def example(self, record: Operator, mode: Mode, slots: list[ProposedOperand]) -> Example | None:
+        """Return the record's example for the first operand, if the proposal is to follow it."""
+        if record.version == DEFAULT_VERSION or self.rng.random() < 0.5:
+            return None
+        first = slots[0].type
+        if len(first.shape) not in record.operands[0].ranks:
+            return None
+        return record.example(Given(0, first.dtype, first.shape, mode.outputs[0], {}))
 
     def _free_shape(self, operand: Operand) -> Shape:
         """Propose a shape for the first operand of a node that reads nothing of the graph."""
@@ -159,3 +176,23 @@ class Proposer:
             return tuple(rng.sample(range(rank), rank))
         least = rng.choice((-1, 0, 1, 1))
         return tuple(rng.randint(least, rng.choice((1, 3, 4))) for _ in range(attribute.length))
+
+
+def following(example: Example, slots: list[ProposedOperand]) -> list[ProposedOperand]:
+    """Give the example's shapes and values to those proposed operands that are new tensors."""
+    found = list(slots)
+    for index, slot in enumerate(slots):
+        operand, dtype = slot.operand, slot.type.dtype
+        sizes = example.shapes[index] if index < len(example.shapes) else None
+        stated = example.values.get(operand.name, sizes if operand.is_shape else None)
+        if slot.name is None and stated is not None and operand.stays_constant:
+            values = np.array(stated, dtype.numpy)
+            found[index] = ProposedOperand(operand, TensorType(dtype, values.shape), values=values)
+        elif slot.name is None and sizes is not None:
+            found[index] = ProposedOperand(operand, TensorType(dtype, tuple(sizes)))
+    return found
+
+
+def example_attributes(example: Example) -> dict[str, Any]:
+    """Return an example's attributes in the form that a node holds."""
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in example.attrs.items()}

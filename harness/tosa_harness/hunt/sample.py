@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from tosa_harness.case import BadInput, Trial
 from tosa_harness.hunt.builder import GraphBuilder, Style
+from tosa_harness.hunt.computed_shapes import with_computed_shapes
 from tosa_harness.hunt.edits import without_unused_tensors
 from tosa_harness.hunt.motifs import Grower
 from tosa_harness.hunt.space import FUZZED, Space
@@ -36,6 +37,7 @@ def shaped_trial(
     Grower(builder, steering).grow(rng.randint(1, most_ops))
     # Inputs may have been drawn for a node that was then given up.
     graph = without_unused_tensors(builder.graph(_outputs(builder)))
+    graph = with_computed_shapes(rng, graph, space)
     if not graph.outputs or not 0 < sum(1 for _ in graph.walk()) <= most_ops:
         return None
     # A variable's type is static, so a tensor that is written to one must be too.

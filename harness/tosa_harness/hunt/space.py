@@ -10,14 +10,21 @@ from dataclasses import dataclass, field, replace
 from tosa_harness.targets.build import TargetSpec
 from tosa_harness.targets.interface import Interface
 from tosa_harness.tosa.levels import MAX_RANK_8K
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import PROFILES, Mode
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, TensorType
+from tosa_harness.tosa.versions import DEFAULT_VERSION, Version
 
-FUZZED = tuple(
-    name for name, op in OPERATORS.items() if op.operands and op.results and op.modes[0].outputs[0]
-)
-"""The operators that compute results from operands."""
+
+def fuzzed_ops(version: Version) -> tuple[str, ...]:
+    """List the operators of a version that compute results from operands."""
+    records = operators_of(version).values()
+    return tuple(op.name for op in records if op.operands and op.results and op.modes[0].outputs[0])
+
+
+FUZZED = fuzzed_ops(DEFAULT_VERSION)
 STRUCTURAL = tuple(name for name, op in OPERATORS.items() if op.runs_on_host)
 """The operators of control flow and variables."""
 
@@ -34,18 +41,22 @@ class Space:
     constant_operands: Collection[str] = ()
     """The operands, such as `weight`, that the target needs as constants."""
     dynamic_shapes: bool = False
+    version: Version = DEFAULT_VERSION
 
     @classmethod
-    def of(cls, ops: Sequence[str], dtypes: Sequence[str] = tuple(DType)) -> "Space":
+    def of(
+        cls,
+        ops: Sequence[str],
+        dtypes: Sequence[str] = tuple(DType),
+        version: Version = DEFAULT_VERSION,
+    ) -> "Space":
         """Allow the modes of these operators whose first operand and results have these types."""
-        allowed = {*dtypes, None, "shape"}
+        allowed, records = {*dtypes, None, "shape"}, operators_of(version)
         found = {
-            op: [
-                mode for mode in OPERATORS[op].modes if {*mode.inputs[:1], *mode.outputs} <= allowed
-            ]
+            op: [mode for mode in records[op].modes if {*mode.inputs[:1], *mode.outputs} <= allowed]
             for op in ops
         }
-        return cls({op: modes for op, modes in found.items() if modes})
+        return cls({op: modes for op, modes in found.items() if modes}, version=version)
 
     def within(self, spec: TargetSpec) -> "Space":
         """Narrow the space to what a target takes."""
@@ -69,7 +80,15 @@ class Space:
 
     @property
     def computing_ops(self) -> list[str]:
-        return [op for op in self.modes if op not in STRUCTURAL]
+        """The operators that compute tensors."""
+        return [op for op in self.modes if op not in STRUCTURAL and not self.record(op).gives_shape]
+
+    @property
+    def shape_ops(self) -> list[str]:
+        return [op for op in self.modes if self.record(op).computes_shape]
+
+    def record(self, op: str) -> Operator:
+        return operators_of(self.version)[op]
 
     def holds(self, tensor_type: TensorType) -> bool:
         return tensor_type.size <= self.max_elements and (

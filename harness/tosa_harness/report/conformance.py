@@ -1,10 +1,12 @@
 """The statement of `tosa-harness conformance`: how far each target meets what it claims.
 
-A *claim* is a profile or an extension of TOSA 1.0.2. Each claim has *requirements*: type modes of
+A *claim* is a profile or an extension of TOSA. Each claim has *requirements*: type modes of
 operators or, for an extension that adds no type, the operators on which it has an effect. A
 requirement passes only if a case shows it to work, and no case of it fails, is expected to fail,
 needs a `tolerate` entry or is excluded. This module works that out from results, as plain tables.
 The text here, `markdown.py` and the HTML report each lay them out.
+
+A target has a statement for each version whose cases it took. No case of the draft counts for 1.0.
 """
 
 from collections import Counter, defaultdict
@@ -15,11 +17,19 @@ from typing import NamedTuple
 from tosa_harness.cases.files import is_test_file
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.text import printable
-from tosa_harness.report.coverage import claims_of, is_evidence, modes_concerned, required_modes
+from tosa_harness.report.coverage import (
+    claims_of,
+    counting_for,
+    is_evidence,
+    modes_concerned,
+    required_modes,
+    versions_in,
+)
 from tosa_harness.report.words import counted
 from tosa_harness.tosa.extensions import features_of
+from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import PROFILES
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, Version
 from tosa_harness.wording import table
 
 DISCLAIMER = (
@@ -42,7 +52,7 @@ class Requirement(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """All that is said of one target."""
+    """All that is said of one target, for one version."""
 
     target: str
     is_met: bool
@@ -66,21 +76,30 @@ _PASS = _Finding("pass", "pass", "")
 _NOT_RUN = _Finding("not run", "not run", "no case shows that it works")
 
 
-def statements_of(results: Sequence[Result], gaps: Sequence[str] = ()) -> list[Statement]:
-    """Make each target's statement. `gaps` say what the results lack, such as a shard."""
+def statements_of(
+    results: Sequence[Result], gaps: Sequence[str] = (), version: Version | None = None
+) -> list[Statement]:
+    """Make each target's statements, or with `version`, the one for that version.
+
+    `gaps` say what the results lack, such as a shard.
+    """
     by_target = defaultdict(list)
     for result in results:
         by_target[result.target].append(result)
-    return [_statement(of_target, gaps) for of_target in by_target.values()]
+    return [
+        _statement(of_target, gaps, one)
+        for of_target in by_target.values()
+        for one in ([version] if version else versions_in(of_target))
+    ]
 
 
-def _statement(results: Sequence[Result], gaps: Sequence[str]) -> Statement:
-    requirements = _requirements(claims_of(results))
-    claimed = [result for result in results if not result.beyond_claims]
+def _statement(results: Sequence[Result], gaps: Sequence[str], version: Version) -> Statement:
+    requirements = _requirements(claims_of(results, version), version)
+    claimed = [result for result in counting_for(version, results) if not result.beyond_claims]
     findings: dict[Requirement, Counter[_Finding]] = defaultdict(Counter)
     for result in claimed:
         if not result.invalid and (finding := _finding(result)):
-            for requirement in _concerned(result):
+            for requirement in _concerned(result, version):
                 findings[requirement][finding] += 1
     totals = [["claim", "required", *_COLUMNS]]
     for claim, required in requirements.items():
@@ -94,9 +113,10 @@ def _statement(results: Sequence[Result], gaps: Sequence[str]) -> Statement:
     first = results[0]
     devices = "; ".join(sorted({result.device for result in results} - {""}))
     name = f"{first.target} ({devices})" if devices else first.target
+    name += f", by the TOSA {DRAFT} draft" if version == DRAFT else ""
     verdict = "its claims are met" if is_met else "its claims are not shown to be met"
     headline = f"{name}: {passing} of {len(every)} required modes pass, so {verdict}"
-    notes = [*(f"Incomplete: {gap}." for gap in gaps), *_notes(claimed)]
+    notes = [*(f"Incomplete: {gap}." for gap in gaps), *_notes(claimed, version)]
     header = [["claim", "op", "modes", "status", "cases", "cause or reason"]] if shortfalls else []
     return Statement(first.target, is_met, headline, notes, totals, [*header, *shortfalls])
 
@@ -110,16 +130,19 @@ def _partial_selections(results: Sequence[Result]) -> list[str]:
     return [f"{gap} on {device}" for device in sorted(others)]
 
 
-def _requirements(claims: Sequence[str]) -> dict[str, list[Requirement]]:
+def _requirements(claims: Sequence[str], version: Version) -> dict[str, list[Requirement]]:
     """List what each claim requires. A mode that needs an extension is listed under that alone."""
     required: dict[str, list[Requirement]] = {claim: [] for claim in claims}
-    modes = [(op, mode) for op, mode in required_modes(claims) if not OPERATORS[op].is_custom]
+    records = operators_of(version)
+    modes = [
+        (op, mode) for op, mode in required_modes(claims, version) if not records[op].is_custom
+    ]
     for op, mode in modes:
         owners = {c for one in mode.sufficient_claims if one.issubset(claims) for c in one}
         for claim in owners.difference(PROFILES) or owners:
             required[claim].append(Requirement(op, mode.name))
     for op in dict.fromkeys(op for op, _ in modes):
-        for extension in features_of(OPERATORS[op]).intersection(claims):
+        for extension in features_of(records[op]).intersection(claims):
             required[extension].append(Requirement(op, extension))
     return required
 
@@ -132,7 +155,7 @@ def _finding(result: Result) -> _Finding | None:
     return _Finding("fail", result.status, result.cause or result.reason or result.observed)
 
 
-def _concerned(result: Result) -> list[Requirement]:
+def _concerned(result: Result, version: Version) -> list[Requirement]:
     """List the requirements that a result speaks for or against.
 
     Where the ops concerned need an extension, a failure says nothing against a profile.
@@ -142,12 +165,12 @@ def _concerned(result: Result) -> list[Requirement]:
     features = [Requirement(*name.split()) for name in result.features if name.split()[0] in ops]
     if result.status == "pass":
         return modes + features
-    of_extensions = [one for one in modes if not _is_in_a_profile(one)]
+    of_extensions = [one for one in modes if not _is_in_a_profile(one, version)]
     return (features + of_extensions) or modes
 
 
-def _is_in_a_profile(requirement: Requirement) -> bool:
-    record = OPERATORS.get(requirement.op)
+def _is_in_a_profile(requirement: Requirement, version: Version) -> bool:
+    record = operators_of(version).get(requirement.op)
     modes = [mode for mode in record.modes if mode.name == requirement.variant] if record else []
     return any(mode.is_required_by(PROFILES) for mode in modes)
 
@@ -182,7 +205,9 @@ def _other_shortfalls(results: Sequence[Result]) -> Iterator[list[str]]:
         yield ["any", ops, "(invalid or unread)", finding.status, str(count), finding.why]
 
 
-def _notes(results: Sequence[Result]) -> Iterator[str]:
+def _notes(results: Sequence[Result], version: Version) -> Iterator[str]:
+    if version == DRAFT:
+        yield f"The valid graphs of {DEFAULT_VERSION} count too, as the draft keeps their meaning."
     if not any(result.claims for result in results):
         yield "The target states no `profiles` or `extensions`, and so is held to them all."
     ran = [result for result in results if result.ran]

@@ -2,29 +2,52 @@
 
 A type mode is one of the combinations of element types that the specification lists for an
 operator. A mode that a target claims, and that has no passing case that counts, is a hole.
+
+A valid graph of the released version is one of the draft too, so its result counts for both. A case
+of the draft counts for the draft alone.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from tosa_harness.engine.result import Result
-from tosa_harness.tosa.modes import EXTENSIONS, PROFILES, Mode
+from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.modes import PROFILES, Mode, extensions_of
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS, Version
 from tosa_harness.wording import table
 
 _CONTROL_FLOW = {name for name, record in OPERATORS.items() if record.is_control_flow}
 _CUSTOM = {name for name, record in OPERATORS.items() if record.is_custom}
 
 
-def claims_of(results: Sequence[Result]) -> list[str]:
+def versions_in(results: Sequence[Result]) -> list[Version]:
+    """List the versions of the cases that the targets take, or else the released version."""
+    taken = {result.spec for result in results if not result.beyond_claims}
+    return [version for version in VERSIONS if version in taken] or [DEFAULT_VERSION]
+
+
+def counting_for(version: Version, results: Sequence[Result]) -> list[Result]:
+    """Keep the results that speak for a version. What 1.0 refuses, the draft may allow."""
+    return [
+        result
+        for result in results
+        if result.spec == version or (result.spec == DEFAULT_VERSION and not result.invalid)
+    ]
+
+
+def claims_of(results: Sequence[Result], version: Version) -> list[str]:
     """List what the target of some results claims. One that states nothing claims everything."""
     stated = {claim for result in results for claim in result.claims}
-    return [claim for claim in (*PROFILES, *EXTENSIONS) if claim in stated or not stated]
+    return [
+        claim for claim in (*PROFILES, *extensions_of(version)) if claim in stated or not stated
+    ]
 
 
-def required_modes(claims: Collection[str]) -> list[tuple[str, Mode]]:
+def required_modes(claims: Collection[str], version: Version) -> list[tuple[str, Mode]]:
     """List each operator's type modes that these profiles and extensions require."""
-    modes = ((op, mode) for op in sorted(OPERATORS) for mode in OPERATORS[op].modes)
+    records = operators_of(version)
+    modes = ((op, mode) for op in sorted(records) for mode in records[op].modes)
     return [(op, mode) for op, mode in modes if mode.is_required_by(claims)]
 
 
@@ -48,18 +71,34 @@ def modes_concerned(result: Result) -> Iterator[tuple[str, str]]:
             yield op, mode
 
 
-def coverage(results: Sequence[Result]) -> str:
+def coverage(results: Sequence[Result], version: Version | None = None) -> str:
+    """Cover all the modes of one version or, with None, those that each version tested adds."""
+    if version:
+        return _section(results, version, only_new=False)
+    sections = []
+    for version in versions_in(results):
+        if version == DRAFT:
+            taking = {one.target for one in results if one.spec == DRAFT and not one.beyond_claims}
+            sections.append(f"The type modes that the TOSA {DRAFT} draft adds:")
+            results = [result for result in results if result.target in taking]
+        sections.append(_section(results, version, only_new=version == DRAFT))
+    return "\n\n".join(sections)
+
+
+def _section(results: Sequence[Result], version: Version, only_new: bool) -> str:
     """Return the table, then each target's holes, then each target's total."""
     passes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for result in (result for result in results if not result.invalid):
+    for result in (result for result in counting_for(version, results) if not result.invalid):
         if is_evidence(result):
             passes[result.target].update(modes_concerned(result))
         elif result.status not in ("pass", "xpass", "tolerated", "excluded"):
             failures[result.target].update(modes_concerned(result))
     backends = dict(sorted({result.target: result.backend for result in results}.items()))
-    claims = {name: claims_of([r for r in results if r.target == name]) for name in backends}
-    claimed = {name: _named_modes(claims[name]) for name in backends}
+    claims = {
+        name: claims_of([r for r in results if r.target == name], version) for name in backends
+    }
+    claimed = {name: _named_modes(claims[name], version, only_new) for name in backends}
     any_claim = {claim for of_target in claims.values() for claim in of_target}
 
     def cell(target: str, mode: tuple[str, str]) -> str:
@@ -67,9 +106,10 @@ def coverage(results: Sequence[Result]) -> str:
         hole = "-" if mode in claimed[target] else "unclaimed"
         return f"{passes[target][mode] or hole}{failing}"
 
-    listed = _named_modes(any_claim)
+    listed = _named_modes(any_claim, version, only_new)
     rows = [[*mode, *(cell(target, mode) for target in backends)] for mode in listed]
     lines, totals = [table([["op", "mode", *backends], *rows])], []
+    kind = "new modes" if only_new else "modes"
     for target, backend in backends.items():
         modes = claimed[target]
         holes = [mode for mode in modes if not passes[target][mode]]
@@ -81,12 +121,19 @@ def coverage(results: Sequence[Result]) -> str:
         mixed = [mode for mode in modes if passes[target][mode] and failures[target][mode]]
         lines += _listed(f"on {target}, some cases pass and some fail for", mixed)
         also = f", {len(mixed)} of them with failures too" if mixed else ""
-        totals.append(f"{target}: {len(modes) - len(holes)} of {len(modes)} modes pass{also}")
+        totals.append(f"{target}: {len(modes) - len(holes)} of {len(modes)} {kind} pass{also}")
     return "\n".join([*lines, "", *totals])
 
 
-def _named_modes(claims: Collection[str]) -> list[tuple[str, str]]:
-    return [(op, mode.name) for op, mode in required_modes(claims)]
+def _named_modes(
+    claims: Collection[str], version: Version, only_new: bool
+) -> list[tuple[str, str]]:
+    modes = required_modes(claims, version)
+    return [
+        (op, mode.name)
+        for op, mode in modes
+        if not only_new or op not in OPERATORS or mode.since == version
+    ]
 
 
 def _listed(heading: str, modes: Sequence[tuple[str, str]]) -> list[str]:

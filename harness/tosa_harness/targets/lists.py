@@ -179,6 +179,8 @@ def takes_version(spec: TargetSpec, case: Case) -> bool:
 def is_beyond_claims(spec: TargetSpec, case: Case) -> bool:
     """Say whether the specification does not ask a case of a target, given what that claims."""
     graph = outline_of(case)
+    if not takes_version(spec, case):
+        return True
     return case.needs_dynamic_shapes or bool(graph and _unclaimed_key(spec, graph))
 
 

@@ -10,6 +10,7 @@ from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 TARGET_PROFILES = [name.lower().replace("-", "_") for name in PROFILES]
 _IN_LLVM_22 = (*EXTENSIONS, "EXT-INT64", "EXT-SHAPE")
+_UNKNOWN_TO_MLIR = ("EXT-ARGMIN",)
 
 
 def target_extensions(graph: Graph, llvm: int) -> list[str]:
@@ -19,7 +20,9 @@ def target_extensions(graph: Graph, llvm: int) -> list[str]:
     """
     is_new = llvm > LLVM or any(one.dtype.is_block_scaled for one in graph.types.values())
     known = (name for name in extensions_of(graph.version) if is_new or name in _IN_LLVM_22)
-    names = [name.removeprefix("EXT-").lower().replace("-", "_") for name in known]
+    names = [
+        n.removeprefix("EXT-").lower().replace("-", "_") for n in known if n not in _UNKNOWN_TO_MLIR
+    ]
     # MLIR keeps the one extension that an earlier draft had for all the microscaling types.
     return names if graph.version == DEFAULT_VERSION else [*names, "mxfp"]
 

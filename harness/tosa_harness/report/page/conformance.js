@@ -3,12 +3,14 @@
 
 function showConformance() {
   const { statements, disclaimer, isOpen } = overview.conformance;
-  const met = countOf(statements, (statement) => statement.is_met);
-  const title = `Conformance: claims met on ${met} of ${counted(statements.length, "target")}`;
+  // A target has a statement for each version of TOSA that it takes.
+  const targets = distinct(statements.map((statement) => statement.target));
+  const met = countOf(targets, (name) => statements.every((s) => s.target !== name || s.is_met));
+  const title = `Conformance: claims met on ${met} of ${counted(targets.length, "target")}`;
   const causes = new Set(distinct(results.map((result) => result.cause)));
   const views = statements.map((statement) => statementView(statement, causes));
   Object.assign(byId("conformance"), { hidden: !statements.length, open: isOpen }).append(
-    element("summary", { className: met === statements.length ? "green" : "amber" }, title),
+    element("summary", { className: met === targets.length ? "green" : "amber" }, title),
     element("div", {}, hint(disclaimer), views),
   );
 }
