@@ -16,6 +16,10 @@ class ReferenceBackend(Backend):
     device = "numpy"
     is_oracle = True
 
+    @property
+    def runs_op_by_op(self) -> bool:
+        return type(self).run is ReferenceBackend.run  # a subclass may rewrite the graph first
+
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         validate(graph, inputs)
         return execute(graph, inputs, results_of)

@@ -82,6 +82,15 @@ class Backend:
     """
 
     @property
+    def runs_op_by_op(self) -> bool:
+        """Whether no result can depend on which tensors are a graph's outputs.
+
+        A graph is usually run twice: as it stands, where a compiler may fuse its operators, and
+        with every intermediate as an output. If this is true, the second run serves as both.
+        """
+        return False
+
+    @property
     def takes_batches(self) -> bool:
         """Whether the harness should gather runs for `run_batch`."""
         return type(self).run_batch is not Backend.run_batch

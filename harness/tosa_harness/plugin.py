@@ -43,8 +43,8 @@ def pytest_configure(config: pytest.Config) -> None:
     from tosa_harness.pytest_hooks.xdist_controller import Controller
 
     recorder = None if is_xdist_worker(config) else Recorder(config)
-    collection = Collection(config)
-    driver = Driver(collection, recorder, early_workers)
+    collection = Collection(config, early_workers)
+    driver = Driver(collection, recorder)
     for hooks in filter(None, (collection, driver, recorder)):
         config.pluginmanager.register(hooks)
     if recorder and is_xdist_controller(config):
@@ -57,6 +57,11 @@ def _start_workers(config: pytest.Config) -> list[Worker]:
         return []
     count = 1 if config.option.tosa_jobs is None else config.option.tosa_jobs
     workers = [Worker() for _ in range(min(count, 1) if is_xdist_worker(config) else count)]
-    for worker in workers:
-        config.add_cleanup(worker.close)  # in case the run ends before a pool takes them over
+
+    def close() -> None:
+        """End the workers, also those added later, in case no pool has taken them over."""
+        for worker in workers:
+            worker.close()
+
+    config.add_cleanup(close)
     return workers

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.command import harness, write
+from tests.command import harness, run, write
 from tests.daily.project import call
 from tosa_harness.case import BadInput
 from tosa_harness.engine.planning import plan
@@ -92,3 +92,15 @@ def test_report_notices_a_shard_that_is_missing_or_of_other_tests(project):
     other.write_text(other.read_text().replace("name: a", "name: b"))
     run_shard(project, 1)
     assert "a run with another selection" in call(project, "report", *files).output
+
+
+def test_workers_read_a_large_suite_as_the_parent_would(project):
+    def outcome(jobs):
+        done = run(f"--jobs={jobs}", "--continue-on-collection-errors", cwd=project)
+        assert "t7.yaml:1: " in done.output
+        return done.code, [(one["test"], one["status"]) for one in done.results]
+
+    write(project / "suite/t7.yaml", "op: no_such_op")
+    code, results = outcome(jobs=2)
+    assert (code, len(results)) == (1, TESTS - 1)
+    assert (code, results) == outcome(jobs=0)

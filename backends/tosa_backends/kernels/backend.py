@@ -7,13 +7,13 @@ Vulkan driver. The harness finds the three classes by their entry points, and pa
 options to their constructors.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any
 
 from tosa_backends.kernels.language.emit import Modes
-from tosa_backends.kernels.queue import NodeQueue, Pending, results_of_program
+from tosa_backends.kernels.queue import NodeQueue, results_of_program
 from tosa_backends.kernels.shipped import Launch, shipped_launch
 from tosa_backends.program import Executor, Program, join_stages
 from tosa_backends.spirv.capabilities import IEEE_MODES
@@ -38,9 +38,6 @@ class KernelBackend(Backend):
         self.executor = executor
         self.device = executor.device
         self.user_kernels = None
-        self._computed: dict[Hashable, list[Pending]] = {}
-        """The results of our own kernels in the last run, by each node's fingerprint."""
-        self._last_outputs: set[str] = set()
         # A test's FileCheck lines with the prefix BUILTIN describe our kernels, so they do not
         # apply to a user's.
         if kernels is None:
@@ -50,6 +47,11 @@ class KernelBackend(Backend):
 
             self.user_kernels = UserKernels(kernels)
             self.device += f", with {self.user_kernels}"
+
+    @property
+    def runs_op_by_op(self) -> bool:
+        # A subclass may rewrite the graph first, and a user's kernels may differ from run to run.
+        return type(self).run is KernelBackend.run and not self.user_kernels
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:
         """Return the program of one node of a valid graph, and the text of its kernels."""
@@ -65,17 +67,11 @@ class KernelBackend(Backend):
             nodes.append(node)
             return self.launch(region, node, operands).program
 
-        # The harness runs a graph a second time with more outputs, to stop a compiler from fusing.
-        # Nothing is fused here, so that run can have the first one's results. Any other starts
-        # afresh, so that a rerun still shows a kernel that is flaky.
-        computed = self._computed if self._last_outputs < set(graph.outputs) else {}
-        self._computed = {}
         if self.user_kernels:  # these are what is under test, so each node runs, and runs alone
             queue = NodeQueue(self.executor, program_of, capacity=1, computed=None)
         else:
-            queue = NodeQueue(self.executor, program_of, self.queue_capacity, computed)
+            queue = NodeQueue(self.executor, program_of, self.queue_capacity, computed={})
         outputs = queue.run(graph, inputs)
-        self._computed, self._last_outputs = computed, set(graph.outputs)
         if self.user_kernels:
             # A graph that ran none of the user's kernels must not count as a pass of theirs.
             self.user_kernels.check_used(graph, nodes)

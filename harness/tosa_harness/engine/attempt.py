@@ -127,7 +127,9 @@ class Attempt:
         try:
             if self.backend.compile_only:
                 return self._check_code(guard, Outcome("pass", "compile", against="code"))
-            outcome = compare(self.judge, guard.outputs, self.widening, self.interface)
+            outcome = compare(
+                self.judge, guard.outputs, self.widening, self.interface, self.backend.runs_op_by_op
+            )
             is_right = outcome.status in ("pass", "tolerated")
             return self._check_code(guard, outcome) if is_right else outcome
         except Refused as refusal:

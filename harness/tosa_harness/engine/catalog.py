@@ -169,25 +169,33 @@ class Catalog:
         marker = self.selection.markers
         for target in self.targets_for(path) if marker == SMOKE else ():
             self._stand_ins(target, path)  # reads whole any test that holds one
-        return self._marked(marker, path) if marker.isidentifier() else self.cases_in(path)
+        return self._marked(marker, path) if self.reads_only_marked else self.cases_in(path)
+
+    @property
+    def reads_only_marked(self) -> bool:
+        """Whether `-m` is a single marker, so that tests are expanded only in part."""
+        return self.selection.markers.isidentifier()
 
     def _marked(self, marker: str, path: Path) -> list[Case]:
         """Return a test's cases that have a marker, and perhaps others."""
         if path in self.fully_read:
             return self.fully_read[path]
         if (marker, path) not in self._partly_read:
-            self._partly_read[marker, path] = self._read(path, marker)
+            self._partly_read[marker, path] = self.reader(path, marker)()
         return self._partly_read[marker, path]
 
     def cases_in(self, path: Path) -> list[Case]:
         """Return all the cases of a test, selected or not."""
         if path not in self.fully_read:
-            self.fully_read[path] = self._read(path)
+            self.fully_read[path] = self.reader(path)()
         return self.fully_read[path]
 
-    def _read(self, path: Path, marker: str = "") -> list[Case]:
+    def reader(self, path: Path, marker: str = "") -> partial[list[Case]]:
+        """Return the call that reads a test as the selection asks. Another process can make it."""
         selection = self.selection
-        return read_cases(path, selection.inputs, marker, selection.expected, selection.spec)
+        return partial(
+            read_cases, path, selection.inputs, marker, selection.expected, selection.spec
+        )
 
     def targets_for(self, path: Path) -> list[Target]:
         """Return the targets that run a test: as a rule, those in whose suites it is.

@@ -48,11 +48,17 @@ def planned_runs(judge: Judge, interface: Interface) -> list[Run]:
     return [Run(graph, judge.trial.inputs) for graph in planned_graphs(judge, interface)]
 
 
-def compare(judge: Judge, run: RunGraph, widening: Widening, interface: Interface) -> Outcome:
-    """Judge a backend's values. `widening` is what the target's `tolerate` entries allow."""
+def compare(
+    judge: Judge, run: RunGraph, widening: Widening, interface: Interface, is_op_by_op: bool
+) -> Outcome:
+    """Judge a backend's values. `widening` is what the target's `tolerate` entries allow.
+
+    `is_op_by_op` says that the backend gives the same outputs whatever else is exposed.
+    """
     graph, *exposing = planned_graphs(judge, interface)
-    outputs = run(graph)
-    comparison = _Comparison(judge, run, widening, outputs, exposed=outputs)
+    first = run(exposing.pop() if exposing and is_op_by_op else graph)
+    outputs = {name: first[name] for name in graph.outputs}
+    comparison = _Comparison(judge, run, widening, outputs, exposed=first)
     try:
         if exposing:
             comparison.exposed = run(exposing[0])

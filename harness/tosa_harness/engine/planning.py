@@ -104,7 +104,7 @@ def plan_pairs(
     )
     shard = _shard_of(whole, catalog, group) if selection.shard.out_of > 1 else whole
     worth_starting = 1 + len({id(one.case) for one in shard.cases}) // _CASES_WORTH_A_WORKER
-    workers = _count_workers(catalog, options, worth_starting)
+    workers = count_workers(catalog, options, worth_starting)
     return replace(
         shard,
         settings=replace(shard.settings, driver_cores=_driver_cores(setups.values(), workers)),
@@ -142,7 +142,7 @@ def empty_plan(catalog: Catalog, options: RunOptions) -> Plan:
     Such cases belong to no suite, so the targets' `tolerate` entries apply to any case.
     """
     settings = Settings(setups_of(catalog, options), options)
-    return Plan(catalog.selection, settings, _count_workers(catalog, options))
+    return Plan(catalog.selection, settings, count_workers(catalog, options))
 
 
 def setups_of(catalog: Catalog, options: RunOptions = _DEFAULT_OPTIONS) -> dict[str, Setup]:
@@ -210,7 +210,7 @@ def _driver_cores(setups: Iterable[Setup], workers: int) -> int | None:
     return max(count_cores() // workers, 1) if are_shipped and workers > 1 else None
 
 
-def _count_workers(catalog: Catalog, options: RunOptions, most: int = _MOST_DEFAULT_WORKERS) -> int:
+def count_workers(catalog: Catalog, options: RunOptions, most: int = _MOST_DEFAULT_WORKERS) -> int:
     """Take `--jobs`, else the targets' lowest `jobs`, else a worker for each core up to `most`."""
     if options.jobs is not None:
         return options.jobs

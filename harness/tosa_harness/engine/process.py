@@ -17,6 +17,7 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Parsers and compilers make many long-lived objects and few cycles.
     gc.set_threshold(20_000)
+    _schedule_as_batch_work()
 
 
 def count_cores() -> int:
@@ -24,12 +25,13 @@ def count_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def schedule_as_batch_work() -> None:
+def _schedule_as_batch_work() -> None:
     """Tell Linux that a thread which wakes up should not interrupt the one that woke it.
 
-    A driver's threads hand work to each other several times for each dispatch. When every core is
-    busy, each handover is otherwise two context switches, and wgpu's polling thread spins for a
-    whole time slice, waiting for the thread that it has interrupted. The priority stays as it is.
+    A worker wakes its parent for each result, and a driver's threads wake each other for each
+    dispatch. When every core is busy, each of those is otherwise two context switches, and wgpu's
+    polling thread spins for a whole time slice, waiting for the thread that it has interrupted.
+    The priority stays as it is.
     """
     if sys.platform == "linux":
         with suppress(OSError):  # a sandbox may forbid it

@@ -2,7 +2,8 @@
 
 Three channels join the two:
 
-- A connection carries the settings and batches to the worker, and messages back.
+- A connection carries any manifests to read, then the settings and batches, to the worker, and
+  messages back.
 - The worker's standard output and error go into a pipe, of which the parent keeps only the end.
   Before each message the worker writes a separator there, so the parent knows what was printed
   during which case.
@@ -13,6 +14,7 @@ Three channels join the two:
 Importing this module loads nothing heavy, so that a worker can be started early.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -25,13 +27,14 @@ from collections import deque
 from collections.abc import MutableSequence, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from tosa_harness.case import Case
 from tosa_harness.engine.process import (
     fit_lavapipe_threads,
     keep_freed_memory,
-    schedule_as_batch_work,
     tune_process,
 )
 from tosa_harness.engine.progress import Started, Step
@@ -52,8 +55,8 @@ class Judged(NamedTuple):
     result: Result
 
 
-Message = Started | Judged | Result | None
-"""A `Result` ends a case on one target, and None ends the batch."""
+Message = Started | Judged | Result | list[Case] | None
+"""A `Result` ends a case on one target, and None ends the batch. Cases answer `read`."""
 
 
 @dataclass
@@ -84,7 +87,7 @@ class _ParentLink:
     separator: bytes
     shared: MutableSequence[float]
     streams: StandardStreams
-    targets: Sequence[str]
+    targets: Sequence[str] = ()
 
     def enter(self, step: Step, target: str, seconds: float) -> None:
         _set_step(self.shared, step, self.targets.index(target), seconds)
@@ -114,22 +117,34 @@ def _serve(
     os.dup2(log.fileno(), 2)
     tune_process()
     keep_freed_memory()
-    schedule_as_batch_work()
     import faulthandler
 
     from tosa_harness.engine.runner import Runner
 
     faulthandler.enable(log.fileno())
-    settings = connection.recv()
-    if settings.driver_cores:
-        fit_lavapipe_threads(settings.driver_cores)
     with protected_streams() as streams:
-        parent = _ParentLink(connection, log, separator, shared, streams, list(settings.setups))
+        parent = _ParentLink(connection, log, separator, shared, streams)
+        while isinstance(request := connection.recv(), partial):
+            parent.send(_cases_if_readable(request))
+        settings = request
+        if settings.driver_cores:
+            fit_lavapipe_threads(settings.driver_cores)
+        parent.targets = list(settings.setups)
         runner = Runner(settings, parent)
         while True:
             for result in runner.run(connection.recv()):
                 parent.send(result)
             parent.send(None)
+
+
+def _cases_if_readable(reader: partial[list[Case]]) -> list[Case]:
+    gc.disable()  # all that is made lives until it is sent
+    try:
+        return reader()
+    except Exception:
+        return []
+    finally:
+        gc.enable()
 
 
 def _end_with_parent() -> None:
@@ -198,6 +213,13 @@ class Worker:
         _set_step(self._shared, Step.RECEIVE, 0, _RECEIVE_SECONDS)
         with suppress(OSError):
             self._connection.send(request)
+
+    def read(self, reader: partial[list[Case]]) -> list[Case]:
+        """Have the worker read a test, before it has the settings. A faulty one has no cases."""
+        self.send(reader)
+        cases, _ = self.receive()
+        assert isinstance(cases, list)
+        return cases
 
     def receive(self) -> tuple[Message, str]:
         """Wait for the next message, and return it with what was printed since the last one.

@@ -19,8 +19,11 @@ import pytest
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import ARM_DESCRIPTION, MANIFESTS, is_test_file
 from tosa_harness.engine.catalog import Catalog, Tests
+from tosa_harness.engine.planning import count_workers
+from tosa_harness.engine.reading_ahead import read_ahead, worth_reading_ahead
 from tosa_harness.engine.settings import RunOptions
 from tosa_harness.engine.shard_groups import ShardGroup, group_of_shard
+from tosa_harness.engine.worker import Worker
 from tosa_harness.options import run_options_of, selection_of
 from tosa_harness.pytest_hooks import internals
 from tosa_harness.pytest_hooks.modes import is_xdist_worker, needs_backends_in_process
@@ -41,8 +44,10 @@ def as_usage_error() -> Iterator[None]:
 class Collection:
     """Turns pytest's arguments into the engine's catalog, and the catalog's tests into nodes."""
 
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, early_workers: list[Worker]) -> None:
         self.config, option = config, config.option
+        self.early_workers = early_workers
+        """The worker processes that have been started before the run is planned, if any may be."""
         self.has_paths = config.args_source == pytest.Config.ArgsSource.ARGS
         self.only_cases = bool(
             option.tosa_cases_only or option.tosa_targets or option.tosa_backends
@@ -133,10 +138,18 @@ class Collection:
             return (yield)
         gc.disable()
         try:
+            self._read_in_workers()
             return (yield)
         finally:
             gc.freeze()
             gc.enable()
+
+    def _read_in_workers(self) -> None:
+        """Have the run's workers expand a large suite, if there are to be several of them."""
+        workers, manifests = self.early_workers, worth_reading_ahead(self.catalog, self.tests)
+        if workers and manifests and (count := count_workers(self.catalog, self.run_options)) > 1:
+            workers += [Worker() for _ in range(count - len(workers))]
+            read_ahead(self.catalog, manifests, workers)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(

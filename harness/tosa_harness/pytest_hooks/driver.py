@@ -11,7 +11,6 @@ from tosa_harness.engine.execution import Execution, execute, open_pool, unrun_r
 from tosa_harness.engine.planning import Plan, PlannedCase, plan_pairs
 from tosa_harness.engine.pool import Pool
 from tosa_harness.engine.result import Result
-from tosa_harness.engine.worker import Worker
 from tosa_harness.pytest_hooks import modes, reports
 from tosa_harness.pytest_hooks.collection import Collection, as_usage_error
 from tosa_harness.pytest_hooks.nodes import RUN_CASE, CaseItem
@@ -27,11 +26,9 @@ class Driver:
     _plan: Plan
     _pool: Pool
 
-    def __init__(
-        self, collection: Collection, recorder: Recorder | None, early_workers: Sequence[Worker]
-    ) -> None:
+    def __init__(self, collection: Collection, recorder: Recorder | None) -> None:
         self._collection, self._recorder = collection, recorder
-        self._config, self._early_workers = collection.config, early_workers
+        self._config, self._early_workers = collection.config, collection.early_workers
         self._planned: dict[pytest.Item, PlannedCase] = {}
         self._execution: Execution | None = None
         """Runs the current item, and perhaps later ones."""
