@@ -127,6 +127,7 @@ def test_any_operator_may_name_a_variable_tensor():
     ("part", "change", "feature"),
     [
         ("operators", {"op": "ARGMIN"}, "the operator ARGMIN"),
+        ("operators", {"op": "CAST", "attribute": {"input_unsigned": True}}, "input_unsigned"),
         ("tensors", {"type": "INT64"}, "the element type INT64"),
         ("tensors", {"type": "MXINT8", **BLOCK_SCALING}, "block-scaled"),
     ],

@@ -16,8 +16,9 @@ from tosa_harness.case import Trial
 from tosa_harness.cases.document import Hex, scalar
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import constant_node, operators_of
+from tosa_harness.tosa.lookup import constant_node, operators_of, record_for
 from tosa_harness.tosa.microscaling import SCALE_TYPE, decode, split
+from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import gives_unsigned
 from tosa_harness.tosa.versions import DEFAULT_VERSION
@@ -85,12 +86,18 @@ def write_manifest(trial: Trial, name: str) -> str:
     return yaml.dump(version | {"cases": [case]}, Dumper=_Dumper, width=100, **options)
 
 
+def _record(graph: Graph, node: Node) -> Operator:
+    """Return a node's record. Every CUSTOM operator is written as CUSTOM, with its lists."""
+    generic = operators_of(graph.version)[node.op]
+    return generic if generic.is_custom else record_for(graph, node)
+
+
 def _is_one_op(graph: Graph) -> bool:
     """Say whether the graph can be written with `op` and no `graph`, and keep its names."""
     if len(graph.nodes) != 1:
         return False
     [node] = graph.nodes
-    record = operators_of(graph.version)[node.op]
+    record = _record(graph, node)
     operands = tuple(operand.name for operand in record.operands)
     return (
         node.inputs == operands
@@ -125,7 +132,7 @@ def _passed_through(graph: Graph, name: str, values: Tensor) -> _OneLine:
 
 
 def _node(graph: Graph, node: Node, inline: Mapping[str, Tensor]) -> dict[str, Any]:
-    record = operators_of(graph.version)[node.op]
+    record = _record(graph, node)
     operands = [_operand(graph, node, n, inline[n]) if n in inline else n for n in node.inputs]
     attrs = {
         name: _attribute(graph, node, value)
@@ -159,7 +166,7 @@ def _attribute(graph: Graph, node: Node, value: Any) -> Any:
 
 def _operand(graph: Graph, node: Node, name: str, values: Tensor) -> _OneLine:
     """Write an operand's tensor, with `const` only where that is not the operand's default."""
-    record = operators_of(graph.version)[node.op]
+    record = _record(graph, node)
     operand = record.operand_at(node.inputs.index(name))
     is_unsigned = record.is_unsigned(operand.name, node.attrs)
     spec = _tensor(graph.types[name], unsigned(values) if is_unsigned else values)

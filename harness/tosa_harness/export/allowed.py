@@ -81,6 +81,11 @@ def outputs_to_check(trial: Trial) -> dict[str, Allowed]:
     """Return `allowed_outputs`, or raise `Unsupported` if a test of them would mean nothing."""
     if trial.invalid:
         raise Unsupported("a test of results cannot expect a refusal")
+    graph = trial.graph
+    if any(graph.types[name].dtype.is_block_scaled for name in graph.inputs) or any(
+        graph.types[name].dtype.is_coded for name in graph.outputs
+    ):
+        raise Unsupported("outside TOSA, MLIR cannot make or compare its microscaling tensors")
     try:
         outputs = allowed_outputs(trial)
     except (InvalidGraph, Unpredictable) as error:

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from tosa_harness.case import Trial
+from tosa_harness.formats.arm_files import PART_SUFFIXES
+from tosa_harness.formats.flatbuffer.packing import part_types
 from tosa_harness.formats.flatbuffer.schema import TYPE_NAMES, Document
 from tosa_harness.tosa import precision
 from tosa_harness.tosa.bounds import DotProductLimits
@@ -50,7 +52,11 @@ def compliance_of(trial: Trial) -> Document:
         },
     }
     if mode is not None:
-        types = {name: graph.types[name] for name in graph.outputs}
+        types = {
+            name + suffix: part
+            for name in graph.outputs
+            for suffix, part in zip(PART_SUFFIXES, part_types(graph.types[name]), strict=False)
+        }
         tensors = {
             name: mode | {"data_type": TYPE_NAMES[tensor_type.dtype], "shape": tensor_type.shape}
             for name, tensor_type in types.items()

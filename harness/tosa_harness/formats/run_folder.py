@@ -25,6 +25,7 @@ from tosa_harness.formats.writable import WritableGraph, writable
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.types import DType, Tensor
+from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 RUNS = "runs"
 """The folder of a pack, or of a batch, that holds the folders of its runs."""
@@ -186,4 +187,6 @@ def _signature(graph: Graph) -> bytes:
         return [{"name": name, "dtype": one.dtype, "shape": one.shape} for name, one in typed]
 
     sides = {"inputs": described(graph.inputs), "outputs": described(graph.outputs)}
-    return json.dumps(sides).encode()
+    # Without the key, the graph is of the released version.
+    version = {} if graph.version == DEFAULT_VERSION else {"spec": graph.version}
+    return json.dumps(sides | version).encode()

@@ -20,6 +20,7 @@ from tosa_harness.tosa.arguments import Operand
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.execute import array_walker
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_of
 from tosa_harness.tosa.modes import Mode
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.record import Operator
@@ -163,7 +164,11 @@ class GraphBuilder:
             slots = following(example, slots) if example else slots
             types = [slot.type for slot in slots]
             attrs = {n: proposer.attribute(a, mode, types[0]) for n, a in record.attributes.items()}
-            attrs.update({**(example_attributes(example) if example else {}), **given})
+            attrs.update(
+                {**(example_attributes(example) if example else {}), **given, **record.when}
+            )
+            if record_of(record.name, attrs, record.version) is not record:
+                continue  # the attributes choose another form of the operator
             try:
                 operands = [s.type.placeholder() if s.values is None else s.values for s in slots]
                 results = result_types(make_call(record, types, operands, attrs, outputs=outputs))

@@ -92,7 +92,8 @@ class Grower:
         """Yield each way to put the tensors in neighbouring operands of an operator."""
         space = self.builder.space
         types = [self.builder.types[name] for name in names]
-        for record in filter(wanted, map(space.record, space.computing_ops)):
+        forms = (form for op in space.computing_ops for form in space.forms(op))
+        for record, modes in (form for form in forms if wanted(form[0])):
             positions = len(record.operands) + 2 * record.has_list
             for first in range(positions - len(names) + 1 if names else 1):
                 operands = [record.operand_at(first + step) for step in range(len(names))]
@@ -103,7 +104,7 @@ class Grower:
                     continue
                 sources = dict(enumerate(names, first))
                 last = len(record.operands) - 1
-                for mode in space.modes[record.name]:
+                for mode in modes:
                     dtypes = [mode.inputs[min(position, last)] for position in sources]
                     if dtypes == [tensor_type.dtype for tensor_type in types]:
                         yield _Choice(record, mode, sources)

@@ -4,7 +4,7 @@ A *target* is a backend with its settings. Its keys, such as `profiles` and `max
 cases that it runs. Drawing within them wastes far fewer graphs than filtering afterwards would.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tosa_harness.targets.build import TargetSpec
@@ -53,7 +53,12 @@ class Space:
         """Allow the modes of these operators whose first operand and results have these types."""
         allowed, records = {*dtypes, None, "shape"}, operators_of(version)
         found = {
-            op: [mode for mode in records[op].modes if {*mode.inputs[:1], *mode.outputs} <= allowed]
+            op: [
+                mode
+                for form in records[op].forms
+                for mode in form.modes
+                if {*mode.inputs[:1], *mode.outputs} <= allowed
+            ]
             for op in ops
         }
         return cls({op: modes for op, modes in found.items() if modes}, version=version)
@@ -86,6 +91,12 @@ class Space:
     @property
     def shape_ops(self) -> list[str]:
         return [op for op in self.modes if self.record(op).computes_shape]
+
+    def forms(self, op: str) -> Iterator[tuple[Operator, Sequence[Mode]]]:
+        """Yield each form of an operator, with those of the allowed modes that are its own."""
+        for form in (forms := self.record(op).forms):
+            modes = self.modes[op]
+            yield form, [m for m in modes if m in form.modes] if len(forms) > 1 else modes
 
     def record(self, op: str) -> Operator:
         return operators_of(self.version)[op]

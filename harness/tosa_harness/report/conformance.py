@@ -171,8 +171,8 @@ def _concerned(result: Result, version: Version) -> list[Requirement]:
 
 def _is_in_a_profile(requirement: Requirement, version: Version) -> bool:
     record = operators_of(version).get(requirement.op)
-    modes = [mode for mode in record.modes if mode.name == requirement.variant] if record else []
-    return any(mode.is_required_by(PROFILES) for mode in modes)
+    modes = (mode for form in (record.forms if record else ()) for mode in form.modes)
+    return any(m.is_required_by(PROFILES) for m in modes if m.name == requirement.variant)
 
 
 def _standing(findings: Collection[_Finding]) -> str:

@@ -47,7 +47,9 @@ def claims_of(results: Sequence[Result], version: Version) -> list[str]:
 def required_modes(claims: Collection[str], version: Version) -> list[tuple[str, Mode]]:
     """List each operator's type modes that these profiles and extensions require."""
     records = operators_of(version)
-    modes = ((op, mode) for op in sorted(records) for mode in records[op].modes)
+    modes = (
+        (op, mode) for op in sorted(records) for form in records[op].forms for mode in form.modes
+    )
     return [(op, mode) for op, mode in modes if mode.is_required_by(claims)]
 
 

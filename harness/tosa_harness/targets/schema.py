@@ -210,9 +210,11 @@ def _by_op(applied: Callable[[Schema], Schema], version: Version) -> Schema:
 def _arguments(record: Operator) -> Schema:
     """Name an operator's operands, attributes and results. A CUSTOM one has its own operands."""
     parts: dict[str, Mapping[str, Schema]] = {
-        "inputs": {operand.name: _operand(operand) for operand in record.operands},
+        "inputs": {
+            operand.name: _operand(operand) for form in record.forms for operand in form.operands
+        },
         "attrs": {name: _attribute(one) for name, one in record.attributes.items()},
-        "outputs": {name: {} for name in record.results},
+        "outputs": {name: {} for form in record.forms for name in form.results},
     }
     if record.is_custom:
         del parts["inputs"], parts["outputs"]

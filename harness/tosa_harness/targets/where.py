@@ -17,7 +17,7 @@ from jinja2 import nodes
 from tosa_harness.cases.sandbox import OverLimit
 from tosa_harness.cases.templates import cause_of, expression
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.lookup import operators_of, record_for
 from tosa_harness.tosa.versions import VERSIONS
 from tosa_harness.wording import brief, unknown
 
@@ -150,6 +150,7 @@ def _variables(graph: Graph, node: Node, wanted: frozenset[str]) -> dict[str, An
 
     tensors: dict[str, Any] = {"tensors": [*node.inputs, *node.outputs]}
     if record := operators_of(graph.version).get(node.op):
+        record = record if record.is_custom else record_for(graph, node)
         for index, operand in enumerate(record.operands):
             if operand.is_list:
                 tensors[operand.name] = node.inputs[index:]

@@ -59,6 +59,8 @@ def record_for(op: Operation, version: Version) -> Operator:
         record = record_of(op.name.removeprefix("tosa."), {}, version)
     except Unsupported:
         raise ValueError(f"it is not an operator of TOSA {version}") from None
+    if record.further_forms:  # the attribute that chooses among them is a plain word
+        record = record_of(record.name, op.attrs, version)
     wanted = len(record.operands)
     # A list operand may be empty.
     if len(op.operands) < wanted - 1 if record.has_list else len(op.operands) != wanted:
