@@ -21,8 +21,11 @@ _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MUL
 _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
 _NOT_IMPLEMENTED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
+    r"|unregistered operation 'tosa\.|.* for supported TOSA extensions|.*tosa::BlockSize to be"
+    r"|invalid properties .* does not support properties"
 )
-"""The errors for a TOSA operator that has no lowering, or whose profile or extension is off."""
+"""The errors for a TOSA operator that has no lowering, or whose profile or extension is off, and
+for what the tool's dialect is too old to have."""
 _VERIFIER_ERROR = re.compile(r"'(tosa\.\w+)' op ")
 _MALFORMED = re.compile(r"use of undeclared SSA value|redefinition of SSA value")
 """The errors of MLIR's parser for a graph that uses an undefined tensor, or defines one twice."""
