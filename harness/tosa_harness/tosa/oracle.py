@@ -5,9 +5,10 @@ object). Floats are computed in fp64, unless the result is exact, as for a copy 
 record's precision rule then gives a `Bound` around each result: the values that a backend may give.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from tosa_harness.tosa.errors import Unpredictable, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.microscaling import decode
 from tosa_harness.tosa.record import Call
-from tosa_harness.tosa.types import Tensor, TensorType, flush_subnormals, round_to
+from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
 from tosa_harness.tosa.validate import call_of
 
 
@@ -92,7 +93,8 @@ class Evaluation:
     def alternatives(self) -> Iterator[list[Bound]]:
         """Yield the bounds of the results, then those for flushed operands if these differ.
 
-        An implementation flushes all subnormals or none, so it must meet one set as a whole.
+        An implementation flushes all subnormals of a type or none, so it must meet one set as a
+        whole. Where the operands mix types, it may flush some types and keep others.
         """
         yield self.bounds
         if (flushed := self.flushed()) is None:
@@ -101,9 +103,13 @@ class Evaluation:
             yield list(map(_keeping_signs, flushed.bounds, self.bounds))
         else:  # it combines several zeros, in an order that it may choose, and so to either sign
             yield flushed.bounds
+        dtypes = sorted({one.dtype for one in self.call.operand_types if one.dtype.may_flush})
+        for count in range(1, len(dtypes)):
+            partly = map(self.flushed, combinations(dtypes, count))
+            yield from (evaluation.bounds for evaluation in partly if evaluation)
 
-    def flushed(self) -> "Evaluation | None":
-        """Evaluate the call with its subnormal operands flushed to zero.
+    def flushed(self, keeping: Container[DType] = ()) -> "Evaluation | None":
+        """Evaluate the call with its subnormal operands flushed, but for the types in `keeping`.
 
         Return None if that adds no right answer: if there is no subnormal, or if the zeros break a
         REQUIRE in the operator's function, as a flushed divisor does.
@@ -119,7 +125,10 @@ class Evaluation:
                 else Evaluation(replace(call, attrs={"values": values}))
             )
         pairs = zip(call.operands, call.operand_types, strict=True)
-        operands = [flush_subnormals(tensor_type.dtype, one) for one, tensor_type in pairs]
+        operands = [
+            one if tensor_type.dtype in keeping else flush_subnormals(tensor_type.dtype, one)
+            for one, tensor_type in pairs
+        ]
         if all(new is old for new, old in zip(operands, call.operands, strict=True)):
             return None
         try:
