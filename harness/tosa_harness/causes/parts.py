@@ -12,9 +12,10 @@ from tosa_harness.case import Case, Trial
 from tosa_harness.tosa.errors import Refused, Unpredictable, Unsupported
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.lookup import record_for, records_in
+from tosa_harness.tosa.lookup import records_in
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.validate import compile_time_values
 
 _TURNS_OF_A_LOOP = 3
 """An op within a loop is cut out with its operands from this many turns."""
@@ -69,15 +70,17 @@ class Trace:
         """Make a trial of some nodes of a graph or region. `values` has their operands."""
         results = [name for node in nodes for name in node.outputs]
         operands = {name: None for node in nodes for name in node.inputs}
-        known = graph.known_values()
+        known = compile_time_values(graph)
         given = {name: values[name] for name in operands if name not in results}
+        # A shape cannot be an output.
+        tensors = [name for name in results if graph.types[name].dtype != "shape"]
         inputs = {name: tensor for name, tensor in given.items() if name not in known}
         part = replace(
             graph,
             nodes=tuple(nodes),
             types={name: graph.types[name] for name in (*operands, *results)},
             inputs=tuple(inputs),
-            outputs=tuple(n for n in results if n not in operands or n in graph.outputs),
+            outputs=tuple(n for n in tensors if n not in operands or n in graph.outputs),
             constants={name: tensor for name, tensor in given.items() if name in known},
         )
         return replace(self.trial, graph=part, inputs=inputs, expect={})
@@ -99,7 +102,7 @@ def small_parts(trial: Trial) -> Iterator[Trial]:
     yield from _distinct(
         trace.part_of(region, [node], operands)
         for region, node, operands in trace.computed
-        if not record_for(region, node).gives_shape
+        if _gives_tensors(region, node)
     )
     # A node that uses a variable cannot run without the one that declares it.
     nodes = [
@@ -113,7 +116,8 @@ def small_parts(trial: Trial) -> Iterator[Trial]:
     if len(graph.nodes) > 1:
         yield from _distinct(trace.part([node]) for node in nodes if node.regions)
     sources = {name: node for node in nodes for name in node.outputs}
-    pairs = ((sources[name], node) for node in nodes for name in node.inputs if name in sources)
+    readers = [node for node in nodes if _gives_tensors(graph, node)]
+    pairs = ((sources[name], node) for node in readers for name in node.inputs if name in sources)
     yield from _distinct(map(trace.part, pairs))
 
 
@@ -122,8 +126,13 @@ def inner_ops(trial: Trial) -> Iterator[Trial]:
     if trace := Trace.of(trial):
         inner = [call for call in trace.computed if call[0].nodes is not trial.graph.nodes]
         for region, node, operands in inner[:_MOST_PARTS]:
-            if not record_for(region, node).gives_shape:
+            if _gives_tensors(region, node):
                 yield trace.part_of(region, [node], operands)
+
+
+def _gives_tensors(graph: Graph, node: Node) -> bool:
+    """Say whether a node has a result that a graph can return."""
+    return any(graph.types[name].dtype != "shape" for name in node.outputs)
 
 
 def _distinct(parts: Iterator[Trial]) -> Iterator[Trial]:

@@ -119,7 +119,7 @@ class _Attempt:
                     self.values.update(zip(node.outputs, results, strict=True))
             except Unpredictable:
                 self.broke_a_require = True
-            except (InvalidGraph, Unsupported, ValueError):
+            except (InvalidGraph, Unsupported, ValueError, IndexError):
                 # The graph has no result to compute, so any data will do for the remaining nodes.
                 runs_oracle = False
         return {name: self._pending(name).draw() for name in self.recipes}

@@ -21,7 +21,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
-from tosa_harness.tosa.validate import make_call, result_types
+from tosa_harness.tosa.validate import computed_shapes, make_call, result_types
 
 Data = Mapping[str, Tensor]
 Resize = Callable[[Tensor], Tensor]
@@ -118,10 +118,12 @@ class _TypeInference:
         constants = dict(graph.constants)
         types = dict(zip(graph.inputs, input_types, strict=True))
         types |= {n: replace(graph.types[n], shape=one.shape) for n, one in constants.items()}
-        known, nodes = {**graph.known_values(), **inputs}, []
+        stated = graph.known_values()
+        known, nodes = {**stated, **inputs}, []
         for node in graph.nodes:
             record = record_for(graph, node)
-            if record.refit_shape:
+            # A computed shape cannot be mended. If it follows the tensors' sizes, it needs no help.
+            if record.refit_shape and node.inputs[1] in stated:
                 first, name = node.inputs[:2]
                 known[name] = record.refit_shape(types[first], known[name])
                 types[name] = replace(types[name], shape=known[name].shape)
@@ -142,6 +144,7 @@ class _TypeInference:
                 beyond_profiles=graph.beyond_profiles,
             )
             types.update(zip(node.outputs, result_types(call), strict=True))
+            known |= computed_shapes(call, node, known)
         return replace(graph, nodes=tuple(nodes), types=types, constants=constants)
 
     def _attributes(

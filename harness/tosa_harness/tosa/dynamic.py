@@ -6,20 +6,22 @@ marks of every tensor. A manifest or a fuzzer marks only inputs, and `with_dynam
 follows from those.
 
 No operator needs a rule of its own for that. An axis of a result is dynamic if the operator's shape
-rule gives it another size when the dynamic axes of the operands have other sizes.
+rule gives it another size when the dynamic axes of the operands have other sizes. A computed
+shape is marked in the same way, at the places whose values change.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from tosa_harness.tosa.errors import InvalidGraph
+from tosa_harness.tosa.errors import InvalidGraph, Unpredictable
 from tosa_harness.tosa.graph import Axes, Graph, Node
 from tosa_harness.tosa.record import Call
-from tosa_harness.tosa.types import Tensor, TensorType
-from tosa_harness.tosa.validate import find_call, known_operands, result_types
+from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.validate import compile_time_values, find_call, known_operands, result_types
 
 _LARGEST_STEP = 8
 """How far an axis is grown in search of another valid size. A window moves by whole strides."""
@@ -37,7 +39,7 @@ def with_dynamic_axes(graph: Graph, marked: Mapping[str, Iterable[int]]) -> Grap
     marks are dropped.
     """
     dynamic = {name: tuple(sorted(set(axes))) for name, axes in marked.items()}
-    known, nodes = graph.known_values(), []
+    known, nodes = compile_time_values(graph), []
     for node in graph.nodes:
         operand_axes = [dynamic.get(name, ()) for name in node.inputs]
         result_axes: Sequence[Axes] = ()
@@ -83,33 +85,56 @@ def _axes_that_vary(call: Call, operand_axes: Sequence[Axes]) -> Axes:
         return ()
     # A size that a shape operand leaves to be inferred is that of the same axis of the result.
     varying = set(operand_axes[-1]) if call.op.inferred_sizes else set()
-    stated = call.declared[0].shape
-    for group in _groups(call, operand_axes):
-        if other := next(_results_if_grown(call, group), None):
-            varying.update(axis for axis, size in enumerate(stated) if other.shape[axis] != size)
+    try:
+        stated = _result_sizes(call) if call.op.computes_shape else call.declared[0].shape
+    except (InvalidGraph, Unpredictable):
+        return ()
+    for group in _groups(call, operand_axes[: -1 if call.op.inferred_sizes else None]):
+        grown = _results_if_grown(call, group)
+        # One other size can leave a quotient as it is, so a computed shape is tried with all.
+        for other in grown if call.op.computes_shape else islice(grown, 1):
+            varying.update(axis for axis, size in enumerate(stated) if other[axis] != size)
     return tuple(sorted(varying))
 
 
 def _groups(call: Call, operand_axes: Sequence[Axes]) -> Iterable[tuple[_OperandAxis, ...]]:
     """List the sets of dynamic axes to grow together, as axes that must agree have one size."""
     groups: dict[object, list[_OperandAxis]] = defaultdict(list)
-    for index, (tensor_type, axes) in enumerate(zip(call.operand_types, operand_axes, strict=True)):
-        for axis in axes if tensor_type.dtype != "shape" else ():
-            size = tensor_type.shape[axis]
-            for key in ((index, axis, size), (axis, size), size):
+    for index, axes in enumerate(operand_axes):
+        for axis, size in enumerate(_operand_sizes(call, index)):
+            keys = ((index, axis, size), (axis, size), size) if axis in axes else ()
+            for key in keys:
                 groups[key].append(_OperandAxis(index, axis))
     return dict.fromkeys(map(tuple, groups.values()))
 
 
-def _results_if_grown(call: Call, group: Sequence[_OperandAxis]) -> Iterator[TensorType]:
-    """Yield the first result's type for each larger size of these axes that is valid."""
-    size = call.operand_types[group[0].operand].shape[group[0].axis]
+def _results_if_grown(call: Call, group: Sequence[_OperandAxis]) -> Iterator[Shape]:
+    """Yield the first result's sizes for each larger size of these axes that is valid."""
+    size = _operand_sizes(call, group[0].operand)[group[0].axis]
     for grown in (*range(size + 1, size + 1 + _LARGEST_STEP), 2 * size):
         types = list(call.operand_types)
         operands: list[Tensor] = list(call.operands)
         for index, axis in group:
+            if types[index].dtype == "shape":
+                operands[index] = operands[index].copy()
+                operands[index][axis] = min(max(grown, DType.I64.min), DType.I64.max)
+                continue
             shape = types[index].shape
             types[index] = replace(types[index], shape=(*shape[:axis], grown, *shape[axis + 1 :]))
             operands[index] = types[index].placeholder()
-        with suppress(InvalidGraph):
-            yield result_types(replace(call, operand_types=types, operands=operands))[0]
+        with suppress(InvalidGraph, Unpredictable):
+            yield _result_sizes(replace(call, operand_types=types, operands=operands))
+
+
+def _operand_sizes(call: Call, index: int) -> Shape:
+    """Return what an operand's marks refer to: a tensor's sizes, or a shape's values."""
+    tensor_type = call.operand_types[index]
+    return (
+        tuple(call.operands[index].tolist()) if tensor_type.dtype == "shape" else tensor_type.shape
+    )
+
+
+def _result_sizes(call: Call) -> Shape:
+    """Return the same for the first result, after the ERROR_IF checks."""
+    shape = result_types(call)[0].shape
+    return tuple(call.evaluate()[0].tolist()) if call.op.computes_shape else shape

@@ -64,7 +64,8 @@ class Graph:
     """By tensor, the axes whose size a compiler is not told: see `dynamic.py`.
 
     For a shape operand such as RESHAPE's, these are the places of the sizes that the compiler must
-    infer. Only the MLIR writer heeds the marks, and `types` has the real sizes either way.
+    infer, or that follow from dynamic axes if the shape is computed. Only the MLIR writer heeds
+    the marks, and `types` has the real sizes either way.
     """
 
     def dynamic_axes(self, name: str) -> Axes:
