@@ -18,9 +18,16 @@ from tosa_backends.kernels.shipped import Launch, shipped_launch
 from tosa_backends.program import Executor, Program, join_stages
 from tosa_backends.spirv.capabilities import IEEE_MODES
 from tosa_backends.spirv.errors import UndefinedBehavior
-from tosa_harness import Backend, CompileError, Mismatch, Unsupported
+from tosa_harness import Backend, CompileError, Mismatch, Refused, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor
-from tosa_harness.toolkit.operators import Unpredictable, execute, records_in, validate
+from tosa_harness.toolkit.operators import (
+    Unpredictable,
+    call_of,
+    check_results,
+    execute,
+    records_in,
+    validate,
+)
 
 
 class KernelBackend(Backend):
@@ -65,6 +72,7 @@ class KernelBackend(Backend):
 
         def program_of(region: Graph, node: Node, operands: Sequence[Tensor]) -> Program:
             nodes.append(node)
+            _check_shapes(region, node, operands)
             return self.launch(region, node, operands).program
 
         if self.user_kernels:  # these are what is under test, so each node runs, and runs alone
@@ -106,6 +114,25 @@ class KernelBackend(Backend):
         with suppress(Unpredictable):
             execute(graph, inputs, compute)
         return join_stages(shaders)
+
+
+def _check_shapes(graph: Graph, node: Node, operands: Sequence[Tensor]) -> None:
+    """Raise `Mismatch` if the shapes that kernels have computed do not suit a node that takes them.
+
+    Buffers are sized by the graph's types, so a wrong shape would otherwise go unseen by RESHAPE.
+    """
+    computed = {
+        name: values.tolist()
+        for name, values in zip(node.inputs, operands, strict=True)
+        if graph.types[name].dtype == "shape" and name not in graph.constants
+    }
+    if not computed:
+        return
+    try:
+        check_results(call_of(graph, node, operands))
+    except Refused as error:
+        shapes = " and ".join(f"{name} = {values}" for name, values in computed.items())
+        raise Mismatch(f"kernels computed {shapes}, and for {node.op} {error}") from None
 
 
 class SpirvBackend(KernelBackend):

@@ -92,7 +92,7 @@ def _render(graph: Graph, node: Node, operands: Sequence[Tensor | None], modes: 
         inputs=inputs,
         outputs=outputs,
         input=inputs[0] if inputs else None,
-        output=outputs[0],
+        output=outputs[0] if outputs else None,
         attrs=node.attrs,
         tensor=plan.tensor,
         words=plan.words,

@@ -5,6 +5,7 @@ itself, and calls the backend for every other node. `results_of` computes a node
 harness does for its own expected results. `record_for` and `records_in` return `Operator`s, each
 the record of an operator's operands, results and traits. `fingerprint` tells when two nodes compute
 the same thing, and a `Walker` is `execute` for values that are no arrays.
+`check_results(call_of(graph, node, operands))` makes one node's ERROR_IF checks on these values.
 """
 
 from tosa_harness.tosa.errors import Unpredictable
@@ -15,7 +16,7 @@ from tosa_harness.tosa.lookup import record_for, records_in
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.validate import validate
+from tosa_harness.tosa.validate import call_of, check_results, validate
 
 __all__ = [
     "CUSTOM_OPERATORS",
@@ -24,6 +25,8 @@ __all__ = [
     "Operator",
     "Unpredictable",
     "Walker",
+    "call_of",
+    "check_results",
     "execute",
     "fingerprint",
     "record_for",
