@@ -54,9 +54,14 @@ def generated_node(
 
     attrs = {**spec.attrs, **written.attrs, **(variant.attrs if variant else {})}
     record = record_of(operator_named(written.op, ("op",), version).name, attrs, version)
+    # A shape operand may stand among the attributes, so that one sweep serves an operator that has
+    # an argument as an attribute and its sibling that has it as an operand.
+    shapes = {
+        op.name: attrs.pop(op.name) for op in record.operands if op.is_shape and op.name in attrs
+    }
     try:
         mode = _check(record, spec)
-        inputs = _operands(record, mode, spec, written.inputs)
+        inputs = _operands(record, mode, spec, shapes | written.inputs)
     except ErrorAtKey as error:
         key, *rest = error.at
         raise ErrorAtKey((*path_of(str(key)), *rest), str(error)) from None
