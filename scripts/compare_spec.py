@@ -31,6 +31,8 @@ EXPLAINED: list[tuple[tuple[Version, ...], str, str]] = [
     (VERSIONS, r"COND_IF: .*: \((bool|\*), \* ->", "its shape rule asks for a bool"),
     ((DRAFT,), r"(ARGMIN|extensions): only ours: (exists|EXT-ARGMIN)", "tosa-tools has ARGMIN"),
     ((DRAFT,), r"MATMUL(_T)?: .*: [AB] has rank", "tosa-tools has any number of batch axes"),
+    ((DRAFT,), r"DIM: only in the file: .*input1", "only the sizes of input1 must be known"),
+    ((DRAFT,), r"ROW_GATHER: .*: \(i16, ", "the text deduces EXT-INT16 from i16 too"),
     (
         (DRAFT,),
         r"(TRANSPOSE_)?CONV[23]D: only ours: .*-> (f16 by f16|bf16 by (bf16|f32))\)",

@@ -85,6 +85,7 @@ def _dim_shape(call: Call) -> Shape:
         any_of(*BLOCK_SCALED),
     ),
     shape=_dim_shape,
+    level_checks=None,
 )
 def dim(input1: Ranked, *, axis: int) -> Tensor:
     return np.array([input1.shape[axis]], np.int64)
