@@ -16,7 +16,13 @@ from tosa_backends.kernels.shipped import Launch
 from tosa_backends.kernels.user_kernel import UserKernel
 from tosa_harness import Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Node, Tensor
-from tosa_harness.toolkit.operators import CUSTOM_OPERATORS, OPERATORS, Operator, record_for
+from tosa_harness.toolkit.operators import (
+    CUSTOM_OPERATORS,
+    VERSIONS,
+    Operator,
+    operators_of,
+    record_for,
+)
 
 
 class UserKernels:
@@ -77,7 +83,7 @@ def _record(op: str) -> Operator:
     `op` is a key of the option: an operator's name, or `domain.name` for a custom one.
     """
     domain, _, name = op.rpartition(".")
-    record = CUSTOM_OPERATORS.get((domain, name)) if domain else OPERATORS.get(op)
+    record = CUSTOM_OPERATORS.get((domain, name)) if domain else operators_of(VERSIONS[-1]).get(op)
     if record is None:
         raise Unavailable(f"kernels.{op}: there is no such operator")
     # Control flow and variables run on the host, and an operator with no oracle is a CUSTOM whose

@@ -7,7 +7,8 @@ from pathlib import Path
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.files import builtin_suites, read_cases, tests_in
 from tosa_harness.mutation.campaign import REWRITES, installed_mutators, measure
-from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.versions import DRAFT
 from tosa_harness.wording import unknown
 
 
@@ -24,8 +25,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     ops = [op.lower() for op in arguments.op]
     for op in ops:
-        if op not in OPERATORS:
-            raise BadInput(f"--op: {unknown('operator', op, OPERATORS)}")
+        if op not in operators_of(DRAFT):
+            raise BadInput(f"--op: {unknown('operator', op, operators_of(DRAFT))}")
     if arguments.count < 0:
         raise BadInput(f"--count: {arguments.count} is below 0")
     mutators = installed_mutators(arguments.seed)

@@ -80,6 +80,8 @@ def _mode_of_outputs(trial: Trial) -> Document:
         raise Unsupported(
             "Arm's runner has no rule for an inexact operator among others: any result would pass"
         )
+    if any(graph.types[name].dtype.is_coded for name in graph.outputs):
+        raise Unsupported("the rule for an inexact block-scaled result has no form in Arm's terms")
     values = graph.constants | trial.inputs
     call = call_of(graph, node, [values[name] for name in node.inputs])
     with np.errstate(invalid="ignore"):  # the operands may hold signalling NaNs

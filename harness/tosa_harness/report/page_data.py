@@ -20,7 +20,7 @@ from tosa_harness.report.overview import Cause
 from tosa_harness.report.words import headline
 
 _PLAIN_FIELDS = (
-    *("target", "device", "test", "case", "seed", "file", "line", "size"),
+    *("target", "device", "test", "case", "seed", "file", "line", "size", "spec"),
     *("observed", "against", "message", "why", "reason", "rerun"),
 )
 """The fields of a result that the page gets as they are."""

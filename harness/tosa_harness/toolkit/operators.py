@@ -6,22 +6,25 @@ harness does for its own expected results. `record_for` and `records_in` return 
 the record of an operator's operands, results and traits. `fingerprint` tells when two nodes compute
 the same thing, and a `Walker` is `execute` for values that are no arrays.
 `check_results(call_of(graph, node, operands))` makes one node's ERROR_IF checks on these values.
+`OPERATORS` has the records of TOSA 1.0 by name, and `operators_of` those of any of the `VERSIONS`.
 """
 
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import Walker, execute
 from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.levels import MAX_RANK_8K
-from tosa_harness.tosa.lookup import record_for, records_in
+from tosa_harness.tosa.lookup import operators_of, record_for, records_in
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.validate import call_of, check_results, validate
+from tosa_harness.tosa.versions import VERSIONS
 
 __all__ = [
     "CUSTOM_OPERATORS",
     "MAX_RANK_8K",
     "OPERATORS",
+    "VERSIONS",
     "Operator",
     "Unpredictable",
     "Walker",
@@ -29,6 +32,7 @@ __all__ = [
     "check_results",
     "execute",
     "fingerprint",
+    "operators_of",
     "record_for",
     "records_in",
     "results_of",

@@ -63,6 +63,7 @@ function resultView(result) {
 const factsOf = (result) => [
   result.line ? `${result.file}:${result.line}` : result.file,
   `on ${result.target}` + (result.device && ` (${result.device})`),
+  result.spec !== "1.0" && `TOSA ${result.spec}`,
   result.seed && `seed ${result.seed}`,
   result.status !== "pass" && result.stage && `stage ${result.stage}`,
   hasRun(result) && result.stage === "diff" && AGAINST[result.against],
