@@ -23,7 +23,7 @@ from tosa_harness.toolkit.arm import (
     write_graph_and_inputs,
 )
 from tosa_harness.toolkit.graphs import Graph, Tensor, unsigned, writable
-from tosa_harness.toolkit.operators import MAX_RANK_8K, records_in
+from tosa_harness.toolkit.operators import MAX_RANK_8K, records_in, validate, within_level_8k
 
 _UNPREDICTABLE, _ERROR = 1, 2
 """The program's exit codes for the two kinds of check in the TOSA specification.
@@ -46,7 +46,7 @@ class ArmBackend(Backend):
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         _check_support(graph)
-        outputs = self._run_library(graph, inputs) if _suits_library(graph) else None
+        outputs = self._run_library(graph, inputs) if _suits_library(graph, inputs) else None
         return self._run_program(graph, inputs) if outputs is None else outputs
 
     def _run_library(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor] | None:
@@ -55,10 +55,8 @@ class ArmBackend(Backend):
         The caller then runs the program, because only the program tells an invalid graph from a
         failed run.
         """
-        # Inputs go as unsigned integers, because Python's buffer protocol has no bf16 or fp8. Only
-        # an invalid graph has an input with no data. That input is left out, since the model is
-        # under test, and must be the one to refuse the graph.
-        given = [unsigned(np.asarray(inputs[n], order="C")) for n in graph.inputs if n in inputs]
+        # Inputs go as unsigned integers, because Python's buffer protocol has no bf16 or fp8.
+        given = [unsigned(np.asarray(inputs[name], order="C")) for name in graph.inputs]
         # `writable` returns the same graph with methods that write it in TOSA's file formats.
         data = writable(graph).to_flatbuffer()
         with silenced():  # the library prints a warning about each graph's format version
@@ -101,8 +99,11 @@ def _level(graph: Graph) -> str:
     """Return the TOSA level, or set of size limits, for the model to check the graph against.
 
     `graph.max_rank` is the highest rank that the graph is allowed to have, whatever ranks it does
-    have. The level 8K applies only if that limit is within 8K's own.
+    have. The level 8K applies if that limit is within 8K's own. It also applies to a graph within
+    it that computes shapes, since without a level the model's EXP2_SHAPE accepts no exponent.
     """
+    if any(record.computes_shape for record in records_in(graph)) and within_level_8k(graph):
+        return "EIGHTK"
     return "EIGHTK" if graph.max_rank <= MAX_RANK_8K else "NONE"
 
 
@@ -119,13 +120,18 @@ def _check_support(graph: Graph) -> None:
             raise Unsupported(f"Arm's model has no tensors of a rank above {MAX_RANK_8K}")
 
 
-def _suits_library(graph: Graph) -> bool:
+def _suits_library(graph: Graph, inputs: dict[str, Tensor]) -> bool:
     """Say whether a graph is safe to run in this process.
 
     The library cannot take or return shapes, or the types that files pack or hold as codes, such as
     i4 and mxint8. An operator whose description in the harness (its `record`) has `may_trap` can
-    crash the library if its operands are bad.
+    crash the library if its operands are bad. So can an invalid graph: the library runs on after
+    some errors, and writes past the end of a result that is stated too small.
     """
+    try:
+        validate(graph, inputs)
+    except (Refused, Unsupported):
+        return False
     interface = [graph.types.get(name) for name in (*graph.inputs, *graph.outputs)]
     return not any(record.may_trap for record in records_in(graph)) and all(
         one is not None and not (one.dtype.is_packed or one.dtype.is_coded or one.dtype == "shape")

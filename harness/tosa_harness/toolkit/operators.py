@@ -12,7 +12,7 @@ the same thing, and a `Walker` is `execute` for values that are no arrays.
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.execute import Walker, execute
 from tosa_harness.tosa.fingerprint import fingerprint
-from tosa_harness.tosa.levels import MAX_RANK_8K
+from tosa_harness.tosa.levels import MAX_RANK_8K, within_level_8k
 from tosa_harness.tosa.lookup import operators_of, record_for, records_in
 from tosa_harness.tosa.operators import CUSTOM_OPERATORS, OPERATORS
 from tosa_harness.tosa.oracle import results_of
@@ -37,4 +37,5 @@ __all__ = [
     "records_in",
     "results_of",
     "validate",
+    "within_level_8k",
 ]
