@@ -41,7 +41,7 @@ cases:
     generate: {shapes: [[33, 5, 7]], attrs: {axis: 1}}
 
   - use: builtin:reduction
-    matrix: {dtype: [i8-i32, f32-i32]}
+    matrix: {dtype: [f32-i32]}
 
   - name: each_float
     matrix: {dtype: [fp8e4m3-i32, fp8e5m2-i64, f16-i32, bf16-i64, f32-i32], data: [specials]}
@@ -50,7 +50,7 @@ cases:
   # The index needs more than 16 bits, and some drivers end a loop after 65,535 iterations.
   - name: beyond_16_bits
     inputs:
-      input: {dtype: i8, values: "{{ [3] * 65537 + [2, 2] }}"}
+      input: {dtype: i8, values: "{{ [3] * 65537 + [-2, -2, 1] }}"}
     attrs: {axis: 0}
     expect:
       output: {dtype: i32, values: 65537}

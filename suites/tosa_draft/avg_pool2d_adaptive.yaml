@@ -43,10 +43,10 @@ cases:
       layout: {result: [1, 2, 2, 1]}
 
   - name: each_mode
-    matrix: {dtype: "{{ modes }}", data: [windows]}
+    matrix: {dtype: "{{ modes }}", data: [random, specials]}
     generate:
-      shapes: [[2, 8, 5, 9]]
-      attrs: {kernel: [4, 3], stride: [3, 2], pad: [3, 2, 2, 0]}
+      shapes: [[2, 7, 6, 9]]
+      attrs: {kernel: [3, 2], stride: [3, 2], pad: [1, 1, 1, 1]}
 
   - use: builtin:pool
     matrix: {dtype: [i8]}

@@ -41,11 +41,19 @@ cases:
     matrix: {dtype: [i8-i8-i32, f32-f32-f32]}
     generate: {shapes: [[2, 23, 19], [2, 25, 19]]}
 
+  - name: special_values
+    matrix: {dtype: [fp8e4m3-fp8e5m2-bf16, fp8e5m2-f16-f32, bf16-fp8e4m3-f32], data: [specials]}
+    generate: {shapes: [[2, 23, 3], [2, 25, 3]]}
+
+  - name: shared_float_weight
+    matrix: {dtype: [f32-f32-f32]}
+    generate: {shapes: [[3, 2, 5, 7], [2, 4, 7]]}
+
   - name: narrow_test_set
     matrix: {dtype: [f16-f16-f16, bf16-bf16-bf16, fp8e4m3-fp8e5m2-f32], data: [set1, set5]}
     generate: {shapes: [[2, 23, 19], [2, 25, 19]]}
 
-  # The last three have the batch axes that Arm's tools allow, and the specification's text does not.
+  # The last four have the batch axes that Arm's tools allow, and the specification's text does not.
   - name: layouts
     matrix:
       dtype: [i8-i8-i32]
@@ -57,6 +65,7 @@ cases:
         no_batch: {shapes: [[5, 7], [4, 7]]}
         shared_input: {shapes: [[1, 5, 7], [3, 4, 7]]}
         two_batch_axes: {shapes: [[2, 1, 5, 7], [3, 4, 7]]}
+        three_batch_axes: {shapes: [[2, 3, 2, 3, 5], [2, 1, 2, 4, 5]]}
     generate: {}
 
   - use: builtin:refused
