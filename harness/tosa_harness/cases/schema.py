@@ -201,6 +201,11 @@ class StepSpec(StrictModel):
 Steps = Several[Annotated[StepSpec, BeforeValidator(_step_keys)]]
 
 
+Variation = Literal[
+    "types", "shapes", "constants", "broadcasts", "orders", "sharing", "attributes", "readers"
+]
+
+
 class SketchRegionSpec(StrictModel):
     """The graph that a control-flow step of a sketch takes as an argument."""
 
@@ -212,7 +217,10 @@ class SketchRegionSpec(StrictModel):
 class SketchSpec(StrictModel):
     """A graph that states only what matters. A key left out takes the variable of its name."""
 
-    steps: Annotated[Steps, Field(min_length=1)]
+    steps: Steps = []
+    formulas: str = Field("", description="In place of `steps`: an expression on each line")
+    functions: dict[str, str] = Field({}, description="For `formulas`: by head, such as relu(v)")
+    vary: Several[Variation] = Field([], description="The kinds of near miss of each formula")
     dtype: Annotated[Several[ElementType], Field(min_length=1)] = Field(
         description="The type of the inputs x, y and z, or types to try in turn"
     )

@@ -63,8 +63,8 @@ class SketchCase(ManifestCase):
     strands: Sequence[Part]
     within: str | None = None
     """What encloses the graph: a key of `ENCLOSURES`."""
-    skip_invalid: bool = False
-    """Whether a strand for which no data is found is left out of the trial."""
+    optional: frozenset[Part] = frozenset()
+    """The strands that are left out of the trial if no data is found for them."""
 
     def outline(self) -> Graph:
         return self._enclosed(Trial(super().outline(), {})).graph
@@ -79,7 +79,7 @@ class SketchCase(ManifestCase):
             if (found := _valid_data(strand, rng)) is not None:
                 arrays |= found
                 kept.append(strand)
-        if not kept or (len(kept) < len(self.strands) and not self.skip_invalid):
+        if not kept or not self.optional.union(kept).issuperset(self.strands):
             # With data that breaks a REQUIRE, the case fails, and the oracle says why.
             return self._enclosed(super().trial(0))
         graph = with_arrays(side_by_side(kept).graph, arrays)

@@ -38,6 +38,14 @@ class Choice:
     """Tells the choice from the step's others, as `sub1` does. It is empty if there are none."""
 
     @cached_property
+    def key(self) -> str:
+        """Is equal for choices that give the same node, whatever else their steps offer."""
+        step = self.step
+        stated = step.name, step.at, step.others, step.args, step.twins, len(step.of)
+        label = step.together and f"_{self.label}"
+        return repr((self.record.name, self.operands, self.result_dtypes, label, stated))
+
+    @cached_property
     def tensors_named(self) -> list[str]:
         """The earlier tensors that the node takes."""
         by_name = (self.step.args.get(operand.name) for operand in self.record.operands)

@@ -4,13 +4,14 @@ A sketch's graph is put together from parts: first each node with its new operan
 strands, the independent graphs that stand side by side in one case.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 from tosa_harness.cases.graphs import GraphBuilder
 from tosa_harness.cases.sources import Source
-from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.graph import Graph, Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +25,35 @@ class Part:
     def built_by(cls, builder: GraphBuilder) -> "Part":
         return cls(builder.finish(), builder.sources)
 
-    def prefixed(self, prefix: str) -> "Part":
-        """Put a prefix before the name of every tensor."""
+    def renamed(self, new_name: Callable[[str], str]) -> "Part":
+        """Give every tensor the name that the function makes of its own."""
         graph = self.graph
+        new = {name: new_name(name) for name in graph.types}
 
         def names(tensors: Sequence[str]) -> tuple[str, ...]:
-            return tuple(prefix + name for name in tensors)
+            return tuple([new[name] for name in tensors])
 
         renamed = Graph(
-            tuple(
-                replace(n, inputs=names(n.inputs), outputs=names(n.outputs)) for n in graph.nodes
-            ),
-            {prefix + name: tensor_type for name, tensor_type in graph.types.items()},
+            tuple([Node(n.op, names(n.inputs), names(n.outputs), n.attrs) for n in graph.nodes]),
+            {new[name]: tensor_type for name, tensor_type in graph.types.items()},
             names(graph.inputs),
             names(graph.outputs),
-            {prefix + name: values for name, values in graph.constants.items()},
+            {new[name]: values for name, values in graph.constants.items()},
         )
-        return Part(renamed, {prefix + name: source for name, source in self.sources.items()})
+        return Part(renamed, {new[name]: source for name, source in self.sources.items()})
+
+
+class Strand(NamedTuple):
+    """One of a sketch's independent graphs."""
+
+    label: str
+    """What starts the names of its tensors in the case's graph. A lone strand may have none."""
+    part: Part
+    is_optional: bool
+    """Whether it is left out if no data meets its REQUIREs. Otherwise the case then fails."""
+
+    def labelled(self) -> Part:
+        return self.part.renamed(f"{self.label}_".__add__) if self.label else self.part
 
 
 def joined(parts: Sequence[Part]) -> Part:

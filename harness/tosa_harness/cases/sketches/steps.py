@@ -15,9 +15,10 @@ from typing import Any
 from tosa_harness.cases.document import ErrorAtKey
 from tosa_harness.cases.generate import generated_node
 from tosa_harness.cases.graphs import GraphBuilder
-from tosa_harness.cases.schema import GenerateSpec, NodeSpec, StepSpec, TypeSpec
+from tosa_harness.cases.schema import GenerateSpec, NodeSpec, StepSpec, TensorSpec, TypeSpec
 from tosa_harness.cases.sketches.choices import PREVIOUS, Choice, data_positions
 from tosa_harness.cases.sketches.parts import Part
+from tosa_harness.cases.tensors import read_tensor
 from tosa_harness.cases.type_modes import TypeMode, modes_of
 from tosa_harness.cases.validation import parse
 from tosa_harness.tosa.arguments import REQUIRED, Attribute
@@ -26,7 +27,7 @@ from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, TensorType
 
-NO_FOLDER = Path()
+_NO_FOLDER = Path()
 """Stands for the folder of `.npy` files, of which a sketch has none."""
 _LONGEST_NEAR_SPLAT = 100_000
 
@@ -68,24 +69,34 @@ class Use:
     def builder(self) -> GraphBuilder:
         """Return an empty graph that knows the earlier tensors."""
         types, variables = dict(self.types), dict(self.variables)
-        return GraphBuilder(NO_FOLDER, in_region=self.in_region, variables=variables, types=types)
+        return GraphBuilder(_NO_FOLDER, in_region=self.in_region, variables=variables, types=types)
 
 
-def completions(use: Use) -> list[Part]:
-    """Return the step's node in each type mode that fits, the preferred one first.
+def input_part(name: str, written: Any, usual_type: TensorType, data: str) -> Part:
+    """Read a tensor that a sketch can name from the start, as a part with no node."""
+    at = ("sketch", "inputs", name)
+    usual = {"dtype": usual_type.dtype, "shape": list(usual_type.shape), "data": data}
+    keys = parse(TensorSpec, tensor_keys(written, usual), at)
+    tensor_type, source = read_tensor(keys, at, _NO_FOLDER)
+    return Part(Graph((), {name: tensor_type}, () if keys.const else (name,), ()), {name: source})
+
+
+def completions(use: Use) -> Iterator[Part]:
+    """Yield the step's node in each type mode that fits, the preferred one first.
 
     Raises `ErrorAtKey`, with the first mode's reason, if there is none.
     """
-    found, errors = [], []
+    has_fitted, errors = False, []
     for spec in _node_specs(use):
         try:
             (builder := use.builder()).add(spec)
-            found.append(Part.built_by(builder))
         except ErrorAtKey as error:
             errors.append(error)
-    if not found:
+        else:
+            has_fitted = True
+            yield Part.built_by(builder)
+    if not has_fitted:
         raise ErrorAtKey((), str(errors[0]))
-    return found
 
 
 def _node_specs(use: Use) -> Iterator[NodeSpec]:

@@ -6,19 +6,18 @@ of its operators, are the first with which all the steps fit together.
 """
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from typing import Any, TypeVar, cast
 
 from tosa_harness.cases.document import ErrorAtKey, KeyPath
-from tosa_harness.cases.schema import SketchRegionSpec, SketchSpec, StepSpec, TensorSpec
+from tosa_harness.cases.schema import SketchRegionSpec, SketchSpec, StepSpec
 from tosa_harness.cases.sketches.choices import PREVIOUS, Choice, choices_of
-from tosa_harness.cases.sketches.parts import Part, joined
-from tosa_harness.cases.sketches.steps import NO_FOLDER, Use, completions, tensor_keys
+from tosa_harness.cases.sketches.parts import Part, Strand, joined
+from tosa_harness.cases.sketches.steps import Use, completions, input_part
 from tosa_harness.cases.sketches.twins import twins_of
-from tosa_harness.cases.tensors import read_tensor
 from tosa_harness.cases.validation import parse
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph
@@ -26,8 +25,8 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.types import TensorType
 from tosa_harness.wording import unknown
 
-_USUAL_INPUTS = ("x", "y", "z")
-_MOST_STRANDS = 10_000
+USUAL_INPUTS = ("x", "y", "z")
+MOST_STRANDS = 10_000
 """The limit on the combinations of one sketch's choices."""
 _MOST_REMEMBERED = 50_000
 
@@ -35,7 +34,7 @@ _remembered: dict[Hashable, Any] = {}
 Found = TypeVar("Found")
 
 
-def _remember(key: Hashable, find: Callable[[], Found]) -> Found:
+def remember(key: Hashable, find: Callable[[], Found]) -> Found:
     """Find a value only once. Thousands of strands share their inputs and steps with others."""
     if key not in _remembered:
         if len(_remembered) > _MOST_REMEMBERED:
@@ -92,11 +91,24 @@ class _Search:
 
     def __post_init__(self) -> None:
         self._choices = [
-            _remember(repr(step), partial(choices_of, step, self._path(index)))
+            remember(repr(step), partial(choices_of, step, self._path(index)))
             for index, step in enumerate(self.steps)
         ]
-        if math.prod(map(len, self._choices)) > _MOST_STRANDS:
-            raise ErrorAtKey(self.at, f"the steps give over the limit of {_MOST_STRANDS:,} strands")
+        self._count = math.prod(len(one) for one in self._labels())
+        if math.prod(map(len, self._choices)) > MOST_STRANDS:
+            raise ErrorAtKey(self.at, f"the steps give over the limit of {MOST_STRANDS:,} strands")
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every choice has its strand."""
+        return len(self.found) == self._count
+
+    def _labels(self) -> list[list[str]]:
+        """List the labels that each step can give a strand."""
+        return [
+            [""] if step.together else [choice.label for choice in choices]
+            for step, choices in zip(self.steps, self._choices, strict=True)
+        ]
 
     def _path(self, index: int) -> KeyPath:
         return (*self.at, "steps", index)
@@ -119,11 +131,7 @@ class _Search:
 
     def require_every_choice(self) -> None:
         """Raise the reason for the first choice that has no strand."""
-        by_step = (
-            [""] if step.together else [choice.label for choice in choices]
-            for step, choices in zip(self.steps, self._choices, strict=True)
-        )
-        for labels in product(*by_step):
+        for labels in product(*self._labels()):
             if labels not in self.found:
                 starts = (labels[:count] for count in range(len(labels), 0, -1))
                 start = next(filter(self.errors.__contains__, starts))
@@ -147,7 +155,7 @@ class _Search:
             ways = find()
         else:
             place = index, strand.previous, self.data, self.in_region
-            ways = _remember((choice, *place, *(types.values() or [usual_type])), find)
+            ways = remember((choice.key, *place, *(types.values() or [usual_type])), find)
         if isinstance(ways, str):
             labels = (*strand.labels, "" if choice.step.together else choice.label)
             self.errors.setdefault(labels, ways)
@@ -201,7 +209,7 @@ class _Search:
 def _ways(use: Use) -> list[list[Part]] | str:
     """Return a step's node, with any twins, in each type mode that fits, or else why none does."""
     try:
-        parts = completions(use)
+        parts = list(completions(use))
     except ErrorAtKey as error:
         return str(error)
     if use.step.twins:  # the other type modes are among the twins
@@ -209,8 +217,8 @@ def _ways(use: Use) -> list[list[Part]] | str:
     return [[part] for part in parts]
 
 
-def strands_of(spec: SketchSpec) -> dict[str, Part]:
-    """Return a sketch's strands, by a label that names the choices of each."""
+def step_strands(spec: SketchSpec) -> Iterator[Strand]:
+    """Yield the strands of a sketch's `steps`, each with a label that names its choices."""
     at = ("sketch",)
     search = _Search(spec.steps, at, spec.data)
     stated_inputs = repr(spec.inputs)
@@ -218,31 +226,25 @@ def strands_of(spec: SketchSpec) -> dict[str, Part]:
         usual_type = TensorType(dtype, tuple(shape))
         try:
             key = stated_inputs, usual_type, spec.data
-            inputs = _remember(key, partial(_inputs, spec, usual_type))
+            inputs = remember(key, partial(_inputs, spec, usual_type))
         except ErrorAtKey:
             if spec.skip_invalid:  # a stated value may lie outside some of the types
                 continue
             raise
         search.grow(_Growing((inputs,), inputs.graph.types, "x"), usual_type)
+        if search.is_complete:
+            break
     if not spec.skip_invalid:
         search.require_every_choice()
-    return {
-        "_".join(filter(None, labels)): _without_unused_inputs(strand.finish(spec.results, at))
-        for labels, strand in search.found.items()
-    }
+    for labels, strand in search.found.items():
+        part = _without_unused_inputs(strand.finish(spec.results, at))
+        yield Strand("_".join(filter(None, labels)), part, is_optional=spec.skip_invalid)
 
 
 def _inputs(spec: SketchSpec, usual_type: TensorType) -> Part:
     """Read the tensors that steps can name from the start, as a part with no node."""
-    parts = []
-    usual = {"dtype": usual_type.dtype, "shape": list(usual_type.shape), "data": spec.data}
-    for name in dict.fromkeys((*_USUAL_INPUTS, *spec.inputs)):
-        at = ("sketch", "inputs", name)
-        keys = parse(TensorSpec, tensor_keys(spec.inputs.get(name), usual), at)
-        tensor_type, source = read_tensor(keys, at, NO_FOLDER)
-        graph = Graph((), {name: tensor_type}, () if keys.const else (name,), ())
-        parts.append(Part(graph, {name: source}))
-    return joined(parts)
+    names = dict.fromkeys((*USUAL_INPUTS, *spec.inputs))
+    return joined([input_part(n, spec.inputs.get(n), usual_type, spec.data) for n in names])
 
 
 def _without_unused_inputs(strand: Part) -> Part:

@@ -49,7 +49,7 @@ def twins_of(original: Part, use: Use) -> list[Part]:
     # Under each label are the changes to try. The first that is valid makes the twin.
     changes = {"again": [(inputs, attrs, dtype)]}
     for name, attribute in record.attributes.items():
-        values = _other_values(attribute, attrs[name])
+        values = other_values(attribute, attrs[name])
         changes[f"other_{name}"] = [(inputs, attrs | {name: value}, dtype) for value in values]
     for at, name in enumerate(inputs):
         others = (
@@ -82,7 +82,8 @@ def _is_defined_on_zeros(graph: Graph, constants: Mapping[str, Tensor]) -> bool:
     return True
 
 
-def _other_values(attribute: Attribute, value: Any) -> list[Any]:
+def other_values(attribute: Attribute, value: Any) -> list[Any]:
+    """List the values near this one that an attribute of its kind might have."""
     match attribute.kind:
         case "bool":
             return [not value]
@@ -91,11 +92,11 @@ def _other_values(attribute: Attribute, value: Any) -> list[Any]:
         case "int" | "element":
             return [value + 1, value - 1]
         case "ints":
-            return list(_other_lists(list(value)))
+            return list(other_lists(list(value)))
     return []
 
 
-def _other_lists(values: list[int]) -> Iterator[list[int]]:
+def other_lists(values: list[int]) -> Iterator[list[int]]:
     """Yield lists near this one. Other orders come first, as they tend to keep the shape."""
     swapped_pairs = [values[min(at ^ 1, len(values) - 1)] for at in range(len(values))]
     yield from (other for other in (swapped_pairs, values[::-1]) if other != values)
@@ -113,5 +114,5 @@ def _other_tensors(original: Part, name: str, use: Use) -> list[Any]:
         return [{"dtype": dtype, "shape": shape, "data": use.data, "const": is_constant}]
     values = graph.constants[name]
     if dtype == "shape":
-        return list(_other_lists(values.tolist()))
+        return list(other_lists(values.tolist()))
     return [{"dtype": dtype, "values": (values.astype(int) + step).tolist()} for step in (1, -1)]
