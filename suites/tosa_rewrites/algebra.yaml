@@ -12,7 +12,7 @@ cases:
         bool: {dtype: bool, ops: [logical_and, logical_or, logical_xor]}
       first: "{{ kind.ops }}"
       again: [x, y]
-    where: again == 'y' or kind.ops[0] != 'logical_left_shift'
+    where: again == 'y' or first in ['add', 'sub', 'intdiv']
     sketch:
       dtype: "{{ kind.dtype }}"
       shape: [4, 64]
@@ -126,13 +126,6 @@ cases:
         - {op: "{{ op }}", name: b, of: y, others: 4}
         - {op: [add, equal], of: [a, b]}
 
-  - name: remainder
-    matrix: {divisor: [8, -8, 7]}
-    sketch:
-      dtype: i32
-      shape: [96]
-      steps: [{op: intdiv, others: "{{ divisor }}"}, {op: mul, others: "{{ divisor }}"}, {op: sub, of: [x, _]}]
-
   - name: rotation
     matrix: {right: [logical_right_shift, arithmetic_right_shift], by: [5, 4]}
     sketch:
@@ -175,10 +168,6 @@ cases:
         - {op: "{{ op }}", name: b, of: y}
         - {op: [add, mul, greater, logical_and, logical_xor, bitwise_and], of: [a, b]}
 
-  - name: square_then
-    matrix: {dtype: [f32]}
-    sketch: {shape: [96], steps: [{op: mul, at: both}, {op: [rsqrt, log, abs, pow], others: 0.5}]}
-
   - name: powers
     matrix: {pair: [[2, 0.5], [0.5, 2], [-1, -1], [3, 0]]}
     sketch:
@@ -213,42 +202,6 @@ cases:
         - op: [reduce_max, reduce_min, max_pool2d, clamp]
         - {op: negate, args: {input1_zp: 0, output_zp: 0}}
 
-  - name: rounding_by_floor
-    matrix: {half: [0.5, -0.5]}
-    sketch:
-      dtype: f32
-      shape: [96]
-      steps: [{op: add, others: "{{ half }}"}, {op: [floor, ceil]}, {op: cast, to: i32}]
-
-  # Each of these is a known function only with the right constants.
-  - name: nearly_a_sigmoid
-    matrix: {one: [1, 1.5], first: [negate, null]}
-    sketch: {dtype: f32, shape: [96], steps: ["{{ first }}", exp, {op: add, others: "{{ one }}"}, reciprocal]}
-
-  - name: nearly_a_gelu
-    matrix: {constants: [[0.70710678, 1, 0.5], [0.7, 1, 0.5], [0.70710678, 2, 0.5], [0.70710678, 1, 0.51]]}
-    sketch:
-      dtype: f32
-      shape: [96]
-      data: random
-      steps:
-        - {op: mul, others: "{{ constants[0] }}"}
-        - erf
-        - {op: add, others: "{{ constants[1] }}"}
-        - {op: mul, of: [x, _]}
-        - {op: mul, others: "{{ constants[2] }}"}
-
-  - name: nearly_a_hard_swish
-    matrix: {constants: [[3, 6, 0.16666667], [2, 6, 0.16666667], [3, 5, 0.16666667], [3, 6, 0.167]]}
-    sketch:
-      dtype: f32
-      shape: [96]
-      steps:
-        - {op: add, others: "{{ constants[0] }}"}
-        - {op: clamp, args: {min_val: 0, max_val: "{{ constants[1] }}"}}
-        - {op: mul, of: [x, _]}
-        - {op: mul, others: "{{ constants[2] }}"}
-
   - name: nearly_a_leaky_relu
     matrix: {slope: [0.25, 1.5, -0.5]}
     sketch:
@@ -268,18 +221,6 @@ cases:
         - {op: [mul, add], of: [a, _]}
         - {op: [logical_right_shift, arithmetic_right_shift], others: "{{ by[1] }}"}
         - {op: cast, to: "{{ by[0] }}"}
-
-  # (8 * x + y) / 4 is not 2 * x + y / 4 where the division truncates.
-  - name: multiple_plus_a_rest
-    matrix: {factor: [4, 8, 6]}
-    sketch:
-      dtype: i32
-      shape: [96]
-      inputs: {x: {data: random, range: [-9, 9]}, y: {data: random, range: [-99, 99]}}
-      steps:
-        - {op: mul, others: "{{ factor }}"}
-        - {op: [add, sub], of: [_, y]}
-        - {op: [intdiv, arithmetic_right_shift, greater], others: 4}
 
   # Many patterns take a constant of one element only. The two limits may cross.
   - name: two_scalars

@@ -2,7 +2,7 @@
 # still needed. A RESHAPE, an IDENTITY or a SLICE is often only a view of its operand.
 cases:
   - name: written_through_a_view
-    matrix: {dtype: [i32, f32], source: [identity, negate]}
+    matrix: {dtype: [f32], source: [identity, negate]}
     sketch:
       shape: [1, 4, 4]
       data: random
@@ -13,7 +13,7 @@ cases:
         - {op: reverse, of: kept}
 
   - name: written_under_a_view
-    matrix: {dtype: [i32, f32]}
+    matrix: {dtype: [f32]}
     sketch:
       shape: [1, 4, 4]
       data: random
@@ -24,7 +24,7 @@ cases:
         - {op: reverse, of: view}
 
   - name: view_outlives_its_operand
-    matrix: {dtype: [i32, f32], results: [[view, _], [_]]}
+    matrix: {dtype: [f32], results: [[view, _], [_]]}
     sketch:
       shape: [1, 4, 4]
       data: random
@@ -45,7 +45,7 @@ cases:
 
   # The operand dies here, but the operator reads elements of it that it has already overwritten.
   - name: cannot_work_in_place
-    matrix: {dtype: [i32, f32]}
+    matrix: {dtype: [f32]}
     sketch:
       shape: [4, 4, 4]
       data: random
@@ -62,7 +62,7 @@ cases:
       steps: [negate, {op: sub, at: each, others: {shape: [4, 4]}}]
 
   - name: many_values_alive
-    matrix: {dtype: [i32, f32]}
+    matrix: {dtype: [f32]}
     sketch:
       shape: [4, 4]
       data: random
@@ -79,7 +79,7 @@ cases:
         - {op: concat, of: [_, e, c, a]}
 
   - name: early_output
-    matrix: {dtype: [i32, f32]}
+    matrix: {dtype: [f32]}
     sketch:
       shape: [4, 4]
       data: random

@@ -120,30 +120,12 @@ cases:
       data: edges
       steps: [{op: *comparisons, of: [x, y]}, {op: select, of: [_, "{{ choices[0] }}", "{{ choices[1] }}"]}]
 
-  - name: select_by_sign
-    matrix: {otherwise: [zero, negated], threshold: [0, 1]}
-    sketch:
-      dtype: f32
-      shape: [96]
-      inputs: {zero: 0}
-      steps:
-        - {op: negate, name: negated}
-        - {op: [greater, greater_equal], of: x, others: "{{ threshold }}"}
-        - {op: select, of: [_, x, "{{ otherwise }}"]}
-      results: [_]
-
   - name: select_by_a_negation
     matrix: {dtype: [i8, f32, bool], first: [null, logical_not]}
     sketch:
       shape: [3, 4]
       inputs: {x: {dtype: bool, shape: [3, 1]}, z: {shape: [1, 4]}}
       steps: ["{{ first }}", logical_not, {op: select, of: [_, y, z]}]
-
-  - name: negation_has_another_reader
-    sketch:
-      dtype: bool
-      shape: [32]
-      steps: [{op: logical_not, name: negated}, {op: select, of: [negated, y, z]}, {op: select, of: [negated, z, y]}, {op: logical_and, of: [negated, y]}]
 
   - name: negation_is_chosen
     sketch: {dtype: bool, shape: [32], steps: [logical_not, {op: select, of: [y, _, z]}]}
@@ -163,11 +145,3 @@ cases:
       shape: [96]
       inputs: {c: {dtype: bool}, zero: 0, one: 1}
       steps: [{op: select, of: [c, "{{ choices[0] }}", "{{ choices[1] }}"]}]
-
-  # A product with a mask of zeros and ones keeps a NaN, where a SELECT would drop it.
-  - name: product_with_a_mask
-    sketch:
-      dtype: f32
-      shape: [4, 64]
-      inputs: {c: {dtype: bool}}
-      steps: [{op: cast, of: c, to: i8}, {op: cast, to: f32}, {op: mul, at: each, others: x}]

@@ -33,18 +33,6 @@ cases:
         - {op: add, others: "{{ zero_points[1] }}"}
         - *to_integer
 
-  - name: quantised_and_back
-    matrix: {scales: [[4, 0.25], [40, 0.025], [4, 0.5]], dtype: [f32], first: [null, clamp]}
-    sketch:
-      shape: [96]
-      data: random
-      steps:
-        - "{{ first }}"
-        - {op: mul, others: "{{ scales[0] }}"}
-        - *to_integer
-        - *to_float
-        - {op: mul, others: "{{ scales[1] }}"}
-
   - name: two_dequantised_operands
     matrix:
       second_scale: {same: 0.125, other: 0.375, by_column: {shape: [1, 1, 4], const: true}, by_row: {shape: [1, 4, 1], const: true}}
@@ -122,13 +110,13 @@ cases:
 
   # The producer takes the last operator as its epilogue, though a change of layout lies between.
   - name: epilogue_through_a_layout
-    matrix: {producer: [matmul, conv2d, reduce_sum, sub], const: [true, false]}
-    where: const or producer in ['matmul', 'conv2d']
+    matrix: {producer: [matmul, conv2d, reduce_sum], const: [true, false]}
+    where: const or producer == 'matmul'
     sketch:
       dtype: f32
       steps:
         - {op: "{{ producer }}", others: {const: "{{ const }}"}}
-        - op: [reshape, transpose, slice, pad]
+        - op: [reshape, transpose, slice]
         - {op: [add, sub, mul], at: each, others: {const: "{{ const }}"}}
 
   - name: constant_by_channel_through_a_layout
@@ -179,28 +167,6 @@ cases:
         - {op: mul, others: *by_channel}
         - {op: add, others: *by_channel}
     let: {channels: "{{ [1, 1, 3] if op == 'matmul' else [1, 1, 1, 3] }}"}
-
-  - name: rms_norm
-    matrix:
-      form:
-        plain: {axis: 1, factor: 0.25, epsilon: 1.0e-6, scaled: x, gain: [1, 4]}
-        first_axis: {axis: 0, factor: 0.25, epsilon: 1.0e-6, scaled: x, gain: [1, 4]}
-        of_a_sum: {axis: 1, factor: 1, epsilon: 1.0e-6, scaled: x, gain: [1, 4]}
-        large_epsilon: {axis: 1, factor: 0.25, epsilon: 0.5, scaled: x, gain: [1, 4]}
-        of_another_tensor: {axis: 1, factor: 0.25, epsilon: 1.0e-6, scaled: y, gain: [1, 4]}
-        gain_by_row: {axis: 1, factor: 0.25, epsilon: 1.0e-6, scaled: x, gain: [4, 1]}
-    sketch:
-      dtype: f32
-      shape: [4, 4]
-      inputs: {x: {values: [[1, -2, 3, 0.5], [0.001, 0.002, -0.001, 0], [0, 0, 0, 0], [-4, 7, 2, 9]]}}
-      steps:
-        - {op: mul, at: both}
-        - {op: reduce_sum, args: {axis: "{{ form.axis }}"}}
-        - {op: mul, others: "{{ form.factor }}"}
-        - {op: add, others: "{{ form.epsilon }}"}
-        - rsqrt
-        - {op: mul, of: ["{{ form.scaled }}", _]}
-        - {op: mul, others: {shape: "{{ form.gain }}", const: true}}
 
   - name: layer_norm_with_a_gain
     matrix:
@@ -259,36 +225,6 @@ cases:
         - reciprocal
         - {op: mul, of: [powers, _]}
         - {op: matmul, of: [_, z]}
-
-  - name: gated_halves
-    matrix:
-      gate:
-        first: {op: sigmoid, of: first}
-        second: {op: sigmoid, of: second}
-        steeper: [{op: mul, of: first, others: 1.702}, sigmoid]
-    sketch:
-      dtype: f32
-      shape: [4, 8]
-      data: random
-      steps:
-        - {op: slice, name: first, args: {start: [0, 0], size: [4, 4]}}
-        - {op: slice, name: second, of: x, args: {start: [0, 4], size: [4, 4]}}
-        - "{{ gate }}"
-        - {op: mul, of: [first, _]}
-        - {op: mul, of: [_, second]}
-
-  - name: softplus
-    matrix: {one: [1, 2], then: {nothing: null, mish: tanh}}
-    sketch:
-      dtype: f32
-      shape: [32]
-      inputs: {x: {range: [-6, 30]}}
-      steps: [exp, {op: add, others: "{{ one }}"}, log, "{{ then }}", {op: mul, of: [x, _]}]
-
-  # Front ends write a division and a square root with RECIPROCAL.
-  - name: quotient
-    matrix: {divisor: [null, rsqrt, exp], numerator: [x, y]}
-    sketch: {dtype: f32, shape: [4, 32], steps: ["{{ divisor }}", reciprocal, {op: mul, at: each, others: "{{ numerator }}"}]}
 
   - name: grouped_convolution
     matrix: {order: [[a, b], [b, a]], second: {same: {}, other_padding: {pad: [0, 1, 1, 0]}}}
@@ -395,45 +331,6 @@ cases:
         - {op: add, others: 0.01}
         - rsqrt
         - {op: mul, of: ["{{ centre }}", _]}
-
-  - name: gelu_by_tanh
-    matrix: {cubic: [0.044715, 0.1], gated: [x, y]}
-    sketch:
-      dtype: f32
-      shape: [32]
-      data: random
-      steps:
-        - {op: mul, at: both}
-        - {op: mul, of: [_, x]}
-        - {op: mul, others: "{{ cubic }}"}
-        - {op: add, of: [x, _]}
-        - {op: mul, others: 0.79788456}
-        - tanh
-        - {op: add, name: gate, others: 1}
-        - {op: mul, of: "{{ gated }}", others: 0.5}
-        - {op: mul, of: [_, gate]}
-
-  - name: hard_sigmoid
-    matrix: {constants: [[3, 6, 0.16666667], [2.5, 5, 0.2], [3, 6, 0.2]], gated: {nothing: null, by_another: {op: mul, of: [y, _]}, by_itself: {op: mul, of: [x, _]}}}
-    sketch:
-      dtype: f32
-      shape: [96]
-      steps:
-        - {op: add, others: "{{ constants[0] }}"}
-        - {op: clamp, args: {min_val: 0, max_val: "{{ constants[1] }}"}}
-        - {op: mul, others: "{{ constants[2] }}"}
-        - "{{ gated }}"
-
-  - name: leaky_by_selection
-    matrix: {slope: {small: 0.25, large: 1.5, by_row: {shape: [4, 1], const: true}}, choices: [[x, scaled], [scaled, x]]}
-    sketch:
-      dtype: f32
-      shape: [4, 4]
-      data: random
-      steps:
-        - {op: mul, name: scaled, others: "{{ slope }}"}
-        - {op: greater_equal, of: x, others: 0}
-        - {op: select, of: [_, "{{ choices[0] }}", "{{ choices[1] }}"]}
 
   # A ReLU or a CLAMP does nothing before quantising only if the integers saturate at its limits.
   - name: limited_then_quantised

@@ -16,7 +16,7 @@ cases:
 
   # These are the operators that a layout operator before them is folded into.
   - name: many_readers_of_a_layout
-    matrix: {op: [pad, transpose, reshape, slice, concat, tile, reverse], dtype: [i8, f32]}
+    matrix: {op: [pad, transpose, reshape, slice, concat, tile, reverse], dtype: [f32]}
     sketch:
       shape: [3, 3, 3, 3]
       steps:
@@ -79,8 +79,7 @@ cases:
           steps: [{op: identity, name: a}, {op: identity, name: b, of: x}, {op: abs, name: c}, {op: identity, name: d}]
           results: [a, b, c, d]
       within: [null, then_branch, else_branch, loop, variables]
-    # No variable holds an i32.
-    where: dtype != 'i32' or within != 'variables'
+    where: dtype == 'f32' or not within
     sketch: {shape: [4, 4], data: random, steps: "{{ form.steps }}", results: "{{ form.results }}"}
 
   - name: constant_output

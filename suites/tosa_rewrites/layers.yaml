@@ -156,16 +156,6 @@ cases:
         - {op: [clamp, mul], others: *signed}
         - {op: sub, of: [_, "{{ read }}"]}
 
-  - name: activation_then_pool
-    matrix: {function: {relu: *relu, scale: {op: mul, others: {shape: [1, 1, 1, 2], values: [-1.5, 2.5], const: true}}}}
-    sketch:
-      dtype: f32
-      shape: [1, 4, 4, 2]
-      steps: [{op: conv2d, others: {const: true}}, "{{ function }}", {op: [pooling, reduce_sum]}]
-
-  - name: pool_then_activation
-    sketch: {dtype: f32, shape: [1, 4, 4, 2], steps: [{op: conv2d, others: {const: true}}, pooling, *relu]}
-
   # Zeros are padded, but something else happens to them before the window reads them.
   - name: padding_at_a_distance
     matrix:

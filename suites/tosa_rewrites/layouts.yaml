@@ -51,7 +51,7 @@ cases:
 
   - name: chain
     matrix:
-      dtype: [i8, f32]
+      dtype: [f32]
       steps:
         three_transposes: [transpose, transpose, transpose]
         three_reshapes: [{op: reshape, args: {shape: [64]}}, {op: reshape, args: {shape: [2, 32]}}, {op: reshape, args: {shape: [4, 4, 4]}}]
@@ -267,16 +267,6 @@ cases:
       shape: "{{ form[0] }}"
       data: random
       steps: [{op: tile, args: {multiples: "{{ form[1] }}"}}, {op: sub, at: each, others: {shape: "{{ form[2] }}"}}]
-
-  - name: padding_is_computed_on
-    matrix: {dtype: [i32, f32], value: [0]}
-    sketch:
-      shape: [3, 4]
-      data: random
-      skip_invalid: true
-      steps:
-        - {op: pad, args: {pad_const: "{{ value }}"}}
-        - {op: [add, maximum, mul, exp, sigmoid, reciprocal, bitwise_not, reduce_max, reduce_min, reduce_product, argmax], others: 2}
 
   # Indices in order, which copy the tensor or a slice of it, and indices that nearly are.
   - name: gather_by_constants

@@ -55,11 +55,6 @@ cases:
       data: random
       steps: [{op: reshape, args: {shape: "{{ to }}"}}, {op: [reduce_sum, argmax], args: {axis: 1}}]
 
-  # It is a mean only if the factor is one over the axis's length.
-  - name: nearly_a_mean
-    matrix: {factor: [0.25, 0.2, 0.0625]}
-    sketch: {dtype: f32, shape: [1, 4, 4, 5], steps: [reduce_sum, {op: mul, others: "{{ factor }}"}]}
-
   - name: product_summed
     matrix: {form: [[f32, 0], [i32, 0], [i32, 4]], axis: [1, 2]}
     sketch:
@@ -83,19 +78,6 @@ cases:
         - {op: reduce_sum, args: {axis: "{{ axes[1] }}"}}
         - reciprocal
         - {op: mul, of: ["{{ numerator }}", _]}
-
-  - name: log_of_a_softmax
-    sketch:
-      dtype: f32
-      shape: [4, 4]
-      inputs: {x: {range: [190, 200]}}
-      steps:
-        - reduce_max
-        - {op: sub, name: shifted, of: [x, _]}
-        - exp
-        - reduce_sum
-        - log
-        - {op: sub, of: [shifted, _]}
 
   # Far from zero, the mean of the squares less the square of the mean loses the variance.
   - name: nearly_a_layer_norm

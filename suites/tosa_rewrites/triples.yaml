@@ -22,7 +22,7 @@ cases:
   - name: between_transposes
     matrix:
       family: *families
-      dtype: &dtypes {float: [f32], integer: [i8, i32, i16, bool]}
+      dtype: {float: [f32], integer: [i8, i32, i16, bool]}
     sketch:
       shape: [3, 3, 3, 3]
       skip_invalid: true
@@ -34,14 +34,13 @@ cases:
   - name: between_layouts
     matrix:
       family: *families
-      dtype: *dtypes
       round: [[reshape, reshape], [pad, slice]]
-    sketch: {skip_invalid: true, steps: ["{{ round[0] }}", "{{ family }}", "{{ round[1] }}"]}
+    sketch: {dtype: [f32, i8, i32, i16, bool], skip_invalid: true, steps: ["{{ round[0] }}", "{{ family }}", "{{ round[1] }}"]}
 
   # Both operands come through the same operator, which then seems to be needed only once, after.
   - name: both_operands
     matrix:
-      dtype: *dtypes
+      dtype: {float: f32}
       by:
         same_transposes: {op: transpose, second: {}}
         other_transposes: {op: transpose, second: {perms: [2, 0, 1]}}

@@ -44,7 +44,7 @@ BLIND = {one.name: one for number in ROUNDS for one in faults_of(number)}
 SAMPLE = [
     ("comparisons", clamp_to_the_largest_is_removed),
     ("constants", splat_becomes_its_low_bit),
-    ("front_ends", shuffle_is_removed),
+    ("layout_idioms", shuffle_is_removed),
     ("front_ends", rescale_with_two_readers_gives_zeros),
     ("front_ends", BLIND["pool_skips_negative_scale"]),
     ("control_flow", BLIND["trip_count_is_rounded_down"]),
