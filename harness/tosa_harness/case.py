@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tosa_harness.tosa.errors import Unsupported
+
 if TYPE_CHECKING:
     from tosa_harness.tosa.bounds import Tolerance
     from tosa_harness.tosa.graph import Graph
@@ -107,3 +109,10 @@ class Case:
     def version(self) -> Version:
         """Return the graph's version of the specification. May raise as `trial` does."""
         return self.outline().version
+
+    def version_if_readable(self) -> Version | None:
+        """Return that version, or None for a faulty case, which is reported when it is run."""
+        try:
+            return self.version()
+        except (Unsupported, BadInput):
+            return None

@@ -35,13 +35,16 @@ def pytest_configure(config: pytest.Config) -> None:
     apply_offline(config.option)
     if config.option.help:
         return
-    # First the workers, and only then the imports that load numpy, so that the two overlap.
-    early_workers = _start_workers(config)
+    # One worker loads numpy and the rest while this process does. More would only slow it down,
+    # and no case can run until it has collected them all. So the others start after that.
+    early_workers = _start_first_worker(config)
     from tosa_harness.pytest_hooks.collection import Collection
     from tosa_harness.pytest_hooks.driver import Driver
     from tosa_harness.pytest_hooks.recorder import Recorder
     from tosa_harness.pytest_hooks.xdist_controller import Controller
 
+    if early_workers and not is_xdist_worker(config):
+        early_workers += [Worker() for _ in range(1, config.option.tosa_jobs or 1)]
     recorder = None if is_xdist_worker(config) else Recorder(config)
     collection = Collection(config, early_workers)
     driver = Driver(collection, recorder)
@@ -51,12 +54,12 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Controller(collection, recorder))
 
 
-def _start_workers(config: pytest.Config) -> list[Worker]:
-    """Start workers ahead of time, unless a fixture may yet set up their environment."""
-    if not runs_alone(config) or is_xdist_controller(config) or config.option.collectonly:
+def _start_first_worker(config: pytest.Config) -> list[Worker]:
+    """Start a worker ahead of time, unless a fixture may yet set up its environment."""
+    runs_none = is_xdist_controller(config) or config.option.collectonly
+    if not runs_alone(config) or runs_none or config.option.tosa_jobs == 0:
         return []
-    count = 1 if config.option.tosa_jobs is None else config.option.tosa_jobs
-    workers = [Worker() for _ in range(min(count, 1) if is_xdist_worker(config) else count)]
+    workers = [Worker()]
 
     def close() -> None:
         """End the workers, also those added later, in case no pool has taken them over."""

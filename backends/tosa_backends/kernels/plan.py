@@ -112,19 +112,22 @@ class Plan:
 
     def dispatch(
         self,
-        compile_kernel: Callable[[str], tuple[str, bytes]],
+        compile_kernel: Callable[[str, str], tuple[str, bytes]],
         results: Sequence[Operand],
         arguments: Sequence[Operand | str],
         count: int | None = None,
         *,
+        name: str = "",
         caller: Callable[[], str],
     ) -> str:
         """Run the enclosed kernel's `element` once for each element of the results.
 
         `element` receives that element of each argument, decoded, and returns one value for each
         result. A kernel with no results stores to buffers that it declared with `write`, and runs
-        `count` times. `caller` is how jinja2 passes the enclosed text. `compile_kernel` takes a
-        kernel's text, and returns that text with its library functions, and its SPIR-V.
+        `count` times. A kernel that many operators share has a `name`, so that it is compiled once;
+        any other goes by its operator's. `caller` is how jinja2 passes the enclosed text.
+        `compile_kernel` takes that name and a kernel's text, and returns the text with its library
+        functions, and its SPIR-V.
         """
         # Rendering the enclosed text runs its calls of `parameters`, `read` and `write`, which add
         # to the new interface. `_main` then adds the arguments and results after those.
@@ -133,7 +136,7 @@ class Plan:
         count = results[0].size if count is None else count
         whole_buffers = len(kernel.buffers)  # those from `read` and `write` are never windowed
         main = _main(kernel, results, arguments, split=count > WINDOW)
-        source, shader = compile_kernel("\n".join([*kernel.lines, body, main]))
+        source, shader = compile_kernel(name, "\n".join([*kernel.lines, body, main]))
         self.sources.append(source)
         for first in range(0, count, WINDOW):
             length = min(WINDOW, count - first)

@@ -88,6 +88,10 @@ def _render(graph: Graph, node: Node, operands: Sequence[Tensor | None], modes: 
     template = _template(name)
     plan = Plan(writes_whole_elements=True)
     inputs, outputs = plan.tensors_of(graph, node, operands)
+
+    def compile_named(kernel_name: str, text: str) -> tuple[str, bytes]:
+        return _compile(f"{kernel_name or node.op}.kernel", modes, text)
+
     template.render(
         inputs=inputs,
         outputs=outputs,
@@ -99,7 +103,7 @@ def _render(graph: Graph, node: Node, operands: Sequence[Tensor | None], modes: 
         parameters=plan.parameters,
         read=plan.read,
         write=plan.write,
-        dispatch=partial(plan.dispatch, partial(_compile, f"{node.op}.kernel", modes)),
+        dispatch=partial(plan.dispatch, compile_named),
     )
     return Launch(plan.program(outputs), plan.sources)
 

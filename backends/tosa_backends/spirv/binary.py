@@ -194,7 +194,14 @@ def encode(listing: Listing) -> bytes:
         if grammar.form(statement.op).takes_ids(len(statement.operands)):
             body += statement.operands
         else:
-            body += _encode_operands(statement, literal_types)
+            number_words = 0
+            if statement.op in _HAS_TYPED_LITERALS.values() and statement.operands:
+                typed = statement.type or statement.operands[0]
+                number_words = literal_types.words(statement.op, typed)
+            # `__wrapped__` is the same function without its cache.
+            is_long = statement.op.startswith("OpSource")
+            encoder = _encode_operands.__wrapped__ if is_long else _encode_operands
+            body += encoder(statement.op, statement.operands, number_words)
         if len(body) >= 0xFFFF:
             raise InvalidModule(f"{statement.op} has {len(body) + 1} words; the limit is 65535")
         words += [len(body) + 1 << 16 | grammar.number_of("Op", statement.op), *body]
@@ -202,14 +209,17 @@ def encode(listing: Listing) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
 
 
-def _encode_operands(statement: Statement, literal_types: LiteralTypes) -> Iterator[int]:
-    for kind, operand in operand_kinds(statement):
+@lru_cache(maxsize=1 << 15)
+def _encode_operands(op: str, operands: tuple[Any, ...], number_words: int) -> tuple[int, ...]:
+    """Encode an instruction's operands. The cache and `number_words` are as for decoding."""
+    words: list[int] = []
+    for kind, operand in operand_kinds(Statement(op, 0, 0, operands)):
         if kind == "LiteralString":
             text = operand.encode()
             size = len(text) // 4 + 1
-            yield from struct.unpack(f"<{size}I", text.ljust(4 * size, b"\0"))
+            words += struct.unpack(f"<{size}I", text.ljust(4 * size, b"\0"))
         elif kind in TYPED_LITERALS:
-            size = literal_types.words(statement.op, statement.type or statement.operands[0])
-            yield from (operand >> 32 * i & 0xFFFFFFFF for i in range(size))
+            words += (operand >> 32 * i & 0xFFFFFFFF for i in range(number_words))
         else:
-            yield grammar.number_of(kind, operand) if grammar.is_enum(kind) else operand
+            words.append(grammar.number_of(kind, operand) if grammar.is_enum(kind) else operand)
+    return tuple(words)

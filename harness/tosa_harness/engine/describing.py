@@ -14,7 +14,6 @@ from tosa_harness.engine.result import Result
 from tosa_harness.engine.settings import Setup
 from tosa_harness.engine.text import storable
 from tosa_harness.targets.interface import constant_inputs
-from tosa_harness.targets.selectors import version_of
 from tosa_harness.tosa.extensions import features_used, modes_used
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
@@ -49,7 +48,7 @@ def bare_result(case: Case, setup: Setup, graph: Graph | None, status: str) -> R
         file=place(case.path),
         line=case.line,
         ops=ops,
-        spec=graph.version if graph else version_of(case) or DEFAULT_VERSION,
+        spec=graph.version if graph else case.version_if_readable() or DEFAULT_VERSION,
         modes=list(dict.fromkeys(modes)),
         features=features,
         dtypes=list(dict.fromkeys(dtypes)),

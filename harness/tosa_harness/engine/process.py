@@ -15,6 +15,8 @@ def tune_process() -> None:
     """Apply the settings that suit every process of ours. Call this before importing numpy."""
     # OpenBLAS's idle threads spin, which takes time from the other workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for pydantic's plug-ins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # Parsers and compilers make many long-lived objects and few cycles.
     gc.set_threshold(20_000)
     _schedule_as_batch_work()

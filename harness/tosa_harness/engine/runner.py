@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import cast
 
 from tosa_harness.backend import Backend, Run, Unavailable
 from tosa_harness.case import Case, Trial
@@ -28,7 +29,6 @@ from tosa_harness.engine.float_mode import FloatMode
 from tosa_harness.engine.guard import Guard
 from tosa_harness.engine.loading import LoadedCase, harness_fault, trial_for
 from tosa_harness.engine.outcome import Outcome, exception_text
-from tosa_harness.engine.packs.answers import PackAnswers
 from tosa_harness.engine.progress import (
     OracleTimeout,
     Started,
@@ -148,6 +148,8 @@ class Runner:
         options = self.settings.options
         try:
             if options.packs:
+                from tosa_harness.engine.packs.answers import PackAnswers  # it loads pydantic
+
                 answers = PackAnswers(setup.name, options.packs, options.follow_up_pack)
                 started = StartedBackend(answers, FloatMode())
             else:
@@ -186,8 +188,8 @@ class Runner:
         started = self._backends[setup.name]
         if isinstance(started, Unavailable):
             return None
-        if isinstance(started.backend, PackAnswers):
-            return started.backend
+        if self.settings.options.packs:
+            return cast("AnswerSource", started.backend)
         if not (started.backend.takes_batches and batch.gathers_runs):
             return None
         rehearser = replace(self, supervisor=Rehearsal(self.supervisor))

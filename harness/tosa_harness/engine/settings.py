@@ -4,16 +4,20 @@ The parent works these out once from BUILD.yaml and the command line, and sends 
 process, so everything here can be pickled.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tosa_harness.case import Case
-from tosa_harness.targets.build import Target
 from tosa_harness.targets.interface import Interface
-from tosa_harness.targets.selectors import ExpectedFailure, Toleration
+
+if TYPE_CHECKING:  # these load pydantic and jinja2, which a worker needs only for some runs
+    from tosa_harness.targets.build import Target
+    from tosa_harness.targets.selectors import ExpectedFailure, Toleration
 
 _DEFAULT_CASE_SECONDS = 300.0
 _DEFAULT_START_SECONDS = 900.0
@@ -63,7 +67,7 @@ class TimeLimits:
         return max(_ORACLE_RUNS_TO_JUDGE * self.oracle, _DEFAULT_CASE_SECONDS)
 
     @classmethod
-    def of(cls, target: Target, options: RunOptions) -> "TimeLimits":
+    def of(cls, target: Target, options: RunOptions) -> TimeLimits:
         stated = options.case_timeout or target.spec.timeout
         run = stated or _DEFAULT_CASE_SECONDS
         derived = max(run, _LEAST_DERIVED_SECONDS)
@@ -95,7 +99,7 @@ class Setup:
     interface: Interface = field(default_factory=Interface)
 
     @classmethod
-    def of(cls, target: Target, backend_options: Mapping[str, Any], options: RunOptions) -> "Setup":
+    def of(cls, target: Target, backend_options: Mapping[str, Any], options: RunOptions) -> Setup:
         """Describe a target. `backend_options` override the options that BUILD.yaml gives it."""
         spec = target.spec
         return cls(
@@ -109,7 +113,7 @@ class Setup:
             spec.check_prefixes,
             spec.tolerate,
             spec.xfail,
-            interface=Interface.of(spec),
+            interface=spec.interface,
         )
 
     def lists_apply_to(self, case: Case) -> bool:

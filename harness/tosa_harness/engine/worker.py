@@ -122,6 +122,7 @@ def _serve(
     from tosa_harness.engine.runner import Runner
 
     faulthandler.enable(log.fileno())
+    gc.freeze()  # so that no collection walks through all that has been imported
     with protected_streams() as streams:
         parent = _ParentLink(connection, log, separator, shared, streams)
         while isinstance(request := connection.recv(), partial):

@@ -78,7 +78,7 @@ class Space:
             max_elements=min(self.max_elements, spec.max_elements or self.max_elements),
             # Real compilers stop at the rank of level 8K, whatever their target says.
             max_rank=MAX_RANK_8K if spec.max_rank is None else spec.max_rank,
-            interface=Interface.of(spec),
+            interface=spec.interface,
             constant_operands=spec.constants,
             dynamic_shapes=spec.dynamic_shapes,
         )

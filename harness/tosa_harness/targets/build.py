@@ -21,6 +21,7 @@ from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
 from tosa_harness.cases.schema import ElementType, SpecVersion
 from tosa_harness.cases.validation import Several, StrictModel, parse
+from tosa_harness.targets.interface import ALL_OPERANDS, Interface
 from tosa_harness.targets.list_files import (
     LISTS,
     LISTS_IN_FILES,
@@ -44,9 +45,6 @@ from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import PROFILES, extensions_of
 from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS
 from tosa_harness.wording import unknown
-
-ALL_OPERANDS = "all"
-"""In a target's `constants`, this makes a constant of every input."""
 
 DEFAULT_BACKENDS = ("reference", "spirv", "wgsl")
 
@@ -111,6 +109,10 @@ class TargetSpec(StrictModel):
     @property
     def newest_version(self) -> str:
         return max(self.spec, key=VERSIONS.index)
+
+    @property
+    def interface(self) -> Interface:
+        return Interface(self.takes, self.returns)
 
     @property
     def states_claims(self) -> bool:

@@ -9,10 +9,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from tosa_harness.case import Trial
-from tosa_harness.targets.build import ALL_OPERANDS, TargetSpec
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.lookup import find_record
 from tosa_harness.tosa.types import DType
+
+ALL_OPERANDS = "all"
+"""In a target's `constants`, this makes a constant of every input."""
 
 
 def constant_inputs(graph: Graph, operands: Sequence[str]) -> list[str]:
@@ -48,10 +50,6 @@ class Interface:
 
     takes: Collection[DType] | None = None
     returns: Collection[DType] | None = None
-
-    @classmethod
-    def of(cls, spec: TargetSpec) -> "Interface":
-        return cls(spec.takes, spec.returns)
 
     def unfit_key(self, graph: Graph, constants: Sequence[str] = ()) -> str:
         """Name the key that a graph breaks, `takes` or `returns`, or return "" if it fits.

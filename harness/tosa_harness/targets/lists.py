@@ -14,10 +14,9 @@ from typing import NamedTuple
 from tosa_harness.case import BadInput, Case, place
 from tosa_harness.cases.files import test_name
 from tosa_harness.targets.build import Target, TargetSpec
-from tosa_harness.targets.interface import Interface
 from tosa_harness.targets.list_files import LISTS
 from tosa_harness.targets.patterns import matches_patterns
-from tosa_harness.targets.selectors import Entry, Exclusion, outline_of, version_of
+from tosa_harness.targets.selectors import Entry, Exclusion, outline_of
 from tosa_harness.tosa.extensions import within_claims
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import within_level_8k
@@ -168,12 +167,12 @@ def narrowed_by(spec: TargetSpec, case: Case, in_suite: bool = True) -> str:
         return key
     if spec.max_rank is not None and _highest_rank(graph) > spec.max_rank:
         return "max_rank"
-    return Interface.of(spec).unfit_key(graph, spec.constants)
+    return spec.interface.unfit_key(graph, spec.constants)
 
 
 def takes_version(spec: TargetSpec, case: Case) -> bool:
     """Say whether a target takes a case's version. It takes an unreadable one, to fail."""
-    return set(spec.spec) == set(VERSIONS) or version_of(case) in (None, *spec.spec)
+    return set(spec.spec) == set(VERSIONS) or case.version_if_readable() in (None, *spec.spec)
 
 
 def is_beyond_claims(spec: TargetSpec, case: Case) -> bool:

@@ -20,7 +20,6 @@ from tosa_harness.targets.patterns import CasePatterns, matches_patterns
 from tosa_harness.targets.where import BadExpression, compile_where
 from tosa_harness.tosa.errors import Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.versions import Version
 
 Patterns = Several[str]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -235,14 +234,6 @@ class EntriesByTest:
 
 
 _last_outline: tuple[Case | None, Graph | None] = (None, None)
-
-
-def version_of(case: Case) -> Version | None:
-    """Return a case's version of the specification, or None if the case cannot be read."""
-    try:
-        return case.version()
-    except (Unsupported, BadInput):
-        return None
 
 
 def outline_of(case: Case) -> Graph | None:
