@@ -5,7 +5,6 @@ the light commands start quickly.
 """
 
 import argparse
-import atexit
 import gc
 import io
 import sys
@@ -51,7 +50,6 @@ _PARSE_FOR_THEMSELVES = ("run", "pack", "judge")
 
 def _set_up_process() -> None:
     tune_process()
-    atexit.register(gc.freeze)  # spares the last collection, over every case and result
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
@@ -86,3 +84,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         sys.stdout = None
         return BROKEN_PIPE
+    finally:
+        if argv is None:  # the program ends, and is spared a collection over every case and result
+            gc.freeze()
