@@ -37,6 +37,13 @@ def test_a_copy_is_right_and_may_leave_refusing_to_others(tmp_path, format):
     assert verdicts == [("pass", "oracle"), ("pass", "oracle"), ("pass", "self")]
 
 
+@pytest.mark.parametrize("written", ["", "module {}", "nonsense", "func.func @main() { return }"])
+def test_output_that_is_not_the_invalid_graph_is_no_refusal(tmp_path, written):
+    backend = load_backend("transform", command=shell(f'echo "{written}" > "$2"'))
+    [found] = outcomes(backend, trials(tmp_path, INVALID_ADDS)[:1])
+    assert found.status == "mismatch"
+
+
 @pytest.mark.parametrize(
     ("command", "status", "said"),
     [

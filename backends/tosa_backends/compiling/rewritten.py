@@ -47,7 +47,8 @@ def run_rewritten(graph: Graph, original: Graph, inputs: dict[str, Tensor]) -> d
         ("outputs", _types(original, original.outputs), _types(graph, graph.outputs)),
     ):
         if old != new:
-            validate(original, inputs)  # an invalid graph has no signature to keep
+            if not _is_valid(graph):
+                validate(original, inputs)  # an invalid graph, handed on, has no signature to keep
             was, now = (", ".join(map(str, types)) for types in (old, new))
             raise Mismatch(f"the signature changed:\nits {side} were ({was}), and are ({now})")
     pairs = zip(graph.inputs, original.inputs, strict=True)
@@ -61,6 +62,14 @@ def run_rewritten(graph: Graph, original: Graph, inputs: dict[str, Tensor]) -> d
     except Unpredictable as error:
         raise Mismatch(f"the rewritten graph is unpredictable: {error}") from None
     return {old: results[new] for new, old in zip(graph.outputs, original.outputs, strict=True)}
+
+
+def _is_valid(graph: Graph) -> bool:
+    try:
+        validate(graph)
+    except Refused:
+        return False
+    return True
 
 
 def _types(graph: Graph, names: tuple[str, ...]) -> list[TensorType]:

@@ -105,9 +105,20 @@ class TransformBackend(Backend):
         try:
             rewritten = read_rewritten(library.get(graph).contents(), self._rewriter.format, graph)
         except NotTosa as error:
-            validate(graph, inputs)  # a tool may hand an invalid graph on, for others to refuse
+            # A tool may hand an invalid graph on, for others to refuse. That can make its output
+            # unreadable, but only in the way in which its input is.
+            if str(error) == self._why_unreadable(graph):
+                validate(graph, inputs)
             raise Mismatch(f"its output is no TOSA graph with the same inputs: {error}") from None
         return run_rewritten(rewritten, graph, inputs)
+
+    def _why_unreadable(self, graph: Graph) -> str:
+        """Say why the file that the command is given cannot be read back, or nothing if it can."""
+        try:
+            read_rewritten(self._rewriter.write(graph), self._rewriter.format, graph)
+        except NotTosa as error:
+            return str(error)
+        return ""
 
     def _text(self, library: Library, graph: Graph) -> str:
         """Return what the command makes of a graph, as MLIR, or nothing if it fails."""
