@@ -6,7 +6,7 @@ value. So the run is repeated with another poison, and an element that follows t
 was never written. Only a run with a suspect element pays for the second one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -31,15 +31,21 @@ def run_checking_writes(
 ) -> dict[str, Tensor]:
     """Return a graph's outputs, or raise `Mismatch` for an element that was never written.
 
-    `run` takes the poison. `find_poison` gives flat masks of the output elements that hold it.
+    `run` takes the poison. `find_poison` gives masks of the output elements that hold it.
     """
     outputs = run(POISONS[0])
     suspects = find_poison(outputs, POISONS[0])
     if any(map(np.any, suspects.values())):
-        for name, again in find_poison(run(POISONS[1]), POISONS[1]).items():
-            if (unwritten := suspects[name] & again).any():
-                raise Mismatch(describe_unwritten(name, unwritten.repeat(outputs[name].itemsize)))
+        again = find_poison(run(POISONS[1]), POISONS[1])
+        check_written(outputs, {name: suspects[name] & again[name] for name in again})
     return outputs
+
+
+def check_written(outputs: Mapping[str, Tensor], unwritten: Mapping[str, Tensor]) -> None:
+    """Raise `Mismatch` if the mask of any output marks an element as never written."""
+    for name, mask in unwritten.items():
+        if mask.any():
+            raise Mismatch(describe_unwritten(name, mask.repeat(outputs[name].itemsize)))
 
 
 def describe_unwritten(name: str, is_unwritten: Tensor) -> str:

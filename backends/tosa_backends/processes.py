@@ -17,6 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
+LEFT_OUT = re.compile(r"^\[\d+ bytes left out\]$", re.MULTILINE)
+"""Matches the line that stands for the middle of a long output."""
+
 _KEPT_BYTES = 256 << 10
 """Of a long stream of output, this much of the start is kept, and about as much of the end."""
 

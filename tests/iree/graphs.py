@@ -23,6 +23,7 @@ def trials(folder, manifest):
 def outcomes(backend, trials):
     """Prepare and run, as a worker does."""
     backend.prepare([trial.graph for trial in trials if not trial.invalid])
+    backend.prepare_invalid([trial.graph for trial in trials if trial.invalid])
     return [Attempt(Judge(trial), backend).once() for trial in trials]
 
 

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from tests.command import write
+from tests.command import SUITE, write
 from tests.iree.graphs import ADDS, outcomes, statuses, trials
 from tests.mlir.running import tool
 from tosa_backends.iree.compiler import find_compiler
@@ -15,6 +15,7 @@ from tosa_backends.iree.host_code import HostCode
 from tosa_backends.iree.queue import Queue
 from tosa_backends.spirv.executor import Interpreter
 from tosa_harness import Unavailable, load_backend
+from tosa_harness.cases.files import read_cases
 
 UNKNOWN_ZERO_POINTS = """
     op: matmul
@@ -83,7 +84,7 @@ def test_a_located_failure_is_split_off_without_bisecting(tmp_path, adds):
     expected = ["pass"] * 3 + ["unsupported"] + ["pass"] * 3
     backend = wrapper.backend()
     assert statuses(backend, cases) == expected
-    assert wrapper.calls() == [7, 1, 6]
+    assert wrapper.calls() == [7, 7, 6]  # the second call only screens the graphs
     assert statuses(backend, cases) == expected
     assert wrapper.calls() == []
 
@@ -170,6 +171,19 @@ def test_only_the_verifier_refuses(tmp_path):
     assert "'tosa.add' op" in refused.message
     broken = Wrapper(tmp_path, "echo '<stdin>:1:1: error: no registers left' >&2; exit 1")
     assert statuses(broken.backend(), trials(tmp_path, invalid)) == ["error"]
+
+
+def test_invalid_graphs_share_a_process_and_fail_as_they_do_alone(tmp_path):
+    """IREE's verifier refuses most of these, later phases fail on some, and it takes others."""
+    cases = [c for name in ("add", "pad", "tile") for c in read_cases(SUITE / f"{name}.yaml")]
+    every = [case.trial(0) for case in cases if "i32" in case.name]
+    invalid = [trial for trial in every if trial.invalid]
+    wrapper = Wrapper(tmp_path)
+    together = outcomes(wrapper.backend(), invalid)
+    assert len(wrapper.calls()) < len(invalid)
+    alone = [outcomes(wrapper.backend(), [trial])[0] for trial in invalid]
+    assert [(o.status, o.message) for o in together] == [(o.status, o.message) for o in alone]
+    assert {outcome.status for outcome in together} == {"pass", "error", "mismatch"}
 
 
 @pytest.mark.parametrize(

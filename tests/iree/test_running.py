@@ -4,11 +4,12 @@ import pytest
 from iree import runtime
 
 from tests.command import SUITE, run, write
-from tests.iree.graphs import outcomes, trials
+from tests.iree.graphs import outcomes, statuses, trials
 from tosa_backends.driver import prepare_driver
 from tosa_backends.iree.compiler import find_compiler
 from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.runtime import Runtime
+from tosa_backends.poison import POISONS
 from tosa_harness import load_backend
 
 HOST_WORK = """
@@ -136,12 +137,32 @@ def test_poison_reaches_the_next_buffer_despite_a_gap():
     prepare_driver()
     memory = Memory(runtime, runtime.get_driver("vulkan").create_default_device())
     temporary, constant = memory.allocate(3 * BLOCK), memory.allocate(BLOCK)
-    memory.release(temporary)
+    del temporary
     memory.fill_gaps()
     memory.poison(8 * BLOCK, b"word")
-    assert memory.read(memory.allocate(BLOCK)).tobytes() == b"word" * (BLOCK // 4)
+    assert memory.read([memory.allocate(BLOCK)])[0].tobytes() == b"word" * (BLOCK // 4)
     assert len(memory.gap_fillers) == 3
-    del temporary, constant, memory  # the gap fillers must be released before the device
+    del constant, memory  # the gap fillers must be released before the device
+
+
+def test_every_run_starts_on_poison(tmp_path, monkeypatch):
+    """A probe looks at the memory that comes next, after runs with temporaries and transfers."""
+    write_inputs, found = Memory.write, []
+
+    def write_and_probe(memory, tensors):
+        written = write_inputs(memory, tensors)
+        found.append(set(memory.read([memory.allocate(4 * BLOCK)])[0].tolist()))
+        return written
+
+    monkeypatch.setattr(Memory, "write", write_and_probe)
+    backend = load_backend("iree", device="vulkan")
+    assert statuses(backend, trials(tmp_path, HOST_WORK) * 2) == ["pass"] * 6
+    assert found == [{poison} for poison in POISONS] * (len(found) // 2) and len(found) >= 12
+
+
+def test_a_run_in_one_process_ends_with_no_leak_reported():
+    done = run("--target=iree_cpu", "--jobs=0", f"{SUITE}/const_shape.yaml")
+    assert (done.code, "leaked" in done.output) == (0, False), done.output
 
 
 @pytest.mark.parametrize(
@@ -168,7 +189,7 @@ def test_an_unwritten_element_fails_where_the_poison_is_expected(tmp_path, optio
     words = ["--backend=iree", f"--option=compiler={wrapper}", *options, "--jobs=0", manifest]
     [result] = run(*words, cwd=tmp_path).results
     assert result["status"] == "mismatch"
-    assert "4 of the 8" in result["message"] and "never written" in result["message"]
+    assert "4 of the 8 bytes" in result["message"] and "never written" in result["message"]
 
 
 def test_the_device_that_is_named_is_the_one_that_is_opened(monkeypatch):

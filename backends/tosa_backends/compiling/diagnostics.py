@@ -12,13 +12,18 @@ from dataclasses import replace
 from itertools import accumulate
 
 from tosa_backends.compiling.failure import Failure, Kind
-from tosa_backends.processes import crashed
+from tosa_backends.processes import LEFT_OUT, crashed
 
 MACHINE_FAULT = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
 """Matches the diagnostics for which the machine, not the graph, may be to blame."""
 
+SEPARATOR = b"// -----\n"
+"""The line at which `--split-input-file` cuts a file, to treat each part as a file of its own."""
+
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
 _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
+_IN_SPLIT = re.compile(r"^within split at <stdin>:(\d+) offset :(\d+)(?=:\d+: )", re.MULTILINE)
+"""A location in one part of a file, under `--split-input-file`: the part's line, and one in it."""
 _NOT_IMPLEMENTED = re.compile(
     r"'tosa\.\w+' op .*requires .*(not enabled|extension \[)|failed to legalize operation 'tosa\."
     r"|unregistered operation 'tosa\.|.* for supported TOSA extensions|.*tosa::BlockSize to be"
@@ -37,6 +42,7 @@ def failure_of(tool: str, texts: Sequence[str], exit_code: int, stderr: str) -> 
 
     Its input was `texts` joined, with one text for each graph.
     """
+    stderr = _IN_SPLIT.sub(lambda at: f"<stdin>:{int(at[1]) + int(at[2]) - 1}", stderr)
     errors = _ERROR.findall(stderr)
     blamed = _texts_holding([int(line) for line, _ in errors if line], texts)
     summary = _summarize(stderr)
@@ -55,7 +61,8 @@ def with_own_failures(failure: Failure, tool: str, texts: Sequence[str]) -> Fail
     """Give each graph its share of the errors, for a tool that kept the graphs of a batch apart."""
     printed, shares = failure.diagnostics or "", dict[int, str]()
     errors = list(_ERROR.finditer(printed))
-    if not all(error[1] for error in errors):  # an error with no line may be any graph's
+    # An error with no line may be any graph's, and so may one that was cut from a long output.
+    if not all(error[1] for error in errors) or LEFT_OUT.search(printed):
         return failure
     ends = [*(error.start() for error in errors[1:]), len(printed)]
     for error, end in zip(errors, ends, strict=False):
@@ -63,6 +70,11 @@ def with_own_failures(failure: Failure, tool: str, texts: Sequence[str]) -> Fail
             shares[index] = shares.get(index, "") + printed[error.start() : end]
     own = {index: failure_of(tool, [texts[index]], 1, share) for index, share in shares.items()}
     return replace(failure, own=own)
+
+
+def separated(texts: Sequence[bytes]) -> list[bytes]:
+    """Return the parts of one file that `--split-input-file` cuts into these texts again."""
+    return [*(text + SEPARATOR for text in texts[:-1]), texts[-1]]
 
 
 def _texts_holding(lines: Sequence[int], texts: Sequence[str]) -> frozenset[int]:

@@ -26,8 +26,8 @@ T = TypeVar("T")
 
 _MAX_BATCHED_BYTES = 1 << 20
 """A graph whose input for the compiler is this long, or longer, is compiled alone."""
-_FRAGILE_TYPES = frozenset({"i4", "i48", "fp8e4m3", "fp8e5m2"})
-"""Graphs with these types are batched apart: they often fail late, which wastes a whole compile."""
+_FRAGILE_TYPES = {"i4": "i4", "i48": "i48", "fp8e4m3": "fp8", "fp8e5m2": "fp8"}
+"""Each of these families of types is batched apart: they often fail late, wasting a compile."""
 
 
 class Features(NamedTuple):
@@ -105,7 +105,7 @@ class Compiler(ABC):
         has_variables = any(record.is_variable for record in records_in(source.graph))
         if has_variables or source.is_large:
             return None
-        return source.features.dtypes & _FRAGILE_TYPES
+        return frozenset(filter(None, map(_FRAGILE_TYPES.get, source.features.dtypes)))
 
     def read_failure(self, source: Source, diagnostics: str) -> Failure:
         """Interpret the cached `Failure.diagnostics` of a graph, by default as MLIR's errors."""
@@ -247,12 +247,13 @@ def without_locations(graph: Graph) -> Graph:
 def _divide(batch: Sequence[Source], blamed: frozenset[int]) -> list[Sequence[Source]]:
     """Divide a batch that failed into smaller ones.
 
-    Each graph that the errors point to goes alone. The graphs with the same features as one of
-    those go in two halves, and all others stay together.
+    Each graph that the errors point to goes alone. If that is just one, the compiler may have
+    stopped at its first error, so the graphs with the same features go in two halves. All others
+    stay together.
     """
     if not blamed:
         return halves(batch)
-    suspect_features = {batch[index].features for index in blamed}
+    suspect_features = {batch[index].features for index in blamed if len(blamed) == 1}
     others = [source for index, source in enumerate(batch) if index not in blamed]
     similar = [source for source in others if source.features in suspect_features]
     rest = [source for source in others if source.features not in suspect_features]

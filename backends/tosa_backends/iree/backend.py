@@ -62,6 +62,8 @@ class IreeBackend(Backend):
             iree_compile, compile_timeout, keeps_shaders=device == "vulkan"
         )
         self._library = Library(self._compiler)
+        self._unloaded: list[Compiled] = []
+        """The code of the coming graphs, between `prepare` and `prepare_invalid`."""
         self._runner = _start_runner(device, executor)
         if isinstance(self._runner, Runtime):
             # An idle software Vulkan device keeps cores busy, which would slow each compile.
@@ -78,12 +80,18 @@ class IreeBackend(Backend):
 
     def prepare(self, graphs: Sequence[Graph]) -> None:
         """Compile the coming graphs in batches, which is far quicker than one at a time."""
+        if self._runner is not None:
+            self._unloaded = self._library.add(graphs)
+
+    def prepare_invalid(self, graphs: Sequence[Graph]) -> None:
+        """Compile these too, and only then load the modules, as a compile closes the device."""
         if self._runner is None:
             return
-        # Load each shared module now. If that crashes the process, no test is running that would be
-        # blamed, and the next process compiles the module's graphs separately.
-        for compiled in self._library.add(graphs):
+        # If a load crashes the process now, no test is running that would be blamed, and the next
+        # process compiles the module's graphs separately.
+        for compiled in self._unloaded + self._library.add(graphs, are_invalid=True):
             self._runner.can_load(compiled)
+        self._unloaded = []
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         if self._runner is None:

@@ -2,8 +2,8 @@
 
 IREE stores elements in row-major order as numpy does, except that it packs two i4 to a byte.
 
-`find_poison` and `check_written` look for output elements that were never written. They rely on
-memory having been filled beforehand with a known byte, the *poison*.
+`find_poison` looks for output elements that were never written. It relies on memory having been
+filled beforehand with a known byte, the *poison*.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from tosa_backends.program import as_tensor
-from tosa_harness import Mismatch
 from tosa_harness.toolkit.graphs import Graph, Tensor, TensorType, unsigned
 from tosa_harness.toolkit.tensor_files import pack, unpack
 
@@ -45,13 +44,3 @@ def find_poison(outputs: Mapping[str, Tensor], graph: Graph, poison: int) -> dic
             unwritten = from_bytes(filled, TensorType(dtype, values.shape))
             masks[name] = unsigned(values) == unsigned(unwritten)
     return masks
-
-
-def check_written(unwritten: Mapping[str, Tensor]) -> None:
-    """Raise `Mismatch` if any output's mask marks an element as never written."""
-    for name, mask in unwritten.items():
-        if len(indices := np.argwhere(mask)):
-            raise Mismatch(
-                f"{len(indices)} of the {np.size(mask)} elements of output {name!r} were never "
-                f"written, first {indices[0].tolist()}"
-            )

@@ -3,12 +3,15 @@
 A `Library` from `tosa_backends.compiling` chooses the batches and caches the results.
 """
 
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from tosa_backends.compiling.diagnostics import separated, with_own_failures
 from tosa_backends.compiling.failure import Failure
 from tosa_backends.compiling.library import Built, Compiler, Source, function_names
 from tosa_backends.compiling.store import Archive, Store
@@ -35,6 +38,7 @@ _SHADER_OPTIONS = (
     "--mlir-print-op-generic",
     "--mlir-print-elementsattrs-with-hex-if-larger=0",
 )
+_SCREENING_OPTIONS = ("--split-input-file", "--compile-to=input", f"-o={os.devnull}")
 _STAGE_OPTIONS = ("--iree-hal-dump-executable-files-to={}", *_MODULE_OPTIONS)
 _STAGE_SUFFIXES = {"spirv": (".spv",), "llvm.ir": (".optimized.ll",), "asm": (".s", ".rocmasm")}
 """The stages of code that `ModuleCompiler.stages` returns, each with its files' endings."""
@@ -57,6 +61,10 @@ class ModuleCompiler(Compiler):
         self._program, self._timeout, self._keeps_shaders = program, timeout, keeps_shaders
         self._options = _MODULE_OPTIONS + (_SHADER_OPTIONS if keeps_shaders else ())
         self.is_cacheable = program.is_cacheable
+        self._passed_screening: set[str] = set()
+        """The keys of graphs in which `_screened` found no failure, and so would find none."""
+        self._failed_stages: dict[tuple[Store, str], tuple[dict[str, bytes], Failure]] = {}
+        """What `stages` got for graphs that do not compile. Many cases may share one graph."""
         self.before_compile: Callable[[], None] = lambda: None
         """Called before each compile of a module. The backend sets it, to close an idle device."""
 
@@ -69,7 +77,7 @@ class ModuleCompiler(Compiler):
         texts = [write_function(s.graph, name) for s, name in zip(batch, names, strict=True)]
         files = self._compile_module(texts)
         if isinstance(files, Failure):
-            return files
+            return self._screened(batch, files) if len(batch) > 1 and files.diagnostics else files
         # A module has one initializer, which runs when it is loaded. A faulty shader there could
         # spoil the constants of other graphs, so graphs that may add to it go alone. IREE names a
         # shader's file after its function, so the names show if there is one.
@@ -85,6 +93,8 @@ class ModuleCompiler(Compiler):
         text, key, failure = source.contents.decode(), f"{source.key}.stages", None
         if entry := store.read_entry(key):
             files = Archive(store, entry["archive"]).files()
+        elif (store, key) in self._failed_stages:
+            files, failure = self._failed_stages[store, key]
         else:
             suffixes = tuple(suffix for each in _STAGE_SUFFIXES.values() for suffix in each)
             with tempfile.TemporaryDirectory() as folder:
@@ -94,7 +104,23 @@ class ModuleCompiler(Compiler):
                 files = {p.name: p.read_bytes() for p in paths if p.name.endswith(suffixes)}
             if failure is None:
                 store.write_entry(key, archive=store.add_archive(files))
+            else:
+                self._failed_stages[store, key] = files, failure
         return Stages({"mlir": text, **_stage_texts(files)}, failure)
+
+    def _screened(self, batch: Sequence[Source], failure: Failure) -> Failure:
+        """Find every graph of a failed batch that fails by itself in the compiler's first phase.
+
+        That phase verifies TOSA and lowers it, and so most failures arise there. One process takes
+        each graph through it apart from the others, for a few milliseconds a graph.
+        """
+        if self._passed_screening.issuperset(source.key for source in batch):
+            return failure
+        parts = [part.decode() for part in separated([source.contents for source in batch])]
+        screened = self._program.compile(parts, _SCREENING_OPTIONS, self._timeout)
+        own = with_own_failures(screened, self.name, parts).own if screened else {}
+        self._passed_screening |= {each.key for n, each in enumerate(batch) if n not in own}
+        return replace(failure, own=own) if own else failure
 
     def _compile_module(self, texts: Sequence[str]) -> dict[str, bytes] | Failure:
         self.before_compile()

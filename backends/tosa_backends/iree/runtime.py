@@ -7,6 +7,7 @@ graph runs twice. On the CPU, only one whose output holds the poison does.
 """
 
 import atexit
+import gc
 import re
 import weakref
 from collections.abc import Callable
@@ -18,10 +19,10 @@ from tosa_backends.arena import WORD, round_up
 from tosa_backends.compiling.store import Archive, Compiled, FailedToLoadBefore
 from tosa_backends.driver import describe, prepare_driver, quiet
 from tosa_backends.iree.compiler import INSTALL
-from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
+from tosa_backends.iree.layout import find_poison, from_bytes, to_bytes
 from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.modules import MODULE
-from tosa_backends.poison import POISONS
+from tosa_backends.poison import POISONS, check_written
 from tosa_harness import Mismatch, Unavailable
 from tosa_harness.toolkit.graphs import DType, Graph, Tensor, TensorType, unsigned
 
@@ -113,7 +114,7 @@ class Runtime:
         if any(map(np.any, suspects.values())):
             second = self._device(debug_allocator=False).run(compiled, graph, inputs)
             again = find_poison(second, graph, _DEBUG_POISON)
-            check_written({name: suspects[name] & ~again[name] for name in suspects})
+            check_written(first, {name: suspects[name] & ~again[name] for name in suspects})
         return first
 
     def _run_on_vulkan(
@@ -149,7 +150,12 @@ def _check_same(name: str, first: Tensor, second: Tensor) -> None:
 
 
 def _release(reference: Callable[[], Runtime | None]) -> None:
-    """Close a runtime's devices and driver when Python exits, if the runtime is still alive."""
+    """When Python exits, release all that we hold of IREE's bindings.
+
+    A run freezes the garbage collector's objects, for speed. The bindings' modules are among them,
+    and must be collected too.
+    """
+    gc.unfreeze()
     if runtime := reference():
         runtime._devices.clear()
         runtime._driver = None
@@ -189,16 +195,17 @@ class _Device:
         )
         # Each item also holds the host buffer that the data came through. That must outlive the
         # call: freeing it would leave memory with no poison for a result to be allocated in.
-        written = [self._memory.write(to_bytes(inputs[n], graph.types[n])) for n in graph.inputs]
+        written = self._memory.write([to_bytes(inputs[n], graph.types[n]) for n in graph.inputs])
         for name, (buffer, _) in zip(graph.inputs, written, strict=True):
             arguments.push_ref(self._view(buffer, graph.types[name]))
         try:
             context.invoke(module.lookup_function(compiled.function), arguments, results)
             view_type = self._iree.HalBufferView
             views = [results.get_as_object(n, view_type) for n in range(len(results))]
+            contents = self._memory.read([view.get_buffer() for view in views])
             return {
-                name: self._download(view, graph.types[name])
-                for name, view in zip(graph.outputs, views, strict=True)
+                name: from_bytes(data, TensorType(graph.types[name].dtype, tuple(view.shape)))
+                for name, view, data in zip(graph.outputs, views, contents, strict=True)
             }
         except (RuntimeError, ValueError, IndexError) as error:
             raise RuntimeFailure(str(error)) from None
@@ -242,7 +249,3 @@ class _Device:
             int(self._iree.HalElementType[name]) if name else _INTEGER | tensor_type.dtype.bits
         )
         return self._iree.HalBufferView(buffer, tensor_type.shape, element)
-
-    def _download(self, view: Any, tensor_type: TensorType) -> Tensor:
-        data = self._memory.read(view.get_buffer())
-        return from_bytes(data, TensorType(tensor_type.dtype, tuple(view.shape)))

@@ -8,15 +8,13 @@ interpreter, WebGPU or Vulkan) runs those.
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from tosa_backends.compiling.store import Archive, Compiled
 from tosa_backends.iree.host import Contents, Host
 from tosa_backends.iree.host_code import HostCode
-from tosa_backends.iree.layout import check_written, find_poison, from_bytes, to_bytes
+from tosa_backends.iree.layout import find_poison, from_bytes, to_bytes
 from tosa_backends.iree.modules import HOST_CODE
 from tosa_backends.iree.queue import Queue
-from tosa_backends.poison import POISONS
+from tosa_backends.poison import POISONS, run_checking_writes
 from tosa_backends.program import Executor, Program, join_stages
 from tosa_harness import Unavailable
 from tosa_harness.toolkit.graphs import Graph, Tensor
@@ -53,21 +51,21 @@ class ShaderRunner:
         - Any element, once the host code has read memory back in mid-run. `Queue` then uploads that
           memory again, and the executor takes all of it for written.
 
-        In both cases, memory that nothing wrote holds a known filler byte, the *poison*, which in
-        the first run is `POISONS[0]`. An element that equals it may simply have that value. So the
-        graph runs again with `POISONS[1]`, and an element that matches both was never written.
+        In both cases, memory that nothing wrote holds the poison. See `tosa_backends.poison`.
         """
-        queue = Queue(self._executor.run, _output_element_sizes(graph))
-        outputs = _call(compiled, graph, inputs, queue)
-        if queue.has_read_back or any(graph.types[name].dtype == "i4" for name in outputs):
-            suspects = find_poison(outputs, graph, POISONS[0])
-            if any(map(np.any, suspects.values())):
-                # Element sizes serve only the executor's own search for unwritten output. This
-                # queue fills every buffer in advance, so the executor makes no such search.
-                queue = Queue(self._executor.run, poison=POISONS[1])
-                again = find_poison(_call(compiled, graph, inputs, queue), graph, POISONS[1])
-                check_written({name: suspects[name] & again[name] for name in suspects})
-        return outputs
+        first = Queue(self._executor.run, _output_element_sizes(graph))
+        has_i4 = any(graph.types[name].dtype == "i4" for name in graph.outputs)
+
+        def run(poison: int) -> dict[str, Tensor]:
+            # The first queue leaves the poisoning to the executor, which then makes its own search.
+            # The second fills every buffer in advance.
+            queue = first if poison == POISONS[0] else Queue(self._executor.run, poison=poison)
+            return _call(compiled, graph, inputs, queue)
+
+        def suspects(outputs: dict[str, Tensor], poison: int) -> dict[str, Tensor]:
+            return find_poison(outputs, graph, poison) if first.has_read_back or has_i4 else {}
+
+        return run_checking_writes(run, suspects)
 
     def add_shader_texts(
         self, compiled: Compiled, graph: Graph, inputs: dict[str, Tensor], texts: dict[str, str]

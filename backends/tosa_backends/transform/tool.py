@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tosa_backends.compiling.diagnostics import failure_of, with_own_failures
+from tosa_backends.compiling.diagnostics import SEPARATOR, failure_of, separated, with_own_failures
 from tosa_backends.compiling.failure import Failure, Kind
 from tosa_backends.compiling.library import Built, Compiler, Source, function_names
 from tosa_backends.mlir.tools import llvm_version
@@ -23,7 +23,6 @@ from tosa_harness.toolkit.graphs import Graph, writable
 
 _OPT_TOOL = re.compile(r".*-opt(-\d+)?")
 _MLIR_ERROR = re.compile(r"^graph\.mlir:\d+:\d+: error: ", re.MULTILINE)
-_SEPARATOR = b"// -----\n"
 _KINDS: dict[int, Kind] = {REFUSED: "refused", UNSUPPORTED: "unsupported"}
 
 
@@ -62,11 +61,11 @@ class Rewriter(Compiler):
         return "all" if self.version and self.format == "mlir" and not source.is_large else None
 
     def compile(self, batch: Sequence[Source]) -> Built | Failure:
-        parts = [source.contents + _SEPARATOR for source in batch[:-1]] + [batch[-1].contents]
+        parts = separated([source.contents for source in batch])
         written = self._run(parts, ["--split-input-file"] * (len(batch) > 1))
         if isinstance(written, Failure):
             return written
-        outputs = written.split(b"\n" + _SEPARATOR) if len(batch) > 1 else [written]
+        outputs = written.split(b"\n" + SEPARATOR) if len(batch) > 1 else [written]
         if len(outputs) != len(batch):
             return Failure("error", "the command did not write a graph for each that it was given")
         names = function_names(batch)
