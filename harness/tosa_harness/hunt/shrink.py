@@ -5,7 +5,7 @@ A trial is a graph with its inputs. `fewer_ops`, `smaller_shapes`, `plainer_attr
 one only if it is smaller by `size`.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,12 +15,13 @@ import numpy as np
 
 from tosa_harness.case import Trial
 from tosa_harness.causes.parts import Trace
+from tosa_harness.tosa import microscaling
 from tosa_harness.tosa.errors import InvalidGraph
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.record import Operator
-from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
+from tosa_harness.tosa.types import DType, Tensor, TensorType, round_to, unsigned
 from tosa_harness.tosa.validate import computed_shapes, make_call, result_types
 
 Data = Mapping[str, Tensor]
@@ -96,6 +97,11 @@ def _retyped(
 ) -> Iterator[Trial]:
     """Yield the trial with other data or nodes and its types inferred anew, if that is valid."""
     graph, data = trial.graph, {**_data(trial), **changed}
+    for name in (name for name in changed if graph.types[name].dtype.is_block_scaled):
+        try:
+            microscaling.split(graph.types[name].dtype, data[name])
+        except ValueError:
+            return  # it was cut in the middle of a block
     inputs = {name: data[name] for name in trial.inputs}
     constants = {name: data[name] for name in graph.constants}
     graph = replace(graph, nodes=tuple(nodes or graph.nodes), constants=constants)
@@ -238,19 +244,32 @@ def plainer_attributes(trial: Trial) -> Iterator[Trial]:
 
 
 def plainer_values(trial: Trial) -> Iterator[Trial]:
-    """Replace runs of values by 0, by 1, or by smaller whole numbers."""
+    """Replace runs of values by 0, by 1, or by smaller whole numbers.
+
+    Scales stay as they are. Their smallest code is a subnormal, which would invite other faults.
+    """
     for name, tensor in _tensors(trial).items():
         dtype = trial.graph.types[name].dtype
-        with np.errstate(all="ignore"):
-            wide = tensor.astype(np.float64).ravel()
-        run = tensor.size
-        while run >= max(1, tensor.size // _MOST_PIECES):
-            for start in range(0, tensor.size, run):
-                part = wide[start : start + run]
-                with np.errstate(invalid="ignore"):  # a signalling NaN
-                    shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
-                for plain in (0, 1, *(shrunk if run in (1, tensor.size) else ())):
-                    changed = tensor.flatten()
-                    changed[start : start + run] = round_to(dtype, np.asarray(plain))
-                    yield from _retyped(trial, {name: changed.reshape(tensor.shape)})
-            run //= 2
+        if dtype.is_block_scaled:
+            values, scales = microscaling.split(dtype, tensor)
+            plainer = (microscaling.join(one, scales) for one in _plainer(values, dtype.value_type))
+        else:
+            plainer = _plainer(tensor, dtype)
+        for changed in () if dtype == microscaling.SCALE_TYPE else plainer:
+            yield from _retyped(trial, {name: changed})
+
+
+def _plainer(tensor: Tensor, dtype: DType) -> Generator[Tensor, None, None]:
+    with np.errstate(all="ignore"):
+        wide = tensor.astype(np.float64).ravel()
+    run = tensor.size
+    while run >= max(1, tensor.size // _MOST_PIECES):
+        for start in range(0, tensor.size, run):
+            part = wide[start : start + run]
+            with np.errstate(invalid="ignore"):  # a signalling NaN
+                shrunk = [np.trunc(part / divisor) for divisor in (1, 65536, 256, 16, 2)]
+            for plain in (0, 1, *(shrunk if run in (1, tensor.size) else ())):
+                changed = tensor.flatten()
+                changed[start : start + run] = round_to(dtype, np.asarray(plain))
+                yield changed.reshape(tensor.shape)
+        run //= 2
