@@ -15,8 +15,10 @@ from pathlib import Path
 from benchmarks.seed import VARIABLE, seed
 
 GROUPS = {
-    "small": ("arm", ["small"]),
-    "official": ("arm", ["official"]),
+    "small": ("arm", "small"),
+    "default": ("suites", "default"),
+    "shards": ("suites", "shards"),
+    "official": ("arm", "official"),
     "oracle": ("oracle",),
     "judging": ("judging",),
     "interpreter": ("interpreter",),
@@ -26,6 +28,8 @@ GROUPS = {
     "mlir": ("mlir",),
     "vgf": ("vgf",),
 }
+ON_REQUEST = ("official", "commands", "formats")
+"""The groups that run only if they are named."""
 
 
 def run_group(module: str, *arguments: object) -> None:
@@ -52,7 +56,7 @@ def main() -> None:
     for root in ("harness", "backends"):
         compileall.compile_dir(Path(__file__).parents[1] / root, quiet=1)
     print(f"{'what':62}{'ours, s':>9}{'peer, s':>10}{'faster':>8}{'MiB':>7}  peer", flush=True)
-    for name in options.groups or GROUPS:
+    for name in options.groups or [name for name in GROUPS if name not in ON_REQUEST]:
         with ProcessPoolExecutor(1, mp_context=get_context("fork")) as pool:
             pool.submit(run_group, *GROUPS[name]).result()
 

@@ -1,69 +1,64 @@
-"""Our speed beside Arm's test runner: `python -m benchmarks.arm`."""
+"""Whole runs of Arm's tests, in wall time, beside Arm's own test runner."""
 
 import os
 import shutil
-import subprocess
+import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
+from benchmarks.processes import HARNESS, Row, empty_caches, timed
+from benchmarks.seed import seed
 from tosa_harness.cases.arm_suite import official_suite, sample
 from tosa_harness.cases.files import tests_in
+from tosa_harness.formats.arm_tools import installed_file
 
-Row = tuple[str, str, float, float]
-"""What was timed, the peer, our seconds and the peer's."""
-
-SEED = 27
 RUNNER = "tosa_verif_run_tests -r -j 2"
 
 
-def _wall_time(command: Sequence[Any], folder: Path, check: bool = True) -> float:
-    start = time.perf_counter()
-    environment = {**os.environ, "TOSA_MODEL_NO_BACKTRACE": "1"}
-    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=check)
-    return time.perf_counter() - start
+def _our_times(folder: Path, backends: Sequence[str], repeats: int) -> dict[str, float]:
+    """Return the median time on each backend: with empty caches, and with what that run left."""
+    times = defaultdict(list)
+    for backend in [*backends] * repeats:
+        states = [""] if backend == "reference" else [", cold", ", warm"]  # it caches nothing
+        with empty_caches():
+            for state in states:
+                command = [HARNESS, "run", "-q", "--jobs=2", f"--backend={backend}", "tests"]
+                times[backend + state].append(timed(command, folder).wall)
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
-def _beside_the_runner(what: str, tests: Sequence[Path], backends: Sequence[str]) -> Iterator[Row]:
+def _runners_time(folder: Path) -> float:
+    os.environ["TOSA_MODEL_NO_BACKTRACE"] = "1"  # or each ERROR_IF test starts a debugger
+    runner = Path(sys.executable).with_name("tosa_verif_run_tests")
+    # In some installs it would find a Python wrapper of its model, and take ten times as long.
+    model = f"--ref-model-path={installed_file('bin/tosa_reference_model')}"
+    # It fails a few of its own tests, which costs it no time.
+    return timed([runner, model, "-r", "-j", "2", "-t", "tests"], folder, codes=(0, 1)).wall
+
+
+def _beside_the_runner(
+    what: str, tests: Sequence[Path], backends: Sequence[str], repeats: int
+) -> Iterator[Row]:
     """Time whole commands on copies of the tests: Arm's runner writes into their folders."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for index, test in enumerate(tests):
-            shutil.copytree(test, folder / "tests" / str(index // 100) / f"{index}_{test.name}")
-        ours = {}
-        for backend in backends:
-            command = [sys.executable, "-m", "tosa_harness", "run", "-q", "--jobs=2"]
-            command += [f"--backend={backend}", "tests"]
-            if backend != "reference":
-                _wall_time(command, folder)  # to warm the kernel caches
-            ours[backend] = _wall_time(command, folder)
-        runner = Path(sys.executable).with_name("tosa_verif_run_tests")
-        # It fails a few of its own tests, which costs it no time.
-        theirs = _wall_time([runner, "-r", "-j", "2", "-t", "tests"], folder, check=False)
-    for backend, seconds in ours.items():
-        yield f"{len(tests):,} {what}, {backend}", RUNNER, seconds, theirs
+            shutil.copytree(
+                test, folder / "tests" / f"{index // 100:03}" / f"{index:05}_{test.name}"
+            )
+        ours, theirs = _our_times(folder, backends, repeats), _runners_time(folder)
+    for name, seconds in ours.items():
+        yield f"{len(tests):,} {what}, {name}", RUNNER, seconds, theirs
 
 
-GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
-    "small": lambda: _beside_the_runner(
-        "small tests", tests_in(sample(SEED)), ["reference", "spirv", "wgsl"]
-    ),
-    "official": lambda: _beside_the_runner(
-        "official tests (every tenth)", tests_in(official_suite())[::10], ["reference"]
-    ),
-}
-
-
-def rows(groups: Sequence[str] = tuple(GROUPS)) -> Iterator[Row]:
-    for group in groups:
-        yield from GROUPS[group]()
-
-
-if __name__ == "__main__":
-    for what, peer, ours, theirs in rows(sys.argv[1:] or tuple(GROUPS)):
-        print(
-            f"{what:48} {ours:8.4f} s  {theirs:8.4f} s  {theirs / ours:6.1f}x  {peer}", flush=True
-        )
+def rows(group: str) -> Iterator[Row]:
+    if group == "official":
+        tests = tests_in(official_suite())[seed() % 10 :: 10]
+        yield from _beside_the_runner("official tests (every tenth)", tests, ["reference"], 1)
+        return
+    with empty_caches():  # so that the user's cache does not gain a sample with every run
+        tests = tests_in(sample(seed()))
+        yield from _beside_the_runner("small tests", tests, ["reference", "spirv", "wgsl"], 3)

@@ -1,17 +1,13 @@
 """Whole commands, beside the times that they are meant to keep to."""
 
 import json
-import resource
-import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-SUITE = ROOT / "suites" / "tosa_ops"
+from benchmarks.processes import HARNESS, Row, timed
+from benchmarks.suites import SUITE, write_ten_copies
+
 RESULTS, VALUES, FILES = 200_000, 1_000_000, 3_000
 
 ON_SIZES = [
@@ -51,7 +47,6 @@ ON_SIZES = [
     ("copies", "list --cases", 20),
     ("copies", "matrix --shards=200", 1),
     ("copies", "show abs_0::drops_the_sign", 0.5),
-    ("copies", "run --shard=1/50 --results=r.jsonl", 30),
     ("results", "report r.jsonl", 4),
     ("results", "report r.jsonl --report=r.html", 5),
     ("results", "report r.jsonl --baseline=r.jsonl", 8),
@@ -73,28 +68,16 @@ class Wrong(Backend):
 """
 
 
-def call(words: list[object], folder: Path) -> None:
-    command = [Path(sys.executable).with_name("tosa-harness"), *map(str, words)]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    # `report` exits with 1 for the failures among its results.
-    if done.returncode not in (0, int(words[0] == "report")) or "Traceback" in done.stderr:
-        sys.exit(f"{words[0]} failed in {folder}:\n{done.stdout[-2000:]}{done.stderr}")
-
-
 def wall_time(*words: object) -> float:
-    start = time.perf_counter()
-    call([*words], ROOT)
-    return time.perf_counter() - start
+    return timed([HARNESS, *words]).wall
 
 
 def cpu_time(command: str, folder: Path) -> float:
-    """With that of its workers."""
     words: list[object] = []
     for word in command.split():
         words += sorted(folder.glob(word)) if "*" in word else [word]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    call(words, folder)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    # `report` exits with 1 for the failures among its results.
+    return timed([HARNESS, *words], folder, codes=(0, int(words[0] == "report"))).cpu
 
 
 def write_project(folder: Path, tests: list[list[int]], lists: str = "") -> None:
@@ -115,14 +98,10 @@ def write_inputs(root: Path) -> None:
     entries = (f"      - {{test: t{i}, case: 'a[n=2]', reason: slow}}\n" for i in range(FILES))
     write_project(root / "lists", [[-i] for i in range(FILES)], f"    exclude:\n{''.join(entries)}")
 
-    write_project(copies := root / "copies", [])
-    shutil.copytree(SUITE.parent / "shared", copies / "shared")
-    for path in SUITE.glob("*.yaml"):
-        for copy in range(10):
-            shutil.copy(path, copies / "suite" / f"{path.stem}_{copy}.yaml")
+    write_ten_copies(root / "copies")
 
     (results := root / "results").mkdir()
-    call(["run", "--target=reference", "-m", "smoke", f"--results={results}/smoke"], ROOT)
+    timed([HARNESS, "run", "--target=reference", "-m", "smoke", f"--results={results}/smoke"])
     lines = [json.loads(line) for line in (results / "smoke").read_text().splitlines()]
     with (results / "r.jsonl").open("w") as file:
         for index in range(RESULTS):
@@ -131,9 +110,7 @@ def write_inputs(root: Path) -> None:
             print(json.dumps(line if index % 50 else line | failure), file=file)
 
 
-def rows() -> Iterator[tuple[str, str, float, float]]:
-    wall_time("run")  # to warm the kernel caches
-    yield "the default run of the shipped suites, warm", "the target", wall_time("run"), 60
+def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         edited = Path(folder, "add.yaml")
         text = (SUITE / "add.yaml").read_text()

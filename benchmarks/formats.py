@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.seed import seed
 from tosa_harness.case import Trial
 from tosa_harness.export.arm_writer import write_folder
 from tosa_harness.export.check_test import write_check_test
@@ -23,7 +24,6 @@ from tosa_harness.formats.writable import writable
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.types import DType, TensorType
 
-SEED = 8
 SIZES = {"small": (16, 4), "large": (1 << 22, 4000)}
 """How many elements a tensor has, and how many operators or functions a file."""
 
@@ -39,7 +39,7 @@ cases:
 
 def _chain(elements: int, length: int) -> Trial:
     """XORs in a row, each with a constant of its own."""
-    random = np.random.default_rng(SEED)
+    random = np.random.default_rng(seed())
     data = random.integers(-(1 << 31), 1 << 31, (length + 1, elements), np.int32)
     nodes = [Node("bitwise_xor", (f"t{n}", f"w{n}"), (f"t{n + 1}",)) for n in range(length)]
     names = [name for node in nodes for name in (*node.inputs, *node.outputs)]
@@ -55,7 +55,7 @@ def _write_inputs(folder: Path, elements: int, count: int) -> None:
         write_folder(trial, folder / name)
     tests = (write_check_test(_chain(16, 1), f"f{n}") for n in range(count))
     (folder / "checks.mlir").write_text("".join(tests))
-    x = np.random.default_rng(SEED).normal(size=elements).astype(np.float32)
+    x = np.random.default_rng(seed()).normal(size=elements).astype(np.float32)
     np.save(folder / "x.npy", x)
     held, listed = f"tensor<{elements}xf32>", ", ".join(f"{value:e}" for value in x.tolist())
     (folder / "listed.mlir").write_text(
