@@ -21,8 +21,20 @@ cases:
         range_of_a_carried_value: {steps: [{op: add, name: more, of: [k, 2]}, {op: greater, of: [k, 4]}, {op: select, of: [_, b, a]}], results: [next, _, b, more]}
         written_before_read: {steps: [{op: abs, name: new, of: b}, {op: reverse, of: a}], results: [next, new, _, k]}
         layout_carried: {steps: [{op: transpose, name: new, of: a}, {op: add, of: [b, a]}], results: [next, new, _, k]}
+        branch_result_twice:
+          steps: [{op: greater, of: [4, i]}, {op: cond_if, of: [_, a, b], args: {then_graph: {inputs: [p, q], steps: [{op: add, of: [p, q]}]}, else_graph: {inputs: [p, q], results: [q]}}}]
+          results: [next, _, _, k]
+        inner_loop_moves_the_counter:
+          steps:
+            - op: while_loop
+              name: [moved, new]
+              of: [next, a]
+              args:
+                cond_graph: {inputs: [j, p], steps: [{op: greater, of: [4, j]}]}
+                body_graph: {inputs: [j, p], steps: [{op: add, name: further, others: 1}, {op: add, of: [p, j]}], results: [further, _]}
+          results: [moved, new, b, k]
         shifted_along: {steps: [{op: slice, of: a, args: {start: [1, 0], size: [2, 3]}}, {op: pad, args: {padding: [1, 0, 0, 0]}}, {op: add, of: [_, a]}], results: [next, _, b, k]}
-    where: span[1] == 5 or body.steps | length < 2
+    where: span[1] == 5 or body.steps | length < 1 or span[0] == 4 and body.steps | length < 2
     sketch:
       dtype: i32
       shape: [3, 3]
@@ -37,6 +49,20 @@ cases:
           args:
             cond_graph: {inputs: [i, a, b, k], steps: [{op: greater, of: ["{{ span[1] }}", i]}]}
             body_graph: {inputs: [i, a, b, k], steps: [{op: add, name: next, others: 1}, "{{ body.steps }}"], results: "{{ body.results }}"}
+
+  # Each way to fill three carried tensors from themselves, which a backend must do all at once.
+  - name: carried_values_change_places
+    matrix: {order: [[b, c, a], [c, a, b], [b, b, a], [c, c, a], [a, a, b], [c, c, sum], [sum, a, b], [sum, sum, a]]}
+    sketch:
+      dtype: i32
+      shape: [2]
+      inputs: {start: {shape: [1], values: 0, const: true}, x: {values: [1, 2]}, y: {values: [30, 40]}, z: {values: [500, 600]}}
+      steps:
+        - op: while_loop
+          of: [start, x, y, z]
+          args:
+            cond_graph: {inputs: [i, a, b, c], steps: [{op: greater, of: ["{{ 1 if order[0] == order[1] else 2 }}", i]}]}
+            body_graph: {inputs: [i, a, b, c], steps: [{op: add, name: next, others: 1}, {op: add, name: sum, of: [a, b]}], results: "{{ ['next'] + order }}"}
 
   - name: counter
     matrix:
@@ -120,6 +146,8 @@ cases:
         backwards: {span: [0, 4, 1], row: [{op: sub, of: [3, i]}, {op: gather, of: [a, _]}]}
         running_sum: {span: [1, 4, 1], row: [{op: sub, of: [i, 1]}, {op: gather, name: before, of: [b, _]}, {op: gather, of: [a, i]}, {op: add, of: [_, before]}]}
         in_place: {span: [0, 4, 1], row: [{op: gather, of: [b, i]}, negate]}
+        into_an_invariant: {span: [0, 3, 1], row: [{op: gather, of: [b, i]}, {op: scatter, of: [a, i, _]}, {op: reduce_sum, args: {axis: 1}}]}
+        into_a_constant: {span: [0, 3, 1], row: [{op: gather, of: [b, i]}, {op: scatter, of: [{shape: [1, 4, 2], values: 1}, i, _]}, {op: reduce_sum, args: {axis: 1}}]}
         filled: {span: [0, 3, 1], row: [{op: const, args: {values: {dtype: i32, values: [[[7, 7]]]}}}]}
     sketch:
       dtype: i32

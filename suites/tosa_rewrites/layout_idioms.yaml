@@ -19,6 +19,7 @@ cases:
           transpose(reshape(reduce_sum(x, {0, 1}), [3, 3]), [1, 0])
           turned({reduce_sum(x, 1), tile(x[:1], [3, 1, 1]), tile(x[:, :1], [1, 2, 2]), x[:1] + y[:, :1], x[:1, :1] * y, concat(x, y, axis=0), pad(x, [1, 0, 0, 2, 0, 0], 0)})
           v = concat(turned(x), turned(y), axis=2); back(v[:, :, :2]), back(v[:, :, 2:])
+          turned(reshape(cast(turned(x), f16), [3, 3, 3]))
           v = turned(x); back(v[:1]), {back(v[1:]), v[1:]}
         reshapes_sink: |
           v = reshape(x, {[9, 3], [3, 9]}); {reduce_sum(v, 0), reduce_max(v, 1), v[1:], v[:, 1:], pad(v, [1, 0, 0, 0], 0), pad(v, [0, 0, 0, 1], 0), reverse(v, 0), tile(v, [2, 1]), concat(v, v, axis=0), argmax(v, 0)}
@@ -71,6 +72,8 @@ cases:
           concat(x[:, :, :1] * y[:, :, 1:2], x[:, :, 1:2] * y[:, :, :1], axis=2)
           abs(x[:1]), abs(x[1:2]), {abs(x[2:]), -x[2:], abs(x[1:])}
           x[:2], x[1:], x[:, 1:]
+          reshape(transpose(reshape(x, [3, 3, 1, 3]), [0, 2, 1, 3]), [3, 9])[{0, 1}:, :7]
+          v = abs(x); argmax(concat(v, -v, axis=2), 2)
           v = x + y; v[:1], {v[2:], reduce_sum(v, 0)}
           concat(x, y, axis=1), concat(x, y, axis={1, 2})[:, :, :2], concat(y, x, axis=1)
           v = concat(x, y, axis=1); concat(v, v[:, :{2, 4}], axis=1)
@@ -94,6 +97,7 @@ cases:
           {reduce_sum, reduce_max, reduce_product}({tile(x[:1], [3, 2, 1]), x[:1] + const(3, 1, 1, values=0), x[:1] * const(3, 1, 1, values=1)}, 0)
           tile(tile(x[:1], [2, 1, 1])[:, 1:], [1, 2, 1]), reverse(tile(y, [2, 1, 1]), 0), tile(turned(tile(z[:1], [2, 1, 1])), [2, 1, 1])
           tile(x[:1], [3, 1, 1]), tile(x[:1], [1, 3, 1])
+          reduce_sum(tile(x[:1, :1], [3, 1, 1]), 1) * 1
         reductions: |
           {reduce_sum, reduce_max, reduce_product}({x * row(), x + row(), x * y[:1], -x, 2 - x, exp(x), x * x, x + y}, 2)
           {reduce_max, argmax}({x * column(), abs(x), reciprocal(x), x * 0, cast(x, i8), tanh(x * 90), maximum(x, 1), clamp(x, -1, 1)}, 2)
@@ -129,6 +133,9 @@ cases:
           a = -x[:1]; scatter(a, [[1, 2]], {a[:, :2], a[:, 1:], gather(a, [[0, 0]])})
           scatter(x[:1], [[1, 2]], y[:1, :2])[:, {0, 1}:][:, :2]
           scatter({const(1, 3, 3), const(1, 3, 3, values=0)}, {[[2, 0, 1]], [[0, 1, 2]]}, {const(1, 3, 3), y[:1]})
+          t = transpose(x, [0, 2, 1]); {transpose(scatter(t, places(), y[:, :2]), [0, 2, 1]), scatter(x, places(), transpose(y[:, :, :2], [0, 2, 1]))}
+          scatter(const(values=0), places(), pad(y[:, :2, :2], [0, 0, 0, 0, 0, 1], {0, 1}))
+          reshape(gather(reshape(x[:1, :1], [3, 1, 1]), const(i32, 3, 1, values=0)), [3])
           i = input(i32, 1, 1, values=1); {scatter(x[:1], i, y[:1, :1]), scatter(x[:1, :2], i, y[:1, :1])}
           k = const(i32, values=[[[0, 1, 2]]]); select({k > 0, k >= 1, k == 1, 1 > k, k + 1 > 2, 2 - k > 0, k * 2 > 2, k > transpose(k, [0, 2, 1]), k >= transpose(k, [0, 2, 1])}, x, {y, 0})
     sketch:

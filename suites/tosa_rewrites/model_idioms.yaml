@@ -70,7 +70,7 @@ cases:
     sketch:
       <<: *idiom
       shape: [2, 4, 4]
-      vary: [types, broadcasts, sharing, attributes, readers]
+      vary: [types, broadcasts, sharing, attributes, readers, outputs]
 
   # The same functions as other front ends spell them, and with what stands round them.
   - name: other_norm
@@ -97,6 +97,9 @@ cases:
           v = x[:, :, :1]; v * rsqrt(reduce_sum(v * v, 2) * 1 + 0.125) * const(1, 1, 4)
           v = x[:, :, :1]; d = v - reduce_sum(v, 2) * 1; d * rsqrt(reduce_sum(d * d, 2) * 1 + 0.125) * const(1, 1, 4)
           (normalised(x, 2) * const(1, 1, 4) + const(1, 1, 4)) @ const(2, 4, 4)
+          normalised(input(f16) + input(f16) + const(f16, 1, 1, 4), 2) * const(f16, 1, 1, 4) + const(f16, 1, 1, 4)
+          normalised({x + const(1, 1, 4) + y, y + (x @ const() + const(1, 1, 4)), cast(input(f16), f32) + const(1, 1, 4) + y, gather(const(), input(i32, 2, 4, range=[0, 3])) + const(1, 4, 4)}, 2) * const(1, 1, 4) + const(1, 1, 4)
+          real(whole(normalised(x, 2), 40), 0.025)
           turned(normalised(turned(x), 2) * const(1, 1, 4))
           reshape(normalised(reshape(x, [2, 4, 4]), 2), [2, 2, 8]) * const(1, 2, 1) + const(1, 2, 1)
           reshape(normalised(reshape(x, [4, 2, 4]), 2) * const(1, 2, 1), [2, 4, 4]) * const(1, 4, 1)
@@ -135,6 +138,9 @@ cases:
         p = softmax(x @ turned(y) * 0.5, 2); {(p * 2) @ z, turned(p) @ z, p @ turned(z), select(mask, p, 0) @ z, (p @ z, p + 1)}
         softmax(x @ turned(y[:, :3]) * 0.5 + const(1, 4, 3), 2) @ z[:, :3]
         softmax(x[:, :2] @ turned(y) + [[[0, 0, 0, -inf], [0, 0, 0, 0]]], 2) @ z
+        softmax(x @ turned(y) * 0.5 + (1 - cast(cast(input(bool, 2, 1, 4), i8), f32)) * {-10000, -2}, 2) @ z
+        softmax(input(10, 2, 2) @ turned(input(10, 2, 2)) + const(1, 2, 2), 2) @ input(10, 2, 2)
+        softmax(const(range=[-1, 1]) @ turned(const()) * 0.5 + const(), 2) @ const()
         softmax(x @ turned(tile(y[:1], [2, 1, 1])), 2) @ tile(z[:1], [2, 1, 1])
 
   - name: rotary_embedding

@@ -147,6 +147,7 @@ cases:
         clamp({x + y, x * y, x - y}, {0, -1}, 1)
         clamp(clamp(x + y, -1, 1) + 2, 0, 2)
         clamp(clamp(clamp(x, -4, 4), 1, 7), -3, {2, 0})
+        v = input({f32, f16, bf16}); {clamp(relu(v), -1, 1), clamp(relu(v), 1, inf), relu(clamp(v, -3, -1)), relu(clamp(v, -inf, 2))}
         t = clamp(x, 0, 6); clamp(t, {1, -1}, 3), t + y
         {greater, greater_equal}({maximum, minimum}(x, y), {x, 0})
         f = {exp, reciprocal, abs}; maximum(f(x), f(y))
@@ -368,6 +369,8 @@ cases:
         cast(select(c, widened(x), {300, w, widened(y)}), i8)
         select(c, widened(x), {300, widened(cast(w, i16))})
         x * y + widened(x)
+        {bitwise_or, bitwise_xor}(widened(x), {widened(y), widened(y) & 255, widened(input(i16))})
+        cast({unsigned, arithmetic_right_shift}((widened(x) & 255) * (widened(y) & 255), {8, 7}), i8)
         {cast(x * y, i8), (x * y) >> 7, cast(x * 100, i16)}
         cast({reduce_sum, reduce_max}(widened(x), 1), {i8, i16})
         {reduce_max, argmax}(cast(w, i8), 1)

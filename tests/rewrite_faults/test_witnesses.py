@@ -57,5 +57,5 @@ def test_a_fault_that_fires_and_changes_nothing_is_missed(project, capsys):
     )
     main([])
     report = capsys.readouterr().out
-    assert report.endswith("\n0 of 60 caught\n")
+    assert report.endswith(f"\n0 of {20 * len(ROUNDS)} caught\n")
     assert report.count("cases in which it fires: 1") == 1

@@ -73,6 +73,7 @@ def test_an_expression_that_is_written_twice_is_one_node_and_an_unused_one_is_no
         ("orders", "(x + y) - 1", [Y + X - 1, 1 - (X + Y)]),
         ("attributes", "reverse(x, 0)", [X[:, ::-1]]),
         ("readers", "abs(x - y)", [abs(X - Y), X - Y]),
+        ("outputs", "-abs(x - y)", [-abs(X - Y), X - Y, -abs(X - Y), abs(X - Y)]),
     ],
 )
 def test_near_misses_differ_in_one_respect(sketch, vary, formula, expected):
@@ -83,6 +84,18 @@ def test_near_misses_differ_in_one_respect(sketch, vary, formula, expected):
 def test_a_shared_operand_becomes_another_input(sketch):
     readers = [node.inputs for node in sketch("x - x", vary="sharing").outline().nodes]
     assert [len(set(one)) for one in readers] == [1, 2]
+
+
+def test_copies_and_siblings_surround_the_formula(sketch):
+    copied, shared = (
+        sketch("x - const()", vary=kind).strands[1:] for kind in ("copies", "siblings")
+    )
+    for at, strand in enumerate(copied):
+        copy, sub = strand.graph.nodes
+        assert (copy.op, copy.outputs[0]) == ("identity", sub.inputs[at])
+    [(first, second)] = (strand.graph.nodes for strand in shared)
+    assert [a == b for a, b in zip(first.inputs, second.inputs, strict=True)] == [False, True]
+    assert len(copied) == 2
 
 
 def test_other_types_and_shapes_are_those_that_fit(sketch):

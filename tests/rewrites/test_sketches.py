@@ -65,6 +65,7 @@ def test_a_strand_with_no_valid_data_is_left_out_only_on_request(sketch):
         ("else_branch", "cond_if"),
         ("loop", "while_loop"),
         ("variables", "variable_read"),
+        ("update", "variable_write"),
     ],
 )
 def test_an_enclosed_graph_gives_the_same_values(sketch, within, op):

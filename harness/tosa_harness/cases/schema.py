@@ -202,7 +202,17 @@ Steps = Several[Annotated[StepSpec, BeforeValidator(_step_keys)]]
 
 
 Variation = Literal[
-    "types", "shapes", "constants", "broadcasts", "orders", "sharing", "attributes", "readers"
+    "types",
+    "shapes",
+    "constants",
+    "broadcasts",
+    "orders",
+    "sharing",
+    "attributes",
+    "readers",
+    "outputs",
+    "copies",
+    "siblings",
 ]
 
 
@@ -231,7 +241,7 @@ class SketchSpec(StrictModel):
     data: KindOfData = Field("mixed", description="The kind of data for generated tensors")
     inputs: dict[str, Any] = Field({}, description="More tensors, or what differs in x, y and z")
     results: Several[str] = Field([], description="The outputs of each strand")
-    within: Literal["then_branch", "else_branch", "loop", "variables"] | None = Field(
+    within: Literal["then_branch", "else_branch", "loop", "variables", "update"] | None = Field(
         None, description="What to put round the graph"
     )
     skip_invalid: bool = Field(False, description="Leaves out the strands that cannot be made")

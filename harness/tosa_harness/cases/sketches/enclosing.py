@@ -66,40 +66,90 @@ def _in_loop(graph: Graph) -> tuple[Graph, dict[str, Tensor]]:
     return whole, dict.fromkeys(flags, np.array(True))
 
 
+def _declared(variable: str, tensor_type: TensorType) -> Node:
+    declared = {"var_shape": tensor_type.shape, "type": SPEC_NAMES[tensor_type.dtype]}
+    attrs = {"name": variable, **declared, "initial_value": None}
+    return Node(operator_with_role("declare_variable"), (), (), attrs)
+
+
+def _written(variable: str, source: str) -> Node:
+    return Node(operator_with_role("write_variable"), (source,), (), {"name": variable})
+
+
+def _written_and_read(variable: str, source: str, result: str) -> list[Node]:
+    read = Node(operator_with_role("read_variable"), (), (result,), {"name": variable})
+    return [_written(variable, source), read]
+
+
+def _storable(graph: Graph, names: Sequence[str]) -> list[str]:
+    """List those of the tensors whose type a variable can have."""
+    declare = operators_of(graph.version)[operator_with_role("declare_variable")]
+    dtypes = {mode.acc for mode in declare.modes}
+    return [name for name in names if graph.types[name].dtype in dtypes]
+
+
+def _surrounded(
+    graph: Graph,
+    inputs: Mapping[str, str],
+    before: Sequence[Node],
+    after: Sequence[Node],
+    outputs: Mapping[str, str],
+) -> Graph:
+    """Put nodes round a graph. The mappings name what takes an input's or an output's place."""
+    new_types = {new: graph.types[old] for old, new in (*inputs.items(), *outputs.items())}
+    return replace(
+        graph,
+        nodes=(*before, *graph.nodes, *after),
+        types={**graph.types, **new_types},
+        inputs=tuple(inputs.get(name, name) for name in graph.inputs),
+        outputs=tuple(outputs.get(name, name) for name in graph.outputs),
+    )
+
+
 def _between_variables(graph: Graph) -> tuple[Graph, dict[str, Tensor]]:
     """Each input and output whose type a variable can have goes through one.
 
     An input's variable is overwritten with zeros after it is read, and before the value is used.
     """
-    declare = operator_with_role("declare_variable")
-    write, read = operator_with_role("write_variable"), operator_with_role("read_variable")
-    storable = {mode.acc for mode in operators_of(graph.version)[declare].modes}
-    types, constants = dict(graph.types), dict(graph.constants)
+    zeros: dict[str, TensorType] = {}
 
-    def through_variable(source: str, result: str) -> list[Node]:
-        tensor_type = types[source] = types[result] = types.get(source) or types[result]
-        name = {"name": f"{source}_variable"}
-        declared = {"var_shape": tensor_type.shape, "type": SPEC_NAMES[tensor_type.dtype]}
-        zeros = f"{source}_zeros"
-        types[zeros] = tensor_type
-        constants.update(_zeros([zeros], types))
-        return [
-            Node(declare, (), (), {**name, **declared, "initial_value": None}),
-            Node(write, (source,), (), name),
-            Node(read, (), (result,), name),
-            Node(write, (zeros,), (), name),
-        ]
+    def through_variable(source: str, result: str, tensor_type: TensorType) -> list[Node]:
+        variable = f"{source}_variable"
+        zeros[f"{source}_zeros"] = tensor_type
+        passed = _written_and_read(variable, source, result)
+        return [_declared(variable, tensor_type), *passed, _written(variable, f"{source}_zeros")]
 
-    inputs = {name: f"{name}_given" for name in graph.inputs if types[name].dtype in storable}
-    outputs = {name: f"{name}_result" for name in graph.outputs if types[name].dtype in storable}
-    nodes = (
-        *(node for name, given in inputs.items() for node in through_variable(given, name)),
-        *graph.nodes,
-        *(node for name, result in outputs.items() for node in through_variable(name, result)),
-    )
-    new_inputs = tuple(inputs.get(name, name) for name in graph.inputs)
-    new_outputs = tuple(outputs.get(name, name) for name in graph.outputs)
-    return Graph(nodes, types, new_inputs, new_outputs, constants), {}
+    types = graph.types
+    inputs = {name: f"{name}_given" for name in _storable(graph, graph.inputs)}
+    outputs = {name: f"{name}_result" for name in _storable(graph, graph.outputs)}
+    before = [n for old, new in inputs.items() for n in through_variable(new, old, types[old])]
+    after = [n for old, new in outputs.items() for n in through_variable(old, new, types[old])]
+    constants = graph.constants | _zeros([*zeros], zeros)
+    with_zeros = replace(graph, types={**types, **zeros}, constants=constants)
+    return _surrounded(with_zeros, inputs, before, after, outputs), {}
+
+
+def _as_update(graph: Graph) -> tuple[Graph, dict[str, Tensor]]:
+    """An input is read from a variable, and an output that depends on it is written back there.
+
+    That is how front ends write an update in place. Each output takes the first input that it can:
+    one of its own type, which no other output has taken.
+    """
+    origins = {name: [name] for name in _storable(graph, graph.inputs)}
+    for node in graph.nodes:
+        found = dict.fromkeys(one for name in node.inputs for one in origins.get(name, ()))
+        origins.update({key: [*found] for key in node.outputs})
+    inputs, outputs, before, after = {}, {}, [], []
+    for output in graph.outputs:
+        tensor_type = graph.types[output]
+        fitting = (one for one in origins.get(output, ()) if graph.types[one] == tensor_type)
+        if state := next((one for one in fitting if one not in inputs), None):
+            variable = f"{state}_variable"
+            inputs[state], outputs[output] = f"{state}_given", f"{output}_result"
+            before += [_declared(variable, tensor_type)]
+            before += _written_and_read(variable, inputs[state], state)
+            after += _written_and_read(variable, output, outputs[output])
+    return _surrounded(graph, inputs, before, after, outputs), {}
 
 
 ENCLOSURES: dict[str, Callable[[Graph], tuple[Graph, dict[str, Tensor]]]] = {
@@ -107,6 +157,7 @@ ENCLOSURES: dict[str, Callable[[Graph], tuple[Graph, dict[str, Tensor]]]] = {
     "else_branch": partial(_in_branch, condition=False),
     "loop": _in_loop,
     "variables": _between_variables,
+    "update": _as_update,
 }
 """By the values of the key `within`. Each function gives the new graph, and the values of any
 inputs that it has put in front of the old ones."""

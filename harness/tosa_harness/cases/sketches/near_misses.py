@@ -43,6 +43,10 @@ def _elementwise_operands(formula: Formula) -> Iterator[tuple[str, int, Any]]:
             yield from ((name, at, operand) for at, operand in enumerate(term.of))
 
 
+def _like(tensor_type: TensorType) -> dict[str, Any]:
+    return {"dtype": tensor_type.dtype, "shape": list(tensor_type.shape)}
+
+
 def _along(axis: int, shape: tuple[int, ...]) -> list[int]:
     return [size if at == axis else 1 for at, size in enumerate(shape)]
 
@@ -95,7 +99,7 @@ def _sharing(formula: Formula, types: Types) -> NearMisses:
         for at, operand in enumerate(term.of):
             if isinstance(operand, str):
                 if operand in seen:
-                    keys = {"dtype": types[operand].dtype, "shape": list(types[operand].shape)}
+                    keys = _like(types[operand])
                     yield f"{name}_unshared{at}", _with_new_operand(formula, name, at, keys)
                 seen.add(operand)
 
@@ -117,13 +121,52 @@ def _attributes(formula: Formula, types: Types) -> NearMisses:
                 yield f"{name}_other_{key}", _with_term(formula, name, changed)
 
 
+def _alternate_intermediates(formula: Formula) -> dict[str, list[str]]:
+    inner = [name for name in formula.terms if name not in formula.outputs]
+    return {"even": inner[::2], "odd": inner[1::2]}
+
+
+def _outputs(formula: Formula, types: Types) -> NearMisses:
+    """Every other intermediate is an output too. The judge's first run has them all as outputs."""
+    halves = _alternate_intermediates(formula)
+    for label, names in halves.items() if halves["odd"] else ():
+        yield f"{label}_returned", formula._replace(outputs=(*formula.outputs, *names))
+
+
 def _readers(formula: Formula, types: Types) -> NearMisses:
     """Every other intermediate has a second reader, while its neighbours keep their one."""
-    inner = [name for name in formula.terms if name not in formula.outputs]
-    for label, names in (("even", inner[::2]), ("odd", inner[1::2])):
+    for label, names in _alternate_intermediates(formula).items():
         if copies := {f"{name}_copy": Term(COPY, (name,)) for name in names}:
             terms, outputs = {**formula.terms, **copies}, (*formula.outputs, *copies)
             yield f"{label}_read_twice", formula._replace(terms=terms, outputs=outputs)
+
+
+def _copies(formula: Formula, types: Types) -> NearMisses:
+    """Each operand in turn comes through a copy, which another rewrite removes at the same time."""
+    for name, term in formula.terms.items():
+        for at, operand in enumerate(term.of):
+            if isinstance(operand, str):
+                terms = [*_with_operand(formula, name, at, "copy").terms.items()]
+                terms.insert([*formula.terms].index(name), ("copy", Term(COPY, (operand,))))
+                yield f"{name}_copied{at}", formula._replace(terms=dict(terms))
+
+
+def _siblings(formula: Formula, types: Types) -> NearMisses:
+    """Each node with a `const` has a sibling that applies the same constants to new inputs.
+
+    What is folded into such a constant must not reach the sibling.
+    """
+    constants = {name for name, keys in formula.tensors.items() if keys.get("const")}
+    terms, tensors = dict(formula.terms), dict(formula.tensors)
+    for name, term in formula.terms.items():
+        named = [one for one in term.of if isinstance(one, str)]
+        if not constants.isdisjoint(named):
+            new = {one: f"{name}_other_{one}" for one in named if one not in constants}
+            tensors |= {other: _like(types[one]) for one, other in new.items()}
+            of = (new.get(one, one) if isinstance(one, str) else one for one in term.of)
+            terms[f"{name}_sibling"] = term._replace(of=tuple(of))
+    if siblings := [name for name in terms if name not in formula.terms]:
+        yield "siblings", Formula(terms, tensors, (*formula.outputs, *siblings))
 
 
 NEAR_MISSES: dict[str, Callable[[Formula, Types], NearMisses]] = {
@@ -133,5 +176,8 @@ NEAR_MISSES: dict[str, Callable[[Formula, Types], NearMisses]] = {
     "sharing": _sharing,
     "attributes": _attributes,
     "readers": _readers,
+    "outputs": _outputs,
+    "copies": _copies,
+    "siblings": _siblings,
 }
 """By the values of the key `vary`. Each function is given the types of the formula's tensors."""

@@ -1,0 +1,148 @@
+# The commonest rewrites among what stands round them. A rewrite that is right alone can go wrong with
+# a certain reader or producer, with a copy that is removed in the same sweep, or with shared state.
+cases:
+  - name: pattern
+    matrix:
+      formulas:
+        many_readers: >-
+          v = common(x); concat(v, v, axis=0), v + v, v * 2, 2 - v, relu(v), turned(v), +v, v[1:],
+          reduce_sum(v, 1), v @ const(3, 3, 3), cast(v, f16), pad(v)
+        one_reader: v = common(x); {concat(z, v, axis=2), z - v, v @ const()}
+        producer: common({turned(x), reshape(input(9, 3), [3, 3, 3]), x @ const()})
+    sketch:
+      <<: &patterns
+        dtype: f32
+        shape: [3, 3, 3]
+        data: random
+        functions:
+          relu(v): clamp(v, 0, inf)
+          turned(v): transpose(v, [1, 2, 0])
+          row(): const(1, 1, 3)
+          common(v): >-
+            {turned(turned(v)), transpose(turned(v), [2, 0, 1]), reshape(reshape(v, [27]), [3, 3, 3]),
+            pad(v, [0, 0, 1, 1, 0, 0], 0)[:, 2:], concat(v, y, axis=1)[:, 1:4], concat(v[:, 1:], v[:, :1], axis=1),
+            cast(cast(v, f16), f32), clamp(relu(v), -1, 2), v * row() + row(), (v + 1) + 2, v * 1, y / v, -(-v),
+            v * sigmoid(v), v @ const() + row(), transpose(v, [0, 2, 1]) @ y, tile(reduce_sum(v, 1), [1, 3, 1])}
+
+  - name: pattern_with_a_copy_or_a_sibling
+    sketch:
+      <<: *patterns
+      vary: [copies, siblings]
+      formulas: |
+        common(x)
+        {1 / x * y, x[1:][:, 1:], pad(pad(x)), concat(concat(x, y), z), reduce_sum(reduce_sum(x, 0), 1), relu(x + y), select(~(x > 0), y, z)}
+        (x @ const()) * row() + row()
+        (x * row() + row()) @ const()
+        transpose(turned(x) * row(), [2, 0, 1])
+
+  - name: layer
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4, 2]
+      data: random
+      vary: [copies, siblings, outputs]
+      functions:
+        layer(v): conv2d(v, const(2, 3, 3, 2), const(2), pad=[1, 1, 1, 1])
+        depthwise(v): depthwise_conv2d(v, const(3, 3, 2, 1), const(2), pad=[1, 1, 1, 1])
+        pointwise(v): conv2d(v, const(2, 1, 1, 2), const(2), pad=[0, 0, 0, 0])
+        channels(): const(1, 1, 1, 2)
+      formulas: |
+        {layer, depthwise}(x) * channels() + channels()
+        {clamp(layer(x) + y, 0, 6), layer(x * channels()), pointwise(depthwise(x)), pointwise(layer(x)), layer(pad(x, [0, 0, 1, 1, 1, 1, 0, 0], 0))}
+
+  - name: layer_among_others
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4, 2]
+      data: random
+      inputs: {w: {shape: [2, 3, 3, 2], const: true}, b: {shape: [2], const: true}, m: {shape: [1, 4, 4]}}
+      functions:
+        shared(v): conv2d(v, w, b, pad=[1, 1, 1, 1])
+        layer(v): conv2d(v, const(2, 3, 3, 2), pad=[1, 1, 1, 1])
+        norm(v): v * const(1, 1, 1, 2) + const(1, 1, 1, 2)
+        relu(v): clamp(v, 0, inf)
+        first(v): transpose(v, [0, 3, 1, 2])
+      formulas: |
+        {norm(shared(x)), shared(x) + const(1, 1, 1, 2), shared(norm(x)), shared(pad(x, [0, 0, 1, 0, 0, 0, 0, 0], 0))}, {shared(y), norm(shared(y))}
+        shared(relu(norm(shared(x))))
+        s = const(1, 1, 1, 2); c = const(1, 1, 1, 2); layer(x) * s + c, layer(y) * s + c
+        v = layer(x); norm(v), {norm(v), relu(v), v}
+        v = norm(layer(x)); relu(v) + {v, x, norm(layer(x))}
+        {norm(norm(layer(x))), norm(relu(norm(layer(x)))), layer(relu(norm(x))), layer(norm(layer(x))), max_pool2d(relu(norm(layer(x))))}
+        norm(concat(layer(x), y, axis=1)), norm(layer(x)[:, 1:3]), norm(max_pool2d(y))
+        reshape(first(relu(layer(x))), {[1, 2, 2, 2, 4], [1, 32]})
+        concat(first(layer(x)), {first(layer(y)), input(1, 2, 4, 4)}, axis=1)
+        transpose_conv2d(layer(x), const(2, 3, 3, 2), stride=[2, 2], out_pad=[-1, 0, -1, 0])
+        p = pad(x, {[0, 0, 0, 1, 0, 1, 0, 0], [0, 0, 1, 0, 0, 1, 0, 0]}, 0); {conv2d(p, w, b, pad=[0, 0, 0, 0], stride=[2, 2]), depthwise_conv2d(p, const(3, 3, 2, 1), pad=[0, 0, 0, 0], stride=[2, 2]), max_pool2d(p, kernel=[3, 3], pad=[0, 0, 0, 0], stride=[2, 2])}
+        conv2d(x, cast(const(f16, 2, 2, 2, 2), f32)), m @ cast(const(f16, 1, 4, 4), f32)
+        q = const(i8, 1, 4, 4); s = const(1, 1, 4); m @ (cast(q, f32) * s), {input(1, 4, 4) @ (cast(q, f32) * const(1, 1, 4)), gather(cast(q, f32) * s, [[2, 0]]), m @ (cast(const(i8, 1, 4, 4), f32) * s)}
+        {max_pool2d, avg_pool2d}(x[:, 1:, 1:], kernel=[1, 1], stride=[1, 1], pad=[0, 0, 0, 0])
+        p = m @ const(1, 4, 4); {reshape(p, [1, 2, 2, 4]) * const(1, 2, 1, 1) + const(1, 2, 1, 1), transpose(p, [0, 2, 1]) * const(1, 4, 1) + const(1, 4, 1)}
+        p = m @ const(1, 4, 4) * 2 + const(1, 1, 4); maximum(p, p * 0.25)
+        transpose(m * const(1, 1, 4) + const(1, 1, 4), [0, 2, 1]) @ const(1, 4, 4)
+
+  # A slice of an inner axis is a view with gaps, and a CONCAT's operands may be written into it.
+  - name: views_with_gaps
+    sketch:
+      <<: *patterns
+      inputs: {wide: {shape: [3, 3, 6]}, image: {shape: [1, 3, 3, 4]}, other: {shape: [1, 3, 3, 4]}}
+      formulas: |
+        v = {wide[:, :, 3:], reshape(input(3, 2, 9)[:, 1:], [3, 3, 3]), turned(wide[:, :, 1:4])}; {v @ y, y @ v, reduce_max(v, 2), v + y, concat(v, y, axis=2), gather(v, const(i32, 3, 2, range=[0, 2]))}
+        v = -wide; v[:, :, :3] @ transpose(v[:, :, 3:], [0, 2, 1])
+        {conv2d, depthwise_conv2d, max_pool2d, resize}(image[:, :, :, {0, 2}:][:, :, :, :2])
+        v = {conv2d, max_pool2d, abs}(image); concat(v, {other, avg_pool2d(other)}, axis=3), conv2d(v)
+        concat(concat(conv2d(image), abs(other), axis=3), max_pool2d(image), axis=3)
+        v = {+x, reshape(x, [3, 3, 3]), x * 1, x[:, :], transpose(x, [0, 1, 2])}; {v + v, v * v, v - x, concat(v, v), (v, x)}
+        c = const(); {+c, reshape(c, [27])}, {c, +c, c + x}
+
+  # The result takes the place of an input, whose other elements it reads.
+  - name: updated_in_place
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4]
+      data: random
+      within: update
+      inputs: {i: {dtype: i32, values: [[2, 0]]}}
+      functions:
+        turned(v): transpose(v, [0, 2, 1])
+        changed(v): "{v, scatter(v, i, y[:, :2]), v * 2}"
+      formulas: |
+        v = changed(x); {v + reverse(v, 1), v * turned(v), reverse(v, 2), turned(v) * 1, concat(v[:, :1], v[:, :3], axis=1), v - v[:, :1], v - reduce_sum(v, 2), v @ v, gather(v, [[1, 0, 3, 3]])}
+        scatter(x, i, {gather(x, [[0, 0]]), gather(x, i) * 2, x[:, :2], x[:, 1:3] + 1, y[:, :2]})
+        {x + y, scatter(x, i, y[:, :2])}, {x * z, reshape(x, [16]), x[:, 1:], +x, turned(x)}
+        {y, x + y}, {x - y, +x}
+        x + y @ z, concat(x[:, 2:], y[:, :2], axis=1)
+        s = scatter(x, i, y[:, :2]); scatter(s, [[1]], z[:, :1]), {s + 1, gather(s, i)}
+
+  # Runtimes have a kernel of its own for each usual window, and choose by several arguments at once.
+  - name: usual_window
+    matrix:
+      dtype: [f32, i8]
+      formulas:
+        convolution: |
+          k = {1, 3, 5}; s = {1, 2}; d = {1, 2}; p = {0, 2}; conv2d(x, const(4, k, k, 4), pad=[p, p, p, p], stride=[s, s], dilation=[d, d])
+          conv2d(x, const(4, 3, 3, 4), pad={[1, 1, 1, 1], [0, 2, 2, 0]}, stride={[1, 1], [2, 2], [1, 2]})
+          conv2d(x, {const(4, 7, 7, 4), const(4, 1, 3, 4), const(4, 3, 1, 4), const(4, 1, 7, 4)}, pad=[0, 0, 0, 0], stride={[1, 1], [2, 2]})
+          conv2d(input(1, 9, 9, 3), const(8, 3, 3, 3), [0, 1, 2, 3, 4, 5, 6, 7], pad=[1, 1, 1, 1], stride=[2, 2])
+        depthwise: |
+          k = {3, 5}; s = {1, 2}; d = {1, 2}; p = {0, 1}; depthwise_conv2d(x, const(k, k, 4, 1), pad=[p, p, p, p], stride=[s, s], dilation=[d, d])
+          s = {1, 2}; d = {1, 2}; depthwise_conv2d(x[:, :, :, :2], const(3, 3, 2, 2), [0, 1, 2, 3], pad=[1, 1, 1, 1], stride=[s, s], dilation=[d, d])
+        transposed: |
+          k = {1, 2, 3, 4}; s = {1, 2, 3}; transpose_conv2d(input(1, 3, 3, 4), const(4, k, k, 4), stride=[s, s], out_pad=[0, 0, 0, 0])
+          k = {3, 4}; transpose_conv2d(input(1, 3, 3, 4), const(4, k, k, 4), stride=[2, 2], out_pad={[-1, -1, -1, -1], [-1, 0, -1, 0], [0, 1, 0, 1]})
+        pool: |
+          f = {max_pool2d, avg_pool2d}; k = {3, 5}; s = {1, 2}; p = {0, 1}; f(x, kernel=[k, k], stride=[s, s], pad=[p, p, p, p])
+          f = {max_pool2d, avg_pool2d}; {f(x, kernel=[2, 2], stride=[2, 2], pad=[0, 1, 0, 1]), f(x, kernel=[3, 3], stride=[3, 3], pad=[0, 0, 0, 0]), f(x, kernel=[1, 1], stride=[2, 2], pad=[0, 0, 0, 0]), f(x, kernel=[9, 9], stride=[1, 1], pad=[0, 0, 0, 0]), f(input(1, 8, 8, 4), kernel=[2, 2], stride=[2, 2], pad=[0, 0, 0, 0]), f(input(1, 8, 8, 4), kernel=[3, 3], stride=[2, 2], pad=[0, 1, 0, 1])}
+    sketch: {shape: [1, 9, 9, 4], data: random}
+
+  - name: usual_sizes
+    sketch:
+      dtype: f32
+      shape: [1, 4, 4, 2]
+      data: random
+      functions:
+        scaled(n, d, offset, border): resize(x, [n, d, n, d], [offset, offset], [border, border], {NEAREST_NEIGHBOR, BILINEAR})
+      formulas: |
+        {scaled(4, 2, -1, 1), scaled(6, 2, -2, 2), scaled(8, 2, -3, 3), scaled(2, 4, 1, -1), scaled(6, 4, -1, 1), scaled(7, 3, 0, 0), scaled(2, 1, 0, 1), scaled(1, 2, 0, -1), scaled(1, 3, 0, 0)}
+        m = {1, 4, 5}; k = {1, 8}; n = {1, 4, 17}; input(1, m, k) @ const(1, k, n)
+        transpose(input(2, 3, 4, 5), {[0, 2, 1, 3], [0, 1, 3, 2], [0, 3, 1, 2], [0, 2, 3, 1], [1, 0, 2, 3], [3, 2, 1, 0], [2, 3, 0, 1], [1, 2, 3, 0], [3, 0, 1, 2], [1, 0, 3, 2]})
