@@ -23,6 +23,7 @@ from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.type_modes import modes_of, new_modes_of
 from tosa_harness.tosa.arguments import REQUIRED
 from tosa_harness.tosa.lookup import operators_of
+from tosa_harness.tosa.modes import BLOCK_SCALED
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType
 from tosa_harness.tosa.versions import Version
@@ -65,6 +66,7 @@ def common_variables(version: Version) -> Variables:
     floats = [dtype for dtype in DType if dtype.is_float and not dtype.is_packed]
     elementwise = [name for name, record in records.items() if record.is_elementwise]
     lists = {"FLOATS": floats, "UNARY": unary, "ELEMENTWISE": elementwise}
+    lists["BLOCK_SCALED"] = list(BLOCK_SCALED)
     computing = operator_groups()["any"]
     lists["OPERATORS"] = [record.name for record in computing]
     lists["FAMILIES"] = list(dict.fromkeys(record.family for record in computing))

@@ -103,7 +103,8 @@ class Evaluation:
             yield list(map(_keeping_signs, flushed.bounds, self.bounds))
         else:  # it combines several zeros, in an order that it may choose, and so to either sign
             yield flushed.bounds
-        dtypes = sorted({one.dtype for one in self.call.operand_types if one.dtype.may_flush})
+        read_as = {one.dtype.access_type for one in self.call.operand_types}
+        dtypes = sorted(dtype for dtype in read_as if dtype.may_flush)
         for count in range(1, len(dtypes)):
             partly = map(self.flushed, combinations(dtypes, count))
             yield from (evaluation.bounds for evaluation in partly if evaluation)
@@ -126,7 +127,7 @@ class Evaluation:
             )
         pairs = zip(call.operands, call.operand_types, strict=True)
         operands = [
-            one if tensor_type.dtype in keeping else flush_subnormals(tensor_type.dtype, one)
+            one if tensor_type.dtype.access_type in keeping else _flushed(call, one, tensor_type)
             for one, tensor_type in pairs
         ]
         if all(new is old for new, old in zip(operands, call.operands, strict=True)):
@@ -160,6 +161,15 @@ def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
     # `signed` marks the elements in which a zero must have the sign of the expected value.
     signed = keeps_sign if flushed.signed is None else keeps_sign | flushed.signed
     return replace(flushed, signed=signed)
+
+
+def _flushed(call: Call, values: Tensor, tensor_type: TensorType) -> Tensor:
+    """Flush an operand's subnormals. A dot product reads a block-scaled element as an f32."""
+    if not (tensor_type.dtype.is_block_scaled and call.op.precision.length):
+        return flush_subnormals(tensor_type.dtype, values)
+    numbers = _decoded(values, tensor_type)
+    is_subnormal = (numbers != 0) & (np.abs(numbers) < tensor_type.dtype.normal_min)
+    return np.where(is_subnormal, 0.0, numbers) if is_subnormal.any() else values
 
 
 def _decoded(values: Tensor, tensor_type: TensorType) -> Tensor:

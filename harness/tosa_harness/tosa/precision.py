@@ -308,7 +308,7 @@ class DotProduct:
         # The specification counts each factor as at least the smallest normal value, which leaves
         # room for flushing. The constant operands are zero points, and stay as they are.
         positive = [
-            values if operand.constant else np.maximum(np.abs(values), _least_factor(call, index))
+            values if operand.constant else _factor_magnitudes(call, index, values)
             for index, (values, operand) in enumerate(
                 zip(call.operands, call.op.operands, strict=True)
             )
@@ -334,9 +334,15 @@ def _is_narrow(dtype: DType) -> bool:
     return dtype.value_type.bits <= DType.FP8E4M3.bits
 
 
-def _least_factor(call: Call, index: int) -> float:
-    """Return the smallest normal value of an operand's type. TOSA 1.0 takes the first operand's."""
-    return call.operand_types[index if call.in_draft else 0].dtype.normal_min
+def _factor_magnitudes(call: Call, index: int, values: Tensor) -> Tensor:
+    """Raise magnitudes to the smallest normal value of their type, or in 1.0, of the first's."""
+    dtype = call.operand_types[index if call.in_draft else 0].dtype
+    magnitudes = np.maximum(np.abs(values), dtype.normal_min)
+    if dtype.is_block_scaled:
+        # The pseudocode scales each value in the accumulator's type, which it may overflow.
+        largest = (call.types.acc or call.types.output).max
+        return np.where(magnitudes > largest, np.inf, magnitudes)
+    return np.asarray(magnitudes)
 
 
 def dot_product(
