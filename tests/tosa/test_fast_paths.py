@@ -1,11 +1,13 @@
 """The oracle's fast convolutions and transforms, beside plain sums over every term."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from tests.kernels.nodes import one_node
 from tosa_harness.tosa.errors import Unpredictable
-from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.oracle import Evaluation, results_of
 
 
 def evaluate(op, operands, **attrs):
@@ -140,3 +142,56 @@ def test_transforms_and_their_bounds(op, plane, local_bound, spread):
         np.testing.assert_allclose(
             np.broadcast_to(bound.above, unit.shape), 2 * bound.ksb * unit, 1e-4
         )
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_large_rescale(seed):
+    random, is_double = np.random.default_rng(seed), seed % 2
+    channels, output = (7 if seed & 2 else 1), ("i32" if seed & 4 else "i8")
+    shift = random.integers(32 if seed < 8 else 24, 63 if seed % 3 == 0 else 44, channels)
+    most = 2**31 if seed in (5, 6) else 2**22
+    values = random.integers(-most, most, (14_000, 7)) >> random.integers(0, 16, (14_000, 7))
+    multiplier = random.integers(2**30, 2**31, channels)
+    multiplier[0] = 2**30  # a power of two gives ties
+    zero_point = -5 if output == "i8" else 0
+    operands = [("i32", values), ("i32", multiplier), ("i8", shift), ("i32", [0])]
+    attrs = {"rounding_mode": "DOUBLE_ROUND" if is_double else "SINGLE_ROUND", "scale32": True}
+    attrs |= {"per_channel": channels > 1, "input_unsigned": False, "output_unsigned": False}
+    [result] = evaluate("rescale", [*operands, (output, [zero_point])], **attrs).results
+    rounding = (1 << shift - 1) + is_double * (shift > 31) * np.where(values < 0, -(2**30), 2**30)
+    wanted = (values * multiplier + rounding >> shift) + zero_point
+    limits = np.iinfo(result.dtype)
+    np.testing.assert_array_equal(result, wanted.clip(limits.min, limits.max))
+
+
+@pytest.mark.parametrize("other", [(3, 301, 307), (1, 1, 307), (3, 1, 307), (1, 301, 1), (1, 1, 1)])
+def test_a_large_elementwise_result_is_the_same_in_pieces(other):
+    random = np.random.default_rng(0)
+    operands = [("f32", random.normal(size=shape)) for shape in ((3, 301, 307), other)]
+    graph, inputs = one_node("sub", operands)
+    [result] = results_of(graph, graph.nodes[0], list(inputs.values()))
+    assert result.tobytes() == (inputs["in0"] - inputs["in1"]).tobytes()
+
+
+def test_a_broken_require_in_a_late_piece_has_its_own_index():
+    values = np.zeros((600, 600))
+    values[555, 3] = np.nan
+    graph, inputs = one_node("cast", [("f32", values)], results=["i32"])
+    with pytest.raises(Unpredictable, match=r"at index \[555, 3\]"):
+        results_of(graph, graph.nodes[0], list(inputs.values()))
+
+
+@pytest.mark.parametrize("perms", list(itertools.permutations(range(3))))
+def test_a_large_transpose(perms):
+    values = np.arange(70 * 9 * 131).reshape(70, 9, 131)
+    [result] = evaluate("transpose", [("i32", values)], perms=perms).results
+    np.testing.assert_array_equal(result, values.transpose(perms))
+
+
+def test_a_large_pool():
+    values = np.random.default_rng(0).integers(-128, 128, (2, 61, 41, 90))
+    window = {"kernel": (3, 2), "stride": (2, 1), "pad": (2, 0, 0, 1)}
+    [result] = evaluate("max_pool2d", [("i8", values)], **window).results
+    padded = np.pad(values, [(0, 0), (2, 0), (0, 1), (0, 0)], constant_values=-128)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 2), (1, 2))
+    np.testing.assert_array_equal(result, windows[:, ::2].max((-2, -1)))

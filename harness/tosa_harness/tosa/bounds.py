@@ -173,10 +173,16 @@ class Tolerance:
         )
 
 
+def binade(values: Tensor) -> Tensor:
+    """Return the power of two at or below each fp64 magnitude, and infinity for a NaN."""
+    return np.asarray(unsigned(np.asarray(values)) & np.uint64(0x7FF << 52)).view(np.float64)
+
+
 def ulp(dtype: DType, values: Tensor) -> Tensor:
     """Return the unit in the last place at each fp64 value: 0 for zeros, infinities and NaNs."""
-    # Keeping only fp64's exponent bits gives the power of two at or below each magnitude.
-    power = np.asarray(unsigned(np.asarray(values)) & np.uint64(0x7FF << 52)).view(np.float64)
+    power = binade(values)
+    if power.size and power.min() >= dtype.normal_min and power.max() < np.inf:
+        return np.multiply(power, 2.0**-dtype.fraction_bits, out=power)
     step = np.maximum(power, dtype.normal_min) * 2.0**-dtype.fraction_bits
     return np.where((power > 0) & (power < np.inf), step, 0.0)
 

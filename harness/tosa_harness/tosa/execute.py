@@ -39,8 +39,14 @@ class Walker(Generic[Value]):
         """Run a valid graph, and return its outputs by name."""
         values = {name: self.constant(tensor) for name, tensor in graph.constants.items()}
         values.update(inputs)
+        # A value is dropped after its last reader, so that the next results reuse its memory.
+        last_readers: dict[str, Node | None] = {n: v for v in graph.nodes for n in v.inputs}
+        last_readers.update(dict.fromkeys(graph.outputs))
         for node in graph.nodes:
             results = self.step(graph, node, [values[name] for name in node.inputs])
+            for name in node.inputs:
+                if last_readers[name] is node:
+                    values.pop(name, None)
             values.update(zip(node.outputs, results, strict=True))
         return {name: values[name] for name in graph.outputs}
 

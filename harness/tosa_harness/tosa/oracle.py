@@ -6,6 +6,7 @@ record's precision rule then gives a `Bound` around each result: the values that
 """
 
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -17,9 +18,13 @@ from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import Unpredictable, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.microscaling import decode
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
 from tosa_harness.tosa.validate import call_of
+
+_PIECE = 1 << 16
+"""The elements in a piece of an elementwise call: enough to hide the cost of an `Evaluation`."""
 
 
 class Evaluation:
@@ -140,7 +145,40 @@ class Evaluation:
 
 def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:
     """Compute one node's results. Pass this to `execute`, in `execute.py`, to run a whole graph."""
-    return Evaluation.of(graph, node, operands).results
+    return rounded_results(call_of(graph, node, operands))
+
+
+def rounded_results(call: Call) -> list[Tensor]:
+    """Give `Evaluation(call).results`, without a whole copy in a wider type if that can be done."""
+    if _can_go_in_pieces(call):
+
+        def formula(*pieces: Tensor) -> Tensor:
+            operands = map(np.atleast_1d, pieces)
+            wide = [one.astype(np.float64) if one.dtype.kind == "f" else one for one in operands]
+            return call.on(wide).evaluate()[0]
+
+        # A broken REQUIRE is left to the whole evaluation, whose message has the right index.
+        with suppress(Unpredictable), np.errstate(all="ignore"):
+            return [in_pieces(formula, call.types.output.numpy, *call.operands, size=_PIECE)]
+    return Evaluation(call).results
+
+
+def _can_go_in_pieces(call: Call) -> bool:
+    """Say whether a call is large, elementwise, and on floats that numpy itself can round."""
+    if not call.op.is_elementwise or len(call.declared) != 1 or call.declared[0].size < 4 * _PIECE:
+        return False
+    dtypes = [one.dtype for one in (*call.operand_types, *call.declared)]
+    # A constant operand of several elements, such as a table, does not go with the result's.
+    pairs = zip(call.operands, call.op.operands, strict=True)
+    return (
+        call.op.precision.operand_dtype == np.float64
+        and dtypes[0].is_float
+        and call.op.has_oracle
+        and not call.op.requires
+        and call.operand_types[0].shape == call.declared[0].shape
+        and all(dtype.is_native and not dtype.is_coded for dtype in dtypes)
+        and all(values.size == 1 for values, operand in pairs if operand.constant)
+    )
 
 
 def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:

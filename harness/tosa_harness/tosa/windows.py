@@ -8,6 +8,7 @@ one matrix product computes them all.
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from tosa_harness.tosa.types import Tensor
 
-_UNFOLDED_AT_ONCE = 1 << 16
+_UNFOLDED_AT_ONCE = 1 << 17
 """How many elements are unfolded in one step, so that they stay in the processor's cache."""
 Tap = tuple[tuple[int, ...], tuple[slice, ...], tuple[slice, ...]]
 """A kernel position, the slice of inputs that it reads, and that of outputs that it adds to."""
@@ -55,8 +56,19 @@ def _taps_along(
             yield position, read, slice(first, last + 1)
 
 
+def with_zeros_around(image: Tensor, pad: Sequence[int]) -> Tensor:
+    """Pad the spatial axes of [batch, *sizes, channel], in a fraction of `np.pad`'s time."""
+    before, ends = pad[::2], list(map(add, pad[::2], image.shape[1:-1]))
+    padded = np.empty((len(image), *map(add, ends, pad[1::2]), image.shape[-1]), image.dtype)
+    padded[:, *map(slice, before, ends)] = image
+    for axis, (start, end) in enumerate(zip(before, ends, strict=True), 1):
+        along = padded.swapaxes(0, axis)
+        along[:start] = along[end:] = 0
+    return padded
+
+
 def unfolded(
-    planes: Tensor,
+    image: Tensor,
     kernel: Sequence[int],
     counts: Sequence[int],
     stride: Sequence[int],
@@ -64,20 +76,21 @@ def unfolded(
 ) -> Iterator[tuple[tuple[int | slice, ...], Tensor]]:
     """Yield the windows a block at a time: the block's index in the output, and its inputs.
 
-    `planes` is the padded input, with shape [channel, batch, *sizes]. A block's inputs are a view
-    of shape [channel, *kernel, *block].
+    `image` is the padded input, with shape [batch, *sizes, channel]. A block's inputs are a view of
+    shape [*block, *kernel, channel]. No block is larger than the first.
     """
-    channel, batch, *steps = planes.strides
+    batch, *steps, channel = image.strides
     # The strides in bytes from one kernel position to the next, and from window to window.
-    inner, outer = (np.multiply(steps, factors).tolist() for factors in (dilation, stride))
-    places, window = (planes.shape[1], *counts), (len(planes), *kernel)
-    view = as_strided(planes, (*window, *places), (channel, *inner, batch, *outer))
-    # A block has at least 64 windows, however large they are, so that its product is worth a call.
-    most = max(_UNFOLDED_AT_ONCE // math.prod(window), 64)
+    inner, outer = (list(map(mul, steps, factors)) for factors in (dilation, stride))
+    places, window = (len(image), *counts), (*kernel, image.shape[-1])
+    view = as_strided(image, (*places, *window), (batch, *outer, *inner, channel))
+    # A matrix product reads all the weights for each block, so large windows get larger blocks.
+    fitting = _UNFOLDED_AT_ONCE // math.prod(window)
+    most = max(fitting, min(16 * fitting, 256), 64)
     # Blocks are cut along the first axis after which `most` windows hold all the rest. Each takes
     # `run` indices of that axis, and one of each axis before it.
     axis = next(a for a in range(len(places)) if math.prod(places[a + 1 :]) <= most)
     run = most // math.prod(places[axis + 1 :])
     for *leading, start in product(*map(range, places[:axis]), range(0, places[axis], run)):
         place: tuple[Any, ...] = (*leading, slice(start, start + run))
-        yield place, view[(slice(None),) * len(window) + place]
+        yield place, view[place]

@@ -10,7 +10,7 @@ for a NaN times a matrix of one zero.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Annotated, Any
@@ -51,7 +51,7 @@ from tosa_harness.tosa.record import (
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
 from tosa_harness.tosa.versions import DRAFT, revised
-from tosa_harness.tosa.windows import taps, unfolded
+from tosa_harness.tosa.windows import taps, unfolded, with_zeros_around
 
 _CONV_MODES = modes(
     "in, weight, out, in, weight -> out by acc",
@@ -113,7 +113,10 @@ def _dot_products(
 
 def _add_bias(totals: Tensor, bias: Tensor, dtype: DType) -> Tensor:
     if dtype.is_float:
-        return np.add(totals, bias, out=totals)
+        # A whole row of biases makes numpy's inner loop longer than one pixel's channels.
+        rows = totals.reshape(*totals.shape[:-2], -1)
+        rows += np.tile(bias, rows.shape[-1] // len(bias))
+        return rows.reshape(totals.shape)
     return without_overflow(np.add, totals, bias, dtype)
 
 
@@ -273,30 +276,54 @@ def _conv_level_checks(call: Call) -> LevelValues:
 def _convolve(
     input: Tensor, weight: Tensor, pad: Sequence[int], stride: Shape, dilation: Shape
 ) -> Tensor:
-    """Convolve groups of channels, by a weight of shape [*kernel, group, input, output]."""
+    """Convolve groups of channels, by a weight of shape [*kernel, group, input, output].
+
+    There is one group, or else each group has one input.
+    """
     *kernel, groups, inputs, outputs = weight.shape
     counts = _positions(input, tuple(kernel), pad, stride, dilation)
-    total = np.zeros((len(input), *counts, groups, outputs), input.dtype)
-    sizes = input.shape[1:-1]
+    shape, sizes = (len(input), *counts, groups, outputs), input.shape[1:-1]
     padded = [size + a + b for size, a, b in zip(sizes, pad[::2], pad[1::2], strict=True)]
-    # One matrix product over a padded copy is fastest, if the copy is small or not much larger than
-    # the input.
-    if math.prod(padded) <= max(4 * math.prod(sizes), 4096) and np.isfinite(weight).all():
-        # `unfolded` lays the windows of the padded planes side by side, a block at a time, and each
-        # group's weights become one matrix of [input * kernel, output].
-        planes = np.zeros((groups * inputs, len(input), *padded), input.dtype)
-        planes[..., *map(slice, pad[::2], np.add(pad[::2], sizes))] = np.moveaxis(input, -1, 0)
-        matrices = np.moveaxis(weight, (-3, -2), (0, 1)).reshape(groups, -1, outputs)
-        for place, patches in unfolded(planes, kernel, counts, stride, dilation):
-            sums = patches.reshape(*matrices.shape[:2], -1).mT @ matrices
-            total[place] = sums.swapaxes(0, 1).reshape(total[place].shape)
+    # Products over a padded copy are fastest, if the copy is small or not much larger than the
+    # input.
+    is_compact = math.prod(padded) <= max(4 * math.prod(sizes), 4096)
+    if is_compact and (not any(pad) or np.isfinite(weight).all()):
+        image = with_zeros_around(input, pad) if any(pad) else input
+        total = np.empty(shape, input.dtype)
+        blocks = ((total[at], one) for at, one in unfolded(image, kernel, counts, stride, dilation))
+        (_sum_dense if groups == 1 else _sum_depthwise)(blocks, weight)
     else:
         # A padded copy would be mostly zeros, or would make a NaN of a weight that is not finite.
         # So go by kernel position: `read` is the inputs under it, and `served` their outputs.
+        total = np.zeros(shape, input.dtype)
         for position, read, served in taps(sizes, counts, kernel, pad[::2], stride, dilation):
             values = input[read].reshape(-1, groups, inputs).swapaxes(0, 1)
             total[served] += (values @ weight[position]).swapaxes(0, 1).reshape(total[served].shape)
     return total.reshape(len(input), *counts, -1)
+
+
+def _sum_dense(blocks: Iterable[tuple[Tensor, Tensor]], weight: Tensor) -> None:
+    """Fill each block of outputs from its windows, by one matrix product."""
+    matrix = weight.reshape(-1, weight.shape[-1])
+    for total, patches in blocks:
+        np.matmul(patches.reshape(-1, len(matrix)), matrix, out=total.reshape(-1, matrix.shape[1]))
+
+
+def _sum_depthwise(blocks: Iterable[tuple[Tensor, Tensor]], weight: Tensor) -> None:
+    """Fill each block of outputs from its windows, where no sum runs over the channels.
+
+    A row's columns and channels become one long axis, along which numpy's loops are quick.
+    """
+    height, width, _, _, multiplier = weight.shape
+    tiled = None
+    for total, patches in blocks:
+        if tiled is None:
+            tiled = np.tile(weight.reshape(height, width, -1), total.shape[-3])
+        length = math.prod(total.shape[-3:])
+        values = np.moveaxis(patches, (-3, -2), (0, 1))
+        values = values.repeat(multiplier, -1) if multiplier > 1 else values
+        rows = values.reshape(height, width, -1, length)
+        np.einsum("ijrx,ijx->rx", rows, tiled[..., :length], out=total.reshape(-1, length))
 
 
 def _convolution(

@@ -6,11 +6,13 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 
 from tosa_harness.tosa import examples
+from tosa_harness.tosa.accumulator import largest_magnitude
 from tosa_harness.tosa.arguments import ADDED_IN_DRAFT, ConstScalar, ConstVector
 from tosa_harness.tosa.block_precision import from_blocks, to_blocks
 from tosa_harness.tosa.bounds import Bound, ulp
@@ -18,6 +20,7 @@ from tosa_harness.tosa.data_constraints.elementwise import around_the_target_ran
 from tosa_harness.tosa.data_constraints.rescale import results_in_output_range
 from tosa_harness.tosa.microscaling import decode, encode, scales_of
 from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, Mode, any_of, modes
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.precision import FloatRule
 from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require, require_within
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
@@ -37,6 +40,8 @@ _CASTS = {
 """For each source type, the types that the specification lets it be cast to."""
 _PLAIN_CASTS = ("bool,bool", "bool,f32", "f32,bool", "i48,i32", "i48,f32")
 """Kinds of cast that the specification lacks, but whose meaning is plain."""
+_FEW = 1 << 15
+"""How many values are scaled at once. Fewer are not worth the test of whether i32 will do."""
 
 
 @dataclass(frozen=True)
@@ -130,11 +135,20 @@ def cast(
 
 
 def apply_scale(
-    value: Tensor, multiplier: Tensor, shift: Tensor, scale32: bool, double_round: bool = False
+    value: Tensor,
+    multiplier: Tensor,
+    shift: Tensor,
+    zero_point: int,
+    dtype: DType,
+    *,
+    is_unsigned: bool = False,
+    scale32: bool = True,
+    double_round: bool = False,
 ) -> Tensor:
-    """Multiply, and shift right with rounding, as `apply_scale_32` and `apply_scale_16` do.
+    """Multiply, shift right with rounding, add a zero point, and saturate to the result's type.
 
-    Those are helpers of the specification's pseudocode, and `scale32` chooses the first.
+    The first two steps are those of `apply_scale_32` or `apply_scale_16` in the specification's
+    pseudocode, and `scale32` chooses the first.
     """
     require(multiplier >= 0, "a multiplier is negative")
     require_within(shift, 2, 62, "a shift is outside 2 to 62")
@@ -142,24 +156,54 @@ def apply_scale(
     if value.itemsize > 4:
         widest = DType.I32 if scale32 else DType.I48
         require_within(value, widest.min, widest.max, f"a value to be scaled overflows {widest}")
-    shift = shift.astype(np.int64)
-    half = 1 << (shift - 1)
+    multiplier, shift = multiplier.astype(np.int64), shift.astype(np.int64)
+    half, largest = 1 << (shift - 1), largest_magnitude(value)
     # The extremes are tested first, which usually spares the test of each element.
-    if scale32 and max(-int(value.min()) - 1, int(value.max())) >= half.min():
+    if scale32 and largest >= half.min():
         require((-half <= value) & (value < half), "a value is too large for its shift")
-    result = np.multiply(value, multiplier, dtype=np.int64)
-    if double_round:
-        # For shifts over 31, double rounding adds 2^30 to the rounding term, or for a negative
-        # value takes it off.
-        extra = np.where(shift > 31, 1 << 30, 0).astype(np.int32)
-        result += half + extra
-        result += (value < 0) * (extra * -2)
-    else:
-        result += half
-    result >>= shift
+    # For shifts over 31, double rounding adds 2^30 to the rounding term, or for a negative value
+    # takes it off. So a negative value has 1 less after the first 31 bits of the shift.
+    is_double = double_round & (shift > 31)
+    rounding, first = half + (is_double << 30), np.minimum(shift, 31)
+    # If those bits leave numbers that are well within i32, no later step can overflow, and all can
+    # use that type, in which numpy is several times as fast.
+    if value.size > _FEW and np.max((largest * 1.0 * multiplier + rounding) / (1 << first)) < 2e9:
+        sign_bit, rest = np.where(is_double, 31, 32).astype(np.uint32), np.int32(shift - first)
+        # numpy takes the maximum with an array more quickly than with a scalar.
+        limits = np.clip(dtype.limits(is_unsigned), DType.I32.min, DType.I32.max)
+        low, high = (
+            np.full(value.shape[-1] if value.shape[-1] < _FEW else 1, end, np.int32)
+            for end in limits
+        )
+        operands = value, multiplier, rounding, unsigned(first), sign_bit, rest, low, high
+        formula = partial(_scaled_in_i32, double_round, zero_point)
+        return in_pieces(formula, dtype.numpy, *operands, size=_FEW)
+    result = np.asarray(value * multiplier + rounding >> first)
+    result -= is_double & (value < 0)
+    result >>= shift - first
     if not scale32:
         require_within(result, DType.I32.min, DType.I32.max, "a scaled value overflows i32")
-    return result.astype(np.int32)
+    if zero_point:
+        result += zero_point
+        require_within(result, DType.I32.min, DType.I32.max, "adding output_zp overflows i32")
+    return np.clip(result, *dtype.limits(is_unsigned)).astype(dtype.numpy)
+
+
+def _scaled_in_i32(double_round: bool, zero_point: int, *operands: Tensor) -> Tensor:
+    """Take `apply_scale`'s steps, where all but the product are known to fit in i32."""
+    value, multiplier, rounding, first, sign_bit, rest, low, high = operands
+    product = value.astype(np.int64)
+    product *= multiplier
+    product += rounding
+    # The low 32 bits are those of an arithmetic shift, which numpy does one element at a time.
+    bits = unsigned(product)
+    result = np.right_shift(bits, first, out=bits).astype(np.uint32)
+    if double_round:  # numpy gives 0 for a shift of 32
+        result -= unsigned(value.astype(np.int32, copy=False)) >> sign_bit
+    result = result.view(np.int32)
+    result >>= rest
+    result += zero_point
+    return np.minimum(np.maximum(result, low, out=result), high, out=result)
 
 
 def _as_read(tensor: Tensor, is_unsigned: bool) -> Tensor:
@@ -264,10 +308,13 @@ def rescale(
     value = _as_read(input, input_unsigned)
     if zero_point := int(_as_read(input_zp, input_unsigned)[0]):
         value = np.subtract(value, zero_point, dtype=np.int32)
-    result = apply_scale(value, multiplier, shift, scale32, rounding_mode == "DOUBLE_ROUND")
-    if zero_point := int(_as_read(output_zp, output_unsigned)[0]):
-        room = DType.I32.min - zero_point, DType.I32.max - zero_point
-        require_within(result, *room, "adding output_zp overflows i32")
-        result += zero_point
-    np.clip(result, *types.output.limits(output_unsigned), out=result)
-    return result.astype(types.output.numpy).reshape(input.shape)
+    return apply_scale(
+        value,
+        multiplier,
+        shift,
+        int(_as_read(output_zp, output_unsigned)[0]),
+        types.output,
+        is_unsigned=output_unsigned,
+        scale32=scale32,
+        double_round=rounding_mode == "DOUBLE_ROUND",
+    ).reshape(input.shape)

@@ -144,10 +144,12 @@ def resize(
         unit, part = (1.0, part / up) if types.output.is_float else (up, part.astype(values.dtype))
         # Shape the weights to broadcast over the later axes, then blend `run` outputs at a time.
         part = part.reshape(-1, *[1] * (3 - axis))
-        source, values = values, values.take(before, axis)
+        shape = (*values.shape[:axis], len(part), *values.shape[axis + 1 :])
+        source, values = values, np.empty(shape, values.dtype)
         run = max(1, _BLENDED_AT_ONCE * len(part) // values.size)
-        for some in (slice(first, first + run) for first in range(0, len(part), run)):
-            block = values[(slice(None),) * axis + (some,)]
-            block *= unit - part[some]
-            block += source.take(after[some], axis) * part[some]
+        for some in (slice(start, start + run) for start in range(0, len(part), run)):
+            first, second = source.take(before[some], axis), source.take(after[some], axis)
+            first *= unit - part[some]
+            second *= part[some]
+            np.add(first, second, out=values[(slice(None),) * axis + (some,)])
     return values

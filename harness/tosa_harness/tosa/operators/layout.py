@@ -45,6 +45,8 @@ _INDEXED_IN_DRAFT = (
     f"{any_of(*BLOCK_SCALED)},i32|i64",
 )
 _CACHE_LINE = 64
+_STRIP = 64
+"""How many elements of each of its result's rows TRANSPOSE writes at once."""
 
 
 def _per_dimension(call: Call, name: str, least: int, each: int = 1) -> list[int]:
@@ -213,14 +215,22 @@ def _transpose_shape(call: Call) -> Shape:
 )
 def transpose(input1: Ranked, *, perms: tuple[int, ...]) -> Tensor:
     moved = input1.transpose(perms)
-    # If the last axis stays, the view is quick to read. Otherwise it is copied in strips, for
-    # speed.
-    if perms[-1] == input1.ndim - 1:
+    # If the last axis stays or is short, the view is quick to read. Otherwise it is copied in
+    # strips, for speed.
+    if perms[-1] == input1.ndim - 1 or moved.shape[-1] < 8 or moved.size < _STRIP**2:
         return moved
     output = np.empty(moved.shape, moved.dtype)
-    strip = _CACHE_LINE // moved.itemsize  # so that the rows being read stay in the cache
-    for start in range(0, moved.shape[-1], strip):
-        output[..., start : start + strip] = moved[..., start : start + strip]
+    source = np.moveaxis(input1, perms[-1], 0)
+    rows = min(_STRIP, len(source))
+    # Rows whose distance is a power of two would evict each other from the cache, so a strip is
+    # first copied to rows that are a cache line longer.
+    spaced = np.empty((rows, source[0].size + _CACHE_LINE // source.itemsize), source.dtype)
+    staged = spaced[:, : source[0].size].reshape(rows, *source.shape[1:])
+    for start in range(0, len(source), rows):
+        strip = source[start : start + rows]
+        staged[: len(strip)] = strip
+        turned = np.moveaxis(staged[: len(strip)], 0, perms[-1]).transpose(perms)
+        output[..., start : start + rows] = turned
     return output
 
 

@@ -35,6 +35,9 @@ from tosa_harness.tosa.types import DType, Shape, Tensor
 from tosa_harness.tosa.versions import DRAFT
 from tosa_harness.tosa.windows import taps
 
+_POOLED_AT_ONCE = 1 << 13
+"""The elements in a strip of rows, for each position along the kernel's longer side."""
+
 _AVERAGED = modes(
     "T, T, T -> T by acc",
     *("i8,i32", "i16,i32@EXT-INT16", "fp8e4m3,f16", "fp8e5m2,f16"),
@@ -83,14 +86,23 @@ def _pool(
     slice of inputs that it reads and the slice of outputs that those go to.
     """
     counts = windows(input.shape[1:3], kernel, pad, stride)
-    for axis, along in enumerate(zip(counts, kernel, pad[::2], stride, strict=True), start=1):
-        count, extent, before, step = along
-        output = np.full((*input.shape[:axis], count, *input.shape[axis + 1 :]), start, input.dtype)
-        source, target = input.swapaxes(1, axis), output.swapaxes(1, axis)
-        for _, read, served in taps(source.shape[1:2], [count], [extent], [before], [step], [1]):
+    along_rows = list(taps(input.shape[2:3], counts[1:], kernel[1:], pad[2:3], stride[1:], [1]))
+    output = np.empty((len(input), *counts, input.shape[3]), input.dtype)
+    # The rows go a strip at a time, so that the columns' results stay in the processor's cache.
+    height = max(_POOLED_AT_ONCE * max(kernel) // input[:, 0].size, 1)
+    for top in range(0, counts[0], height):
+        strip = output[:, top : top + height]
+        columns = np.full((*strip.shape[:2], *input.shape[2:]), start, input.dtype)
+        before = [pad[0] - top * stride[0]]
+        for _, read, served in taps(
+            input.shape[1:2], strip.shape[1:2], kernel[:1], before, stride[:1], [1]
+        ):
+            combine(columns[served], input[read], out=columns[served])
+        strip[...] = start
+        source, target = columns.swapaxes(1, 2), strip.swapaxes(1, 2)
+        for _, read, served in along_rows:
             combine(target[served], source[read], out=target[served])
-        input = output
-    return input
+    return output
 
 
 def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad: Pad2d) -> Tensor:
@@ -142,8 +154,8 @@ def avg_pool2d(
     # The division is a multiplication by the specification's `reciprocal_scale(count)`, in which
     # `bits` is the bit length of `count - 1`.
     bits = np.frexp(count - 1)[1].astype(np.int64)
-    mean = apply_scale(total, (((1 << 30) + 1) << bits) // count, 30 + bits, scale32=True)
-    return np.clip(mean + int(output_zp[0]), types.output.min, types.output.max)
+    multiplier = (((1 << 30) + 1) << bits) // count
+    return apply_scale(total, multiplier, 30 + bits, int(output_zp[0]), types.output)
 
 
 @operator(
