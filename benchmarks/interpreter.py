@@ -117,7 +117,7 @@ class _Recorder(Interpreter):
 
 def programs_of(path: Path) -> Iterator[tuple[str, list[Program]]]:
     """Yield the name of each case of a BUILD.yaml's targets, and the programs that it runs."""
-    for target in find_build(path).defaults():
+    for target in find_build(path).defaults:
         recorder = _Recorder()
         with chdir(path.parent):  # the kernels' files are relative to it
             backend = KernelBackend(recorder, target.options()["kernels"])

@@ -24,22 +24,24 @@ from tosa_harness.tosa.types import Tensor
 NETWORKS = {"ResNet-50 at 224x224": networks.resnet50, "MiniLM on 128 tokens": networks.minilm}
 
 
-class _Fusing(legal.Fma, legal.Sequential):
-    """Fuses multiplies and adds, and sums in the least accurate of the usual orders."""
+class _Fusing(legal.Fma, legal.Reversed):
+    """Fuses multiplies and adds, and adds the terms of each sum one by one in another order."""
 
 
 class Recorded(Backend):
-    """Repeats a trial's answers.
+    """Repeats the answers of a backend that sums in the least accurate of the usual orders.
 
-    As with a compiler that fuses, float outputs change once the intermediates are outputs too.
-    That is the judge's slowest way to a pass: both runs must be judged end to end.
+    If it `fuses`, float outputs change once the intermediates are outputs too. That is the judge's
+    slowest way to a pass, as only noisy runs can then judge the graph as it stands.
     """
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial, fuses: bool) -> None:
         graph, exposing = trial.graph, trial.graph.exposing(trial.graph.intermediates)
+        exposed = legal.Sequential().run(exposing, trial.inputs)
+        plain = _Fusing().run(graph, trial.inputs) if fuses else exposed
         self.answers = {
-            graph.outputs: _Fusing().run(graph, trial.inputs),
-            exposing.outputs: legal.Blocked().run(exposing, trial.inputs),
+            graph.outputs: {name: plain[name] for name in graph.outputs},
+            exposing.outputs: exposed,
         }
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -58,7 +60,10 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
     for name, network in NETWORKS.items():
         with threadpool_limits(1):
             floats = network(np.random.default_rng(seed()))
-            for dtype, trial in (("f32", floats), ("int8", quantized(floats))):
-                ours = least_cpu_time(judge, trial, Recorded(trial))
+            kinds = ("f32", floats, False), ("int8", quantized(floats), False)
+            for dtype, trial, fuses in (*kinds, ("f32, runs that differ", floats, True)):
+                ours = least_cpu_time(
+                    judge, trial, Recorded(trial, fuses), repeats=1 if fuses else 3
+                )
                 theirs = least_cpu_time(oracle.run, trial.graph, trial.inputs)
                 yield f"judging {name}, {dtype}", "one run by the oracle", ours, theirs

@@ -179,6 +179,9 @@ def _add_distance(outcome: Outcome, judge: Judge, outputs: Values, verdict: Verd
         found["of_allowed"] = verdict.share_of_allowed
         if verdict.share_of_allowed:
             sentence += f", at most {verdict.share_of_allowed:.0%} of what rounding explains"
+    elif outcome.status != "mismatch" and verdict.witness and judge.trial.measures_margin:
+        found["of_allowed"] = share = verdict.share_of_allowed
+        sentence += f"; each dot product errs by at most {share:.0%} of what rounding explains"
     if outcome.judged != "per-op":
         sentence += f"; not every intermediate was returned, so it was judged {outcome.judged}"
     if judge.trial.is_model:

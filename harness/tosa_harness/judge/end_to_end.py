@@ -17,14 +17,18 @@ import numpy as np
 
 from tosa_harness.judge import stated
 from tosa_harness.judge.intervals import propagate_bounds
+from tosa_harness.judge.last_layers import LastLayers
 from tosa_harness.judge.oracle_run import OracleRun
 from tosa_harness.judge.spread import Spread, SpreadBound
 from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, shares_of_allowed
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, outside
 from tosa_harness.tosa.lookup import record_for
-from tosa_harness.tosa.types import Tensor
+from tosa_harness.tosa.types import Tensor, unsigned
 from tosa_harness.tosa.validate import call_of
+
+_COMPARED_IN_PLACE = 1 << 13
+"""From this many elements, copying two tensors' bytes costs more than a call of numpy does."""
 
 
 @dataclass
@@ -52,21 +56,29 @@ class EndToEndCheck:
             for name, values in self.stated_values.items()
         }
 
+    @cached_property
+    def _last_layers(self) -> LastLayers:
+        return LastLayers(self.oracle, self.widening)
+
     def verdict(self, outputs: Values, witness: Witness | None = None) -> Verdict:
         """Judge a run's outputs."""
         verdict = self._by_spread(outputs, witness)
         for name in self.names:
             if verdict.difference:
                 break
-            # The oracle's and the witness's outputs are within the worst case, so the same bits
-            # need no costly interval arithmetic. Stated values move the bound, so then it is always
-            # applied.
-            known = [self.oracle.outputs, *([witness.outputs] if witness else [])]
-            is_known = any(same_bits(outputs[name], one[name]) for one in known)
-            if name in self.stated_values or not is_known:
+            # Stated values move the worst case, so then it is always applied.
+            if name in self.stated_values or not self._is_plainly_possible(name, outputs, witness):
                 verdict.difference = self._hold(name, self.worst_case[name], outputs).difference
         verdict.is_end_to_end = True
         return verdict
+
+    def _is_plainly_possible(self, name: str, outputs: Values, witness: Witness | None) -> bool:
+        """Try to show that an output is within the worst case, without its costly arithmetic."""
+        # The oracle's and the witness's own outputs are within it.
+        known = [self.oracle.outputs, *([witness.outputs] if witness else [])]
+        if any(same_bits(outputs[name], one[name]) for one in known):
+            return True
+        return not self.oracle.is_small and self._last_layers.allow(name, outputs[name])
 
     def _by_spread(self, outputs: Values, witness: Witness | None) -> Verdict:
         """Hold the outputs to the spread of noisy runs, trying the cheapest ways to pass first."""
@@ -149,7 +161,10 @@ class EndToEndCheck:
 
 
 def same_bits(first: Tensor, second: Tensor) -> bool:
-    return first.tobytes() == second.tobytes()
+    """Compare two tensors bit by bit, so that equal NaNs are the same, and -0 and 0 are not."""
+    if first.size < _COMPARED_IN_PLACE or first.shape != second.shape:
+        return first.tobytes() == second.tobytes()
+    return first.itemsize == second.itemsize and np.array_equal(unsigned(first), unsigned(second))
 
 
 def distance(outputs: Values, right: Values) -> dict[str, float]:

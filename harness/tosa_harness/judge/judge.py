@@ -8,9 +8,9 @@ it stands. Model files and manifests' graphs all come through here alike. A `wid
 error that a target's `tolerate` entries allow each op. `engine/comparison.py` is the main caller.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from tosa_harness.case import Expected, Trial
 from tosa_harness.judge import stated
@@ -18,15 +18,18 @@ from tosa_harness.judge.end_to_end import EndToEndCheck, distance, same_bits
 from tosa_harness.judge.framework import framework_difference
 from tosa_harness.judge.oracle_run import OracleRun, run_oracle
 from tosa_harness.judge.per_op import PerOpCheck, widened_bounds
-from tosa_harness.judge.suspects import worst_suspect
+from tosa_harness.judge.suspects import Suspects
 from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, hold_to_any
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.bounds import Bound
-from tosa_harness.tosa.graph import Graph
+from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import unsigned
 from tosa_harness.tosa.validate import gives_unsigned, validate
+
+_LARGE_COST = 100_000_000
+"""The `OracleRun.cost` from which a dozen noisy runs take a noticeable part of a second."""
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Judge:
     trial: Trial
     _widened_check: EndToEndCheck | None = None
     _passed: dict[Hashable, Verdict] = field(default_factory=dict)
+    _cleared: dict[Hashable, float] = field(default_factory=dict)
     _is_valid: bool = False
 
     @property
@@ -93,34 +97,56 @@ class Judge:
     def _by_specification(self, outputs: Values, exposed: Values, widening: Widening) -> Verdict:
         if not self.has_oracle:
             return self.end_to_end(outputs, widening)
-        per_op = self.per_op(exposed, widening)
-        if per_op.difference or self.is_one_op:
-            return per_op
-        # A suspect is an op that keeps its own rule, yet errs more than rounding usually does. The
-        # search for one is costly, so it is made only on demand.
-        suspect = cache(lambda: worst_suspect(self.graph, {**self.given, **exposed}, widening))
-        witness = Witness(exposed, suspect)
+        if self.is_one_op:
+            return self.per_op(exposed, widening)
+        # A suspect is an op that keeps its own rule, yet errs more than rounding usually does.
+        suspects = Suspects(self.graph, {**self.given, **exposed}, widening, self._cleared)
+        witness = Witness(exposed, suspects.worst)
         runs_agree = all(same_bits(outputs[name], exposed[name]) for name in self.graph.outputs)
+        prefers_suspects = runs_agree and self._prefers_suspects(outputs)
+        per_op = self.per_op(exposed, widening, suspects.examine if prefers_suspects else None)
+        if per_op.difference:
+            return per_op
         is_checked_per_op = runs_agree and per_op.constrained and not per_op.unchecked
         # The end-to-end check would pass these outputs, and could only add how narrowly.
-        if not self.trial.measures_margin and is_checked_per_op and not suspect():
-            return Verdict(per_op.elements, per_op.constrained, witness=witness)
+        if prefers_suspects and is_checked_per_op and not suspects.exist():
+            share = suspects.share_of_allowed if self.trial.measures_margin else 0.0
+            return Verdict(
+                per_op.elements, per_op.constrained, share_of_allowed=share, witness=witness
+            )
         verdict = self.end_to_end(outputs, widening, witness)
         # Exposing intermediates can change what a compiler fuses, so both runs must pass.
         if not verdict.difference and not runs_agree:
             verdict.difference = self.end_to_end(exposed, widening, witness).difference
         # Outputs that no end-to-end bound checks are still right if every op before them is.
-        if verdict.unchecked and is_checked_per_op and not suspect():
+        if verdict.unchecked and is_checked_per_op and not suspects.exist():
             verdict.unchecked = ""
         verdict.witness = witness
         return verdict
 
-    def per_op(self, exposed: Values, widening: Widening = as_specified) -> Verdict:
+    def _prefers_suspects(self, outputs: Values) -> bool:
+        """Say whether to look for a suspect before making noisy runs, which a pass then spares.
+
+        The search costs about four runs. For a large graph, that is less than the noisy ones do.
+        """
+        if not self.trial.measures_margin:
+            return True
+        oracle = self._oracle_run
+        if self._stated or oracle.cost < _LARGE_COST:
+            return False
+        return not all(same_bits(outputs[name], right) for name, right in oracle.outputs.items())
+
+    def per_op(
+        self,
+        exposed: Values,
+        widening: Widening = as_specified,
+        on_evaluation: Callable[[Node, Evaluation], None] | None = None,
+    ) -> Verdict:
         """Judge each op, or group of ops, on the operands that the backend gave it."""
         graph, test_set = self.graph, self.trial.test_set
         if not self.is_one_op:
             return PerOpCheck(
-                graph, self.given, exposed, widening, test_set, self._passed
+                graph, self.given, exposed, widening, test_set, self._passed, on_evaluation
             ).verdict()
         bounds, values = self._one_op_bounds(widening), {**self.given, **exposed}
         return hold_to_any(graph, graph.nodes[0].outputs, bounds, values, test_set)

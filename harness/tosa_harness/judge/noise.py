@@ -3,13 +3,14 @@
 Each run has a `Style`, and moves every inexact result by seeded noise. The noise is larger than
 a real backend's, by `AMPLIFICATION`, so that a few dozen runs reach whatever a real backend can:
 both sides of a comparison, of a rounding to a whole number, or of a loop's exit. `spread.py` turns
-the outputs of these runs into a bound. All floats are kept in fp64 throughout.
+the outputs of these runs into a bound. All floats are computed and kept in fp64.
 
 The oracle is our numpy implementation of TOSA. An operator's *rule* is its precision requirement in
 the specification, and a `Bound` is the error that the rule allows. A *tolerance* is extra error
 that a user allows an operator.
 """
 
+import math
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,13 +25,15 @@ from tosa_harness.judge.rounding import (
     is_correctly_rounded,
     is_float_dot_product,
     is_representable,
+    only_rounds,
     onto_grid,
 )
 from tosa_harness.judge.widening import Widening
-from tosa_harness.tosa.bounds import Bound, Tolerance
+from tosa_harness.tosa.bounds import Bound, Tolerance, binade
 from tosa_harness.tosa.execute import Walker
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 from tosa_harness.tosa.validate import call_of
 
@@ -120,7 +123,6 @@ class NoisyOracle:
     """By node, by how often the node has run before, and by the index of the result."""
     deviations: dict[Node, list[Tensor]] = field(default_factory=dict)
     """For the dot products outside regions, as the estimate costs more than the operator does."""
-    _widened: dict[int, Tensor] = field(default_factory=dict)
 
     def run(self, style: Style, seed: int, path: Path | None) -> tuple[dict[str, Tensor], Path]:
         """Return a run's outputs and the path that it took, which `path` forces if it is given.
@@ -133,17 +135,10 @@ class NoisyOracle:
             taken.append(bool(condition.item()) if path is None else path[len(taken)])
             return taken[-1]
 
-        walker = Walker(_Run(self, style, seed).compute, self._wide, truth)
+        walker = Walker(_Run(self, style, seed).compute, lambda tensor: tensor, truth)
         with np.errstate(all="ignore"):
-            outputs = walker.run(self.graph, {n: self._wide(v) for n, v in self.inputs.items()})
+            outputs = walker.run(self.graph, self.inputs)
         return outputs, tuple(taken)
-
-    def _wide(self, tensor: Tensor) -> Tensor:
-        """Convert a float input or constant to fp64, once for all the runs."""
-        if id(tensor) not in self._widened:
-            is_float = tensor.dtype.kind not in "biu"
-            self._widened[id(tensor)] = tensor.astype(np.float64) if is_float else tensor
-        return self._widened[id(tensor)]
 
 
 class _Run:
@@ -193,10 +188,14 @@ class _Run:
                 for one, dtype in zip(joint.sample(self.random), dtypes, strict=True)
             ]
         elif self.style.signs:
-            results = [
-                self._elementwise(node, *each, tolerance, call.op.is_discontinuous)
-                for each in zip(results, evaluation.bounds, dtypes, strict=True)
-            ]
+            is_plain = only_rounds(call) and not tolerance and not self.oracle.errs_when_exact
+            if is_plain and (moved := self._rounding(node, results[0], dtypes[0])) is not None:
+                results = [moved]
+            else:
+                results = [
+                    self._elementwise(node, *each, tolerance, call.op.is_discontinuous)
+                    for each in zip(results, evaluation.bounds, dtypes, strict=True)
+                ]
         return [
             self._as_stored(node, index, result, dtype) if dtype.is_float else result
             for index, (result, dtype) in enumerate(zip(results, dtypes, strict=True))
@@ -206,6 +205,7 @@ class _Run:
         """Return an operand as this style's operator reads it: perhaps rounded, perhaps flushed."""
         if not dtype.is_float:
             return operand
+        operand = operand.astype(np.float64, copy=False)
         if self.style.storage == "mixed" and not is_constant and self.random.random() < 0.5:
             operand = _rounded(operand, dtype)
         if self.style.flushes and dtype.may_flush:
@@ -228,7 +228,7 @@ class _Run:
         """In a run with `extremes`, mark the values whose sign the noise has changed."""
         key, noiseless = (node, self.visits[node], index), self.oracle.noiseless_signs
         if self.style is NOISELESS:
-            noiseless[key] = np.sign(np.nan_to_num(values)).astype(np.int8)
+            noiseless[key] = np.subtract(values > 0, values < 0, dtype=np.int8)
         # Only at some nodes, or each would undo what the one before it brought about.
         if (
             not self.style.extremes
@@ -259,14 +259,58 @@ class _Run:
         tolerance: Tolerance | None,
     ) -> Tensor:
         """Add noise of the usual size. Its sign is never biased, but a tolerated error's may be."""
-        # A Laplace distribution with a deviation of 1. Real errors have such long tails, as the
-        # partial sums of some elements happen to be much larger than those of others.
-        uniform = self._uniform(node, result)
-        laplace = np.copysign(np.log1p(-np.abs(uniform)), uniform) / np.sqrt(2)
-        noisy = self._moved(result, deviation * _DOT_PRODUCT_AMPLIFICATION * laplace)
+
+        def moved(result: Tensor, deviation: Tensor) -> Tensor:
+            # A Laplace distribution with a deviation of 1. Real errors have such long tails, as the
+            # partial sums of some elements happen to be much larger than those of others.
+            uniform = self._uniform(node, result)
+            noise = np.asarray(np.abs(uniform))
+            np.log1p(np.negative(noise, out=noise), out=noise)
+            # The logarithm is negative, so this gives it the sign of `uniform`.
+            signs = unsigned(noise)
+            signs &= unsigned(uniform) | np.uint64((1 << 63) - 1)
+            noise *= deviation
+            noise *= _DOT_PRODUCT_AMPLIFICATION / np.sqrt(2)
+            return self._moved(result, noise)
+
+        # In a run with `extremes`, `_moved` may draw numbers too, which must come after all these.
+        # One `by_value` would seed its hash again for each piece.
+        is_whole = self.style.extremes or self.style.signs == "by_value"
+        noisy = (
+            moved(result, deviation)
+            if is_whole
+            else in_pieces(moved, np.float64, result, deviation)
+        )
         if tolerance:
             noisy = noisy + tolerance.around(result, dtype) * self._factors(node, result)
         return noisy
+
+    def _rounding(self, node: Node, result: Tensor, dtype: DType) -> Tensor | None:
+        """Do what `_elementwise` does for a rule of half a ULP, in a fraction of its time.
+
+        Most elements of a network are such sums and products. This works on the bits of normal
+        numbers and zeros, and returns None for a result that has any other, or only zeros.
+        """
+        power = binade(result)
+        if not result.ndim or not 0 < power.max() < np.inf:
+            return None
+        has_zeros = power.min() < dtype.normal_min
+        if has_zeros and np.any((power < dtype.normal_min) & (result != 0)):
+            return None
+        factors, bits = self._factors(node, result), unsigned(result)
+        # These are the bits of an fp64 number that its own type has no room for.
+        dropped = np.uint64((1 << 52 - dtype.fraction_bits) - 1)
+        if self.style.storage == "own":
+            # That is rounding to nearest, in which a tie goes the way of the factor.
+            rounded = bits + (dropped >> 1)
+            rounded += np.signbit(result) != (factors > 0)
+            rounded &= ~dropped
+            return rounded.view(np.float64)
+        power *= 2.0 ** (-1 - dtype.fraction_bits)
+        power *= factors
+        power *= (bits & dropped) != 0
+        power += result
+        return np.where(result == 0, result, power) if has_zeros else power
 
     def _elementwise(
         self,
@@ -295,34 +339,37 @@ class _Run:
         # `above`.
         below = bound.above if bound.below is None else bound.below
         error = bound.above if bound.below is None else np.where(factors > 0, bound.above, below)
-        only_rounds = is_correctly_rounded(bound, dtype)
+        is_rounding = is_correctly_rounded(bound, dtype)
         may_err = self.oracle.errs_when_exact and self.style.storage == "own"
-        if (only_rounds or (is_conversion and not tolerance)) and not may_err:
+        if (is_rounding or (is_conversion and not tolerance)) and not may_err:
             # The rules let such a result be one step off even where it needs no rounding. Real
             # backends are not, and that would ruin a mask such as `(1 - cast(mask)) * -3e38`.
             error = np.where(is_representable(result, dtype), 0, error)
         if self.style.storage == "own":
             # Take the farthest value of the type that is still within the error.
-            end = self._moved(result, error * (np.sign(factors) if only_rounds else factors))
+            end = self._moved(result, error * (np.sign(factors) if is_rounding else factors))
             end = onto_grid(end, dtype, lambda x: np.where(factors > 0, np.floor(x), np.ceil(x)))
             # If no value of the type lies within the error on that side, the result stays.
             return np.where((end - result) * factors < 0, result, end)
-        if only_rounds:  # rounding never changes a sign
+        if is_rounding:  # rounding never changes a sign
             error = np.minimum(error, np.abs(result) / AMPLIFICATION)
         return self._moved(result, error * factors)
 
     def _moved(self, result: Tensor, noise: Tensor) -> Tensor:
         """Add noise. Infinite noise means that the rule has no bound for that element."""
         is_bounded = np.isfinite(noise)
+        moved = result + noise
+        if (is_still := noise == 0).any():  # adding zero would lose the sign of -0
+            moved = np.where(is_still, result, moved)
         if is_bounded.all():
-            return np.where(noise == 0, result, result + noise)
+            return moved
         anything = result
         if self.style.extremes:
             # Magnitudes from 0.001 to past f32's largest. The largest few stand for NaN.
             sizes = 10 ** self.random.uniform(-3, 42, result.shape)
             anything = np.where(sizes > 1e39, np.nan, sizes * self._coins(result.shape))
             anything = np.where(np.isnan(result), result, anything)
-        return np.where(is_bounded, np.where(noise == 0, result, result + noise), anything)
+        return np.where(is_bounded, moved, anything)
 
     def _factors(self, node: Node, result: Tensor) -> Tensor:
         """Return the signed multiple of its allowed error by which each element is moved."""
@@ -343,13 +390,19 @@ class _Run:
         return np.asarray(_BIAS_AMPLIFICATION if up else -_BIAS_AMPLIFICATION)
 
     def _coins(self, shape: tuple[int, ...]) -> Tensor:
-        """Return 1 or -1 for each element, at random."""
-        return np.asarray(self.random.integers(0, 2, shape, np.int8) * 2.0 - 1)
+        """Return 1 or -1 for each element, at random: by the top bit of a random byte."""
+        size = math.prod(shape)
+        words = self.random.integers(1 << 32, size=-(-size // 4), dtype=np.uint32)
+        signs = ~words.view(np.int8)[:size] >> 7 | 1
+        return signs.astype(np.float64).reshape(shape)
 
     def _uniform(self, node: Node, result: Tensor) -> Tensor:
         """Return numbers from -1 to 1: a hash of each value if the style says so, else random."""
         if self.style.signs != "by_value":
-            return np.asarray(self.random.uniform(-1, 1, result.shape))
+            numbers = np.asarray(self.random.random(result.shape))
+            numbers *= 2
+            numbers -= 1
+            return numbers
         name = zlib.crc32(" ".join(node.outputs).encode())
         salt = np.random.default_rng([self.seed, name]).integers(1 << 63, dtype=np.uint64)
         bits = unsigned(np.array(result, np.float64, ndmin=1)) ^ salt

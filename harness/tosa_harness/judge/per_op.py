@@ -12,14 +12,16 @@ A *rule* is an operator's precision requirement, and a `Bound` is what it allows
 `Widening` gives the extra error that the user tolerates in a node.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from tosa_harness.judge.end_to_end import same_bits
 from tosa_harness.judge.groups import as_graph, groups_of
 from tosa_harness.judge.intervals import Interval, propagate_bounds, propagate_node
+from tosa_harness.judge.rounding import only_rounds
 from tosa_harness.judge.unrounded import UnroundedValues
 from tosa_harness.judge.verdict import Values, Verdict, hold, hold_to_any
 from tosa_harness.judge.widening import Widening
@@ -28,7 +30,8 @@ from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.oracle import Evaluation
-from tosa_harness.tosa.types import flush_subnormals
+from tosa_harness.tosa.precision import Ordering
+from tosa_harness.tosa.types import Tensor, flush_subnormals
 
 
 def widened_bounds(
@@ -38,6 +41,17 @@ def widened_bounds(
     dtypes = [declared.dtype for declared in evaluation.call.declared]
     for bounds in evaluation.alternatives():
         yield list(map(tolerance.widen, bounds, dtypes)) if tolerance else bounds
+
+
+def _is_nearest(evaluation: Evaluation, results: Sequence[Tensor]) -> bool:
+    """Say whether results have the oracle's bits, under a rule that is never `loose`.
+
+    They then pass with every element constrained, and their bounds need not be computed.
+    """
+    call = evaluation.call
+    rule = call.op.precision.rule
+    is_tight = isinstance(rule, Ordering) or only_rounds(call)
+    return is_tight and all(map(same_bits, evaluation.results, results))
 
 
 @dataclass
@@ -57,6 +71,8 @@ class PerOpCheck:
 
     Most backends give most nodes the same bits, so the checks of one trial share this.
     """
+    on_evaluation: Callable[[Node, Evaluation], None] | None = None
+    """Is given each node that passes by itself, with the oracle's work on it, for other checks."""
     _group_bounds: dict[tuple[Graph, bool], dict[str, Bound]] = field(default_factory=dict)
     """By the group, and whether its operands were taken as unrounded."""
 
@@ -102,8 +118,14 @@ class PerOpCheck:
         key = fingerprint(graph, node, [*given, *results_seen]) if is_plain else None
         if key in self.passed:
             return self.passed[key]
-        bounds = widened_bounds(Evaluation.of(graph, node, given), tolerance)
-        verdict = hold_to_any(graph, node.outputs, bounds, self.values, self.test_set)
+        evaluation = Evaluation.of(graph, node, given)
+        if is_plain and _is_nearest(evaluation, results_seen):
+            verdict = Verdict(size := sum(result.size for result in results_seen), size)
+        else:
+            bounds = widened_bounds(evaluation, tolerance)
+            verdict = hold_to_any(graph, node.outputs, bounds, self.values, self.test_set)
+        if self.on_evaluation and not verdict.difference:
+            self.on_evaluation(node, evaluation)
         if key and not verdict.difference:
             self.passed[key] = verdict
         # The second chance tests single elements, so it cannot excuse a failed `statistic`, which

@@ -5,15 +5,20 @@ way. Real roundings mostly cancel, so `dot_product_deviation` estimates the usua
 All values here are in fp64, and all functions expect numpy's warnings to be switched off.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.pieces import in_pieces
+from tosa_harness.tosa.precision import Ulps
 from tosa_harness.tosa.record import Call
-from tosa_harness.tosa.types import DType, Tensor
+from tosa_harness.tosa.types import DType, Shape, Tensor
 
 BY_ROUNDING = "what rounding explains"
 """The name of each rule that is the harness's own estimate of rounding error starts so."""
@@ -29,6 +34,14 @@ def is_correctly_rounded(bound: Bound, dtype: DType) -> bool:
     if not dtype.is_float or bound.ksb is not None:
         return False
     return not np.any(bound.reach > ulp(dtype, np.asarray(bound.expected, np.float64)) / 2)
+
+
+def only_rounds(call: Call) -> bool:
+    """Say whether a call's rule is half a ULP of a float, whatever its operands are."""
+    rule = call.op.precision.rule
+    if not isinstance(rule, Ulps) or rule.special_values:
+        return False
+    return call.types.output.is_float and rule.count_for(call) == 0.5
 
 
 def onto_grid(values: Tensor, dtype: DType, to_whole: Callable[[Tensor], Tensor]) -> Tensor:
@@ -66,42 +79,58 @@ def dot_product_deviation(evaluation: Evaluation) -> list[Tensor]:
     call = evaluation.call
     result_type = call.types.output
     accumulator = call.types.acc or result_type
-    unit, found = _rounding_unit(accumulator), []
-    for result, terms in zip(evaluation.unrounded, _terms_of(call, accumulator), strict=True):
-        squares, count, squared_result = terms.squares, terms.count, np.square(result)
-        # Roundings err the same way where terms repeat, and where they vanish beside the sum.
-        vanishing = np.minimum(np.nan_to_num(count * unit**2 * squared_result / squares), 1) ** 2
-        correlation = 1 + count * np.maximum(terms.repetition, vanishing)
-        # Each addition errs in proportion to its partial sum, whose mean square has three parts: a
-        # random walk that ends at the result, a straight line to it, and room for sorted data.
-        partial_sums = squares / 6 + squared_result * correlation / 3 + terms.sortable**2 / 24
-        # About four more roundings go into each term, as for a twiddle or a Winograd transform.
-        variance = unit**2 * (count * partial_sums + 4 * (squares + terms.mixed_in))
-        # The terms and the result may each be rounded once to the result's type.
-        variance += _rounding_unit(result_type) ** 2 * (squares + squared_result)
-        # A subnormal term or partial sum may be flushed, which loses half the smallest normal.
-        variance += count * np.minimum((accumulator.normal_min / 2) ** 2, squares + terms.mixed_in)
-        found.append(np.where(terms.may_overflow | np.isnan(variance), np.inf, np.sqrt(variance)))
-    return found
+    formula = partial(_deviation, accumulator, result_type)
+    pairs = zip(evaluation.unrounded, _terms_of(call, accumulator), strict=True)
+    return [in_pieces(formula, np.float64, result, *terms) for result, terms in pairs]
 
 
-@dataclass(frozen=True)
-class _Terms:
+def _deviation(accumulator: DType, result_type: DType, result: Tensor, *fields: Any) -> Tensor:
+    """Estimate each element's deviation from its result and the `fields` of its `_Terms`."""
+    terms, unit = _Terms(*fields), _rounding_unit(accumulator)
+    squares, count, squared_result = terms.squares, np.float64(terms.nonzero), np.square(result)
+    # Roundings err the same way where terms repeat, and where they vanish beside the sum.
+    vanishing = np.minimum(without_nan(count * unit**2 * squared_result / squares), 1) ** 2
+    correlation = 1 + count * np.maximum(terms.repetition, vanishing)
+    # Each addition errs in proportion to its partial sum, whose mean square has three parts: a
+    # random walk that ends at the result, a straight line to it, and room for sorted data.
+    partial_sums = squares / 6 + squared_result * correlation / 3 + terms.sortable**2 / 24
+    all_squares = squares + terms.at_largest * terms.mixed_share
+    # About four more roundings go into each term, as for a twiddle or a Winograd transform.
+    variance = unit**2 * (count * partial_sums + 4 * all_squares)
+    # The terms and the result may each be rounded once to the result's type.
+    variance += _rounding_unit(result_type) ** 2 * (squares + squared_result)
+    # A subnormal term or partial sum may be flushed, which loses half the smallest normal.
+    variance += count * np.minimum((accumulator.normal_min / 2) ** 2, all_squares)
+    may_overflow = np.maximum(terms.at_largest, np.square(terms.magnitude)) > accumulator.max**2
+    is_unbounded = may_overflow | np.isnan(variance)
+    deviation = np.sqrt(variance)
+    return np.where(is_unbounded, np.inf, deviation) if is_unbounded.any() else deviation
+
+
+def without_nan(values: Tensor) -> Tensor:
+    """Do what `np.nan_to_num` does, but quickly where there is nothing to replace."""
+    return values if np.isfinite(values).all() else np.nan_to_num(values)
+
+
+class _Terms(NamedTuple):
     """What is known of the terms behind each element of one result of a dot product."""
 
-    count: Tensor
+    nonzero: Tensor
     """How many are not zero. Adding a zero rounds nothing."""
     squares: Tensor
     """The sum of their squares."""
     sortable: Tensor
     """The sum of their magnitudes if they may come sorted, so that all partial sums grow one way.
     It is 0 for an operator with weights, which are taken to be in no such order."""
-    mixed_in: Tensor
-    """The sum of the squares of terms that are not its own, which a method such as Winograd's may
-    add and then take away again. It is 0 where `local_bound` forbids that."""
+    at_largest: Tensor
+    """The sum of their squares if every input were the largest. It is 0 with `local_bound`."""
+    mixed_share: float
+    """The share of `at_largest` that stands for terms which are not its own, and which a method
+    such as Winograd's may add and then take away again."""
     repetition: float
     """The chance that two terms are the same number."""
-    may_overflow: Tensor
+    magnitude: Tensor
+    """The sum of their magnitudes, or 0 if that is known not to overflow and is not `sortable`."""
 
 
 def _terms_of(call: Call, accumulator: DType) -> list[_Terms]:
@@ -110,37 +139,43 @@ def _terms_of(call: Call, accumulator: DType) -> list[_Terms]:
     assert precision.length and precision.magnitude
     length, sum_terms = precision.length(call), precision.magnitude
 
-    def sums(change: Callable[[Tensor], Tensor], is_local: bool = True) -> list[Tensor]:
+    def changed(change: Callable[[Tensor], Tensor]) -> Call:
         pairs = zip(call.operands, call.op.operands, strict=True)
-        changed = call.on([one if operand.is_shape else change(one) for one, operand in pairs])
-        return sum_terms(with_local_bound(changed) if is_local else changed)
+        return call.on([one if operand.is_shape else change(one) for one, operand in pairs])
 
-    squares = sums(np.square)
+    def sums(change: Callable[[Tensor], Tensor]) -> list[Tensor]:
+        return sum_terms(with_local_bound(changed(change)))
+
+    squared = changed(np.square)
+    squares = sum_terms(with_local_bound(squared))
     zeros = [np.zeros(())] * len(squares)
     pairs = zip(call.operands, call.op.operands, strict=True)
     data = [values for values, operand in pairs if not operand.constant]
     # With no weights, the data operands have one shape and a result each, as a complex FFT's do.
     has_weights = len({values.shape for values in data}) > 1 or len(data) > len(squares)
     # The sum of n magnitudes is at most the root of n times their squares, which spares the sum.
-    is_safe = all(np.all(length * one <= accumulator.max**2) for one in squares)
+    is_safe = all(length * one.max() <= accumulator.max**2 for one in squares)
     magnitudes = zeros if has_weights and is_safe else sums(np.abs)
     if has_weights:
-        counts = sums(lambda values: (values != 0).astype(np.float64))
+        # f32 is quicker, and counts exactly up to 2^24.
+        counter = np.float32 if length < 1 << 23 else np.float64
+        counts = sums(lambda values: (values != 0).astype(counter))
     else:
         counts = [np.array(float(length))] * len(squares)
         # A mean divides its terms, which squaring the operands does not account for.
         squares = [np.minimum(one, m**2) for one, m in zip(squares, magnitudes, strict=True)]
     # Without `local_bound`, the operator's `magnitude` counts every input as the largest one.
-    largest = zeros if with_local_bound(call) is call else sums(np.square, is_local=False)
+    largest = zeros if with_local_bound(call) is call else sum_terms(squared)
     repetition = _repetition(data[:2] if has_weights else data[:1], length)
     return [
         _Terms(
-            count=count,
+            nonzero=count,
             squares=own,
             sortable=zeros[0] if has_weights else magnitude,
-            mixed_in=at_largest * min(_TERMS_OF_A_CHANNEL / length, 1),
+            at_largest=at_largest,
+            mixed_share=min(_TERMS_OF_A_CHANNEL / length, 1),
             repetition=repetition,
-            may_overflow=np.maximum(np.square(magnitude), at_largest) > accumulator.max**2,
+            magnitude=magnitude,
         )
         for count, own, magnitude, at_largest in zip(
             counts, squares, magnitudes, largest, strict=True
@@ -168,11 +203,17 @@ def _repetition_along(tensor: Tensor, axis: int) -> float:
     length = tensor.shape[axis]
     if length == 1:
         return float(tensor.size == 1)
-    random = np.random.default_rng(0)
-    count = min(tensor.size, _COMPARED_ELEMENTS)
-    first = [random.integers(size, size=count) for size in tensor.shape]
-    second = [*first]
-    second[axis] = (first[axis] + random.integers(1, length, count)) % length
-    a, b = tensor[tuple(first)], tensor[tuple(second)]
+    a, b = map(tensor.ravel().take, _sampled_pairs(tensor.shape, axis))
     nonzero = (a != 0) & (b != 0)
     return np.count_nonzero(nonzero & (a == b)) / max(np.count_nonzero(nonzero), 1)
+
+
+@lru_cache(maxsize=32)
+def _sampled_pairs(shape: Shape, axis: int) -> tuple[Tensor, Tensor]:
+    """Return the flat indices of random pairs of elements that differ only in their `axis`."""
+    random = np.random.default_rng(0)
+    count, length = min(math.prod(shape), _COMPARED_ELEMENTS), shape[axis]
+    first = [random.integers(size, size=count) for size in shape]
+    second = [*first]
+    second[axis] = (first[axis] + random.integers(1, length, count)) % length
+    return np.ravel_multi_index(first, shape), np.ravel_multi_index(second, shape)

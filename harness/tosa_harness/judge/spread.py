@@ -5,7 +5,7 @@ The oracle, our numpy implementation of TOSA, runs the graph many times with noi
 in any of those runs. No intermediate has to be visible, so the check serves loops and fused graphs.
 
 The allowance only grows with each run, so the runs are made in stages, and outputs that an early
-stage accepts need no more. Most backends match the first or second stage. The verdict is always
+stage accepts need no more. Most backends need only a few runs. The verdict is always
 that of all the runs.
 """
 
@@ -33,8 +33,9 @@ _STAGES = (0, 4, 8, 16, 48)
 """How many noisy runs have been made at the end of each stage."""
 _LAST_STAGE_OF_SMALL_GRAPHS = 128
 """More runs cost such graphs little, and their special values need more combinations of styles."""
-_SMALL_COST = 2_000_000
-"""A graph is small if its `OracleRun.cost` is below this: a few milliseconds a run."""
+_EARLY_STAGES = (1, 2, 3, 5, 6, 7, 10, 12, 24)
+"""A larger graph's runs are costly, so it may also pass after this many, but only by a bound that
+is `loose` nowhere. Whether a graph is too chaotic to check is left to the `_STAGES`."""
 _FEW_OPERATORS = 8
 _MOST_PATHS = 3
 """Up to this many ways through the control flow, outputs must match one of them."""
@@ -145,13 +146,15 @@ class _Series:
 
     def __iter__(self) -> Iterator[dict[str, SpreadBound]]:
         """Yield the bounds of each stage, making the runs that an earlier call has not made."""
-        is_small = self.rounded.cost < _SMALL_COST
-        for index, count in enumerate([*_STAGES, *[_LAST_STAGE_OF_SMALL_GRAPHS] * is_small]):
+        extra = [_LAST_STAGE_OF_SMALL_GRAPHS] if self.rounded.is_small else _EARLY_STAGES
+        for index, count in enumerate(sorted([*_STAGES, *extra])):
             if index == len(self.stages):
                 with np.errstate(all="ignore"):
                     self._run_up_to(count)
                     self.stages.append({n: one.bound() for n, one in self.envelopes.items()})
-            yield self.stages[index]
+            bounds = self.stages[index]
+            if count not in _EARLY_STAGES or not any(one.loose.any() for one in bounds.values()):
+                yield bounds
 
     def _run_up_to(self, count: int) -> None:
         if not self.envelopes:

@@ -6,21 +6,31 @@ of node have rules loose enough for that. A dot product's bound is a worst case,
 against the error that rounding usually gives, on the operands that the backend itself gave them.
 """
 
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from tosa_harness.judge.end_to_end import EndToEndCheck, same_bits
 from tosa_harness.judge.groups import groups_of
 from tosa_harness.judge.oracle_run import run_oracle
-from tosa_harness.judge.rounding import BY_ROUNDING, dot_product_deviation, is_float_dot_product
+from tosa_harness.judge.rounding import (
+    BY_ROUNDING,
+    dot_product_deviation,
+    is_float_dot_product,
+    without_nan,
+)
 from tosa_harness.judge.verdict import Difference, Values, hold, shares_of_allowed
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, ulp
+from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.precision import DotProduct
+from tosa_harness.tosa.types import Tensor
 from tosa_harness.tosa.validate import call_of
 
 _DEVIATIONS = 10
@@ -29,58 +39,113 @@ _TYPICAL_DEVIATIONS = 1.5
 """The same for the root mean square of a large tensor's errors."""
 
 
-def worst_suspect(graph: Graph, values: Values, widening: Widening) -> Difference | None:
-    """Return the result that lies farthest beyond what rounding explains, if any does.
+@dataclass
+class Suspects:
+    """The search of one exposed run. It is costly, so it is made only on demand."""
 
-    `values` has the inputs, the constants, and the intermediates that the backend returned.
+    graph: Graph
+    values: Values
+    """The inputs, the constants, and the intermediates that the backend returned."""
+    widening: Widening
+    """Gives the extra error, if any, that the user tolerates in a node."""
+    cleared: dict[Hashable, float] = field(default_factory=dict)
+    """The share of its allowed error of each dot product that is no suspect, by its fingerprint.
+
+    Backends often give a small one the same bits, so the searches of one trial share this.
     """
-    groups = groups_of(graph, values)
-    found = [_group(graph, group, values, widening) for group in dict.fromkeys(groups.values())]
-    for node in graph.nodes:
-        is_sum = isinstance(record_for(graph, node).precision.rule, DotProduct)
-        if is_sum and node not in groups and is_float_dot_product(call_of(graph, node)):
-            found += _dot_product(graph, node, values, widening)
-    return max(
-        filter(None, found),
-        key=lambda one: shares_of_allowed(one.bound, one.actual, one.wrong).max(),
-        default=None,
-    )
+    share_of_allowed: float = 0.0
+    """The largest error of any dot product so far, as a share of what would make it a suspect."""
+    _by_node: dict[Node, list[Difference | None]] = field(default_factory=dict)
+    _has_found: bool = False
 
+    def worst(self) -> Difference | None:
+        """Return the result that lies farthest beyond what rounding explains, if any does."""
+        return max(
+            self._found,
+            key=lambda one: shares_of_allowed(one.bound, one.actual, one.wrong).max(),
+            default=None,
+        )
 
-def _dot_product(
-    graph: Graph, node: Node, values: Values, widening: Widening
-) -> list[Difference | None]:
-    """Hold each result of a dot product to its usual error. One that is within it gives None.
+    def exist(self) -> bool:
+        """Say whether there is a suspect, which may take less work than finding the worst."""
+        return self._has_found or bool(self._found)
 
-    `widening` gives the extra error, if any, that the user tolerates in this node.
-    """
-    evaluation = Evaluation.of(graph, node, [values[name] for name in node.inputs])
-    pairs = zip(node.outputs, evaluation.results, strict=True)
-    if all(same_bits(values[name], right) for name, right in pairs if name in values):
-        return []
-    tolerance, found = widening(graph, node), []
-    with np.errstate(all="ignore"):
-        deviations = dot_product_deviation(evaluation)
-    if_flushed = (evaluation.flushed() or evaluation).unrounded
-    for name, result, flushed, deviation in zip(
-        node.outputs, evaluation.unrounded, if_flushed, deviations, strict=True
-    ):
-        if name not in values:
-            continue
-        dtype = graph.types[name].dtype
+    @cached_property
+    def _found(self) -> list[Difference]:
+        graph, values, widening = self.graph, self.values, self.widening
+        groups = groups_of(graph, values)
+        found = [_group(graph, group, values, widening) for group in dict.fromkeys(groups.values())]
+        for node in graph.nodes:
+            if node not in groups and node not in self._by_node and self._is_sum(node):
+                self._examine(node)
+            found += self._by_node.get(node, ())
+        return list(filter(None, found))
+
+    def _is_sum(self, node: Node) -> bool:
+        is_sum = isinstance(record_for(self.graph, node).precision.rule, DotProduct)
+        return is_sum and is_float_dot_product(call_of(self.graph, node))
+
+    def examine(self, node: Node, evaluation: Evaluation) -> None:
+        """If a node is a float dot product, hold each of its results to its usual error.
+
+        A caller that has evaluated the node on the backend's operands saves the search that work.
+        """
+        if self._is_sum(node) and not self._has_found:
+            self._examine(node, evaluation)
+
+    def _examine(self, node: Node, evaluation: Evaluation | None = None) -> None:
+        graph, found = self.graph, self._by_node.setdefault(node, [])
+        operands = [self.values[name] for name in node.inputs]
+        results = [self.values[name] for name in node.outputs if name in self.values]
+        is_plain = self.widening(graph, node) is None and len(results) == len(node.outputs)
+        key = fingerprint(graph, node, [*operands, *results]) if is_plain else None
+        if key in self.cleared:
+            share = self.cleared[key]
+        else:
+            share = self._hold_all(node, evaluation or Evaluation.of(graph, node, operands))
+        if any(found):
+            self._has_found = True
+        elif key:
+            self.cleared[key] = share
+        self.share_of_allowed = max(self.share_of_allowed, share)
+
+    def _hold_all(self, node: Node, evaluation: Evaluation) -> float:
+        """Note a node's suspect results, and return its largest share of the allowed error."""
+        pairs = zip(node.outputs, evaluation.results, strict=True)
+        if all(same_bits(self.values[name], right) for name, right in pairs if name in self.values):
+            return 0.0
+        if_flushed = (evaluation.flushed() or evaluation).unrounded
         with np.errstate(all="ignore"):
-            # Rounding the result, flushing subnormal operands and tolerated errors come on top.
-            slack = ulp(dtype, result) / 2 + np.nan_to_num(abs(flushed - result))
-            slack = slack + (tolerance.around(result, dtype) if tolerance else 0)
-            errors = np.maximum(abs(values[name].astype(np.float64) - result) - slack, 0)
-            rms_in_deviations = np.sqrt(np.mean(np.square(np.nan_to_num(errors / deviation))))
+            deviations = dot_product_deviation(evaluation)
+            each = zip(node.outputs, evaluation.unrounded, if_flushed, deviations, strict=True)
+            return max(self._hold(node, *one) for one in each if one[0] in self.values)
+
+    def _hold(
+        self, node: Node, name: str, result: Tensor, flushed: Tensor, deviation: Tensor
+    ) -> float:
+        dtype, tolerance = self.graph.types[name].dtype, self.widening(self.graph, node)
+        # Rounding the result, flushing subnormal operands and tolerated errors come on top.
+        slack = ulp(dtype, result) / 2
+        if flushed is not result:
+            slack = slack + without_nan(abs(flushed - result))
+        if tolerance:
+            slack = slack + tolerance.around(result, dtype)
+        actual = self.values[name]
+        errors = in_pieces(_in_deviations, np.float64, actual, result, slack, deviation).ravel()
         # Slightly too much error in every element would pass a test of each by itself, so the root
         # mean square is tested too. Its margin shrinks with the number of elements, as chance does.
         # If it fails, the narrower bound makes the worst elements show as wrong.
-        is_widespread = rms_in_deviations > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
-        allowed = (_TYPICAL_DEVIATIONS if is_widespread else _DEVIATIONS) * deviation + slack
-        found.append(hold(graph, name, Bound(BY_ROUNDING, result, allowed), values).difference)
-    return found
+        typical = np.sqrt(np.dot(errors, errors) / errors.size)
+        is_widespread = typical > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
+        limit = _TYPICAL_DEVIATIONS if is_widespread else _DEVIATIONS
+        bound = Bound(BY_ROUNDING, result, limit * deviation + slack)
+        self._by_node[node].append(hold(self.graph, name, bound, self.values).difference)
+        return min(float(errors.max()) / limit, 1)
+
+
+def _in_deviations(actual: Tensor, result: Tensor, slack: Tensor, deviation: Tensor) -> Tensor:
+    """Return the part of each error that is beyond the slack, in standard deviations."""
+    return without_nan(np.maximum(abs(actual.astype(np.float64) - result) - slack, 0) / deviation)
 
 
 def _group(graph: Graph, part: Graph, values: Values, widening: Widening) -> Difference | None:

@@ -79,7 +79,10 @@ class Verdict:
     is_end_to_end: bool = False
     """True if `difference` is in an output of the whole graph, so that any op may be its cause."""
     share_of_allowed: float = 0.0
-    """End to end, the largest error of any element, divided by the error that it is allowed."""
+    """End to end, the largest error of any element, divided by the error that it is allowed.
+
+    Where the search for a suspect settled the verdict, it is that of any dot product's element.
+    """
     witness: Witness | None = None
     """The exposed run, if it passed op by op. Placing an end-to-end fault starts from it."""
 

@@ -36,10 +36,11 @@ def in_pieces(
         if np.shape(operand) == (period,) and 1 < period <= size
     }
     varying = [i for i, one in enumerate(arguments) if one is None and i not in repeated]
+    uses: list[Any] = [["writeonly"], *[["readonly"]] * len(varying)]
     iterator = np.nditer(
         [result, *(operands[index] for index in varying)],
         ("external_loop", "buffered"),
-        [["writeonly"], *[["readonly"]] * len(varying)],
+        uses,
         order="C",
         buffersize=size,
     )

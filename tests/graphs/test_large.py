@@ -1,0 +1,99 @@
+"""The judge's quicker ways with large graphs must give the verdicts of the thorough ones."""
+
+import numpy as np
+import pytest
+
+from scripts.soundness.judging import judge_of
+from scripts.soundness.lowering import Builder
+from tests.graphs import legal
+from tosa_harness.case import Trial
+from tosa_harness.judge import noise
+from tosa_harness.judge.intervals import propagate_bounds
+from tosa_harness.judge.last_layers import LastLayers
+from tosa_harness.judge.oracle_run import run_oracle
+from tosa_harness.judge.widening import as_specified
+from tosa_harness.tosa.types import DType
+
+
+def network(width, rows, dtype=DType.F32):
+    """Three dense layers, after some products that are zeros or subnormal."""
+    random, b = np.random.default_rng(0), Builder(dtype, widens=False)
+    values = random.normal(size=(1, rows, width))
+    values[0, 0, :2] = -0.0, 0.0
+    x = b.mul(b.input("x", values, dtype), 1.5)
+    x = b.add(x, b.mul(x, dtype.normal_min))
+    for _ in range(3):
+        weight = random.normal(size=(width, width)) / np.sqrt(width)
+        x = b.linear(b.relu(x), weight, random.normal(size=width))
+    return Trial(b.graph(x), b.inputs)
+
+
+@pytest.fixture(scope="module")
+def judge():
+    return judge_of(network(512, 144))
+
+
+class Scaled(legal.Blocked):
+    """Makes the first MATMUL's results slightly too large, though within the operator's bound."""
+
+    hides = False
+
+    def compute(self, graph, node, operands):
+        [result] = super().compute(graph, node, operands)
+        is_first = node is next(one for one in graph.nodes if one.op == "matmul")
+        is_hidden = self.hides and node.outputs[0] in graph.outputs
+        return [result * np.float32(1 + 3e-5) if is_first and not is_hidden else result]
+
+
+class ScaledWhenFused(Scaled):
+    hides = True
+
+
+def test_a_large_graph_passes_by_its_dot_products_alone(judge):
+    outcome = judge(legal.Blocked())
+    assert outcome.status == "pass"
+    assert 0.1 < outcome.end_to_end["of_allowed"] < 1
+    assert outcome.elements > 5 * 512 * 144  # the intermediates count, as they were what was judged
+
+
+@pytest.mark.parametrize(
+    ("backend", "words"),
+    [(Scaled, "this one stands out"), (ScaledWhenFused, "the fault goes once")],
+)
+def test_a_large_graph_fails_on_an_error_that_each_rule_allows(judge, backend, words):
+    outcome = judge(backend())
+    assert (outcome.status, outcome.culprit) == ("mismatch", "matmul")
+    assert words in outcome.message
+
+
+def test_the_last_layers_allow_nothing_beyond_the_worst_case():
+    trial = network(24, 4)
+    oracle, [name] = run_oracle(trial.graph, trial.inputs), trial.graph.outputs
+    layers, right = LastLayers(oracle, as_specified), oracle.outputs[name]
+    assert layers.allow(name, np.nextafter(right, np.float32(9)))
+    for side, end in enumerate(
+        propagate_bounds(trial.graph, trial.inputs, as_specified)[name].limits()
+    ):
+        for index in np.ndindex(right.shape):
+            beyond = right.copy()
+            beyond[index] = np.nextafter(np.float32(end[index]), np.float32(99 if side else -99))
+            assert not layers.allow(name, beyond)
+
+
+@pytest.mark.parametrize("dtype", [DType.F32, DType.F16, DType.BF16])
+def test_noise_made_from_bits_is_that_of_the_rule(dtype, monkeypatch):
+    random, b = np.random.default_rng(0), Builder(dtype, widens=False)
+    values = random.normal(size=(2, 400))
+    values[:, :3] = [0.0, -0.0, 1.0], [1.0, 1.0, -1.0]
+    x, y = (b.input(name, row, dtype) for name, row in zip("xy", values, strict=True))
+    graph = b.graph(b.mul(b.add(x, y), y), b.mul(x, y), b.mul(x, dtype.normal_min))
+
+    def runs():
+        oracle = noise.NoisyOracle(graph, b.inputs, as_specified, most_steps=9)
+        styles = [noise.NOISELESS, *map(noise.style_of, range(48))]
+        outputs = [oracle.run(style, seed, None)[0] for seed, style in enumerate(styles)]
+        return [one[name].tobytes() for one in outputs for name in graph.outputs]
+
+    quick = runs()
+    monkeypatch.setattr(noise, "only_rounds", lambda call: False)
+    assert quick == runs()
