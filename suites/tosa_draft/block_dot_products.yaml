@@ -62,3 +62,16 @@ cases:
     op: matmul_t
     generate: {dtype: bs32_fp8ue8m0_mxint8-f32-f32, shapes: [[1, 2, 48], [1, 2, 48]], result: [1, 2, 2]}
     expect: error
+
+  # The pseudocode scales a value in the accumulator's type. There A's first row may overflow, which
+  # spoils its sums, and its second be flushed. The last row must be right.
+  - name: factors_beyond_f32
+    inputs:
+      A: {dtype: bs32_fp8ue8m0_fp4e2m1, values: "{{ [[[3] * 32, [1.5] * 32, [1] * 32]] }}", scales: [0xFE, 0x00, 1]}
+      B: {dtype: bs32_fp8ue8m0_mxint8, values: "{{ [[[0] * 32, [1] * 32]] }}", scales: [1, 1048576]}
+    graph:
+      - op: matmul_t
+        name: y
+        inputs: {A: A, B: B, A_zp: "{{ scalar('f32') }}", B_zp: "{{ scalar('f32') }}"}
+        outputs: {output: {dtype: f32}}
+      - {op: negate, name: z, inputs: {input1: y, input1_zp: "{{ scalar('f32') }}", output_zp: "{{ scalar('f32') }}"}}

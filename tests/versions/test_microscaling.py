@@ -177,3 +177,10 @@ def test_a_value_that_the_type_lacks_is_refused(tmp_path, tensor, cause):
     path.write_text(f'spec: "1.1"\nop: const\ncases:\n- name: a\n  attrs: {{values: {tensor}}}\n')
     with pytest.raises(BadInput, match=cause):
         list(read_cases(path))
+
+
+def test_a_block_that_may_be_anything_counts_as_unchecked():
+    for trial in trials(CASTS, "a_special_value"):
+        outputs = run(trial)
+        verdict = Judge(trial).verdict(outputs, outputs)
+        assert (verdict.constrained, verdict.elements) == (32, 64)

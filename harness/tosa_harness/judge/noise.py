@@ -32,6 +32,7 @@ from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, Tolerance, binade
 from tosa_harness.tosa.execute import Walker
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.microscaling import flush_blocks
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
@@ -203,6 +204,8 @@ class _Run:
 
     def _as_read(self, operand: Tensor, dtype: DType, is_constant: bool) -> Tensor:
         """Return an operand as this style's operator reads it: perhaps rounded, perhaps flushed."""
+        if dtype.is_block_scaled and self.style.flushes:
+            return flush_blocks(dtype, operand)
         if not dtype.is_float:
             return operand
         operand = operand.astype(np.float64, copy=False)

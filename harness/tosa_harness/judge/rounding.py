@@ -16,7 +16,7 @@ import numpy as np
 from tosa_harness.tosa.bounds import Bound, ulp
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.pieces import in_pieces
-from tosa_harness.tosa.precision import Ulps
+from tosa_harness.tosa.precision import Ulps, with_overflows
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Shape, Tensor
 
@@ -138,6 +138,7 @@ def _terms_of(call: Call, accumulator: DType) -> list[_Terms]:
     precision = call.op.precision
     assert precision.length and precision.magnitude
     length, sum_terms = precision.length(call), precision.magnitude
+    call = call.on([with_overflows(call, *each) for each in enumerate(call.operands)])
 
     def changed(change: Callable[[Tensor], Tensor]) -> Call:
         pairs = zip(call.operands, call.op.operands, strict=True)

@@ -65,9 +65,10 @@ class ScaleChoice:
         is_allowed &= per_element(scales == chosen, values.shape)
         is_allowed &= unsigned(values) >> (self.dtype.value_type.bits - 1) <= 1
         values = np.where(is_allowed, unsigned(values), unsigned(nearest)).view(values.dtype)
-        if self.is_split:
-            return [Bound(self._rule, values), Bound(_SCALE_RULE, scales)]
-        return [Bound(self._rule, microscaling.join(values, scales))]
+        free_blocks = int(np.count_nonzero(is_free))
+        first = values if self.is_split else microscaling.join(values, scales)
+        bounds = [Bound(self._rule, first, excused=free_blocks * microscaling.BLOCK_SIZE)]
+        return bounds + [Bound(_SCALE_RULE, scales, excused=free_blocks)] * self.is_split
 
     def sample(self, random: np.random.Generator) -> list[Tensor]:
         """Draw results that err about as far as the rule allows, for a run with noise."""

@@ -73,6 +73,8 @@ class Bound:
     """Where a tolerance widened this bound: the original, and the error tolerated per element."""
     joint: JointRule | None = None
     """The rule that takes this bound's place once all of a node's results are known."""
+    excused: int = 0
+    """How many elements a `JointRule` took from the backend unchecked, as it allows anything."""
 
     def limits(self) -> tuple[Tensor, Tensor]:
         """Return the lowest and the highest value that each element may have."""
@@ -114,7 +116,7 @@ class Bound:
 
     def constrained(self) -> int:
         """Count the elements that are not `loose`, and so are really checked."""
-        return self.expected.size - int(np.count_nonzero(self.loose))
+        return self.expected.size - self.excused - int(np.count_nonzero(self.loose))
 
     @property
     def is_inexact(self) -> bool:

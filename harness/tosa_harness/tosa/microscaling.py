@@ -125,6 +125,13 @@ def decode(dtype: DType, tensor: Tensor) -> Tensor:
         return np.asarray(_numbers_by_code(dtype)[unsigned(np.asarray(tensor))])
 
 
+def flush_blocks(dtype: DType, codes: Tensor) -> Tensor:
+    """Zero the values whose numbers are subnormal in f32. With none, return `codes` itself."""
+    numbers = decode(dtype, codes)
+    is_subnormal = (numbers != 0) & (np.abs(numbers) < dtype.normal_min)
+    return np.where(is_subnormal, codes & 0xFF00, codes) if is_subnormal.any() else codes
+
+
 @cache
 def _numbers_by_code(dtype: DType) -> Tensor:
     codes = np.arange(256, dtype=np.uint8)

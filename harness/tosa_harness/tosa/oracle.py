@@ -17,7 +17,7 @@ import numpy as np
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.errors import Unpredictable, Unsupported
 from tosa_harness.tosa.graph import Graph, Node
-from tosa_harness.tosa.microscaling import decode
+from tosa_harness.tosa.microscaling import decode, flush_blocks
 from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
@@ -203,11 +203,10 @@ def _keeping_signs(flushed: Bound, unflushed: Bound) -> Bound:
 
 def _flushed(call: Call, values: Tensor, tensor_type: TensorType) -> Tensor:
     """Flush an operand's subnormals. A dot product reads a block-scaled element as an f32."""
-    if not (tensor_type.dtype.is_block_scaled and call.op.precision.length):
-        return flush_subnormals(tensor_type.dtype, values)
-    numbers = _decoded(values, tensor_type)
-    is_subnormal = (numbers != 0) & (np.abs(numbers) < tensor_type.dtype.normal_min)
-    return np.where(is_subnormal, 0.0, numbers) if is_subnormal.any() else values
+    dtype = tensor_type.dtype
+    if dtype.is_block_scaled and call.op.precision.length and values.dtype == dtype.numpy:
+        return flush_blocks(dtype, values)
+    return flush_subnormals(dtype, values)
 
 
 def _decoded(values: Tensor, tensor_type: TensorType) -> Tensor:

@@ -337,12 +337,17 @@ def _is_narrow(dtype: DType) -> bool:
 def _factor_magnitudes(call: Call, index: int, values: Tensor) -> Tensor:
     """Raise magnitudes to the smallest normal value of their type, or in 1.0, of the first's."""
     dtype = call.operand_types[index if call.in_draft else 0].dtype
-    magnitudes = np.maximum(np.abs(values), dtype.normal_min)
-    if dtype.is_block_scaled:
-        # The pseudocode scales each value in the accumulator's type, which it may overflow.
-        largest = (call.types.acc or call.types.output).max
-        return np.where(magnitudes > largest, np.inf, magnitudes)
-    return np.asarray(magnitudes)
+    return with_overflows(call, index, np.maximum(np.abs(values), dtype.normal_min))
+
+
+def with_overflows(call: Call, index: int, values: Tensor) -> Tensor:
+    """Make infinite the elements of a block-scaled factor that the accumulator cannot hold.
+
+    The pseudocode scales each value in the accumulator's type, before it multiplies.
+    """
+    if not call.operand_types[index].dtype.is_block_scaled:
+        return values
+    return np.where(np.abs(values) > (call.types.acc or call.types.output).max, np.inf, values)
 
 
 def dot_product(
