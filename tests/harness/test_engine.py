@@ -58,3 +58,39 @@ def test_a_run_prints_the_end_to_end_error_of_models_of_one_op_and_of_several(tm
         write(tmp_path / f"{name}.mlir", f"{signature} {{\n{body}return %y : tensor<2xf32>\n}}\n")
     done = run("one.mlir", "two.mlir", "--backend=spirv", "--jobs=0", cwd=tmp_path)
     assert (done.code, done.output.count("on spirv: end to end, the largest error")) == (0, 2)
+
+
+@pytest.mark.parametrize("base", ["reference.ReferenceBackend", "kernels.backend.SpirvBackend"])
+def test_a_subclass_that_fuses_wrongly_is_still_run_on_the_graph_as_it_stands(tmp_path, base):
+    module, _, name = base.rpartition(".")
+    backend = f"""
+        from tosa_backends.{module} import {name}
+
+        class Fuses({name}):
+            def run(self, graph, inputs):
+                outputs = super().run(graph, inputs)
+                return {{name: one + bool(graph.intermediates) for name, one in outputs.items()}}
+    """
+    manifest = """
+        cases:
+          - name: two_ops
+            inputs: {x: {dtype: i32, values: [-1, 2]}}
+            graph:
+              - {op: abs, name: a, inputs: {input1: x}}
+              - {op: clz, name: b, inputs: {input1: a}}
+    """
+    write(tmp_path / f"fuses_{name}.py", backend)
+    test = write(tmp_path / "t.yaml", manifest)
+    done = run(test, f"--backend=fuses_{name}:Fuses", "--jobs=0", cwd=tmp_path)
+    assert done.statuses == ["mismatch"], done.output
+    assert "the fault goes once a is an output" in done.output
+
+
+@pytest.mark.parametrize(
+    ("backend", "options", "is_limited"),
+    [("wgsl", {}, True), ("wgsl", {"kernels": {}}, False), ("iree", {}, False)],
+)
+def test_a_driver_keeps_its_threads_for_kernels_that_may_race(backend, options, is_limited):
+    selection = Selection(paths=["abs"], backends=[backend], backend_options=options)
+    settings = plan(selection, RunOptions(jobs=2)).settings
+    assert (settings.driver_cores is not None) == is_limited
