@@ -19,6 +19,7 @@ from tosa_harness.causes.diagnostics import Symptom
 from tosa_harness.engine.outcome import Ended, NotRun, exception_text
 from tosa_harness.formats.run_folder import ReportedError, ReportedTimeout
 from tosa_harness.formats.writable import writable
+from tosa_harness.judge.end_to_end import same_bits
 from tosa_harness.judge.verdict import Values
 from tosa_harness.tosa.errors import Refused, Unsupported
 from tosa_harness.tosa.graph import Graph
@@ -159,4 +160,4 @@ def copy_of_run(run: Run) -> Run:
 
 def differ(first: Tensor, second: Tensor | None) -> bool:
     """Compare two arrays bit by bit, so that equal NaNs do not differ."""
-    return second is None or first.shape != second.shape or first.tobytes() != second.tobytes()
+    return second is None or first.shape != second.shape or not same_bits(first, second)

@@ -12,7 +12,7 @@ from constants and from tensors' sizes, so `computed_shapes` works them out befo
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
@@ -73,11 +73,17 @@ def _modes_with_types(
 ) -> list[Mode]:
     return [
         mode
-        for mode in record.modes
+        for mode in _modes_that_start_with(record, inputs[:1])
         if _types_fit(mode.inputs, inputs)
         and _types_fit(mode.outputs, outputs)
         and acc in (None, mode.acc)
     ]
+
+
+@cache
+def _modes_that_start_with(record: Operator, inputs: tuple[DType, ...]) -> list[Mode]:
+    """Narrow a table down by its first type. In the draft, some have hundreds of rows."""
+    return [mode for mode in record.modes if _types_fit(mode.inputs, inputs)]
 
 
 def _types_fit(slots: Sequence[DType | None], dtypes: Sequence[DType]) -> bool:
