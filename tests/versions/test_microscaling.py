@@ -184,3 +184,31 @@ def test_a_block_that_may_be_anything_counts_as_unchecked():
         outputs = run(trial)
         verdict = Judge(trial).verdict(outputs, outputs)
         assert (verdict.constrained, verdict.elements) == (32, 64)
+
+
+def test_a_backend_may_hand_on_the_numbers_from_before_a_cast_to_blocks(tmp_path):
+    path = tmp_path / "there_and_back.yaml"
+    path.write_text(
+        """
+        spec: "1.1"
+        cases:
+        - name: a
+          inputs: {x: {dtype: f32, shape: [4, 64], data: random}}
+          graph:
+          - op: cast
+            name: q
+            inputs: {input: x}
+            outputs: {output: {dtype: bs32_fp8ue8m0_mxint8}}
+          - {op: cast, name: y, inputs: {input: q}, outputs: {output: {dtype: f32}}}
+    """.replace("\n        ", "\n")
+    )
+    [trial] = [case.trial(0) for case in read_cases(path)]
+    outputs, numbers = run(trial), trial.inputs["x"]
+    assert is_accepted(trial, outputs | {"y": numbers})
+    assert not is_accepted(trial, outputs | {"y": numbers * np.float32(1.001)})
+
+    for trial in trials(CASTS, "quantized_layer"):
+        outputs, weight = run(trial), trial.graph.constants["w"]
+        dtype = trial.graph.types["w"].dtype
+        outputs["y"] = (trial.inputs["x"] @ decode(dtype, weight).mT).astype(np.float32)
+        assert is_accepted(trial, outputs | {"z": encode(dtype, outputs["y"])})

@@ -29,6 +29,8 @@ from tosa_harness.tosa.bounds import Bound, Tolerance, outside
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.fingerprint import fingerprint
 from tosa_harness.tosa.graph import Graph, Node
+from tosa_harness.tosa.lookup import record_for
+from tosa_harness.tosa.microscaling import decode
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.precision import Ordering
 from tosa_harness.tosa.types import Tensor, flush_subnormals
@@ -140,7 +142,29 @@ class PerOpCheck:
                     bounds_by_name = zip(node.outputs, map(Interval.as_bound, results), strict=True)
                     if all(self._allows(name, bound) for name, bound in bounds_by_name):
                         verdict.difference = None
+            if verdict.difference and self._suits_uncast_blocks(node, tolerance):
+                verdict.difference = None
         return verdict
+
+    def _suits_uncast_blocks(self, node: Node, tolerance: Tolerance | None) -> bool:
+        """Say whether a node is right for the numbers from which its blocks were cast.
+
+        A backend that keeps such an intermediate in a wider type hands on those numbers.
+        """
+        graph = self.graph
+        uncast = {
+            name: decode(graph.types[cast.inputs[0]].dtype, self.values[cast.inputs[0]])
+            for cast in graph.nodes
+            for name in set(cast.outputs) & set(node.inputs)
+            if graph.types[name].dtype.is_block_scaled
+            and record_for(graph, cast).precision.propagation == "narrowing"
+            and cast.inputs[0] in self.values
+        }
+        if not uncast:
+            return False
+        operands = [uncast.get(name, self.values[name]) for name in node.inputs]
+        bounds = widened_bounds(Evaluation.of(graph, node, operands), tolerance)
+        return not hold_to_any(graph, node.outputs, bounds, self.values, self.test_set).difference
 
     def _in_group(self, node: Node, group: Graph) -> Verdict:
         """Judge a node's known results by its group's worst-case bounds, with a second chance."""

@@ -44,6 +44,11 @@ _FEW = 1 << 15
 """How many values are scaled at once. Fewer are not worth the test of whether i32 will do."""
 
 
+def _has_codes(blocks: Tensor) -> bool:
+    """Say whether blocks are given as codes. In fp64, they stand for a wide intermediate."""
+    return blocks.dtype != np.float64
+
+
 @dataclass(frozen=True)
 class ConversionRounding(FloatRule):
     """CAST's rule. An integer rounds to nearest, and a float to nearest or towards zero."""
@@ -56,7 +61,7 @@ class ConversionRounding(FloatRule):
         """Block-scaled operands and results have rules of their own."""
         if call.types.output.is_block_scaled:
             return to_blocks(call.types.output, call.input).bounds(results)
-        if call.operand_types[0].dtype.is_block_scaled:
+        if call.operand_types[0].dtype.is_block_scaled and _has_codes(call.input):
             return [from_blocks(call.types.output, results[0], scales_of(call.input))]
         return super().bounds(call, results)
 
@@ -119,7 +124,7 @@ def cast(
     input: Tensor, *, input_unsigned: Annotated[bool, ADDED_IN_DRAFT] = False, types: Mode
 ) -> Tensor:
     source, dtype = types.inputs[0], types.output
-    if source and source.is_block_scaled:
+    if source and source.is_block_scaled and _has_codes(input):
         return decode(source, input)
     if dtype.is_block_scaled:
         return encode(dtype, input)
