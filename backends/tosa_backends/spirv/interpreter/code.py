@@ -68,6 +68,8 @@ class Call(NamedTuple):
 
     Slow calls count for more, so that every endless loop is stopped after a similar time.
     """
+    is_lane_local: bool = False
+    """Whether it works on any set of lanes, and not only on whole workgroups in their places."""
 
 
 class Branch(NamedTuple):
@@ -206,6 +208,7 @@ class Emitter:
         inputs: Registers = (),
         dtype: Any = None,
         if_unused: Callable[..., Any] | None = None,
+        is_lane_local: bool = False,
     ) -> int:
         """Emit `function(run, *inputs)` and return its register.
 
@@ -216,9 +219,17 @@ class Emitter:
         """
         out = self.register(dtype)
         cost = _ATOMIC_COST if if_unused else _EFFECT_COST
-        self.body.append(
-            Call(out, inputs, function, self.instruction, None, if_unused or function, cost)
+        call = Call(
+            out,
+            inputs,
+            function,
+            self.instruction,
+            None,
+            if_unused or function,
+            cost,
+            is_lane_local,
         )
+        self.body.append(call)
         return out
 
     def apply(self, rule: Rule, inputs: Registers, dtype: Any) -> int:
@@ -239,7 +250,9 @@ class Emitter:
         quick = None if hazards else rule.compute
         fatal = checked if hazards and hazards[0].fatal else None
         out = self.register(dtype)
-        self.body.append(Call(out, inputs, checked, self.instruction, quick, fatal))
+        self.body.append(
+            Call(out, inputs, checked, self.instruction, quick, fatal, is_lane_local=True)
+        )
         return out
 
     def apply_many(self, rule: Rule, inputs: Registers, dtypes: Sequence[Any]) -> list[int]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tosa_backends.spirv.interpreter.compaction import Step
 from tosa_backends.spirv.interpreter.exact_races import ExactRaceDetector
 from tosa_backends.spirv.interpreter.imprecision import Imprecision
 from tosa_backends.spirv.interpreter.lowering import lower
@@ -26,7 +27,7 @@ from tosa_backends.spirv.interpreter.memory import (
 )
 from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, FastRaceDetector
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run, Triple
-from tosa_backends.spirv.interpreter.steps import Step, compile_steps
+from tosa_backends.spirv.interpreter.steps import compile_steps
 from tosa_backends.spirv.module import Instruction, Module
 from tosa_harness import Unsupported
 
@@ -42,6 +43,7 @@ MAX_INVOCATIONS = 1 << 30
 MAX_WORKGROUP_BYTES = 256 << 20
 """The most memory that one workgroup's variables may take, buffers aside."""
 _RUN_LANES = 16384  # enough to hide the cost of a numpy call, while values stay in the CPU's cache
+_RUN_LANES_WITH_LOOPS = 32768  # loops leave few lanes active, and make many calls for those
 _RUN_BYTES = 16 << 20
 """The most memory for a run's variables, buffers aside, unless one workgroup needs more."""
 _RUN_REGISTER_ELEMENTS = 4 * _RUN_BYTES
@@ -104,7 +106,8 @@ def compile_kernel(
     registers = lowering.code.initial
     # A run gets as many workgroups as the limits on lanes and on memory both allow, and at least
     # one. Each `+ 1` avoids a division by zero.
-    lanes = min(_RUN_LANES, _RUN_REGISTER_ELEMENTS // (len(registers) + 1))
+    lanes = _RUN_LANES_WITH_LOOPS if lowering.has_loops else _RUN_LANES
+    lanes = min(lanes, _RUN_REGISTER_ELEMENTS // (len(registers) + 1))
     return Kernel(
         step,
         registers,
@@ -180,6 +183,7 @@ def _run_workgroups(
     groups = -(-kernel.groups_per_run // 8) if exactly_checked else kernel.groups_per_run
     for first in range(0, total, groups):
         run = RunWithMemory(launch, first, min(groups, total - first))
+        run.can_compact = not exactly_checked  # that detector goes by the lanes' places
         for variable in kernel.variables:
             memory = buffers.get(variable) or _allocate(kernel, variable, run, exactly_checked)
             run.memories.append(memory)

@@ -13,7 +13,7 @@ import numpy as np
 
 from tosa_backends.spirv.interpreter.rules import Hazard, Rule
 from tosa_backends.spirv.interpreter.scalar import as_signed, negative
-from tosa_backends.spirv.interpreter.values import Data, select, signed
+from tosa_backends.spirv.interpreter.values import Data, any_lane, select, signed
 
 
 def _rounded_once(function: Callable[..., Data], *hazards: Hazard) -> Rule:
@@ -29,6 +29,12 @@ def _float_min(x: Data, y: Data) -> Data:
 
 def _float_max(x: Data, y: Data) -> Data:
     return select(x < y, y, x)
+
+
+def _float_sign(x: Data) -> Data:
+    """Do what `np.sign` does, without its branch for each lane."""
+    sign = ((x > 0).view(np.int8) - (x < 0).view(np.int8)).astype(x.dtype)
+    return select(is_nan, x, sign) if any_lane(is_nan := x != x) else sign
 
 
 def _clamp(
@@ -112,7 +118,7 @@ _RULES = {
     "Degrees": Rule(lambda x: x * (180 / math.pi)),
     "FAbs": Rule(abs),
     "SAbs": Rule(as_signed(abs)),
-    "FSign": Rule(np.sign),
+    "FSign": Rule(_float_sign),
     "SSign": Rule(as_signed(np.sign)),
     "FMin": Rule(_float_min, (_ONE_NAN,)),
     "FMax": Rule(_float_max, (_ONE_NAN,)),

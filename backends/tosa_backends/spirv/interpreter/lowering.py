@@ -124,6 +124,7 @@ class Lowering:
             else partial(lower_operation, self.code)
         )
         self.barrier_scopes: set[int] = set()
+        self.has_loops = False
         self.trees = trees
         self.frames: list[_Frame] = []
         self.depth = 0
@@ -266,6 +267,7 @@ class Lowering:
         Region(Repeat(Region(body), continuing))
         """
         code, frame = self.code, self.frames[-1]
+        self.has_loops = True
         region = frame.breaks[loop] = Region()
         frame.continues[loop] = Region()
         self.pointers.current_values = {}

@@ -9,8 +9,10 @@ invocation, or a scalar if they all agree.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +35,10 @@ from tosa_backends.spirv.module import BUFFERS, Instruction
 
 _ALL_UNDEFINED = 0xFF
 """The shadow of a byte in which no bit is defined."""
+_RECENT_ADDRESSES = 2
+"""How many results `address_of` keeps for each variable."""
+_SLICED_FROM = 2048
+"""From this many lanes, a load tests whether its addresses make a slice."""
 
 
 class PossibleRace(Exception):
@@ -138,7 +144,7 @@ class Memory:
             view = self._views[site] = self._bytes_from(self.allocation.data, site).view(site.dtype)
         return view
 
-    def shadow(self, site: AccessSite) -> Data | None:
+    def shadow(self, site: AccessSite) -> Data:
         """Return the shadow of `view`, or None if every bit is defined."""
         undefined = self.allocation.undefined
         if undefined is None:
@@ -185,10 +191,11 @@ class Memory:
         start, width = (self.start + site.offset * size) // detector.cell, size // detector.cell
         access = Access(kind, run.lanes, address, start, width, site.coherent)
         if width == 1 and span is not None:
-            is_slice = isinstance(span, slice)
-            access.cells = (
-                slice(span.start + start, span.stop + start) if is_slice else span + start
-            )
+            if isinstance(span, slice):  # the detector may keep the access, so let the array go
+                access.cells = slice(span.start + start, span.stop + start, span.step)
+                access.address = None
+            else:
+                access.cells = span + start if start else span
         if race := detector.record(run, access):
             # Fences or atomics, which the fast detector cannot follow, may have ordered the two.
             if isinstance(detector, FastRaceDetector) and detector.is_uncertain:
@@ -228,21 +235,47 @@ def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -
     view = memory.view(site)
     if address.__class__ is Tainted:
         address = run.require_defined(address, "an address")
-    largest = address[address.argmax()] if address.ndim else address
-    if largest < len(view):
-        # Every address is in bounds, so nothing wraps. The mode is only numpy's quickest gather.
-        data = view.take(address, mode="wrap") if address.ndim else view[address]
+    span = _progression(run, address) if address.size >= _SLICED_FROM else None
+    if span and span.stop <= len(view):
+        data = view[span].copy()
+    elif not address.ndim:
+        if address >= len(view):
+            memory.check_bounds(run, site, kind, address)
+        data = view[address]
     else:
-        memory.check_bounds(run, site, kind, address)
-        # Only inactive lanes are out of bounds, and what they read does not matter.
-        data = view.take(address, mode="clip")
+        if address[address.argmax()] >= len(view):
+            memory.check_bounds(run, site, kind, address)
+            # Only inactive lanes are out of bounds, and what they read does not matter.
+            data, span = view.take(address, mode="clip"), None
+        else:  # nothing wraps: the mode is only numpy's quickest gather
+            data = view.take(address, mode="wrap")
     if kind in memory.racy_kinds:
-        memory.record(run, site, kind, address)
-    if (shadow := memory.shadow(site)) is not None:
-        bits = shadow.take(address, mode="clip")
+        memory.record(run, site, kind, address, span if run.lanes.mask is None else None)
+    if memory.allocation.undefined is not None:
+        shadow = memory.shadow(site)
+        bits = shadow[span] if span else shadow.take(address, mode="clip")
         if any_lane(bits):
-            return memory.taint_loaded(run, site, address, data, bits)
+            return memory.taint_loaded(run, site, address, data, bits.copy())
     return data
+
+
+def _progression(run: Run, addresses: Data) -> slice | None:
+    """Return addresses as a slice if they rise evenly, since a slice is far quicker to access.
+
+    The last answer is kept, as a vector's components, or a load and a store, share their addresses.
+    """
+    last, span = run.cache.get(_progression, (None, None))
+    if addresses is not last:
+        first, final, count = addresses.item(0), addresses.item(-1), len(addresses)
+        step = addresses.item(1) - first if count > 1 else 1
+        # Unsigned differences may wrap, but not if they add up to the whole distance.
+        is_even = step > 0 and final - first == step * (count - 1)
+        if is_even and not any_lane(addresses[1:] - addresses[:-1] != step):
+            span = slice(first, final + 1, step)
+        else:
+            span = None
+        run.cache[_progression] = addresses, span
+    return span
 
 
 def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> None:
@@ -252,14 +285,13 @@ def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> Non
     address = run.require_defined(address, "an address")
     if value.__class__ is Tainted and memory.variable.is_buffer:
         value = run.require_defined(value, memory.variable.name)
-    span = lanes.active_array(address)
-    first, last = int(span[0]), int(span[-1])
-    # Consecutive addresses, the usual case, are stored through a slice.
-    if last - first == lanes.count - 1 and not any_lane(span[1:] <= span[:-1]):
-        span = slice(first, last + 1)
+    active = lanes.active_array(address)
+    span: Any = _progression(run, active)
+    if span:
+        last = span.stop - 1
     else:
-        span = span.astype(np.intp, copy=False)
-        last = span.max()
+        span = active.astype(np.intp, copy=False)
+        last = span[span.argmax()]
     if last >= len(view):
         memory.check_bounds(run, site, WRITE, address)
     if memory.racy_kinds:
@@ -285,38 +317,45 @@ class IndexTerm(NamedTuple):
 
 
 def address_of(
-    variable: Variable, size: int, terms: list[IndexTerm], run: Run, *indices: Any
+    variable: Variable, size: int, terms: tuple[IndexTerm, ...], run: Run, *indices: Any
 ) -> Data:
     """Return each lane's address, in elements of `size` bytes, after checking each index's bounds.
 
     A `size` of 0 means a variable held in registers, whose addresses count scalars.
     """
-    address: Any = (
-        np.int64(0) if variable.is_buffer or not size else _instance_base(variable, size, run)
-    )
-    for (stride, length), index in zip(terms, indices, strict=True):
-        index = run.require_defined(index, "an address")
-        if length is not None and (lane := run.lanes.first(index >= length)) is not None:
-            raise Fault(
-                lane,
-                f"out of bounds: index {format_scalar(lane_of(index, lane))} "
-                f"among {length} elements of {variable.name}",
-            )
+    # Loops and updates in place come back to one index, so a recent answer is kept if it holds for
+    # every lane, active or not.
+    recent = run.cache.setdefault((variable, size, terms), deque(maxlen=_RECENT_ADDRESSES))
+    for earlier, address in recent:
+        if all(map(is_, earlier, indices)):
+            return address
+    address, holds_for_all = None, True
+    if size and not variable.is_buffer:
+        address = run.per_lane(_instance_base, variable.storage, variable.size // size)
+    for (stride, length), given in zip(terms, indices, strict=True):
+        index = run.require_defined(given, "an address")
+        holds_for_all &= index is given
+        if length is not None and (index[index.argmax()] if index.ndim else index) >= length:
+            holds_for_all = False
+            if (lane := run.lanes.first(index >= length)) is not None:
+                raise Fault(
+                    lane,
+                    f"out of bounds: index {format_scalar(lane_of(index, lane))} "
+                    f"among {length} elements of {variable.name}",
+                )
         index = index.astype(np.int64)
-        address = address + (index if stride == 1 else index * stride)
+        index = index if stride == 1 else index * stride
+        address = index if address is None else address + index
+    if holds_for_all:
+        recent.append((indices, address))
     return address
 
 
-def _instance_base(variable: Variable, size: int, run: Run) -> Data:
+def _instance_base(run: Run, storage: str, elements: int) -> Data:
     """Return the address at which each lane's own instance of a variable starts."""
     # There is one instance for each workgroup in workgroup memory, and otherwise one for each lane.
-    elements = variable.size // size
-    key = ("base", variable.storage == "Workgroup", elements)
-    if key not in run.cache:
-        if variable.storage != "Workgroup":
-            run.cache[key] = np.arange(run.size) * elements
-        elif run.groups > 1:
-            run.cache[key] = (np.arange(run.groups) * elements).repeat(run.group_size)
-        else:
-            run.cache[key] = np.int64(0)
-    return run.cache[key]
+    if storage != "Workgroup":
+        return np.arange(run.size) * elements
+    if run.groups == 1:
+        return np.int64(0)
+    return (np.arange(run.groups) * elements).repeat(run.group_size)

@@ -209,7 +209,10 @@ class Pointers:
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             sites = self._sites(reference, READ)
-            return [code.effect(partial(memory.load, site), [at], site.dtype) for site, at in sites]
+            return [
+                code.effect(partial(memory.load, site), [at], site.dtype, is_lane_local=True)
+                for site, at in sites
+            ]
         if indices:
             return self._look_up(root, reference)
         registers = root.registers[place.offset : place.offset + scalar_count(place.type)]
@@ -232,8 +235,8 @@ class Pointers:
         dtypes = code.dtypes_of(place.type)
         # This variable is not in memory, so it has no number. It only gives messages a name.
         variable = Variable(_describe(root.value), "Function", -1)
-        locate = partial(memory.address_of, variable, 0, [term for _, term in indices])
-        address = code.effect(locate, [register for register, _ in indices])
+        locate = partial(memory.address_of, variable, 0, tuple(term for _, term in indices))
+        address = code.effect(locate, [register for register, _ in indices], is_lane_local=True)
         if "BuiltIn" in root.value.decorations:
             choose = Rule(lambda at, *parts: np.choose(at, parts, mode="clip"))
             return [code.apply(choose, [address, *contents], _INDEX)]
@@ -252,7 +255,7 @@ class Pointers:
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             for (site, address), source in zip(self._sites(reference, WRITE), sources, strict=True):
-                code.effect(partial(memory.store, site), [address, source])
+                code.effect(partial(memory.store, site), [address, source], is_lane_local=True)
         elif indices:
             self.in_memory.add(root.value)
         else:
@@ -296,8 +299,8 @@ class Pointers:
         # With no index, or one into a runtime array of such elements, there is nothing to compute.
         if variable.is_buffer and terms in ([], [IndexTerm(1, None)]):
             return indices[0][0] if terms else self.code.constant(np.dtype(np.int64), 0)
-        locate = partial(memory.address_of, variable, size, terms)
-        return self.code.effect(locate, [register for register, _ in indices])
+        locate = partial(memory.address_of, variable, size, tuple(terms))
+        return self.code.effect(locate, [register for register, _ in indices], is_lane_local=True)
 
     def array_length(self, member: int, reference: Reference) -> Registers:
         """Lower OpArrayLength, for the runtime array that is this member of a buffer's struct."""

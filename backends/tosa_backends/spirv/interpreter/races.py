@@ -46,6 +46,8 @@ MISSING_FENCE_HINT = (
 )
 _MAX_DEFERRED = 1 << 21
 """The `AccessTable.backlog` at which deferred accesses are marked anyway, to bound their memory."""
+_MAX_SLICES = 32
+"""The most `AccessTable.slices`, as each access is compared with them all."""
 _MIN_DEFERRED_SIZE, _MIN_RECENT_SIZE = 1024, 64
 """The least that an array counts for in `backlog` and `recent_count`, as even a short one has a
 cost.
@@ -54,14 +56,15 @@ cost.
 
 def agents(run: Run, scope: int) -> Data:
     """Return each lane's agent of a scope, identified by the number of its first invocation."""
-    if scope == INVOCATION:
-        return run.invocations
+    return run.invocations if scope == INVOCATION else run.per_lane(_agents, scope)
+
+
+def _agents(run: Run, scope: int) -> Data:
     if scope == DEVICE:
         return np.ones(run.size, np.int32)
-    if ("agents", scope) not in run.cache:
-        size = run.launch.subgroup_size if scope == SUBGROUP else run.group_size
-        run.cache["agents", scope] = run.invocations - (local_index(run) % size).view(np.int32)
-    return run.cache["agents", scope]
+    size = run.launch.subgroup_size if scope == SUBGROUP else run.group_size
+    place = local_index(run) % size if size < run.group_size else local_index(run)
+    return run.invocations - place.view(np.int32)
 
 
 @dataclass(slots=True)
@@ -71,7 +74,10 @@ class Access:
     kind: str
     lanes: Lanes
     address: Data
-    """The address in every lane, active or not, in units of `width` cells from the cell `start`."""
+    """The address in every lane, active or not, in units of `width` cells from the cell `start`.
+
+    It may be None if `cells` is a slice.
+    """
     start: int
     width: int
     coherent: bool
@@ -139,6 +145,10 @@ class _Marks:
         """Mark cells. With `replacing`, as for writes, any earlier mark is simply overwritten."""
         if replacing:
             self.agents[cells] = agent
+        elif isinstance(cells, slice):  # no two lanes have the same cell
+            before = self.agents[cells]
+            shared = (before != 0) & (before != agent)
+            before[:] = np.where(shared, -agent, agent) if any_lane(shared) else agent
         else:
             # A cell is shared if another agent marked it earlier, or does so in this very call. Of
             # several stores to one cell numpy keeps one, so reading back shows those.
@@ -155,13 +165,21 @@ class _Marks:
 
     def remove(self, chosen: Data, first: int) -> None:
         """Clear the marks of agents for which `chosen[agent - first]` is true."""
-        parts = [np.arange(c.start, c.stop) if isinstance(c, slice) else c for c in self.recent]
+        parts = [
+            np.arange(c.start, c.stop, c.step) if isinstance(c, slice) else c for c in self.recent
+        ]
         cells = np.concatenate([np.arange(0), *parts])
         agent = abs(self.agents[cells])
         is_chosen = chosen.take(agent - first, mode="clip")
         self.agents[cells[is_chosen]] = 0
         self.recent = [cells[~is_chosen & (agent > first)]]
         self.recent_count = self.recent[0].size
+
+
+def _may_overlap(a: slice, b: slice) -> bool:
+    """Say no for slices that lie apart, or that interleave, as a vector's components do."""
+    interleave = a.step == b.step and (a.start - b.start) % a.step
+    return a.start < b.stop and b.start < a.stop and not interleave
 
 
 class AccessTable:
@@ -176,10 +194,18 @@ class AccessTable:
         """Accesses that are not marked until one that could conflict comes, as often none does."""
         self.backlog = 0
         """About how many addresses `deferred` holds, which bounds its memory."""
+        self.slices: list[tuple[Access, Data]] = []
+        """The latest accesses to slices of cells, which are neither marked nor deferred yet."""
+        self.reach = 0
+        """No access that is marked or deferred touches a cell from this one on."""
 
     def record(self, run: Run, access: Access) -> Race | None:
         """Add an access, and return any race with an earlier one, or between its own lanes."""
         kind, agent_of_lane = access.kind, agents(run, self.scope)
+        if isinstance(access.cells, slice) and self._is_plainly_safe(access, agent_of_lane):
+            return None
+        if self.slices:
+            self._defer_slices()
         if self.deferred:
             self._mark_deferred(*self.deferred.keys() & CONFLICTS[kind])
         for other in self.marks:
@@ -189,15 +215,52 @@ class AccessTable:
                 return race
         # Reads and atomics here never race with their own kind, so marking them can wait.
         if kind != WRITE:
-            self.deferred.setdefault(kind, []).append((access, agent_of_lane))
-            self.backlog += max(run.size, _MIN_DEFERRED_SIZE)
-            if self.backlog > _MAX_DEFERRED:
-                self._mark_deferred(*self.deferred)
+            self._defer(access, agent_of_lane)
             return None
+        self._extend_reach(access)
         self._mark(access, agent_of_lane)
         # Of several lanes that write one cell, only the last has left its mark.
         distinct = isinstance(access.cells, slice)
         return None if distinct else self._find_conflict(WRITE, access, agent_of_lane)
+
+    def _is_plainly_safe(self, access: Access, agent_of_lane: Data) -> bool:
+        """Note an access to a slice of cells, if the slices alone show that it has no race.
+
+        Most kernels move through a buffer in order, and then no cell need ever be marked.
+        """
+        cells, is_new = access.cells, True
+        if cells.start < self.reach or len(self.slices) >= _MAX_SLICES:
+            return False
+        entries, self.slices = self.slices, []
+        for entry in entries:
+            if entry[0].cells.stop <= cells.start:  # the kernel has moved past it
+                self._defer(*entry)
+            else:
+                self.slices.append(entry)
+        for earlier, _ in self.slices:
+            if earlier.lanes is access.lanes and earlier.cells == cells:  # each lane's own cell
+                is_new &= earlier.kind != access.kind
+            elif earlier.kind in CONFLICTS[access.kind] and _may_overlap(earlier.cells, cells):
+                return False
+        if is_new:
+            self.slices.append((access, agent_of_lane))
+        return True
+
+    def _defer_slices(self) -> None:
+        for entry in self.slices:
+            self._defer(*entry)
+        self.slices = []
+
+    def _defer(self, access: Access, agent_of_lane: Data) -> None:
+        self._extend_reach(access)
+        self.deferred.setdefault(access.kind, []).append((access, agent_of_lane))
+        self.backlog += max(agent_of_lane.size, _MIN_DEFERRED_SIZE)
+        if self.backlog > _MAX_DEFERRED:
+            self._mark_deferred(*self.deferred)
+
+    def _extend_reach(self, access: Access) -> None:
+        end = access.cells.stop if isinstance(access.cells, slice) else self.size
+        self.reach = max(self.reach, end)
 
     def _mark(self, access: Access, agent_of_lane: Data) -> None:
         if access.kind not in self.marks:
@@ -229,7 +292,9 @@ class AccessTable:
         if run.lanes.mask is None:
             # Marks from earlier runs may go too, since the table of the widest scope keeps them.
             self.marks, self.deferred, self.backlog = {}, {}, 0
+            self.slices, self.reach = [], 0
             return
+        self._defer_slices()
         self._mark_deferred(*self.deferred)
         first = int(run.invocations[0]) - 1
         # The extra entry at each end stays false, for the agents of earlier and later runs.

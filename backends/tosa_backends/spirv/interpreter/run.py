@@ -9,15 +9,16 @@ for every lane.
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from tosa_backends.spirv.errors import UndefinedBehavior
-from tosa_backends.spirv.interpreter.values import Data, Origin, Tainted, any_lane, lane_of
+from tosa_backends.spirv.interpreter.values import Data, Origin, Tainted, any_lane
 from tosa_backends.spirv.module import Instruction
 
 Triple = tuple[int, int, int]
@@ -84,7 +85,7 @@ class Lanes:
 
         A scalar, which all lanes share, stays one.
         """
-        return data if self.mask is None or not data.ndim else data.take(self.index)
+        return data if self.mask is None or not data.ndim else data.take(self.index, mode="wrap")
 
     def active_array(self, data: Data) -> Data:
         """Return a value's elements in the active lanes, as an array even if it is uniform."""
@@ -100,12 +101,24 @@ class Lanes:
 
     def first(self, condition: Data) -> int | None:
         """Return the first active lane in which a condition holds."""
-        if not any_lane(condition):
-            return None
+        if not condition.ndim:
+            return int(self.index[0]) if condition else None
         if self.mask is not None:
             condition = condition & self.mask
-        lane = int(condition.argmax())
-        return lane if lane_of(condition, lane) else None
+        lane = condition.argmax()
+        return int(lane) if condition[lane] else None
+
+
+def union(a: Lanes | None, b: Lanes, whole: Lanes | None = None) -> Lanes:
+    """Join two disjoint sets of lanes.
+
+    If together they make up `whole`, return that very object.
+    """
+    if a is None:
+        return b
+    if whole and a.count + b.count == whole.count:
+        return whole
+    return Lanes(np.logical_or(a.mask, b.mask), a.count + b.count)  # type: ignore[arg-type]
 
 
 class Run:
@@ -121,16 +134,40 @@ class Run:
         self.steps = 0
         """The work done in loops so far, which the step limit bounds."""
         self.cache: dict[Any, Any] = {}
-        """Arrays that depend only on the run's shape, kept by whichever module computes them."""
+        """What is worth computing only once for these lanes, kept by whichever module does so."""
+        self.can_compact = True
+        self._source: tuple[Run, Lanes] | None = None
+        """For compacted lanes: the run that they were taken from, and which of its lanes they are.
+        """
 
-    @cached_property
+    def compacted(self) -> Self:
+        """Return a run of only the active lanes, with the same memory. See `compaction`."""
+        part = copy(self)
+        part.size, part._source = self.lanes.count, (self, self.lanes)
+        part.lanes, part.cache = Lanes(None, part.size), {}
+        return part
+
+    def per_lane(self, compute: Callable[..., Data], *arguments: Any) -> Data:
+        """Return `compute(run, *arguments)`, a value that follows from each lane's place alone.
+
+        It is computed once, and on the whole workgroups if these lanes are compacted.
+        """
+        if (found := self.cache.get(key := (compute, *arguments))) is None:
+            if self._source:
+                whole, lanes = self._source
+                found = lanes.active(whole.per_lane(compute, *arguments))
+            else:
+                found = compute(self, *arguments)
+            self.cache[key] = found
+        return found
+
+    @property
     def invocations(self) -> Data:
         """Each lane's number within the whole dispatch.
 
         It counts from 1, so that 0 can mean nobody.
         """
-        start = self.first_group * self.group_size + 1
-        return np.arange(start, start + self.size, dtype=np.int32)
+        return self.per_lane(_invocations)
 
     def taint(self, data: Data, bits: Data, origins: tuple[Origin, ...]) -> Data | Tainted:
         """Return the data marked with undefined bits, or bare if no active lane has any."""
@@ -150,6 +187,15 @@ class Run:
         if lane is not None:
             raise Fault(lane, f"an undefined value reaches {sink}: {value.explain(lane)}")
         return value.data
+
+
+def _invocations(run: Run) -> Data:
+    return _counting(run.size) + (run.first_group * run.group_size + 1)
+
+
+@lru_cache(maxsize=16)
+def _counting(size: int) -> Data:
+    return np.arange(size, dtype=np.int32)
 
 
 @lru_cache(maxsize=128)
@@ -182,6 +228,12 @@ def _workgroup_id(run: Run, axis: int) -> Data:
 
 def _global_id(run: Run, axis: int) -> Data:
     size = run.launch.local_size
+    if (
+        axis == 0
+        and size[0] == run.group_size
+        and run.first_group + run.groups <= run.launch.groups[0]
+    ):
+        return _counting(run.size).view(np.uint32) + run.first_group * size[0]
     return _workgroup_id(run, axis) * size[axis] + local_id(size, run.groups, axis)
 
 

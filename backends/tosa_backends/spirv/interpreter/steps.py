@@ -7,7 +7,7 @@ operation still computes every lane, active or not. That would clobber a registe
 lane needs later, so in that case, and only then, the new value is merged with the old one under the
 mask. A liveness analysis finds those cases, and drops unused operations too. As a result, a value
 on which the active lanes agree stays one scalar inside divergent control flow, and most operations
-never see the mask.
+never see the mask. Where few lanes are active, `compaction` spares the work on the others.
 """
 
 from collections.abc import Callable
@@ -27,11 +27,14 @@ from tosa_backends.spirv.interpreter.code import (
     Region,
     Repeat,
 )
-from tosa_backends.spirv.interpreter.run import Fault, Lanes, Run
+from tosa_backends.spirv.interpreter.compaction import Compactable, Step
+from tosa_backends.spirv.interpreter.run import Fault, Lanes, Run, union
 from tosa_backends.spirv.interpreter.values import Tainted, merge
 
-Step = Callable[[list[Any], Run], bool | None]
-"""Takes the registers and the run. Returns true if no lane goes on to the next step."""
+_Arm = tuple[Step, Step]
+"""The step of a branch's arm when all the lanes take it, and the one when only some do."""
+_LEAST_COMPACTED_LOOP = 1024
+"""A loop's lanes are compacted when half have left, unless its arrays are shorter than this."""
 _LIVE_PER_CHARGE = 64
 """Copying this many live registers counts as one operation towards the emitter's limit on size."""
 
@@ -110,7 +113,12 @@ class _Compiler:
             outside, self.cost = self.cost, 1
             steps = self.body(node.body, live)
             cost, self.cost = self.cost, outside
-            return _repeat(steps, cost, node)
+
+            def again(registers: list[Any], run: Run) -> bool | None:
+                return loop(registers, run)
+
+            loop = _repeat(steps, cost, node, self.compactable([node], again, (), live))
+            return loop
         entry, after = self.code.register(), set(live)
         if isinstance(node, Region):
             waiting = self.code.register()
@@ -119,10 +127,29 @@ class _Compiler:
         # While `otherwise` runs, the lanes that took `then` wait to read what is live after the
         # branch, unless they have left. While `then` runs, the others wait to run `otherwise`.
         leaves = node.then and isinstance(node.then[-1], Exit)
-        otherwise = self.enclosed_body(node.otherwise, live, entry, set() if leaves else after)
-        then = self.enclosed_body(node.then, after, entry, live)
+        otherwise = self.arm(node.otherwise, live, entry, set() if leaves else after)
+        then = self.arm(node.then, after, entry, live)
         live.update(after, (node.condition,))
         return _branch(node, then, otherwise, entry)
+
+    def arm(self, nodes: list[Node], live: set[int], entry: int, awaited: set[int]) -> _Arm:
+        """Compile one arm of a branch, as `enclosed_body` does."""
+        live_after = tuple(live)
+        step = _sequence(self.enclosed_body(nodes, live, entry, awaited))
+        if not nodes or (len(nodes) == 1 and isinstance(nodes[0], Exit | Move)):
+            return step, step
+        compactable = self.compactable(nodes, step, live_after, live, entry)
+
+        def when_divergent(registers: list[Any], run: Run) -> bool | None:
+            return (compactable.run if compactable.is_worth_it(run) else step)(registers, run)
+
+        return step, when_divergent
+
+    def compactable(
+        self, nodes: list[Node], step: Step, after: tuple[int, ...], before: set[int], *entries: int
+    ) -> Compactable:
+        entries += tuple(entry for entry, _ in self.enclosing)
+        return Compactable(nodes, step, tuple(before), after, entries, self.regions)
 
     def enclosed_body(
         self, nodes: list[Node], live: set[int], entry: int, awaited: set[int]
@@ -236,20 +263,9 @@ def _sequence(steps: list[Step]) -> Step:
     return steps[0] if len(steps) == 1 else sequence
 
 
-def _union(a: Lanes | None, b: Lanes, whole: Lanes | None = None) -> Lanes:
-    """Join two disjoint sets of lanes.
-
-    If together they make up `whole`, return that very object.
-    """
-    if a is None:
-        return b
-    if whole and a.count + b.count == whole.count:
-        return whole
-    return Lanes(np.logical_or(a.mask, b.mask), a.count + b.count)  # type: ignore[arg-type]
-
-
-def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry: int) -> Step:
-    then, otherwise, register = _sequence(then_steps), _sequence(else_steps), node.condition
+def _branch(node: Branch, then_arm: _Arm, else_arm: _Arm, entry: int) -> Step:
+    (then, divergent_then), (otherwise, divergent_otherwise) = then_arm, else_arm
+    register = node.condition
 
     def branch(registers: list[Any], run: Run) -> bool | None:
         condition = registers[register]
@@ -269,10 +285,10 @@ def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry:
         # The lanes diverge, so both arms run, each on its own lanes. `continuing` gathers those
         # that reach the end of their arm. A step returns true if all its lanes have left.
         run.lanes = Lanes(taken, count)
-        continuing = None if then(registers, run) else run.lanes
+        continuing = None if divergent_then(registers, run) else run.lanes
         run.lanes = Lanes(~taken if lanes.mask is None else lanes.mask ^ taken, lanes.count - count)
-        if not otherwise(registers, run):
-            continuing = _union(continuing, run.lanes, lanes)
+        if not divergent_otherwise(registers, run):
+            continuing = union(continuing, run.lanes, lanes)
         if continuing is None:
             return True
         run.lanes = continuing
@@ -283,7 +299,7 @@ def _branch(node: Branch, then_steps: list[Step], else_steps: list[Step], entry:
 
 def _exit(waiting: int) -> Step:
     def leave(registers: list[Any], run: Run) -> bool:
-        registers[waiting] = _union(registers[waiting], run.lanes)
+        registers[waiting] = union(registers[waiting], run.lanes)
         return True
 
     return leave
@@ -296,7 +312,7 @@ def _region(steps: list[Step], entry: int, waiting: int) -> Step:
         registers[entry] = lanes = run.lanes
         registers[waiting] = None
         ended = body(registers, run)
-        continuing = registers[waiting] if ended else _union(registers[waiting], run.lanes, lanes)
+        continuing = registers[waiting] if ended else union(registers[waiting], run.lanes, lanes)
         if continuing is None:
             return True
         run.lanes = lanes if continuing.count == lanes.count else continuing
@@ -305,10 +321,13 @@ def _region(steps: list[Step], entry: int, waiting: int) -> Step:
     return region
 
 
-def _repeat(steps: list[Step], cost: int, node: Repeat) -> Step:
-    def repeat(registers: list[Any], run: Run) -> bool:
+def _repeat(steps: list[Step], cost: int, node: Repeat, rest: Compactable) -> Step:
+    def repeat(registers: list[Any], run: Run) -> bool | None:
         limit = run.launch.step_limit
+        few = run.size // 2 if run.size >= _LEAST_COMPACTED_LOOP else 0
         while run.steps <= limit:
+            if run.lanes.count <= few and rest.is_possible(run):
+                return rest.run(registers, run)
             run.steps += cost
             for step in steps:
                 if step(registers, run):
