@@ -10,6 +10,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import gcd, prod
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ from tosa_backends.spirv.interpreter.memory import (
     RunWithMemory,
     Variable,
 )
-from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, WRITES, FastRaceDetector
+from tosa_backends.spirv.interpreter.races import LOCAL_ATOMIC, WORKGROUP, FastRaceDetector
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run, Triple
 from tosa_backends.spirv.interpreter.steps import compile_steps
 from tosa_backends.spirv.module import Instruction, Module
@@ -152,8 +153,10 @@ def dispatch(
     bound_ranges = _bind(kernel, bindings, push_constants)
     # If the fast race detector cannot decide, the dispatch starts again from the same memory, with
     # the exact detector on that variable. That can only happen in a kernel with fences.
-    written = [allocation for allocation, ranges in bound_ranges.items() if _first_written(ranges)]
-    before = deepcopy(written) if kernel.has_fences else []
+    written, before = [], []
+    if kernel.has_fences:
+        written = [one for one, ranges in bound_ranges.items() if _first_written(ranges)]
+        before = deepcopy(written)
     # The fast detector cannot judge an atomic that is atomic only within its own workgroup.
     exactly_checked = {
         variable for variable in kernel.variables if LOCAL_ATOMIC in variable.accesses
@@ -248,7 +251,7 @@ def _bind(
 
 
 def _first_written(variables: Iterable[Variable]) -> Variable | None:
-    return next((each for each in variables if each.accesses.keys() & WRITES), None)
+    return next(filter(attrgetter("is_written"), variables), None)
 
 
 def _allocate(

@@ -12,13 +12,21 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tosa_backends.spirv.interpreter.exact_races import ExactRaceDetector
-from tosa_backends.spirv.interpreter.races import CONFLICTS, READ, WRITE, Access, FastRaceDetector
+from tosa_backends.spirv.interpreter.races import (
+    CONFLICTS,
+    READ,
+    WRITE,
+    WRITES,
+    Access,
+    FastRaceDetector,
+)
 from tosa_backends.spirv.interpreter.run import Fault, Launch, Run
 from tosa_backends.spirv.interpreter.values import (
     UNSIGNED,
@@ -35,6 +43,7 @@ from tosa_backends.spirv.module import BUFFERS, Instruction
 
 _ALL_UNDEFINED = 0xFF
 """The shadow of a byte in which no bit is defined."""
+_NO_INDEX = np.int64(0)
 _RECENT_ADDRESSES = 2
 """How many results `address_of` keeps for each variable."""
 _SLICED_FROM = 2048
@@ -99,6 +108,11 @@ class Variable:
     def is_buffer(self) -> bool:
         return self.storage in BUFFERS
 
+    @cached_property
+    def is_written(self) -> bool:
+        """Whether any instruction writes it. Ask only once the whole module is lowered."""
+        return not self.accesses.keys().isdisjoint(WRITES)
+
 
 class AccessSite(NamedTuple):
     """One scalar load or store in the code, of the variable with the number `variable`.
@@ -111,6 +125,11 @@ class AccessSite(NamedTuple):
     dtype: np.dtype[Any]
     offset: int
     coherent: bool
+
+
+@cache
+def _racy_kinds(present: frozenset[str]) -> frozenset[str]:
+    return frozenset(kind for kind, others in CONFLICTS.items() if not present.isdisjoint(others))
 
 
 class Memory:
@@ -132,11 +151,11 @@ class Memory:
         self.detector = detector
         self.all_accesses = all_accesses or {}
         """The instructions that access any variable of the allocation, by kind of access."""
-        self.racy_kinds = {
-            kind for kind in variable.accesses if self.all_accesses.keys() & CONFLICTS.get(kind, ())
-        }
-        """The kinds of access to this variable that some instruction could conflict with."""
+        self.racy_kinds = _racy_kinds(frozenset(all_accesses)) if all_accesses else ()
+        """The kinds of access that some instruction could conflict with."""
         self._views: dict[AccessSite, Data] = {}
+        self.constants: dict[AccessSite, Data] = {}
+        """What `load_fixed` has found, if the dispatch never writes to the allocation."""
 
     def view(self, site: AccessSite) -> Data:
         """Return the memory as an array that the site's addresses index."""
@@ -243,8 +262,10 @@ def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -
             memory.check_bounds(run, site, kind, address)
         data = view[address]
     else:
-        if address[address.argmax()] >= len(view):
-            memory.check_bounds(run, site, kind, address)
+        if address.item(address.argmax()) >= len(view):
+            active = run.lanes.active(address)
+            if active.item(active.argmax()) >= len(view):
+                memory.check_bounds(run, site, kind, address)
             # Only inactive lanes are out of bounds, and what they read does not matter.
             data, span = view.take(address, mode="clip"), None
         else:  # nothing wraps: the mode is only numpy's quickest gather
@@ -257,6 +278,19 @@ def load(site: AccessSite, run: RunWithMemory, address: Any, kind: str = READ) -
         if any_lane(bits):
             return memory.taint_loaded(run, site, address, data, bits.copy())
     return data
+
+
+def load_fixed(site: AccessSite, run: RunWithMemory) -> Data | Tainted:
+    """Load from a buffer at the site's own offset, with no index, as a kernel's parameters are."""
+    memory = run.memories[site.variable]
+    if (found := memory.constants.get(site)) is None:
+        size, allocation = site.dtype.itemsize, memory.allocation
+        start = site.offset * size
+        if memory.detector or allocation.undefined is not None or start + size > memory.size:
+            return load(site, run, _NO_INDEX)
+        found = np.frombuffer(allocation.data, site.dtype, 1, memory.start + start)[0]
+        memory.constants[site] = found
+    return found
 
 
 def _progression(run: Run, addresses: Data) -> slice | None:
@@ -294,7 +328,7 @@ def store(site: AccessSite, run: RunWithMemory, address: Any, value: Any) -> Non
         last = span[span.argmax()]
     if last >= len(view):
         memory.check_bounds(run, site, WRITE, address)
-    if memory.racy_kinds:
+    if memory.detector:
         memory.record(run, site, WRITE, address, span)
     view[span] = lanes.active(data_of(value))
     if value.__class__ is Tainted and memory.allocation.undefined is None:

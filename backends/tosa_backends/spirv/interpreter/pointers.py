@@ -209,6 +209,9 @@ class Pointers:
         code, (root, place, indices) = self.code, reference
         if isinstance(root, Variable):
             sites = self._sites(reference, READ)
+            if root.is_buffer and not indices:
+                loads = ((partial(memory.load_fixed, site), site.dtype) for site, _ in sites)
+                return [code.effect(load, (), dtype, is_lane_local=True) for load, dtype in loads]
             return [
                 code.effect(partial(memory.load, site), [at], site.dtype, is_lane_local=True)
                 for site, at in sites

@@ -58,7 +58,14 @@ def as_signed(function: Callable[..., Data]) -> Callable[..., Data]:
 
 
 def _compare_signed(compare: Callable[[Data, Data], Data]) -> Rule:
-    return Rule(lambda a, b: compare(signed(a), signed(b)))
+    def compute(a: Data, b: Data) -> Data:
+        if a.ndim or b.ndim:
+            return compare(signed(a), signed(b))
+        # Viewing a numpy scalar is slow. Flipping the sign bits gives the same order.
+        sign = 1 << 8 * a.itemsize - 1
+        return np.True_ if compare(int(a) ^ sign, int(b) ^ sign) else np.False_
+
+    return Rule(compute)
 
 
 def _remainder(a: Data, b: Data) -> Data:

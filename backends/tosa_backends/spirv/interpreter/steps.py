@@ -233,6 +233,18 @@ def _quick_call(call: Call, quick: Callable[..., Any]) -> Step:
 
         return binary
 
+    if len(inputs) == 3:
+        first, second, third = inputs
+
+        def ternary(registers: list[Any], run: Run) -> None:
+            a, b, c = registers[first], registers[second], registers[third]
+            if a.__class__ is Tainted or b.__class__ is Tainted or c.__class__ is Tainted:
+                registers[out] = checked(run, a, b, c)
+            else:
+                registers[out] = quick(a, b, c)
+
+        return ternary
+
     def step(registers: list[Any], run: Run) -> None:
         operands = [registers[register] for register in inputs]
         tainted = Tainted in map(type, operands)
