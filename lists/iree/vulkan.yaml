@@ -160,13 +160,6 @@ exclude:
     where: "tensors | rejectattr('const') | rejectattr('bytes', 'divisibleby', 4) | list | length or tensors | selectattr('dtype', 'eq', 'i4') | list | length"
     reason: shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
 
-xfail:
-  - test: abs
-    case: ["every_value[dtype=f16]", "sizes[dtype=f16,shape=130x259]"]
-    status: mismatch
-    cause: abs/wrong-values
-    reason: without f16 on the target, f16 buffers are read and written as f32
-
   - cases:
       abs: "every_value[dtype=bf16]"
       arithmetic_right_shift: every_pair
@@ -209,19 +202,14 @@ xfail:
       table: "every_value[dtype=i16-i32,*,constant=table]"
       tanh: "every_value[dtype=bf16]"
       transpose: ["layouts[dtype=bool,layout=tiles]", "layouts[dtype=i8,layout=tiles]"]
-    status: mismatch
-    cause: [abs/wrong-values, arithmetic_right_shift/wrong-values, cast/gives-zero,
-      cast/wrong-values, ceil/gives-zero, clamp/gives-zero, clamp/wrong-values,
-      conv2d+rescale/bad-output-unwritten-memory-race-decides-result-cf8c, cos/wrong-values,
-      equal/wrong-values, erf/gives-zero, exp/gives-zero, floor/gives-zero,
-      greater/wrong-values, greater_equal/wrong-values, log/gives-zero, logical_and/wrong-index,
-      logical_left_shift/wrong-values, logical_or/wrong-values,
-      logical_right_shift/wrong-values, logical_xor/wrong-values, mul/wrong-values,
-      negate/gives-zero, reciprocal/gives-zero, reduce_sum/wrong-values, rescale/gives-zero,
-      rescale/wrong-multiplier, rescale/wrong-values, rsqrt/gives-zero, sigmoid/gives-zero,
-      sin/wrong-values, table/wrong-values, tanh/gives-zero,
-      transpose/bad-output-unwritten-memory-race-decides-result-cf8c]
     reason: vectors of narrow elements are read and written as if each element had 32 bits
+
+xfail:
+  - test: abs
+    case: ["every_value[dtype=f16]", "sizes[dtype=f16,shape=130x259]"]
+    status: mismatch
+    cause: abs/wrong-values
+    reason: without f16 on the target, f16 buffers are read and written as f32
 
   - test: argmax
     case: "*[dtype=f32,data=windows]"
