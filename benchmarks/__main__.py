@@ -5,6 +5,7 @@ Each group runs in a process of its own, so that its peak memory is its own too.
 
 import argparse
 import compileall
+import math
 import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
@@ -25,10 +26,12 @@ GROUPS = {
     "commands": ("commands",),
     "formats": ("formats",),
     "iree": ("iree",),
+    "iree_vulkan": ("iree_vulkan", 500),
+    "iree_vulkan_all": ("iree_vulkan", math.inf),
     "mlir": ("mlir",),
     "vgf": ("vgf",),
 }
-ON_REQUEST = ("official", "commands", "formats")
+ON_REQUEST = ("official", "commands", "formats", "iree_vulkan_all")
 """The groups that run only if they are named."""
 
 

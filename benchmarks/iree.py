@@ -1,60 +1,29 @@
-"""The backend `iree` beside one iree-compile process for each case: `python -m benchmarks.iree`."""
+"""The target `iree_cpu` beside one iree-compile process a case: `python -m benchmarks iree`."""
 
 import os
 import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
+from benchmarks.processes import Row
+from benchmarks.samples import Sample
 from tosa_backends.iree.backend import target_flags
 from tosa_backends.iree.compiler import find_compiler
-from tosa_harness.cases.files import read_cases
+from tosa_harness.case import Trial
 from tosa_harness.formats.writable import writable
 
-SUITE = Path(__file__).resolve().parents[1] / "suites" / "tosa_ops"
-TESTS = [SUITE / f"{name}.yaml" for name in ("add", "clamp", "max_pool2d", "reduce_sum", "slice")]
-PEER = "one iree-compile process a case"
+CASES, PEER_CASES = 1000, 100
 
 
-def spent() -> float:
-    """Return the CPU time of all the processes that this one has run."""
-    times = os.times()
-    return times.children_user + times.children_system
-
-
-def time_run(target: str, cache: str, tests: Sequence[Path] = ()) -> float:
-    """Return the CPU time of a whole command that runs a target on one worker, with this cache."""
-    start = spent()
-    subprocess.run(
-        [sys.executable, "-m", "tosa_harness", "run", f"--target={target}", "--jobs=1", *tests],
-        cwd=SUITE,
-        env={**os.environ, "TOSA_HARNESS_CACHE": cache},
-        capture_output=True,
-        check=True,
-    )
-    return spent() - start
-
-
-def rows() -> Iterator[tuple[str, str, float, float]]:
-    """Yield what was timed, the peer, our seconds of CPU and the peer's.
-
-    We run a whole command on one worker. The peer only compiles, with the bare binary.
-    """
-    modules = [
-        writable(case.trial(0).graph).to_mlir() for test in TESTS for case in read_cases(test)
-    ]
+def compile_alone(trial: Trial) -> None:
     command = [find_compiler(None), "-", *target_flags("cpu"), f"-o={os.devnull}"]
-    start = spent()
-    for module in modules:
-        subprocess.run(command, input=module.encode(), capture_output=True)
-    theirs = spent() - start
-    with tempfile.TemporaryDirectory() as cache:
-        for state in ("cold", "warm"):
-            ours = time_run("iree_cpu", cache, TESTS)
-            yield f"{len(modules)} cases on iree_cpu, {state}", PEER, ours, theirs
+    subprocess.run(command, input=writable(trial.graph).to_mlir().encode(), capture_output=True)
 
 
-if __name__ == "__main__":
-    for what, peer, ours, theirs in rows():
-        print(f"{what}: {ours:.1f} s; {peer}: {theirs:.1f} s; {theirs / ours:.1f}x")
+def rows() -> Iterator[Row]:
+    """Compare CPU times. We run a whole command. The peer only compiles, with the bare binary.
+
+    A warm run does all but compile, so the rest of a cold run's time is the compiler's.
+    """
+    sample = Sample.of("iree_cpu", CASES)
+    theirs = sample.cpu_time_of_peer(compile_alone, PEER_CASES)
+    yield from sample.rows(sample.cold_and_warm(jobs=1), "one iree-compile a case", theirs)

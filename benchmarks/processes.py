@@ -27,15 +27,16 @@ class Times(NamedTuple):
     """With that of the command's workers."""
 
 
+def clocks() -> Times:
+    """Return the wall clock, and the CPU time of all the commands that have ended so far."""
+    return Times(time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+
+
 def timed(command: Sequence[object], folder: Path = ROOT, codes: Sequence[int] = (0,)) -> Times:
     """Run a command, and end the benchmark unless it exits with one of these codes."""
-
-    def now() -> Times:
-        return Times(time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-
-    words, before = list(map(str, command)), now()
+    words, before = list(map(str, command)), clocks()
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True, errors="replace")
-    after = now()
+    after = clocks()
     if done.returncode not in codes or "Traceback" in done.stderr:
         sys.exit(f"{words[:3]} failed in {folder}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return Times(after.wall - before.wall, after.cpu - before.cpu)
