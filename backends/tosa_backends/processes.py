@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -50,12 +50,14 @@ def run_program(
     timeout: float | None = None,
     watch: Sequence[re.Pattern[str]] = (),
     is_stalled: Callable[[], bool] | None = None,
+    niceness: int = 0,
 ) -> Finished:
     """Run a program to its end. The middle of a long output is dropped as it arrives.
 
     The first lines of stderr to match each pattern in `watch` are kept wherever they lie. Raises
     `OSError` if the program cannot start, and `subprocess.TimeoutExpired` if it had to be killed:
-    after `timeout` seconds, or when `is_stalled`, which is asked now and then, said so.
+    after `timeout` seconds, or when `is_stalled`, which is asked now and then, said so. `niceness`
+    lowers the program's priority by so much, as the command `nice` does.
     """
     with TemporaryFile() as source, _Capture() as stdout, _Capture(watch) as stderr:
         source.write(stdin)
@@ -69,6 +71,9 @@ def run_program(
             stderr=stderr.write_end,
         ) as process:
             try:
+                if niceness:
+                    with suppress(OSError):  # a sandbox may forbid it
+                        os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + niceness)
                 exit_code = _wait(process, timeout, is_stalled)
             finally:
                 process.kill()  # does nothing once it has ended

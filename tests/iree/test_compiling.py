@@ -89,6 +89,16 @@ def test_a_located_failure_is_split_off_without_bisecting(tmp_path, adds):
     assert wrapper.calls() == []
 
 
+def test_on_lavapipe_only_a_batch_gives_way_to_other_work(tmp_path, adds):
+    log = tmp_path / "niceness"
+    wrapper = Wrapper(tmp_path, f"sleep 0.1; nice >> {shlex.quote(str(log))}")
+    for graphs in (adds[3:5], adds[4:5]):
+        backend = wrapper.backend(device="vulkan")
+        assert set(statuses(backend, graphs)) == {"pass"}
+    together, alone = map(int, log.read_text().split())
+    assert (together > alone) == ("llvmpipe" in backend.device)
+
+
 def test_a_crash_of_the_compiler_costs_one_case(tmp_path, adds):
     found = outcomes(Wrapper(tmp_path, "kill -SEGV $$").backend(), adds)
     assert [outcome.status for outcome in found] == ["pass"] * 4 + ["error", "pass"]

@@ -61,12 +61,17 @@ class Tool:
         return digest(repr((self.variables, digest_files(self.files))))
 
     def compile(
-        self, texts: Sequence[str], arguments: Sequence[str | Path], seconds: float
+        self,
+        texts: Sequence[str],
+        arguments: Sequence[str | Path],
+        seconds: float,
+        niceness: int = 0,
     ) -> Failure | None:
         """Run the program with `texts`, one for each graph, joined on its standard input.
 
         Return None or the failure. `arguments` say what to write where. The time limit is
-        `seconds`, and one more second for each graph after the first.
+        `seconds`, and one more second for each graph after the first. `niceness` is passed on to
+        `run_program`.
         """
         seconds += max(len(texts) - 1, 0)
         try:
@@ -77,6 +82,7 @@ class Tool:
                 stdin="".join(texts).encode(),
                 timeout=seconds,
                 watch=[MACHINE_FAULT],
+                niceness=niceness,
             )
         except subprocess.TimeoutExpired:
             return Failure("timeout", f"{self.name} gave no answer within {seconds:g} s")

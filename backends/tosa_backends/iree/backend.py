@@ -16,6 +16,7 @@ from tosa_backends.iree.compiler import IreeCompile
 from tosa_backends.iree.modules import ModuleCompiler
 from tosa_backends.iree.runtime import Runtime
 from tosa_backends.iree.shaders import ShaderRunner
+from tosa_backends.iree.spinning import COMPILER_NICENESS
 from tosa_harness import Backend, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor
 
@@ -68,6 +69,7 @@ class IreeBackend(Backend):
         if isinstance(self._runner, Runtime):
             # An idle software Vulkan device keeps cores busy, which would slow each compile.
             self._compiler.before_compile = self._runner.close_if_spinning
+            iree_compile.batch_niceness = COMPILER_NICENESS if self._runner.spins else 0
         self.compile_only = self._runner is None
         self.device = (
             f"{self._runner.device if self._runner else device}, IREE {iree_compile.version}"

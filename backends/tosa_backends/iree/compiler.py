@@ -51,6 +51,11 @@ class IreeCompile:
 
         Relative paths in `flags` start from the current folder, even if it changes later.
         """
+        self.batch_niceness = 0
+        """How much lower a compile of several functions is in priority. The backend sets it.
+
+        That of one function keeps its priority, as a case fails if it runs out of time.
+        """
         named = set(map(_flag_name, flags))
         self.flags = [*(flag for flag in defaults if _flag_name(flag) not in named), *flags]
         self._tool = tool = Tool(
@@ -89,7 +94,8 @@ class IreeCompile:
 
         `options` say what to write where.
         """
-        return self._tool.compile(functions, ["-", *self.flags, *options], seconds)
+        niceness = self.batch_niceness if len(functions) > 1 else 0
+        return self._tool.compile(functions, ["-", *self.flags, *options], seconds, niceness)
 
 
 def _flag_name(flag: str) -> str:

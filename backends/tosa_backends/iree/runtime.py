@@ -22,6 +22,7 @@ from tosa_backends.iree.compiler import INSTALL
 from tosa_backends.iree.layout import find_poison, from_bytes, to_bytes
 from tosa_backends.iree.memory import BLOCK, Memory
 from tosa_backends.iree.modules import MODULE
+from tosa_backends.iree.spinning import wake_at_once
 from tosa_backends.poison import POISONS, check_written
 from tosa_harness import Mismatch, Unavailable
 from tosa_harness.toolkit.graphs import DType, Graph, Tensor, TensorType, unsigned
@@ -74,6 +75,10 @@ class Runtime:
             # The first GPU, or else the first software device. IREE's default may be neither.
             self._chosen = min(available, key=lambda each: bool(_SOFTWARE.search(each["name"])))
             name = self._chosen["name"]
+            self.spins = "llvmpipe" in name
+            """Whether an open device keeps two threads spinning. See `spinning`."""
+            if self.spins:
+                wake_at_once()
             self._device()
         except (RuntimeError, ValueError, IndexError) as error:
             raise Unavailable(f"IREE's {driver} driver does not start: {error}") from None
