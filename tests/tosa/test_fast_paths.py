@@ -149,7 +149,7 @@ def test_a_large_rescale(seed):
     random, is_double = np.random.default_rng(seed), seed % 2
     channels, output = (7 if seed & 2 else 1), ("i32" if seed & 4 else "i8")
     shift = random.integers(32 if seed < 8 else 24, 63 if seed % 3 == 0 else 44, channels)
-    most = 2**31 if seed in (5, 6) else 2**22
+    most = 2**31 if seed in (5, 6) else 2**22 if seed % 5 < 2 else 2**18
     values = random.integers(-most, most, (14_000, 7)) >> random.integers(0, 16, (14_000, 7))
     multiplier = random.integers(2**30, 2**31, channels)
     multiplier[0] = 2**30  # a power of two gives ties
@@ -195,3 +195,8 @@ def test_a_large_pool():
     padded = np.pad(values, [(0, 0), (2, 0), (0, 1), (0, 0)], constant_values=-128)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 2), (1, 2))
     np.testing.assert_array_equal(result, windows[:, ::2].max((-2, -1)))
+    operands = [("f32", values), ("f32", [0]), ("f32", [0])]
+    [means] = evaluate("avg_pool2d", operands, acc_type="FP32", **window).unrounded
+    padded = np.pad(values * 1.0, [(0, 0), (2, 0), (0, 1), (0, 0)], constant_values=np.nan)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 2), (1, 2))
+    np.testing.assert_array_equal(means, np.nanmean(windows[:, ::2], (-2, -1)))

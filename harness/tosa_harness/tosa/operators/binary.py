@@ -23,7 +23,6 @@ from tosa_harness.tosa.data_constraints.elementwise import (
     sum_fits,
 )
 from tosa_harness.tosa.modes import FLOATS, INTEGERS, Mode, modes, same_type
-from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.precision import (
     abs_error_bound,
     bitwise,
@@ -242,7 +241,7 @@ def table(input1: Tensor, table: ConstVector) -> Tensor:
     require(len(table) == length, f"the table does not have {length} entries")
     if input1.dtype == np.int8:
         # Entry 0 is for the input -128. Rolling the table lets the input's bits index it.
-        return in_pieces(np.roll(table, 128).take, table.dtype, unsigned(input1))
+        return np.roll(table, 128).take(unsigned(input1), mode="wrap")
     # The top nine bits of an i16 choose one of 512 steps, and the low seven interpolate within it.
     points = table.astype(np.int32)
     index, slopes = (input1 >> 7) + 256, np.diff(points)

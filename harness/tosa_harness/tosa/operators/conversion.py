@@ -6,13 +6,11 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 """
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 
 from tosa_harness.tosa import examples
-from tosa_harness.tosa.accumulator import largest_magnitude
 from tosa_harness.tosa.arguments import ADDED_IN_DRAFT, ConstScalar, ConstVector
 from tosa_harness.tosa.block_precision import from_blocks, to_blocks
 from tosa_harness.tosa.bounds import Bound, ulp
@@ -20,9 +18,9 @@ from tosa_harness.tosa.data_constraints.elementwise import around_the_target_ran
 from tosa_harness.tosa.data_constraints.rescale import results_in_output_range
 from tosa_harness.tosa.microscaling import decode, encode, scales_of
 from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, Mode, any_of, modes
-from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.precision import FloatRule
-from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require, require_within
+from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require
+from tosa_harness.tosa.scaling import apply_scale
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 from tosa_harness.tosa.versions import revised
 
@@ -40,8 +38,6 @@ _CASTS = {
 """For each source type, the types that the specification lets it be cast to."""
 _PLAIN_CASTS = ("bool,bool", "bool,f32", "f32,bool", "i48,i32", "i48,f32")
 """Kinds of cast that the specification lacks, but whose meaning is plain."""
-_FEW = 1 << 15
-"""How many values are scaled at once. Fewer are not worth the test of whether i32 will do."""
 
 
 def _has_codes(blocks: Tensor) -> bool:
@@ -137,78 +133,6 @@ def cast(
         whole = np.maximum(np.rint(input), dtype.min)
         return np.where(whole < dtype.max, round_to(dtype, whole), dtype.max)
     return round_to(dtype, input)
-
-
-def apply_scale(
-    value: Tensor,
-    multiplier: Tensor,
-    shift: Tensor,
-    zero_point: int,
-    dtype: DType,
-    *,
-    is_unsigned: bool = False,
-    scale32: bool = True,
-    double_round: bool = False,
-) -> Tensor:
-    """Multiply, shift right with rounding, add a zero point, and saturate to the result's type.
-
-    The first two steps are those of `apply_scale_32` or `apply_scale_16` in the specification's
-    pseudocode, and `scale32` chooses the first.
-    """
-    require(multiplier >= 0, "a multiplier is negative")
-    require_within(shift, 2, 62, "a shift is outside 2 to 62")
-    # Only a value that is held in int64 can be too wide for the helper's operand.
-    if value.itemsize > 4:
-        widest = DType.I32 if scale32 else DType.I48
-        require_within(value, widest.min, widest.max, f"a value to be scaled overflows {widest}")
-    multiplier, shift = multiplier.astype(np.int64), shift.astype(np.int64)
-    half, largest = 1 << (shift - 1), largest_magnitude(value)
-    # The extremes are tested first, which usually spares the test of each element.
-    if scale32 and largest >= half.min():
-        require((-half <= value) & (value < half), "a value is too large for its shift")
-    # For shifts over 31, double rounding adds 2^30 to the rounding term, or for a negative value
-    # takes it off. So a negative value has 1 less after the first 31 bits of the shift.
-    is_double = double_round & (shift > 31)
-    rounding, first = half + (is_double << 30), np.minimum(shift, 31)
-    # If those bits leave numbers that are well within i32, no later step can overflow, and all can
-    # use that type, in which numpy is several times as fast.
-    if value.size > _FEW and np.max((largest * 1.0 * multiplier + rounding) / (1 << first)) < 2e9:
-        sign_bit, rest = np.where(is_double, 31, 32).astype(np.uint32), np.int32(shift - first)
-        # numpy takes the maximum with an array more quickly than with a scalar.
-        limits = np.clip(dtype.limits(is_unsigned), DType.I32.min, DType.I32.max)
-        low, high = (
-            np.full(value.shape[-1] if value.shape[-1] < _FEW else 1, end, np.int32)
-            for end in limits
-        )
-        operands = value, multiplier, rounding, unsigned(first), sign_bit, rest, low, high
-        formula = partial(_scaled_in_i32, double_round, zero_point)
-        return in_pieces(formula, dtype.numpy, *operands, size=_FEW)
-    result = np.asarray(value * multiplier + rounding >> first)
-    result -= is_double & (value < 0)
-    result >>= shift - first
-    if not scale32:
-        require_within(result, DType.I32.min, DType.I32.max, "a scaled value overflows i32")
-    if zero_point:
-        result += zero_point
-        require_within(result, DType.I32.min, DType.I32.max, "adding output_zp overflows i32")
-    return np.clip(result, *dtype.limits(is_unsigned)).astype(dtype.numpy)
-
-
-def _scaled_in_i32(double_round: bool, zero_point: int, *operands: Tensor) -> Tensor:
-    """Take `apply_scale`'s steps, where all but the product are known to fit in i32."""
-    value, multiplier, rounding, first, sign_bit, rest, low, high = operands
-    product = value.astype(np.int64)
-    product *= multiplier
-    product += rounding
-    # The low 32 bits are those of an arithmetic shift, which numpy does one element at a time.
-    bits = unsigned(product)
-    result = np.right_shift(bits, first, out=bits).astype(np.uint32)
-    if double_round:  # numpy gives 0 for a shift of 32
-        result -= unsigned(value.astype(np.int32, copy=False)) >> sign_bit
-    result = result.view(np.int32)
-    result >>= rest
-    result += zero_point
-    return np.minimum(np.maximum(result, low, out=result), high, out=result)
 
 
 def _as_read(tensor: Tensor, is_unsigned: bool) -> Tensor:

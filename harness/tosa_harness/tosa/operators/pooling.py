@@ -10,6 +10,7 @@ that registry. `tosa/record.py` explains the keywords, and `tosa/modes.py` the n
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -27,16 +28,16 @@ from tosa_harness.tosa.arguments import (
 )
 from tosa_harness.tosa.modes import FLOATS, FP8, Mode, modes, same_type
 from tosa_harness.tosa.operators.binary import larger
-from tosa_harness.tosa.operators.conversion import apply_scale
 from tosa_harness.tosa.precision import Terms, dot_product, ordering
 from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
+from tosa_harness.tosa.scaling import apply_scale
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
 from tosa_harness.tosa.versions import DRAFT
 from tosa_harness.tosa.windows import taps
 
-_POOLED_AT_ONCE = 1 << 13
-"""The elements in a strip of rows, for each position along the kernel's longer side."""
+_FEW = 1 << 14
+"""Up to this many means, one plain division is quickest."""
 
 _AVERAGED = modes(
     "T, T, T -> T by acc",
@@ -86,23 +87,38 @@ def _pool(
     slice of inputs that it reads and the slice of outputs that those go to.
     """
     counts = windows(input.shape[1:3], kernel, pad, stride)
-    along_rows = list(taps(input.shape[2:3], counts[1:], kernel[1:], pad[2:3], stride[1:], [1]))
-    output = np.empty((len(input), *counts, input.shape[3]), input.dtype)
-    # The rows go a strip at a time, so that the columns' results stay in the processor's cache.
-    height = max(_POOLED_AT_ONCE * max(kernel) // input[:, 0].size, 1)
-    for top in range(0, counts[0], height):
-        strip = output[:, top : top + height]
-        columns = np.full((*strip.shape[:2], *input.shape[2:]), start, input.dtype)
-        before = [pad[0] - top * stride[0]]
-        for _, read, served in taps(
-            input.shape[1:2], strip.shape[1:2], kernel[:1], before, stride[:1], [1]
-        ):
-            combine(columns[served], input[read], out=columns[served])
-        strip[...] = start
-        source, target = columns.swapaxes(1, 2), strip.swapaxes(1, 2)
-        for _, read, served in along_rows:
-            combine(target[served], source[read], out=target[served])
-    return output
+    for axis, along in enumerate(zip(counts, kernel, pad[::2], stride, strict=True), start=1):
+        count, extent, before, step = along
+        output = np.empty((*input.shape[:axis], count, *input.shape[axis + 1 :]), input.dtype)
+        source, target = input.swapaxes(1, axis), output.swapaxes(1, axis)
+        positions = list(taps(source.shape[1:2], [count], [extent], [before], [step], [1]))
+        # The first position sets its outputs, which spares a pass over them.
+        _, read, (_, served) = positions.pop(0)
+        target[:, : served.start] = target[:, served.stop :] = start
+        if combine is np.add and axis == 1:  # a sum from 0 is never -0, nor is any sum of those
+            np.add(start, source[read], out=target[:, served])
+        else:
+            target[:, served] = source[read]
+        for _, read, (_, served) in positions:
+            combine(target[:, served], source[read], out=target[:, served])
+        input = output
+    return input
+
+
+def _counts(size: int, extent: int, step: int, before: int, after: int) -> Tensor:
+    """Count the inputs that each window along one axis holds."""
+    starts = np.arange(-before, size + after - extent + 1, step)
+    return np.minimum(starts + extent, size) - np.maximum(starts, 0)
+
+
+def _divide_by_counts(total: Tensor, count: Tensor) -> Tensor:
+    """Divide in place by each window's count, whose shape is [1, height, width, 1]."""
+    # Rows have the same counts but near the edges, and numpy is quicker along a whole row.
+    rows = total.reshape(*total.shape[:2], -1)
+    starts = np.flatnonzero(np.diff(count[0, :, 0, 0], prepend=0, append=0)).tolist()
+    for start, end in pairwise(starts):
+        rows[:, start:end] /= count[0, start].astype(np.float64).repeat(total.shape[3])
+    return total
 
 
 def _window_sums(input: Tensor, zero_point: int, kernel: Pair, stride: Pair, pad: Pad2d) -> Tensor:
@@ -145,11 +161,16 @@ def avg_pool2d(
     acc_type: AccType,
     types: Mode,
 ) -> Tensor:
-    # Padding does not count towards a mean, so pooling ones gives each window's divisor.
-    count = _pool(np.add, 0, np.ones((1, *input.shape[1:3], 1), np.int64), kernel, stride, pad)
+    # Padding does not count towards a mean.
+    rows, columns = map(_counts, input.shape[1:3], kernel, stride, pad[::2], pad[1::2])
+    count = np.outer(rows, columns)[None, :, :, None]
     if types.output.is_float:
         total = _pool(np.add, 0, input, kernel, stride, pad)
-        return np.divide(total, count.astype(np.float64), out=total)
+        return (
+            _divide_by_counts(total, count)
+            if total.size > _FEW
+            else np.divide(total, count, out=total)
+        )
     total = _window_sums(input, int(input_zp[0]), kernel, stride, pad)
     # The division is a multiplication by the specification's `reciprocal_scale(count)`, in which
     # `bits` is the bit length of `count - 1`.
