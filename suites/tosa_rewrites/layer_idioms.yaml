@@ -24,6 +24,8 @@ cases:
           v = conv2d(x); {v + const(1, 3, 1, 1), v * const(1, 3, 1, 1), v * const(1, 3, 3, 3), v * input(2, 1, 1, 3), v + reshape(const(3), [1, 1, 3, 1]), v * reshape(const(3), [1, 3, 1, 1])}
           conv2d(x, {input(3, 2, 2, 3), const(3, 2, 2, 3)}, input(3)) * channels() + channels()
           conv2d(x, const(3, 2, 2, 3), const({1, 3}, values={0, 2})) + {channels(), y}
+          v = {conv2d(x, const(3, 2, 2, 3), 0), depthwise_conv2d(x, const(2, 2, 3, 1), [0, 0, 0])}; {v * channels() + channels(), v * const(1, 3, 3, 1), v + const(1, 3, 1, 1), v * const(2, 1, 1, 3), v * y, channels() - v, relu(v + y)}
+          conv2d({x * channels() + channels(), x * const(1, 3, 1, 1), x + const(1, 1, 3, 1)}, const(3, 2, 2, 3), 0)
           conv3d(input(1, 2, 2, 2, 2)) * {const(1, 1, 1, 1, 2), const(1, 2, 1, 1, 1)} + const(1, 1, 1, 1, 2)
         activation: |
           v = {conv2d, depthwise_conv2d}(x); {maximum(v, v * 0.25), maximum(v, v * 2), select(v > 0, v, v * channels()), v * sigmoid(v), v * sigmoid(y), minimum(maximum(v, 0), 6), maximum(v, channels())}

@@ -81,6 +81,40 @@ cases:
         p = m @ const(1, 4, 4) * 2 + const(1, 1, 4); maximum(p, p * 0.25)
         transpose(m * const(1, 1, 4) + const(1, 1, 4), [0, 2, 1]) @ const(1, 4, 4)
 
+  # An operator moves above two like producers only if their arguments agree as well as their results.
+  - name: like_producers
+    sketch:
+      <<: *patterns
+      functions:
+        joined(a, b): "{concat(a, b, axis=0), concat(a, b, axis=2), a - b}"
+      formulas: |
+        joined(tile(input(1, 3, 3), [3, 1, 1]), {tile(input(3, 1, 3), [1, 3, 1]), tile(input(1, 1, 3), [3, 3, 1])})
+        joined(reshape(input(9, 3), [3, 3, 3]), reshape(input(3, 9), [3, 3, 3]))
+        joined(x[:, 1:], y[:, :2])
+        joined(reverse(x, 0), reverse(y, 1))
+        joined(reduce_sum(input(3, 2, 3), 1), reduce_sum(y, 1))
+        joined(clamp(x, 0, 6), clamp(y, -1, 1))
+        joined(x * const(1, 3, 1), y * const(3, 1, 1))
+        joined(input(3, 3, 2) @ const(3, 2, 3), y @ const())
+
+  # Chains are merged by a key for the whole chain, in which one constant is nearly the other's.
+  - name: twin_chains
+    sketch:
+      dtype: f32
+      shape: [1, 2]
+      data: random
+      inputs:
+        q: {dtype: i8, values: [[100, -7]], const: true}
+        r: {dtype: i8, values: [[100, -7]]}
+        s: {values: [[0.01, 0.000100001]], const: true}
+        t: {values: [[0.01, 0.000100004]], const: true}
+        a: {shape: [1101, 1], values: "{{ [1] * 550 + [2] + [1] * 550 }}", const: true}
+        b: {shape: [1101, 1], values: "{{ [1] * 550 + [3] + [1] * 550 }}", const: true}
+      formulas: |
+        v = {cast(q, f32), cast(r, f32), x + y, const()}; v * s, v * t
+        v = cast(q, f32); {(v * a, v * b), (v * 1000, v * 1000.01), ((v - 3) * s, (v - 4) * s)}
+        cast(q, f32) * s, cast(const(i8, values=[[100, -8]]), f32) * s
+
   # A slice of an inner axis is a view with gaps, and a CONCAT's operands may be written into it.
   - name: views_with_gaps
     sketch:
