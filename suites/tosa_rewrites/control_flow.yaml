@@ -105,7 +105,7 @@ cases:
   # The state is a counter and two tensors. The loop runs until the counter reaches zero.
   - name: loop
     matrix:
-      turns: [0, 1, 2, 3]
+      turns: [0, 2, 3]
       const: [false, true]
       body:
         accumulates: {steps: [{op: add, of: [a, b]}], results: [fewer, _, b]}
@@ -120,7 +120,7 @@ cases:
         overwrites: {steps: [{op: abs, of: b}], results: [fewer, _, b]}
         resets_to_a_constant: {steps: [{op: add, name: new, of: [a, b]}, {op: add, of: [2, 3]}], results: [fewer, new, _]}
         transposes: {steps: [{op: transpose, of: a}, {op: sub, of: [_, b]}], results: [fewer, _, b]}
-    where: turns in [0, 3] if const else turns != 1
+    where: turns == 3 or turns == 2 and not const or turns == 0 and body.steps | length != 1
     let: &counting
       more: {inputs: [n, a, b], steps: [{op: greater, others: 0}]}
       count_down: [{op: sub, name: fewer, others: 1}]

@@ -228,3 +228,17 @@ cases:
         gather(x, {input(1, 8, range=[0, 15]) // 2, input(1, 8) & 7, cast(input(bool, 1, 8), i32)})
         {reduce_sum, reduce_max}({pad(x, [0, 0, 1, 0, 0, 0], 5), tile(x, [1, 2, 1]), x * -3, x + 3, x // 4, x >> 1, -x}, 1)
         reduce_sum(x, 1) // 8, cast(reduce_sum(cast(cast(x, i8), i32), 1), i8)
+
+  # Pairs for which `pairs` finds no valid data, as the first result is an index, a shift or a divisor.
+  - name: computed_operands
+    sketch:
+      dtype: i32
+      shape: [1, 3, 2]
+      data: random
+      functions:
+        order(type): input(type, values=[[2, 0, 1]])
+        rescaled(type): rescale(order(i8), 1073741824, 30, 0, 0, type, per_channel=False)
+      formulas: |
+        scatter(x, {rescaled(i32), pad(input(values=[[2, 1]]), [0, 0, 1, 0], 0), -input(values=[[-2, 0, -1]]), argmax(input(f32, values=[[[1, 2, 3], [3, 2, 1], [1, 3, 2]]]), 2)}, y)
+        {logical_left_shift, logical_right_shift, arithmetic_right_shift}(input(i8, 1, 3), rescaled(i8))
+        input(1, 2) // argmax(input(f32, values=[[[1, 2, 3], [1, 3, 2]]]), 2)

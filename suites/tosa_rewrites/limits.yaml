@@ -2,12 +2,11 @@
 # operators would take beyond it. Each is as small in memory as its limit allows.
 cases:
   # A device takes 65,535 workgroups along one dimension. These sizes pass that for workgroups of
-  # 1, 64 and 256 invocations.
+  # 1 and of 256 invocations, and `fused_past_the_workgroups` for those of 64.
   - name: many_workgroups
     matrix:
       form:
         of_1: {shape: [65537, 2], op: [reverse, transpose]}
-        of_64: {shape: [4194305], op: reverse}
         of_256: {shape: [16777217], op: bitwise_not}
     sketch: {dtype: i8, data: random, shape: "{{ form.shape }}", steps: [{op: "{{ form.op }}"}]}
 
@@ -23,7 +22,7 @@ cases:
       dtype: i8
       data: random
       shape: [65537, 64]
-      steps: [bitwise_xor, bitwise_not]
+      steps: [reverse, bitwise_not]
 
   - name: largest_kernel
     matrix: {side: [[8192, 1], [1, 8192]]}
