@@ -5,8 +5,11 @@ the *example* in the operator's record (see `tosa/examples.py`). A step may name
 or operand positions. The sketch then stands for one *strand*, a small graph with inputs of its own,
 for each choice, and the case's graph holds the strands side by side.
 
-Start at `case.py`, which makes the case and its data. `strands.py` finds the strands, with
-`steps.py` for each node and `twins.py` for nodes that differ in one argument. `enclosing.py` puts a
-finished graph inside a branch or a loop, or between variables. The keys are in `cases/schema.py`,
-and docs/reference/sketches.md describes them for users.
+A sketch may have *formulas* in place of steps: expressions, which `notation.py` parses and
+`formulas.py` makes into strands, beside the variants that `near_misses.py` derives from them.
+
+Start at `reading.py`, which builds the case, and `case.py`, which makes its data. `strands.py`
+finds the strands of steps, with `steps.py` for each node and `twins.py` for nodes that differ in
+one argument. `enclosing.py` puts a finished graph inside a branch or a loop, or between variables.
+The keys are in `cases/schema.py`, and docs/reference/sketches.md describes them for users.
 """
