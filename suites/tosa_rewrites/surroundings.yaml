@@ -18,6 +18,7 @@ cases:
           relu(v): clamp(v, 0, inf)
           turned(v): transpose(v, [1, 2, 0])
           row(): const(1, 1, 3)
+          joined(a, b): "{concat(a, b, axis=0), concat(a, b, axis=2), a - b}"
           common(v): >-
             {turned(turned(v)), transpose(turned(v), [2, 0, 1]), reshape(reshape(v, [27]), [3, 3, 3]),
             pad(v, [0, 0, 1, 1, 0, 0], 0)[:, 2:], concat(v, y, axis=1)[:, 1:4], concat(v[:, 1:], v[:, :1], axis=1),
@@ -85,8 +86,6 @@ cases:
   - name: like_producers
     sketch:
       <<: *patterns
-      functions:
-        joined(a, b): "{concat(a, b, axis=0), concat(a, b, axis=2), a - b}"
       formulas: |
         joined(tile(input(1, 3, 3), [3, 1, 1]), {tile(input(3, 1, 3), [1, 3, 1]), tile(input(1, 1, 3), [3, 3, 1])})
         joined(reshape(input(9, 3), [3, 3, 3]), reshape(input(3, 9), [3, 3, 3]))
@@ -96,6 +95,15 @@ cases:
         joined(clamp(x, 0, 6), clamp(y, -1, 1))
         joined(x * const(1, 3, 1), y * const(3, 1, 1))
         joined(input(3, 3, 2) @ const(3, 2, 3), y @ const())
+        joined(tile(input(1, 1, 3), [3, 3, 1]), tile(input(1, 1, 3), [3, 3, 1]))
+        joined(x[:1] + y, z + input(3, 1, 3))
+        joined(turned(x), transpose(y, [0, 2, 1]))
+        joined(cast(input(i8), f32) * row(), cast(input(i8), f32) * row())
+        concat(tile(input(1, 2, 3), [3, 1, 1]), tile(input(1, 1, 3), [3, 2, 1]), axis=1)
+        concat(reshape(input(6, 3), [3, 2, 3]), reshape(input(3, 9), [3, 3, 3]), axis=1)
+        f = {relu, turned}; concat(f(x), f(y), z, f(input()), axis=1)
+        a = relu(x); concat(a, relu(y), axis=1), a + z
+        a = x * row(); concat(a, y * row(), a, axis=2)
 
   # Chains are merged by a key for the whole chain, in which one constant is nearly the other's.
   - name: twin_chains
@@ -114,6 +122,46 @@ cases:
         v = {cast(q, f32), cast(r, f32), x + y, const()}; v * s, v * t
         v = cast(q, f32); {(v * a, v * b), (v * 1000, v * 1000.01), ((v - 3) * s, (v - 4) * s)}
         cast(q, f32) * s, cast(const(i8, values=[[100, -8]]), f32) * s
+
+  # Other formats have layers without a bias and products without a batch, and many patterns want those.
+  - name: plain_layers
+    matrix:
+      formulas:
+        no_bias: |
+          f = {plain, depthwise, upsampling}; v = f(x); {v + channels(), v / const(1, 1, 1, 1), v + const(1, 1, 2, 1), relu(v) * channels(), (v + channels(), v * 2), v + f(y)}
+          v = plain(x); {v - channels(), v + input(1, 1, 1, 2), v + const(3, 1, 1, 2), v + channels() + channels(), (v + channels()) * channels(), v * const(1, 2, 2, 2), plain(v), plain(v + channels()), transpose(v, [0, 3, 1, 2]) + channels(), reshape(v, [1, 2, 4]) + const(1, 1, 4)}
+          b = channels(); plain(x) + b, plain(y) * 2 + b
+          v = conv2d(x, const(4, 2, 2, 2), [0, 0, 0, 0]); v[:, :, :, :2] * channels(), {v[:, :, :, 2:] + channels(), v[:, :, :, 1:3] * channels()}
+          {add, sub}(plain(x), conv2d(x, const(2, 2, 2, 2)))
+          concat(plain(x), conv2d(x, const(2, 2, 2, 2)), plain(x), axis=3)
+          w = const(2, 2, 2, 2); concat(conv2d(x, w, 0), conv2d(y, w, {0, 1}), axis={0, 1, 3})
+          plain(transpose(pad(x, [0, 0, 1, 0, 0, 0, 0, 0], 0), [0, 2, 1, 3]))
+          q = const(i8, 2, 2, 2, 2); conv2d(x, cast(q, f32) * const(2, 1, 1, 1), 0) * channels()
+          v = conv2d(reshape(transpose(reshape(input(1, 4, 4, 2), [2, 2, 2, 2, 2]), [1, 3, 0, 2, 4]), [4, 2, 2, 2]), const(2, 2, 2, 2), 0); reshape(transpose(reshape({v, v + channels(), v * const(4, 1, 1, 1)}, [2, 2, 2, 2, 2]), {[2, 0, 3, 1, 4], [2, 1, 3, 0, 4]}), [1, 4, 4, 2])
+        no_batch: |
+          p = m @ weights(); {p + column(), p + weights(), p + 2, row() - p, p * column() + row(), (p + row()) * column(), (p + row()) * row() + row(), p * 2 + row() * 3, p + row() + row(), relu(p + row()) * row(), (p + row(), relu(p)), p + input(1, 3, 3) * 2, p + const(2, 1, 3), 2 / p, clamp(p + row(), -1, 1)}
+          {m * column(), m * row() + row(), m + column(), -m, turned(m * row())} @ weights() + row()
+          {turned(m) @ turned(weights()) + row(), turned(m @ weights() + row()), turned(m @ weights()) + row(), turned(weights() @ m + column()), (weights() @ m) * row() + column(), (m @ weights() + row()) @ weights() + row()}
+          w = weights(); b = row(); (m @ w + b) * row(), {input(1, 3, 3) @ w + b, input(1, 3, 3) @ turned(w)}
+          m @ weights() + row(), m @ weights(), {m @ weights() - row(), turned(m) @ weights()}
+          reshape(reshape(x, [1, 4, 2]) @ const(1, 2, 2), [1, 2, 2, 2]) + {const(1, 2, 1, 1), channels()}
+          reshape({transpose(x, [0, 3, 1, 2]), x * channels(), x + const(1, 2, 1, 1), conv2d(x)}, [1, 1, 8]) @ const(1, 8, 2) + const(1, 1, 2)
+          v = cast(const(i8, 1, 3, 3), f32) * {row(), column()}; m @ {turned(v), reshape(turned(v), [1, 3, 3]), v[:, :, 1:], v * row()}
+    sketch:
+      dtype: f32
+      shape: [1, 2, 2, 2]
+      data: random
+      inputs: {m: {shape: [1, 3, 3]}}
+      functions:
+        plain(v): conv2d(v, const(2, 2, 2, 2), [0, 0])
+        depthwise(v): depthwise_conv2d(v, const(2, 2, 2, 1), 0)
+        upsampling(v): transpose_conv2d(v, const(2, 2, 2, 2), 0, stride=[1, 1], out_pad=[0, -1, 0, -1])
+        channels(): const(1, 1, 1, 2)
+        relu(v): clamp(v, 0, inf)
+        turned(v): transpose(v, [0, 2, 1])
+        weights(): const(1, 3, 3)
+        row(): const(1, 1, 3)
+        column(): const(1, 3, 1)
 
   # A slice of an inner axis is a view with gaps, and a CONCAT's operands may be written into it.
   - name: views_with_gaps
