@@ -141,5 +141,5 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
     if build := os.environ.get("TOSA_BENCH_KERNELS"):
         jobs.update(programs_of(Path(build)))
     for name, programs in jobs.items():
-        seconds = [least_cpu_time(_run_all, each, programs, repeats=5) for each in (ours, driver)]
+        seconds = [least_cpu_time(_run_all, each, programs) for each in (ours, driver)]
         yield f"interpreter: {name}", "lavapipe's CPU time", seconds[0], seconds[1]

@@ -62,8 +62,6 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
             floats = network(np.random.default_rng(seed()))
             kinds = ("f32", floats, False), ("int8", quantized(floats), False)
             for dtype, trial, fuses in (*kinds, ("f32, runs that differ", floats, True)):
-                ours = least_cpu_time(
-                    judge, trial, Recorded(trial, fuses), repeats=1 if fuses else 3
-                )
+                ours = least_cpu_time(judge, trial, Recorded(trial, fuses))
                 theirs = least_cpu_time(oracle.run, trial.graph, trial.inputs)
                 yield f"judging {name}, {dtype}", "one run by the oracle", ours, theirs

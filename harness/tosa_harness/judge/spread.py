@@ -33,7 +33,7 @@ _STAGES = (0, 4, 8, 16, 48)
 """How many noisy runs have been made at the end of each stage."""
 _LAST_STAGE_OF_SMALL_GRAPHS = 128
 """More runs cost such graphs little, and their special values need more combinations of styles."""
-_EARLY_STAGES = (1, 2, 3, 5, 6, 7, 10, 12, 24)
+_EARLY_STAGES = (1, 2, 3, 5, 6, 7, 10, 12, 14, 20, 24, 28, 32, 40)
 """A larger graph's runs are costly, so it may also pass after this many, but only by a bound that
 is `loose` nowhere. Whether a graph is too chaotic to check is left to the `_STAGES`."""
 _FEW_OPERATORS = 8
