@@ -83,11 +83,12 @@ targets:
 
   # Arm's reference model, from the extra [arm].
   arm:
-    suite: suites/tosa_ops
+    suite: &operators [suites/tosa_ops, suites/tosa_draft]
+    spec: *versions
     backend: arm
     default: false
     include: ["*"]
-    lists: lists/arm.yaml
+    lists: [lists/arm_draft.yaml, lists/arm.yaml]
 
   # Arm's ML SDK for Vulkan 0.11, from the extra [vgf], on lavapipe: see docs/reference/arm-sdk.md.
   vgf:
@@ -108,11 +109,12 @@ targets:
 
   # Compiled for the host CPU.
   iree_cpu:
-    suite: suites/tosa_ops
+    suite: *operators
+    spec: *versions
     backend: iree
     default: false
     include: ["*"]
-    lists: lists/iree/cpu.yaml
+    lists: [lists/iree/cpu_draft.yaml, lists/iree/cpu.yaml]
 
   # IREE's SPIR-V, translated to WGSL.
   iree_wgsl:
@@ -166,12 +168,13 @@ targets:
 
   # Its lowering of TOSA, run on the CPU.
   mlir:
-    suite: suites/tosa_ops
+    suite: *operators
+    spec: *versions
     backend: mlir
     default: false
     dynamic_shapes: true
     include: ["*"]
-    lists: [lists/mlir/everywhere.yaml, lists/mlir/lowering.yaml]
+    lists: [lists/mlir/everywhere.yaml, lists/mlir/draft.yaml, lists/mlir/lowering.yaml]
 
   # Its passes from TOSA to TOSA. The oracle runs what they write.
   mlir_passes: &mlir_passes

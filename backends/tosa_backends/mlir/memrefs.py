@@ -82,5 +82,7 @@ class Memref:
         ).copy()
         if dtype == "bool":
             return np.asarray(unsigned(values) & 1, bool)
+        if dtype.is_float and dtype.is_packed:
+            return np.asarray(unsigned(values) & (1 << dtype.bits) - 1).view(dtype.numpy)
         spare_bits = 8 * dtype.numpy.itemsize - dtype.bits
         return np.asarray(values << spare_bits >> spare_bits) if spare_bits else values
