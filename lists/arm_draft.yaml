@@ -9,7 +9,7 @@ xfail:
     status: error
     reason: the draft lets an f16 result have a bf16 accumulator or factor; the model refuses it
   - cases:
-      block_casts: part_of_a_block
+      block_casts: ["part_of_a_block[*,shape=48]", "part_of_a_block[*,shape=32x*]"]
       block_dot_products: "refused[*fault=part_of_a_block]"
       block_layouts: ["refused[*use=identity_of_part_of_a_block]", "refused[*use=reshape_splits_a_block]"]
     status: error
