@@ -177,6 +177,48 @@ cases:
         v = {+x, reshape(x, [3, 3, 3]), x * 1, x[:, :], transpose(x, [0, 1, 2])}; {v + v, v * v, v - x, concat(v, v), (v, x)}
         c = const(); {+c, reshape(c, [27])}, {c, +c, c + x}
 
+  # A computed tensor may be stored in the order that suits its producer, and its readers must not see that.
+  - name: flattened_views
+    sketch:
+      <<: *patterns
+      formulas: |
+        v = reshape({turned(x + y), reverse(-x, 1), tile(abs(x[:1]), [3, 1, 1]), (input(3, 3, 4) * 2)[:, :, 1:]}, [1, 27, 1]); argmax(v, 1), v[:, 2:9], gather(v, [[7, 1]]), reverse(v, 1), pad(v), concat(v, v, axis=1)
+        v = reshape(turned({x + y, x @ y}), {[27], [3, 9], [9, 3]}); argmax(v, 0), reduce_max(v, 0), v[1:3]
+        v = turned(x + y); {argmax(v, 2), scatter(v, [[0], [1], [2]], z[:, :1]), v @ z, v + z, (v, reshape(v, [27]))}
+
+  # The readers of a split's pieces are merged into one only if each piece has the same, and no other.
+  - name: pieces_with_readers
+    sketch:
+      <<: *patterns
+      shape: [2, 4, 2]
+      functions:
+        flat(v): reshape(v, [8])
+        rows(v): reshape(v, [2, 4])
+        turned(v): transpose(v, [1, 2, 0])
+        swapped(v): transpose(v, [0, 2, 1])
+        scaled(v): v * const(1, 1, 2)
+        shifted(v): v + const(1, 2, 1)
+        summed(v): reduce_sum(v, 1)
+        largest(v): reduce_max(v, 2)
+        product(v): v @ const(2, 2, 2)
+      formulas: |
+        a = x[:, :2]; b = x[:, 2:]; {(flat(a), rows(a), flat(b), rows(b)), (flat(a), rows(b)), (flat(a), flat(b), abs(b)), (rows(a), rows(b), x + y)}
+        a = x[:, :2]; b = x[:, 2:]; {(turned(a), swapped(a), swapped(b), turned(b)), (turned(a), swapped(b)), (turned(a), turned(b), a)}
+        a = x[:, :2]; b = x[:, 2:]; {(scaled(a), shifted(a), scaled(b), shifted(b)), (scaled(a), scaled(a) * 2, scaled(b)), (summed(a), largest(a), summed(b), largest(b)), (product(a), product(b), b @ a)}
+        a = x[:, :2]; b = x[:, 2:]; {(a + b, b - a), (scaled(a) + b, scaled(b)), a * (b * 2) * 2, concat(scaled(b), scaled(a), b, axis=1)}
+        v = x @ const(2, 2, 6); a = v[:, :, :2]; b = v[:, :, 2:4]; c = v[:, :, 4:]; turned(a), swapped(b), {turned(c), reshape(c, [16])}
+
+  # A residual sum may be formed in the buffer of its addend only if nothing reads that later.
+  - name: residual_is_read_later
+    sketch:
+      <<: *patterns
+      inputs: {image: {shape: [1, 3, 3, 2]}}
+      formulas: |
+        s = {x, -x}; r = s + {s @ const(), relu(s @ const()) @ const(), y @ s, s * y, turned(s), relu(s)}; {r * s, (r, +s)}
+        s = {image, -image}; r = {conv2d(s), relu(depthwise_conv2d(s)), conv2d(relu(conv2d(s))), max_pool2d(s)} + s; concat(relu(r), s, axis=3)
+        s = -x; r = s + s @ const(); t = r + r @ const(); t + {s, r}
+        a = x @ const(); b = a + y @ const(); b, a + z @ const()
+
   # The result takes the place of an input, whose other elements it reads.
   - name: updated_in_place
     sketch:
