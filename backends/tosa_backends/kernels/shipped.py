@@ -4,8 +4,8 @@ Each TOSA operator has a jinja2 template that writes its compute shaders, or *ke
 *shipped* with this package, as opposed to supplied by a user. Rendering has two effects. The
 template's calls of `dispatch`, `read` and the like lay out buffers and dispatches in a `Plan`. The
 text inside each `dispatch` block is a kernel, which is joined with the functions that it calls from
-`templates/library`, and compiled to SPIR-V. docs/reference/kernels.md describes what a template may
-use.
+`templates/library`, and compiled to SPIR-V. docs/design/shipped-kernels.md describes what a
+template may use.
 """
 
 import hashlib

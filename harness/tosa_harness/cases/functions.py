@@ -6,7 +6,7 @@ supported types.
 
 The shipped sweeps use these functions to choose type modes and to share sizes out among them, and
 manifests of several operators use them to write tensors and nodes briefly. A manifest's own macros
-and variables of the same names take precedence. docs/reference/writing-tests.md lists them for
+and variables of the same names take precedence. docs/reference/sweeps.md lists them for
 users.
 """
 

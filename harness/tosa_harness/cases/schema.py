@@ -2,7 +2,7 @@
 
 A *manifest* is a YAML file of tests, and a *case* is one graph in it with a recipe for its data. An
 *entry* is one item of the file's `cases` list, which may expand to many cases.
-docs/reference/writing-tests.md describes the keys for users.
+docs/reference/writing-tests.md and sweeps.md describe the keys for users.
 
 Each class describes one kind of YAML mapping. `SweepSpec` is checked on an entry as it is written,
 and the others once its templates are filled in. The JSON Schema for editors is derived from these

@@ -7,6 +7,6 @@ keep to the same names, and an import contract checks that they do. The toolkit 
 nothing that judges a result.
 
 Start with `graphs`, which has the types that `Backend.run` receives. The topics are separate
-modules so that a backend pays only for the imports that it uses. docs/reference/backends.md
+modules so that a backend pays only for the imports that it uses. docs/reference/toolkit.md
 describes each name.
 """

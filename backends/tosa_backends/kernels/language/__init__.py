@@ -17,5 +17,5 @@ functions, from `kernels/templates/library`, that a kernel calls. `lower` checks
 calls, giving a list of instructions in SSA form; `arithmetic` does its expressions, and `values`
 has its data types. `emit` turns the list into a SPIR-V module. Of the rest of `tosa_backends`, this
 package imports only `tosa_backends.spirv`, our own library for building SPIR-V modules.
-docs/reference/kernels.md lists the types, operators and built-in functions.
+docs/design/shipped-kernels.md lists the types, operators and built-in functions.
 """
