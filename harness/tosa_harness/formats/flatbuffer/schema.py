@@ -30,6 +30,8 @@ FILE_VERSIONS: dict[str, Document] = {
 """What a file that we write states for each version. A reader heeds only the first two numbers."""
 BLOCK_SCALED_FEATURE, UNSIGNED_CAST_FEATURE = 1 << 1, 1 << 2
 """The bits of `compatibility.features`. Each marks a field that an older reader would overlook."""
+FEATURES_BY_ATTRIBUTE = {("cast", "input_unsigned"): UNSIGNED_CAST_FEATURE}
+"""The bit that a file sets where an operator has such an attribute, and it is true."""
 OLDEST_READER_OF_FEATURES: Document = {"_major": 2026, "_minor": 8, "_micro": 0, "_modifier": ""}
 
 

@@ -15,12 +15,12 @@ from tosa_harness.formats.flatbuffer.schema import (
     BLOCK_SCALED_FEATURE,
     BLOCK_SCALING,
     DATA_FIELDS,
+    FEATURES_BY_ATTRIBUTE,
     FILE_SPELLING,
     FILE_VERSIONS,
     OLDEST_READER_OF_FEATURES,
     OPS,
     TYPE_NAMES,
-    UNSIGNED_CAST_FEATURE,
     VARIABLE_ACCESS_OP,
     Document,
     stores_attributes_in_tensors,
@@ -140,8 +140,9 @@ class _File:
             side = "inputs" if record.role == "read_variable" else "outputs"
             copy = _operator(replace(node, op=VARIABLE_ACCESS_OP), {})
             return copy | {side: [_variable_tensor(node.attrs["name"])]}
-        if node.op == "cast" and node.attrs.get("input_unsigned"):
-            self.features |= UNSIGNED_CAST_FEATURE
+        for (op, name), feature in FEATURES_BY_ATTRIBUTE.items():
+            if node.op == op and node.attrs.get(name):
+                self.features |= feature
         listed = () if stores_attributes_in_tensors(record) else record.attributes.values()
         return _operator(node, {one.name: self._attribute(one, node, graph) for one in listed})
 
