@@ -29,16 +29,18 @@ cases:
       output: {dtype: f32, shape: [1, 1, 1, 1], values: 200576}
 
   # The sums are short, since the bound of a long one in bf16 would accept anything. Two factors of
-  # fp8 that add up in f32 to a narrower result may be off by all the terms' magnitudes or more. They
-  # get terms of one sign and no bias, which leaves little more than the result's sign to check.
+  # fp8 that add up in f32 to a narrower result may be off by all the terms' magnitudes or more. That
+  # accepts zeros too, so their input has a NaN: the results that read it must be NaN, and no others.
   - name: conv2d
     op: conv2d
     matrix: {dtype: &floats "{{ only(modes, FLOATS) }}"}
     where: &float_weights dtype.weight in FLOATS
     let: &loose
       is_loose: "{{ 'fp8' in dtype.input and 'fp8' in dtype.weight and dtype.acc == 'f32' != dtype.output }}"
+      with_nan: "{{ [1] * 7 + ['nan'] + [1] * 28 }}"
     generate:
       shapes: [[1, 3, 4, 2], [3, 2, 1, 2], [3]]
+      stated: "{{ {'input': {'shape': [1, 3, 4, 2], 'values': with_nan[:24]} } if is_loose else {} }}"
       attrs: {pad: [1, 0, 0, 1], stride: [1, 1], dilation: [1, 1], local_bound: true}
       data: &data "{{ ['ones', 'ones', 'zeros'] if is_loose else 'random' }}"
 
@@ -49,6 +51,7 @@ cases:
     let: *loose
     generate:
       shapes: [[1, 3, 2, 3, 2], [3, 2, 1, 1, 2], [3]]
+      stated: "{{ {'input': {'shape': [1, 3, 2, 3, 2], 'values': with_nan} } if is_loose else {} }}"
       attrs: {pad: [1, 0, 0, 0, 0, 1], stride: [1, 1, 1], dilation: [1, 1, 1], local_bound: true}
       data: *data
 
@@ -59,7 +62,8 @@ cases:
     let: *loose
     generate:
       shapes: [[1, 3, 3, 2], [3, 2, 1, 2], [3]]
-      attrs: {out_pad: [0, 1, 0, 0], stride: [1, 2], local_bound: true}
+      stated: "{{ {'input': {'shape': [1, 3, 3, 2], 'values': with_nan[:18]} } if is_loose else {} }}"
+      attrs: {out_pad: [0, 1, 0, 0], stride: "{{ [1, 1 if is_loose else 2] }}", local_bound: true}
       data: *data
 
   - name: depthwise_conv2d

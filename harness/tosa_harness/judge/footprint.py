@@ -43,7 +43,7 @@ def terms_of(call: Call) -> Terms | None:
 
 def reduced_axis(call: Call) -> int | None:
     """Return the axis that a reduction or ARGMAX runs along, or None for any other operator."""
-    return None if call.op.only_moves else call.attrs.get("axis")
+    return None if call.op.only_moves or call.op.computes_shape else call.attrs.get("axis")
 
 
 def footprints(call: Call, index: Shape) -> list[Footprint]:
@@ -57,18 +57,23 @@ def footprints(call: Call, index: Shape) -> list[Footprint]:
         is_kept = len(index) == len(shapes[0])
         ranges[axis : axis + is_kept] = [range(shapes[0][axis])]
         return [Footprint(ranges)]
-    if "stride" in call.attrs:
-        return _windows(call, shapes, terms, index)
-    if terms is None or terms.has_scales:
+    if terms and terms.has_scales:
         return []
+    if "stride" in call.arguments:
+        return _windows(call, shapes, terms, index)
+    if terms is None:
+        return []
+    # In a matrix product, the first factor's free axis has the result's row, and the second's its
+    # column. Their batch axes are aligned at the last.
+    places = [(*index[:-2], at, at) for at in index[-2:]] if terms.has_weights else [index] * 2
     return [
         Footprint(
             [
                 range(size) if extent == size else _one(at)
-                for size, extent, at in zip(shape, kernel, index, strict=True)
+                for size, extent, at in zip(shape, kernel, place[-len(shape) :], strict=True)
             ]
         )
-        for shape, kernel in zip(shapes, terms.kernels, strict=False)
+        for shape, kernel, place in zip(shapes, terms.kernels, places, strict=False)
     ]
 
 
@@ -80,16 +85,16 @@ def _windows(call: Call, shapes: list[Shape], terms: Terms | None, index: Shape)
     """Give a pool's or convolution's footprints. Tensors are [batch, *space, channel]."""
     (batch, *place, channel), (_, *sizes, channels) = index, shapes[0]
     weighted = terms if terms and terms.has_weights else None
-    kernel = weighted.kernels[0][1:-1] if weighted else call.kernel
+    kernel = weighted.kernels[0][1:-1] if weighted else tuple(map(int, call.kernel))
     gaps = call.attrs.get("dilation", (1,) * len(sizes))
     ranges, is_cut_off = [], False
     for axis, (at, size, extent, gap) in enumerate(zip(place, sizes, kernel, gaps, strict=True)):
-        stride = call.stride[axis]
+        stride = int(call.stride[axis])
         if "out_pad" in call.attrs:  # a transposed convolution: the window lies on the result
             at -= call.out_pad[2 * axis]
             window = range((at - extent) // stride + 1, at // stride + 1)
         else:
-            first = at * stride - call.pad[2 * axis]
+            first = at * stride - int(call.pad[2 * axis])
             window = range(first, first + extent * gap, gap)
         inside = [one for one in window if 0 <= one < size]
         ranges.append(range(inside[0], inside[-1] + 1, gap) if inside else range(0))
