@@ -64,7 +64,7 @@ def test_values_that_the_type_does_not_hold_are_refused(values, dtype, cause, tm
 
 
 def test_each_types_limits_and_bools_are_taken(tmp_path):
-    for dtype in (one for one in DType if not one.is_float):
+    for dtype in (one for one in DType if not (one.is_float or one.is_block_scaled)):
         for values in (np.array(dtype.limits()), np.array([False, True])):
             np.save(tmp_path / "x.npy", values)
             assert loaded(tmp_path / "x.npy", dtype).tolist() == values.tolist()

@@ -180,3 +180,19 @@ def test_floats_in_a_users_file_are_numbers_and_integers_are_codes():
     assert npy.converted(np.int32([1, -2]), DType.MXINT8).tolist() == [1, -2]
     with pytest.raises(ValueError, match=r"3\.0 is no value of fp8ue8m0"):
         npy.converted(np.float32([3]), DType.FP8UE8M0)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "stored", "message"),
+    [
+        ("bs32_fp8ue8m0_mxint8", np.arange(32, dtype=np.uint16) << 8, "have different scales"),
+        ("bs32_fp8ue8m0_fp4e2m1", np.full(32, 0x7FF2), "0xf2 has more bits than fp4e2m1"),
+        ("fp6e2m3", np.uint8([1, 0x41]), "0x41 has more bits than fp6e2m3"),
+        ("fp4e2m1", np.float32([1, 100]), "100.0 is outside fp4e2m1"),
+        ("fp4e2m1", np.float32([1, np.nan]), "nan is outside fp4e2m1"),
+    ],
+)
+def test_a_users_file_holds_only_what_its_type_can(tmp_path, dtype, stored, message):
+    np.save(tmp_path / "a.npy", stored)
+    with pytest.raises(ValueError, match=message):
+        npy.converted(npy.load(tmp_path / "a.npy", DType(dtype)), DType(dtype))

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from tosa_harness.tosa.microscaling import decode, encode
+from tosa_harness.tosa.microscaling import decode, encode, split
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to
 
 _USUAL_HEADER = re.compile(
@@ -105,7 +105,7 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
     For a type whose arrays hold codes, integers are those codes, and floats the numbers themselves.
     """
     if stored.dtype == dtype.numpy and dtype.is_float:
-        return stored
+        return _checked_codes(stored, dtype)
     if stored.dtype.kind not in "biuf":
         raise ValueError(f"it holds {stored.dtype}, which is not {dtype}")
     if dtype.is_coded and stored.dtype.kind == "f":
@@ -114,6 +114,8 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
     low, high = dtype.limits(unsigned)
     if dtype.is_float:
         lost = np.isfinite(stored) & ~np.isfinite(values)
+        if not dtype.has_nan:  # such a type saturates
+            lost |= ~(np.abs(stored) <= high)
         if not dtype.has_infinity:
             lost |= np.isinf(stored)
     elif stored.dtype.kind == "f":
@@ -124,7 +126,17 @@ def converted(stored: Tensor, dtype: DType, unsigned: bool = False) -> Tensor:
         lost = (stored < low) | (stored > high)
     if lost.any():
         raise ValueError(f"its value {stored[lost][0]} is outside {dtype}")
-    return values
+    return _checked_codes(values, dtype)
+
+
+def _checked_codes(codes: Tensor, dtype: DType) -> Tensor:
+    """Refuse the bit patterns that an array can hold, and its element type cannot."""
+    values = split(dtype, codes)[0] if dtype.is_block_scaled else codes
+    if dtype.value_type.is_float and dtype.value_type.is_packed:
+        bits = values.view(np.uint8)
+        if (wide := bits >> dtype.value_type.bits != 0).any():
+            raise ValueError(f"its code {bits[wide][0]:#x} has more bits than {dtype.value_type}")
+    return codes
 
 
 def _exactly_encoded(numbers: Tensor, dtype: DType) -> Tensor:
