@@ -7,6 +7,8 @@ operator, and the usual signs stand for the usual ones. Braces hold alternatives
 
 import ast
 import math
+import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -49,6 +51,8 @@ COPY = _SIGNS[ast.UAdd]
 _WORDS = {"inf": math.inf, "nan": math.nan, **{str(dtype): dtype for dtype in DType}}
 _MOST_EXPRESSIONS = 2_000
 """The limit on the expressions of one reading, with those of the functions that it calls."""
+_OWN_NAME = re.compile(r"(t|input|const)\d+")
+"""The names of a formula's own results and tensors, which would hide a sketch's input."""
 
 Option = TypeVar("Option")
 
@@ -125,6 +129,10 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float)
 
 
+def _items_in(value: Any) -> int:
+    return len(value) + sum(map(_items_in, value)) if isinstance(value, list) else 0
+
+
 def _is_name(value: Any) -> bool:
     return isinstance(value, str) and not isinstance(value, DType)
 
@@ -178,15 +186,25 @@ class _Reader:
         self.counts.append(len(options))
         return options[self.picks[len(self.counts) - 1]]
 
-    def _value(self, node: ast.expr, scope: Mapping[str, Any]) -> Any:
-        self.expressions += 1
+    def _count(self, expressions: int) -> None:
+        self.expressions += expressions
         if self.expressions > _MOST_EXPRESSIONS:
             raise ErrorAtKey((), f"the formula is over the limit of {_MOST_EXPRESSIONS:,} terms")
+
+    def _value(self, node: ast.expr, scope: Mapping[str, Any]) -> Any:
+        self._count(1)
         match node:
+            case ast.Constant(int() as number) if number.bit_length() > sys.float_info.max_exp:
+                raise ErrorAtKey((), "it has a number that no element type holds")
             case ast.Constant(int() | float() as number):
                 return number
+            case ast.Name(name) if name in scope:
+                self._count(_items_in(scope[name]))  # or a list could double at each assignment
+                return scope[name]
+            case ast.Name(name) if _OWN_NAME.fullmatch(name):
+                raise ErrorAtKey((), f"the name {name} is kept for a tensor that a formula makes")
             case ast.Name(name):
-                return scope.get(name, _WORDS.get(name, name))
+                return _WORDS.get(name, name)
             case ast.List(items) | ast.Tuple(items):
                 return [self._value(item, scope) for item in items]
             case ast.Set(options):
