@@ -19,7 +19,7 @@ from importlib import import_module
 
 from tests.suite_power.planting import Fault
 
-ROUNDS = (1, 2, 3, 4, 5, 6)
+ROUNDS = (1, 2, 3, 4, 5, 6, 7)
 
 
 def faults_of(round_number):
