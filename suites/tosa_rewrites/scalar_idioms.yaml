@@ -41,7 +41,7 @@ cases:
         {rsqrt, log}(x * x)
         r = rsqrt(x); {r * r, r * rsqrt(y)}
         rsqrt({abs(x) ** -2, reciprocal(x * x), x * 4, x * -4, x / y})
-        abs(x) ** {2, 3, -1, -2, -0.5, 2.5, 1.5, 0.25}
+        abs(x) ** {2, 3, 2.5, 1.5, 0.25}
         a = abs(x); {a ** 2 * a, a ** 2 * a ** 3, a ** y * a ** z, (a ** y) ** z, (a * a) ** y}
         {2, 10, 1, 0.5} ** x
         abs(x) ** const(1, 64, values=2, last=3)
@@ -49,6 +49,17 @@ cases:
         x * x * {x, y}
         abs({x * x, x * y, exp(x), relu(x), rsqrt(x), log(x), maximum(x, y), minimum(x, 1), maximum(x, -1)})
         abs({clamp(x, -1, 6), abs(x) - abs(y), abs(x) * -2, abs(x) + -1, abs(x) * y, -abs(x), select(z > 0, abs(x), y)})
+
+  # Without zeros, since a computed base that may round to below zero leaves all of a POW unchecked.
+  - name: powers_of_results
+    sketch:
+      <<: *floats
+      shape: [4, 8]
+      data: random
+      formulas: |
+        {x * x, x * x + y * y, x * x * 4, x * x * (y * y), abs(x) ** 2, abs(x * y), exp(x)} ** {0.5, 1.5}
+        {abs(x), x * x} ** {-1, -2, -0.5, y}
+        {(abs(x) ** y) ** 0.5, rsqrt(abs(x) ** -2), abs(x) ** (y * 2), root(x * x) * root(y * y)}
 
   - name: quotients
     sketch:

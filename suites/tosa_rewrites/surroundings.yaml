@@ -186,6 +186,25 @@ cases:
         v = reshape(turned({x + y, x @ y}), {[27], [3, 9], [9, 3]}); argmax(v, 0), reduce_max(v, 0), v[1:3]
         v = turned(x + y); {argmax(v, 2), scatter(v, [[0], [1], [2]], z[:, :1]), v @ z, v + z, (v, reshape(v, [27]))}
 
+  # Broadcasts are views with strides of zero, and an axis of size 1 may have any stride.
+  - name: views_with_odd_strides
+    sketch:
+      <<: *patterns
+      inputs: {u: {shape: [3, 3, 1, 3]}}
+      formulas: |
+        v = {tile(x[:, :1], [1, 3, 1]), tile(x[:1], [3, 1, 1]), tile(input(1, 1, 1), [3, 3, 3]), turned(x)}; scatter(v, [[0], [1], [2]], y[:, :1]), scatter(y, [[2, 0, 1], [0, 1, 2], [1, 2, 0]], v), argmax(v, 1), v + z
+        f = {reduce_sum, reduce_max}; v = transpose(u, {[0, 2, 1, 3], [0, 1, 3, 2], [3, 2, 0, 1]}); f(f(v, 0), 1), f(f(v, 3), 2)
+
+  # A scale for each channel must follow its axis through each operator that renumbers the axes.
+  - name: scale_follows_its_axis
+    sketch:
+      <<: *patterns
+      shape: [2, 3]
+      formulas: |
+        v = cast({input(i8), const(i8)}, f32) * {const(1, 3), const(2, 1)}; abs({reshape(v, [1, 2, 3]), reshape(v, [2, 1, 3]), reshape(v, [6]), transpose(v, [1, 0])})
+        v = cast(input(i8, 1, 2, 3), f32) * const(1, 1, 3); abs({reshape(v, [2, 3]), v[:, :, 1:], concat(v, v, axis=2), gather(v, [[1]])})
+        cast(reshape(x, {[1, 2, 3], [3, 2, 1]}) * const(1, 2, 1), i8)
+
   # The readers of a split's pieces are merged into one only if each piece has the same, and no other.
   - name: pieces_with_readers
     sketch:
