@@ -32,7 +32,7 @@ class LastIsWrong(Wrapped):
 
 
 @pytest.fixture(scope="module")
-def messages(tmp_path_factory):
+def results(tmp_path_factory):
     products = [
         ("shared", "matmul", [[2, 1, 2, 3], [4, 3, 5]], "i8-i32"),
         ("transposed", "matmul_t", [[2, 2, 3], [1, 5, 3]], "i8-i8-i32"),
@@ -42,7 +42,7 @@ def messages(tmp_path_factory):
     write(path, "".join(["spec: 1.1\ncases:", *cases, POOL]))
     done = run(path, f"--backend={__name__}:LastIsWrong", "--jobs=0")
     assert {result["status"] for result in done.results} == {"mismatch"}
-    return {result["case"].partition("[")[0]: result["message"] for result in done.results}
+    return {result["case"].partition("[")[0]: result for result in done.results}
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,23 @@ def messages(tmp_path_factory):
         ("pool", ["input[0, 2:4, 2:4, 2]"]),
     ],
 )
-def test_a_failure_shows_what_the_wrong_element_reads(messages, case, parts):
+def test_a_failure_shows_what_the_wrong_element_reads(results, case, parts):
     for part in parts:
-        assert f"reads {part}" in messages[case]
+        assert f"reads {part}" in results[case]["message"]
+
+
+class DropsLastTerm(Wrapped):
+    def compute(self, graph, node, operands):
+        operands = [one.copy() for one in operands]
+        operands[2][..., -1] = 0
+        return super().compute(graph, node, operands)
+
+
+def test_a_product_of_blocks_that_drops_a_term_is_explained():
+    test = SUITE.with_name("tosa_draft") / "matmul_t_block_scaled.yaml"
+    case = "extreme_scales_cancel"
+    done = run(f"{test}::{case}", f"--backend={__name__}:DropsLastTerm", "--jobs=0")
+    assert [result["cause"] for result in done.results] == ["matmul_t_block_scaled/drops-terms"]
 
 
 def test_zeros_fail_even_where_the_bound_of_a_dot_product_allows_them():

@@ -47,17 +47,7 @@ class Evaluation:
             raise Unsupported(f"CUSTOM {call.domain_name}.{call.operator_name} has no oracle")
         self._unconverted_call = call
         """The call as it was passed in, with each operand in its own numpy type."""
-        operand_dtype = call.op.precision.operand_dtype
-        with np.errstate(all="ignore"):  # converting a signalling NaN
-            operands = [
-                _converted(operand, operand_dtype)
-                if operand_dtype and tensor_type.dtype.is_float
-                else operand
-                for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
-            ]
-        if call.op.precision.propagation == "multilinear":
-            operands = list(map(_decoded, operands, call.operand_types))
-        self.call = call.on(operands)
+        self.call = as_computed(call)
         """The same call, with float operands in the type in which the operator is computed."""
         try:
             if call.op.requires and not flushed:
@@ -141,6 +131,21 @@ class Evaluation:
             return Evaluation(call.on(operands), flushed=True)
         except Unpredictable:
             return None
+
+
+def as_computed(call: Call) -> Call:
+    """Convert a call's float and coded operands to what the operator's function takes."""
+    operand_dtype = call.op.precision.operand_dtype
+    with np.errstate(all="ignore"):  # converting a signalling NaN
+        operands = [
+            _converted(operand, operand_dtype)
+            if operand_dtype and tensor_type.dtype.is_float
+            else operand
+            for operand, tensor_type in zip(call.operands, call.operand_types, strict=True)
+        ]
+    if call.op.precision.propagation == "multilinear":
+        operands = list(map(_decoded, operands, call.operand_types))
+    return call.on(operands)
 
 
 def results_of(graph: Graph, node: Node, operands: Sequence[Tensor]) -> list[Tensor]:

@@ -95,15 +95,16 @@ def terms_changed(call: Call) -> Iterator[Rival]:
                     call, "drops-terms", text, {}, with_whole_windows(call, {"kernel": kernel})
                 )
     elif terms and terms.has_weights:
-        weight, name = call.operands[1], call.op.operands[1].name
-        neutral = call.arguments[f"{name}_zp"][0]
+        position = terms.positions[1]
+        weight, name = call.operands[position], call.op.operands[position].name
+        neutral = call.arguments.get(f"{name}_zp", [0])[0]
         summed = [axis for axis, extent in enumerate(terms.kernels[1]) if extent > 1]
         for axis in reversed(summed):
             for text, kept in _kept_terms(weight.shape[axis]):
                 part, index = np.full_like(weight, neutral), (slice(None),) * axis + (kept,)
                 part[index] = weight[index]
                 yield changed_call(
-                    call, "drops-terms", f"{text} along axis {axis} of {name}", {1: part}
+                    call, "drops-terms", f"{text} along axis {axis} of {name}", {position: part}
                 )
         if "stride" in call.attrs:
             channels = weight.ndim - 1

@@ -28,13 +28,13 @@ from tosa_harness.causes.rivals.arithmetic import (
 from tosa_harness.causes.rivals.rival import Rival, results_through
 from tosa_harness.causes.sample import Sample
 from tosa_harness.judge.footprint import reduced_axis
-from tosa_harness.tosa.record import Call
+from tosa_harness.tosa.oracle import as_computed
 from tosa_harness.tosa.types import DType, round_to
 
 
 def rivals_of(sample: Sample) -> Iterator[Rival]:
     """Yield all the rivals of the sample's op, in the order that breaks ties between them."""
-    call = _widened(sample.small_call)
+    call = as_computed(sample.small_call)
     if call.op.only_moves:
         yield from operands_mixed_up(call)
     yield from no_saturation(sample, call)
@@ -58,12 +58,12 @@ def rivals_of(sample: Sample) -> Iterator[Rival]:
 
 def attribute_rivals(sample: Sample) -> Iterator[Rival]:
     """Yield only the rivals that change an attribute, such as how NaNs are treated."""
-    return attributes_changed(_widened(sample.small_call))
+    return attributes_changed(as_computed(sample.small_call))
 
 
 def float_rounding_rivals(sample: Sample) -> Iterator[Rival]:
     """Yield the rivals that can give floats near the right ones."""
-    call = _widened(sample.small_call)
+    call = as_computed(sample.small_call)
     yield from parameters_changed(call)
     yield from padding_changed(call)
     yield from steps_changed(call)
@@ -74,11 +74,3 @@ def float_rounding_rivals(sample: Sample) -> Iterator[Rival]:
     yield from narrower_arithmetic(call)
     if reduced_axis(call) is not None:
         yield from terms_changed(call)
-
-
-def _widened(call: Call) -> Call:
-    """Convert float operands to the type in which the operator's function takes them."""
-    wide = call.op.precision.operand_dtype
-    pairs = zip(call.operands, call.operand_types, strict=True)
-    # Multiplying makes a signalling NaN a quiet one, as the oracle does.
-    return call.on([one.astype(wide) * 1 if wide and t.dtype.is_float else one for one, t in pairs])
