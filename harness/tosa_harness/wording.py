@@ -44,3 +44,8 @@ def table(rows: Iterable[Iterable[str]], indent: str = "") -> str:
     cells = [list(row) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join((indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells)
+
+
+def left_out_by(key: str) -> str:
+    """Give the reason of a case that one of a target's keys, such as `level`, leaves out."""
+    return f"left out by {key}"

@@ -8,7 +8,7 @@ from tosa_harness.engine.text import printable
 from tosa_harness.report.causes import CauseGroup
 from tosa_harness.report.overview import op_at_fault
 from tosa_harness.report.words import counted, headline, name_of
-from tosa_harness.wording import table
+from tosa_harness.wording import left_out_by, table
 
 _LEFT_OUT = "left out"
 """Shown in place of `excluded` for a case that is beyond what its target claims."""
@@ -79,6 +79,8 @@ class Tally:
         self._closest_passes: list[Result] = []
         """The passing models whose end-to-end error came closest to what is allowed."""
         self._need_follow_up = 0
+        self._other_versions: Counter[tuple[str, str]] = Counter()
+        """By target and version, the cases that the target's `spec` leaves out."""
 
     @property
     def has_results(self) -> bool:
@@ -91,6 +93,8 @@ class Tally:
             self._by_op_and_target[op, result.target][status] += 1
         self._by_target[result.target][status] += 1
         self._need_follow_up += result.needs_follow_up
+        if result.left_out and result.reason == left_out_by("spec"):
+            self._other_versions[result.target, result.spec] += 1
         if result.device:
             self._devices[result.target] = result.device
         for stage in result.checked:
@@ -130,6 +134,10 @@ class Tally:
     def summary(self) -> str:
         """Return a line of counts for each target, and notes on what the passes do not show."""
         lines = [self._target_line(target) for target in self._by_target]
+        lines += [
+            f"{target} left out {counted(count, 'case')} of TOSA {version}, not in its `spec`"
+            for (target, version), count in self._other_versions.items()
+        ]
         lines += [f"{name_of(r)} on {r.target}: {headline(r)}" for r in self._closest_passes]
         if unapplied := [key for key, applied in self._code_checks.items() if not applied]:
             example = "{}::{} at stage {}".format(*unapplied[0])

@@ -21,6 +21,7 @@ from tosa_harness.tosa.extensions import within_claims
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.levels import within_level_8k
 from tosa_harness.tosa.versions import VERSIONS
+from tosa_harness.wording import left_out_by
 
 ReadCases = Callable[[Path], Sequence[Case]]
 
@@ -105,7 +106,7 @@ def why_excluded(
     if target.stands_for_backend and not is_in_suite:
         spec = spec.model_copy(update={"profiles": None, "extensions": None, "level": "NONE"})
     if key := narrowed_by(spec, case, is_in_suite):
-        return Excluded(f"left out by {key}", left_out=True)
+        return Excluded(left_out_by(key), left_out=True)
     return None
 
 
