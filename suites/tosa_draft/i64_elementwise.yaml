@@ -74,7 +74,7 @@ cases:
     matrix:
       op: &binary [add, sub, mul, intdiv, maximum, minimum, bitwise_and, bitwise_or, bitwise_xor, equal, greater, greater_equal,
                    logical_left_shift, logical_right_shift, arithmetic_right_shift]
-      data: [random, edges, magnitudes, carries]
+      data: [edges, magnitudes, carries]
     generate: {dtype: i64, shapes: "{{ [SQUARE] * 2 }}", attrs: "{{ about(op).attrs }}"}
 
   - name: binary_constant

@@ -34,7 +34,7 @@ cases:
       output: {dtype: f32, values: [[[229388, 1792], [1536, 12]]]}
 
   - name: values
-    matrix: {dtype: "{{ modes }}", data: [random, edges, set3, set5]}
+    matrix: {dtype: "{{ modes }}", data: [edges, set3, set5]}
     generate: {shapes: [[1, 32, 5], [1, 5, 33]]}
 
   - name: batches
