@@ -97,3 +97,23 @@ def test_noise_made_from_bits_is_that_of_the_rule(dtype, monkeypatch):
     quick = runs()
     monkeypatch.setattr(noise, "only_rounds", lambda call: False)
     assert quick == runs()
+
+
+class OneSumOff(legal.Sequential):
+    def compute(self, graph, node, operands):
+        [result] = super().compute(graph, node, operands)
+        if node.op == "matmul":
+            result[0, 1, 2] += 5e-4  # as much as the sums on the diagonal err
+        return [result]
+
+
+def test_only_sums_with_large_partial_sums_may_err_more():
+    random, b = np.random.default_rng(0), Builder(DType.F32, widens=False)
+    left, right = random.normal(size=(1, 120, 1024)), random.normal(size=(1, 1024, 120))
+    # Ten sums on the diagonal rise for half of their terms, and then fall back.
+    right[0, :, :10] = abs(right[0, :, :10]) * np.sign(left[0, :10].T)
+    right[0, 512:, :10] *= -1
+    x = b.add(b.matmul(b.input("x", left, DType.F32), b.constant(right)), 0.0)
+    judge = judge_of(Trial(b.graph(x), b.inputs))
+    assert judge(legal.Sequential()).status == "pass"
+    assert judge(OneSumOff()).status == "mismatch"

@@ -84,6 +84,16 @@ def dot_product_deviation(evaluation: Evaluation) -> list[Tensor]:
     return [in_pieces(formula, np.float64, result, *terms) for result, terms in pairs]
 
 
+def deviation_of_sum(call: Call, terms: Tensor) -> float:
+    """Return the standard deviation of one sum's error, from the partial sums that it really has.
+
+    It is for adding the terms one by one, from whichever end gives the larger error.
+    """
+    terms = terms[terms != 0]
+    partial_sums = max(np.square(one.cumsum()).sum() for one in (terms, terms[::-1]))
+    return _rounding_unit(call.types.acc or call.types.output) * math.sqrt(partial_sums)
+
+
 def _deviation(accumulator: DType, result_type: DType, result: Tensor, *fields: Any) -> Tensor:
     """Estimate each element's deviation from its result and the `fields` of its `_Terms`."""
     terms, unit = _Terms(*fields), _rounding_unit(accumulator)

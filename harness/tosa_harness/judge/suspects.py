@@ -17,6 +17,7 @@ from tosa_harness.judge.groups import groups_of
 from tosa_harness.judge.oracle_run import run_oracle
 from tosa_harness.judge.rounding import (
     BY_ROUNDING,
+    deviation_of_sum,
     dot_product_deviation,
     is_float_dot_product,
     without_nan,
@@ -30,6 +31,7 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.precision import DotProduct
+from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import Tensor
 from tosa_harness.tosa.validate import call_of
 
@@ -37,6 +39,8 @@ _DEVIATIONS = 10
 """How many standard deviations of its usual error a dot product must be off to be suspected."""
 _TYPICAL_DEVIATIONS = 1.5
 """The same for the root mean square of a large tensor's errors."""
+_SHARE_OF_OUTLIERS = 0.001
+"""If no more of a dot product's elements are suspected, chance may explain them."""
 
 
 @dataclass
@@ -118,10 +122,12 @@ class Suspects:
         with np.errstate(all="ignore"):
             deviations = dot_product_deviation(evaluation)
             each = zip(node.outputs, evaluation.unrounded, if_flushed, deviations, strict=True)
-            return max(self._hold(node, *one) for one in each if one[0] in self.values)
+            return max(
+                self._hold(node, evaluation.call, *one) for one in each if one[0] in self.values
+            )
 
     def _hold(
-        self, node: Node, name: str, result: Tensor, flushed: Tensor, deviation: Tensor
+        self, node: Node, call: Call, name: str, result: Tensor, flushed: Tensor, deviation: Tensor
     ) -> float:
         dtype, tolerance = self.graph.types[name].dtype, self.widening(self.graph, node)
         # Rounding the result, flushing subnormal operands and tolerated errors come on top.
@@ -138,9 +144,27 @@ class Suspects:
         typical = np.sqrt(np.dot(errors, errors) / errors.size)
         is_widespread = typical > _TYPICAL_DEVIATIONS + _DEVIATIONS / np.sqrt(result.size)
         limit = _TYPICAL_DEVIATIONS if is_widespread else _DEVIATIONS
+        outliers = np.flatnonzero(errors > _DEVIATIONS)
+        if not is_widespread and 0 < outliers.size <= result.size * _SHARE_OF_OUTLIERS:
+            deviation = _measured_again(call, deviation, outliers)
+            errors = _in_deviations(actual, result, slack, deviation)
         bound = Bound(BY_ROUNDING, result, limit * deviation + slack)
         self._by_node[node].append(hold(self.graph, name, bound, self.values).difference)
         return min(float(errors.max()) / limit, 1)
+
+
+def _measured_again(call: Call, deviation: Tensor, places: Tensor) -> Tensor:
+    """Return the deviations, with those at some flat indices taken from their sums' own terms.
+
+    The estimate is for partial sums of the usual size. Among a million sums, a few have far larger
+    ones by chance, and so larger errors too.
+    """
+    rule, deviation = call.op.precision.rule, deviation.copy()
+    if isinstance(rule, DotProduct) and rule.terms_at:
+        for index in zip(*np.unravel_index(places, deviation.shape), strict=True):
+            measured = deviation_of_sum(call, rule.terms_at(call, index))
+            deviation[index] = np.fmax(deviation[index], measured)
+    return deviation
 
 
 def _in_deviations(actual: Tensor, result: Tensor, slack: Tensor, deviation: Tensor) -> Tensor:

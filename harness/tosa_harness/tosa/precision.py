@@ -273,6 +273,8 @@ class DotProduct:
     """Gives the sums of magnitudes, for a call whose operands are already positive."""
     count: Callable[[Call], int]
     """Gives the number of dot products by the specification, if that is above the result's size."""
+    terms_at: Callable[[Call, tuple[int, ...]], Tensor] | None = None
+    """Lists the terms of the float sum at one index of the result, in the pseudocode's order."""
 
     def roundings(self, call: Call) -> int:
         """Return `ksb`: the number of terms, scaled down if the accumulator has bits to spare.
@@ -354,9 +356,10 @@ def dot_product(
     terms: Callable[[Call], Terms],
     magnitude: Callable[[Call], list[Tensor]] = Call.evaluate,
     count: Callable[[Call], int] = lambda call: 0,
+    terms_at: Callable[[Call, tuple[int, ...]], Tensor] | None = None,
 ) -> Precision:
     """Declare a dot product. It gets this rule, data that cannot overflow, and the test sets."""
-    rule = DotProduct(terms, magnitude, count)
+    rule = DotProduct(terms, magnitude, count, terms_at)
     return Precision(rule, "multilinear", magnitude=magnitude, length=lambda c: terms(c).length)
 
 

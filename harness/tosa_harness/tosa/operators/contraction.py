@@ -138,13 +138,14 @@ def product_shape(call: Call, right: Shape) -> Shape:
 
 def matrix_product(A: Tensor, B: Tensor, A_zp: Tensor, B_zp: Tensor, types: Mode) -> Tensor:
     """Multiply the matrices that lie in the last two axes. The axes before them broadcast."""
+    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[-1], np.matmul, _product_terms, types)
 
-    def terms(a: Tensor, b: Tensor, *index: int) -> Tensor:
-        *batch, row, column = index
-        rows, columns = np.broadcast_arrays(a[..., row, :], b[..., column])
-        return rows[*batch] * columns[*batch]
 
-    return _dot_products([(A, A_zp), (B, B_zp)], A.shape[-1], np.matmul, terms, types)
+def _product_terms(a: Tensor, b: Tensor, *index: int) -> Tensor:
+    """List the products that make up one element of a matrix product."""
+    *batch, row, column = index
+    rows, columns = np.broadcast_arrays(a[..., row, :], b[..., column])
+    return rows[*batch] * columns[*batch]
 
 
 def _matmul_terms(call: Call) -> Terms:
@@ -166,7 +167,9 @@ _Factor = Annotated[Tensor, revised(Rank3, in_draft=Matrices)]
     .in_draft("fp8e4m3|fp8e5m2,f32")
     .in_draft("fp8e4m3,fp8e5m2,f16|f32", "fp8e5m2,fp8e4m3,f16|f32", signature="A, B, A, B -> out"),
     shape=lambda call: product_shape(call, call.B.shape),
-    precision=dot_product(_matmul_terms),
+    precision=dot_product(
+        _matmul_terms, terms_at=lambda call, index: _product_terms(call.A, call.B, *index)
+    ),
     cost=cost_by_weight,
     example=examples.square_product,
 )
@@ -194,7 +197,9 @@ _BF16_OR_LESS = any_of(*FP8, "bf16", *BLOCK_SCALED)
         f"{_BF16_OR_LESS}|f16|f32,{_BF16_OR_LESS}|f16|f32,f32@PRO-FP+DEDUCE-EXT",
     ),
     shape=lambda call: product_shape(call, call.B.mT.shape),
-    precision=dot_product(_matmul_t_terms),
+    precision=dot_product(
+        _matmul_t_terms, terms_at=lambda call, index: _product_terms(call.A, call.B.mT, *index)
+    ),
     cost=cost_by_weight,
     example=examples.transposed_product,
 )
@@ -261,7 +266,14 @@ def _conv_terms(call: Call) -> Terms:
     return Terms(math.prod(kernel), (kernel, kernel), has_weights=True)
 
 
-_CONV_PRECISION = dot_product(_conv_terms, _conv_magnitude(channel_axis=-1))
+def _conv_terms_at(call: Call, index: tuple[int, ...]) -> Tensor:
+    geometry = call.pad, call.stride, call.dilation
+    return _window_terms(*geometry, call.input, _one_group(call.weight), *index)
+
+
+_CONV_PRECISION = dot_product(
+    _conv_terms, _conv_magnitude(channel_axis=-1), terms_at=_conv_terms_at
+)
 
 
 def _dilated_level_checks(call: Call, kernel: Shape) -> LevelValues:
@@ -334,18 +346,28 @@ def _convolution(
     types: Mode,
 ) -> Tensor:
     """Convolve without a bias. The factors are the input and a weight as `_convolve` takes it."""
-    *kernel, _, inputs, outputs = factors[1][0].shape
-
-    def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
-        """List the products that make up the output at one index, for the check on overflow."""
-        group, output = divmod(index[-1], outputs)
-        along = zip(index[:-1], stride, pad[::2], kernel, dilation, strict=True)
-        places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]
-        image = input[batch, ..., group * inputs : (group + 1) * inputs]
-        return window_products(image, weight[..., group, :, output], places)
-
+    *kernel, _, inputs, _ = factors[1][0].shape
+    terms = partial(_window_terms, pad, stride, dilation)
     sums = partial(_convolve, pad=pad, stride=stride, dilation=dilation)
     return _dot_products(factors, math.prod(kernel) * inputs, sums, terms, types)
+
+
+def _window_terms(
+    pad: Sequence[int],
+    stride: Shape,
+    dilation: Shape,
+    input: Tensor,
+    weight: Tensor,
+    batch: int,
+    *index: int,
+) -> Tensor:
+    """List the products that make up the output at one index. `weight` is as `_convolve`'s."""
+    *kernel, _, inputs, outputs = weight.shape
+    group, output = divmod(index[-1], outputs)
+    along = zip(index[:-1], stride, pad[::2], kernel, dilation, strict=True)
+    places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]
+    image = input[batch, ..., group * inputs : (group + 1) * inputs]
+    return window_products(image, weight[..., group, :, output], places)
 
 
 def _one_group(weight: Tensor) -> Tensor:
@@ -470,7 +492,7 @@ def _transpose_conv_shape(call: Call) -> Shape:
 @operator(
     modes=_MIXED_CONV_MODES,
     shape=_transpose_conv_shape,
-    precision=_CONV_PRECISION,
+    precision=dot_product(_conv_terms, _conv_magnitude(channel_axis=-1)),
     cost=cost_by_weight,
     level_checks=_transpose_conv_level_checks,
     example=examples.transposed_convolution,
