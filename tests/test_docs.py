@@ -9,11 +9,13 @@
 | `yaml` that starts with `# FILE` | It is saved. A manifest that no later `sh` block names is run |
 | Other `yaml` | It must parse, and with `targets`, be a valid BUILD.yaml |
 | `console` | It is too slow, or needs the user's files: its options, targets and tests must exist |
+| A command within a sentence | The program's own parser must take it |
 """
 
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,9 +24,12 @@ from functools import cache
 import pytest
 import yaml
 
+from scripts.command_line import whole_parser
 from tests.command import ACTIVATED, ROOT, harness, run, write
 from tests.test_guides import GUIDES
 from tosa_harness.cases.files import read_cases
+from tosa_harness.cli import COMMANDS
+from tosa_harness.engine.selection import Expression
 from tosa_harness.targets.build import read_build
 
 ALL_PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")])
@@ -129,6 +134,19 @@ def test_what_shown_commands_name_exists(page):
     for test, name in re.findall(r" (\w+)::(\w+)", shown):
         [path] = ROOT.glob(f"suites/*/{test}.yaml")
         assert name in {case.name.partition("[")[0] for case in read_cases(path)}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *GUIDES], ids=lambda page: page.name)
+def test_commands_within_sentences_are_valid(page):
+    """They stand for many commands, with capitals such as `N` for the reader's own words."""
+    for span in re.findall(r"`((?:tosa-harness [a-z]|-[km] )[^`\n]*)`", text_of(page)):
+        words = shlex.split(re.sub(r"=N\b", "=1", span).removeprefix("tosa-harness "))
+        if len(words) == 1:  # only a command's name
+            assert words[0] in COMMANDS
+            continue
+        arguments = whole_parser().parse_args(["run", *words] if span[0] == "-" else words)
+        for key in ("tosa_keywords", "tosa_markers"):
+            Expression(getattr(arguments, key, ""))  # raises BadInput
 
 
 def anchors(page):
