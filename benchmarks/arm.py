@@ -16,6 +16,11 @@ from tosa_harness.cases.files import tests_in
 from tosa_harness.formats.arm_tools import installed_file
 
 RUNNER = "tosa_verif_run_tests -r -j 2"
+ITS_PROGRAMS = {
+    "--ref-model-path": "bin/tosa_reference_model",
+    "--verify-path": "bin/tosa_verify",
+    "--flatc-path": "bin/flatc",
+}
 
 
 def _our_times(folder: Path, backends: Sequence[str], repeats: int) -> dict[str, float]:
@@ -33,10 +38,10 @@ def _our_times(folder: Path, backends: Sequence[str], repeats: int) -> dict[str,
 def _runners_time(folder: Path) -> float:
     os.environ["TOSA_MODEL_NO_BACKTRACE"] = "1"  # or each ERROR_IF test starts a debugger
     runner = Path(sys.executable).with_name("tosa_verif_run_tests")
-    # In some installs it would find a Python wrapper of its model, and take ten times as long.
-    model = f"--ref-model-path={installed_file('bin/tosa_reference_model')}"
+    # In some installs it would find Python wrappers of its programs, and take ten times as long.
+    programs = [f"{option}={installed_file(path)}" for option, path in ITS_PROGRAMS.items()]
     # It fails a few of its own tests, which costs it no time.
-    return timed([runner, model, "-r", "-j", "2", "-t", "tests"], folder, codes=(0, 1)).wall
+    return timed([runner, *programs, "-r", "-j", "2", "-t", "tests"], folder, codes=(0, 1)).wall
 
 
 def _beside_the_runner(
