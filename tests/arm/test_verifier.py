@@ -105,8 +105,8 @@ def test_the_verdicts_change_at_the_same_values(name, tmp_path):
 
 
 # Arm's verifier ignores the sign of a zero, the operators' tables of special values and the order
-# of CAST's steps, and knows nothing of flushed operands. docs/reference/conformance.md has the
-# rules.
+# of CAST's steps, and knows nothing of flushed operands. The rules are in
+# docs/design/checking-the-oracle.md.
 TINY = 2.0**-130
 SPECIAL = {
     "a subnormal kept": ("negate", [[TINY], [0], [0]], -TINY, BOTH),
