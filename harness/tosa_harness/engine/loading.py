@@ -5,7 +5,7 @@ target is a backend with its settings, which a `Setup` holds. `runner.py` and pa
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tosa_harness.backend import Run
 from tosa_harness.case import BadInput, Case, Trial
@@ -47,6 +47,8 @@ class LoadedCase:
     """The target's key of that name, for which the description was made."""
     fault: Outcome | None = None
     """Set when the case cannot be judged. It is then the outcome on every remaining target."""
+    _judges: dict[tuple[str, ...], Judge] = field(default_factory=dict)
+    """What `judge_for` has returned, by the target's `constants`."""
 
     @classmethod
     def of(cls, case: Case, setup: Setup) -> "LoadedCase":
@@ -61,6 +63,14 @@ class LoadedCase:
                 harness_fault(error),
             )
         return cls(case, judge, bare_result(case, setup, judge.graph, ""), setup.constants)
+
+    def judge_for(self, setup: Setup) -> Judge:
+        """Return the judge of the trial as a target is handed it. The case must have been read."""
+        assert self.judge is not None
+        if (key := tuple(setup.constants)) not in self._judges:
+            trial = with_constants(self.judge.trial, setup.constants)
+            self._judges[key] = self.judge if trial is self.judge.trial else Judge(trial)
+        return self._judges[key]
 
     def result(self, outcome: Outcome, setup: Setup, device: str) -> Result:
         description = self.description

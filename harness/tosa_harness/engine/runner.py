@@ -42,7 +42,6 @@ from tosa_harness.engine.text import storable
 from tosa_harness.formats.writable import writable
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.widening import Widening, as_specified
-from tosa_harness.targets.interface import with_constants
 from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.graph import Graph, Node
 
@@ -219,7 +218,7 @@ class Runner:
             else:
                 result, outcome = self._judged(loaded, setup, started, keep_failures)
             if keep_failures and not result.is_green and result.reached and loaded.judge:
-                trial = with_constants(loaded.judge.trial, setup.constants)
+                trial = loaded.judge_for(setup).trial
                 result = self._with_explanation(result, outcome, loaded, setup, started)
                 result = self._keep_failure(result, trial, outcome, setup, started)
             yield result
@@ -255,7 +254,7 @@ class Runner:
             return result, outcome
         if loaded.judge is None or not result.reached:  # not the backend's own answer
             return not_run(result), outcome
-        trial = with_constants(loaded.judge.trial, setup.constants)
+        trial = loaded.judge_for(setup).trial
         return self._explained(result, trial, outcome, loaded.case, started, may_run_parts), outcome
 
     def _explained(
@@ -301,12 +300,10 @@ class Runner:
     ) -> Outcome:
         if loaded.fault:
             return loaded.fault
-        case, judge, has_packs = loaded.case, loaded.judge, bool(self.settings.options.packs)
-        assert judge is not None
+        case, has_packs = loaded.case, bool(self.settings.options.packs)
         try:
-            trial = with_constants(judge.trial, setup.constants)
             attempt = Attempt(
-                judge if trial is judge.trial else Judge(trial),
+                loaded.judge_for(setup),
                 started.backend,
                 _widening(setup, case, device),
                 () if has_packs else case.checks,  # a pack brings no code back
@@ -349,8 +346,7 @@ class Runner:
             self.supervisor.enter(Step.RUN, setup.name, setup.limits.run)
             return again.status == result.status and again.against != "code"
 
-        assert loaded.judge is not None
-        trial = with_constants(loaded.judge.trial, setup.constants)
+        trial = loaded.judge_for(setup).trial
         self.supervisor.judged(result)
         self.supervisor.enter(Step.RUN, setup.name, setup.limits.run)
         guard = Guard(started.backend, trial.inputs, nullcontext())
