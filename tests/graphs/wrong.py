@@ -80,3 +80,15 @@ class DiffersWhenFused(Wrapped):
         if graph.intermediates:
             return getattr(legal, self.options["inner"])().run(graph, inputs)
         return super().run(graph, inputs)
+
+
+class Overwrites(Wrapped):
+    """Puts `value` at the flat index `at` of the output `y`, in every run or only if `fused`."""
+
+    def run(self, graph, inputs):
+        outputs = super().run(graph, inputs)
+        if self.options.get("fused") and not graph.intermediates:
+            return outputs
+        y = outputs["y"].copy()
+        y.reshape(-1)[self.options["at"]] = float(self.options["value"])
+        return outputs | {"y": y}

@@ -47,6 +47,10 @@ class EndToEndCheck:
         return Spread(self.oracle, self.widening)
 
     @cached_property
+    def _spread_freeing_undefined(self) -> Spread:
+        return Spread(self.oracle, self.widening, frees_undefined=True)
+
+    @cached_property
     def worst_case(self) -> dict[str, Bound]:
         """The bound of each output by interval arithmetic, moved onto any stated values."""
         graph = self.oracle.graph
@@ -75,7 +79,7 @@ class EndToEndCheck:
     def _is_plainly_possible(self, name: str, outputs: Values, witness: Witness | None) -> bool:
         """Try to show that an output is within the worst case, without its costly arithmetic."""
         # The oracle's and the witness's own outputs are within it.
-        known = [self.oracle.outputs, *([witness.outputs] if witness else [])]
+        known = [self.oracle.outputs, *([witness.outputs] if witness and witness.vouches else [])]
         if any(same_bits(outputs[name], one[name]) for one in known):
             return True
         return not self.oracle.is_small and self._last_layers.allow(name, outputs[name])
@@ -89,21 +93,30 @@ class EndToEndCheck:
             return Verdict(size, size)
         if not self._has_inexact_ops:
             return Verdict(size, size)  # there is no noise, and the worst case alone decides
-        for bounds in self.spread.candidates():
+        verdict = self._by_runs(self.spread, outputs, witness)
+        # Lying beyond the spread proves nothing if most runs gave no outputs, or if the backend may
+        # have left an op's domain. The runs are then made again, and in those an element that
+        # breaks a REQUIRE may be anything.
+        if not verdict or (verdict.difference and witness and not witness.vouches):
+            verdict = self._by_runs(self._spread_freeing_undefined, outputs, witness)
+        return verdict or Verdict(size, unchecked=self.names[0])
+
+    def _by_runs(self, spread: Spread, outputs: Values, witness: Witness | None) -> Verdict | None:
+        """Give the verdict of one set of noisy runs, or None if too few of them gave outputs."""
+        for bounds in spread.candidates():
             verdict = self._within(bounds, outputs)
             if not verdict.difference:
                 return verdict
-        # If most noisy runs gave no outputs, lying beyond their spread proves nothing.
-        for bounds in self.spread.erring_when_exact:
+        for bounds in spread.erring_when_exact:
             verdict = self._within(bounds, outputs)
             if not verdict.difference and not verdict.unchecked:
                 return verdict
-        if not self.spread.is_reliable:
-            return Verdict(size, unchecked=self.names[0])
-        bounds = self.spread.along_oracle_path()
+        if not spread.is_reliable:
+            return None
+        bounds = spread.along_oracle_path()
         # If no op of the witness erred more than rounding usually does, its outputs are right too,
         # even where no noisy run reached them.
-        if witness and not witness.suspect():
+        if witness and witness.vouches and not witness.suspect():
             bounds = {name: bounds[name].allowing(witness.outputs[name]) for name in self.names}
         return self._within(bounds, outputs)
 

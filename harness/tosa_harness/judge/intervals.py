@@ -8,7 +8,8 @@ narrow for a few operators and accept nearly anything after many, so `spread.py`
 In each operator's record, `Precision.propagation` says how an operand's error reaches the results.
 A monotonic operator has its extremes at the *corners*: the combinations of its operands' ends.
 Where `propagation` is `unknown`, an uncertain operand lets the result be anything, but for tests of
-equality and operators that find the position of an extreme, which have narrower rules here.
+equality and operators that find the position of an extreme, which have narrower rules here. For an
+elementwise operator, that holds only for the uncertain elements, as does a corner's broken REQUIRE.
 
 An operator's *record* is the `Operator` object that defines it, and its *rule* is its precision
 requirement. A `Bound` is what a rule allows: `above` and `below` are the errors around `expected`,
@@ -30,6 +31,7 @@ from tosa_harness.judge.rounding import (
     onto_grid,
     with_local_bound,
 )
+from tosa_harness.judge.undefined import evaluate_where_defined, operands_by_element
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, Tolerance
 from tosa_harness.tosa.errors import Unpredictable
@@ -72,6 +74,13 @@ class Interval:
         """The ends in fp64, also for an integer or a certain value."""
         low, high = self.ends or (self.value, self.value)
         return low.astype(np.float64), high.astype(np.float64)
+
+    def unbounded(self, dtype: DType) -> Tensor:
+        """Mark the elements of which nothing is known. A bool that may be either is not one."""
+        low, high = self.wide_ends
+        if dtype.is_float or dtype == "bool":
+            return _is_free(low, high)
+        return (low <= dtype.min) & (high >= dtype.max)
 
     def as_bound(self) -> Bound:
         """Restate the interval as an expected value, with an error on either side."""
@@ -127,6 +136,7 @@ def propagate_node(
             ends = _from_uncertain(central, operands, tolerance)
         except Unpredictable:
             ends = None
+        ends = ends or _where_certain(central, operands, tolerance)
     elif tolerance is None and all(bound.above is None for bound in central.bounds):
         # An exact operator on certain operands has certain results.
         return [Interval.of(result) for result in central.results]
@@ -214,6 +224,19 @@ def _from_uncertain(
     return None
 
 
+def _where_certain(
+    central: Evaluation, operands: list[Interval], tolerance: Tolerance | None
+) -> list[Ends] | None:
+    """Hold an elementwise operator to its rule wherever its operands are certain."""
+    by_element, uncertain = operands_by_element(central.call), np.zeros((), np.bool_)
+    for index, operand in enumerate(operands):
+        if operand.ends and (differ := operand.ends[0] < operand.ends[1]).any():
+            if index not in by_element:
+                return None
+            uncertain = uncertain | differ
+    return [_freed(uncertain, *ends) for ends in _rule_ends(central, tolerance)]
+
+
 def _equality_ends(first: Interval, second: Interval) -> Ends:
     """Two elements may be equal if their intervals overlap, and must be if both are one point."""
     (low1, high1), (low2, high2) = first.wide_ends, second.wide_ends
@@ -239,7 +262,7 @@ def _position_ends(operand: Interval, chosen: Tensor, axis: int) -> Ends:
 
 
 def _keeps_order(call: Call, operands: list[Interval]) -> bool:
-    """Say whether an `indexed` or `narrowing` operator is monotonic in this call."""
+    """Say whether an operator is monotonic in this call, at least on each side of zero."""
     if call.op.precision.propagation == "indexed":
         # The second operand holds the indices, which must be certain.
         return operands[1].ends is None
@@ -250,8 +273,8 @@ def _keeps_order(call: Call, operands: list[Interval]) -> bool:
         return False  # unsigned values are stored as signed bits
     if not call.op.is_discontinuous:  # it saturates
         return True
-    # A cast keeps order unless it tests for zero, or wraps an integer into fewer bits.
-    return target != "bool" and (source.is_float or target.is_float or target.bits >= source.bits)
+    # A cast keeps order unless it wraps an integer into fewer bits.
+    return target == "bool" or source.is_float or target.is_float or target.bits >= source.bits
 
 
 def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | None) -> list[Ends]:
@@ -268,13 +291,18 @@ def _by_corners(call: Call, operands: list[Interval], tolerance: Tolerance | Non
         if len(choices) <= 3
         else ([one[index % len(one)] for one in choices] for index in range(3))
     )
-    found = [_rule_ends(Evaluation(call.on(corner)), tolerance) for corner in corners]
-    ends = [_hull(each) for each in zip(*found, strict=True)]
-    if call.op.precision.propagation == "pole":
+    found, free = [], np.zeros((), np.bool_)
+    for corner in corners:
+        evaluation, undefined = evaluate_where_defined(call.on(corner), call.operands)
+        found.append(_rule_ends(evaluation, tolerance))
+        free = free | undefined
+    propagation = call.op.precision.propagation
+    if propagation == "pole" or (propagation == "narrowing" and call.types.output == "bool"):
+        # Between the ends may lie zero: the pole, or the one number that is cast to false.
         low, high = operands[0].wide_ends
-        # An interval that holds zero holds the pole, where the result is unbounded.
-        return [_freed((low <= 0) & (high >= 0), *each) for each in ends]
-    return ends
+        free = free | (low <= 0) & (high >= 0) & ((low < high) | (propagation == "pole"))
+    ends = [_hull(each) for each in zip(*found, strict=True)]
+    return [_freed(free, *each) for each in ends] if free.any() else ends
 
 
 def _extremes(operand: Interval, dtype: DType, is_only_operand: bool) -> list[Tensor]:

@@ -101,13 +101,15 @@ class Judge:
             return self.per_op(exposed, widening)
         # A suspect is an op that keeps its own rule, yet errs more than rounding usually does.
         suspects = Suspects(self.graph, {**self.given, **exposed}, widening, self._cleared)
-        witness = Witness(exposed, suspects.worst)
         runs_agree = all(same_bits(outputs[name], exposed[name]) for name in self.graph.outputs)
         prefers_suspects = runs_agree and self._prefers_suspects(outputs)
         per_op = self.per_op(exposed, widening, suspects.examine if prefers_suspects else None)
         if per_op.difference:
             return per_op
-        is_checked_per_op = runs_agree and per_op.constrained and not per_op.unchecked
+        witness = Witness(exposed, suspects.worst, vouches=not per_op.undecided)
+        is_checked_per_op = (
+            witness.vouches and runs_agree and per_op.constrained and not per_op.unchecked
+        )
         # The end-to-end check would pass these outputs, and could only add how narrowly.
         if prefers_suspects and is_checked_per_op and not suspects.exist():
             share = suspects.share_of_allowed if self.trial.measures_margin else 0.0

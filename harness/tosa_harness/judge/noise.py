@@ -28,6 +28,7 @@ from tosa_harness.judge.rounding import (
     only_rounds,
     onto_grid,
 )
+from tosa_harness.judge.undefined import evaluate_where_defined
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, Tolerance, binade
 from tosa_harness.tosa.execute import Walker
@@ -35,6 +36,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.microscaling import flush_blocks
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.pieces import in_pieces
+from tosa_harness.tosa.record import Call
 from tosa_harness.tosa.types import DType, Tensor, round_to, unsigned
 from tosa_harness.tosa.validate import call_of
 
@@ -120,6 +122,8 @@ class NoisyOracle:
     """A run that would compute more operators than this raises `TooLong`."""
     errs_when_exact: bool = False
     """Whether a sum, product or cast that needs no rounding may still be one step off."""
+    frees_undefined: bool = False
+    """Whether an element that breaks a REQUIRE takes an arbitrary value, and the run goes on."""
     noiseless_signs: dict[tuple[Node, int, int], Tensor] = field(default_factory=dict)
     """By node, by how often the node has run before, and by the index of the result."""
     deviations: dict[Node, list[Tensor]] = field(default_factory=dict)
@@ -161,9 +165,29 @@ class _Run:
             for name, operand in zip(node.inputs, operands, strict=True)
         ]
         call = call_of(region, node, operands)
-        # Noise, like flushing, can take an operand just outside its operator's domain. `flushed`
-        # skips the checks of that domain.
-        evaluation = Evaluation(call, flushed=True)
+        if not self.oracle.frees_undefined:
+            # Noise, like flushing, can take an operand just outside its operator's domain.
+            # `flushed` skips the checks of that domain.
+            return self._results(region, node, call, Evaluation(call, flushed=True))
+        ones = [np.ones(())] * len(operands)
+        evaluation, undefined = evaluate_where_defined(call, ones)
+        results = self._results(region, node, call, evaluation)
+        if not undefined.any():
+            return results
+        return [
+            np.where(undefined, self._arbitrary(result, declared.dtype), result)
+            for result, declared in zip(results, call.declared, strict=True)
+        ]
+
+    def _arbitrary(self, result: Tensor, dtype: DType) -> Tensor:
+        """Draw, for each element, one of the values that backends give outside an op's domain."""
+        values = [dtype.min, 0, 1, dtype.max, *([np.nan] if dtype.is_float else [])]
+        return self.random.choice(np.array(values, result.dtype), result.shape)
+
+    def _results(
+        self, region: Graph, node: Node, call: Call, evaluation: Evaluation
+    ) -> Sequence[Tensor]:
+        """Return an evaluation's results, with this run's noise."""
         dtypes = [declared.dtype for declared in call.declared]
         results = [
             np.asarray(result, np.float64) if dtype.is_float else round_to(dtype, result)
@@ -172,7 +196,7 @@ class _Run:
         if tests_equality(call.op):
             # Noise hardly ever makes two numbers equal, so they count as equal where it has carried
             # one past the other.
-            first, second = (operand.astype(np.float64) for operand in operands)
+            first, second = (operand.astype(np.float64) for operand in call.operands)
             return [np.logical_or(results[0], self._crossed_zero(node, 0, first - second))]
         tolerance = self.oracle.widening(region, node)
         if call.op.precision.rule.is_exact(call) and not tolerance:

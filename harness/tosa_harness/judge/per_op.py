@@ -7,6 +7,7 @@ exposed, the operators around it are judged as one *group*; see `groups.py`.
 The specification lets a backend keep a float intermediate in a wider type. The exposed tensor is
 then only a rounded copy of what the next operator read. An operator that is wrong for its operands
 as they were returned therefore gets a second chance, on every operand that rounds to those.
+Where that bounds an element no longer, as at a pole, the element is not excused but *undecided*.
 
 A *rule* is an operator's precision requirement, and a `Bound` is what it allows for one tensor. A
 `Widening` gives the extra error that the user tolerates in a node.
@@ -139,12 +140,25 @@ class PerOpCheck:
             if any(map(self._unrounded.was_rounded, node.inputs)):
                 with np.errstate(all="ignore"):
                     results = propagate_node(graph, node, operands, tolerance)
-                    bounds_by_name = zip(node.outputs, map(Interval.as_bound, results), strict=True)
-                    if all(self._allows(name, bound) for name, bound in bounds_by_name):
-                        verdict.difference = None
+                    self._give_second_chance(verdict, node, results, evaluation.bounds)
             if verdict.difference and self._suits_uncast_blocks(node, tolerance):
                 verdict.difference = None
         return verdict
+
+    def _give_second_chance(
+        self, verdict: Verdict, node: Node, results: list[Interval], first: list[Bound]
+    ) -> None:
+        """Take back a verdict's difference if the node's results lie within these intervals."""
+        undecided = 0
+        for name, interval, bound in zip(node.outputs, results, first, strict=True):
+            if name not in self.values:  # a hidden result that nothing reads
+                continue
+            actual, dtype = self.values[name], self.graph.types[name].dtype
+            if outside(interval.as_bound(), actual, dtype).any():
+                return
+            undecided += np.count_nonzero(outside(bound, actual, dtype) & interval.unbounded(dtype))
+        verdict.difference = None
+        verdict.leave_undecided(undecided)
 
     def _suits_uncast_blocks(self, node: Node, tolerance: Tolerance | None) -> bool:
         """Say whether a node is right for the numbers from which its blocks were cast.
@@ -173,8 +187,12 @@ class PerOpCheck:
             bound = self._bounds(group, node, unrounded=False)[name]
             found = hold(self.graph, name, bound, self.values)
             if found.difference:
-                is_allowed = self._allows(name, self._bounds(group, node, unrounded=True)[name])
-                found.difference = None if is_allowed else found.difference.blaming_group()
+                bound = self._bounds(group, node, unrounded=True)[name]
+                if outside(bound, self.values[name], self.graph.types[name].dtype).any():
+                    found.difference = found.difference.blaming_group()
+                else:
+                    found.leave_undecided(np.count_nonzero(found.difference.wrong & bound.free))
+                    found.difference = None
             found.unchecked = name if bound.is_inexact else ""
             verdict.add(found)
         return verdict
@@ -194,8 +212,3 @@ class PerOpCheck:
             # A later operand of the group may be a wrong value that has not been judged yet.
             nodes = group.nodes[: group.nodes.index(last) + 1]
             return propagated(as_graph(self.graph, nodes, self.values))
-
-    def _allows(self, name: str, bound: Bound) -> bool:
-        if name not in self.values:  # a hidden result that nothing reads
-            return True
-        return not outside(bound, self.values[name], self.graph.types[name].dtype).any()

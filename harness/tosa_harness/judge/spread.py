@@ -187,12 +187,19 @@ class _Series:
 class Spread:
     """The bounds that noisy runs give for a graph's outputs, on one set of inputs."""
 
-    def __init__(self, rounded: OracleRun, widening: Widening) -> None:
-        """`rounded` is the oracle's plain run, in which each result is rounded to its type."""
+    def __init__(
+        self, rounded: OracleRun, widening: Widening, frees_undefined: bool = False
+    ) -> None:
+        """`rounded` is the oracle's plain run, in which each result is rounded to its type.
+
+        A run whose noise breaks a REQUIRE is abandoned, but see `NoisyOracle.frees_undefined`.
+        """
         self.rounded = rounded
         # Noise may lengthen a loop. One that runs far longer than the oracle's may never end.
         most_steps = 4 * rounded.steps + 5000
-        self.oracle = NoisyOracle(rounded.graph, rounded.inputs, widening, most_steps)
+        self.oracle = NoisyOracle(
+            rounded.graph, rounded.inputs, widening, most_steps, frees_undefined=frees_undefined
+        )
         self._series: dict[Path | None, _Series] = {}
 
     def candidates(self) -> Iterator[Mapping[str, SpreadBound]]:

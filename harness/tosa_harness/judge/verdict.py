@@ -7,6 +7,7 @@ element of a tensor may have, and to *hold* a tensor to a bound is to compare th
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import SupportsInt
 
 import numpy as np
 
@@ -63,6 +64,8 @@ class Witness:
     outputs: Values
     suspect: Callable[[], Difference | None]
     """Finds the result that lies farthest beyond the usual error, if any. It is seldom needed."""
+    vouches: bool = True
+    """False if the run had `undecided` elements. Its outputs are then not known to be right."""
 
 
 @dataclass
@@ -76,6 +79,9 @@ class Verdict:
     """The first tensor that was wrong."""
     unchecked: str = ""
     """The name of a tensor that no bound was narrow enough to check, if there is one."""
+    undecided: int = 0
+    """How many elements broke their op's rule on the operands as returned, and have no bound on
+    the operands as they may have been before rounding. The end-to-end check must decide them."""
     is_end_to_end: bool = False
     """True if `difference` is in an output of the whole graph, so that any op may be its cause."""
     share_of_allowed: float = 0.0
@@ -90,8 +96,14 @@ class Verdict:
         """Count in the verdict on more tensors."""
         self.elements += other.elements
         self.constrained += other.constrained
+        self.undecided += other.undecided
         self.difference = self.difference or other.difference
         self.unchecked = self.unchecked or other.unchecked
+
+    def leave_undecided(self, count: SupportsInt) -> None:
+        """Count some elements as `undecided`, and no longer as constrained."""
+        self.undecided += int(count)
+        self.constrained = max(self.constrained - int(count), 0)
 
 
 def hold_to_any(

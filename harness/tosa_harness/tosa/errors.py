@@ -4,6 +4,8 @@ The validator, our own arithmetic and backends all raise these. An ERROR_IF and 
 specification's two kinds of check: the first is on the graph, and the second on its data.
 """
 
+from typing import Any
+
 
 class Refused(Exception):
     """The graph is invalid: it meets one of the specification's ERROR_IF conditions."""
@@ -22,3 +24,8 @@ class Unsupported(Exception):
 
 class Unpredictable(Exception):
     """The inputs break a REQUIRE, so the specification allows any result."""
+
+    def __init__(self, message: str, holds: Any = False) -> None:
+        super().__init__(message)
+        self.holds = holds
+        """The REQUIRE's condition: an array of truth values, if it was tested for each element."""

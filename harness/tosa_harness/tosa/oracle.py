@@ -54,7 +54,7 @@ class Evaluation:
                 call.op.requires(self.call)
             self.unrounded = self.call.evaluate()
         except Unpredictable as error:
-            raise Unpredictable(f"{call.op.name}: {error}") from None
+            raise Unpredictable(f"{call.op.name}: {error}", error.holds) from None
 
     @classmethod
     def of(cls, graph: Graph, node: Node, operands: Sequence[Tensor]) -> "Evaluation":

@@ -435,7 +435,7 @@ def require(holds: Any, otherwise: str) -> None:
     if np.all(holds):
         return
     index = [int(i) for i in np.unravel_index(np.argmin(holds), np.shape(holds))]
-    raise Unpredictable(f"{otherwise} at index {index}" if index else otherwise)
+    raise Unpredictable(f"{otherwise} at index {index}" if index else otherwise, holds)
 
 
 def require_within(values: Tensor, low: int, high: int, otherwise: str) -> None:
