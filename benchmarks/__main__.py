@@ -25,13 +25,14 @@ GROUPS = {
     "interpreter": ("interpreter",),
     "commands": ("commands",),
     "formats": ("formats",),
+    "scaling": ("scaling",),
     "iree": ("iree",),
     "iree_vulkan": ("iree_vulkan", 500),
     "iree_vulkan_all": ("iree_vulkan", math.inf),
     "mlir": ("mlir",),
     "vgf": ("vgf",),
 }
-ON_REQUEST = ("official", "commands", "formats", "iree_vulkan_all")
+ON_REQUEST = ("official", "commands", "formats", "scaling", "iree_vulkan_all")
 """The groups that run only if they are named."""
 
 

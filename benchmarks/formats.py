@@ -5,7 +5,6 @@ Times are the CPU's, for whole commands. Ours also runs and judges what it reads
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.processes import usage_of
 from benchmarks.seed import seed
 from tosa_harness.case import Trial
 from tosa_harness.export.arm_writer import write_folder
@@ -110,16 +110,6 @@ def _commands() -> Iterator[tuple[str, list[Any], int, str, list[Any]]]:
         yield f"export --format={format} {file}", words, 0, "running it", [*REFERENCE, file]
 
 
-def _used(command: Sequence[Any], folder: str, code: int | None = None) -> tuple[float, float]:
-    """Return seconds of CPU and the peak memory in MiB."""
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert code in (None, os.waitstatus_to_exitcode(status)), command
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def measured(words: Sequence[str] = ()) -> Iterator[tuple[str, str, float, float, float]]:
     for size, amounts in SIZES.items():
         with tempfile.TemporaryDirectory() as folder:
@@ -127,8 +117,8 @@ def measured(words: Sequence[str] = ()) -> Iterator[tuple[str, str, float, float
                 apart.submit(_write_inputs, Path(folder), *amounts).result()
             for what, ours, code, peer, theirs in _commands():
                 if all(word in f"{what}, {size}" for word in words):
-                    seconds, peak = _used(ours, folder, code)
-                    yield f"{what}, {size}", peer, seconds, _used(theirs, folder, code)[0], peak
+                    seconds, peak = usage_of(ours, folder, code)
+                    yield f"{what}, {size}", peer, seconds, usage_of(theirs, folder, code)[0], peak
 
 
 def rows() -> Iterator[tuple[str, str, float, float]]:

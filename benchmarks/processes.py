@@ -42,6 +42,26 @@ def timed(command: Sequence[object], folder: Path = ROOT, codes: Sequence[int] =
     return Times(after.wall - before.wall, after.cpu - before.cpu)
 
 
+class Usage(NamedTuple):
+    seconds: float
+    """Of CPU time, with that of the command's workers."""
+    memory: float
+    """The peak of its largest process, in MiB."""
+
+
+def usage_of(command: Sequence[object], folder: str | Path, code: int | None = None) -> Usage:
+    """Run a command, and end the benchmark if `code` is given and it exits otherwise."""
+    words = list(map(str, command))
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        with subprocess.Popen(words, cwd=folder, stdout=log, stderr=log) as process:
+            _, status, used = os.wait4(process.pid, 0)
+        log.seek(0)
+        text = log.read()
+    if code is not None and (code != os.waitstatus_to_exitcode(status) or "Traceback" in text):
+        sys.exit(f"{words[:3]} failed in {folder}:\n{text[-2000:]}")
+    return Usage(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+
+
 @contextmanager
 def empty_caches() -> Iterator[None]:
     """Point our caches and Mesa's at new folders. Installed drivers and tools stay installed."""
