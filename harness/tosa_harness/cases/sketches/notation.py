@@ -2,7 +2,7 @@
 
 The notation is a part of Python's, and `ast` parses it. Nothing is ever executed. A call names an
 operator, and the usual signs stand for the usual ones. Braces hold alternatives, so one line has a
-*reading* for each way to choose among them. docs/sketches.md describes the notation for users.
+*reading* for each way to choose among them. docs/reference/sketches.md describes it for users.
 """
 
 import ast
