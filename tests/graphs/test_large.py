@@ -49,6 +49,12 @@ class ScaledWhenFused(Scaled):
     hides = True
 
 
+class ScaledWhenExposed(legal.Blocked):
+    def compute(self, graph, node, operands):
+        is_exposed = node.outputs[0] in graph.outputs
+        return (Scaled() if is_exposed else super()).compute(graph, node, operands)
+
+
 def test_a_large_graph_passes_by_its_dot_products_alone(judge):
     outcome = judge(legal.Blocked())
     assert outcome.status == "pass"
@@ -64,6 +70,17 @@ def test_a_large_graph_fails_on_an_error_that_each_rule_allows(judge, backend, w
     outcome = judge(backend())
     assert (outcome.status, outcome.culprit) == ("mismatch", "matmul")
     assert words in outcome.message
+
+
+class SequentialWhenExposed(legal.Sequential):
+    def run(self, graph, inputs):
+        return (legal.Nearest() if graph.intermediates else super()).run(graph, inputs)
+
+
+def test_an_exposed_run_needs_no_noisy_runs_unless_it_has_a_suspect(judge, monkeypatch):
+    assert judge(ScaledWhenExposed()).status == "mismatch"
+    monkeypatch.delattr(noise.NoisyOracle, "run")
+    assert judge_of(network(256, 32))(SequentialWhenExposed()).status == "pass"
 
 
 def test_the_last_layers_allow_nothing_beyond_the_worst_case():

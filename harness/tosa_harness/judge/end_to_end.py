@@ -76,6 +76,20 @@ class EndToEndCheck:
         verdict.is_end_to_end = True
         return verdict
 
+    def passes_as_witness(self, witness: Witness) -> bool:
+        """Try to show that a witness's own outputs pass, without making any more noisy runs.
+
+        `verdict` accepts them after the last run if the witness has no suspect. For a large graph
+        the search for one costs less than the runs do, unless those made so far are enough.
+        The test must state no values.
+        """
+        if self.oracle.is_small or not witness.vouches:
+            return False
+        bounds = self.spread.so_far()
+        if bounds and not self._within(bounds, witness.outputs).difference:
+            return False
+        return not witness.suspect()
+
     def _is_plainly_possible(self, name: str, outputs: Values, witness: Witness | None) -> bool:
         """Try to show that an output is within the worst case, without its costly arithmetic."""
         # The oracle's and the witness's own outputs are within it.

@@ -118,13 +118,16 @@ class Judge:
             )
         verdict = self.end_to_end(outputs, widening, witness)
         # Exposing intermediates can change what a compiler fuses, so both runs must pass.
-        if not verdict.difference and not runs_agree:
+        if not (verdict.difference or runs_agree or self._passes_as_witness(witness, widening)):
             verdict.difference = self.end_to_end(exposed, widening, witness).difference
         # Outputs that no end-to-end bound checks are still right if every op before them is.
         if verdict.unchecked and is_checked_per_op and not suspects.exist():
             verdict.unchecked = ""
         verdict.witness = witness
         return verdict
+
+    def _passes_as_witness(self, witness: Witness, widening: Widening) -> bool:
+        return not self._stated and self._check(widening).passes_as_witness(witness)
 
     def _prefers_suspects(self, outputs: Values) -> bool:
         """Say whether to look for a suspect before making noisy runs, which a pass then spares.

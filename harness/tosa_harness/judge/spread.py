@@ -240,6 +240,11 @@ class Spread:
         """Return the last stage's bounds for the way through the graph that the oracle takes."""
         return list(self._along(self.rounded.path))[-1]
 
+    def so_far(self) -> Mapping[str, SpreadBound] | None:
+        """Return the bounds of the runs that have been made along the oracle's path, if any."""
+        stages = self._along(self.rounded.path).stages
+        return stages[-1] if stages else None
+
     @property
     def is_reliable(self) -> bool:
         """Whether enough runs gave outputs to call a value beyond their spread wrong."""
