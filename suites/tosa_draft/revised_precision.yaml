@@ -54,3 +54,23 @@ cases:
     op: matmul
     matrix: {data: [set1, set3, set5]}
     generate: {dtype: f32, shapes: [[1, 32, 5], [1, 5, 33]]}
+
+  # A bias of zero now adds f16's smallest normal value to the bound, and no longer fp8e4m3's.
+  - name: zero_bias_of_fp8
+    op: "{{ op }}"
+    matrix: {op: [conv2d, conv3d, depthwise_conv2d, transpose_conv2d]}
+    let:
+      plain: {pad: [0, 0, 0, 0], stride: [1, 1], dilation: [1, 1]}
+      shapes:
+        conv2d: [[1, 3, 4, 2], [3, 2, 1, 2], [3]]
+        conv3d: [[1, 3, 2, 3, 2], [3, 2, 1, 1, 2], [3]]
+        depthwise_conv2d: [[1, 3, 4, 2], [2, 2, 2, 2], [4]]
+        transpose_conv2d: [[1, 3, 3, 2], [3, 2, 1, 2], [3]]
+      others:
+        conv3d: {pad: [0, 0, 0, 0, 0, 0], stride: [1, 1, 1], dilation: [1, 1, 1]}
+        transpose_conv2d: {out_pad: [0, 0, 0, 0], stride: [1, 1]}
+    generate:
+      dtype: fp8e4m3-fp8e4m3-f16-f16
+      shapes: "{{ shapes[op] }}"
+      data: [random, random, zeros]
+      attrs: "{{ others[op] if op in others else plain }}"

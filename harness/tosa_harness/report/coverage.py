@@ -3,17 +3,19 @@
 A type mode is one of the combinations of element types that the specification lists for an
 operator. A mode that a target claims, and that has no passing case that counts, is a hole.
 
-A valid graph of the released version is one of the draft too, so its result counts for both. A case
-of the draft counts for the draft alone.
+A valid graph of the released version is one of the draft too, so its result counts for both, but a
+pass does not where the draft's rule is stricter. A case of the draft counts for the draft alone.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from tosa_harness.engine.result import Result
 from tosa_harness.tosa.lookup import operators_of
 from tosa_harness.tosa.modes import PROFILES, Mode, extensions_of
 from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.stricter import stricter_in_draft
 from tosa_harness.tosa.versions import DEFAULT_VERSION, DRAFT, VERSIONS, Version
 from tosa_harness.wording import table
 
@@ -30,10 +32,19 @@ def versions_in(results: Sequence[Result]) -> list[Version]:
 def counting_for(version: Version, results: Sequence[Result]) -> list[Result]:
     """Keep the results that speak for a version. What 1.0 refuses, the draft may allow."""
     return [
-        result
+        result if result.spec == version else _for_the_draft(result)
         for result in results
         if result.spec == version or (result.spec == DEFAULT_VERSION and not result.invalid)
     ]
+
+
+def _for_the_draft(result: Result) -> Result:
+    """Take from a pass of the released version the modes in which the draft asks for more."""
+    if result.status != "pass":
+        return result
+    stricter = stricter_in_draft()
+    kept = [name for name in result.modes if name.partition(" ")[::2] not in stricter]
+    return result if kept == result.modes else replace(result, modes=kept)
 
 
 def claims_of(results: Sequence[Result], version: Version) -> list[str]:

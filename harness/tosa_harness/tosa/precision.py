@@ -174,7 +174,7 @@ class RelativeToLargest(FloatRule):
 
     share: float
     ulps: float
-    unless: Callable[[Call], bool]
+    unless: Callable[[Call], bool] = lambda call: False
     """Says whether a call must be exact instead."""
 
     def is_exact(self, call: Call) -> bool:
@@ -197,8 +197,8 @@ class RelativeToLargest(FloatRule):
         return _absolute_bound(call, result, np.maximum(in_ulps, largest * self.share))
 
 
-def relative_to_largest(*, share: float, ulps: float, unless: Callable[[Call], bool]) -> Precision:
-    return Precision(RelativeToLargest(share, ulps, unless))
+def relative_to_largest(**fields: Any) -> Precision:
+    return Precision(RelativeToLargest(**fields))
 
 
 @dataclass(frozen=True)

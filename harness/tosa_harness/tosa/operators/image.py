@@ -8,6 +8,7 @@ The limits and the numbers in the precision rule are the specification's.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, Literal
 
@@ -22,6 +23,7 @@ from tosa_harness.tosa.precision import relative_to_largest
 from tosa_harness.tosa.record import Call, LevelValues, error_if, operator, require_within
 from tosa_harness.tosa.shapes import check_at_least, exact_quotient
 from tosa_harness.tosa.types import DType, Shape, Tensor
+from tosa_harness.tosa.versions import revised
 
 _LARGEST_SIDE = 16383
 _BLENDED_AT_ONCE = 1 << 15
@@ -99,7 +101,10 @@ def _widens_if_bilinear(mode: Mode, attrs: Mapping[str, Any]) -> bool:
 
 def _only_picks(call: Call) -> bool:
     """The draft asks NEAREST_NEIGHBOR for the very values of the input."""
-    return call.in_draft and call.mode == "NEAREST_NEIGHBOR"
+    return bool(call.mode == "NEAREST_NEIGHBOR")
+
+
+_near_the_largest = partial(relative_to_largest, share=0.006, ulps=20.0)
 
 
 def _level_checks(call: Call) -> LevelValues:
@@ -114,7 +119,7 @@ def _level_checks(call: Call) -> LevelValues:
         *("i8,i32", "i8,i8", "i16,i48", "i16,i16@EXT-INT16", "f16,f16", "bf16,bf16", "f32,f32"),
     ).in_draft("fp8e4m3,fp8e4m3", "fp8e5m2,fp8e5m2", *(f"{one},{one}" for one in BLOCK_SCALED)),
     shape=_resized_shape,
-    precision=relative_to_largest(share=0.006, ulps=20.0, unless=_only_picks),
+    precision=revised(_near_the_largest(), in_draft=_near_the_largest(unless=_only_picks)),
     admits=_widens_if_bilinear,
     data_constraints=no_huge_inputs,
     level_checks=_level_checks,
