@@ -38,9 +38,10 @@ xfail:
       mixed_convolutions: ["*[dtype=f16-fp8e4m3-f16-f16]", "*[dtype=f16-fp8e5m2-f16-f16]",
         "*[dtype=fp8e4m3-f16-f16-f16]", "*[dtype=fp8e4m3-fp8e5m2-f16-f16]",
         "*[dtype=fp8e5m2-f16-f16-f16]", "*[dtype=fp8e5m2-fp8e4m3-f16-f16]"]
+      revised_precision: [zero_bias_of_fp8]
     status: error
     cause: [avg_pool2d_adaptive/error-legalize-arith.extf, conv2d/error-legalize-arith.extf, conv3d/error-legalize-arith.extf,
-      matmul/error-legalize-arith.extf, transpose_conv2d/error-legalize-arith.extf]
+      depthwise_conv2d/error-legalize-arith.extf, matmul/error-legalize-arith.extf, transpose_conv2d/error-legalize-arith.extf]
     reason: conversions between fp8 and f16 have no lowering
 
   - test: [cast_draft]

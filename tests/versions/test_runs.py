@@ -143,13 +143,14 @@ def test_no_case_of_the_draft_counts_towards_the_released_version():
 
 
 def test_a_pass_of_the_released_version_counts_only_where_the_draft_is_no_stricter():
-    results = [result("1.0", mode) for mode in ("resize f32", "add bf16", "matmul f32")]
+    modes = "resize f32,f32", "add f32", "matmul f32,f32"
+    results = [result("1.0", mode) for mode in modes]
     assert "t: 3 of" in coverage(results, "1.0")
     assert "t: 2 of" in coverage(results, "1.1")
     [draft] = statements_of(results, version="1.1")
-    assert ("resize", "f32", "not run") in shortfalls(draft)
-    [draft] = statements_of([*results, result("1.1", "resize f32")], version="1.1")
-    assert ("resize", "f32", "not run") not in shortfalls(draft)
+    assert ("resize", "f32,f32", "not run") in shortfalls(draft)
+    [draft] = statements_of([*results, result("1.1", modes[0])], version="1.1")
+    assert ("resize", "f32,f32", "not run") not in shortfalls(draft)
 
 
 def test_coverage_lists_the_modes_that_the_draft_adds():
