@@ -33,6 +33,8 @@ from tosa_harness.tosa.versions import Version
 
 _OTHER_VERSION = "the file may be of another version of TOSA than {}"
 
+_NOT_ON_UNSIGNED = "it does not compute on unsigned types"
+
 
 class SizeClash(ValueError):
     """An operation does not take the types that it is given. Other sizes of the inputs might do.
@@ -130,12 +132,13 @@ def check_signs(
         named = {record.operands[0].name: operands[0]} if operands else {}
         for name, one in (named | dict(zip(record.results, results, strict=False))).items():
             if one.unsigned and not record.is_unsigned(name, attrs):
-                flag = record.unsigned_if[name]
-                raise ValueError(f"its {name} has an unsigned type, but {flag} is false")
+                flag = record.unsigned_if.get(name)
+                cause = f"its {name} has an unsigned type, but {flag} is false"
+                raise ValueError(cause if flag else _NOT_ON_UNSIGNED)
     elif any(one.unsigned for one in (*operands, *results)) and not (
         record.only_moves or record.runs_on_host or record.is_custom or only_orders(record)
     ):
-        raise ValueError("it does not compute on unsigned types")
+        raise ValueError(_NOT_ON_UNSIGNED)
 
 
 def with_sizes_filled(record: Operator, inputs: list[str], tensors: Tensors) -> list[str]:
