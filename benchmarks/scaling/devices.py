@@ -26,11 +26,11 @@ class Right(Backend):
 
 
 class RoundsOtherwise(Right):
-    """Rounds a graph's only output otherwise than it does when intermediates are exposed."""
+    """Rounds a graph's outputs otherwise than it does when intermediates are exposed."""
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         outputs = super().run(graph, inputs)
-        if len(outputs) > 1:
+        if any(name in outputs for node in graph.nodes for name in node.inputs):
             return outputs
         return {name: np.nextafter(output, np.inf) for name, output in outputs.items()}
 

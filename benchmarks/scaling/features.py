@@ -30,6 +30,31 @@ FEATURES = [
         inputs.float_chain,
         f"{RUN} --target=varying",
     ),
+    Feature(
+        "a wide graph of N strands, with noisy runs",
+        100,
+        inputs.wide_graph,
+        f"{RUN} --target=varying",
+    ),
+    Feature(
+        "a wide graph of N strands, with a fused fault",
+        100,
+        inputs.wide_graph,
+        f"{RUN} --target=fusing",
+        1,
+    ),
+    Feature(
+        "a wide graph of N strands, reduced",
+        200,
+        inputs.wide_graph,
+        "reduce t --jobs=1 --target=wrong",
+    ),
+    Feature(
+        "a wide graph of N strands, exported",
+        10,
+        inputs.wide_graph,
+        "export --format=runner --force -o out",
+    ),
     Feature("judging a loop of N turns", 200, inputs.loop, RIGHT),
     Feature("--expect of N rows of 1,024", 400, inputs.expected_output, EXPECT),
     Feature("explaining N failures", 100, inputs.cases, WRONG, 1),
@@ -61,7 +86,7 @@ FEATURES = [
     Feature(
         "takes and returns, with N groups", 300, inputs.chain_of_groups, f"{RUN} --target=narrow"
     ),
-    Feature("transform of N ops", 500, inputs.transformed_chain, RUN),
+    Feature("transform of N strands", 200, inputs.transformed_graph, RUN),
     Feature("finding the pass among N passes", 400, inputs.passes, RUN, 1),
     Feature(
         "export --format=runner of N ops",

@@ -94,6 +94,20 @@ def chain_of_groups(size: int) -> None:
     _write_chain(["cast"] * (2 * size), ["i8", *["f32", "i8"] * size])
 
 
+def wide_graph(size: int) -> None:
+    """Write strands side by side, each with its own input, constant and output. One has an ABS."""
+    nodes = []
+    for n in range(size):
+        last = "abs" if n == size * 2 // 3 else "tanh"
+        nodes += [Node("sub", (f"x{n}", f"c{n}"), (f"t{n}",)), Node(last, (f"t{n}",), (f"y{n}",))]
+    names = (name for node in nodes for name in (*node.inputs, *node.outputs))
+    types = dict.fromkeys(names, TensorType(DType.F32, (16,)))
+    inputs, outputs = (tuple(f"{letter}{n}" for n in range(size)) for letter in "xy")
+    constants = {f"c{n}": np.full(16, 1 + n / size, np.float32) for n in range(size)}
+    graph = Graph(tuple(nodes), types, inputs, outputs, constants)
+    Path("suite/t.mlir").write_text(writable(graph).to_mlir())
+
+
 def loop(size: int) -> None:
     condition = {"inputs": ["i", "a"], "steps": [{"op": "greater", "of": [size, "i"]}]}
     steps = [{"op": "add", "name": "next", "others": 1}, {"op": "cos", "of": "a"}, "tanh"]
@@ -105,21 +119,20 @@ def loop(size: int) -> None:
     _write_case({"sketch": sketch})
 
 
-def cases(size: int) -> None:
-    """Write this many cases of ABS, each with a shape of its own within its test."""
-    for number, first in enumerate(range(0, size, CASES_IN_A_TEST)):
-        lengths = list(range(20, 20 + min(CASES_IN_A_TEST, size - first)))
-        tensor = {"dtype": "i32", "shape": ["{{ n }}"], "data": "random"}
-        case = {"name": "a", "matrix": {"n": lengths}, "inputs": {"input1": tensor}}
+def cases(size: int, in_a_test: int = CASES_IN_A_TEST) -> None:
+    """Write this many cases of ABS, of 100 different shapes."""
+    for number, first in enumerate(range(0, size, in_a_test)):
+        numbers = list(range(min(in_a_test, size - first)))
+        tensor = {"dtype": "i32", "shape": ["{{ 20 + n % 100 }}"], "data": "random"}
+        case = {"name": "a", "matrix": {"n": numbers}, "inputs": {"input1": tensor}}
         Path(f"suite/t{number}.yaml").write_text(json.dumps({"op": "abs", "cases": [case]}))
 
 
 def listed_cases(size: int) -> None:
-    """Write cases, and a list file that has an entry for each."""
-    cases(size)
+    """Write one test, and a list file that has an entry for each of its cases."""
+    cases(size, in_a_test=size)
     entries = (
-        f"  - {{test: t{n // CASES_IN_A_TEST}, case: 'a[n={20 + n % CASES_IN_A_TEST}]', "
-        f"status: mismatch, reason: bug {n}}}\n"
+        f"  - {{test: t0, case: 'a[n={n}]', status: mismatch, reason: bug {n}}}\n"
         for n in range(size)
     )
     Path("list.yaml").write_text(f"xfail:\n{''.join(entries)}")
@@ -143,10 +156,10 @@ def results(size: int) -> None:
     for file in ("old.jsonl", "new.jsonl"):
         lines = []
         for n in range(size):
-            test, length = divmod(n, CASES_IN_A_TEST)
+            test, number = divmod(n, CASES_IN_A_TEST)
             cause = f"abs/fault-{draw.randrange(1 + size // 100)}"
             line = failed | {"cause": cause} if n == 0 or draw.random() < 1 / 3 else passed
-            place = {"test": f"t{test}", "case": f"a[n={20 + length}]", "total": size}
+            place = {"test": f"t{test}", "case": f"a[n={number}]", "total": size}
             lines.append(json.dumps(line | place | {"target": "wrong", "backend": "toy"}) + "\n")
         Path(file).write_text("".join(lines))
 
@@ -169,8 +182,8 @@ def _write_transform(passes: Sequence[str]) -> None:
     _write_targets({"passes": f"backend: transform, options: {{command: {command}}}"})
 
 
-def transformed_chain(size: int) -> None:
-    float_chain(size)
+def transformed_graph(size: int) -> None:
+    wide_graph(size)
     _write_transform(["--cse", "--canonicalize"])
 
 
