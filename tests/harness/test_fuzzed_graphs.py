@@ -179,3 +179,15 @@ def test_an_operand_that_the_target_makes_a_constant_is_one_in_the_finding(tmp_p
 def test_control_flow_alone_is_refused(tmp_path):
     done = fuzz(tmp_path, "--backend=reference", "--op=while_loop")
     assert (done.code, "add an --op" in done.output) == (4, True)
+
+
+def test_a_loop_leaves_the_counter_of_a_loop_within_it_at_its_start():
+    """From another start, the inner loop may take billions of turns, and the search would hang."""
+    space = replace(Space.of(["bitwise_xor", "while_loop"]), max_elements=4)
+    rng, counters = random.Random(0), []
+    for trial in filter(None, (shaped_trial(rng, 40, space, Steering()) for _ in range(70))):
+        for body in (n.attrs["body_graph"] for _, n in trial.graph.walk() if n.op == "while_loop"):
+            starts = {node.inputs[0] for node in body.nodes if node.op == "while_loop"}
+            counters += [p for p in zip(body.inputs, body.outputs, strict=True) if p[0] in starts]
+    assert len(counters) > 5
+    assert all(before == after for before, after in counters)

@@ -156,7 +156,8 @@ def _two_readers(grower: Grower, _: int) -> None:
     """A tensor that is read already gets another reader, so it must outlive the first."""
     builder = grower.builder
     read = [n for node in builder.nodes for n in node.inputs if builder.types[n].dtype != "shape"]
-    computed = [name for name in read if name in builder.results]
+    results = set(builder.results)
+    computed = [name for name in read if name in results]
     if read:
         grower.read(
             [builder.rng.choice(computed if computed and builder.rng.random() < 0.7 else read)]

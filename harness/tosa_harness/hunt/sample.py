@@ -54,8 +54,9 @@ def _outputs(builder: GraphBuilder) -> list[str]:
     if len(outputs) > 1 and rng.random() < 2 * _CHANCE_OF_EACH_EXTRA:
         outputs.remove(rng.choice(outputs))  # what led to it is dead code
     read = [name for node in builder.nodes for name in node.inputs]
-    intermediates = [name for name in builder.results if name not in unread]
-    passed_through = [name for name in read if name not in builder.results]
+    results, taken = set(builder.results), set(read)
+    intermediates = [name for name in builder.results if name in taken]
+    passed_through = [name for name in read if name not in results]
     for extras in (intermediates, intermediates, passed_through):
         if extras and rng.random() < _CHANCE_OF_EACH_EXTRA:
             outputs.insert(rng.randint(0, len(outputs)), rng.choice(extras))

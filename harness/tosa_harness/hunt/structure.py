@@ -70,6 +70,10 @@ def add_loop(builder: GraphBuilder, source: str, fill: Fill) -> None:
         by_type[body.types[name]] if name == source or rng.random() < 0.5 else name
         for name in state
     ]
+    # But an inner loop's counter keeps its start. From any other, that loop might never end.
+    record = OPERATORS[operator_with_role("loop")]
+    starts = {node.inputs[0] for _, node in body.graph(()).walk() if node.op == record.name}
+    next_state = [old if old in starts else new for old, new in zip(state, next_state, strict=True)]
 
     counting = rng.choice(_countings(rng.choice(_TURNS)))
     counter = f"counter_{number}"
@@ -83,7 +87,6 @@ def add_loop(builder: GraphBuilder, source: str, fill: Fill) -> None:
         test.graph([counting.test.add_to(test, counter)]),
         body.graph([counting.step.add_to(body, counter), *next_state]),
     ]
-    record = OPERATORS[operator_with_role("loop")]
     outputs = tuple(f"looped_{number}_{index}" for index in range(len(state) + 1))
     attrs = dict(zip(record.attributes, regions, strict=True))
     node = Node(record.name, (counter, *state), outputs, attrs)
