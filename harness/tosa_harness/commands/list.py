@@ -89,11 +89,13 @@ def _test_rows(target: Target, paths: Sequence[Path]) -> Iterator[list[str]]:
 
 def _case_rows(target: Target, cases: Iterable[Case]) -> Iterator[list[str]]:
     def state(case: Case) -> list[str]:
-        listed = _listed(target, case.test)
+        listed = (
+            (key, one) for key in _STATES for _, one in target.spec.indexed(key).for_case(case)
+        )
         key, entry = next((pair for pair in listed if pair[1].selects(case)), ("", None))
         if key != "exclude":
             included = any(
-                one.selects(case) for _, one in target.spec.entries_for_test("include", case.test)
+                one.selects(case) for _, one in target.spec.indexed("include").for_case(case)
             )
             if narrowing := narrowed_by(target.spec, case) if included else "include":
                 return ["left out", f"by {narrowing}"]

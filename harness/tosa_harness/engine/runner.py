@@ -381,15 +381,15 @@ class Runner:
 
 
 def _reruns(setup: Setup, case: Case, device: str) -> int:
-    flaky = (entry for entry in setup.xfail if entry.status == "flaky")
-    is_flaky = any(entry.selects(case, device) and setup.lists_apply_to(case) for entry in flaky)
+    flaky = (entry for entry in setup.xfails_for(case) if entry.status == "flaky")
+    is_flaky = any(entry.selects(case, device) for entry in flaky)
     return _FLAKY_RERUNS if is_flaky else 1
 
 
 def _is_expected(result: Result, case: Case, setup: Setup) -> bool:
     """Say whether one of the target's `xfail` entries lists this very failure."""
-    return setup.lists_apply_to(case) and any(
+    return any(
         entry.expects(result.status, result.stage, result.cause)
         and entry.selects(case, result.device)
-        for entry in setup.xfail
+        for entry in setup.xfails_for(case)
     )

@@ -17,6 +17,7 @@ from tosa_harness.targets.interface import Interface
 
 if TYPE_CHECKING:  # these load pydantic and jinja2, which a worker needs only for some runs
     from tosa_harness.targets.build import Target
+    from tosa_harness.targets.entry_index import EntryIndex
     from tosa_harness.targets.selectors import ExpectedFailure, Toleration
 
 _DEFAULT_CASE_SECONDS = 300.0
@@ -89,7 +90,7 @@ class Setup:
     """The names of operands that the target wants as constants of the graph, not as inputs."""
     check_prefixes: Sequence[str]
     tolerate: Sequence[Toleration]
-    xfail: Sequence[ExpectedFailure]
+    xfail: EntryIndex[ExpectedFailure] | None
     seed: int = 0
     """The seed of the cases' data. Targets of one run may differ in it."""
     suites: Sequence[Path] = ()
@@ -112,12 +113,18 @@ class Setup:
             spec.constants,
             spec.check_prefixes,
             spec.tolerate,
-            spec.xfail,
+            spec.indexed("xfail") if spec.xfail else None,
             interface=spec.interface,
         )
 
     def lists_apply_to(self, case: Case) -> bool:
         return not self.suites or any(map(case.path.is_relative_to, self.suites))
+
+    def xfails_for(self, case: Case) -> list[ExpectedFailure]:
+        """Return the `xfail` entries that can select a case, going by its names."""
+        if self.xfail is None or not self.lists_apply_to(case):
+            return []
+        return [entry for _, entry in self.xfail.for_case(case)]
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
     is_exact = result.seed == spec.seed
     selecting = [
         (index, entry)
-        for index, entry in spec.entries_for_test("xfail", case.test)
+        for index, entry in spec.indexed("xfail").for_case(case)
         if (entry.applies_at_seed(spec.seed) if is_exact else not entry.cause)
         and entry.selects(case, result.device)
     ]
@@ -41,8 +41,8 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
         return result.changed(status="xpass", reason=entry.reason, message=message)
     of_its_cause = [
         (index, entry)
-        for index, entry in enumerate(spec.xfail)
-        if result.cause in entry.cause and matches_patterns(result.device, entry.device)
+        for index, entry in spec.indexed("xfail").for_cause(result.cause)
+        if matches_patterns(result.device, entry.device)
     ]
     for _, entry in selecting if is_exact else selecting + of_its_cause:
         if entry.expects(result.status, result.stage, result.cause):

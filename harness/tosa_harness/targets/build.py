@@ -21,6 +21,7 @@ from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate
 from tosa_harness.cases.files import BUILD_FILE, BUILTIN, builtin_suites, test_name, tests_in
 from tosa_harness.cases.schema import ElementType, SpecVersion
 from tosa_harness.cases.validation import Several, StrictModel, parse
+from tosa_harness.targets.entry_index import EntryIndex
 from tosa_harness.targets.interface import ALL_OPERANDS, Interface
 from tosa_harness.targets.list_files import (
     LISTS,
@@ -34,7 +35,6 @@ from tosa_harness.targets.list_files import (
     without_list_files,
 )
 from tosa_harness.targets.selectors import (
-    EntriesByTest,
     Entry,
     Exclusion,
     ExpectedFailure,
@@ -128,13 +128,17 @@ class TargetSpec(StrictModel):
 
     def entries_for_test(self, key: str, test: str) -> Sequence[tuple[int, Any]]:
         """Return the entries of the list `key` that can select a test's cases, by index."""
+        return self.indexed(key).for_test(test)
+
+    def indexed(self, key: str) -> EntryIndex[Any]:
+        """Return the index of the list `key`."""
         entries = getattr(self, key)
         if id(entries) not in self._indices:  # by identity, as a copy may have other lists
-            self._indices[id(entries)] = EntriesByTest(entries)
-        return self._indices[id(entries)].for_test(test)
+            self._indices[id(entries)] = EntryIndex(entries)
+        return self._indices[id(entries)]
 
     @cached_property
-    def _indices(self) -> dict[int, EntriesByTest]:
+    def _indices(self) -> dict[int, EntryIndex[Any]]:
         return {}
 
 

@@ -23,12 +23,13 @@ def constant_inputs(graph: Graph, operands: Sequence[str]) -> list[str]:
         return []
     if ALL_OPERANDS in operands:
         return list(graph.inputs)
+    inputs = set(graph.inputs)
     found = (
         name
         for node in graph.nodes
         if (record := find_record(graph, node)) and record.operands
         for index, name in enumerate(node.inputs)
-        if name in graph.inputs and record.operand_at(index).name in operands
+        if name in inputs and record.operand_at(index).name in operands
     )
     return list(dict.fromkeys(found))
 
@@ -56,7 +57,7 @@ class Interface:
 
         `constants` names the operands that will be made constants before the device sees the graph.
         """
-        moved = constant_inputs(graph, constants)
+        moved = set(constant_inputs(graph, constants))
         inputs = [name for name in graph.inputs if name not in moved]
         if _of_types(graph, inputs, self.takes) != inputs:
             return "takes"

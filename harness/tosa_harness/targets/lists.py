@@ -7,6 +7,7 @@ be forgotten and an entry cannot outlive the cases that it was written for.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -49,8 +50,19 @@ def check_lists_fit_suite(
     tests = {test_name(path): path for path in target.tests()}
     faults = []
 
-    def matches(entry: Entry, path: Path) -> bool:
-        return not entry.needs_cases or any(entry.selects(case) for case in cases_of(path))
+    @cache
+    def named_cases(key: str, path: Path) -> dict[int, list[Case]]:
+        """List the cases of a test that each entry may select, by the entry's index."""
+        found = defaultdict(list)
+        for case in cases_of(path):
+            for index, _ in target.spec.indexed(key).for_case(case):
+                found[index].append(case)
+        return found
+
+    def matches(key: str, index: int, entry: Entry, path: Path) -> bool:
+        if entry.case or entry.cases:
+            return any(map(entry.selects, named_cases(key, path)[index]))
+        return not entry.needs_cases or any(map(entry.selects, cases_of(path)))
 
     tests_of_entry: dict[tuple[str, int], list[str]] = defaultdict(list)
     for name, path in tests.items():
@@ -58,9 +70,12 @@ def check_lists_fit_suite(
             for index, _ in target.spec.entries_for_test(key, name):
                 tests_of_entry[key, index].append(name)
         listed = [
-            e for key in ("include", "exclude") for _, e in target.spec.entries_for_test(key, name)
+            (key, *pair)
+            for key in ("include", "exclude")
+            for pair in target.spec.entries_for_test(key, name)
         ]
-        is_listed = any(matches(e, path) for e in sorted(listed, key=lambda e: e.needs_cases))
+        listed.sort(key=lambda one: one[2].needs_cases)
+        is_listed = any(matches(*one, path) for one in listed)
         if not is_listed and any(takes_version(target.spec, case) for case in cases_of(path)):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
@@ -74,7 +89,8 @@ def check_lists_fit_suite(
         # A test that is named after the entry's operator is the quickest place to find a match.
         likeliest = sorted(names, key=lambda name: not matches_patterns(name, entry.op))
         checkable = all(tests[name] in read for name in likeliest[: 1 if is_shared_out else None])
-        if stale or (checkable and not any(matches(entry, tests[name]) for name in likeliest)):
+        is_matched = (matches(key, index, entry, tests[name]) for name in likeliest)
+        if stale or (checkable and not any(is_matched)):
             what = f"no test is named {stale[0]!r}" if stale else "it matches no case"
             cause = f"stale entry in `{key}` of target {target.name}: {what}"
             faults.append(target.place(key, index).error(cause))
@@ -115,13 +131,13 @@ def exclusion(spec: TargetSpec, case: Case, device: Callable[[], str]) -> Exclus
 
     `device` starts the backend to learn its device, so it is called only for an entry that has one.
     """
-    entries = (entry for _, entry in spec.entries_for_test("exclude", case.test))
+    entries = (entry for _, entry in spec.indexed("exclude").for_case(case))
     return next((e for e in entries if _applies(e, case, device, without_device=False)), None)
 
 
 def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> bool:
     """Say whether no entry of `include` selects a case."""
-    entries = (entry for _, entry in spec.entries_for_test("include", case.test))
+    entries = (entry for _, entry in spec.indexed("include").for_case(case))
     return not any(_applies(entry, case, device, without_device=True) for entry in entries)
 
 

@@ -80,7 +80,10 @@ class CasePatterns:
             node.patterns.append(pattern)
 
     def __contains__(self, name: str) -> bool:
-        if name in self._names or sweep_of(name) in self._names:
-            return True
+        return next(self.matching(name), None) is not None
+
+    def matching(self, name: str) -> Iterator[str]:
+        """Yield the names and patterns that select a case."""
+        yield from (own for own in (name, sweep_of(name)) if own in self._names)
         parts = set(parts_of(name)) if self._trie.children else set()
-        return any(_compiled(pattern).fullmatch(name) for pattern in self._trie.candidates(parts))
+        yield from (one for one in self._trie.candidates(parts) if _compiled(one).fullmatch(name))

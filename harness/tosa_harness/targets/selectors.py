@@ -5,8 +5,7 @@ An entry is a mapping such as `{test: add, dtype: f16, reason: ...}`. Its select
 on the list that it is in. A test is one file of a suite, and a case is one graph with its data.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -211,26 +210,6 @@ def _name_as_entry(value: Any) -> Any:
 
 Inclusion = Annotated[Entry, BeforeValidator(_name_as_entry, json_schema_input_type=str | Entry)]
 """An entry of `include`, which needs no reason and may be just a test's name."""
-
-
-class EntriesByTest:
-    """An index of one list, so that a long list costs no more for each case than a short one."""
-
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.entries = entries
-        self.indices: dict[str, list[int]] = defaultdict(list)  # patterns are all under "*"
-        self.answers: dict[str, list[tuple[int, Entry]]] = {}
-        for index, entry in enumerate(entries):
-            for pattern in entry.cases or entry.test or ["*"]:
-                self.indices["*" if "*" in pattern else pattern].append(index)
-
-    def for_test(self, test: str) -> Sequence[tuple[int, Entry]]:
-        """Return the entries that can select a test's cases, in order, each after its index."""
-        if test not in self.answers:
-            indices = sorted({*self.indices["*"], *self.indices.get(test, ())})
-            pairs = ((index, self.entries[index]) for index in indices)
-            self.answers[test] = [pair for pair in pairs if pair[1].matches_test(test)]
-        return self.answers[test]
 
 
 _last_outline: tuple[Case | None, Graph | None] = (None, None)
