@@ -39,9 +39,9 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.arm_suite or arguments.arm_sample is not None:
         arguments.paths = _with_tests_of_arm(arguments)
     gaps: list[str] = []
-    results = result_source.with_claims(
-        result_source.results(arguments, note_gap=gaps.append), arguments
-    )
+    keeps_detail = bool(arguments.report)
+    found = result_source.results(arguments, note_gap=gaps.append, keeps_detail=keeps_detail)
+    results = result_source.with_claims(found, arguments)
     statements = statements_of(results, gaps, arguments.tosa_spec)
     if arguments.summary:
         outputs.write_output(arguments.summary, markdown.conformance(statements))

@@ -41,12 +41,15 @@ def main(arguments: argparse.Namespace) -> int:
         (arguments.report, outputs.HTML_REPORT),
         (arguments.summary, outputs.SUMMARY),
     )
-    merged = merge(arguments.paths, arguments.target)
+    keeps_detail = bool(arguments.results or arguments.report)
+    merged = merge(arguments.paths, arguments.target, keeps_detail)
     if arguments.results:
         _refuse_to_replace_a_shard(arguments, merged)
     results, comparison = merged.results, None
     if arguments.baseline:
-        comparison = compare(results, merge(arguments.baseline).results)
+        comparison = compare(
+            results, merge(arguments.baseline, keeps_detail=bool(arguments.report)).results
+        )
     text = summary(merged, comparison)
     complaints = [*merged.gaps, *merged.idle_complaints]
     if arguments.results:

@@ -56,10 +56,12 @@ def results(
     arguments: argparse.Namespace,
     run_excluded: bool = False,
     note_gap: Callable[[str], None] = _warn,
+    keeps_detail: bool = False,
 ) -> list[Result]:
     """Read the result files among the arguments or, if there are none, run the selected cases.
 
-    `note_gap` is told of whatever the files lack, such as a shard.
+    `note_gap` is told of whatever the files lack, such as a shard. `keeps_detail` is for a
+    caller that writes the HTML report.
     """
     files = [Path(word) for word in arguments.paths if is_results(word)]
     if not files:
@@ -72,7 +74,7 @@ def results(
     if misplaced or len(files) < len(arguments.paths):
         what = misplaced[0] if misplaced else "a test"
         raise BadInput(f"{what} is for a run, and result files were given: choose one")
-    merged = merge(files, names := named_targets(arguments))
+    merged = merge(files, names := named_targets(arguments), keeps_detail)
     for gap in merged.gaps:
         note_gap(gap)
     if found := [result for result in merged.results if not names or result.target in names]:

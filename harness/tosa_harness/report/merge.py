@@ -52,14 +52,20 @@ class _Part(NamedTuple):
     targets: frozenset[str]
 
 
-def merge(paths: Iterable[Path], targets: Sequence[str] = ()) -> Merged:
-    """Read files, and folders of `.jsonl` files, which should hold at least these targets."""
+def merge(paths: Iterable[Path], targets: Sequence[str] = (), keeps_detail: bool = False) -> Merged:
+    """Read files, and folders of `.jsonl` files, which should hold at least these targets.
+
+    A failure's `detail` takes several times the memory of all its other fields, so it is kept only
+    for a caller that will show it or write it.
+    """
     kept: dict[tuple[object, ...], Result] = {}
     parts, gaps, empty_files = [], [], []
     firsts: list[Result] = []
     for path in dict.fromkeys(file.resolve() for given in paths for file in _files(given)):
         by_process = defaultdict(list)
         for result in read_results(path):
+            if not keeps_detail:
+                result.detail.clear()
             by_process[result.selection, result.shard, result.total].append(result)
             key = (result.target, result.file, result.test, result.case, result.seed, result.device)
             first = kept.get(key, result)
