@@ -38,7 +38,7 @@ FEATURES = [
     ),
     Feature(
         "a wide graph of N strands, with a fused fault",
-        100,
+        8,
         inputs.wide_graph,
         f"{RUN} --target=fusing",
         1,

@@ -98,8 +98,12 @@ def wide_graph(size: int) -> None:
     """Write strands side by side, each with its own input, constant and output. One has an ABS."""
     nodes = []
     for n in range(size):
-        last = "abs" if n == size * 2 // 3 else "tanh"
-        nodes += [Node("sub", (f"x{n}", f"c{n}"), (f"t{n}",)), Node(last, (f"t{n}",), (f"y{n}",))]
+        middle = "abs" if n == size * 2 // 3 else "sin"
+        nodes += [
+            Node("sub", (f"x{n}", f"c{n}"), (f"t{n}",)),
+            Node(middle, (f"t{n}",), (f"u{n}",)),
+            Node("sigmoid", (f"u{n}",), (f"y{n}",)),
+        ]
     names = (name for node in nodes for name in (*node.inputs, *node.outputs))
     types = dict.fromkeys(names, TensorType(DType.F32, (16,)))
     inputs, outputs = (tuple(f"{letter}{n}" for n in range(size)) for letter in "xy")

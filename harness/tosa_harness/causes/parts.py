@@ -55,7 +55,8 @@ class Trace:
                 computed.append((region, node, dict(zip(node.inputs, operands, strict=True))))
             return results_of(region, node, operands)
 
-        hidden = [n for node in graph.nodes for n in node.outputs if n not in graph.outputs]
+        outputs = set(graph.outputs)
+        hidden = [name for node in graph.nodes for name in node.outputs if name not in outputs]
         try:
             results = execute(graph.exposing(hidden), trial.inputs, compute)
         except (Refused, Unpredictable, Unsupported):
@@ -68,7 +69,7 @@ class Trace:
 
     def part_of(self, graph: Graph, nodes: Sequence[Node], values: Mapping[str, Tensor]) -> Trial:
         """Make a trial of some nodes of a graph or region. `values` has their operands."""
-        results = [name for node in nodes for name in node.outputs]
+        results = {name: None for node in nodes for name in node.outputs}
         operands = {name: None for node in nodes for name in node.inputs}
         known = compile_time_values(graph)
         given = {name: values[name] for name in operands if name not in results}

@@ -66,13 +66,14 @@ class EndToEndCheck:
 
     def verdict(self, outputs: Values, witness: Witness | None = None) -> Verdict:
         """Judge a run's outputs."""
-        verdict = self._by_spread(outputs, witness)
+        verdict, values = self._by_spread(outputs, witness), self._known(outputs)
         for name in self.names:
             if verdict.difference:
                 break
             # Stated values move the worst case, so then it is always applied.
             if name in self.stated_values or not self._is_plainly_possible(name, outputs, witness):
-                verdict.difference = self._hold(name, self.worst_case[name], outputs).difference
+                bound = self.worst_case[name]
+                verdict.difference = hold(self.oracle.graph, name, bound, values).difference
         verdict.is_end_to_end = True
         return verdict
 
@@ -145,13 +146,13 @@ class EndToEndCheck:
 
     def _within(self, bounds: Mapping[str, SpreadBound], outputs: Values) -> Verdict:
         """Hold all the outputs to one set of the spread's bounds."""
-        verdict = Verdict()
+        verdict, values = Verdict(), self._known(outputs)
         for name in self.names:
             bound, actual = bounds[name], outputs[name]
             if name in self.stated_values:
                 dtype = self.oracle.graph.types[name].dtype
                 bound = stated.for_spread(bound, self.stated_values[name], dtype)
-            found = self._hold(name, bound, outputs)
+            found = hold(self.oracle.graph, name, bound, values)
             found.constrained = bound.checked(actual)
             # An output counts as unchecked if under half of its elements were really checked.
             found.unchecked = name if 2 * found.constrained < actual.size else ""
@@ -161,9 +162,8 @@ class EndToEndCheck:
             verdict.add(found)
         return verdict
 
-    def _hold(self, name: str, bound: Bound, outputs: Values) -> Verdict:
-        graph = self.oracle.graph
-        return hold(graph, name, bound, {**graph.known_values(), **self.oracle.inputs, **outputs})
+    def _known(self, outputs: Values) -> Values:
+        return {**self.oracle.graph.known_values(), **self.oracle.inputs, **outputs}
 
     def allowed(self, name: str) -> Bound:
         """Return one bound for an output, as narrow as both checks together where they agree."""
@@ -203,6 +203,8 @@ def distance(outputs: Values, right: Values) -> dict[str, float]:
     absolute = relative = 0.0
     with np.errstate(all="ignore"):
         for name, tensor in right.items():
+            if same_bits(tensor, outputs[name]):
+                continue
             wanted, actual = tensor.astype(np.float64), outputs[name].astype(np.float64)
             finite = np.isfinite(wanted) & np.isfinite(actual)
             errors = np.abs(actual[finite] - wanted[finite])

@@ -163,9 +163,10 @@ class Judge:
         verdict = Verdict(is_end_to_end=True)
         if self.has_oracle:
             verdict = self._check(widening).verdict(outputs, witness)
+        values = {**self.given, **outputs}
         for name in self.graph.outputs:
             if bound := self._stated_bound(name):
-                verdict.add(hold(self.graph, name, bound, {**self.given, **outputs}))
+                verdict.add(hold(self.graph, name, bound, values))
         return verdict
 
     def distance(self, outputs: Values) -> dict[str, float]:

@@ -94,9 +94,9 @@ class PerOpCheck:
         a worst-case bound held it.
         """
         verdict, groups = Verdict(), groups_of(self.graph, self.values)
-        for name in self.graph.outputs:
-            if name in self.graph.inputs or name in self.graph.constants:
-                verdict.add(self._returned_unchanged(name))
+        given = {*self.graph.inputs, *self.graph.constants}
+        for name in filter(given.__contains__, self.graph.outputs):
+            verdict.add(self._returned_unchanged(name))
         for node in self.graph.nodes:
             if verdict.difference:
                 break

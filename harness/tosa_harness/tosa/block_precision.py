@@ -13,6 +13,7 @@ import numpy as np
 from tosa_harness.tosa import microscaling
 from tosa_harness.tosa.bounds import Bound, same_number, ulp
 from tosa_harness.tosa.microscaling import NAN_SCALE, SCALE_TYPE, decode, per_element
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.types import DType, Tensor, unsigned
 
 _SCALE_RULE = "at most twice the specification's scale"
@@ -108,10 +109,13 @@ def from_blocks(dtype: DType, result: Tensor, scales: Tensor) -> Bound:
     The error may be one ULP that `dtype` has at the unscaled value, times the scale. It is never
     held below the smallest normal value.
     """
-    factors = decode(SCALE_TYPE, scales)
-    error = np.maximum(ulp(dtype, result / factors) * factors, dtype.normal_min)
-    is_ordinary = np.isfinite(result) & (result != 0)
-    return Bound("1 ULP before scaling", result, np.where(is_ordinary, error, 0.0))
+
+    def error(numbers: Tensor, codes: Tensor) -> Tensor:
+        factors = decode(SCALE_TYPE, codes)
+        step = np.maximum(ulp(dtype, numbers / factors) * factors, dtype.normal_min)
+        return np.where(np.isfinite(numbers) & (numbers != 0), step, 0.0)
+
+    return Bound("1 ULP before scaling", result, in_pieces(error, np.float64, result, scales))
 
 
 def to_blocks(dtype: DType, numbers: Tensor, is_split: bool = False) -> ScaleChoice:

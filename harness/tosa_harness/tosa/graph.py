@@ -90,7 +90,8 @@ class Graph:
     def intermediates(self) -> list[str]:
         """The results that are not outputs but could be, which a shape cannot."""
         results = (name for node in self.nodes for name in node.outputs)
-        return [n for n in results if n not in self.outputs and self.types[n].dtype != "shape"]
+        outputs = set(self.outputs)
+        return [n for n in results if n not in outputs and self.types[n].dtype != "shape"]
 
     def known_values(self) -> dict[str, Tensor]:
         """Return the constants, and the results of the nodes that state their `values`."""

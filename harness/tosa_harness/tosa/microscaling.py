@@ -15,6 +15,7 @@ from functools import cache
 
 import numpy as np
 
+from tosa_harness.tosa.pieces import in_pieces
 from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
 
 BLOCK_SIZE = 32
@@ -122,7 +123,7 @@ def decode(dtype: DType, tensor: Tensor) -> Tensor:
     with np.errstate(invalid="ignore"):  # converting a signalling NaN
         if not dtype.is_coded:
             return np.asarray(tensor, np.float64)
-        return np.asarray(_numbers_by_code(dtype)[unsigned(np.asarray(tensor))])
+        return in_pieces(_numbers_by_code(dtype).take, np.float64, unsigned(np.asarray(tensor)))
 
 
 def flush_blocks(dtype: DType, codes: Tensor) -> Tensor:
