@@ -4,6 +4,7 @@ Each feature's command runs on an input of size N and on one of size 10 N. Start
 quadratic cost, so the command also runs on a tiny input, whose cost the *net* ratios leave out.
 """
 
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -22,29 +23,34 @@ SHORT_RUNS = 2
 
 
 class Growth(NamedTuple):
+    size: int
     tiny: Usage
     small: Usage
     large: Usage
 
     def in_words(self) -> str:
         """Give the time and the memory at both sizes, each with its ratio and its net ratio."""
-        seconds, memory = zip(*self, strict=True)
-        return f"{_compared(seconds, 's', 2, 0.05)}; {_compared(memory, 'MiB', 0, 3)}"
+        seconds, memory = zip(self.tiny, self.small, self.large, strict=True)
+        return f"{self._compared(seconds, 's', 2, 0.05)}; {self._compared(memory, 'MiB', 0, 3)}"
 
-
-def _compared(costs: Sequence[float], unit: str, digits: int, noise: float) -> str:
-    tiny, small, large = costs
-    net = f"{(large - tiny) / (small - tiny):.1f}x" if small - tiny > noise else "in the noise"
-    return f"{small:.{digits}f} to {large:.{digits}f} {unit}, {large / small:.1f}x, net {net}"
+    def _compared(self, costs: Sequence[float], unit: str, digits: int, noise: float) -> str:
+        tiny, small, large = costs
+        # The tiny run does a little of the work too, so the line through it is taken back to 0.
+        start_up = tiny - (small - tiny) * TINY / (self.size - TINY)
+        is_clear = small - tiny > noise
+        net = f"{(large - start_up) / (small - start_up):.1f}x" if is_clear else "in the noise"
+        return f"{small:.{digits}f} to {large:.{digits}f} {unit}, {large / small:.1f}x, net {net}"
 
 
 def _usage(feature: Feature, size: int, runs: int) -> Usage:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        (folder := Path(name, "input")).mkdir()
         with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at its parent's
             apart.submit(write_input, feature.write, folder, size).result()
         command = [HARNESS, *feature.command.format(size=size).split()]
-        return min(usage_of(command, folder, feature.exit_code) for _ in range(runs))
+        # Each run has a copy, since a command such as `triage --write` changes its input.
+        copies = (shutil.copytree(folder, Path(name, str(run))) for run in range(runs))
+        return min(usage_of(command, copy, feature.exit_code) for copy in copies)
 
 
 def measured(words: Sequence[str] = ()) -> Iterator[tuple[str, Growth]]:
@@ -53,7 +59,7 @@ def measured(words: Sequence[str] = ()) -> Iterator[tuple[str, Growth]]:
     for feature in FEATURES:
         if not words or any(word in feature.name for word in words):
             sizes = [(TINY, SHORT_RUNS), (feature.size, SHORT_RUNS), (10 * feature.size, 1)]
-            growth = Growth(*(_usage(feature, size, runs) for size, runs in sizes))
+            growth = Growth(feature.size, *(_usage(feature, size, runs) for size, runs in sizes))
             yield feature.name.replace(" N ", f" {feature.size:,} ", 1), growth
 
 

@@ -18,8 +18,10 @@ class Feature(NamedTuple):
 
 RUN = "run --jobs=1"
 RIGHT, WRONG = f"{RUN} --target=right", f"{RUN} --target=wrong"
-EXPECT = f"{RIGHT} suite/t.mlir --input=t0=x.npy --expect=output=y.npy"
-FUZZ = "fuzz --jobs=1 --target=right --seed=1 --cases=20 --max-ops={size}"
+ON_LARGE_TENSORS = "run --jobs=0 --target=right"
+"""With a worker, the tiny run's peak memory would be the parent's, and the others' the worker's."""
+EXPECT = f"{ON_LARGE_TENSORS} suite/t.mlir --input=t0=x.npy --expect=output=y.npy"
+FUZZ = "fuzz --jobs=1 --target=right --seed=1 --cases=10 --max-ops={size}"
 MUTATE = "mutate --mutator=rewrites --count={size} suite"
 
 FEATURES = [
@@ -53,7 +55,7 @@ FEATURES = [
         "a wide graph of N strands, exported",
         10,
         inputs.wide_graph,
-        "export --format=runner --force -o out",
+        "export --format=runner -o out",
     ),
     Feature("judging a loop of N turns", 200, inputs.loop, RIGHT),
     Feature("--expect of N rows of 1,024", 400, inputs.expected_output, EXPECT),
@@ -80,7 +82,7 @@ FEATURES = [
         "coverage --spec=1.1 of N results", 4000, inputs.results, "coverage --spec=1.1 new.jsonl"
     ),
     Feature("FileCheck on N lines of code", 10000, inputs.code_checks, RIGHT),
-    Feature("pack of N cases", 200, inputs.cases, "pack --target=batch --force -o pack"),
+    Feature("pack of N cases", 200, inputs.cases, "pack --target=batch -o pack"),
     Feature("judge of N cases", 200, inputs.answered_pack, "judge pack --jobs=1"),
     Feature("a batch of N cases", 100, inputs.cases, f"{RUN} --target=batch"),
     Feature(
@@ -92,26 +94,32 @@ FEATURES = [
         "export --format=runner of N ops",
         20,
         inputs.float_chain,
-        "export --format=runner --force -o out",
+        "export --format=runner -o out",
     ),
     Feature("an MLIR file of N parts", 300, inputs.mlir_parts, RIGHT),
     Feature("dynamic dimensions through N ops", 1000, inputs.dynamic_chain, RIGHT),
     Feature("a sketch of N strands", 400, inputs.strands, RIGHT),
     Feature("a sketch of N formulas", 40, inputs.formulas, RIGHT),
-    Feature("fuzz, 20 graphs of up to N ops", 10, inputs.nothing, FUZZ),
+    Feature("fuzz, 10 graphs of up to N ops", 20, inputs.nothing, FUZZ),
     Feature("reduce of N ops", 1000, inputs.chain_with_one_abs, "reduce t --jobs=1 --target=wrong"),
     Feature("mutate of N rewrites", 30, inputs.pairs, MUTATE),
     Feature("a chain of N shape operators", 600, inputs.shape_chain, RIGHT),
     Feature(
-        "block-scaled .mlir of N rows of 1,024", 1000, partial(inputs.block_scaled, ".mlir"), RIGHT
+        "block-scaled .mlir of N rows of 1,024",
+        1000,
+        partial(inputs.block_scaled, ".mlir"),
+        ON_LARGE_TENSORS,
     ),
     Feature(
-        "block-scaled .tosa of N rows of 1,024", 1000, partial(inputs.block_scaled, ".tosa"), RIGHT
+        "block-scaled .tosa of N rows of 1,024",
+        1000,
+        partial(inputs.block_scaled, ".tosa"),
+        ON_LARGE_TENSORS,
     ),
     Feature(
         "block-scaled .npy of N rows of 1,024",
         1000,
         partial(inputs.block_scaled, ".npy"),
-        f"{RIGHT} suite/t.tosa --input=x=x.npy",
+        f"{ON_LARGE_TENSORS} suite/t.tosa --input=x=x.npy",
     ),
 ]
