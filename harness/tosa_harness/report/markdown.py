@@ -52,7 +52,7 @@ def summary(merged: Merged, comparison: Comparison | None) -> str:
 def conformance(statements: Sequence[Statement]) -> str:
     """Write the whole conformance statement, as `conformance --format=markdown` prints it."""
     mark = "✓" if all(statement.is_met for statement in statements) else overview.FAILS
-    parts = [f"## {mark} tosa-harness: conformance to TOSA 1.0.2"]
+    parts = [f"## {mark} tosa-harness: conformance to TOSA"]
     for statement in statements:
         parts.append(_claims(statement))
         if rows := statement.shortfalls:
