@@ -53,7 +53,7 @@ FAILING = [
     "CHECK-LABEL: first\nCHECK: mul\nCHECK-LABEL: second",
     "CHECK-COUNT-4: v1",
     "CHECK: [[A:[A-Z]*|mul]] v7\nCHECK-NOT: {{.}}[[A]]",
-    "CHECK: {{v\\d}}",
+    "CHECK: {{v}}\\d",
     "CHECK: mul [[A:v[0-9]]], [[A]]",
     "CHECK-NOT: [[NEVER_DEFINED]]",
     "CHECK-NOT: [[#N]]\nCHECK: [[#%#x,N:]]",
@@ -111,3 +111,13 @@ def test_invalid_and_unsupported_lines_never_pass(tmp_path):
     for index, (lines, cause) in enumerate(INVALID.items()):
         line = 6 + len(lines.splitlines())
         assert re.search(rf"(?m)^t{index}.yaml:{line}: .*{re.escape(cause)}", done.output)
+
+
+def test_an_escape_that_would_match_only_its_letter_is_refused(tmp_path):
+    refused = [r"CHECK-NOT: {{v\d+}}", r"CHECK: [[A:[[:alpha:]]?\w+]]", r"CHECK-NOT: {{[\s,]}}"]
+    for index, lines in enumerate(refused):
+        manifest(tmp_path / f"t{index}.yaml", [lines])
+    manifest(tmp_path / "fine.yaml", [r"CHECK: {{\\d\.}} [[A:v]] \s", r"COM: {{\d}}"])
+    output = harness("check", ".", cwd=tmp_path).output
+    assert output.count("would match the letter") == len(refused)
+    assert "fine.yaml" not in output

@@ -25,6 +25,10 @@ A misspelt stage has neither form, and so is refused.
 """
 
 _DIRECTIVE = re.compile(r"\s*([A-Z][A-Z0-9_]*)(-(NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?:")
+_OPEN_REGEX = r"\{\{(?:(?!\}\}).)*|\[\[\$?\w+:(?>\[:\w+:\]|(?!\]\]).)*"
+"""The start of a `{{regex}}` or of a `[[NAME:regex]]`, up to any point before its end."""
+_PERL_ESCAPE = re.compile(rf"({_OPEN_REGEX})(?<!\\)(\\[bdswBDSW])")
+"""In a regular expression of LLVM's, such an escape is only its letter, which nobody means."""
 _validate_once = lru_cache(validate)  # the many cases of one entry have the same lines
 
 
@@ -40,6 +44,9 @@ def read_checks(entry: Map) -> Iterator[CodeCheck]:
             if not (directive := _DIRECTIVE.match(line)) or _is_misspelt(directive[1]):
                 cause = f"{line.strip()!r} is no FileCheck line, such as `CHECK-DAG: text`"
                 raise ErrorAtKey(at, cause)
+            if directive[1] not in ("COM", "RUN") and (found := _PERL_ESCAPE.search(line)):
+                cause = f"`{found[2]}` in `{line.strip()}` would match the letter {found[2][1]}"
+                raise ErrorAtKey(at, f"{cause}; write a set, such as `[0-9]` or `[[:space:]]`")
         path, line_number = locate(entry, at)
         check = CodeCheck(stage, text, line_number)
         _validate_once(check, path)
