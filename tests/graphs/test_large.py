@@ -1,17 +1,25 @@
 """The judge's quicker ways with large graphs must give the verdicts of the thorough ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from scripts.soundness.judging import judge_of
 from scripts.soundness.lowering import Builder
+from tests.command import SUITE
 from tests.graphs import legal
+from tests.tosa import builder
 from tosa_harness.case import Trial
+from tosa_harness.cases.files import read_cases
 from tosa_harness.judge import noise
 from tosa_harness.judge.intervals import propagate_bounds
+from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.last_layers import LastLayers
 from tosa_harness.judge.oracle_run import run_oracle
 from tosa_harness.judge.widening import as_specified
+from tosa_harness.tosa.operators import OPERATORS
+from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.types import DType
 
 
@@ -124,13 +132,58 @@ class OneSumOff(legal.Sequential):
         return [result]
 
 
-def test_only_sums_with_large_partial_sums_may_err_more():
-    random, b = np.random.default_rng(0), Builder(DType.F32, widens=False)
+def factors_with_large_partial_sums():
+    """Ten sums on the product's diagonal rise for half of their terms, and then fall back."""
+    random = np.random.default_rng(0)
     left, right = random.normal(size=(1, 120, 1024)), random.normal(size=(1, 1024, 120))
-    # Ten sums on the diagonal rise for half of their terms, and then fall back.
     right[0, :, :10] = abs(right[0, :, :10]) * np.sign(left[0, :10].T)
     right[0, 512:, :10] *= -1
+    return left, right
+
+
+def test_only_sums_with_large_partial_sums_may_err_more():
+    (left, right), b = factors_with_large_partial_sums(), Builder(DType.F32, widens=False)
     x = b.add(b.matmul(b.input("x", left, DType.F32), b.constant(right)), 0.0)
     judge = judge_of(Trial(b.graph(x), b.inputs))
     assert judge(legal.Sequential()).status == "pass"
     assert judge(OneSumOff()).status == "mismatch"
+
+
+@pytest.mark.parametrize("op", ["depthwise_conv2d", "transpose_conv2d"])
+def test_every_convolution_has_room_for_a_few_large_partial_sums(op):
+    (left, right), zero = factors_with_large_partial_sums(), ("f32", [0])
+    attrs = {"stride": (1, 1), "acc_type": "FP32", "local_bound": True}
+    if op == "depthwise_conv2d":
+        x, weight = left.reshape(120, 32, 32, 1), right.reshape(32, 32, 1, 120)
+        attrs |= {"pad": (0, 0, 0, 0), "dilation": (1, 1)}
+    else:
+        x, weight = left.reshape(120, 1, 1, 1024), right.mT.reshape(120, 1, 1, 1024)
+        attrs |= {"out_pad": (0, 0, 0, 0)}
+    b = builder.Builder(x=("f32", x))
+    y = b.add("identity", b.add(op, "x", ("f32", weight), zero, zero, zero, **attrs))
+    judge = judge_of(Trial(replace(b.graph(), outputs=(y,)), b.inputs, measures_margin=False))
+    assert judge(legal.Sequential()).status == "pass"
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        *("matmul", "conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d"),
+        *("matmul_t", "matmul_t_block_scaled", "conv2d_block_scaled"),
+    ],
+)
+def test_the_listed_terms_of_a_sum_add_up_to_it(op):
+    suite = SUITE if op in OPERATORS else SUITE.with_name("tosa_draft")
+    cases = (one for one in read_cases(suite / f"{op}.yaml") if not one.invalid)
+    trials = (
+        one.trial(0) for one in cases if one.name.startswith("values") or "random" in one.name
+    )
+    trial = next(one for one in trials if one.graph.types[one.graph.outputs[0]].dtype == "f32")
+    [node], given = trial.graph.nodes, Judge(trial).given
+    evaluation = Evaluation.of(trial.graph, node, [given[name] for name in node.inputs])
+    call, [result] = evaluation.call, evaluation.unrounded
+    terms_at = call.op.precision.rule.terms_at(call)
+    sums = np.reshape([terms_at(*index).sum() for index in np.ndindex(result.shape)], result.shape)
+    np.testing.assert_allclose(
+        sums + call.arguments.get("bias", 0), result, atol=abs(result).max() * 1e-9
+    )

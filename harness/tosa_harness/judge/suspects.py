@@ -161,8 +161,9 @@ def _measured_again(call: Call, deviation: Tensor, places: Tensor) -> Tensor:
     """
     rule, deviation = call.op.precision.rule, deviation.copy()
     if isinstance(rule, DotProduct) and rule.terms_at:
+        terms_at = rule.terms_at(call)
         for index in zip(*np.unravel_index(places, deviation.shape), strict=True):
-            measured = deviation_of_sum(call, rule.terms_at(call, index))
+            measured = deviation_of_sum(call, terms_at(*index))
             deviation[index] = np.fmax(deviation[index], measured)
     return deviation
 

@@ -19,10 +19,7 @@ from tosa_harness.tosa.accumulator import (
     without_overflow,
 )
 from tosa_harness.tosa.modes import Mode
-from tosa_harness.tosa.record import (
-    require,
-    require_within,
-)
+from tosa_harness.tosa.record import require, require_within
 from tosa_harness.tosa.shapes import check_at_least, windows
 from tosa_harness.tosa.types import DType, Shape, Tensor
 from tosa_harness.tosa.windows import taps, unfolded, with_zeros_around
@@ -182,6 +179,22 @@ def window_terms(
     places = [at * step - before + np.arange(k) * gap for at, step, before, k, gap in along]
     image = input[batch, ..., group * inputs : (group + 1) * inputs]
     return window_products(image, weight[..., group, :, output], places)
+
+
+def transposed_window_terms(
+    out_pad: Sequence[int], stride: Shape, input: Tensor, weight: Tensor, batch: int, *index: int
+) -> Tensor:
+    """List the products that make up a transposed convolution's output at one index."""
+    along = zip(index[:-1], out_pad[::2], weight.shape[1:-1], stride, strict=True)
+    steps = [np.divmod(at - before - np.arange(k), step) for at, before, k, step in along]
+    # A kernel position that falls between two inputs reads none, which -1 marks.
+    places = [np.where(rest == 0, whole, -1) for whole, rest in steps]
+    return window_products(input[batch], weight[index[-1]], places)
+
+
+def group_per_channel(weight: Tensor) -> Tensor:
+    """Turn a depthwise weight, [*kernel, channel, multiplier], into the form `_convolve` takes."""
+    return weight[..., None, :]
 
 
 def one_group(weight: Tensor) -> Tensor:

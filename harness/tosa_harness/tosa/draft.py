@@ -68,7 +68,7 @@ def _only_in_draft(graph: Graph, node: Node) -> str:
         if node.attrs.get(name, default) != default:
             return f"{node.op.upper()}'s {name}"
     modes = _modes(graph, node, draft)
-    if modes and all(mode.since == DRAFT and not _is_arms(released, mode) for mode in modes):
+    if modes and all(mode.since == DRAFT and not _is_used_by_arm(released, mode) for mode in modes):
         return f"{node.op.upper()} of {modes[0].name}"
     return ""
 
@@ -82,6 +82,6 @@ def _modes(graph: Graph, node: Node, record: Operator) -> list[Mode]:
     return modes_of_types(record, inputs, outputs, node.attrs)
 
 
-def _is_arms(released: Operator, mode: Mode) -> bool:
+def _is_used_by_arm(released: Operator, mode: Mode) -> bool:
     """Say whether Arm's generator uses a mode of the draft in tests of the released version."""
     return any(map(mode.has_types_of, released.table.added_by_arm()))

@@ -273,8 +273,12 @@ class DotProduct:
     """Gives the sums of magnitudes, for a call whose operands are already positive."""
     count: Callable[[Call], int]
     """Gives the number of dot products by the specification, if that is above the result's size."""
-    terms_at: Callable[[Call, tuple[int, ...]], Tensor] | None = None
-    """Lists the terms of the float sum at one index of the result, in the pseudocode's order."""
+    terms_at: Callable[[Call], Callable[..., Tensor]] | None = None
+    """Gives a function that takes an index of the result, and lists that float sum's terms.
+
+    They are in the pseudocode's order. An operator with weights needs this, so that the judge can
+    tell a sum whose partial sums are large by chance from one that errs too much.
+    """
 
     def roundings(self, call: Call) -> int:
         """Return `ksb`: the number of terms, scaled down if the accumulator has bits to spare.
@@ -292,7 +296,7 @@ class DotProduct:
         Its table names only the first factor's type. As Arm's tools do, we ask it of every factor.
         """
         ksb = self.roundings(call)
-        factors = [one.dtype for one in call.operand_types[: len(self.terms(call).kernels)]]
+        factors = [call.operand_types[position].dtype for position in self.terms(call).positions]
         accumulator = call.types.acc or call.types.output
         if call.in_draft and accumulator == "f32" and all(map(_is_narrow, factors)):
             # Partial sums of up to 64 terms may be kept with 10 bits fewer.
@@ -356,7 +360,7 @@ def dot_product(
     terms: Callable[[Call], Terms],
     magnitude: Callable[[Call], list[Tensor]] = Call.evaluate,
     count: Callable[[Call], int] = lambda call: 0,
-    terms_at: Callable[[Call, tuple[int, ...]], Tensor] | None = None,
+    terms_at: Callable[[Call], Callable[..., Tensor]] | None = None,
 ) -> Precision:
     """Declare a dot product. It gets this rule, data that cannot overflow, and the test sets."""
     rule = DotProduct(terms, magnitude, count, terms_at)

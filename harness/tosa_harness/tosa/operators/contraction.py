@@ -8,15 +8,13 @@ The sums themselves are computed in `tosa/dot_products.py`.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from typing import Annotated
 
 import numpy as np
 
 from tosa_harness.tosa import examples
-from tosa_harness.tosa.accumulator import (
-    window_products,
-)
 from tosa_harness.tosa.arguments import (
     AccType,
     ConstScalar,
@@ -33,22 +31,18 @@ from tosa_harness.tosa.arguments import (
 from tosa_harness.tosa.dot_products import (
     add_bias,
     convolution,
+    group_per_channel,
     matrix_product,
     one_group,
     product_terms,
     sum_products,
+    transposed_window_terms,
     window_positions,
     window_terms,
 )
 from tosa_harness.tosa.modes import BLOCK_SCALED, FP8, Mode, any_of, modes
 from tosa_harness.tosa.precision import Terms, dot_product
-from tosa_harness.tosa.record import (
-    Call,
-    LevelValues,
-    cost_by_weight,
-    error_if,
-    operator,
-)
+from tosa_harness.tosa.record import Call, LevelValues, cost_by_weight, error_if, operator
 from tosa_harness.tosa.shapes import check_at_least, check_zero_points
 from tosa_harness.tosa.types import Shape, Tensor
 from tosa_harness.tosa.versions import DRAFT, revised
@@ -107,7 +101,7 @@ _Factor = Annotated[Tensor, revised(Rank3, in_draft=Matrices)]
     .in_draft("fp8e4m3,fp8e5m2,f16|f32", "fp8e5m2,fp8e4m3,f16|f32", signature="A, B, A, B -> out"),
     shape=lambda call: product_shape(call, call.B.shape),
     precision=dot_product(
-        _matmul_terms, terms_at=lambda call, index: product_terms(call.A, call.B, *index)
+        _matmul_terms, terms_at=lambda call: partial(product_terms, call.A, call.B)
     ),
     cost=cost_by_weight,
     example=examples.square_product,
@@ -137,7 +131,7 @@ _BF16_OR_LESS = any_of(*FP8, "bf16", *BLOCK_SCALED)
     ),
     shape=lambda call: product_shape(call, call.B.mT.shape),
     precision=dot_product(
-        _matmul_t_terms, terms_at=lambda call, index: product_terms(call.A, call.B.mT, *index)
+        _matmul_t_terms, terms_at=lambda call: partial(product_terms, call.A, call.B.mT)
     ),
     cost=cost_by_weight,
     example=examples.transposed_product,
@@ -196,14 +190,15 @@ def _conv_terms(call: Call) -> Terms:
     return Terms(math.prod(kernel), (kernel, kernel), has_weights=True)
 
 
-def _conv_terms_at(call: Call, index: tuple[int, ...]) -> Tensor:
+def conv_terms_at(
+    call: Call, grouped: Callable[[Tensor], Tensor] = one_group
+) -> Callable[..., Tensor]:
+    """Give a convolution's `terms_at`. `grouped` puts its weight into groups of channels."""
     geometry = call.pad, call.stride, call.dilation
-    return window_terms(*geometry, call.input, one_group(call.weight), *index)
+    return partial(window_terms, *geometry, call.input, grouped(call.weight))
 
 
-_CONV_PRECISION = dot_product(
-    _conv_terms, _conv_magnitude(channel_axis=-1), terms_at=_conv_terms_at
-)
+_CONV_PRECISION = dot_product(_conv_terms, _conv_magnitude(channel_axis=-1), terms_at=conv_terms_at)
 
 
 def _dilated_level_checks(call: Call, kernel: Shape) -> LevelValues:
@@ -282,7 +277,11 @@ def _depthwise_terms(call: Call) -> Terms:
 @operator(
     modes=_CONV_MODES.in_draft("fp8e4m3,fp8e4m3,f32,f32", "fp8e5m2,fp8e5m2,f32,f32"),
     shape=_depthwise_shape,
-    precision=dot_product(_depthwise_terms, _conv_magnitude(channel_axis=None)),
+    precision=dot_product(
+        _depthwise_terms,
+        _conv_magnitude(channel_axis=None),
+        terms_at=partial(conv_terms_at, grouped=group_per_channel),
+    ),
     cost=cost_by_weight,
     level_checks=lambda call: _dilated_level_checks(call, call.weight.shape[:2]),
     example=examples.depthwise_convolution,
@@ -301,13 +300,17 @@ def depthwise_conv2d(
     local_bound: bool = False,
     types: Mode,
 ) -> Tensor:
-    factors = [(input, input_zp), (weight[:, :, :, None], weight_zp)]
+    factors = [(input, input_zp), (group_per_channel(weight), weight_zp)]
     return add_bias(convolution(factors, pad, stride, dilation, types), bias, types.output)
 
 
 def _transposed_sizes(input: Tensor, kernel: Shape, out_pad: Pad2d, stride: Pair) -> Shape:
     along = zip(input.shape[1:3], kernel, out_pad[::2], out_pad[1::2], stride, strict=True)
     return tuple((size - 1) * step + k + before + after for size, k, before, after, step in along)
+
+
+def _transposed_terms_at(call: Call) -> Callable[..., Tensor]:
+    return partial(transposed_window_terms, call.out_pad, call.stride, call.input, call.weight)
 
 
 def _transpose_conv_level_checks(call: Call) -> LevelValues:
@@ -332,7 +335,9 @@ def _transpose_conv_shape(call: Call) -> Shape:
 @operator(
     modes=_MIXED_CONV_MODES,
     shape=_transpose_conv_shape,
-    precision=dot_product(_conv_terms, _conv_magnitude(channel_axis=-1)),
+    precision=dot_product(
+        _conv_terms, _conv_magnitude(channel_axis=-1), terms_at=_transposed_terms_at
+    ),
     cost=cost_by_weight,
     level_checks=_transpose_conv_level_checks,
     example=examples.transposed_convolution,
@@ -363,13 +368,7 @@ def transpose_conv2d(
             total[written] += (values @ weight[:, *position].T).reshape(total[written].shape)
         return total
 
-    def terms(input: Tensor, weight: Tensor, batch: int, *index: int) -> Tensor:
-        along = zip(index[:-1], before, kernel, stride, strict=True)
-        steps = [np.divmod(at + shift - np.arange(k), step) for at, shift, k, step in along]
-        # A kernel position that falls between two inputs reads none, which -1 marks.
-        places = [np.where(rest == 0, whole, -1) for whole, rest in steps]
-        return window_products(input[batch], weight[index[-1]], places)
-
+    terms = partial(transposed_window_terms, out_pad, stride)
     factors = [(input, input_zp), (weight, weight_zp)]
     totals = sum_products(factors, weight[0].size, sums, terms, types)
     return add_bias(totals, bias, types.output)

@@ -101,11 +101,12 @@ def pad(input1: Ranked, padding: ConstShape, pad_const: ConstScalar) -> Tensor:
     return output
 
 
-def _reshape_shape(call: Call) -> Shape:
-    shape = tuple(call.shape.tolist())
+def reshaped(call: Call) -> Shape:
+    """The result has the first operand's elements, and the sizes in the last operand."""
+    input, shape = call.operands[0], tuple(call.operands[-1].tolist())
     error_if(
-        math.prod(shape) != call.input1.size,
-        f"the shapes {list(call.input1.shape)} and {list(shape)} differ in size",
+        math.prod(shape) != input.size,
+        f"the shapes {list(input.shape)} and {list(shape)} differ in size",
     )
     return shape
 
@@ -130,7 +131,7 @@ def _size_that_remains(input1: TensorType, shape: Tensor) -> Tensor:
 
 @operator(
     modes=_MOVED_IN_BLOCKS,
-    shape=_reshape_shape,
+    shape=reshaped,
     precision=exact,
     only_moves=True,
     refit_shape=_flat_shape,

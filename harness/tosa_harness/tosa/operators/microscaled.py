@@ -8,6 +8,7 @@ Where the specification has a list of one tensor or of two, chosen by `block_siz
 has two *forms* here, each with plain operands.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
@@ -20,10 +21,11 @@ from tosa_harness.tosa.block_precision import from_blocks, to_blocks
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.data_constraints.blocks import blocks_of_many_sizes
 from tosa_harness.tosa.data_constraints.tensor_ops import valid_runs
+from tosa_harness.tosa.dot_products import product_terms
 from tosa_harness.tosa.microscaling import BLOCK_SCALED_TYPES, SCALE_TYPE, decode, per_element
 from tosa_harness.tosa.modes import FLOATS, FP8, INTEGERS, Mode, any_of, modes
-from tosa_harness.tosa.operators.contraction import conv2d
-from tosa_harness.tosa.operators.layout import row_gather, row_gather_shape
+from tosa_harness.tosa.operators.contraction import conv2d, conv_terms_at
+from tosa_harness.tosa.operators.layout import reshaped, row_gather, row_gather_shape
 from tosa_harness.tosa.precision import FloatRule, Terms, dot_product, exact
 from tosa_harness.tosa.record import (
     OPERATORS_BY_VERSION,
@@ -148,10 +150,20 @@ def _matmul_terms(call: Call) -> Terms:
     return Terms(kernel[2], (kernel, kernel), has_weights=True, has_scales=True)
 
 
+def _factors(call: Call) -> tuple[Tensor, Tensor]:
+    """Return a dot product's two factors, each with its scales multiplied in."""
+    return _scaled(*call.operands[:2]), _scaled(*call.operands[2:4])
+
+
+def _matmul_terms_at(call: Call) -> Callable[..., Tensor]:
+    left, right = _factors(call)
+    return partial(product_terms, left, right.mT)
+
+
 @_draft_operator(
     modes=modes("in, fp8ue8m0, in, fp8ue8m0 -> out", *_rows("{},f32")),
     shape=_matmul_shape,
-    precision=dot_product(_matmul_terms),
+    precision=dot_product(_matmul_terms, terms_at=_matmul_terms_at),
     results=("output_data",),
     cost=cost_by_weight,
     example=block_examples.product_of_blocks,
@@ -195,7 +207,7 @@ def _conv_terms(call: Call) -> Terms:
 
 
 def _conv_magnitude(call: Call) -> list[Tensor]:
-    plain = _as_conv2d(call, _scaled(*call.operands[:2]), _scaled(*call.operands[2:4]))
+    plain = _as_conv2d(call, *_factors(call))
     assert plain.op.precision.magnitude
     return plain.op.precision.magnitude(plain)
 
@@ -206,7 +218,11 @@ def _conv_magnitude(call: Call) -> list[Tensor]:
         *_rows("{},f32", _FLOAT_VALUES, "+EXT-MXFP-CONV"),
     ),
     shape=_conv_shape,
-    precision=dot_product(_conv_terms, _conv_magnitude),
+    precision=dot_product(
+        _conv_terms,
+        _conv_magnitude,
+        terms_at=lambda call: conv_terms_at(_as_conv2d(call, *_factors(call))),
+    ),
     cost=cost_by_weight,
     level_checks=_conv_level_checks,
     example=block_examples.convolution_of_blocks,
@@ -238,18 +254,9 @@ def conv2d_block_scaled(
     )
 
 
-def _new_shape(call: Call) -> Shape:
-    shape = tuple(call.new_value_shape.tolist())
-    error_if(
-        np.prod(shape, dtype=object) != call.input.size,
-        f"the shapes {list(call.input.shape)} and {list(shape)} differ in size",
-    )
-    return shape
-
-
 def _reshaped_types(call: Call) -> list[TensorType]:
     _check_scales(call)
-    return _values_and_scales(call, _new_shape(call))
+    return _values_and_scales(call, reshaped(call))
 
 
 _moving_operator = partial(
@@ -277,7 +284,7 @@ def reshape_block_scaled(
     name="reshape_block_scaled",
     when=_WITHOUT_SCALES,
     modes=modes("T, shape -> T", "bool@both", *INTEGERS, "i64", *FP8, *FLOATS),
-    shape=_new_shape,
+    shape=reshaped,
 )
 def _reshape_without_scales(
     input: Tensor, new_value_shape: ConstShape, *, block_size: BlockSize
