@@ -67,7 +67,7 @@ class Trial:
     """True for a user's model, whose result states its end-to-end error. No verdict reads it."""
     measures_margin: bool = True
     """Whether a graph that passes also reports what share of the allowed error it used. That takes
-    noisy runs of the oracle, which the verdict often does not need. `expect` needs them too."""
+    noisy runs of the oracle, which the verdict often does not need."""
 
 
 @dataclass(frozen=True)

@@ -129,3 +129,13 @@ def test_a_graph_of_exact_ops_is_exact():
     name = builder.add("reduce_sum", builder.add("abs", "x"), axis=1)
     bound = propagate_bounds(builder.graph(), builder.inputs, lambda *_: None)[name]
     assert (bound.above, bound.expected.tolist()) == (None, [[13]])
+
+
+@pytest.mark.parametrize("name", ["FRem", "FMod"])
+def test_a_remainder_may_be_any_value_between_its_operands_ends(name):
+    builder = Builder(x=("f32", [1.0]))
+    wave = builder.add("sin", "x")  # whose rule allows an error of 7e-4
+    attrs = {"domain_name": "spirv", "operator_name": name}
+    result = builder.add("custom", wave, ("f32", [np.sin(1.0)]), **attrs)
+    bound = propagate_bounds(builder.graph(), builder.inputs, lambda *_: None)[result]
+    assert not outside(bound, np.float32([np.sin(1.0) - 1e-4]), DType.F32).any()

@@ -1,5 +1,6 @@
 """The draft's microscaling types: what the judge allows a backend, and what it does not."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
 from tosa_harness.judge.judge import Judge
 from tosa_harness.tosa import microscaling
-from tosa_harness.tosa.bounds import Bound, outside
+from tosa_harness.tosa.bounds import Bound, Tolerance, outside
 from tosa_harness.tosa.execute import execute
 from tosa_harness.tosa.microscaling import BLOCK_SCALED_TYPES, decode, encode, join, split
 from tosa_harness.tosa.oracle import results_of
@@ -212,3 +213,21 @@ def test_a_backend_may_hand_on_the_numbers_from_before_a_cast_to_blocks(tmp_path
         dtype = trial.graph.types["w"].dtype
         outputs["y"] = (trial.inputs["x"] @ decode(dtype, weight).mT).astype(np.float32)
         assert is_accepted(trial, outputs | {"z": encode(dtype, outputs["y"])})
+
+
+@pytest.mark.parametrize("has_tolerance", ["output_data", "output_scale"])
+@pytest.mark.parametrize("states_both", [False, True])
+def test_a_tolerance_on_one_result_leaves_the_other_checked(has_tolerance, states_both):
+    [trial] = trials(["cast_to_block_scaled"], "each_block_gets_its_own_scale")
+    own = {has_tolerance: replace(trial.expect[has_tolerance], tolerance=Tolerance())}
+    trial = replace(trial, expect={**trial.expect, **own} if states_both else own)
+    outputs = run(trial)
+    assert is_accepted(trial, outputs)
+    for name, right in outputs.items():
+        assert not is_accepted(trial, outputs | {name: np.zeros_like(right)})
+
+
+def test_a_tolerance_still_lets_any_nan_in_a_block_stand_for_another():
+    dtype, scales = DType.BS32_FP8E5M2, np.uint8([127])
+    expected, actual = (join(np.full(32, nan, np.uint8), scales) for nan in (0x7E, 0x7F))
+    assert not outside(Tolerance(abs=1).widen(Bound("exact", expected), dtype), actual, dtype).any()

@@ -265,7 +265,9 @@ def worst_error(difference: Difference) -> str:
         actual = bound.numbers(difference.actual[picked])
         if dtype.is_coded:
             expected, actual = (decode(dtype, round_to(dtype, one)) for one in (expected, actual))
-        errors = np.abs(actual - expected)
+            errors = np.abs(actual - expected)
+        else:
+            errors = np.abs(np.asarray(bound.errors(difference.actual))[picked])
         steps = np.fmax.reduce(errors / ulp(dtype, expected)) if dtype.is_float else np.nan
     if not (errors > 0).any():
         if (np.isnan(actual) != np.isnan(expected)).any():

@@ -106,8 +106,10 @@ class EndToEndCheck:
         wanted = {**self.oracle.outputs, **self.stated_values}
         if all(same_bits(outputs[name], wanted[name]) for name in self.names):
             return Verdict(size, size)
-        if not self._has_inexact_ops:
-            return Verdict(size, size)  # there is no noise, and the worst case alone decides
+        # With no noise the worst case alone decides, unless a subnormal that may be flushed has
+        # made it too wide to check anything.
+        if not (self._has_inexact_ops or any(np.any(self.worst_case[n].loose) for n in self.names)):
+            return Verdict(size, size)
         verdict = self._by_runs(self.spread, outputs, witness)
         # Lying beyond the spread proves nothing if most runs gave no outputs, or if the backend may
         # have left an op's domain. The runs are then made again, and in those an element that

@@ -59,4 +59,5 @@ def _around(expected: Tensor, spread: SpreadBound, dtype: DType, may_jump: bool)
             room = np.minimum(room, spread.gross_error)
         if dtype.is_float and (sizes := np.abs(values[is_finite & (values != 0)])).size:
             room = np.maximum(room, _LEAST_ULPS * ulp(dtype, np.median(sizes, keepdims=True))[0])
-    return Bound(AS_EXPECTED, values, np.where(is_finite, room, 0))
+    centre = expected if expected.dtype == np.int64 else values  # fp64 would lose the low bits
+    return Bound(AS_EXPECTED, centre, np.where(is_finite, room, 0))

@@ -18,7 +18,7 @@ and `above` is None where the bits must match. An element is *free* if it may be
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 
@@ -40,7 +40,7 @@ from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.microscaling import decode
 from tosa_harness.tosa.oracle import Evaluation
 from tosa_harness.tosa.record import Call, Operator
-from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, round_to
+from tosa_harness.tosa.types import DType, Tensor, TensorType, flush_subnormals, saturate
 from tosa_harness.tosa.validate import call_of
 
 RULE = f"{BY_ROUNDING} at worst (each op's bound, carried through the graph)"
@@ -86,6 +86,10 @@ class Interval:
         """Restate the interval as an expected value, with an error on either side."""
         if self.ends is None:
             return Bound("exact", self.value)
+        if self.value.dtype == np.int64:  # fp64 would lose its low bits
+            centre = Bound(RULE, self.value)
+            below, above = (np.abs(centre.errors(end)) for end in self.ends)
+            return replace(centre, above=above, below=below)
         value, (low, high) = self.value.astype(np.float64), self.wide_ends
         free = _is_free(low, high)
         # No distance can be measured from an infinity, so use the interval's other end.
@@ -219,7 +223,7 @@ def _from_uncertain(
     if tests_equality(call.op):
         return [_equality_ends(*operands)]
     if propagation == "unknown" and call.op.is_discontinuous and not tolerance:
-        # What is left of such operators is ARGMAX, whose result is a position along an axis.
+        # The other such operators give a position along an axis, as ARGMAX does.
         return [_position_ends(operands[0], central.results[0], call.axis)]
     return None
 
@@ -393,7 +397,9 @@ def _in_type(value: Tensor, low: Tensor, high: Tensor, dtype: DType) -> Interval
         low, high = np.ceil(np.maximum(low, dtype.min)), np.floor(np.minimum(high, dtype.max))
         if np.array_equal(low, high):
             return Interval(value)
-        return Interval(value, (round_to(dtype, low), round_to(dtype, high)))
+        # A certain element takes its own value, of which fp64 may have lost the low bits.
+        least, most = (np.where(low == high, value, saturate(dtype, end)) for end in (low, high))
+        return Interval(value, (least, most))
     wide = value.astype(np.float64)
     # A NaN end beside a value that is a number leaves the element free. The last test keeps out the
     # ends -inf and inf, whose sum is NaN too.

@@ -134,10 +134,12 @@ class Judge:
 
         The search costs about four runs. For a large graph, that is less than the noisy ones do.
         """
+        if self._stated:  # only the end-to-end check reads stated values
+            return False
         if not self.trial.measures_margin:
             return True
         oracle = self._oracle_run
-        if self._stated or oracle.cost < _LARGE_COST:
+        if oracle.cost < _LARGE_COST:
             return False
         return not all(same_bits(outputs[name], right) for name, right in oracle.outputs.items())
 
@@ -217,20 +219,21 @@ class Judge:
     def _one_op_bounds(self, widening: Widening) -> Iterable[Sequence[Bound]]:
         """Give the alternative sets of bounds for a single operator, with any stated values."""
         [node] = self.graph.nodes
+        found: Iterable[Sequence[Bound]]
         found = widened_bounds(self._evaluation, widening(self.graph, node))
         if not self._stated:
             return found
-        if self._evaluation.bounds[0].joint and not any(map(self._stated_bound, node.outputs)):
+        if is_joint := bool(self._evaluation.bounds[0].joint):
             pairs = zip(node.outputs, self._evaluation.results, strict=True)
             values = [self._stated[n].values if n in self._stated else one for n, one in pairs]
-            return stated.for_joint_rule(list(found), values)
+            found = stated.for_joint_rule(list(found), values)
         # `found` has one bound for each result in each alternative: unflushed operands, and perhaps
         # flushed ones. Stated values apply to one result, so regroup by result, and then back.
         by_result = []
         for name, bounds in zip(node.outputs, map(list, zip(*found, strict=True)), strict=True):
             if own := self._stated_bound(name):
                 bounds = [own] * len(bounds)
-            elif expected := self._stated.get(name):
+            elif (expected := self._stated.get(name)) and not is_joint:
                 bounds = stated.for_one_op(bounds, expected.values, self.graph.types[name].dtype)
             by_result.append(bounds)
         return zip(*by_result, strict=True)

@@ -121,7 +121,8 @@ def hold_to_any(
     failures = []
     for bounds in alternatives:
         verdict = Verdict()
-        if bounds and (joint := bounds[0].joint) and all(name in values for name in names):
+        joint = next((bound.joint for bound in bounds if bound.joint), None)
+        if joint and all(name in values for name in names):
             chosen = joint.bounds_given([values[name] for name in names])
             bounds = [new if old.joint else old for old, new in zip(bounds, chosen, strict=True)]
         for name, bound in zip(names, bounds, strict=True):
@@ -155,9 +156,6 @@ def shares_of_allowed(bound: Bound, actual: Tensor, wrong: Tensor) -> Tensor:
     beyond the range, such as a flushed zero, gets 0.
     """
     with np.errstate(all="ignore"):
-        errors = bound.numbers(actual) - bound.numbers(bound.expected)
-        # A bound with no `above` is exact, and one with no `below` is the same on both sides.
-        above = 0.0 if bound.above is None else bound.above
-        allowed = above if bound.below is None else np.where(errors < 0, bound.below, above)
-        shares = np.abs(errors) / allowed
+        errors = bound.errors(actual)
+        shares = np.abs(errors) / bound.allowed_for(errors)
     return np.where(wrong, np.where(shares > 1, shares, np.inf), np.where(shares <= 1, shares, 0))

@@ -52,7 +52,7 @@ class Bound:
     rule: str
     """The rule's name, which failure messages quote after "the rule is"."""
     expected: Tensor
-    """In the element type if the rule is exact, and otherwise in fp64."""
+    """In the element type if the rule is exact. Otherwise in fp64, or for wide integers int64."""
     above: Tensor | float | None = None
     """How far above `expected` a value may lie. None asks for its bits, or any NaN for a NaN."""
     below: Tensor | float | None = None
@@ -128,6 +128,20 @@ class Bound:
         as_bits = self.unsigned and tensor.dtype.kind == "i"
         return (unsigned(tensor) if as_bits else tensor).astype(np.float64)
 
+    def errors(self, actual: Tensor) -> Tensor:
+        """Return in fp64 how far each value lies above the expected one."""
+        expected = self.expected
+        if not actual.dtype == expected.dtype == np.int64:
+            return self.numbers(actual) - self.numbers(expected)
+        # fp64 would lose the low bits of the values, and int64 may not hold their difference.
+        (high, low), (right_high, right_low) = (divmod(one, 1 << 32) for one in (actual, expected))
+        return (high - right_high) * 2.0**32 + (low - right_low)
+
+    def allowed_for(self, errors: Tensor) -> Tensor | float:
+        """Return the size of error that each element may have, on the side on which it errs."""
+        above = 0.0 if self.above is None else self.above
+        return above if self.below is None else np.where(errors < 0, self.below, above)
+
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -146,7 +160,7 @@ class Tolerance:
 
     def around(self, expected: Tensor, dtype: DType) -> Tensor:
         """Return the error allowed at each expected value, which is in fp64."""
-        if dtype == "bool" or dtype.is_coded:
+        if not _has_magnitude(dtype):
             return np.zeros(expected.shape)
         magnitude = np.where(np.isfinite(expected), np.abs(expected), 0)
         step = ulp(dtype, expected) if dtype.is_float else 0
@@ -159,20 +173,27 @@ class Tolerance:
 
     def widen(self, bound: Bound, dtype: DType) -> Bound:
         """Allow this error wherever it is larger than the bound's. All other checks stay."""
-        expected = bound.numbers(bound.expected)
+        expected, rule = bound.numbers(bound.expected), f"{bound.rule}, widened to {self}"
+        if not _has_magnitude(dtype):
+            return replace(bound, rule=rule)
         error = self.around(expected, dtype)
         # An exact bound compared bits, and so the signs of zeros. As a range it must ask for those
         # itself, though only where the tolerance adds no error.
         signed = np.True_ if bound.above is None and dtype.is_float else bound.signed
         return replace(
             bound,
-            rule=f"{bound.rule}, widened to {self}",
-            expected=expected,
+            rule=rule,
+            expected=bound.expected if bound.expected.dtype == np.int64 else expected,
             above=error if bound.above is None else np.maximum(error, bound.above),
             below=None if bound.below is None else np.maximum(error, bound.below),
             signed=None if signed is None else signed & (error == 0),
             widened=(bound, error),
         )
+
+
+def _has_magnitude(dtype: DType) -> bool:
+    """Say whether one element of an array can be near another, as a bool or a code cannot."""
+    return dtype != "bool" and not dtype.is_coded
 
 
 def binade(values: Tensor) -> Tensor:
@@ -199,6 +220,9 @@ def outside(bound: Bound, actual: Tensor, dtype: DType) -> Tensor:
     with np.errstate(all="ignore"):
         if bound.above is None:
             return _differs(round_to(dtype, bound.expected), actual, dtype)
+        if bound.expected.dtype == np.int64:  # its limits, in fp64, would lose the low bits
+            errors = bound.errors(actual)
+            return np.asarray(~(np.abs(errors) <= bound.allowed_for(errors)))
         values = bound.numbers(actual)
         low, high = bound.limits()
         wrong = np.asarray(~((low <= values) & (values <= high)))

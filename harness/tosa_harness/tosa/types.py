@@ -212,6 +212,13 @@ def round_to(dtype: DType, values: Tensor) -> Tensor:
         return values.astype(dtype.numpy, copy=False)
 
 
+def saturate(dtype: DType, whole: Tensor) -> Tensor:
+    """Convert whole floats to an integer type, or to its nearer end if they lie beyond it."""
+    # The upper end is put in as an integer, as a float cannot hold i64's.
+    highest = round_to(dtype, dtype.max)
+    return np.where(whole < dtype.max, round_to(dtype, np.maximum(whole, dtype.min)), highest)
+
+
 def _round_to_odd(values: Tensor) -> Tensor:
     """Narrow fp64 to f32, and set the last bit of each value that is inexact.
 

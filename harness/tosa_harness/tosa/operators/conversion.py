@@ -21,7 +21,7 @@ from tosa_harness.tosa.modes import BLOCK_SCALED, FLOATS, FP8, INTEGERS, Mode, a
 from tosa_harness.tosa.precision import FloatRule
 from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require
 from tosa_harness.tosa.scaling import apply_scale
-from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, unsigned
+from tosa_harness.tosa.types import DType, Shape, Tensor, round_to, saturate, unsigned
 from tosa_harness.tosa.versions import revised
 
 _CASTS = {
@@ -129,9 +129,7 @@ def cast(
         return input.astype(np.float64, copy=False)
     if input.dtype.kind == "f" and dtype != "bool":
         require(~np.isnan(input), "a NaN is cast to an integer")
-        # The cast saturates. The upper end is put in as an integer, as a float cannot hold i64's.
-        whole = np.maximum(np.rint(input), dtype.min)
-        return np.where(whole < dtype.max, round_to(dtype, whole), dtype.max)
+        return saturate(dtype, np.rint(input))
     return round_to(dtype, input)
 
 

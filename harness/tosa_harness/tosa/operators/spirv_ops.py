@@ -19,7 +19,7 @@ import numpy as np
 from tosa_harness.tosa.bounds import ulp
 from tosa_harness.tosa.modes import INTEGERS, same_type
 from tosa_harness.tosa.precision import bitwise, error_bound, ordering, ulps
-from tosa_harness.tosa.record import Call, elementwise, error_if, require
+from tosa_harness.tosa.record import Call, Precision, elementwise, error_if, require
 from tosa_harness.tosa.types import Shape, Tensor, unsigned
 
 Lanes: TypeAlias = Literal["", "vec2", "vec3", "vec4"]
@@ -68,6 +68,11 @@ def _remainder_error(whole: Callable[[Tensor], Tensor], call: Call, result: Tens
     return np.where(np.maximum(np.abs(quotient) + slack, product) <= dtype.max, error, np.inf)
 
 
+def _jumping(error: Callable[[Call, Tensor], Tensor]) -> Precision:
+    """A quotient jumps where its divisor passes zero, and a remainder at each whole quotient."""
+    return error_bound(error).propagating("unknown")
+
+
 def _require_finite_quotient(dividend: Tensor, divisor: Tensor) -> None:
     require(np.isfinite(dividend) & np.isfinite(divisor), "an operand is not finite")
     require(divisor != 0, "the divisor is zero")
@@ -88,19 +93,19 @@ def f_mul(input1: Tensor, input2: Tensor, *, implementation_attrs: Lanes = "") -
     return input1 * input2
 
 
-@_on_floats(name="FDiv", precision=error_bound(_quotient_error))
+@_on_floats(name="FDiv", precision=_jumping(_quotient_error))
 def f_div(input1: Tensor, input2: Tensor, *, implementation_attrs: Lanes = "") -> Tensor:
     _require_finite_quotient(input1, input2)
     return input1 / input2
 
 
-@_on_floats(name="FRem", precision=error_bound(partial(_remainder_error, np.trunc)))
+@_on_floats(name="FRem", precision=_jumping(partial(_remainder_error, np.trunc)))
 def f_rem(input1: Tensor, input2: Tensor, *, implementation_attrs: Lanes = "") -> Tensor:
     _require_finite_quotient(input1, input2)
     return np.fmod(input1, input2)
 
 
-@_on_floats(name="FMod", precision=error_bound(partial(_remainder_error, np.floor)))
+@_on_floats(name="FMod", precision=_jumping(partial(_remainder_error, np.floor)))
 def f_mod(input1: Tensor, input2: Tensor, *, implementation_attrs: Lanes = "") -> Tensor:
     _require_finite_quotient(input1, input2)
     return np.mod(input1, input2)
