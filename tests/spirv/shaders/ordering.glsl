@@ -114,3 +114,11 @@ shared int tile[32];
 void main() { tile[LOCAL] = I(0); if (LOCAL % 8u < (FIXED ? 4u : 2u)) { subgroupBarrier(); put(tile[LOCAL ^ 2u]); } }
 //// atomic_for_the_workgroup_only: data race on .* of binding 2
 void main() { atomicAdd(results[FIXED ? GROUP : 0u], 1u, gl_ScopeWorkgroup, 0, 0); }
+//// atomic_between_the_fence_and_the_barrier: data race on .*this read and the atomic write
+void main() {
+    if (LOCAL == 0u) ints[GROUP] = 0;
+    memoryBarrierBuffer(); barrier();
+    atomicAdd(ints[GROUP], 1);
+    if (FIXED) memoryBarrierBuffer();
+    barrier(); put(ints[GROUP]);
+}

@@ -26,6 +26,7 @@ from tosa_backends.spirv.interpreter.races import (
     READ,
     SUBGROUP,
     WRITE,
+    WRITES,
     Access,
     Race,
     agents,
@@ -87,7 +88,7 @@ class ExactRaceDetector:
         for cells in access.locate():
             for position, cell in enumerate(np.r_[cells].tolist()):
                 current, known = epochs[position], self.known[lanes[position]]
-                current.writes |= kind == WRITE
+                current.writes |= kind in WRITES
                 for other in CONFLICTS[kind]:
                     for earlier, coherent in self.touched[other].get(cell, {}).items():
                         same_group = earlier.group == current.group

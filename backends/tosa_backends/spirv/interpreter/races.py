@@ -331,7 +331,7 @@ class FastRaceDetector:
 
     def record(self, run: Run, access: Access) -> Race | None:
         """Add an access, and return its conflict with another, if it has any."""
-        if access.kind == WRITE:
+        if access.kind in WRITES:
             self.fence = None
         for table in self.tables:
             if race := table.record(run, access):
