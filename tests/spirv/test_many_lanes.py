@@ -17,6 +17,10 @@ WRONG = {
     "race": "if (ID % 3u == 1u) { if (ID > 50u) results[ID / 6u] = 1u; }",
     "undefined_going_in": "uint x = 1u << (ID / 3u); if (ID % 5u == 4u) put(x);",
     "undefined_coming_out": "uint x = 1u; if (ID % 5u == 4u) x <<= ID / 3u; put(x);",
+    "undefined_beside_an_undefined_arm": (
+        "uint x = 1u << ID, wide = gl_NumWorkGroups.x * 20u;"
+        "if (ID < 9u) x = U(0) << wide; if (ID > 100u) put(x);"
+    ),
     "never_written": "uint x; if (ID % 7u != 3u || ID < 40u) x = U(0); put(x);",
     "division": "uint x = 0u; for (uint i = 0u; i < ID; i++) x += 9u / (150u - i); put(x);",
     "endless": "uint x = ID; while (x != 0u) x = x == 170u ? x : x / 2u; put(x);",

@@ -146,18 +146,16 @@ def _gathered(value: Any, lanes: Lanes) -> Any:
 
 def _scattered(value: Any, lanes: Lanes, old: Any) -> Any:
     """Put compacted values back in their lanes. The other lanes keep the `old` value, if any."""
-
-    def spread(data: Data) -> Data:
-        return lanes.scatter(data) if data.ndim else data
-
     if value.__class__ is Tainted:
-        value = _moved(value, spread, lambda lane: int(np.searchsorted(lanes.index, lane)))
+        # Without the last index, even a lane that was not compacted gets a place that exists.
+        places = lanes.index[:-1]
+        value = _moved(value, lanes.scatter, lambda lane: int(np.searchsorted(places, lane)))
     elif value.ndim and old.__class__ is np.ndarray:
         whole = old.copy()
         whole[lanes.index] = value
         return whole
-    else:
-        value = spread(value)
+    elif value.ndim:
+        value = lanes.scatter(value)
     return value if old is None else merge(lanes.mask, value, old)
 
 

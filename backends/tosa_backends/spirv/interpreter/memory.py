@@ -233,7 +233,7 @@ class Memory:
 
         if site.dtype.kind == "b":
             bits = bits != 0
-        return run.taint(data, bits, (Origin(bits, explain),))
+        return run.taint(data, bits, (Origin(run.lanes.only_active(bits), explain),))
 
 
 class RunWithMemory(Run):

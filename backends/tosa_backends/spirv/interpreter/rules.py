@@ -147,9 +147,8 @@ def evaluate(
             continue
         if not hazard.fatal:
             is_undefined = is_undefined | lanes
-            origins += (
-                _origin(hazard, lanes, data, partial(run.launch.describe_instruction, instruction)),
-            )
+            place = partial(run.launch.describe_instruction, instruction)
+            origins += (_origin(hazard, run.lanes.only_active(lanes), data, place),)
         # A lane with an undefined operand holds arbitrary data, so it does not count.
         elif (lane := run.lanes.first(lanes & ~is_undefined)) is not None:
             raise Fault(lane, _hazard_text(hazard, data, lane))

@@ -99,6 +99,10 @@ class Lanes:
         whole[self.index] = data
         return whole
 
+    def only_active(self, data: Data) -> Data:
+        """Return a condition or a shadow with zero in the inactive lanes."""
+        return data if self.mask is None else data * self.mask
+
     def first(self, condition: Data) -> int | None:
         """Return the first active lane in which a condition holds."""
         if not condition.ndim:
@@ -171,9 +175,8 @@ class Run:
 
     def taint(self, data: Data, bits: Data, origins: tuple[Origin, ...]) -> Data | Tainted:
         """Return the data marked with undefined bits, or bare if no active lane has any."""
-        mask = self.lanes.mask
-        if mask is not None and bits.ndim:
-            bits = bits * mask
+        if bits.ndim:
+            bits = self.lanes.only_active(bits)
         return Tainted(data, bits, origins) if any_lane(bits) else data
 
     def require_defined(self, value: Data | Tainted, sink: str) -> Data:
