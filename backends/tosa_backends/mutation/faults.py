@@ -116,16 +116,16 @@ def _well_typed(original: Instruction) -> tuple[Instruction, ...]:
     result = original.result
     if original.op not in _UNSIGNED_RESULT or not result or not isinstance(result.type, Int):
         return (original,)
+    if not result.type.signed:
+        return (original,)
     unsigned = Int(result.type.width)
     before = [
         Instruction("OpBitcast", Value(unsigned), (operand,), original.line)
         for operand in original.operands
-        if operand.type == result.type and result.type.signed
+        if operand.type == result.type
     ]
     # A conversion's operand has another type than its result, and needs no cast.
     operands = tuple(cast.result for cast in before) or original.operands
-    if not result.type.signed:
-        return (original,)
     inner = Instruction(original.op, Value(unsigned), operands, original.line)
     return (*before, inner, Instruction("OpBitcast", result, (inner.result,), original.line))
 

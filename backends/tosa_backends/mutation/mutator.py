@@ -41,9 +41,7 @@ class KernelMutant:
         return Fate(killed_by)
 
     def __str__(self) -> str:
-        """Describe the fault and its source line, for the report's list of mutants that no test
-        caught.
-        """
+        """Describe the fault and its source line, for the report's list of survivors."""
         kernel, line = self.subject, self.fault.original.line
         number = line.line if line else 1
         return (

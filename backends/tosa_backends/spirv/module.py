@@ -22,6 +22,8 @@ BUFFERS = frozenset({"StorageBuffer", "Uniform", "PushConstant"})
 BUFFER_MEMORY, WORKGROUP_MEMORY = 0x40, 0x100
 """The bits of memory semantics that name each kind of memory."""
 ANY_MEMORY = BUFFER_MEMORY | WORKGROUP_MEMORY
+UNDEFINED_COMPONENT = 0xFFFFFFFF
+"""In OpVectorShuffle, this index leaves a component of the result undefined."""
 _SHOWN_PARTS = 16
 """The most parts of a composite constant that a message shows."""
 

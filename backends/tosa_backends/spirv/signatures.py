@@ -23,7 +23,7 @@ from functools import lru_cache
 from typing import Any
 
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.module import Instruction, Value
+from tosa_backends.spirv.module import UNDEFINED_COMPONENT, Instruction, Value
 from tosa_backends.spirv.types import (
     BOOL,
     VOID,
@@ -165,8 +165,6 @@ _KINDS: dict[str, tuple[Any, str]] = {
 _TERM = re.compile(r"(\w)(\d+|.)\.(.)(?:x(.))?")
 _MEMORY_OPERANDS = {"OpLoad": 1, "OpStore": 2, "OpCopyMemory": 2}
 """How many operands come before the optional ones, which have no bearing on types."""
-_UNDEFINED_COMPONENT = 0xFFFFFFFF
-"""In OpVectorShuffle, this index leaves a component of the result undefined."""
 _SHOWN_OPERANDS = 8
 """The most operands whose types a message lists."""
 
@@ -307,7 +305,7 @@ def _shuffle(result: Type, a: Value, b: Value, *indices: int) -> str | None:
     count = sum(part_count(x.type) or 0 for x in (a, b))
     fits = result == Vector(scalar_of(result), len(indices))
     return _problem_unless(
-        fits and all(i < count or i == _UNDEFINED_COMPONENT for i in indices),
+        fits and all(i < count or i == UNDEFINED_COMPONENT for i in indices),
         "the components do not fit",
     )
 

@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from tosa_backends.spirv.module import Instruction, Module, Operand, Value, pointee, result_of
+from tosa_backends.spirv.module import (
+    UNDEFINED_COMPONENT,
+    Instruction,
+    Module,
+    Operand,
+    Value,
+    pointee,
+    result_of,
+)
 from tosa_backends.spirv.passes.rewrite import (
     DATA_MOVES,
     Rewriter,
@@ -32,9 +40,6 @@ _WITH_POINTER = ("GLSL.Modf", "GLSL.Frexp")
 
 They become their `Struct` forms and a store.
 """
-
-_UNDEFINED_COMPONENT = 0xFFFFFFFF
-"""In OpVectorShuffle, this index leaves a component of the result undefined."""
 
 
 def scalarize(module: Module, select: Selector) -> Module:
@@ -76,8 +81,7 @@ class _Scalarize(Rewriter):
                     Constant(first.type.element, None),
                 )
                 parts = [
-                    undefined if pick == _UNDEFINED_COMPONENT else candidates[pick]
-                    for pick in picks
+                    undefined if pick == UNDEFINED_COMPONENT else candidates[pick] for pick in picks
                 ]
             case "OpVectorExtractDynamic", vector, index:
                 chosen, *rest = self.parts(vector)
