@@ -9,8 +9,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from tosa_backends.program import Dispatch
+from tosa_backends.spirv.interface import used_variables
 from tosa_backends.spirv.layout import packed_size
-from tosa_backends.spirv.module import Module, pointee, result_of
+from tosa_backends.spirv.module import Module, pointee, storage_of
 from tosa_harness import Unsupported
 
 
@@ -54,17 +55,15 @@ class Limits:
 
     def check_module(self, module: Module, entry_point: str) -> None:
         """Check the size and the shared memory of an entry point's workgroups."""
-        shape = module.entry_point(entry_point).local_size
+        entry = module.entry_point(entry_point)
+        shape = entry.local_size
         if math.prod(shape) > self.invocations or _exceeds(shape, self.workgroup_size):
             raise Unsupported(
                 f"the workgroup size {shape} exceeds the device's {self.workgroup_size}, "
                 f"or its {self.invocations} invocations in all"
             )
-        # The first operand of an OpVariable is its storage class.
-        variables = (
-            result_of(each) for each in module.variables if each.operands[0] == "Workgroup"
-        )
-        size = sum(packed_size(pointee(variable)) for variable in variables)
+        shared = (one for one in used_variables(module, entry) if storage_of(one) == "Workgroup")
+        size = sum(packed_size(pointee(variable)) for variable in shared)
         if size > self.workgroup_memory:
             raise Unsupported(
                 f"{size} bytes of workgroup memory exceed the device's {self.workgroup_memory}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.command import run, write
+from tests.command import ROOT, run, write
 from tests.kernels.nodes import assert_right, one_node
 from tosa_backends.spirv import UndefinedBehavior
 from tosa_harness import CompileError, Unavailable, Unsupported, load_backend
@@ -187,6 +187,42 @@ def test_in_place_with_a_uniform_buffer_and_a_size_from_the_host(tmp_path_factor
         with_abs(backend, entry | {"parameters": "[0, 1, output.size]"}).run(*VALUES)
 
 
+SECOND_ENTRY_POINT = {
+    "OpEntryPoint": 'OpEntryPoint GLCompute %clear "clear"\n',
+    "OpExecutionMode": "OpExecutionMode %clear LocalSize 1 1 1\n",
+    "OpDecorate": "OpDecorate %scratch DescriptorSet 0\nOpDecorate %scratch Binding 5\n",
+    "%main = OpFunction": """
+        %scratch = OpVariable %block_ptr StorageBuffer
+        %nothing = OpConstant %element 0
+        %length = OpConstant %uint 100000
+        %large = OpTypeArray %element %length
+        %large_ptr = OpTypePointer Workgroup %large
+        %shared_ptr = OpTypePointer Workgroup %element
+        %shared = OpVariable %large_ptr Workgroup
+        %clear = OpFunction %void None %signature
+        %start = OpLabel
+        %first = OpAccessChain %element_ptr %scratch %zero %zero
+        OpStore %first %nothing
+        %cell = OpAccessChain %shared_ptr %shared %zero
+        OpStore %cell %nothing
+        OpReturn
+        OpFunctionEnd
+    """,
+}
+"""What to put before which word of a module, to add an entry point with memory of its own."""
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_another_entry_points_memory_does_not_count(tmp_path, backend):
+    text = (ROOT / "examples/kernels/spvasm/bitwise_not.spvasm.j2").read_text()
+    for before, added in SECOND_ENTRY_POINT.items():
+        text = text.replace(before, added + before, 1)
+    file = write(tmp_path / "two.spvasm.j2", text)
+    entry = {"file": file, "bindings": ["input1", "output"], "groups": 1}
+    backend = load_backend(backend, kernels={"bitwise_not": entry})
+    assert_right(backend, *one_node("bitwise_not", [("i32", [0, 5, -7])]))
+
+
 OVERRIDES = """
     @id(7) override LANES: u32;
     override scale: f32 = 2.0;
@@ -228,6 +264,8 @@ def test_wgsl_overrides_go_by_id_or_by_name(tmp_path, engine):
         ({"include_dirs": "absent"}, Unavailable, "include_dirs"),
         ({"push_constants": [[1]]}, Unavailable, "is no number"),
         ({"specialization": {0: "output.size / 4"}}, CompileError, "cannot hold 17.5"),
+        ({"push_constants": ["2 ** 32 + 70", 1.0]}, CompileError, "4294967366 does not fit"),
+        ({"push_constants": ["-(2 ** 31) - 1", 1.0]}, CompileError, "-2147483649 does not fit"),
         ({"where": "inptu1.size"}, CompileError, "in where: 'inptu1' is undefined"),
     ],
 )

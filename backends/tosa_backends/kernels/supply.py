@@ -11,7 +11,12 @@ from typing import NamedTuple
 
 from tosa_backends.kernels.entry import PARAMETERS, Entry
 from tosa_backends.program import Constants, Dispatch
-from tosa_backends.spirv.interface import UsedMember, is_uniform_buffer, used_blocks, used_members
+from tosa_backends.spirv.interface import (
+    UsedMember,
+    is_uniform_buffer,
+    used_members,
+    used_variables,
+)
 from tosa_backends.spirv.module import EntryPoint, Module, storage_of
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.specialization import SpecConstant, describe_unset
@@ -59,7 +64,7 @@ def _needs(binary: bytes, entry_point: str, specialization: Constants) -> _Needs
     verify(module)
     entry = module.entry_point(entry_point)
     needs = _Needs([], {}, _unknown_size_constants(module, entry))
-    for variable, users in used_blocks(entry).items():
+    for variable, users in used_variables(module, entry).items():
         if storage_of(variable) == "PushConstant":
             needs.push_constants.extend(used_members(variable, users))
         elif "Binding" in variable.decorations:

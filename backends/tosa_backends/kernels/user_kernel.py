@@ -190,10 +190,15 @@ def _axes(expressions: Sequence[Expression], context: Context) -> tuple[int, int
 def _words(expressions: Sequence[Expression], context: Context) -> list[int]:
     """Evaluate to 32-bit words. A list gives several, and a float its f32 bits."""
     values = (value for each in expressions for value in as_list(_evaluate(each, context)))
-    return [
-        number if isinstance(number, int) else int(np.float32(number).view(np.uint32))
-        for number in map(_number, values)
-    ]
+    return [_word(_number(value)) for value in values]
+
+
+def _word(number: float) -> int:
+    if not isinstance(number, int):
+        return int(np.float32(number).view(np.uint32))
+    if not -(2**31) <= number < 2**32:
+        raise ValueError(f"{number} does not fit in a word of 32 bits")
+    return number
 
 
 def _constants(expressions: Mapping[int | str, Expression], context: Context) -> Constants:

@@ -7,18 +7,20 @@ function, or in one that it calls, refers to. So a declaration alone counts for 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.layout import Place, size_of
 from tosa_backends.spirv.module import (
     ACCESS_CHAINS,
-    BUFFERS,
     EntryPoint,
     Function,
     Instruction,
+    Module,
     Value,
     pointee,
+    result_of,
     storage_of,
 )
-from tosa_backends.spirv.types import Constant, Pointer, Struct, part_count
+from tosa_backends.spirv.types import Constant, Struct, part_count
 
 
 class UsedMember(NamedTuple):
@@ -29,13 +31,14 @@ class UsedMember(NamedTuple):
     """How many bytes of the block must be supplied to cover the part of it that is used."""
 
 
-def used_blocks(entry: EntryPoint) -> dict[Value, list[Instruction]]:
-    """Return each buffer or block of push constants in use, with the instructions that name it."""
-    users: dict[Value, list[Instruction]] = {}
+def used_variables(module: Module, entry: EntryPoint) -> dict[Value, list[Instruction]]:
+    """Return each global variable in use, with the instructions that name it."""
+    users: dict[Value, list[Instruction]] = {result_of(each): [] for each in module.variables}
     for instruction in _reachable_instructions(entry.function):
-        for operand in filter(_is_block, instruction.operands):
-            users.setdefault(operand, []).append(instruction)
-    return users
+        for operand in instruction.operands:
+            if isinstance(operand, Value) and operand in users:
+                users[operand].append(instruction)
+    return {variable: found for variable, found in users.items() if found}
 
 
 def is_uniform_buffer(variable: Value) -> bool:
@@ -49,7 +52,8 @@ def is_uniform_buffer(variable: Value) -> bool:
 def used_members(variable: Value, users: list[Instruction]) -> Iterator[UsedMember]:
     """Yield the members that these instructions use, of a block with no runtime array."""
     block = pointee(variable)
-    assert isinstance(block, Struct)
+    if not isinstance(block, Struct):
+        raise InvalidModule(f"%{variable.name or variable.id} must be a struct, and is {block}")
     for user in users:
         indices = user.operands[1:] if user.op in ACCESS_CHAINS else ()
         for position in [indices[0].number] if indices else range(len(block.members)):
@@ -68,13 +72,6 @@ def _end(place: Place) -> int:
     # A struct's members may lie in any order, but other parts lie in the order of their indices.
     indices = range(count) if isinstance(place.type, Struct) else [count - 1]
     return max((_end(place.part(index)) for index in indices), default=place.offset)
-
-
-def _is_block(operand: object) -> bool:
-    if not isinstance(operand, Value) or not isinstance(operand.type, Pointer):
-        return False
-    block = operand.type.pointee
-    return operand.type.storage in BUFFERS and isinstance(block, Struct) and bool(block.block)
 
 
 def _reachable_instructions(start: Function) -> Iterator[Instruction]:

@@ -16,10 +16,9 @@ import numpy as np
 from tosa_backends.arena import KEPT_MEMORY, Arena, bindings_for
 from tosa_backends.program import Constants, Dispatch
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.interface import is_uniform_buffer
+from tosa_backends.spirv.interface import is_uniform_buffer, used_variables
 from tosa_backends.spirv.layout import packed_size
-from tosa_backends.spirv.module import Module, pointee
-from tosa_backends.spirv.passes.flatten import accesses
+from tosa_backends.spirv.module import EntryPoint, Module, pointee
 from tosa_backends.spirv.reader import read
 from tosa_backends.spirv.types import Struct
 from tosa_backends.spirv.verifier import verify
@@ -134,8 +133,9 @@ class Device:
             module = read(binary, dict(specialization))
             verify(module)
             self.physical.limits.check_module(module, entry_point)
-            self.physical.check(binary, module.entry_point(entry_point))
-            kinds = _binding_kinds(module)
+            entry = module.entry_point(entry_point)
+            self.physical.check(binary, entry)
+            kinds = _binding_kinds(module, entry)
         except InvalidModule as error:
             raise CompileError(str(error)) from None
         self.physical.limits.check_bindings(kinds)
@@ -263,11 +263,11 @@ class Device:
         vk.vkCmdPipelineBarrier(commands, shader, later, 0, 1, [self._barrier], 0, None, 0, None)
 
 
-def _binding_kinds(module: Module) -> dict[int, str]:
-    """Return `uniform` or `storage` for each buffer that the module uses, by binding number."""
+def _binding_kinds(module: Module, entry: EntryPoint) -> dict[int, str]:
+    """Return `uniform` or `storage` for each buffer that an entry point uses, by binding."""
     kinds = {}
-    for variable, ops in accesses(module).items():
-        if not ops or "Binding" not in variable.decorations:
+    for variable in used_variables(module, entry):
+        if "Binding" not in variable.decorations:
             continue
         block = pointee(variable)
         if variable.decorations.get("DescriptorSet") != (0,) or not isinstance(block, Struct):
