@@ -10,6 +10,7 @@ from tosa_harness import load_backend
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
 from tosa_harness.cases.writer import write_manifest
+from tosa_harness.formats.run_folder import RunFiles
 from tosa_harness.formats.writable import writable
 
 
@@ -168,3 +169,10 @@ def test_iree_runs_a_dynamic_graph(tmp_path, options):
     )
     case = cases_of(tmp_path, function("%x: tensor<?x?xi32>", body, "tensor<?x?xi32>"))["f"]
     assert outcome(case, load_backend("iree", **options)).status == "pass"
+
+
+def test_a_tensor_that_is_renamed_for_its_file_stays_dynamic(tmp_path):
+    text = FLATTEN.replace("i8>)", 'i8> {ml_program.identifier = "serving/x:0"})', 1)
+    trial = read_cases(write(tmp_path / "m.mlir", text))[0].trial(0)
+    files = RunFiles(trial.graph).contents(trial.inputs, "mlir")
+    assert "@main(%tensor0: tensor<?x2x3xi8>" in files["graph.mlir"].decode()

@@ -178,6 +178,7 @@ def _renamed(graph: Graph, names: Mapping[str, str]) -> Graph:
         inputs=each(graph.inputs),
         outputs=each(graph.outputs),
         constants={names.get(name, name): values for name, values in graph.constants.items()},
+        dynamic={names.get(name, name): axes for name, axes in graph.dynamic.items()},
     )
 
 
