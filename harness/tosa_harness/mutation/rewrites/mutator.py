@@ -10,6 +10,7 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tosa_harness.case import Trial
 from tosa_harness.hunt.sample import shaped_trial
@@ -36,12 +37,18 @@ _LARGEST_CASE = 1 << 17
 
 @dataclass(eq=False)
 class _Test:
-    """A valid case of the suite. Its data is made when a mutant first needs it."""
+    """A case of the suite. Its data is made when a mutant first needs it."""
 
     case: SuiteCase
     size: int
     """The elements of all its tensors, by which the quickest cases are tried first."""
     _loaded: RewrittenTrial | None = None
+
+    @cached_property
+    def rewrites(self) -> set[Rewrite]:
+        """Those that fire on it. They depend on the constants' values, which an outline lacks."""
+        trial = self.case.trial()
+        return set() if trial.invalid else set(rewrites_in(trial.graph))
 
     def killed_by(self, rewrite: Rewrite) -> str | None:
         if self._loaded is None:
@@ -69,12 +76,12 @@ class _Operator:
 
 @dataclass(frozen=True, eq=False)
 class RewriteMutant:
-    """One rewrite, with the random graphs and the suite's cases on which it fires."""
+    """One rewrite, with the random graphs on which it fires, and the cases on which it may."""
 
     subject: _Operator
     rewrite: Rewrite
     witnesses: Sequence[RewrittenTrial]
-    tests: Sequence[_Test]
+    candidates: Sequence[_Test]
 
     @property
     def kind(self) -> str:
@@ -85,16 +92,20 @@ class RewriteMutant:
         return None if is_wrong else _NO_WITNESS
 
     def run(self) -> Fate:
-        self.subject.tests.update(self.tests)
-        kills = (test.killed_by(self.rewrite) for test in self.tests)
-        return Fate(next(filter(None, kills), None))
+        for test in self._tests():
+            self.subject.tests.add(test)
+            if kill := test.killed_by(self.rewrite):
+                return Fate(kill)
+        return Fate(None)
+
+    def _tests(self) -> Iterator[_Test]:
+        """Yield the cases on which it fires. Most mutants die before the large ones are made."""
+        return (test for test in self.candidates if self.rewrite in test.rewrites)
 
     def __str__(self) -> str:
-        if not self.tests:
+        if not (tests := list(self._tests())):
             return f"{self.rewrite}\n    no case has this pattern"
-        return (
-            f"{self.rewrite}\n    passes {len(self.tests)} cases, such as {self.tests[0].case.name}"
-        )
+        return f"{self.rewrite}\n    passes {len(tests)} cases, such as {tests[0].case.name}"
 
 
 @dataclass
@@ -114,11 +125,11 @@ class RewriteMutator:
         suite_ops = {op for graph in outlines.values() for op in graph.ops}
         witnesses = self._witnesses([op for op in (*FUZZED, *STRUCTURAL) if op in suite_ops])
         wanted = {one for one in witnesses if not ops or not set(ops).isdisjoint(one.ops)}
-        tests = _tests_by_rewrite(outlines, wanted)
+        tests = _tests_by_ops(outlines)
         subjects = {op: _Operator(op) for rewrite in wanted for op in rewrite.ops}
         for rewrite in sorted(wanted):
             yield RewriteMutant(
-                subjects[rewrite.ops[-1]], rewrite, witnesses[rewrite], tests[rewrite]
+                subjects[rewrite.ops[-1]], rewrite, witnesses[rewrite], tests[rewrite.ops]
             )
 
     def _witnesses(self, ops: Sequence[str]) -> dict[Rewrite, list[RewrittenTrial]]:
@@ -142,22 +153,26 @@ class RewriteMutator:
                 yield trial
 
 
-def _tests_by_rewrite(
-    outlines: dict[SuiteCase, Graph], wanted: Collection[Rewrite]
-) -> dict[Rewrite, list[_Test]]:
-    """List, for each wanted rewrite, the valid cases on which it fires, the smallest first."""
-    found: dict[Rewrite, list[_Test]] = defaultdict(list)
-    ops = {op for rewrite in wanted for op in rewrite.ops}
+def _tests_by_ops(outlines: dict[SuiteCase, Graph]) -> dict[tuple[str, ...], list[_Test]]:
+    """List the cases that have each operator, or each pair in a row, the smallest first."""
+    found: dict[tuple[str, ...], list[_Test]] = defaultdict(list)
     for case, outline in outlines.items():
         sizes = [tensor_type.size for tensor_type in outline.types.values()]
         has_oracle = all(record.has_oracle for record in records_in(outline))
-        if max(sizes, default=0) > _LARGEST_CASE or ops.isdisjoint(outline.ops) or not has_oracle:
-            continue
-        # Patterns depend on the constants' values, which an outline may lack.
-        if not (trial := case.trial()).invalid:
+        if max(sizes, default=0) <= _LARGEST_CASE and has_oracle:
             test = _Test(case, sum(sizes))
-            for rewrite in rewrites_in(trial.graph).keys() & wanted:
-                found[rewrite].append(test)
+            for ops in {*_ops_in_a_row(outline)}:
+                found[ops].append(test)
     for tests in found.values():
         tests.sort(key=lambda test: test.size)
     return found
+
+
+def _ops_in_a_row(graph: Graph) -> Iterator[tuple[str, ...]]:
+    """Yield each `Rewrite.ops` that could match in a graph, valid or not."""
+    sources = {name: node.op for node in graph.nodes for name in node.outputs}
+    for node in graph.nodes:
+        yield (node.op,)
+        yield from ((sources[name], node.op) for name in node.inputs if name in sources)
+        for region in node.regions:
+            yield from _ops_in_a_row(region)
