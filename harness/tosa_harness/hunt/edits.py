@@ -115,7 +115,7 @@ def _fewer_outputs(graph: Graph) -> Iterator[Graph]:
 def _earlier_outputs(graph: Graph) -> Iterator[Graph]:
     """Return an operand of a node in place of its result."""
     for node in graph.nodes:
-        for result in set(node.outputs) & set(graph.outputs):
+        for result in filter(graph.outputs.__contains__, node.outputs):
             for operand in node.inputs[:3]:
                 outputs = tuple(operand if name == result else name for name in graph.outputs)
                 yield replace(graph, outputs=outputs)
