@@ -11,7 +11,10 @@ import pytest
 
 from tests.command import run, write
 from tests.mlir.graphs import structure
+from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
+from tosa_harness.formats.flatbuffer import write_graph
+from tosa_harness.tosa.errors import Unsupported
 
 FUNCTION = """
 func.func @{name}(%x: tensor<2xf32>) -> tensor<2xf32> {{
@@ -48,6 +51,32 @@ def test_a_model_has_the_same_trial_as_a_file_and_through_a_manifest(tmp_path):
     assert replace(direct, graph=None, inputs={}) == replace(
         through_manifest, graph=None, inputs={}
     )
+
+
+@pytest.mark.parametrize(
+    "keys", ["results: [y]", "inputs: {x: {dtype: f32, values: [1, 2], const: true}}"]
+)
+def test_a_key_that_a_model_would_ignore_is_refused(tmp_path, keys):
+    write(tmp_path / "m.mlir", MAIN)
+    with pytest.raises(BadInput, match=r"t.yaml:2: .*model"):
+        read_cases(write(tmp_path / "t.yaml", f"model: m.mlir\ncases: [{{name: a, {keys}}}]"))
+
+
+def flatbuffer_of_shape(folder, shape):
+    graph = read_cases(write(folder / "m.mlir", MAIN))[0].outline()
+    types = {name: replace(one, shape=shape) for name, one in graph.types.items()}
+    (path := folder / "m.tosa").write_bytes(write_graph(replace(graph, types=types)))
+    return path
+
+
+def test_a_flatbuffers_dynamic_or_huge_tensor_is_named(tmp_path):
+    path = flatbuffer_of_shape(tmp_path, (-1, 3))
+    with pytest.raises(Unsupported, match=r"m.tosa: 'x' is f32\[-1,3\].*dynamic"):
+        read_cases(path)[0].trial(0)
+    with pytest.raises(BadInput, match="dynamic"):
+        read_cases(path, {"x": tmp_path / "x.npy"})
+    with pytest.raises(BadInput, match=r"m.tosa: 'x': shape .* is over the limit"):
+        read_cases(flatbuffer_of_shape(tmp_path, (100_000, 100_000, 1)))
 
 
 def limit_resources():

@@ -232,3 +232,9 @@ def test_the_schema_for_editors_checks_the_keys(tmp_path):
 
     assert is_valid("dtype: [f32, f16], shapes: [[3], [3]], data: [edges, ones]")
     assert not any(map(is_valid, ["daat: edges", "data: egdes", "shapes: [3]"]))
+
+
+def test_a_shared_files_condition_joins_the_users_in_braces_too(tmp_path):
+    keys = "matrix: {n: [1, 2, 3]}, inputs: {input1: {dtype: f32, values: ['{{ n }}']}}"
+    write(tmp_path / "s.yaml", f"cases: [{{name: s, {keys}, where: '{{{{ n > 1 }}}}'}}]")
+    assert [*cases_of(tmp_path, entry("abs", "use: s.yaml", "where: '{{ n < 3 }}'"))] == ["s[n=2]"]

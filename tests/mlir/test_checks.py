@@ -13,6 +13,8 @@ from tests.mlir.running import HERE, cases_of, outcome, outcome_of, tool
 from tosa_harness import Backend, load_backend
 from tosa_harness.case import BadInput
 from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.writer import write_manifest
+from tosa_harness.export.check_test import write_check_test
 
 BRACES = (HERE / "checks.mlir").read_text()
 KEYWORDS = (
@@ -234,3 +236,18 @@ def test_damaged_text_gives_no_exception(tmp_path, source):
         statuses |= {outcome(case, Idle()).status for case in cases.values()}
     assert {"unsupported", "mismatch"} <= statuses
     assert "pass" not in statuses
+
+
+def test_a_check_file_is_written_as_a_manifest_that_passes(tmp_path):
+    """The functions have tolerances, ranges for each element, and types outside the profiles."""
+    text = "cases: [{name: c, sketch: {dtype: f32, shape: [9], data: random, steps: [exp]}}]"
+    ranges = write_check_test(read_cases(write(tmp_path / "e.yaml", text))[0].trial(0), "ranges")
+    for case in read_cases(write(tmp_path / "c.mlir", BRACES + ranges)):
+        trial = case.trial(0)
+        write(tmp_path / f"again/{case.name}.yaml", write_manifest(trial, "c"))
+        again = read_cases(tmp_path / f"again/{case.name}.yaml")[0].trial(0)
+        kept = {} if case.name == "ranges" else trial.expect
+        assert [(n, e.values.tolist(), e.tolerance.abs) for n, e in again.expect.items()] == [
+            (n, e.values.tolist(), e.tolerance.abs) for n, e in kept.items()
+        ]
+    assert set(run(tmp_path / "again", "--backend=reference", "--jobs=0").statuses) == {"pass"}

@@ -14,13 +14,15 @@ from tosa_harness.judge.judge import Judge
 
 INPUTS = {"x": {"values": [[1, -2, 3], [4, 5, -6]]}, "y": {"values": [[2, 2, 2], [4, 1, 1]]}}
 X, Y = (np.array(one["values"]) for one in INPUTS.values())
+SKIPPING = {"skip_invalid": True}
 
 
 @pytest.fixture
 def sketch(tmp_path):
     def read(formulas, **keys):
         keys = {"dtype": "i32", "shape": [2, 3], "inputs": INPUTS, "formulas": formulas, **keys}
-        text = f"cases:\n- name: c\n  sketch: {json.dumps(keys)}"
+        # With the anchor, a formula need not read all the inputs.
+        text = f"cases:\n- name: c\n  sketch: &shared {json.dumps(keys)}"
         [case] = read_cases(write(tmp_path / "t.yaml", text))
         return case
 
@@ -72,6 +74,7 @@ def test_an_expression_that_is_written_twice_is_one_node_and_an_unused_one_is_no
         ("broadcasts", "x + const(1, 3, values=1, last=2)", [X + np.c_[1:3], X + 1 + (X == -6)]),
         ("orders", "(x + y) - 1", [Y + X - 1, 1 - (X + Y)]),
         ("attributes", "reverse(x, 0)", [X[:, ::-1]]),
+        ("attributes", "arithmetic_right_shift(x, 1, round=false)", [(X + 1) >> 1]),
         ("readers", "abs(x - y)", [abs(X - Y), X - Y]),
         ("outputs", "-abs(x - y)", [-abs(X - Y), X - Y, -abs(X - Y), abs(X - Y)]),
     ],
@@ -114,6 +117,12 @@ def test_only_a_near_miss_may_lack_valid_data(sketch):
     ("formula", "keys", "message"),
     [
         ("x + 1\nexp(x)", {}, r"t.yaml:3: in `exp\(x\)`: no exp takes i32"),
+        ("x + y\nexp(x)", SKIPPING, r"in `exp\(x\)`: no exp takes i32.* gives no strand"),
+        ("x + {y, w}", SKIPPING, "unknown tensor 'w'"),
+        ("x + {y, const(rnage=[0, 1])}", SKIPPING, "unknown key 'rnage'"),
+        ("{x + y, reverse(x, axes=0)}", SKIPPING, "unknown argument of reverse: 'axes'"),
+        ("sub(x, y, input2=z)", {}, "given its input2 both by position and by name"),
+        ("reverse(x, 0, axis=1)", {}, "given its axis twice"),
         ("x +", {}, "cannot read the formula"),
         ("x + w", {}, "unknown tensor 'w'"),
         ("ads(x)", {}, "unknown operator .ads"),
@@ -139,3 +148,10 @@ def test_only_a_near_miss_may_lack_valid_data(sketch):
 def test_a_mistake_is_named(sketch, formula, keys, message):
     with pytest.raises(BadInput, match=message):
         sketch(formula, **keys)
+
+
+def test_a_line_may_be_skipped_in_some_cases_of_its_entry(tmp_path):
+    keys = json.dumps({"formulas": "exp(x)\n~x", **SKIPPING})
+    text = f"cases:\n- name: c\n  matrix: {{dtype: [f32, i8]}}\n  sketch: {keys}"
+    cases = read_cases(write(tmp_path / "t.yaml", text))
+    assert [case.outline().ops for case in cases] == [["exp"], ["bitwise_not"]]

@@ -89,11 +89,19 @@ def test_twins_differ_in_one_argument_each(sketch):
     ("keys", "message"),
     [
         ("dtype: i8, steps: [negate, exp]", r"t.yaml:3: no exp takes i8\[3,3,3,3\] as input1"),
-        ("dtype: i8, steps: [exp], skip_invalid: true", "t.yaml:2: this sketch makes no case"),
+        ("dtype: i8, steps: [exp], skip_invalid: true", "t.yaml:2: .* makes no case: no exp takes"),
         ("dtype: f32, steps: [{op: add, of: [x, w]}]", "unknown tensor 'w'"),
         ("dtype: f32, steps: [{op: add, at: input3}]", "unknown operand of add"),
         ("dtype: f32, steps: [{op: abs, of: [x, y]}]", "abs takes only 1 operands"),
-        ("dtype: f32, steps: [{op: clamp, args: {min: 1}}]", "unknown attribute of clamp"),
+        ("dtype: f32, steps: [{op: clamp, args: {min: 1}}]", "unknown argument of clamp"),
+        ("dtype: f32, steps: [{op: [abs, add], at: both}]", "abs has no such operands"),
+        ("dtype: f32, steps: [{op: sub, of: [x, y], at: both}]", "`of` lists several"),
+        ("dtype: f32, steps: [{op: sub, args: {input1: y}}]", "its input1 both by position and"),
+        ("dtype: i32, steps: [{op: [abs, exp], together: true}]", "exp does not fit"),
+        ("dtype: f32, steps: [{op: abs, name: a}, {op: exp, name: a, of: x}]", "'a' is taken"),
+        ("dtype: f32, steps: [{op: custom, to: each}]", "no custom takes"),
+        ("dtype: f32, inputs: {input1: [1]}, steps: [abs]", "nothing reads the input 'input1'"),
+        ("dtype: i32, steps: [abs], within: variables", "no tensor that it can put in a variable"),
         ("dtype: f32, steps: [{op: add, other: 1}]", "unknown key 'other'.*others"),
         ("dtype: f32, steps: [{op: add, others: {dynamic: [0]}}]", "takes no `dynamic`"),
         ("dtype: f32, steps: [any, any, any]", "over the limit of 10,000 strands"),
@@ -104,3 +112,42 @@ def test_twins_differ_in_one_argument_each(sketch):
 def test_a_mistake_is_named(sketch, keys, message):
     with pytest.raises(BadInput, match=message):
         sketch(keys)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("{op: [abs, add], others: {cosnt: true}}", "unknown key 'cosnt'; did you mean 'const'"),
+        ("{op: [abs, add], others: {dynamic: [0]}}", "takes no `dynamic`"),
+        ("{op: [abs, clamp], args: {min: 1}}", "unknown argument 'min'"),
+    ],
+)
+def test_skip_invalid_hides_no_misspelling(sketch, step, message):
+    with pytest.raises(BadInput, match=message):
+        sketch(f"dtype: f32, skip_invalid: true, steps: [{step}]")
+
+
+@pytest.mark.parametrize(
+    ("axis", "message"),
+    [("shapes: [[2], [3]]", "did you mean 'shape'"), ("dtype: [i32]", "`sketch` overrides it")],
+)
+def test_an_axis_that_changes_nothing_is_refused(tmp_path, axis, message):
+    text = f"cases:\n- name: c\n  matrix: {{{axis}}}\n  sketch: {{dtype: f32, steps: [abs]}}"
+    with pytest.raises(BadInput, match=f"t.yaml:3: nothing reads the variable .*{message}"):
+        read_cases(write(tmp_path / "t.yaml", text))
+
+
+def test_entries_may_share_more_variables_and_inputs_than_each_reads(tmp_path):
+    text = """
+    cases:
+    - {name: a, let: &ops {one: abs, two: exp}, sketch: {dtype: f32, inputs: &w {w: [1]}, steps: "{{ one }}"}}
+    - {name: b, let: *ops, sketch: {dtype: f32, inputs: *w, steps: {op: "{{ two }}", of: w}}}
+    """  # noqa: E501
+    cases = read_cases(write(tmp_path / "t.yaml", text))
+    assert [case.outline().ops for case in cases] == [["abs"], ["exp"]]
+
+
+def test_a_step_is_not_remembered_from_a_sketch_of_another_type(sketch):
+    keys = "inputs: {w: {dtype: f32, shape: [2]}}, steps: [{op: add, of: [3], others: w}]"
+    assert sketch(f"dtype: f32, shape: [2], {keys}").outline().types["t0_input1"].shape == (2,)
+    assert sketch(f"dtype: f32, shape: [1], {keys}").outline().types["t0_input1"].shape == (1,)

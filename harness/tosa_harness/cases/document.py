@@ -68,6 +68,8 @@ class Map(dict[str, Any]):
 
     place: Place
     places: dict[str, Place]
+    is_shared = False
+    """Whether an anchor offers its keys to other places, which may each use only some of them."""
 
     def copy(self) -> "Map":
         """Copy the places too, which `dict.copy` would drop."""
@@ -212,6 +214,7 @@ class _Reader:
         self.count = 0  # of the values so far, with aliases written out
         self.deepest = 0  # the greatest depth within the node that is being read
         self.text_keys = _TEXT_KEYS
+        self.open_anchors = 0  # of the nodes that are being read
 
     def documents(self) -> Iterator[tuple[Any, Place]]:
         for event in self.events:
@@ -235,6 +238,8 @@ class _Reader:
             # Only YAML's standard tags, such as `!!str`, are allowed.
             if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
                 raise self.place(event).error(f"the tag {event.tag} means nothing here")
+            if event.anchor:
+                self.open_anchors += 1
             if isinstance(event, yaml.ScalarEvent):
                 quoted = event.style or (event.tag or "").endswith(":str")
                 value = event.value if quoted or (as_text and event.value) else scalar(event.value)
@@ -243,6 +248,7 @@ class _Reader:
             else:
                 value = self.mapping(event, depth)
             if event.anchor:
+                self.open_anchors -= 1
                 self.anchors[event.anchor] = _Anchor(
                     value, self.count - count_before, self.deepest - depth
                 )
@@ -280,6 +286,7 @@ class _Reader:
     def mapping(self, start: Any, depth: int) -> Map:
         items = Map()
         items.place, items.places = self.place(start), {}
+        items.is_shared = self.open_anchors > 0
         # Unlike `items`, this leaves out the keys that `<<` merged in, which may be overridden.
         written: set[str] = set()
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
@@ -306,5 +313,6 @@ def _merge(items: Map, sources: list[Any], place: Place) -> None:
     for source in sources:
         if not isinstance(source, Map):
             raise place.error("<< takes a mapping, or a list of them")
+        items.is_shared |= source.is_shared
         for key in [key for key in source if key not in items]:
             items[key], items.places[key] = source[key], source.places[key]

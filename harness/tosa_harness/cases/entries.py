@@ -19,6 +19,7 @@ from typing import Any
 from tosa_harness.case import BadInput, place
 from tosa_harness.cases.document import ErrorAtKey, KeyPath, Map, Place, Seq, locate, read_document
 from tosa_harness.cases.shipped import BUILTIN, builtin_sweeps, is_shipped_sweep
+from tosa_harness.cases.templates import without_braces
 from tosa_harness.wording import unknown
 
 MAX_USES = 8
@@ -145,7 +146,9 @@ def _extended(base: Entry, user: Map, origin: Place) -> Entry:
     if "name" in base.keys and "name" in user:
         merged["name"] = f"{user['name']}_{base.keys['name']}"
     if "where" in base.keys and "where" in user:
-        merged["where"] = f"({base.keys['where']}) and ({user['where']})"
+        merged["where"] = " and ".join(
+            f"({without_braces(str(keys['where']))})" for keys in (base.keys, user)
+        )
     if _section(merged, "generate"):
         _let_user_override(merged, base, user)
     gives_dtype = any("dtype" in _section(user, name) for name in VARIABLE_SECTIONS)

@@ -49,6 +49,8 @@ class GraphBuilder:
     """The case's named inputs. Each is read at its first use, which decides its defaults."""
     in_region: bool = False
     """Whether the graph is a region of a control-flow operator, whose stated data is constant."""
+    beyond_profiles: bool = False
+    """As `Graph.beyond_profiles`."""
     variables: dict[str, TensorType] = field(default_factory=dict)
     """The types of the TOSA variables declared so far. Regions share this with their graph."""
     nodes: list[Node] = field(default_factory=list)
@@ -94,6 +96,7 @@ class GraphBuilder:
             tuple(self.inputs),
             outputs,
             self.constants,
+            beyond_profiles=self.beyond_profiles,
             version=self.version,
         )
         return with_dynamic_axes(graph, self.dynamic) if self.dynamic else graph
@@ -128,7 +131,15 @@ class GraphBuilder:
         types = [self.types[name] for name in inputs]
         operands = [self.known_values.get(name, self.types[name].placeholder()) for name in inputs]
         results = inferred_results(
-            record, types, operands, attrs, stated, expected_dtypes, self.invalid, at
+            record,
+            types,
+            operands,
+            attrs,
+            stated,
+            expected_dtypes,
+            self.invalid,
+            self.beyond_profiles,
+            at,
         )
         names = self._result_names(spec, record, len(results), prefix, at)
         node = Node(generic.name, tuple(inputs), tuple(names), attrs, location)
@@ -274,7 +285,12 @@ class GraphBuilder:
             return written
         spec = parse(RegionSpec, written, at)
         inner = GraphBuilder(
-            self.folder, self.invalid, self.version, in_region=True, variables=self.variables
+            self.folder,
+            self.invalid,
+            self.version,
+            in_region=True,
+            beyond_profiles=self.beyond_profiles,
+            variables=self.variables,
         )
         for index, name in enumerate(spec.inputs):
             stated = spec.inputs[name] if isinstance(spec.inputs, dict) else TypeSpec()

@@ -7,18 +7,19 @@ and `manifest_case.py` builds each case.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from tosa_harness.case import BadInput, Case
 from tosa_harness.cases.attributes import DRAFT_HAS_IT, operator_named
 from tosa_harness.cases.code_checks import STAGES as STAGES
-from tosa_harness.cases.document import ErrorAtKey, Map, Place, locate, read_document
+from tosa_harness.cases.document import ErrorAtKey, Map, locate, read_document
 from tosa_harness.cases.entries import Entry, read_entries
 from tosa_harness.cases.functions import Scope, common_variables, operator_variables
 from tosa_harness.cases.manifest_case import build_case
 from tosa_harness.cases.matrix import ExpandedCase, expand
 from tosa_harness.cases.schema import ManifestSpec
+from tosa_harness.cases.sketches.omissions import Omissions
 from tosa_harness.cases.sketches.reading import build_sketch_case
 from tosa_harness.cases.templates import Variables, read_macros
 from tosa_harness.cases.validation import parse
@@ -54,32 +55,31 @@ def _cases(document: Map, top: ManifestSpec, marker: str) -> list[Case]:
         return marker in markers or "{" in markers
 
     cases: dict[str, Case] = {}
-    # By the place of an item of `cases`, whether a case has come of it. A sketch may give none.
-    has_case: dict[Place, bool] = {}
-    for entry, suffix, keys in _expanded(document, top, may_have_marker):
-        try:
-            case = _build(keys, suffix, entry, top.spec)
-        except ErrorAtKey as error:
-            raise entry.error(error, f"{keys.get('name')}{suffix}" if suffix else "") from None
-        has_case[entry.origin] = has_case.get(entry.origin, False) or case is not None
-        if case is None:
-            continue
-        if case.name in cases:
-            first = cases[case.name].line
-            raise entry.origin.error(f"duplicate case name {case.name!r}, first on line {first}")
-        cases[case.name] = case
-    for origin in (origin for origin, found in has_case.items() if not found):
-        raise origin.error("this sketch makes no case: without `skip_invalid`, it will say why")
+    expanded = _expanded(document, top, may_have_marker)
+    for origin, group in groupby(expanded, lambda one: one.entry.origin):
+        for case in _built(group, top.spec):
+            if case.name in cases:
+                first = cases[case.name].line
+                raise origin.error(f"duplicate case name {case.name!r}, first on line {first}")
+            cases[case.name] = case
     return list(cases.values())
 
 
-def _build(keys: dict[str, Any], suffix: str, entry: Entry, version: Version | None) -> Case | None:
-    if not keys.get("sketch"):
-        return build_case(keys, suffix, entry, version)
-    if version not in (None, DEFAULT_VERSION):
-        cause = f"a sketch is of TOSA {DEFAULT_VERSION}: for {version}, write the `graph` out"
-        raise ErrorAtKey(("sketch",), cause)
-    return build_sketch_case(keys, suffix, entry)
+def _built(expanded: Iterator[ExpandedCase], version: Version | None) -> Iterator[Case]:
+    """Build the cases of one item of the `cases` list. A sketch may leave some of them out."""
+    omissions = Omissions()
+    for entry, suffix, keys in expanded:
+        try:
+            if not keys.get("sketch"):
+                yield build_case(keys, suffix, entry, version)
+            elif case := build_sketch_case(keys, suffix, entry, version, omissions):
+                yield case
+        except ErrorAtKey as error:
+            raise entry.error(error, f"{keys.get('name')}{suffix}" if suffix else "") from None
+    try:
+        omissions.refuse_any()
+    except ErrorAtKey as error:
+        raise entry.error(error) from None
 
 
 def models_named(path: Path) -> set[Path]:

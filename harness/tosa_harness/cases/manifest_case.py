@@ -91,34 +91,43 @@ def build_case(
     numbers, and has the FileCheck lines under `checks`, which are no templates. `suffix`, such as
     `[dtype=i8]`, ends the case's name. `version` is the manifest's, if it states one.
     """
-    spec = parse(CaseSpec, filled_keys)
-    path, line = entry.origin
-    check_keys(spec, spec.name + suffix, entry.keys)
+    spec, path = read_case_keys(filled_keys, suffix, entry), entry.origin.path
     expect = {} if spec.expect == "error" else _by_output(spec.expect)
     if spec.model:
         graph, sources = _model(path.parent / spec.model, spec, path.parent, version)
     else:
         graph, sources = _graph(spec, expect, entry.keys, path.parent, version or DEFAULT_VERSION)
-    if not graph.outputs and spec.expect != "error":
-        raise ErrorAtKey((), "the graph has no output, so nothing could be checked")
     return ManifestCase(
-        test=path.stem,
-        name=spec.name + suffix,
-        path=path,
-        line=line,
-        markers=frozenset(filter(None, spec.markers)),
-        checks=tuple(read_checks(entry.keys)),
+        **common_fields(spec, suffix, entry, graph, sources),
         needs_dynamic_shapes=bool(graph.dynamic) and not spec.model,
-        graph=graph,
-        sources=sources,
         expect={name: _expected(name, value, graph, path.parent) for name, value in expect.items()},
         invalid=spec.expect == "error",
         is_model=bool(spec.model),
     )
 
 
-def check_keys(spec: CaseSpec, name: str, written_keys: Map) -> None:
-    """Refuse keys that are each well formed, but make no sense together or as a name."""
+def common_fields(
+    spec: CaseSpec, suffix: str, entry: Entry, graph: Graph, sources: Mapping[str, Source]
+) -> dict[str, Any]:
+    """Return the fields that every `ManifestCase` has, however its graph is written."""
+    if not graph.outputs and spec.expect != "error":
+        raise ErrorAtKey((), "the graph has no output, so nothing could be checked")
+    return {
+        "test": entry.origin.path.stem,
+        "name": spec.name + suffix,
+        "path": entry.origin.path,
+        "line": entry.origin.line,
+        "markers": frozenset(filter(None, spec.markers)),
+        "checks": tuple(read_checks(entry.keys)),
+        "graph": graph,
+        "sources": sources,
+    }
+
+
+def read_case_keys(filled_keys: Mapping[str, Any], suffix: str, entry: Entry) -> CaseSpec:
+    """Check a case's keys: each by itself, and that they make sense together and as a name."""
+    spec = parse(CaseSpec, filled_keys)
+    name = spec.name + suffix
     if not spec.name.strip() or _NOT_IN_A_NAME.search(name):
         cause = f"a case cannot be named {name!r}: it must be one line, without ::"
         raise ErrorAtKey(("name",), cause)
@@ -128,12 +137,16 @@ def check_keys(spec: CaseSpec, name: str, written_keys: Map) -> None:
         if getattr(spec, key):
             hint = "; a graph's outputs are `results`" if key == "outputs" else ""
             raise ErrorAtKey((key,), f"`{key}` belongs to a case of one `op`{hint}")
-    if spec.expect == "error" and written_keys.get("checks"):
+    for key in ("results", "beyond_profiles") if spec.model else ():
+        if getattr(spec, key):
+            raise ErrorAtKey((key,), f"`{key}` does not go with `model`, whose file decides that")
+    if spec.expect == "error" and entry.keys.get("checks"):
         raise ErrorAtKey(("checks",), "a graph that is refused has no code to check")
     for marker in filter(None, spec.markers):
         if not re.fullmatch(r"[^\W_][\w.+-]*", marker):
             cause = f"a marker is one word, not {marker!r}: list them in [ ]"
             raise ErrorAtKey(("markers",), cause)
+    return spec
 
 
 def _by_output(expect: Mapping[str, Any]) -> dict[str, Any]:
@@ -152,7 +165,12 @@ def _graph(
     spec: CaseSpec, expect: Mapping[str, Any], written_keys: Map, folder: Path, version: Version
 ) -> tuple[Graph, dict[str, Source]]:
     """Build the graph of an `op` or a `graph` case, and give the sources of its data by name."""
-    builder = GraphBuilder(folder, invalid=spec.expect == "error", version=version)
+    builder = GraphBuilder(
+        folder,
+        invalid=spec.expect == "error",
+        version=version,
+        beyond_profiles=spec.beyond_profiles,
+    )
     if spec.op:
         node = NodeSpec.model_construct(
             op=spec.op, name=[], inputs=spec.inputs, attrs=spec.attrs, outputs=spec.outputs
@@ -188,6 +206,9 @@ def _model(
         at = ("inputs", name)
         if (tensor := parse(TensorSpec, written, at)).dynamic:
             raise ErrorAtKey((*at, "dynamic"), "a model's own types say which axes are dynamic")
+        if tensor.const:
+            cause = "a model's inputs stay inputs: a target's `constants` can change that"
+            raise ErrorAtKey((*at, "const"), cause)
         given[name] = read_tensor(tensor, at, folder)
     try:
         types = {name: tensor_type for name, (tensor_type, _) in given.items()}

@@ -32,7 +32,8 @@ MAX_POINTS = 1_000_000
 """The limit on all of a file's matrices together, before `where`."""
 
 _SWEEP_KEYS = frozenset(SweepSpec.model_fields)
-_GENERATE_KEYS = tuple(GenerateSpec.model_fields)
+_GENERATE_KEYS, _SKETCH_KEYS = tuple(GenerateSpec.model_fields), tuple(SketchSpec.model_fields)
+_KEYS_FROM_VARIABLES = {"generate": _GENERATE_KEYS, "sketch": _SKETCH_KEYS}
 
 
 class Point(NamedTuple):
@@ -84,6 +85,9 @@ class _Expander:
     ) -> None:
         self.entry, self.variables, self.scope = entry, variables, scope
         self.generates = "generate" in entry.keys
+        # A key that is left out under `generate` or `sketch` takes the variable of its name.
+        self.keyed_section = next((key for key in _KEYS_FROM_VARIABLES if key in entry.keys), "")
+        self.default_keys = _KEYS_FROM_VARIABLES.get(self.keyed_section, ())
         self.compiler = TemplateCompiler(functions_of(scope.version))
         try:
             self._compile(inherited)
@@ -165,8 +169,9 @@ class _Expander:
         """Say whether a variable that the entry defines in this section has any effect."""
         if name in self.compiler.names_read or section == "generate":
             return True
-        is_key = self.generates and name in _GENERATE_KEYS
-        return is_key and name not in self.entry.section("generate")
+        if self.keyed_section == "sketch" and self.entry.section(section).is_shared:
+            return True
+        return name in self.default_keys and name not in self.entry.section(self.keyed_section)
 
     def _combinations(self) -> tuple[int, Iterable[Point]]:
         """Return the number of points, and the points. The last axis is expanded lazily.
@@ -207,7 +212,7 @@ class _Expander:
         if self.generates:
             keys = keys | {"generate": {k: variables[k] for k in _GENERATE_KEYS if k in variables}}
         if isinstance(keys.get("sketch"), dict):
-            inherited = {key: variables[key] for key in SketchSpec.model_fields if key in variables}
+            inherited = {key: variables[key] for key in _SKETCH_KEYS if key in variables}
             keys = keys | {"sketch": inherited | keys["sketch"]}
         return ExpandedCase(self.entry, f"[{','.join(point.labels)}]" if point.labels else "", keys)
 
@@ -215,10 +220,11 @@ class _Expander:
 def _check_variables_are_read(expanders: Sequence[_Expander]) -> None:
     """Refuse a variable that none of one `use`'s entries reads, as it is probably misspelt.
 
-    This is for entries with `generate` or `defaults`. There a misspelt name would silently leave
-    the default in force. Elsewhere the right name is undefined, which is an error already.
+    This is for entries with `generate`, `sketch` or `defaults`. There a misspelt name would
+    silently leave the default in force. Elsewhere the right name is undefined, which is an error
+    already.
     """
-    if not any(one.generates or "defaults" in one.entry.keys for one in expanders):
+    if not any(one.keyed_section or "defaults" in one.entry.keys for one in expanders):
         return
     # The entries of one `use` share the using entry's variables, so a definition goes by its name
     # and its place in a file. It is enough that one of them reads it.
@@ -232,8 +238,9 @@ def _check_variables_are_read(expanders: Sequence[_Expander]) -> None:
     for one, section, name, at in definitions:
         # A default, or a variable of a shared file that comes with the harness, may well go unread.
         if (name, at) not in read and section != "defaults" and not is_shipped_sweep(at.path):
-            known = [*(_GENERATE_KEYS if one.generates else ()), *one.entry.section("defaults")]
-            cause = "`generate` overrides it" if name in known else unknown("key", name, known)
+            known = [*one.default_keys, *one.entry.section("defaults")]
+            overridden = f"`{one.keyed_section or 'generate'}` overrides it"
+            cause = overridden if name in known else unknown("key", name, known)
             raise at.error(f"nothing reads the variable {name!r}: {cause}")
 
 

@@ -19,7 +19,7 @@ from tosa_harness.cases.sources import NpyFile, Source, make_trial
 from tosa_harness.data import Recipe
 from tosa_harness.formats import npy
 from tosa_harness.formats.flatbuffer import read_graph
-from tosa_harness.formats.limits import MAX_MODEL_BYTES
+from tosa_harness.formats.limits import MAX_MODEL_BYTES, sized
 from tosa_harness.formats.mlir.files import open_file
 from tosa_harness.formats.mlir.module import Function
 from tosa_harness.formats.mlir.scanner import Unreadable
@@ -107,7 +107,7 @@ def read_model_cases(
 
     `inputs` and `expected` are `.npy` files, by the name of an argument and of a result.
     """
-    functions = _entry_points(path, version)
+    functions = _entry_points(path, version, must_read=bool(inputs or expected))
     _check_names(path, "input", inputs, [n for one in functions.values() for n in one.arguments])
     _check_names(path, "output", expected, [n for one in functions.values() for n in one.results])
     return [
@@ -143,7 +143,7 @@ def read_model(
     `given` has the types of the inputs that the caller will supply, which fix dynamic dimensions.
     They are by name, or in the arguments' order. `version` overrides the file's.
     """
-    functions = _entry_points(path, version)
+    functions = _entry_points(path, version, must_read=True)
     if "main" not in functions and len(functions) > 1:
         raise BadInput.at(path, None, f"it has {len(functions)} functions, and none is main")
     if "main.2" in functions:
@@ -179,11 +179,16 @@ def _is_flatbuffer(path: Path) -> bool:
     return path.suffix.lower() == ".tosa"
 
 
-def _entry_points(path: Path, version: Version | None = None) -> dict[str, _EntryPoint]:
+def _entry_points(
+    path: Path, version: Version | None = None, must_read: bool = False
+) -> dict[str, _EntryPoint]:
+    """List a file's functions. With `must_read`, an unsupported `.tosa` file is an error now."""
     if _is_flatbuffer(path):
         try:
             graph = _flatbuffer(path, version)
-        except Unsupported:
+        except Unsupported as error:
+            if must_read:
+                raise BadInput(str(error)) from None
             return {"main": _EntryPoint(None, {}, {})}  # the case reports the cause when it is run
         return {
             "main": _EntryPoint(
@@ -274,6 +279,14 @@ def _flatbuffer(path: Path, version: Version | None) -> Graph:
         raise BadInput.at(path, None, str(error)) from None
     if missing := [name for name in graph.inputs if name not in graph.types]:
         raise BadInput.at(path, None, f"its input {missing[0]!r} is not declared")
+    for name, tensor_type in graph.types.items():
+        if min(tensor_type.shape, default=0) < 0 and name in graph.inputs:
+            cause = f"{name!r} is {tensor_type}, and only an MLIR file may have dynamic dimensions"
+            raise Unsupported(f"{place(path)}: {cause}")
+        try:
+            sized(tensor_type.dtype, tensor_type.shape)
+        except ValueError as error:
+            raise BadInput.at(path, None, f"{name!r}: {error}") from None
     return graph
 
 

@@ -48,6 +48,7 @@ def inferred_results(
     stated: list[TypeSpec],
     expected_dtypes: Mapping[str, DType],
     invalid: bool,
+    beyond_profiles: bool,
     at: KeyPath,
 ) -> list[TensorType]:
     """Return the types of a node's results. `invalid` says that the graph is to be refused.
@@ -67,7 +68,7 @@ def inferred_results(
     ]
     try:
         inferred_types = result_types(
-            make_call(record, types, operands, attrs, fully_stated, dtypes)
+            make_call(record, types, operands, attrs, fully_stated, dtypes, beyond_profiles)
         )
     except InvalidGraph as error:
         if not invalid:

@@ -261,6 +261,7 @@ class CaseSpec(StrictModel):
     outputs: dict[str, Several[TypeSpec]] = {}
     results: Several[str] = Field([], description="The graph's outputs")
     expect: Literal["error"] | dict[str, Any] = {}
+    beyond_profiles: bool = Field(False, description="Allows the types that a model file may have")
     markers: Several[str | None] = []
 
     # A misspelt key may have been meant for `SweepSpec`, so its keys are suggested too.

@@ -37,11 +37,16 @@ def is_template(value: Any) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
+def without_braces(source: str) -> str:
+    """Return the text of an expression, which may be written as `{{ expression }}`."""
+    braced = _ONE_EXPRESSION.fullmatch(source)
+    return (braced[1] if braced else source).strip()
+
+
 @cache
 def expression(source: str) -> Template:
     """Compile an expression, with or without braces around it. Its result is plain YAML data."""
-    braced = _ONE_EXPRESSION.fullmatch(_within_limit(source))
-    source = (braced[1] if braced else source).strip()
+    source = without_braces(_within_limit(source))
     if source.isidentifier() and source.lower() not in ("true", "false", "none"):
         # A lone variable is the commonest template, and needs no jinja2.
         return Template(lambda given: _lookup(source, given), frozenset([source]), frozenset())

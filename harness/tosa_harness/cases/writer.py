@@ -6,7 +6,7 @@ depends on no seed and on no other file.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,15 @@ import yaml
 
 from tosa_harness.case import Trial
 from tosa_harness.cases.document import Hex, scalar
+from tosa_harness.formats.mlir.expectations import ElementRanges
+from tosa_harness.tosa.bounds import Tolerance
 from tosa_harness.tosa.execute import variable_type
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import constant_node, operators_of, record_for
 from tosa_harness.tosa.microscaling import SCALE_TYPE, decode, split
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import Tensor, TensorType, round_to, unsigned
-from tosa_harness.tosa.validate import gives_unsigned
+from tosa_harness.tosa.validate import find_call, gives_unsigned
 from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 
@@ -59,6 +61,8 @@ def write_manifest(trial: Trial, name: str) -> str:
     graph = trial.graph
     data = {**trial.inputs, **graph.constants}
     case: dict[str, Any] = {"name": name}
+    if _is_beyond_profiles(graph):
+        case["beyond_profiles"] = True
     if _is_one_op(graph):
         case |= _node(graph, graph.nodes[0], data)
     else:
@@ -73,10 +77,10 @@ def write_manifest(trial: Trial, name: str) -> str:
             if n in first_user or n in graph.outputs
         }
         case |= _body(graph, {})
-    if trial.invalid or trial.expect:
-        case["expect"] = (
-            "error" if trial.invalid else {n: _expected(trial, n) for n in trial.expect}
-        )
+    # A manifest cannot state a range for each element, so the operators' own rules judge those.
+    stated = [n for n, one in trial.expect.items() if not isinstance(one.tolerance, ElementRanges)]
+    if trial.invalid or stated:
+        case["expect"] = "error" if trial.invalid else {n: _expected(trial, n) for n in stated}
     options: dict[str, Any] = {
         "sort_keys": False,
         "default_flow_style": None,
@@ -84,6 +88,14 @@ def write_manifest(trial: Trial, name: str) -> str:
     }
     version = {} if graph.version == DEFAULT_VERSION else {"spec": graph.version}
     return yaml.dump(version | {"cases": [case]}, Dumper=_Dumper, width=100, **options)
+
+
+def _is_beyond_profiles(graph: Graph) -> bool:
+    """Say whether a model uses its leave to have types that the specification's tables lack."""
+    return graph.beyond_profiles and any(
+        find_call(replace(region, beyond_profiles=False), node) is None
+        for region, node in graph.walk()
+    )
 
 
 def _record(graph: Graph, node: Node) -> Operator:
@@ -184,7 +196,7 @@ def _expected(trial: Trial, name: str) -> _OneLine:
     values = unsigned(stated.values) if gives_unsigned(trial.graph, name) else stated.values
     spec = _tensor(trial.graph.types[name], values)
     if stated.tolerance:
-        spec["tolerance"] = vars(stated.tolerance)
+        spec["tolerance"] = {f.name: getattr(stated.tolerance, f.name) for f in fields(Tolerance)}
     return spec
 
 

@@ -11,5 +11,6 @@ A sketch may have *formulas* in place of steps: expressions, which `notation.py`
 Start at `reading.py`, which builds the case, and `case.py`, which makes its data. `strands.py`
 finds the strands of steps, with `steps.py` for each node and `twins.py` for nodes that differ in
 one argument. `enclosing.py` puts a finished graph inside a branch or a loop, or between variables.
+`omissions.py` limits what `skip_invalid` may leave out.
 The keys are in `cases/schema.py`, and docs/reference/sketches.md describes them for users.
 """

@@ -5,7 +5,7 @@ position in turn, and with `to: each` its result has each type in turn. Each com
 is a *choice*, for which `strands.py` makes a graph.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -64,10 +64,24 @@ def operator_groups() -> dict[str, list[Operator]]:
     return groups
 
 
+def operators_named(step: StepSpec) -> list[str]:
+    """List the operators that a step asks for by their own names, and not through a group."""
+    return [operator_named(name, ()).name for name in step.op if name not in operator_groups()]
+
+
 def data_positions(record: Operator) -> list[int]:
     """List where an operator can take a computed tensor, which a compile-time constant is not."""
     count = len(record.operands) + record.has_list * (_TENSORS_IN_A_LIST - 1)
     return [position for position in range(count) if not record.operand_at(position).constant]
+
+
+def check_argument_names(names: Iterable[str], records: Sequence[Operator], at: KeyPath) -> None:
+    """Refuse an argument that none of the operators has, so that no choice could ever fit."""
+    for name in names:
+        known = [n for r in records for n in (*(one.name for one in r.operands), *r.attributes)]
+        if name not in known:
+            owner = f" of {records[0].name}:" if len(records) == 1 else ""
+            raise ErrorAtKey((*at, name), unknown(f"argument{owner}", name, dict.fromkeys(known)))
 
 
 def choices_of(step: StepSpec, at: KeyPath) -> list[Choice]:
@@ -76,6 +90,7 @@ def choices_of(step: StepSpec, at: KeyPath) -> list[Choice]:
     named = (groups.get(name) or [operator_named(name, (*at, "op"))] for name in step.op)
     records = list(dict.fromkeys(record for group in named for record in group))
     names_several = len(records) > 1 or step.op[0] in groups
+    check_argument_names(step.args, records, (*at, "args"))
     found = []
     for record in records:
         placings, results = _placings(step, record, at), _result_dtypes(step, record)
@@ -88,6 +103,8 @@ def choices_of(step: StepSpec, at: KeyPath) -> list[Choice]:
 def _placings(step: StepSpec, record: Operator, at: KeyPath) -> dict[str, dict[int, Any]]:
     """Give the ways to place what `of` lists, each under its part of a choice's label."""
     if len(step.of) > 1:
+        if step.at is not None:
+            raise ErrorAtKey((*at, "at"), "`at` places one operand, and `of` lists several")
         return {"": dict(enumerate(step.of))}
     [given] = step.of or [PREVIOUS]
     positions, names = data_positions(record), [operand.name for operand in record.operands]
@@ -110,6 +127,6 @@ def _placings(step: StepSpec, record: Operator, at: KeyPath) -> dict[str, dict[i
 
 def _result_dtypes(step: StepSpec, record: Operator) -> dict[str, tuple[DType, ...]]:
     """Give the lists of result types to try, each under its part of a choice's label."""
-    if step.to == "each":
+    if step.to == "each" and record.role == "compute":
         return {mode.output: (mode.output,) for mode in record.modes}
-    return {"": tuple(step.to)}
+    return {"": () if step.to == "each" else tuple(step.to)}

@@ -15,6 +15,7 @@ from tosa_harness.cases.schema import SketchSpec, StepSpec
 from tosa_harness.cases.sketches.choices import Choice
 from tosa_harness.cases.sketches.near_misses import NEAR_MISSES
 from tosa_harness.cases.sketches.notation import Formula, Term, read_functions, readings
+from tosa_harness.cases.sketches.omissions import Mistake, Omissions
 from tosa_harness.cases.sketches.parts import Part, Strand, joined
 from tosa_harness.cases.sketches.steps import Use, completions, input_part
 from tosa_harness.cases.sketches.strands import MOST_STRANDS, USUAL_INPUTS, remember
@@ -26,7 +27,7 @@ _RESULT = "t"
 """What a remembered node calls its result. The names of its new operands start with it."""
 
 
-def formula_strands(spec: SketchSpec) -> Iterator[Strand]:
+def formula_strands(spec: SketchSpec, omissions: Omissions) -> Iterator[Strand]:
     """Yield the strands of every line. A label starts with the line's number, counting from 1."""
     try:
         functions = read_functions(spec.functions)
@@ -36,14 +37,22 @@ def formula_strands(spec: SketchSpec) -> Iterator[Strand]:
     for number, line in enumerate(spec.formulas.splitlines(), 1):
         if not line.partition("#")[0].strip():
             continue
+        at, in_line = ("sketch", "formulas", number), f"in `{line.strip()}`"
         try:
             for index, formula in enumerate(readings(line, functions)):
-                found = list(_strands(formula, f"line{number}_{index}", spec))
+                found: list[Strand] = []
+                try:
+                    found += _strands(formula, f"line{number}_{index}", spec)
+                    omissions.made(at)
+                except ErrorAtKey as misfit:
+                    if not spec.skip_invalid:
+                        raise
+                    omissions.left_out(at, f"{in_line}: {misfit}; the line gives no strand")
                 if (tried := tried + max(len(found), 1)) > MOST_STRANDS:
                     raise ErrorAtKey((), f"it gives over the limit of {MOST_STRANDS:,} strands")
                 yield from found
-        except ErrorAtKey as error:
-            raise ErrorAtKey(("sketch", "formulas"), f"in `{line.strip()}`: {error}") from None
+        except (ErrorAtKey, Mistake) as error:
+            raise ErrorAtKey(at, f"{in_line}: {error}") from None
 
 
 def _strands(formula: Formula, label: str, spec: SketchSpec) -> Iterator[Strand]:
@@ -55,8 +64,6 @@ def _strands(formula: Formula, label: str, spec: SketchSpec) -> Iterator[Strand]
             break
         errors.append(plain)
     else:
-        if spec.skip_invalid:
-            return
         raise ErrorAtKey((), errors[0])
     yield Strand(label, plain, is_optional=spec.skip_invalid)
     made = set()
@@ -94,7 +101,7 @@ def _built(formula: Formula, usual_type: TensorType, spec: SketchSpec) -> Part |
     def declare(name: str) -> None:
         if name not in types:
             if name not in written:
-                raise ErrorAtKey((), unknown("tensor", name, written))
+                raise Mistake(unknown("tensor", name, written))
             keys = name, written[name], usual_type, spec.data
             add(remember(repr(keys), partial(input_part, *keys)))
 

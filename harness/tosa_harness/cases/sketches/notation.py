@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tosa_harness.cases.attributes import operator_named
 from tosa_harness.cases.document import ErrorAtKey
-from tosa_harness.cases.sketches.choices import operator_groups
+from tosa_harness.cases.sketches.choices import check_argument_names, operator_groups
 from tosa_harness.tosa.types import DType
 
 # How the notation spells operators. Of several, the first that takes the operands' type is meant.
@@ -48,7 +48,9 @@ COMMUTATIVE = {
     for name in _SIGNS[sign]
 }
 COPY = _SIGNS[ast.UAdd]
-_WORDS = {"inf": math.inf, "nan": math.nan, **{str(dtype): dtype for dtype in DType}}
+_WORDS = {"inf": math.inf, "nan": math.nan, "true": True, "false": False} | {
+    str(dtype): dtype for dtype in DType
+}
 _MOST_EXPRESSIONS = 2_000
 """The limit on the expressions of one reading, with those of the functions that it calls."""
 _OWN_NAME = re.compile(r"(t|input|const)\d+")
@@ -265,7 +267,11 @@ class _Reader:
         others = [*(one.name for one in record.operands if one.constant), *record.attributes]
         if len(given) > count + len(others):
             raise ErrorAtKey((), f"{record.name} takes at most {count + len(others)} arguments")
-        args = dict(zip(others, given[count:], strict=False)) | named
+        check_argument_names(named, group or [record], ())
+        args = dict(zip(others, given[count:], strict=False))
+        for key in args.keys() & named.keys():
+            raise ErrorAtKey((), f"{record.name} is given its {key} twice")
+        args |= named
         return self._term(Term((record.name,), tuple(given[:count]), args, dtypes))
 
     def _term(self, term: Term) -> str:

@@ -17,6 +17,7 @@ from tosa_harness.cases.generate import generated_node
 from tosa_harness.cases.graphs import GraphBuilder
 from tosa_harness.cases.schema import GenerateSpec, NodeSpec, StepSpec, TensorSpec, TypeSpec
 from tosa_harness.cases.sketches.choices import PREVIOUS, Choice, data_positions
+from tosa_harness.cases.sketches.omissions import Mistake
 from tosa_harness.cases.sketches.parts import Part
 from tosa_harness.cases.tensors import read_tensor
 from tosa_harness.cases.type_modes import TypeMode, modes_of
@@ -26,10 +27,12 @@ from tosa_harness.tosa.examples import Given
 from tosa_harness.tosa.graph import Graph
 from tosa_harness.tosa.record import Operator
 from tosa_harness.tosa.types import DType, TensorType
+from tosa_harness.wording import unknown
 
 _NO_FOLDER = Path()
 """Stands for the folder of `.npy` files, of which a sketch has none."""
 _LONGEST_NEAR_SPLAT = 100_000
+_TENSOR_KEYS = (*TensorSpec.model_fields, "last")
 
 
 @dataclass(frozen=True)
@@ -195,6 +198,8 @@ def _with_stated_operands(node: NodeSpec, use: Use) -> NodeSpec:
     operands = []
     for at, keys in enumerate(usual):
         operand = record.operand_at(at)
+        if at in use.operands and operand.name in step.args and step.at != "each":
+            raise Mistake(f"{record.name} is given its {operand.name} both by position and by name")
         otherwise = None if operand.constant else step.others
         written = use.resolved(use.operands.get(at, step.args.get(operand.name, otherwise)))
         operands.append(written if isinstance(written, str) else tensor_keys(written, keys))
@@ -215,7 +220,9 @@ def tensor_keys(written: Any, usual: Mapping[str, Any]) -> Mapping[str, Any]:
         return usual
     keys = dict(written) if isinstance(written, dict) else {"values": written, "const": True}
     for key in keys.keys() & {"dynamic", "file"}:
-        raise ErrorAtKey((), f"a sketch takes no `{key}`: write the case as a `graph`")
+        raise Mistake(f"a sketch takes no `{key}`: write the case as a `graph`")
+    for key in keys.keys() - _TENSOR_KEYS:
+        raise Mistake(unknown("key", key, _TENSOR_KEYS))
     inherited = {"dtype": usual["dtype"], "const": usual.get("const")}
     if not isinstance(keys.get("values"), list):
         inherited["shape"] = usual.get("shape", [1])

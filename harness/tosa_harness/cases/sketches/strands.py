@@ -14,7 +14,8 @@ from typing import Any, TypeVar, cast
 
 from tosa_harness.cases.document import ErrorAtKey, KeyPath
 from tosa_harness.cases.schema import SketchRegionSpec, SketchSpec, StepSpec
-from tosa_harness.cases.sketches.choices import PREVIOUS, Choice, choices_of
+from tosa_harness.cases.sketches.choices import PREVIOUS, Choice, choices_of, operators_named
+from tosa_harness.cases.sketches.omissions import Mistake, Omissions
 from tosa_harness.cases.sketches.parts import Part, Strand, joined
 from tosa_harness.cases.sketches.steps import Use, completions, input_part
 from tosa_harness.cases.sketches.twins import twins_of
@@ -130,12 +131,19 @@ class _Search:
                     self.grow(strand.after(parts, choice.label), usual_type)
 
     def require_every_choice(self) -> None:
-        """Raise the reason for the first choice that has no strand."""
+        """Raise the reason for the first choice, or named operator, that is in no strand."""
+        for index, (step, choices) in enumerate(zip(self.steps, self._choices, strict=True)):
+            for op in set(operators_named(step)) - {choice.record.name for choice in choices}:
+                raise ErrorAtKey((*self._path(index), "at"), f"{op} has no such operands")
         for labels in product(*self._labels()):
             if labels not in self.found:
                 starts = (labels[:count] for count in range(len(labels), 0, -1))
                 start = next(filter(self.errors.__contains__, starts))
                 raise ErrorAtKey(self._path(len(start) - 1), self.errors[start])
+        made = {n.op for one in self.found.values() for part in one.parts for n in part.graph.nodes}
+        for index, step in enumerate(self.steps):
+            for op in set(operators_named(step)) - made if step.together else ():
+                raise ErrorAtKey(self._path(index), f"{op} does not fit beside the step's others")
 
     def _fitting(
         self, choice: Choice, strand: _Growing, usual_type: TensorType
@@ -149,13 +157,21 @@ class _Search:
             types[name] = strand.types[name]
 
         def find() -> list[list[Part]] | str:
-            return _ways(self._use(choice, strand, types, usual_type))
+            try:
+                return _ways(self._use(choice, strand, types, usual_type))
+            except Mistake as mistake:
+                raise ErrorAtKey(self._path(index), str(mistake)) from None
+
+        for name in filter(strand.types.__contains__, choice.step.name):
+            raise ErrorAtKey((*self._path(index), "name"), f"the name {name!r} is taken")
 
         if choice.record.runs_on_host:  # it depends on the strand's variables too
             ways = find()
         else:
             place = index, strand.previous, self.data, self.in_region
-            ways = remember((choice.key, *place, *(types.values() or [usual_type])), find)
+            # The example is fitted to the sketch's own type where `of` names no earlier tensor.
+            is_free = not any(isinstance(one, str) for one in choice.operands.values())
+            ways = remember((choice.key, *place, is_free and usual_type, *types.values()), find)
         if isinstance(ways, str):
             labels = (*strand.labels, "" if choice.step.together else choice.label)
             self.errors.setdefault(labels, ways)
@@ -217,7 +233,7 @@ def _ways(use: Use) -> list[list[Part]] | str:
     return [[part] for part in parts]
 
 
-def step_strands(spec: SketchSpec) -> Iterator[Strand]:
+def step_strands(spec: SketchSpec, omissions: Omissions) -> Iterator[Strand]:
     """Yield the strands of a sketch's `steps`, each with a label that names its choices."""
     at = ("sketch",)
     search = _Search(spec.steps, at, spec.data)
@@ -227,15 +243,22 @@ def step_strands(spec: SketchSpec) -> Iterator[Strand]:
         try:
             key = stated_inputs, usual_type, spec.data
             inputs = remember(key, partial(_inputs, spec, usual_type))
-        except ErrorAtKey:
-            if spec.skip_invalid:  # a stated value may lie outside some of the types
-                continue
-            raise
+        except Mistake as mistake:
+            raise ErrorAtKey((*at, "inputs"), str(mistake)) from None
+        except ErrorAtKey as misfit:
+            if not spec.skip_invalid:
+                raise
+            # A stated value may lie outside some of the types.
+            omissions.left_out((), f"this sketch makes no case: {misfit}")
+            continue
         search.grow(_Growing((inputs,), inputs.graph.types, "x"), usual_type)
         if search.is_complete:
             break
     if not spec.skip_invalid:
         search.require_every_choice()
+    elif not search.found and search.errors:
+        furthest = max(search.errors, key=len)
+        omissions.left_out((), f"this sketch makes no case: {search.errors[furthest]}")
     for labels, strand in search.found.items():
         part = _without_unused_inputs(strand.finish(spec.results, at))
         yield Strand("_".join(filter(None, labels)), part, is_optional=spec.skip_invalid)

@@ -61,6 +61,10 @@ class _FixedBound(Tolerance):
         return self.stated
 
 
+class ElementRanges(_FixedBound):
+    """A range for each element, which no absolute or relative tolerance describes."""
+
+
 def equal(values: Tensor) -> Expected:
     """Expect these very values, for `check.expect_eq` and the checks that a bool is true."""
     return Expected(values, _FixedBound(stated=Bound("the check's: equal", values)))
@@ -95,4 +99,4 @@ def between(low: Tensor, high: Tensor, nan: Tensor, dtype: DType, unsigned: bool
             "the check's range", middle, half_width, unsigned=unsigned, low=low, high=high
         )
         values = middle if dtype.is_float else middle.astype(np.int64)
-        return Expected(values.astype(dtype.numpy), _FixedBound(stated=bound))
+        return Expected(values.astype(dtype.numpy), ElementRanges(stated=bound))
