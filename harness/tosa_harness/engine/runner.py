@@ -337,7 +337,7 @@ class Runner:
             type(started.backend).explain is Backend.explain
             or result.status not in ("mismatch", "error")
             or outcome.against == "code"
-            or _is_expected(result, loaded.case, setup)
+            or ((known := setup.xfails_for(loaded.case)) and known.excuse_for(loaded.case, result))
         ):
             return result
 
@@ -381,15 +381,5 @@ class Runner:
 
 
 def _reruns(setup: Setup, case: Case, device: str) -> int:
-    flaky = (entry for entry in setup.xfails_for(case) if entry.status == "flaky")
-    is_flaky = any(entry.selects(case, device) for entry in flaky)
-    return _FLAKY_RERUNS if is_flaky else 1
-
-
-def _is_expected(result: Result, case: Case, setup: Setup) -> bool:
-    """Say whether one of the target's `xfail` entries lists this very failure."""
-    return any(
-        entry.expects(result.status, result.stage, result.cause)
-        and entry.selects(case, result.device)
-        for entry in setup.xfails_for(case)
-    )
+    known = setup.xfails_for(case)
+    return _FLAKY_RERUNS if known and known.lists_as_flaky(case, device) else 1

@@ -17,8 +17,8 @@ from tosa_harness.targets.interface import Interface
 
 if TYPE_CHECKING:  # these load pydantic and jinja2, which a worker needs only for some runs
     from tosa_harness.targets.build import Target
-    from tosa_harness.targets.entry_index import EntryIndex
-    from tosa_harness.targets.selectors import ExpectedFailure, Toleration
+    from tosa_harness.targets.known_failures import KnownFailures
+    from tosa_harness.targets.selectors import Toleration
 
 _DEFAULT_CASE_SECONDS = 300.0
 _DEFAULT_START_SECONDS = 900.0
@@ -90,7 +90,7 @@ class Setup:
     """The names of operands that the target wants as constants of the graph, not as inputs."""
     check_prefixes: Sequence[str]
     tolerate: Sequence[Toleration]
-    xfail: EntryIndex[ExpectedFailure] | None
+    xfail: KnownFailures | None
     seed: int = 0
     """The seed of the cases' data. Targets of one run may differ in it."""
     suites: Sequence[Path] = ()
@@ -113,18 +113,16 @@ class Setup:
             spec.constants,
             spec.check_prefixes,
             spec.tolerate,
-            spec.indexed("xfail") if spec.xfail else None,
+            spec.known_failures if spec.xfail else None,
             interface=spec.interface,
         )
 
     def lists_apply_to(self, case: Case) -> bool:
         return not self.suites or any(map(case.path.is_relative_to, self.suites))
 
-    def xfails_for(self, case: Case) -> list[ExpectedFailure]:
-        """Return the `xfail` entries that can select a case, going by its names."""
-        if self.xfail is None or not self.lists_apply_to(case):
-            return []
-        return [entry for _, entry in self.xfail.for_case(case)]
+    def xfails_for(self, case: Case) -> KnownFailures | None:
+        """Return the target's `xfail` list, if it has one that applies to a case."""
+        return self.xfail if self.xfail and self.lists_apply_to(case) else None
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,13 @@
 """Applying a target's `xfail` list, the failures that it expects, to a result.
 
-A target is one backend with its suites, and each entry of its list selects some cases. At the
-target's own seed the list is exact: each entry's cases must fail as it says, and no others may. At
-another seed the data differ, and a known bug may show in other cases or in none. There an entry
-that names its `cause` excuses that cause in any case, and its cases are free to pass.
+A target is one backend with its suites, and each entry of its list selects some cases.
+`targets/known_failures.py` finds the entries, and this module makes a status and a message of them.
 """
 
 from tosa_harness.case import Case, place
 from tosa_harness.engine.describing import with_note
 from tosa_harness.engine.result import Result
 from tosa_harness.targets.build import Target
-from tosa_harness.targets.patterns import matches_patterns
 from tosa_harness.targets.selectors import ExpectedFailure
 
 
@@ -22,14 +19,10 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
     """
     if not result.reached:
         return result
-    spec = target.spec
-    is_exact = result.seed == spec.seed
-    selecting = [
-        (index, entry)
-        for index, entry in spec.indexed("xfail").for_case(case)
-        if (entry.applies_at_seed(spec.seed) if is_exact else not entry.cause)
-        and entry.selects(case, result.device)
-    ]
+    known = target.spec.known_failures
+    if not result.is_green and (excuse := known.excuse_for(case, result)):
+        return result.changed(status="xfail", reason=excuse.reason, detail={})
+    selecting = known.selecting(case, result)
     if result.is_green:
         # That a backend refuses an invalid graph is no sign that it can run the valid ones.
         if result.invalid:
@@ -39,15 +32,8 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
         index, entry = selecting[0]
         message = f"it passes, but {_expectation(target, index)}: narrow or delete that entry"
         return result.changed(status="xpass", reason=entry.reason, message=message)
-    of_its_cause = [
-        (index, entry)
-        for index, entry in spec.indexed("xfail").for_cause(result.cause)
-        if matches_patterns(result.device, entry.device)
-    ]
-    for _, entry in selecting if is_exact else selecting + of_its_cause:
-        if entry.expects(result.status, result.stage, result.cause):
-            return result.changed(status="xfail", reason=entry.reason, detail={})
-    if is_exact and of_its_cause and not selecting:
+    of_its_cause = known.naming_cause(result)
+    if result.seed == known.seed and of_its_cause and not selecting:
         where = place(*target.place("xfail", of_its_cause[0][0]))
         return with_note(result, f"{where} knows this cause, but does not list this case")
     if entries := selecting + of_its_cause:

@@ -23,6 +23,7 @@ from tosa_harness.cases.schema import ElementType, SpecVersion
 from tosa_harness.cases.validation import Several, StrictModel, parse
 from tosa_harness.targets.entry_index import EntryIndex
 from tosa_harness.targets.interface import ALL_OPERANDS, Interface
+from tosa_harness.targets.known_failures import KnownFailures
 from tosa_harness.targets.list_files import (
     LISTS,
     LISTS_IN_FILES,
@@ -113,6 +114,10 @@ class TargetSpec(StrictModel):
     @property
     def interface(self) -> Interface:
         return Interface(self.takes, self.returns)
+
+    @property
+    def known_failures(self) -> KnownFailures:
+        return KnownFailures(self.indexed("xfail"), self.seed)
 
     @property
     def states_claims(self) -> bool:
