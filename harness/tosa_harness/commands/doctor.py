@@ -4,18 +4,15 @@ It starts each target's backend, and fails only if one that runs by default, or 
 """
 
 import argparse
-import os
 import platform
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from textwrap import indent
 
-from tosa_harness.backend import DISTRIBUTION, Unavailable
-from tosa_harness.cache import REMEDY, cache_folder
+from tosa_harness.backend import DISTRIBUTION
 from tosa_harness.case import BadInput
-from tosa_harness.engine.health import Finding, packages, try_starting
+from tosa_harness.engine.health import Finding, cache_state, packages, try_starting
 from tosa_harness.engine.settings import RunOptions, Setup
 from tosa_harness.engine.text import printable
 from tosa_harness.options import add_offline, add_targets, add_timeout
@@ -35,7 +32,7 @@ def main(arguments: argparse.Namespace) -> int:
     needed = [build.target(name) for name in arguments.tosa_targets] or build.defaults
     others = [t for t in build.targets.values() if t not in needed and not arguments.tosa_targets]
     print(f"{DISTRIBUTION} {version(DISTRIBUTION)}, Python {platform.python_version()}")
-    faults = _show("Packages", [*packages(), _cache()], "FAULT")
+    faults = _show("Packages", [*packages(), cache_state()], "FAULT")
     _show("Extras", (finding for extra in _EXTRAS for finding in packages(extra)), "absent")
     start = partial(_target, options=RunOptions(start_timeout=arguments.tosa_start_timeout))
     faults += _show("Targets", map(start, needed), "FAULT")
@@ -53,21 +50,6 @@ def _show(heading: str, findings: Iterable[Finding], label_if_not_ok: str) -> in
         start = f"  {'ok' if finding.is_ok else label_if_not_ok:6}  {finding.subject:18}  "
         print(start + indent(printable(finding.text), " " * len(start)).lstrip(), flush=True)
     return faults
-
-
-def _cache() -> Finding:
-    try:
-        folder = cache_folder("")
-    except Unavailable as error:
-        return Finding("cache", False, str(error))
-    if not os.access(folder, os.W_OK):
-        return Finding("cache", False, f"{folder} is read-only: {REMEDY}")
-    size = 0
-    for inner, _, files in os.walk(folder):  # pathlib is slow
-        for name in files:
-            with suppress(FileNotFoundError):  # a run may be under way
-                size += os.lstat(f"{inner}{os.sep}{name}").st_size
-    return Finding("cache", True, f"{folder} ({size / 1e6:,.0f} MB)")
 
 
 def _target(target: Target, options: RunOptions) -> Finding:

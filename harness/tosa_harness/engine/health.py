@@ -1,9 +1,10 @@
-"""The checks behind `tosa-harness doctor`: installed packages, and whether backends start.
+"""The checks behind `tosa-harness doctor`: packages, the cache, and whether backends start.
 
 Each check gives a `Finding`, which `commands/doctor.py` prints. A backend is started as one of the
 targets in BUILD.yaml configures it, since its options may choose the driver.
 """
 
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -12,7 +13,8 @@ from importlib.metadata import PackageNotFoundError, requires, version
 
 from packaging.requirements import Requirement
 
-from tosa_harness.backend import DISTRIBUTION
+from tosa_harness.backend import DISTRIBUTION, Unavailable
+from tosa_harness.cache import REMEDY, cache_folder
 from tosa_harness.engine.pool import WorkerPool
 from tosa_harness.engine.settings import Settings, Setup
 
@@ -45,6 +47,22 @@ def packages(extra: str = "") -> Iterator[Finding]:
             fault = f"{found} is not {needed.specifier}" if found else "not installed"
             advice = f"{fault}: pip install {shlex.quote(wanted)}"
             yield Finding(needed.name, is_ok=False, text=advice)
+
+
+def cache_state() -> Finding:
+    """Check that the cache folder can be written to, and measure it."""
+    try:
+        folder = cache_folder("")
+    except Unavailable as error:
+        return Finding("cache", False, str(error))
+    if not os.access(folder, os.W_OK):
+        return Finding("cache", False, f"{folder} is read-only: {REMEDY}")
+    size = 0
+    for inner, _, files in os.walk(folder):  # pathlib is slow
+        for name in files:
+            with suppress(FileNotFoundError):  # a run may be under way
+                size += os.lstat(f"{inner}{os.sep}{name}").st_size
+    return Finding("cache", True, f"{folder} ({size / 1e6:,.0f} MB)")
 
 
 def try_starting(setup: Setup) -> Finding:

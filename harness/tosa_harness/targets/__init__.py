@@ -7,5 +7,6 @@ nothing. It may import `cases` and the layers below that, and never the engine o
 
 Start with `build.py` for a target and `selectors.py` for an entry; `lists.py` applies the one to
 the other. For edits, `switch.py` decides what to change, `edit.py` chooses the file and checks the
-result, and `list_text.py`, `entry_text.py` and `splice.py` change the text.
+result, and `list_text.py`, `entry_text.py` and `splice.py` change the text. `listing.py` and
+`checking.py` serve the commands `list` and `check`.
 """
