@@ -19,6 +19,8 @@ def statuses(done):
     ("lists", "complaint"),
     [
         ("include: [add]", "BUILD.yaml:5: suite/abs.yaml is in neither `include` nor `exclude`"),
+        ("include: [abs]\nexclude: {dtype: f32, reason: x}", "suite/add.yaml is in neither"),
+        ("include: [abs]\nexclude: {device: old, reason: x}", "suite/add.yaml is in neither"),
         (ALL + "exclude:\n  - {test: gone, reason: x}", "BUILD.yaml:7: stale entry in `exclude`"),
         (
             ALL + "xfail:\n  - {test: add, case: nope, reason: x}",
@@ -253,3 +255,17 @@ def test_plain_pytest_runs_a_projects_own_tests_beside_its_suite(tmp_path):
     done = run_in(tmp_path, module="pytest")
     assert (done.code, done.statuses, "4 passed" in done.output) == (0, ["pass"] * 3, True)
     assert "3 passed" in run_in(tmp_path, "--backend=mine", module="pytest").output
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        "exclude: {op: add, reason: x}",
+        "exclude: {test: add, dtype: i32, reason: x}",
+        "exclude: [{dtype: i32, reason: x}, {case: floats, reason: x}]",
+        "exclude: {dtype: i32, reason: x}\nprofiles: PRO-INT",
+    ],
+)
+def test_a_test_that_is_named_or_wholly_excluded_is_not_forgotten(tmp_path, lists):
+    done = call(project(tmp_path, f"include: [abs]\n{lists}"), "check")
+    assert done.code == 0, done.output

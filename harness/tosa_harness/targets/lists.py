@@ -69,14 +69,7 @@ def check_lists_fit_suite(
         for key in LISTS:
             for index, _ in target.spec.entries_for_test(key, name):
                 tests_of_entry[key, index].append(name)
-        listed = [
-            (key, *pair)
-            for key in ("include", "exclude")
-            for pair in target.spec.entries_for_test(key, name)
-        ]
-        listed.sort(key=lambda one: one[2].needs_cases)
-        is_listed = any(matches(*one, path) for one in listed)
-        if not is_listed and any(takes_version(target.spec, case) for case in cases_of(path)):
+        if _is_forgotten(target.spec, path, name, cases_of, matches):
             cause = f"{place(path)} is in neither `include` nor `exclude` of target {target.name}"
             faults.append(target.place("include").error(cause))
     for key, index, entry in target.entries():
@@ -105,6 +98,30 @@ def check_lists_fit_suite(
         faults = [target.place("suite").error(f"the suite of target {target.name} holds no test")]
     if faults:
         raise BadInput("\n".join(map(str, faults)))
+
+
+def _is_forgotten(
+    spec: TargetSpec,
+    path: Path,
+    name: str,
+    cases_of: ReadCases,
+    matches: Callable[[str, int, Entry, Path], bool],
+) -> bool:
+    """Say whether a test has cases that would be left out though no one has thought of the test.
+
+    An exclusion such as `{dtype: f16}` may happen to select a part of a new test. So one that does
+    not spell out the test's name counts only for the cases that it selects on every device.
+    """
+    exclusions = spec.entries_for_test("exclude", name)
+    listed = [("include", *pair) for pair in spec.entries_for_test("include", name)]
+    listed += [("exclude", i, e) for i, e in exclusions if name in e.test or name in e.cases]
+    listed.sort(key=lambda one: one[2].needs_cases)  # so that few tests have to be read
+    if _is_excluded_by_name(spec, name) or any(matches(*one, path) for one in listed):
+        return False
+    cases = [case for case in cases_of(path) if takes_version(spec, case)]
+    unlisted = [case for case in cases if not exclusion(spec, case, device=str)]
+    is_untouched = len(unlisted) == len(cases)
+    return any(is_untouched or not narrowed_by(spec, case) for case in unlisted)
 
 
 def why_excluded(
@@ -143,9 +160,12 @@ def not_included(spec: TargetSpec, case: Case, device: Callable[[], str]) -> boo
 
 def may_run_test(spec: TargetSpec, test: str) -> bool:
     """Say whether the lists may leave a test a case to run, going by its name alone."""
+    return bool(spec.entries_for_test("include", test)) and not _is_excluded_by_name(spec, test)
+
+
+def _is_excluded_by_name(spec: TargetSpec, test: str) -> bool:
     exclusions = (entry for _, entry in spec.entries_for_test("exclude", test))
-    is_excluded = any(not entry.needs_cases and not entry.device for entry in exclusions)
-    return bool(spec.entries_for_test("include", test)) and not is_excluded
+    return any(not entry.needs_cases and not entry.device for entry in exclusions)
 
 
 def _applies(entry: Entry, case: Case, device: Callable[[], str], without_device: bool) -> bool:
