@@ -189,3 +189,14 @@ def test_a_list_file_is_not_taken_for_a_test(tmp_path):
         assert call(tmp_path, "check", word).output == f"4 tests, {CASES} cases: no faults\n"
     done = run(".", "--jobs=0", cwd=tmp_path)
     assert (done.code, len(done.results)) == (0, CASES)
+
+
+def test_list_knows_the_tests_of_a_version_that_the_target_does_not_take(tmp_path):
+    make(tmp_path, "include: [bitwise_*, logical_*]\n" + LISTS)
+    for name in ("bitwise_and", "bitwise_or", "new"):
+        case = "{name: a, inputs: {input1: {dtype: i8, values: [1]}}}"
+        write(tmp_path / f"suite/{name}.yaml", f'spec: "1.1"\nop: bitwise_not\ncases: [{case}]')
+    lines = words_of(call(tmp_path, "list")) + words_of(call(tmp_path, "list", "--cases"))
+    for name in ("bitwise_and", "bitwise_or", "new"):
+        assert {f"{name} left out by spec", f"{name}::a left out by spec"} <= set(lines)
+    assert "bitwise_xor enabled" in lines

@@ -292,3 +292,25 @@ def test_an_entry_in_a_shared_list_file_is_left_to_a_person(tmp_path):
     done = call(tmp_path, "triage", results, "--write")
     assert (done.code, "edit by hand" in done.output, "wrote own.yaml" in done.output) == (1, 1, 1)
     assert shared.read_text() == before and "bitwise_xor" in own.read_text()
+
+
+@pytest.mark.parametrize("in_a_list_file", [False, True])
+def test_a_list_that_is_emptied_leaves_no_bare_key(tmp_path, in_a_list_file):
+    lists = "exclude:\n  - {test: bitwise_or, reason: r}\nxfail:\n  - {dtype: i8, reason: r}\n"
+    write(tmp_path / "known.yaml", "# ours\n" + lists * in_a_list_file)
+    wanted = make(tmp_path, "lists: known.yaml").read_text()
+    build = make(tmp_path, "lists: known.yaml\n" + lists * (not in_a_list_file))
+    assert call(tmp_path, "triage", made_up(build, lambda _: "pass"), "--write").code == 0
+    assert (build.read_text(), (tmp_path / "known.yaml").read_text()) == (wanted, "# ours\n")
+
+
+@pytest.mark.parametrize(
+    "entry", ["{test: bitwise_or, reason: r}", "test: bitwise_or\n        reason: r"]
+)
+def test_an_emptied_list_still_overrides_the_one_that_is_merged(tmp_path, entry):
+    build = make(tmp_path)
+    keys = 'suite: suite, backend: reference, include: "*", exclude: {test: "*", reason: r}'
+    toy = f"  toy:\n    <<: *base\n    exclude:\n      - {entry}\n"
+    build.write_text(f"targets:\n  base: &base {{{keys}}}\n{toy}")
+    assert call(tmp_path, "triage", made_up(build, lambda _: "pass"), "--write").code == 0
+    assert build.read_text().endswith("<<: *base\n    exclude: []\n")

@@ -56,7 +56,8 @@ def main(arguments: argparse.Namespace) -> int:
         reviews.append(review(build, target, cases, now, before))
     changes = changes_for(build, reviews)
     try:  # write first: printing ends the command if a reader such as `head` has gone
-        written = apply(build, changes) if changes and arguments.write else []
+        is_to_write = changes and arguments.write
+        written = apply(build, changes, drops_bare_keys=True) if is_to_write else []
     finally:
         for one in reviews:
             print(printable("\n".join(advice(one))), end="\n\n")

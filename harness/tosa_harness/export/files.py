@@ -16,7 +16,7 @@ from tosa_harness.saving import write_errors
 from tosa_harness.tosa.errors import InvalidGraph, Unpredictable, Unsupported
 
 Writer = Callable[[Case, Trial, Path, int], None]
-"""Adds a case to its test's file or folder. The number is the major version of LLVM to write for."""
+"""Adds a case to its test's file or folder. The number is the major version of LLVM."""
 
 
 def export_cases(

@@ -1,4 +1,4 @@
-"""Finding the faults in tests and in targets' lists without running them, for `tosa-harness check`."""
+"""Finding the faults in tests and lists without running them, for `tosa-harness check`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

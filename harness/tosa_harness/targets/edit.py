@@ -99,8 +99,12 @@ def why_not_removable(build: Build, target: Target, key: str, index: int) -> str
     return f"tools edit only {last}, the last list file of {target.name}; this one serves {users}"
 
 
-def apply(build: Build, changes: Sequence[Change]) -> list[Path]:
-    """Make all the changes, or none and raise `BadInput`. Return the files that were rewritten."""
+def apply(build: Build, changes: Sequence[Change], drops_bare_keys: bool = False) -> list[Path]:
+    """Make all the changes, or none and raise `BadInput`. Return the files that were rewritten.
+
+    A list may be left as a key with no value, which is what `disable` may have found there and
+    `enable` must then restore. With `drops_bare_keys`, such a key goes with its last entry.
+    """
     from filelock import FileLock  # slow to import, and most commands edit nothing
 
     # One lock serves all edits, since two BUILD.yaml files can name the same list file.
@@ -109,7 +113,7 @@ def apply(build: Build, changes: Sequence[Change]) -> list[Path]:
         for change in changes:
             _check_removals(build, editor.build, change)
         try:
-            editor.edit(changes)
+            editor.edit(changes, drops_bare_keys)
             _verify(editor.build, editor.read_back(), changes)
         except (BadInput, KeyError, yaml.YAMLError) as error:
             target, key = editor.build.target(changes[0].target), changes[0].key
@@ -184,7 +188,7 @@ class _Editor:
         self.originals: dict[Path, bytes] = {}
         self.texts: dict[Path, Text] = {}
 
-    def edit(self, changes: Sequence[Change]) -> None:
+    def edit(self, changes: Sequence[Change], drops_bare_keys: bool) -> None:
         removals: dict[Path, list[Change]] = defaultdict(list)
         for change in changes:
             target = self.build.target(change.target)
@@ -200,6 +204,9 @@ class _Editor:
                 if path == self.path:
                     self._drop_needless_copies(change.key)
                 list_text.unwrap(self._text(path), self._mapping(path, change.target), change.key)
+                if drops_bare_keys:
+                    mapping = self._mapping(path, change.target)
+                    list_text.drop_if_bare(self._text(path), mapping, change.key)
 
     def read_back(self) -> Build:
         try:

@@ -79,6 +79,18 @@ def unwrap(text: Text, mapping: Span, key: str) -> None:
             text.replace(colon, dash + 1)
 
 
+def drop_if_bare(text: Text, mapping: Span, key: str) -> None:
+    """Remove a key that has no value. Give it `[]` if it has a comment, or overrides a merge."""
+    name, value = mapping.own(key) or (None, None)
+    if not name or not value or value.start != value.end or mapping.flow:
+        return
+    colon = text.text.index(":", name.end) + 1
+    if mapping.merges(key) or text.text[colon : text.line_end(colon)].strip():
+        text.replace(colon, colon, " []")
+    else:
+        text.remove_lines(name.start, colon)
+
+
 def spans_to_remove(
     text: Text, mapping: Span, key: str, entries: Collection[int], tests: Mapping[int, str]
 ) -> dict[Span, Span]:
@@ -90,7 +102,10 @@ def spans_to_remove(
     owner, name, value = mapping.definition(key)
     found = list(_entry_spans(value, owner))
     removed = dict(found[index] for index in entries)
-    if value in removed or _loses_every_line(text, name, value, removed):
+    # The key must stay where it overrides a list that the mapping would otherwise merge.
+    if value in removed or (
+        _loses_every_line(text, name, value, removed) and not owner.merges(key)
+    ):
         removed = {name: owner}
     for index, test in tests.items():
         names = found[index][0]["test"].resolved

@@ -40,7 +40,7 @@ def _scope(entry: Entry, test: str = "") -> str:
 
 
 def test_rows(target: Target, paths: Sequence[Path], cases_of: ReadCases) -> Iterator[list[str]]:
-    """Yield a row for each entry that names a test, or else one for the test; then other entries."""
+    """Yield a row for each entry that names a test, or else one for the test; then the others."""
     for path in paths:
         name = test_name(path)
         if _is_of_another_version(target.spec, path, cases_of):

@@ -61,9 +61,11 @@ class Span:
     def owner(self, key: str) -> "Span | None":
         """Return the mapping from which this one has a key: itself, or one that it merges."""
         mapping = self.resolved
-        if mapping.own(key):
-            return mapping
-        for merged in (value.resolved for name, value in mapping.pairs() if name.value == "<<"):
+        return mapping if mapping.own(key) else mapping.merges(key)
+
+    def merges(self, key: str) -> "Span | None":
+        """Return the mapping from which `<<` brings a key, even if this one overrides it."""
+        for merged in (value.resolved for name, value in self.pairs() if name.value == "<<"):
             for source in merged.children if merged.kind == "list" else [merged]:
                 if found := source.owner(key):
                     return found
