@@ -239,3 +239,35 @@ def test_a_python_test_in_a_folder_named_tosa_is_no_case(tmp_path):
     own = "def test_one():\n    assert True\ndef test_two():\n    assert False\n"
     write(project(tmp_path, "add") / "tosa/test_own.py", own)
     assert "1 failed, 1 passed" in under_pytest(tmp_path, "tosa").output
+
+
+def test_our_command_fails_if_a_manifests_markers_skip_every_case(tmp_path):
+    manifest(project(tmp_path, "add") / "suite/t.yaml", unary("abs", more=", markers: skip"))
+    done = run("--jobs=0", cwd=tmp_path)
+    assert (done.code, done.statuses) == (1, ["excluded"])
+
+
+def test_last_failed_forgets_a_failure_that_has_been_excluded(tmp_path):
+    assert run("--jobs=0", cwd=project(tmp_path, "add sub")).code == 1
+    project(tmp_path, "add sub", more="exclude: {op: sub, reason: known}")
+    assert statuses(run("--jobs=0", "--lf", cwd=tmp_path)) == {"sub": "excluded"}
+    assert run("--jobs=0", "--lf", cwd=tmp_path).by_case()["add"]["status"] == "pass"
+
+
+def test_a_conftest_ignores_what_is_found_and_not_what_is_named(tmp_path):
+    project(tmp_path, "add", 'collect_ignore = ["suite/old", "suite/gone.yaml"]')
+    write(tmp_path / "suite/new/conftest.py", 'collect_ignore_glob = ["*_wip.yaml"]')
+    for name in ("old/a", "gone", "new/b", "new/c_wip", "d_wip"):
+        manifest(tmp_path / f"suite/{name}.yaml", unary("abs"))
+
+    def tests_run(*words):
+        return {one["test"] for one in under_pytest(tmp_path, "--jobs=0", *words).results}
+
+    assert tests_run() == {"t", "b", "d_wip"}
+    assert tests_run("suite", "suite/old", "suite/new/c_wip.yaml") == {
+        "t",
+        "a",
+        "b",
+        "c_wip",
+        "d_wip",
+    }

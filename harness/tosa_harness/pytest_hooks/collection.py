@@ -5,12 +5,10 @@ parts of a suite (a folder named `build`, say), and list a folder again for each
 """
 
 import gc
-import os
 import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +24,7 @@ from tosa_harness.engine.shard_groups import ShardGroup, group_of_shard
 from tosa_harness.engine.worker import Worker
 from tosa_harness.options import run_options_of, selection_of
 from tosa_harness.pytest_hooks import internals
+from tosa_harness.pytest_hooks.ignoring import is_ignored_by_options
 from tosa_harness.pytest_hooks.modes import is_xdist_worker, needs_backends_in_process
 from tosa_harness.pytest_hooks.nodes import AllCases
 
@@ -119,17 +118,11 @@ class Collection:
         return [*found, *filter(_is_surely_a_test, self.catalog.tests_below(folder))]
 
     def _without_ignored(self, tests: Tests) -> Tests:
-        """Apply pytest's `--ignore` and `--ignore-glob`."""
-        option = self.config.option
-        ignored = [self.catalog.canonical(Path(one)) for one in option.ignore or ()]
-        patterns = [os.path.abspath(one) for one in option.ignore_glob or ()]  # noqa: PTH100 - as pytest
-
-        def is_ignored(path: Path) -> bool:
-            return any(map(path.is_relative_to, ignored)) or any(
-                fnmatch(str(outer), one) for one in patterns for outer in (path, *path.parents)
-            )
-
-        return {path: names for path, names in tests.items() if not is_ignored(path)}
+        return {
+            path: names
+            for path, names in tests.items()
+            if not is_ignored_by_options(path, self.config, self.catalog)
+        }
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:

@@ -69,14 +69,15 @@ class Driver:
         to_run = plan.cases
         if recorder:
             recorder.begin(RunScope.of(plan))
-            # Excluded cases are recorded here, since to pytest a skipped item costs as much as one
-            # that runs.
-            to_run = [one for one in plan.cases if not one.excluded]
-            for result in execute(plan.only(one for one in plan.cases if one.excluded), self._pool):
-                recorder.record(result)
         else:
             output: dict[str, Any] = self._config.workeroutput  # type: ignore[attr-defined]
             output[WORKER_OUTPUT] = RunScope.of(plan)._asdict()
+        if recorder and not self._config.getoption("lf", False):
+            # Excluded cases are recorded here, since to pytest a skipped item costs as much as one
+            # that runs. But `--last-failed` forgets a failure only when it sees it skipped.
+            to_run = [one for one in plan.cases if not one.excluded]
+            for result in execute(plan.only(one for one in plan.cases if one.excluded), self._pool):
+                recorder.record(result)
         by_pair = {(id(item.pair.case), item.pair.target): item for item in items}
         self._planned = {by_pair[id(one.case), one.target]: one for one in to_run}
 

@@ -18,6 +18,7 @@ from tosa_harness.cases.files import keyword_of, portable
 from tosa_harness.engine.catalog import Catalog, Pair, Tests
 from tosa_harness.engine.result import Result
 from tosa_harness.engine.smoke import SMOKE
+from tosa_harness.pytest_hooks.ignoring import is_ignored_by_conftest, loaded_conftests
 from tosa_harness.pytest_hooks.modes import runs_alone
 from tosa_harness.report.terminal import failure_text
 
@@ -156,12 +157,22 @@ class AllCases(pytest.Directory):
     @cached_property
     def _loaded_conftests(self) -> dict[Path, Path]:
         """Map real folders to the paths, perhaps through links, by which pytest has loaded them."""
-        names = (Path(name) for name, _ in self.config.pluginmanager.list_name_plugin())
-        return {name.parent.resolve(): name.parent for name in names if name.name == "conftest.py"}
+        return {folder.resolve(): folder for folder in loaded_conftests(self.config)}
+
+    @cached_property
+    def _named_paths(self) -> set[Path]:
+        """The paths on the command line or, with none, the targets' suites."""
+        words = self.catalog.selection.paths
+        paths = (self.catalog.canonical(Path(word.partition("::")[0])) for word in words)
+        return set(paths if words else self.catalog.suites)
 
     def items_of(
         self, path: Path, parent: pytest.Collector, hooks_from: pytest.Collector
     ) -> Iterator[CaseItem]:
+        if not self._is_alone and is_ignored_by_conftest(
+            path, self._named_paths, self.config, self.catalog
+        ):
+            return
         try:
             pairs = list(self.catalog.pairs_in(path, self.tests[path]))
         except BadInput as error:

@@ -125,8 +125,12 @@ class Recorder:
         is_final = report.passed or report.failed or report.skipped  # not one that will be rerun
         if is_final and (result := reports.result_of(report)):
             self.record(result)
-            if report.when == "setup" and report.skipped:
-                # A marker, hook or fixture of the user's skipped it, which is green for any test.
+            if (
+                report.when == "setup"
+                and report.skipped
+                and not self._config.option.tosa_cases_only
+            ):
+                # A marker, hook or fixture of the user's skipped it, which pytest takes as green.
                 self._targets_that_ran.add(result.target)
             if report.passed:
                 delattr(report, reports.RESULT)  # pytest keeps every report to the end
