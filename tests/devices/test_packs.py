@@ -213,3 +213,20 @@ def test_force_spares_a_folder_with_another_tools_pack_json(project):
     for words in (["pack", "-o", "own"], ["judge", "pack", "--follow-up=own"]):
         assert call(project, *words, "--force").code == 4
         assert [path.read_text() for path in theirs] == ['{"id": "x"}'] * 2
+
+
+def test_checks_on_code_are_counted_as_not_applied_and_make_no_xpass(tmp_path):
+    check = '    checks: {spirv: "CHECK: OpNothing"}\n  - name: second'
+    write(tmp_path / "small.yaml", SMALL.replace("  - name: second", check))
+    make(tmp_path, "small.yaml", "spirv", xfail={"case": "first", "reason": "no such code"})
+    assert results_of(tmp_path, "run").statuses == ["xfail", "pass", "pass"]
+    assert call(tmp_path, "pack", "-o", "pack").code == 0
+    run_pack(tmp_path / "pack")
+    done = results_of(tmp_path, "judge", "pack")
+    assert (done.code, done.results[0]["unchecked"]) == (0, ["spirv"])
+    assert "no target applied: 1, such as small.yaml::first at stage spirv" in done.output
+
+
+def test_a_judging_that_does_not_run_says_nothing_of_a_follow_up(project):
+    done = call(project, "judge", "pack", "--follow-up=more", "--results=small.yaml")
+    assert done.code == 4 and "No follow-up" not in done.output

@@ -19,6 +19,7 @@ from tosa_harness.engine.packs.packing import check_unchanged
 from tosa_harness.report.words import counted
 
 _WITH_A_VALUE = ("--results", "--report", "--artifacts", "--junitxml", "--jobs", "--oracle-timeout")
+_EXIT_CODES_OF_A_VERDICT = (0, 1)
 
 
 def run(words: Sequence[str]) -> int:
@@ -41,7 +42,8 @@ def run(words: Sequence[str]) -> int:
         print(f"wrote {counted(count, 'run')} to {own.follow_up}. Run them, and then: {command}")
     else:
         remove_pack(own.follow_up)
-        print("No follow-up pack is needed.")
+        if code in _EXIT_CODES_OF_A_VERDICT:
+            print("No follow-up pack is needed.")
     return code
 
 

@@ -121,7 +121,9 @@ class Execution(Iterator[Result]):
             beyond_claims = is_beyond_claims(planned.target.spec, planned.case)
             return result.changed(reason=reason, left_out=left_out, beyond_claims=beyond_claims)
         result = source.result()
-        if planned.applies_xfails:
+        # A pack brings no code back, so a case with checks on code may only seem to pass.
+        is_judged_in_part = self._plan.settings.options.packs and result.unchecked
+        if planned.applies_xfails and not (is_judged_in_part and result.is_green):
             result = apply_xfails(result, planned.case, planned.target)
         result = _as_part_of(self._plan, planned, result)
         if not result.is_green and (root := self._plan.settings.options.artifacts):

@@ -99,6 +99,8 @@ class Tally:
             self._devices[result.target] = result.device
         for stage in result.checked:
             self._code_checks[result.file, result.case, stage] = True
+        for stage in result.unchecked if status in ("pass", "tolerated") else ():
+            self._code_checks.setdefault((result.file, result.case, stage), False)
         if status == "pass":
             self._add_pass(result)
 
@@ -107,8 +109,6 @@ class Tally:
         weak[result.against] += 1
         weak[result.judged] += 1
         weak["unconstrained"] += result.elements > 0 and not result.constrained
-        for stage in result.unchecked:
-            self._code_checks.setdefault((result.file, result.case, stage), False)
         if result.end_to_end and result.message:
             self._closest_passes.append(result)
             self._closest_passes.sort(key=lambda one: -one.end_to_end.get("of_allowed", 0))
