@@ -12,7 +12,7 @@ from tosa_harness.causes.cause import Cause, cause_in, circumstances
 from tosa_harness.causes.marks import Mark, special_marks, where_wrong
 from tosa_harness.causes.places import is_tail
 from tosa_harness.causes.rivals.fitting import Fit, best_fit
-from tosa_harness.causes.rivals.graphs import control_flow_rival, dropped_ops
+from tosa_harness.causes.rivals.graphs import DROPS_BOTH, control_flow_rival, dropped_ops
 from tosa_harness.causes.rivals.order import attribute_rivals, float_rounding_rivals, rivals_of
 from tosa_harness.causes.sample import Sample, index_in, number_text
 from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
@@ -39,8 +39,8 @@ def cause_in_op(difference: Difference) -> Cause:
     # A compiler may fold two ops into nothing even though the first one's result is an output.
     operands = node.inputs[:1] if node and sample.call else ()
     for source in (one for one in graph.nodes if set(operands) & set(one.outputs)):
-        if node and source.op == node.op and "both" in (text := dropped_ops(sample, source, node)):
-            return cause_in(graph, [source, node], "fused", f"{text}; {finding}")
+        if node and source.op == node.op and dropped_ops(sample, source, node) == DROPS_BOTH:
+            return cause_in(graph, [source, node], "fused", f"{DROPS_BOTH}; {finding}")
     return cause_in(graph, nodes, kind, finding)
 
 

@@ -18,6 +18,9 @@ from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.oracle import results_of
 from tosa_harness.tosa.types import Tensor
 
+_DROPS = "the results are those of dropping"
+DROPS_BOTH = f"{_DROPS} both ops"
+"""What `dropped_ops` says of a pair that has been folded into nothing."""
 _NEAR = 0.02
 """The relative and the absolute error within which `_is_near` takes two results for the same."""
 _MOST_CONDITIONS = 1000
@@ -86,13 +89,17 @@ def dropped_ops(sample: Sample, source: Node, reader: Node) -> str:
     difference = sample.difference
     if difference.name not in reader.outputs or not source.inputs or sample.dtype == "bool":
         return ""
-    for text, kept in (("both ops", ()), ("the first op", (reader,)), ("the second op", (source,))):
+    for text, kept in (
+        (DROPS_BOTH, ()),
+        (f"{_DROPS} the first op", (reader,)),
+        (f"{_DROPS} the second op", (source,)),
+    ):
         try:
             result = _first_operand_through(difference.graph, source, kept, difference.values)
         except CANNOT_COMPUTE:
             continue
         if reproduces(sample, result):
-            return f"the results are those of dropping {text}"
+            return text
     return ""
 
 
