@@ -145,3 +145,10 @@ def test_artifacts_of_the_last_release_are_replaced(tmp_path):
 def test_a_file_in_place_of_an_output_folder_is_refused_at_once(project, words):
     done = call(project, *words, "--output=faulty.py")
     assert (done.code, "is no folder" in done.output) == (4, True)
+
+
+def test_a_targets_results_that_the_shell_made_the_output_are_kept(tmp_path):
+    files = [save_results(tmp_path / f"{t}.jsonl", [result("c", target=t)]) for t in ("a", "b")]
+    before = contents(tmp_path)
+    assert call(tmp_path, "report", "--results", *files).code == 4
+    assert contents(tmp_path) == before

@@ -165,3 +165,23 @@ def test_a_run_of_its_own_as_markdown(tmp_path):
 
     holes = call(tmp_path, "coverage", "r.jsonl").output
     assert "bitwise_not: i16" in holes and "f32" not in holes and "3 of 130 modes pass" in holes
+
+
+def test_a_run_of_its_own_gives_the_report_its_details(tmp_path):
+    planted = "tests.causes.backend:Planted"
+    make(tmp_path, "builtin:tosa_ops/clz.yaml", planted, options={"faults": "clz_of_zero"})
+    assert call(tmp_path, "conformance", "--jobs=0", "--report=r.html").code == 1
+    assert '"picture":' in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize("status", ["xfail", "tolerated"])
+def test_a_second_run_that_passes_does_not_cancel_a_listed_failure(tmp_path, status):
+    listed = all_passing()[0] | {"status": status, "observed": "mismatch", "ran": True}
+    done, _ = statement(tmp_path, [listed, *(one | {"ran": True} for one in all_passing())])
+    assert done.code == 1
+
+
+def test_a_run_is_not_whole_if_some_of_its_shards_left_tests_out(tmp_path):
+    first, *others = (one | {"selection": "s", "shard": "1/2"} for one in all_passing())
+    done, _ = statement(tmp_path, [first | {"shard": "2/2", "whole_suite": False}, *others])
+    assert done.code == 1 and "only a part" in done.output

@@ -44,7 +44,7 @@ def main(arguments: argparse.Namespace) -> int:
     keeps_detail = bool(arguments.results or arguments.report)
     merged = merge(arguments.paths, arguments.target, keeps_detail)
     if arguments.results:
-        _refuse_to_replace_a_shard(arguments, merged)
+        _refuse_to_replace_a_part(arguments, merged)
     results, comparison = merged.results, None
     if arguments.baseline:
         comparison = compare(
@@ -62,17 +62,24 @@ def main(arguments: argparse.Namespace) -> int:
     return int(verdict_of(results, complaints, comparison).mark == FAILS)
 
 
-def _refuse_to_replace_a_shard(arguments: argparse.Namespace, merged: Merged) -> None:
-    """Catch `report --results results/*.jsonl`, where the first shard becomes the output.
+def _refuse_to_replace_a_part(arguments: argparse.Namespace, merged: Merged) -> None:
+    """Catch `report --results results/*.jsonl`, where the first file becomes the output.
 
-    A shard is one CI job's part of a run. The output is taken to be one if it holds the results of
-    a single shard, and reading it too would close a gap in the run.
+    The output is taken to be one CI job's part of the run if it holds a single shard that would
+    close a gap, or if it lies beside the files that are read and has none of their targets.
     """
     path = arguments.results
-    if not merged.gaps or not path.is_file() or outputs.is_stream(path):
+    is_beside = any(one.is_file() and one.parent == path.parent for one in arguments.paths)
+    if not (merged.gaps or is_beside) or not path.is_file() or outputs.is_stream(path):
         return
-    is_one_shard = len({result.shard for result in read_results(path)}) == 1
-    gaps_with_it = merge([*arguments.paths, path], arguments.target).gaps
-    if is_one_shard and set(gaps_with_it) < set(merged.gaps):
-        cause = "it holds a part of this very run, so it is not replaced; is a name missing?"
+    held = {(result.target, result.shard) for result in read_results(path)}
+    targets = {result.target for result in merged.results}
+    if is_beside and held and not any(target in targets for target, _ in held):
+        cause = "it holds the results of other targets, so it is not replaced; is a name missing?"
         raise BadInput.at(path, None, cause)
+    is_one_shard = len({shard for _, shard in held}) == 1
+    if merged.gaps and is_one_shard:
+        gaps_with_it = merge([*arguments.paths, path], arguments.target).gaps
+        if set(gaps_with_it) < set(merged.gaps):
+            cause = "it holds a part of this very run, so it is not replaced; is a name missing?"
+            raise BadInput.at(path, None, cause)

@@ -65,7 +65,7 @@ def results(
     """
     files = [Path(word) for word in arguments.paths if is_results(word)]
     if not files:
-        return _run(arguments, run_excluded)
+        return _run(arguments, run_excluded, keeps_detail)
     misplaced = [
         flag
         for name, flag in _ONLY_FOR_A_RUN.items()
@@ -100,13 +100,12 @@ def is_results(word: str) -> bool:
     return not is_name and not is_test_file(path.name)
 
 
-def _run(arguments: argparse.Namespace, run_excluded: bool) -> list[Result]:
+def _run(arguments: argparse.Namespace, run_excluded: bool, keeps_detail: bool) -> list[Result]:
     arguments = argparse.Namespace(**vars(arguments), tosa_run_excluded=run_excluded)
     path = Path(arguments.tosa_results) if arguments.tosa_results else None
     outputs.check_outputs((path, outputs.RESULTS))
-    planned = plan(
-        options.selection_of(arguments, arguments.paths), options.run_options_of(arguments)
-    )
+    run_options = replace(options.run_options_of(arguments), details=keeps_detail or bool(path))
+    planned = plan(options.selection_of(arguments, arguments.paths), run_options)
     if not planned.cases:
         raise BadInput("no case is selected")
     targets = ", ".join(planned.settings.setups)
@@ -121,5 +120,7 @@ def _run(arguments: argparse.Namespace, run_excluded: bool) -> list[Result]:
                 file.write(result)
             if line := progress.add(result, excluded):
                 print(line, file=sys.stderr, flush=True)
-            found.append(replace(result, detail={}) if result.detail else result)
+            found.append(
+                result if keeps_detail or not result.detail else replace(result, detail={})
+            )
     return found

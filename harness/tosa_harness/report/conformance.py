@@ -124,7 +124,10 @@ def _statement(results: Sequence[Result], gaps: Sequence[str], version: Version)
 def _partial_selections(results: Sequence[Result]) -> list[str]:
     """Say where no run took the whole suites. A run on one device does not speak for another."""
     gap = "only a part of the target's suites was selected"
-    if not (whole := {result.device for result in results if result.whole_suite}):
+    # Each group of shards knows only of its own tests, so all the shards of a run must agree.
+    partial_runs = {one.selection for one in results if not one.whole_suite} - {""}
+    whole = {one.device for one in results if one.whole_suite and one.selection not in partial_runs}
+    if not whole:
         return [gap]
     others = {result.device for result in results} - whole - {""}
     return [f"{gap} on {device}" for device in sorted(others)]

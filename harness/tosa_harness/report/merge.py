@@ -18,6 +18,8 @@ from tosa_harness.report.reading import read_results
 from tosa_harness.report.verdict import idle_complaints
 
 _MOST_NAMED_SHARDS = 256
+_GREEN_FROM_BEST = ("excluded", "pass", "tolerated", "xfail")
+"""An exclusion comes first, as it says nothing, and so gives way to any other result."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = (), keeps_detail: bool
                 gaps.append(
                     f"shards {first.shard} and {result.shard} overlap: their selections differ"
                 )
-            # If a case was run twice, a pass does not cancel a failure, nor an exclusion a pass.
-            if first.is_green and (result.ran or not result.is_green or not first.ran):
-                first = result
-            kept[key] = first
+            kept[key] = _worse(first, result)
         if not by_process:
             empty_files.append(path)
         for results in by_process.values():
@@ -101,6 +100,13 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = (), keeps_detail: bool
         if not any(target in part.targets for part in parts)
     ]
     return Merged(list(kept.values()), list(dict.fromkeys(gaps)))
+
+
+def _worse(first: Result, second: Result) -> Result:
+    """Choose between two results of one case. A pass cancels no failure, not even a listed one."""
+    if not first.is_green or not second.is_green:
+        return second if first.is_green else first
+    return max(second, first, key=lambda result: _GREEN_FROM_BEST.index(result.status))
 
 
 def _files(path: Path) -> list[Path]:
