@@ -15,6 +15,7 @@ RECORD = """
     from tosa_harness.tosa.modes import Mode, modes
     from tosa_harness.tosa.precision import Terms, dot_product
     from tosa_harness.tosa.record import error_if, operator
+    from tosa_harness.tosa.types import Tensor
 
 
     def _shape(call):
@@ -28,7 +29,7 @@ RECORD = """
 
 
     @operator(modes=modes("T, T -> T", "f32"), shape=_shape, precision=dot_product(_terms))
-    def row_dot(A: Rank2, B: Rank2):
+    def row_dot(A: Rank2, B: Rank2) -> Tensor:
         return (A * B).sum(1)
 """
 TEMPLATE = """
