@@ -138,6 +138,7 @@ TWO_OPS = {"ops": ["conv2d", "rescale"], "modes": ["conv2d i8,i8,i32,i32", "resc
             {"status": "error", "features": ["rescale EXT-DOUBLEROUND"], **TWO_OPS},
             *("0 0 0 0", "1 0 0 0", "EXT-DOUBLEROUND"),
         ),
+        ({"status": "error", "features": ["add EXT-DYNAMIC"]}, "1 0 0 0", "0 0 0 0", "error"),
         ({"status": "mismatch", "invalid": True, "cause": "add/y"}, "0 0 0 0", "0 0 0 0", "add/y"),
     ],
 )

@@ -172,3 +172,10 @@ def test_the_fuzzer_draws_valid_graphs_of_the_draft_that_read_back(tmp_path):
             [case] = read_cases(write(tmp_path / "t.yaml", write_manifest(trial, "drawn")))
             assert (case.version(), case.outline().ops) == ("1.1", trial.graph.ops)
     assert seen == set(ops)
+
+
+def test_a_shape_that_is_computed_needs_no_dynamic_extension():
+    done = run(
+        "builtin:tosa_draft/add_shape.yaml", "-m", "smoke", "--backend=reference", "--jobs=0"
+    )
+    assert [(one["ops"], one["features"]) for one in done.results] == [(["add_shape", "slice"], [])]

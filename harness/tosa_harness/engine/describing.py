@@ -18,6 +18,7 @@ from tosa_harness.tosa.extensions import features_used, modes_used
 from tosa_harness.tosa.graph import Graph, Node
 from tosa_harness.tosa.lookup import record_for
 from tosa_harness.tosa.modes import Mode
+from tosa_harness.tosa.validate import compile_time_values
 from tosa_harness.tosa.versions import DEFAULT_VERSION
 
 
@@ -61,7 +62,8 @@ def _features(
     graph: Graph, valid_nodes: Sequence[tuple[Graph, Node, Mode]], setup: Setup
 ) -> list[str]:
     """Name each op with the extensions that it needs, once the target has its `constants`."""
-    constants = {one: set(one.known_values()) for one in {region for region, _, _ in valid_nodes}}
+    regions = {region for region, _, _ in valid_nodes}
+    constants = {region: set(compile_time_values(region)) for region in regions}
     constants.get(graph, set()).update(constant_inputs(graph, setup.constants))
     found = (
         f"{node.op} {extension}"

@@ -95,17 +95,17 @@ def statements_of(
 
 def _statement(results: Sequence[Result], gaps: Sequence[str], version: Version) -> Statement:
     requirements = _requirements(claims_of(results, version), version)
+    every = {one for required in requirements.values() for one in required}
     claimed = [result for result in counting_for(version, results) if not result.beyond_claims]
     findings: dict[Requirement, Counter[_Finding]] = defaultdict(Counter)
     for result in claimed:
         if not result.invalid and (finding := _finding(result)):
-            for requirement in _concerned(result, version):
+            for requirement in _concerned(result, version, every):
                 findings[requirement][finding] += 1
     totals = [["claim", "required", *_COLUMNS]]
     for claim, required in requirements.items():
         counts = Counter(_standing(findings[one]) for one in required)
         totals.append([claim, str(len(required)), *(str(counts[one]) for one in _COLUMNS)])
-    every = {one for required in requirements.values() for one in required}
     passing = sum(_standing(findings[one]) == "pass" for one in every)
     shortfalls = [*_shortfalls(requirements, findings), *_other_shortfalls(claimed)]
     gaps = [*gaps, *_partial_selections(results)]
@@ -158,10 +158,13 @@ def _finding(result: Result) -> _Finding | None:
     return _Finding("fail", result.status, result.cause or result.reason or result.observed)
 
 
-def _concerned(result: Result, version: Version) -> list[Requirement]:
+def _concerned(
+    result: Result, version: Version, required: Collection[Requirement]
+) -> list[Requirement]:
     """List the requirements that a result speaks for or against.
 
-    Where the ops concerned need an extension, a failure says nothing against a profile.
+    Where the ops concerned need an extension, a failure says nothing against a profile, provided
+    that the extension has a `required` mode to count it against.
     """
     modes = [Requirement(*one) for one in modes_concerned(result)]
     ops = {op for op, _ in modes}
@@ -169,7 +172,7 @@ def _concerned(result: Result, version: Version) -> list[Requirement]:
     if result.status == "pass":
         return modes + features
     of_extensions = [one for one in modes if not _is_in_a_profile(one, version)]
-    return (features + of_extensions) or modes
+    return [one for one in features + of_extensions if one in required] or modes
 
 
 def _is_in_a_profile(requirement: Requirement, version: Version) -> bool:
