@@ -5,7 +5,15 @@ import pytest
 
 from tests.command import SUITE, run, write
 from tests.iree.graphs import ADDS, outcomes, statuses, trials
-from tests.upstream.tools import FLOAT_ADD, INVALID_ADDS, PLANTED, Wrappers, needs_mlir, script
+from tests.upstream.tools import (
+    FLOAT_ADD,
+    FOLDER,
+    INVALID_ADDS,
+    PLANTED,
+    Wrappers,
+    needs_mlir,
+    script,
+)
 from tosa_backends.mlir import tools
 from tosa_harness import Unavailable, load_backend
 from tosa_harness.toolkit.graphs import writable
@@ -18,6 +26,7 @@ TO_LOOPS = [
     "convert-linalg-to-loops,expand-strided-metadata,lower-affine",
 ]
 TO_LLVM = ["convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts"]
+ALIGNED_ALLOC = "convert-scf-to-cf,finalize-memref-to-llvm{use-aligned-alloc}"
 NOT_LOWERED = """
     op: max_pool2d
     cases:
@@ -83,7 +92,8 @@ def test_a_batch_takes_few_processes_whatever_fails_in_it(tmp_path):
     adds, invalid = trials(tmp_path, ADDS), trials(tmp_path, INVALID_ADDS)
     backend.prepare_invalid([trial.graph for trial in invalid])
     assert statuses(backend, adds + invalid) == ["pass"] * 9
-    assert wrappers.calls() == ["mlir-opt", "mlir-opt", "mlir-runner"]
+    # The second call confirms the refusals.
+    assert wrappers.calls() == ["mlir-opt", "mlir-opt", "mlir-opt", "mlir-runner"]
 
     casts = NOT_LOWERED.replace("max_pool2d", "identity").replace("input:", "input1:")
     mixed = trials(tmp_path, NOT_LOWERED) + trials(tmp_path, casts.rpartition("attrs")[0])
@@ -99,6 +109,15 @@ def test_lowered_graphs_are_cached_for_any_selection(tmp_path):
     assert list((tmp_path / "cache").rglob("*.zip")) == [archive]
 
 
+def test_a_build_on_the_path_is_keyed_by_every_variable(tmp_path, monkeypatch):
+    monkeypatch.setattr(tools, "_PACKAGE_FOLDERS", ())
+    monkeypatch.setenv("PATH", str(FOLDER))
+    for value in ("on", "off"):
+        monkeypatch.setenv("MY_PASS", value)
+        assert statuses(load_backend("mlir"), trials(tmp_path, FLOAT_ADD)) == ["pass"]
+    assert len(list((tmp_path / "cache").rglob("*.zip"))) == 2
+
+
 def test_a_crash_costs_one_run(tmp_path, backend):
     [trial] = trials(tmp_path, FLOAT_ADD.replace("add", "intdiv").replace("f32", "i32"))
     backend.prepare([trial.graph])
@@ -109,15 +128,20 @@ def test_a_crash_costs_one_run(tmp_path, backend):
 
 
 @pytest.mark.parametrize(
-    ("op", "dtype", "value"), [("logical_not", "bool", "false"), ("bitwise_not", "i8", -124)]
+    ("op", "dtype", "value", "pipeline"),
+    [
+        ("logical_not", "bool", "false", None),
+        ("bitwise_not", "i8", -124, None),
+        ("bitwise_not", "i8", -1, [*TO_LOOPS, ALIGNED_ALLOC, *TO_LLVM]),
+    ],
 )
-def test_an_unwritten_output_fails_even_if_the_poison_is_right(tmp_path, backend, op, dtype, value):
+def test_an_unwritten_output_fails_even_if_it_is_right(tmp_path, op, dtype, value, pipeline):
     manifest = f"""
         op: {op}
         cases: [{{name: one, inputs: {{input1: {{dtype: {dtype}, values: [{value}]}}}}}}]
     """
     cases = trials(tmp_path, manifest)
-    assert statuses(backend, cases) == ["pass"]
+    assert statuses(load_backend("mlir", pipeline=pipeline), cases) == ["pass"]
     wrappers = Wrappers(tmp_path)
     real = wrappers.folder / "mlir-opt"
     real = real.rename(real.with_name("real"))
@@ -126,7 +150,7 @@ def test_an_unwritten_output_fails_even_if_the_poison_is_right(tmp_path, backend
         wrappers.folder / "mlir-opt",
         f'"{real}" "$@" || exit; for output; do :; done; {drop_stores}',
     )
-    [found] = outcomes(load_backend("mlir", tools=str(wrappers.folder)), cases)
+    [found] = outcomes(load_backend("mlir", tools=str(wrappers.folder), pipeline=pipeline), cases)
     assert (found.status, "never written" in found.message) == ("mismatch", True)
 
 

@@ -42,6 +42,21 @@ def script(path, text):
     return path
 
 
+def complaining(real):
+    """Return a script that runs a tool, but first reports an error on each ADD of 2 floats.
+
+    So does a pass that emits an error, and forgets to signal its failure.
+    """
+    return f"""
+        [ "$1" = --version ] && exec {real} "$@"
+        text=$(cat; for word; do case "$word" in */graph.mlir) cat "$word"; esac; done)
+        for line in $(echo "$text" | grep -n 'tosa.add.*<2xf32>' | cut -d: -f1); do
+          echo "<stdin>:$line:1: error: 'tosa.add' op is not to my taste" >&2
+        done
+        echo "$text" | {real} "$@"
+    """
+
+
 class Wrappers:
     """A folder with a user's own `mlir-opt` and `mlir-runner`."""
 

@@ -8,7 +8,6 @@ import re
 import signal
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 
 from tosa_backends.compiling.failure import Failure, Kind
@@ -16,9 +15,6 @@ from tosa_backends.processes import LEFT_OUT, crashed
 
 MACHINE_FAULT = re.compile(r"No space left|out of memory|bad_alloc|failed to serialize exec")
 """Matches the diagnostics for which the machine, not the graph, may be to blame."""
-
-SEPARATOR = b"// -----\n"
-"""The line at which `--split-input-file` cuts a file, to treat each part as a file of its own."""
 
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):\d+: |<unknown>:0: )error: (.*)", re.MULTILINE)
 _LOCATION = re.compile(r"^(?:<stdin>:\d+:\d+|<unknown>:0): ", re.MULTILINE)
@@ -57,24 +53,18 @@ def failure_of(tool: str, texts: Sequence[str], exit_code: int, stderr: str) -> 
     return Failure(_kind_of("".join(texts), errors[0][1]), summary, blamed, diagnostics)
 
 
-def with_own_failures(failure: Failure, tool: str, texts: Sequence[str]) -> Failure:
+def failures_by_graph(failure: Failure, tool: str, texts: Sequence[str]) -> dict[int, Failure]:
     """Give each graph its share of the errors, for a tool that kept the graphs of a batch apart."""
     printed, shares = failure.diagnostics or "", dict[int, str]()
     errors = list(_ERROR.finditer(printed))
     # An error with no line may be any graph's, and so may one that was cut from a long output.
     if not all(error[1] for error in errors) or LEFT_OUT.search(printed):
-        return failure
+        return {}
     ends = [*(error.start() for error in errors[1:]), len(printed)]
     for error, end in zip(errors, ends, strict=False):
         for index in _texts_holding([int(error[1])], texts):
             shares[index] = shares.get(index, "") + printed[error.start() : end]
-    own = {index: failure_of(tool, [texts[index]], 1, share) for index, share in shares.items()}
-    return replace(failure, own=own)
-
-
-def separated(texts: Sequence[bytes]) -> list[bytes]:
-    """Return the parts of one file that `--split-input-file` cuts into these texts again."""
-    return [*(text + SEPARATOR for text in texts[:-1]), texts[-1]]
+    return {index: failure_of(tool, [texts[index]], 1, share) for index, share in shares.items()}
 
 
 def _texts_holding(lines: Sequence[int], texts: Sequence[str]) -> frozenset[int]:

@@ -3,7 +3,6 @@
 A `Library` from `tosa_backends.compiling` chooses the batches and caches the results.
 """
 
-import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -11,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tosa_backends.compiling.diagnostics import separated, with_own_failures
 from tosa_backends.compiling.failure import Failure
 from tosa_backends.compiling.library import Built, Compiler, Source, function_names
+from tosa_backends.compiling.screening import screen
 from tosa_backends.compiling.store import Archive, Store
 from tosa_backends.fingerprints import digest
 from tosa_backends.iree.compiler import IreeCompile
@@ -38,7 +37,6 @@ _SHADER_OPTIONS = (
     "--mlir-print-op-generic",
     "--mlir-print-elementsattrs-with-hex-if-larger=0",
 )
-_SCREENING_OPTIONS = ("--split-input-file", "--compile-to=input", f"-o={os.devnull}")
 _STAGE_OPTIONS = ("--iree-hal-dump-executable-files-to={}", *_MODULE_OPTIONS)
 _STAGE_SUFFIXES = {"spirv": (".spv",), "llvm.ir": (".optimized.ll",), "asm": (".s", ".rocmasm")}
 """The stages of code that `ModuleCompiler.stages` returns, each with its files' endings."""
@@ -116,11 +114,13 @@ class ModuleCompiler(Compiler):
         """
         if self._passed_screening.issuperset(source.key for source in batch):
             return failure
-        parts = [part.decode() for part in separated([source.contents for source in batch])]
-        screened = self._program.compile(parts, _SCREENING_OPTIONS, self._timeout)
-        own = with_own_failures(screened, self.name, parts).own if screened else {}
+
+        def first_phase(parts: list[str], flags: list[str]) -> Failure | None:
+            return self._program.compile(parts, [*flags, "--compile-to=input"], self._timeout)
+
+        own = screen(self.name, [source.contents.decode() for source in batch], first_phase)
         self._passed_screening |= {each.key for n, each in enumerate(batch) if n not in own}
-        return replace(failure, own=own) if own else failure
+        return replace(failure, own=own)
 
     def _compile_module(self, texts: Sequence[str]) -> dict[str, bytes] | Failure:
         self.before_compile()

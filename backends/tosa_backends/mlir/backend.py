@@ -16,7 +16,7 @@ from tosa_backends.mlir.locating import locate
 from tosa_backends.mlir.lowering import Lowering, pipeline_fault
 from tosa_backends.mlir.pipeline import lowering_passes, validation_passes
 from tosa_backends.mlir.runner import Runner
-from tosa_backends.mlir.tools import find_tools, llvm_version, runtime_libraries
+from tosa_backends.mlir.tools import find_tools, is_packaged, llvm_version, runtime_libraries
 from tosa_harness import Backend, CompileError, Refused, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor, writable
 from tosa_harness.toolkit.operators import validate
@@ -44,7 +44,7 @@ class MlirBackend(Backend):
         self, tools: str | None = None, pipeline: str | Sequence[str] | None = None
     ) -> None:
         folder = find_tools(tools, ["mlir-opt", "mlir-runner"])
-        self._opt = Tool(folder / "mlir-opt", is_release=tools is None)
+        self._opt = Tool(folder / "mlir-opt", is_release=is_packaged(folder))
         if not (version := llvm_version(self._opt.version_text)):
             raise Unavailable(f"{self._opt.program} does not answer as mlir-opt does")
         self.device, self._llvm = f"cpu, MLIR {'.'.join(map(str, version))}", version[0]

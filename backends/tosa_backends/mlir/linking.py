@@ -22,6 +22,8 @@ SERVICES = ("harness.fork", "harness.set_poison", "_exit", "malloc", "pread", "p
 `harness.set_poison` takes the byte with which the graphs' new memory is filled.
 """
 _ENTRY = "_mlir_ciface_main"
+_ALLOCATORS = ("malloc", "aligned_alloc")
+"""What `memref.alloc` can be lowered to. The graphs call versions that poison the new memory."""
 
 _DECLARATION = re.compile(r"^ *llvm\.func [^@\n]*@([\w.$]+)\(.*(?<!\{)\n", re.MULTILINE)
 _STRING_OR_SYMBOL = re.compile(r'(@?)"[^"]*"|@([\w.$]+)')
@@ -30,6 +32,7 @@ _CAST = "builtin.unrealized_conversion_cast"
 
 _C_LIBRARY = """
 llvm.func @_exit(i32)
+llvm.func @aligned_alloc(i64, i64) -> !llvm.ptr
 llvm.func @fork() -> i32
 llvm.func @getpid() -> i32
 llvm.func @malloc(i64) -> !llvm.ptr
@@ -47,12 +50,20 @@ llvm.func internal @harness.set_poison(%word: i64) {
   llvm.store %poison, %place : i8, !llvm.ptr
   llvm.return
 }
-// The graphs allocate through this, so that memory which they never write holds a known byte.
-llvm.func internal @harness.malloc(%size: i64) -> !llvm.ptr {
-  %memory = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+llvm.func internal @harness.fill(%memory: !llvm.ptr, %size: i64) {
   %place = llvm.mlir.addressof @harness.poison : !llvm.ptr
   %poison = llvm.load %place : !llvm.ptr -> i8
   "llvm.intr.memset"(%memory, %poison, %size) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+  llvm.return
+}
+llvm.func internal @harness.malloc(%size: i64) -> !llvm.ptr {
+  %memory = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  llvm.call @harness.fill(%memory, %size) : (!llvm.ptr, i64) -> ()
+  llvm.return %memory : !llvm.ptr
+}
+llvm.func internal @harness.aligned_alloc(%alignment: i64, %size: i64) -> !llvm.ptr {
+  %memory = llvm.call @aligned_alloc(%alignment, %size) : (i64, i64) -> !llvm.ptr
+  llvm.call @harness.fill(%memory, %size) : (!llvm.ptr, i64) -> ()
   llvm.return %memory : !llvm.ptr
 }
 llvm.func internal @harness.fork() -> i32 {
@@ -161,8 +172,8 @@ def _renamed(module: str, prefix: str, declared: dict[str, str]) -> str:
 
     def rename(found: re.Match[str]) -> str:
         is_quoted_symbol, name = found.groups()
-        if name == "malloc":
-            return "@harness.malloc"
+        if name in _ALLOCATORS:
+            return f"@harness.{name}"
         if is_quoted_symbol:
             return f'@"{prefix}{found[0][2:]}'
         return f"@{prefix}{name}" if name and name not in declared else found[0]

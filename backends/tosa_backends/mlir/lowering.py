@@ -6,16 +6,18 @@ with any other's.
 """
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import dedent
 
-from tosa_backends.compiling.diagnostics import with_own_failures
+from tosa_backends.compiling.diagnostics import failures_by_graph
 from tosa_backends.compiling.failure import Failure
 from tosa_backends.compiling.library import Built, Compiler, Source, function_names
 from tosa_backends.compiling.passes import join_pipeline
+from tosa_backends.compiling.screening import screen
 from tosa_backends.compiling.tool import Tool
 from tosa_backends.fingerprints import digest
 from tosa_backends.processes import as_text
@@ -29,6 +31,9 @@ _C_INTERFACE = "func.func(llvm-request-c-wrappers)"
 """Asks for the function `_mlir_ciface_main`, which takes its arguments as C would pass them."""
 _OPTIONS = ("--mlir-print-local-scope",)  # no aliases, which would lie outside a nested module
 _NESTED_MODULE = re.compile(r"^  module\b.*\n((?:   .*\n|\n)*)  }", re.MULTILINE)
+_EMPTY_MODULE = "module {}\n"
+"""Follows the graphs' modules, to keep a lone one from being taken for the outermost."""
+_ONE_THREAD = "--mlir-disable-threading"
 _PIPELINE_COMMENT = "// mlir-opt --pass-pipeline="
 
 
@@ -60,9 +65,10 @@ class Lowering(Compiler):
 
     def compile(self, batch: Sequence[Source]) -> Built | Failure:
         passes = [_C_INTERFACE, *self._passes_for(batch[0].graph)]
-        modules = self._run_passes([source.contents.decode() for source in batch], passes)
+        texts = [source.contents.decode() for source in batch]
+        modules = self._run_passes(texts, passes)
         if isinstance(modules, Failure):
-            return modules
+            return replace(modules, own=self._own_failures(modules, texts, passes))
         names = function_names(batch)
         return Built(dict(zip(names, map(str.encode, modules), strict=True)), names)
 
@@ -86,18 +92,33 @@ class Lowering(Compiler):
     def _text_of(self, graph: Graph) -> str:
         return writable(graph).to_mlir(self._llvm)
 
+    def _own_failures(
+        self, failure: Failure, modules: Sequence[str], passes: Sequence[str]
+    ) -> Mapping[int, Failure]:
+        """Give each graph of a failed batch its own failure.
+
+        A refusal can pass a case, so it is confirmed: in one module, a graph whose error failed no
+        pass looks the same as one that was refused.
+        """
+        own = failures_by_graph(failure, self._opt.name, modules)
+        if len(modules) == 1 or all(each.kind != "refused" for each in own.values()):
+            return own
+
+        def lower_apart(parts: list[str], flags: list[str]) -> Failure | None:
+            return self._opt.compile(parts, [*_arguments(passes), _ONE_THREAD, *flags], _SECONDS)
+
+        return screen(self._opt.name, [text + _EMPTY_MODULE for text in modules], lower_apart)
+
     def _run_passes(self, modules: Sequence[str], passes: Sequence[str]) -> list[str] | Failure:
         """Run passes on some modules, and return what each of them then holds."""
-        pipeline = f"--pass-pipeline={join_pipeline([join_pipeline(passes)])}"
         # Without threads, `mlir-opt` would stop at the first graph that fails, and not report the
-        # others. The empty module keeps a lone one from being taken for the outermost.
-        options = [*_OPTIONS, *(["--mlir-disable-threading"] * (len(modules) == 1))]
-        texts = [*modules[:-1], f"{modules[-1]}module {{}}\n"]
+        # others.
+        arguments = _arguments(passes) + [_ONE_THREAD] * (len(modules) == 1)
+        texts = [*modules[:-1], modules[-1] + _EMPTY_MODULE]
         with TemporaryDirectory(prefix="tosa-harness-") as folder:
             output = Path(folder, "output.mlir")
-            arguments = ["-", pipeline, *options, "-o", str(output)]
-            if failure := self._opt.compile(texts, arguments, _SECONDS):
-                return with_own_failures(failure, self._opt.name, modules)
+            if failure := self._opt.compile(texts, [*arguments, "-o", output], _SECONDS):
+                return failure
             found = _NESTED_MODULE.findall(as_text(output.read_bytes())) if output.exists() else []
         if len(found) != len(modules) + 1:
             return Failure("error", "mlir-opt did not write the modules that it was given")
@@ -109,5 +130,9 @@ def pipeline_fault(opt: Tool, passes: Sequence[str]) -> Failure | None:
 
     They are nested in a module that its input lacks, so they are read and never run.
     """
-    pipeline = join_pipeline([join_pipeline(passes)])
-    return opt.compile([], ["-", f"--pass-pipeline={pipeline}"], _SECONDS)
+    return opt.compile([], _arguments(passes), _SECONDS)
+
+
+def _arguments(passes: Sequence[str]) -> list[str]:
+    """Return the arguments with which `mlir-opt` runs passes on each module nested in its input."""
+    return ["-", f"--pass-pipeline={join_pipeline([join_pipeline(passes)])}", *_OPTIONS]

@@ -35,6 +35,11 @@ def find_tools(given: str | None, programs: Sequence[str]) -> Path:
     return max(folders, key=lambda folder: llvm_version(versions[folder]))
 
 
+def is_packaged(folder: Path) -> bool:
+    """Say whether a folder holds a release's programs. One on the PATH may be the user's build."""
+    return folder.resolve() in _packaged()
+
+
 def llvm_version(printed: str) -> tuple[int, ...]:
     """Read the numbers in what `--version` printed. There are none unless it is a tool of LLVM."""
     found = re.search(r"LLVM version (\d+(?:\.\d+)*)", printed)
@@ -53,9 +58,13 @@ def runtime_libraries(runner: Path) -> list[Path]:
     return []
 
 
+def _packaged() -> list[Path]:
+    folders = (folder for pattern in _PACKAGE_FOLDERS for folder in Path("/").glob(pattern))
+    return [folder.resolve() for folder in sorted(folders)]
+
+
 def _installed(programs: Sequence[str]) -> list[Path]:
-    packaged = (folder for pattern in _PACKAGE_FOLDERS for folder in Path("/").glob(pattern))
-    folders = (each.resolve() for each in (*map(Path, os.get_exec_path()), *sorted(packaged)))
+    folders = [*(Path(each).resolve() for each in os.get_exec_path()), *_packaged()]
     return [
         folder
         for folder in dict.fromkeys(folders)
