@@ -92,7 +92,10 @@ def test_a_users_own_build_is_keyed_by_its_libraries_and_every_variable(tmp_path
     assert count_modules() == 1
     library.write_bytes(library.read_bytes() + b"rebuilt")
     assert count_modules() == 2
-    assert count_modules(MY_PASS="off") == 3
+    settings = write(tmp_path / "settings", "on")
+    assert count_modules(MY_PASS=str(settings)) == 3
+    settings.write_text("off")
+    assert count_modules(MY_PASS=str(settings)) == 4
 
 
 @pytest.mark.parametrize("flag", ["--iree-llvmcpu-target-cpu=host", "@more.txt"])

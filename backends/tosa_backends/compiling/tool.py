@@ -48,11 +48,11 @@ class Tool:
         self.files = trace.files
         """The program and the libraries that it loads."""
         self.variables = sorted(
-            f"{name}={value}"
+            f"{name}={value}{_digest_if_file(value)}"
             for name, value in self.environment.items()
             if (_RELEASE_VARIABLES.match(name) if is_release else not _SHELL_VARIABLES.match(name))
         )
-        """The environment variables that may change the program's output."""
+        """The environment variables that may change the program's output, and any file's digest."""
         # Where the system cannot tell a wrapper from the real program, trust only a release.
         self.is_cacheable = is_release if trace.is_direct is None else trace.is_direct
 
@@ -89,6 +89,12 @@ class Tool:
         if finished.exit_code:
             return failure_of(self.name, texts, finished.exit_code, finished.stderr)
         return None
+
+
+def _digest_if_file(value: str) -> str:
+    # Unlike pathlib's, this `isfile` takes a value that is too long to be a file's name.
+    is_file = os.path.isfile(value) and os.access(value, os.R_OK)  # noqa: PTH113
+    return f" {digest_files([Path(value).absolute()])}" if is_file else ""
 
 
 def files_named_in(flags: Sequence[str]) -> list[Path]:
