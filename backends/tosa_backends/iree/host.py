@@ -131,6 +131,8 @@ class Host:
                 [condition], *branches = _operand_groups(last, block_arguments)
                 taken = 0 if condition else 1
                 block_arguments = branches[taken]
+            elif last.name != "cf.br":
+                raise _unknown(last)
             block = function.blocks[last.successors[taken]]
 
     def _execute(self, operation: GenericOperation, operands: list[Any]) -> Any:
