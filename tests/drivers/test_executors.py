@@ -132,7 +132,7 @@ def test_an_unknown_pass_is_named():
 
 WGSL = """
 // @group(0) @binding(7) var<uniform> commented_out: u32;
-@group(0) @binding(0) var<uniform> source: vec4<u32>;
+@group(0) @binding(0u) var<uniform> source: vec4<u32>;
 @binding(1) @group(0)
 var<storage,read_write> sums: array<u32>;
 @compute @workgroup_size(1) fn start() {
@@ -158,6 +158,7 @@ def test_wgsl_text_runs_on_webgpu_alone():
         ("fn start", "fn other", CompileError, "start"),
         ("// @group", "enable f16; //", CompileError, "f16"),
         ("size(1)", "size(1024, 1024)", Unsupported, "workgroup (size|invocations)"),
+        ("binding(1)", "binding(0 + 1)", Unsupported, "a literal @binding"),
         ("array<u32>", "array<u32, 36>", RuntimeError, "144"),
     ],
 )
@@ -166,6 +167,30 @@ def test_faulty_wgsl(old, new, error, words, engine):
     with pytest.raises(error, match=words):
         WebGpu(engine=engine).run(wgsl_program(WGSL.replace(old, new)))
     assert WebGpu(engine=engine).run(wgsl_program(WGSL))["b"].view("u4")[0] == 7
+
+
+def test_a_binding_may_be_hexadecimal():
+    program = wgsl_program(WGSL.replace("binding(1)", "binding(0x1)"))
+    assert WebGpu().run(program)["b"].view("u4")[0] == 7
+
+
+def test_wgsl_with_too_much_workgroup_memory_is_unsupported_on_dawn():
+    text = "var<workgroup> tile: array<u32, 50000>;" + WGSL.replace("source.x", "tile[source.x]")
+    with pytest.raises(Unsupported, match="workgroup storage"):
+        WebGpu(engine="dawn").run(wgsl_program(text))
+
+
+def test_an_edit_to_a_users_own_pass_takes_effect(add, monkeypatch, tmp_path):
+    def broken(module):
+        raise Unsupported("the edited pass ran")
+
+    monkeypatch.setenv("TOSA_HARNESS_CACHE", str(tmp_path))
+    program = one_step(add(A, B, 5, 1))
+    assert WebGpu().run(program)["b"].tolist() == [1] * 5
+    name = "emulate-narrow-types"
+    monkeypatch.setitem(PASSES, name, replace(PASSES[name], rewrite=broken))
+    with pytest.raises(Unsupported, match="the edited pass ran"):
+        WebGpu().run(program)
 
 
 def test_dawn_refuses_wgsl_that_wgpu_lets_through():

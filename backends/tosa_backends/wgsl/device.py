@@ -29,8 +29,11 @@ _ADAPTER_PREFERENCE = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _RESOURCE = re.compile(r"((?:@\s*\w+\s*\([^)]*\)\s*)+)var\s*<\s*(storage|uniform)\b([^>]*)>")
 """Matches a buffer's declaration in WGSL: its attributes, its address space and its access mode."""
-_ATTRIBUTE = re.compile(r"@\s*(\w+)\s*\(\s*(\d+)")
-_BEYOND_LIMITS = re.compile(r"workgroup size .* must be less|exceeds.* (limit|maximum allowed)")
+_ATTRIBUTE = re.compile(r"@\s*(\w+)\s*\(\s*(0[xX][0-9a-fA-F]+|0|[1-9]\d*)[iu]?[\s,]*\)")
+"""Matches an attribute whose argument is one integer literal."""
+_BEYOND_LIMITS = re.compile(
+    r"workgroup size .* must be less|(exceeds|is larger than).* (limit|maximum allowed)"
+)
 """Matches the message for a valid shader that is too large for the device.
 
 Both engines raise the same kind of error for a faulty shader, so only the message tells them apart.
@@ -248,7 +251,7 @@ def _binding_kinds(text: str) -> dict[int, str]:
     """
     kinds = {}
     for attributes, space, access in _RESOURCE.findall(_COMMENT.sub(" ", text)):
-        numbers = {name: int(number) for name, number in _ATTRIBUTE.findall(attributes)}
+        numbers = {name: int(number, 0) for name, number in _ATTRIBUTE.findall(attributes)}
         if numbers.get("group") != 0 or "binding" not in numbers:
             raise Unsupported(
                 f"a buffer needs @group(0) and a literal @binding, not {attributes.strip()}"

@@ -23,7 +23,7 @@ from tosa_backends.program import (
     join_stages,
 )
 from tosa_backends.spirv.errors import InvalidModule
-from tosa_backends.spirv.passes import PASSES, check_names, each_stage
+from tosa_backends.spirv.passes import PASSES, SHIPPED_PASSES, check_names, each_stage
 from tosa_backends.wgsl import PUSH_CONSTANT_BINDING, stages, write_wgsl
 from tosa_backends.wgsl.device import Device, Pipeline
 from tosa_backends.wgsl.engines import DEFAULT_ENGINE
@@ -89,6 +89,8 @@ class WebGpu:
             return write_wgsl(module, entry_point).encode()
 
         try:
+            if PASSES != SHIPPED_PASSES:  # the key covers no source but this package's
+                return translate().decode()
             # The limits are in the key because a cached translation skips the check against them.
             inputs = (binary, entry_point, specialization, self.passes, limits)
             return cached_on_disk("wgsl", inputs, translate).decode()

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from types import MappingProxyType
 
 from tosa_backends.spirv.errors import InvalidModule
 from tosa_backends.spirv.module import Instruction, Module
@@ -55,6 +56,8 @@ PASSES = {
 
 The order matters, because emulating wide integers emits extended arithmetic.
 """
+SHIPPED_PASSES = MappingProxyType(dict(PASSES))
+"""`PASSES` before any code outside this package has changed it."""
 
 
 def check_names(names: Iterable[str]) -> tuple[str, ...]:
