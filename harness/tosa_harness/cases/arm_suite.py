@@ -3,10 +3,13 @@
 They are folders that `arm_folder.py` reads. `tosa-harness conformance` can add them to a run.
 """
 
+import hashlib
+import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+import sysconfig
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -80,22 +83,35 @@ def _draft_steps(seed: int) -> list[Step]:
     ]
 
 
-def _generated(name: str, steps: Iterable[Step]) -> Path:
+def _generate(step: Step, folder: Path) -> None:
+    module, *arguments = step
+    start = f"import sys; from {module} import main; sys.exit(main())"
+    # The generator starts Arm's other commands by name, and this environment need not be activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    done = subprocess.run(
+        [sys.executable, "-c", start, *arguments],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise Unavailable(f"{module} failed:\n{(done.stdout + done.stderr)[-2000:]}")
+
+
+def _generated(name: str, steps: Sequence[Step]) -> Path:
     """Return the folder of tests that these steps make, running them unless it is there."""
     installed_file("generator")
-    folder = cache_folder("conformance") / f"{name}-{version('tosa-tools')}"
+    digest = hashlib.sha256(repr(steps).encode()).hexdigest()[:8]
+    folder = cache_folder("conformance") / f"{name}-{version('tosa-tools')}-{digest}"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             print(f"Generating {folder}", file=sys.stderr)
             scratch = Path(f"{folder}.partial")
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
-            for module, *arguments in steps:
-                start = f"import sys; from {module} import main; sys.exit(main())"
-                command = [sys.executable, "-c", start, *arguments]
-                done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-                if done.returncode:
-                    raise Unavailable(f"{module} failed:\n{(done.stdout + done.stderr)[-2000:]}")
+            for step in steps:
+                _generate(step, scratch)
             (scratch / "tests").rename(folder)
             shutil.rmtree(scratch)
     return folder
