@@ -6,6 +6,8 @@ A command is a list of arguments, in which a *placeholder* such as `{graph}` sta
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
+from pathlib import Path
 from typing import Any
 
 from tosa_backends.processes import describe_exit
@@ -18,6 +20,9 @@ They are `EX_DATAERR` and `EX_UNAVAILABLE` of sysexits.h.
 """
 
 PLACEHOLDER = re.compile(r"\{(graph|inputs|outputs?|signature|pack|work|python)\}")
+_PYTHON = re.compile(r"\{python\}|(.*/)?python[\d.]*")
+_PYTHON_SWITCHES = re.compile(r"-[bBdEIOPqsSuv]+")
+"""Python's options that take no value, and so may be all that stands before a script."""
 _SHOWN_CHARACTERS = 4000
 """How much of a failed command's output goes into the error message."""
 
@@ -34,10 +39,20 @@ def checked_arguments(option: str, command: Any) -> list[str]:
                 f"{option} has the argument {argument}, which is not text: put it in quotes"
             )
     arguments = list(map(str, command))
+    owner = option if option == "command" else f"{option} command"
     if arguments and not PLACEHOLDER.search(arguments[0]) and not shutil.which(arguments[0]):
-        owner = option if option == "command" else f"{option} command"
         raise Unavailable(f"the program {arguments[0]} of its {owner} is missing or not executable")
+    if (script := _python_script(arguments)) and not Path(script).exists():
+        raise Unavailable(f"the script {script} of its {owner} is missing")
     return arguments
+
+
+def _python_script(arguments: Sequence[str]) -> str:
+    """Return the script that a command has Python run, if it names one that must exist by now."""
+    if not arguments or not _PYTHON.fullmatch(arguments[0]):
+        return ""
+    script = next(dropwhile(_PYTHON_SWITCHES.fullmatch, arguments[1:]), "")
+    return "" if script.startswith("-") or PLACEHOLDER.search(script) else script
 
 
 def filled(arguments: Sequence[str], values: Mapping[str, str]) -> list[str]:

@@ -7,10 +7,13 @@ one of those here, `Refused` for an invalid graph, or `Unsupported` for one that
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tosa_harness.wording import unknown
 
 if TYPE_CHECKING:
     from tosa_harness.tosa.graph import Graph
@@ -71,6 +74,9 @@ class Backend:
 
     is_oracle: bool = False
     """True if `run` is the harness's own arithmetic, so that agreeing with it proves nothing."""
+
+    left_graph_unchanged: bool = False
+    """For a backend that tests rewrites: true after a `run` in which none of them fired."""
 
     check_prefixes: Sequence[str] = ("CHECK",)
     """The FileCheck prefixes that apply when a test case checks the text from `code`."""
@@ -162,7 +168,35 @@ def load_backend(name: str, /, **options: Any) -> Backend:
                 f"or one of {', '.join(sorted(known.names))}"
             )
         point = known[name]
-    backend = point.load()(**options)
+    backend = _construct(point.load(), options)
     if not isinstance(backend, Backend):
         raise Unavailable(f"{name} must be a subclass of tosa_harness.Backend")
     return backend
+
+
+def _construct(factory: Callable[..., object], options: Mapping[str, Any]) -> object:
+    """Call a backend's class. If it refuses an option, suggest the one that was probably meant."""
+    try:
+        return factory(**options)
+    except TypeError as error:
+        known = _option_names(factory)
+        for name in (name for name in options if name not in known):
+            # A class with `**options` may take any name, so only its error can tell.
+            if not _takes_any_option(factory) or f"keyword argument {name!r}" in str(error):
+                raise Unavailable(unknown("option", name, known)) from None
+        raise
+
+
+def _option_names(factory: Callable[..., object]) -> list[str]:
+    """List a class's options, with those of the bases to which it may hand `**options` on."""
+    names = []
+    for owner in getattr(factory, "__mro__", [factory]):
+        parameters = inspect.signature(owner).parameters.values()
+        names += [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+        if not _takes_any_option(owner):
+            break
+    return names
+
+
+def _takes_any_option(factory: Callable[..., object]) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(factory).parameters.values())

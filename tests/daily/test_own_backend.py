@@ -6,6 +6,7 @@ import pytest
 
 from tests.command import harness, run, write
 from tests.harness.samples import project
+from tosa_harness import Backend, Unavailable, load_backend
 
 BACKEND = """
 from tosa_harness import Backend, load_backend
@@ -97,3 +98,45 @@ def test_show_gives_its_code_a_graph_that_it_can_write(tmp_path):
     write(project(tmp_path, backend="npu:Mine") / "npu.py", backend("'own'") + code)
     done = harness("show", "abs", "--stage=npu.ir", cwd=tmp_path)
     assert (done.code, "tosa.abs" in done.output) == (0, True)
+
+
+class Plain(Backend):
+    pass
+
+
+class Tuned(Backend):
+    def __init__(self, opt_level=2):
+        self.opt_level = opt_level + 0
+
+
+class HandsOn(Tuned):
+    def __init__(self, *, verbose=False, **options):
+        super().__init__(**options)
+
+
+class TakesAny(Backend):
+    def __init__(self, **options):
+        self.opt_level = options["opt_level"] + 0
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "said"),
+    [
+        ("spirv", "kernel", "did you mean 'kernels'?"),
+        (f"{__name__}:Plain", "fast", "known: none"),
+        (f"{__name__}:Tuned", "optlevel", "did you mean 'opt_level'?"),
+        (f"{__name__}:HandsOn", "optlevel", "did you mean 'opt_level'?"),
+        (f"{__name__}:HandsOn", "fast", "known: verbose, opt_level"),
+    ],
+)
+def test_a_misspelt_option_gets_a_suggestion(name, option, said):
+    with pytest.raises(Unavailable) as caught:
+        load_backend(name, **{option: 1})
+    assert str(caught.value) == f"unknown option {option!r}; {said}"
+
+
+@pytest.mark.parametrize("name", ["Tuned", "HandsOn", "TakesAny"])
+def test_a_constructors_own_type_error_is_not_blamed_on_an_options_name(name):
+    assert load_backend(f"{__name__}:{name}", opt_level=3).opt_level == 3
+    with pytest.raises(TypeError, match="concatenate"):
+        load_backend(f"{__name__}:{name}", opt_level="high")

@@ -93,7 +93,7 @@ def test_a_shipped_kernel_never_stands_in():
     assert_right(backend, *SUM)
     with pytest.raises(Unsupported, match="no add kernel for f32"):
         backend.run(*one_node("add", [("f32", [1]), ("f32", [2])]))
-    with pytest.raises(Unsupported, match="tests none of the target's own kernels"):
+    with pytest.raises(Unsupported, match="has kernels only for add, and this case runs sub: add "):
         backend.run(*one_node("sub", [("i32", [1]), ("i32", [2])]))
 
 
@@ -146,6 +146,19 @@ def test_a_faulty_kernel_is_a_compile_error(tmp_path, name, text, groups, cause)
     with pytest.raises(CompileError) as caught:
         load_backend("spirv", kernels={"add": entry}).run(*SUM)
     assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("#extension GL_absent : warn\nvoid main() { int a int b; }", r"k\.comp:3: .*syntax error"),
+        ("void mian() {}", "Missing entry point"),
+    ],
+)
+def test_the_first_line_of_a_failure_is_glslangs_error(tmp_path, text, error):
+    entry = ADD | {"file": write(tmp_path / "k.comp", f"#version 450\n{text}")}
+    with pytest.raises(CompileError, match=f"^ERROR: .*{error}"):
+        load_backend("spirv", kernels={"add": entry}).run(*SUM)
 
 
 def test_a_wrapper_around_glslang_is_never_cached_and_may_print_any_bytes(tmp_path):

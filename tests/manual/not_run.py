@@ -19,6 +19,8 @@ RUN_BY_CI = {
 
 LEFT_OUT = {
     "python3 -m venv |source .venv/|pip install": "an install, as `make test` and .ci/installs do",
+    r"mkdir ~/mlir-22 |apt-get download |for deb in |mv usr/lib/|export PATH=~/mlir-22/"
+    r"|mlir-opt --version": "an install of MLIR, which downloads 80 MB",
     "make conformance|python scripts/conformance.py": "Arm's suite takes 7 minutes to generate",
     r"(\w+=\S+ )?make bench|python -m benchmarks": "a benchmark, which takes minutes",
     r"python -m scripts\.soundness(\.models| models| faults) ": "it needs downloaded models",

@@ -1,6 +1,7 @@
 """`backend: command`, and the two examples."""
 
 import os
+import sys
 from dataclasses import replace
 
 import pytest
@@ -121,6 +122,10 @@ def test_with_no_run_command_only_compiling_is_checked():
         ({"run": ["{python}", {"graph": None}]}, "put it in quotes"),
         ({"run": ["{python}", "{graph}"]}, "must take {outputs}"),
         ({"run": ["./absent", "{graph}", "{outputs}"]}, "absent of its run command is missing"),
+        ({"run": ["{python}", "runn.py", "{graph}"]}, "script runn.py of its run command is miss"),
+        ({"batch": ["{python}", "-u", "runn.py", "{pack}"]}, "script runn.py of its batch command"),
+        ({"compile": [sys.executable, "absent.py", "{graph}"]}, "script absent.py of its compile"),
+        ({"runs": python("pass")}, "unknown option 'runs'; did you mean 'run'"),
         ({"run": python("pass"), "format": "onnx"}, "tosa or mlir"),
         ({"run": python("pass"), "refused": "("}, "no regular expression"),
     ],
@@ -128,6 +133,11 @@ def test_with_no_run_command_only_compiling_is_checked():
 def test_bad_options_are_explained(options, message):
     with pytest.raises(Unavailable, match=message):
         load_backend("command", **options)
+
+
+@pytest.mark.parametrize("words", [["-m", "json.tool"], ["-W", "ignore"], ["{work}/made.py"]])
+def test_python_needs_no_script_that_exists_at_the_start(words):
+    assert load_backend("command", compile=["{python}", *words, "{graph}"]).compile_only
 
 
 def test_artifacts_keep_the_log_and_the_compilers_files(tmp_path):

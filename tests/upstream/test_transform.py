@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from tests.command import SUITE, run, write
+from tests.command import SUITE, harness, run, write
 from tests.iree.graphs import ADDS, outcomes, statuses, trials
 from tests.upstream.tools import FLOAT_ADD, INVALID_ADDS, PLANTED, Wrappers, needs_mlir, script
 from tosa_harness import Unavailable, load_backend, read_graph
+from tosa_harness.cases.files import read_cases
 from tosa_harness.toolkit.graphs import BadInput, writable
 
 COPY = ["cp", "{graph}", "{output}"]
@@ -34,7 +35,58 @@ def test_a_copy_is_right_and_may_leave_refusing_to_others(tmp_path, format):
     cases = trials(tmp_path, ADDS)[:2] + trials(tmp_path, INVALID_ADDS)[:1]
     found = outcomes(load_backend("transform", command=COPY, format=format), cases)
     verdicts = [(outcome.status, outcome.against) for outcome in found]
-    assert verdicts == [("pass", "oracle"), ("pass", "oracle"), ("pass", "self")]
+    assert verdicts == [("pass", "unchanged"), ("pass", "unchanged"), ("pass", "self")]
+
+
+@pytest.mark.parametrize(
+    ("command", "format"),
+    [
+        (COPY, "mlir"),
+        (COPY, "tosa"),
+        pytest.param(["{mlir-opt}", "{graph}", "-o", "{output}"], "mlir", marks=needs_mlir),
+    ],
+)
+def test_reading_and_writing_are_no_change(command, format):
+    cases = [
+        next(case for case in read_cases(SUITE.parent / f"{test}.yaml") if name in case.name)
+        for test, name in [
+            ("tosa_ops/variable", "two_are_apart"),
+            ("tosa_ops/while_loop", ""),
+            ("tosa_ops/clamp", "f32"),
+            ("tosa_rewrites/surroundings", "views_with_gaps"),
+            ("tosa_rewrites/dynamic_shapes", ""),
+        ]
+    ]
+    backend = load_backend("transform", command=command, format=format)
+    found = outcomes(backend, [case.trial(0) for case in cases])
+    assert {(outcome.status, outcome.against) for outcome in found} == {("pass", "unchanged")}
+
+
+@pytest.mark.parametrize(
+    ("expression", "against"),
+    [
+        ("s/tosa.Maximum/tosa.minimum/", "unchanged"),
+        ("s/%input/%renamed/g", "unchanged"),
+        ("s/(%input1, %input2)/(%input2, %input1)/", "oracle"),
+        ("s/PROPAGATE/IGNORE/", "oracle"),
+    ],
+)
+def test_a_rewrite_that_keeps_the_values_is_still_a_change(tmp_path, expression, against):
+    cases = trials(tmp_path, FLOAT_ADD.replace("add", "maximum"))
+    [found] = outcomes(load_backend("transform", command=sed(expression)), cases)
+    assert (found.status, found.against) == ("pass", against)
+
+
+def test_the_summaries_count_the_graphs_that_changed(tmp_path):
+    write(tmp_path / "suite" / "valid.yaml", ADDS)
+    write(tmp_path / "suite" / "invalid.yaml", INVALID_ADDS)
+    swap = sed("/<[12]xi32>/s/(%input1, %input2)/(%input2, %input1)/")
+    done = run_target(tmp_path, tmp_path / "suite", swap)
+    assert (done.code, done.statuses) == (0, ["pass"] * 9)
+    assert "4 with the graph unchanged (2 changed)" in done.output
+    write(tmp_path / "r.jsonl", "".join(f"{json.dumps(result)}\n" for result in done.results))
+    harness("report", "r.jsonl", "--summary=summary.md", cwd=tmp_path)
+    assert "| of the passes, unchanged |" in (tmp_path / "summary.md").read_text()
 
 
 @pytest.mark.parametrize("written", ["", "module {}", "nonsense", "func.func @main() { return }"])
@@ -139,7 +191,7 @@ def test_an_opt_tool_takes_a_batch_in_one_process(tmp_path):
     command = [str(wrappers.folder / "mlir-opt"), "--canonicalize", "{graph}", "-o", "{output}"]
     done = run_target(tmp_path, tmp_path / "suite", command)
     assert done.statuses == ["pass"] * 9
-    assert {result["against"] for result in done.results} == {"oracle", "expect"}
+    assert {result["against"] for result in done.results} == {"unchanged", "expect"}
     assert wrappers.calls() == ["mlir-opt"] * 2
 
 
@@ -162,6 +214,7 @@ def test_constants_all_leaves_no_input(tmp_path):
         ({"command": "cp {graph} {output}"}, "is a list of arguments"),
         ({"command": ["cp", "{graph}"]}, r"takes \{graph\} and \{output\}"),
         ({"command": ["./absent", *COPY[1:]]}, "absent of its command is missing"),
+        ({"command": ["{python}", "absent.py", *COPY[1:]]}, "script absent.py of its command"),
         ({"command": COPY, "format": "onnx"}, "format is mlir or tosa"),
     ],
 )

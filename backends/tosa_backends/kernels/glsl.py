@@ -139,5 +139,7 @@ def _run_glslang(glslang: Path, job: _Job) -> bytes:
         flags = [*_FLAGS, *job.flags, *searched, "-o", str(output)]
         finished = run_program([glslang.absolute(), *flags, f"./{job.file.name}"], cwd=folder)
         if finished.exit_code:
-            raise CompileError((finished.stdout + finished.stderr).strip())
+            # Reports show the first line, where glslang has a warning or says only that it failed.
+            before, error, after = (finished.stdout + finished.stderr).partition("ERROR: ")
+            raise CompileError(f"{error}{after.strip()}\n{before}".strip())
         return output.read_bytes()

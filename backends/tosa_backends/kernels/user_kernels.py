@@ -49,9 +49,11 @@ class UserKernels:
         The message speaks of the test as a *case*, and of the configured backend as a *target*.
         """
         if not any(self.replaces(graph, node) for node in nodes):
+            ran = dict.fromkeys(record_for(graph, node).qualified_name for node in nodes)
             raise Unsupported(
-                f"this case runs no {' or '.join(self.kernels)}, so it tests none of the target's "
-                "own kernels: exclude it"
+                f"the target has kernels only for {', '.join(self.kernels)}, and this case runs "
+                f"{', '.join(ran) or 'no kernel'}: add the operator to `kernels`, or else exclude "
+                "the case"
             )
 
     def launch(self, graph: Graph, node: Node, operands: Sequence[Tensor]) -> Launch:

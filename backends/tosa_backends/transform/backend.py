@@ -14,6 +14,7 @@ from tosa_backends.mlir.tools import find_tools
 from tosa_backends.processes import as_text, run_program
 from tosa_backends.transform.passes import Passes, passes_in
 from tosa_backends.transform.tool import Rewriter, opt_tool_version
+from tosa_backends.transform.unchanged import is_unchanged
 from tosa_backends.user_commands import checked_arguments
 from tosa_harness import Backend, CompileError, Mismatch, Refused, Unavailable, Unsupported
 from tosa_harness.toolkit.graphs import Graph, Tensor, writable
@@ -55,7 +56,10 @@ class TransformBackend(Backend):
         self._library.add(graphs, are_invalid=True)
 
     def run(self, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        return self._run(self._library, graph, inputs)
+        rewritten = self._rewritten(self._library, graph, inputs)
+        outputs = run_rewritten(rewritten, graph, inputs)
+        self.left_graph_unchanged = is_unchanged(graph, rewritten, self._rewriter.format)
+        return outputs
 
     def code(self, graph: Graph, inputs: dict[str, Tensor]) -> Mapping[str, str]:
         """Return the graph as MLIR, in the stages `transform.before` and `transform.after`."""
@@ -102,15 +106,17 @@ class TransformBackend(Backend):
             return Passes([], lambda count: list(arguments))
 
     def _run(self, library: Library, graph: Graph, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        return run_rewritten(self._rewritten(library, graph, inputs), graph, inputs)
+
+    def _rewritten(self, library: Library, graph: Graph, inputs: dict[str, Tensor]) -> Graph:
         try:
-            rewritten = read_rewritten(library.get(graph).contents(), self._rewriter.format, graph)
+            return read_rewritten(library.get(graph).contents(), self._rewriter.format, graph)
         except NotTosa as error:
             # A tool may hand an invalid graph on, for others to refuse. That can make its output
             # unreadable, but only in the way in which its input is.
             if str(error) == self._why_unreadable(graph):
                 validate(graph, inputs)
             raise Mismatch(f"its output is no TOSA graph with the same inputs: {error}") from None
-        return run_rewritten(rewritten, graph, inputs)
 
     def _why_unreadable(self, graph: Graph) -> str:
         """Say why the file that the command is given cannot be read back, or nothing if it can."""

@@ -131,6 +131,8 @@ class Attempt:
                 self.judge, guard.outputs, self.widening, self.interface, self.backend.runs_op_by_op
             )
             is_right = outcome.status in ("pass", "tolerated")
+            if is_right and guard.left_graphs_unchanged:
+                outcome.against = "unchanged"
             return self._check_code(guard, outcome) if is_right else outcome
         except Refused as refusal:
             message = f"it refused a valid graph: {refusal}"

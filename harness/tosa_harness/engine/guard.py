@@ -44,10 +44,13 @@ class Guard:
     seconds: float = 0.0
     """The time spent in calls so far."""
     calls: int = 0
+    left_graphs_unchanged: bool = True
+    """Whether the backend said so of each graph for which it has returned outputs."""
 
     def outputs(self, graph: Graph) -> Values:
         """Run a graph, and return its outputs once they are known to be well formed."""
         returned = self.call(self.backend.run, graph)
+        self.left_graphs_unchanged &= bool(self.backend.left_graph_unchanged)
         if not isinstance(returned, Mapping):
             message = f"run returned {type(returned).__name__}, not a dict"
             raise Ended("error", "run", message, Symptom("output-not-a-dict", message))

@@ -39,7 +39,8 @@ class Result:
     """How far the case got: `compile`, `run`, or `diff` if outputs were compared."""
     against: str = "oracle"
     """What the backend was compared with: `oracle`, `expect` (stated values), `code` (FileCheck
-    lines), or `self` if the backend is the oracle's own arithmetic."""
+    lines), `self` if the backend is the oracle's own arithmetic, or `unchanged` for a pass on a
+    graph that a rewriting tool handed back as it was."""
     message: str = ""
     seconds: float = 0.0
     """The time spent inside the backend."""

@@ -225,6 +225,8 @@ def _notes(results: Sequence[Result], version: Version) -> Iterator[str]:
     )
     if against_self := sum(one.status == "pass" and one.against == "self" for one in results):
         yield f"Passes against the harness itself, which show nothing: {against_self:,}."
+    if unchanged := sum(one.status == "pass" and one.against == "unchanged" for one in results):
+        yield f"Passes on graphs that came back unchanged, which show nothing: {unchanged:,}."
 
 
 def as_text(statements: Sequence[Statement]) -> str:

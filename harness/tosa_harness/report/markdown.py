@@ -95,14 +95,14 @@ def _totals(results: Sequence[Result]) -> str:
     """Make a table of how many results of each status each target has."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     devices: dict[str, set[str]] = defaultdict(set)
-    against_self = "of the passes, against self"
+    weak_passes = {"self": "of the passes, against self", "unchanged": "of the passes, unchanged"}
     for result in results:
         counts[result.target][result.status] += 1
-        counts[result.target][against_self] += result.status == "pass" and result.against == "self"
+        if result.status == "pass" and result.against in weak_passes:
+            counts[result.target][weak_passes[result.against]] += 1
         devices[result.target] |= {result.device} - {""}
-    columns = [
-        key for key in (*RED, *GREEN, against_self) if any(one[key] for one in counts.values())
-    ]
+    keys = (*RED, *GREEN, *weak_passes.values())
+    columns = [key for key in keys if any(one[key] for one in counts.values())]
     rows = (
         [target, "; ".join(sorted(devices[target])), *(f"{count[key]:,}" for key in columns)]
         for target, count in counts.items()

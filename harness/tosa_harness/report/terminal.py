@@ -14,6 +14,7 @@ _LEFT_OUT = "left out"
 """Shown in place of `excluded` for a case that is beyond what its target claims."""
 _WEAK_PASSES = {
     "self": "only against the harness itself",
+    "unchanged": "with the graph unchanged ({changed} changed)",
     "code": "on their code alone",
     "unconstrained": "with no element constrained",
     "per-group": "with some ops judged as one",
@@ -107,6 +108,7 @@ class Tally:
     def _add_pass(self, result: Result) -> None:
         weak = self._weak_passes[result.target]
         weak[result.against] += 1
+        weak["changed"] += result.against != "unchanged" and not result.invalid
         weak[result.judged] += 1
         weak["unconstrained"] += result.elements > 0 and not result.constrained
         if result.end_to_end and result.message:
@@ -155,5 +157,9 @@ class Tally:
         text = f"{target}{device}: {_counts_text(counts)}"
         if not counts.keys() - {"excluded", _LEFT_OUT}:
             return f"{text}; NOTHING WAS CHECKED"
-        notes = [f"{weak[kind]} {note}" for kind, note in _WEAK_PASSES.items() if weak[kind]]
+        notes = [
+            f"{weak[kind]} {note.format_map(weak)}"
+            for kind, note in _WEAK_PASSES.items()
+            if weak[kind]
+        ]
         return text + (f"; of the passes, {' and '.join(notes)}" if notes else "")

@@ -6,6 +6,7 @@ const AGAINST = {
   oracle: "judged by the oracle",
   code: "judged by its code alone",
   self: "judged only against the harness itself",
+  unchanged: "the graph came back unchanged",
 };
 
 // The wrong values come before all that is long, so that they show without scrolling.
