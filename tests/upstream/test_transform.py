@@ -80,7 +80,7 @@ def test_a_rewrite_that_keeps_the_values_is_still_a_change(tmp_path, expression,
 def test_the_summaries_count_the_graphs_that_changed(tmp_path):
     write(tmp_path / "suite" / "valid.yaml", ADDS)
     write(tmp_path / "suite" / "invalid.yaml", INVALID_ADDS)
-    swap = sed("/<[12]xi32>/s/(%input1, %input2)/(%input2, %input1)/")
+    swap = sed("/(tensor<[12]xi32>/s/(%input1, %input2)/(%input2, %input1)/")
     done = run_target(tmp_path, tmp_path / "suite", swap)
     assert (done.code, done.statuses) == (0, ["pass"] * 9)
     assert "4 with the graph unchanged (2 changed)" in done.output
