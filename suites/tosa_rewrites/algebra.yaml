@@ -93,6 +93,7 @@ cases:
         - {op: [arithmetic_right_shift, intdiv, add, mul], others: 3}
 
   - name: then_shifted_product
+    markers: smoke
     sketch:
       dtype: i32
       shape: [96]

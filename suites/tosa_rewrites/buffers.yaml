@@ -107,6 +107,7 @@ cases:
         - {op: sub, of: [a, b]}
 
   - name: overlapping_slices
+    markers: smoke
     sketch:
       dtype: f32
       shape: [6]

@@ -97,6 +97,7 @@ cases:
       steps: [{op: [add, mul, intdiv], others: "{{ value }}"}, {op: *comparisons, others: 1}]
 
   - name: difference_compared
+    markers: smoke
     sketch:
       dtype: f32
       shape: [33, 33]

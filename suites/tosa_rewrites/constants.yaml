@@ -88,6 +88,7 @@ cases:
       steps: [{op: "{{ family }}", others: {const: true}}]
 
   - name: equal_splats
+    markers: smoke
     matrix: {dtype: [i32, f32]}
     sketch: {shape: [2], inputs: {x: 5}, steps: [{op: [equal, greater, greater_equal], others: 5}]}
 

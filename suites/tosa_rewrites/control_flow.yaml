@@ -243,6 +243,7 @@ cases:
 
   # The value from outside is last read early in the body, and is needed again in the next turn.
   - name: invariant_outlives_a_turn
+    markers: smoke
     matrix: {turns: [3], const: [false], dtype: [i32]}
     let: *counting
     sketch:

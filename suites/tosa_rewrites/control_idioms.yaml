@@ -95,6 +95,7 @@ cases:
 
   # The body would break a REQUIRE, so it may not run ahead of a test that fails.
   - name: body_never_runs
+    markers: smoke
     matrix: {const: [true, false]}
     sketch:
       dtype: i32

@@ -49,6 +49,7 @@ cases:
         - {op: [add, mul, maximum, greater, equal, bitwise_xor, logical_right_shift, matmul], of: [a, b]}
 
   - name: masked_after_widening
+    markers: smoke
     matrix: {mask: [255, 127]}
     sketch: {dtype: i8, shape: [96], steps: [{op: cast, to: i32}, {op: bitwise_and, others: "{{ mask }}"}]}
 

@@ -31,6 +31,7 @@ cases:
       attrs: {axis: 1}
 
   - name: table
+    markers: smoke
     op: table
     matrix:
       dynamic: &one_operand {rows: [[0]], columns: [[1]], all: [[0, 1]]}

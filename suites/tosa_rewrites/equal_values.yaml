@@ -9,6 +9,7 @@ cases:
     sketch: {skip_invalid: true, steps: [{op: "{{ family }}", twins: true}]}
 
   - name: shifted_twins
+    markers: smoke
     sketch: {dtype: i32, steps: [{op: mul, args: {shift: 20}, twins: true}]}
 
   # These twins have results of one type only where the arguments are chosen for it.

@@ -102,6 +102,7 @@ cases:
         - *to_last
 
   - name: flattened_into_a_product
+    markers: smoke
     matrix: {first: {channels_first: *to_first, channels_last: null}}
     sketch:
       dtype: f32

@@ -83,6 +83,7 @@ cases:
     sketch: {shape: [4, 4], data: random, steps: "{{ form.steps }}", results: "{{ form.results }}"}
 
   - name: constant_output
+    markers: smoke
     matrix: {dtype: [i8, f32], within: [null, then_branch, loop]}
     sketch:
       shape: [2, 3]

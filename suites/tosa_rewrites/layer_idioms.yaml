@@ -266,3 +266,12 @@ cases:
         conv2d(pad(x, [0, 0, 0, 0, 0, 0, 0, 1], 0), pad(const(3, 2, 2, 3), [0, 0, 0, 0, 0, 0, 0, 1], 0), const(i32, 3, range=[-99, 99]))
         {conv2d, avg_pool2d}({-x, clamp(x, 0, 127), const(values=0), const(values=5)})
         {avg_pool2d(avg_pool2d(x)), avg_pool2d(x, kernel=[3, 3], stride=[1, 1], pad=[0, 0, 0, 0]), clamp(avg_pool2d(x), 0, 50), avg_pool2d(x, 0, 0, kernel=[1, 1], stride=[1, 1], pad=[0, 0, 0, 0])}
+
+  # A few small graphs for the quick check.
+  - name: commonest
+    markers: smoke
+    sketch:
+      dtype: f32
+      shape: [3, 3, 3, 3]
+      formulas: |
+        conv2d(x) * {const(1, 1, 1, 3), const(1, 3, 1, 1)} + 2

@@ -174,6 +174,7 @@ cases:
         - {op: [conv2d, pooling], others: {const: true}, args: {pad: [0, 0, 0, 0]}}
 
   - name: padding_with_two_readers
+    markers: smoke
     matrix: {value: [0, -.inf]}
     sketch:
       dtype: f32

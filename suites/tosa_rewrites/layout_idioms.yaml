@@ -231,6 +231,7 @@ cases:
 
   # Pairs for which `pairs` finds no valid data, as the first result is an index, a shift or a divisor.
   - name: computed_operands
+    markers: smoke
     sketch:
       dtype: i32
       shape: [1, 3, 2]

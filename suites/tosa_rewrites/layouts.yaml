@@ -2,6 +2,7 @@
 # shape comes back. Equal sizes hide a wrong axis, and unequal ones show a wrong size.
 cases:
   - name: channel_shuffle
+    markers: smoke
     matrix: {dtype: [i8, f32]}
     sketch:
       shape: [2, 12]

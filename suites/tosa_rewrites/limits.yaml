@@ -56,6 +56,7 @@ cases:
 
   # As one transpose between two reshapes, these two would have rank 7.
   - name: transposes_beyond_the_rank
+    markers: smoke
     sketch:
       dtype: i8
       shape: [4, 2, 2, 2, 2, 2]

@@ -247,3 +247,14 @@ cases:
         concat(again(const(), 31, -4), {again(const(), 30, 9), y}, axis=3)
         concat(x, again(clamp(y, 9, 60), 29, 9), axis=3)
         table(x), table(x), table(table(y))
+
+  # A few small graphs for the quick check.
+  - name: commonest
+    markers: smoke
+    sketch:
+      dtype: f32
+      shape: [8, 8]
+      data: random
+      formulas: |
+        x * sigmoid({x, y})
+        maximum(x, x * {0.25, 2})

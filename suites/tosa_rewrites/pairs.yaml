@@ -13,3 +13,8 @@ cases:
       steps:
         - {op: "{{ first }}", to: "{{ between }}"}
         - {op: "{{ second }}", at: each}
+
+  # A few small graphs for the quick check.
+  - name: commonest
+    markers: smoke
+    sketch: {dtype: i8, steps: [[transpose, clamp], [transpose, clamp]]}

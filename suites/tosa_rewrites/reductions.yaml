@@ -100,6 +100,7 @@ cases:
 
   # The two results broadcast against each other, and against the tensor that they came from.
   - name: reduced_and_broadcast_back
+    markers: smoke
     matrix: {dtype: [i32, f32]}
     sketch:
       shape: [4, 4]

@@ -446,3 +446,13 @@ cases:
         {add, sub, mul, greater}(x, const(4, 4, values={-1, -2}))
         {add, mul}({add, mul}(x, const(4, 1, values=2)), const(1, 4, range=[1, 9]))
         {x * z + y * z, x * y + x * z, (x + z) * y, select(z > 4, x, 0) * y}
+
+  # A few small graphs for the quick check.
+  - name: commonest
+    markers: smoke
+    sketch:
+      dtype: i32
+      shape: [4, 64]
+      formulas: |
+        x // 4 * 4
+        select(x > y, {x, y}, 0)

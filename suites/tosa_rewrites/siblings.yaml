@@ -61,6 +61,7 @@ cases:
         - {op: [add, sub, mul, matmul], of: "{{ order }}"}
 
   - name: halves_rotated
+    markers: smoke
     matrix: {operands: [[negated, a], [a, negated]]}
     sketch:
       dtype: f32

@@ -107,6 +107,7 @@ cases:
 
   # Chains are merged by a key for the whole chain, in which one constant is nearly the other's.
   - name: twin_chains
+    markers: smoke
     sketch:
       dtype: f32
       shape: [1, 2]

@@ -55,3 +55,8 @@ cases:
         - {op: "{{ by.op }}", name: a}
         - {op: "{{ by.op }}", name: b, of: y, args: "{{ by.second }}"}
         - {op: [add, sub, mul, maximum, greater, matmul, concat], of: [a, b]}
+
+  # A few small graphs for the quick check.
+  - name: commonest
+    markers: smoke
+    sketch: {dtype: i8, steps: [{op: cast, to: i32}, [abs, negate], {op: cast, to: i8}]}

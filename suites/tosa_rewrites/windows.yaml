@@ -15,6 +15,7 @@ cases:
         - {op: &convolutions [conv2d, depthwise_conv2d, transpose_conv2d], others: {const: true}, args: {input_zp: "{{ form[2] }}"}}
 
   - name: pad_then_strided_convolution
+    markers: smoke
     matrix: {dtype: [i8, f32]}
     sketch:
       shape: [1, 4, 4, 2]
