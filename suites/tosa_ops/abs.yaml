@@ -8,3 +8,6 @@ cases:
       output: {dtype: i32, values: [5, 0, 7, 2147483647]}
 
   - use: builtin:unary
+
+  - use: builtin:narrowed
+    let: {result_zp: -64}

@@ -37,3 +37,7 @@ cases:
     matrix: {dtype: [i16]}
     inputs: {input: "{{ tensor(dtype, [3, 40000, 3]) }}"}
     attrs: {axis: 1}
+
+  - use: builtin:narrowed
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
+    let: {given: {input: "{{ tensor(dtype.input, [67, 35]) }}"}, attributes: {axis: 1}, result_zp: -64}

@@ -8,3 +8,6 @@ cases:
       output: {dtype: i32, values: [32, 31, 24, 15, 1, 0]}
 
   - use: builtin:unary
+
+  - use: builtin:narrowed
+    let: {result_zp: -64}

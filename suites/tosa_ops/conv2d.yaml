@@ -94,3 +94,14 @@ cases:
         stride_zero: {attrs: {stride: [1, 0]}, result: [1, 3, 3, 3]}
         dilation_zero: {attrs: {dilation: [0, 1]}, result: [1, 4, 3, 3]}
         stride_leaves_a_rest: {attrs: {stride: [3, 1]}, result: [1, 1, 3, 3]}
+
+  - use: builtin:narrowed_dot_product
+    matrix:
+      layout:
+        strided_and_dilated:
+          general: true
+          shapes: [[2, 9, 8, 2], [3, 2, 3, 2], [3]]
+          attrs: {stride: [2, 3], dilation: [3, 2], pad: [2, 1, 3, 0]}
+        strided: {shapes: [[1, 8, 10, 3], [5, 3, 3, 3], [5]], attrs: {stride: [2, 2], dilation: [1, 1], pad: [0, 1, 0, 1]}}
+        dilated: {shapes: [[1, 5, 6, 3], [4, 3, 3, 3], [1]], attrs: {stride: [1, 1], dilation: [2, 2], pad: [2, 2, 2, 2]}}
+        pointwise: {shapes: [[1, 3, 5, 71], [7, 1, 1, 71], [7]], attrs: *plain}

@@ -93,3 +93,12 @@ cases:
         dilation_zero: {attrs: {dilation: [1, 1, 0]}, result: [1, 3, 3, 4, 3]}
         rest_in_the_height: {attrs: {stride: [1, 3, 1]}, result: [1, 3, 1, 3, 3]}
         rest_in_the_width: {attrs: {stride: [1, 1, 3]}, result: [1, 3, 3, 1, 3]}
+
+  - use: builtin:narrowed_dot_product
+    matrix:
+      layout:
+        strided_and_dilated:
+          general: true
+          shapes: [[2, 5, 9, 8, 2], [2, 2, 2, 3, 2], [2]]
+          attrs: {stride: [3, 2, 3], dilation: [2, 3, 2], pad: [1, 0, 2, 1, 3, 0]}
+        one_bias: {shapes: [[1, 3, 4, 5, 23], [3, 2, 2, 2, 23], [1]], attrs: *plain}

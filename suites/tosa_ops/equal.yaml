@@ -15,3 +15,6 @@ cases:
     matrix: {dtype: "{{ modes }}"}
     inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
     graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]
+
+  - use: builtin:narrowed
+    let: {span: [-12, 12]}

@@ -15,3 +15,8 @@ cases:
     matrix: {dtype: "{{ modes }}"}
     inputs: {x: "{{ tensor(dtype.input1, [33], 'edges') }}"}
     graph: ["{{ step(op, 'y', dtype.input1, 'x', 'x') }}"]
+
+  - use: builtin:narrowed
+    let:
+      widened: [input1]
+      given: {input2: {dtype: i32, shape: [1, 67], data: random, range: [2000, 9000], const: true}}

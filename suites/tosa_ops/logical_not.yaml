@@ -8,3 +8,5 @@ cases:
       output: {dtype: bool, values: [true, false]}
 
   - use: builtin:unary
+
+  - use: builtin:narrowed

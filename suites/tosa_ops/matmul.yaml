@@ -65,3 +65,19 @@ cases:
   - name: tails
     matrix: {dtype: "{{ only(modes, ['i8', 'i16', 'bf16', 'f32']) }}"}
     generate: {shapes: [[1, 7, 71], [1, 71, 7]]}
+
+  - use: builtin:narrowed_dot_product
+    matrix:
+      layout:
+        batched: {general: true, shapes: [[2, 23, 19], [2, 19, 25]]}
+        deep: {shapes: [[1, 17, 263], [1, 263, 7]]}
+
+  - name: two_inputs
+    use: builtin:narrowed
+    matrix: {dtype: "{{ only(modes, ['i8']) }}"}
+    let:
+      given:
+        A: "{{ tensor('i8', [2, 23, 19]) }}"
+        B: "{{ tensor('i8', [2, 19, 25]) }}"
+        A_zp: "{{ scalar('i8', -37) }}"
+        B_zp: "{{ scalar('i8', 21) }}"

@@ -39,3 +39,5 @@ cases:
     use: builtin:refused
     generate: {attrs: {nan_mode: IGNORE}}
     matrix: {fault: "{{ BAD_BROADCASTS }}"}
+
+  - use: builtin:narrowed

@@ -30,3 +30,11 @@ cases:
   - name: two_narrow_splats
     matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
     generate: {shapes: [[3], [3]], data: [lowest, highest], constant: all}
+
+  - use: builtin:narrowed
+    matrix: {dtype: "{{ only(modes, ['i8', 'i16']) }}"}
+    let:
+      given:
+        input1: "{{ tensor(dtype.input1, [5, 67]) }}"
+        input2: "{{ tensor(dtype.input2, [1, 67]) }}"
+        shift: "{{ scalar('i8') }}"

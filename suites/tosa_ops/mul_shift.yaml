@@ -82,3 +82,6 @@ cases:
       constant: [input1, input2]
       scale: [[30, 1073741824], [31, -2147483648], [32, 1]]
     generate: {shapes: [[33], [33]], data: edges, stated: "{{ {'shift': scale[:1], constant: scale[1:]} }}"}
+
+  - use: builtin:narrowed
+    let: {widened: [input1, input2], given: {shift: "{{ scalar('i8', 13) }}"}}

@@ -9,3 +9,6 @@ cases:
       output: {dtype: bool, values: [[true], [true], [false]]}
 
   - use: builtin:reduction
+
+  - use: builtin:narrowed
+    let: {shape: [67, 3], attributes: {axis: 1}}

@@ -25,3 +25,6 @@ cases:
   - name: beyond_16_bits
     matrix: {dtype: "{{ only(modes, ['i32']) }}"}
     generate: {shapes: [[2, 66000, 2]], attrs: {axis: 1}}
+
+  - use: builtin:narrowed
+    let: {shape: [67, 19], attributes: {axis: 1}}

@@ -105,3 +105,19 @@ cases:
       shapes: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
       stated: {input: {shape: [2, 5, 4, 3], data: edges, range: ["{{ -reach }}", "{{ reach }}"]}}
       attrs: {mode: BILINEAR}
+
+  - use: builtin:narrowed
+    matrix:
+      dtype: "{{ modes }}"
+      layout:  # input, scale, offset, border
+        uneven: [[2, 5, 4, 3], [7, 3, 5, 2], [-2, 1], [0, 0]]
+        half_pixel: [[2, 5, 4, 3], [4, 2, 4, 2], [-1, -1], [1, 1]]
+        shrink: [[1, 17, 9, 2], [1, 2, 2, 3], [0, 1], [0, 0]]
+    where: dtype.output in ['i32', 'i48']
+    let:
+      given:
+        input: "{{ tensor(dtype.input, layout[0]) }}"
+        scale: "{{ layout[1] }}"
+        offset: "{{ layout[2] }}"
+        border: "{{ layout[3] }}"
+      attributes: {mode: BILINEAR}

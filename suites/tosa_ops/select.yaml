@@ -40,3 +40,10 @@ cases:
   - name: widening_identities
     matrix: {dtype: [f32], value: [zeros, ones], shapes: [[[5, 7], [1, 7], [1, 7]], [[1, 1], [5, 1], [1, 7]]]}
     generate: {constant: input1, data: ["{{ value }}", random]}
+
+  - use: builtin:narrowed
+    matrix: {dtype: "{{ modes }}"}
+    where: dtype.output == 'i8'
+    let:
+      widened: [input1]
+      given: {input2: &choice "{{ tensor(dtype.output, [5, 67]) }}", input3: *choice}

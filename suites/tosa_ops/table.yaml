@@ -31,3 +31,7 @@ cases:
       dtype: "{{ modes }}"
       fault:
         result_shape: {shapes: [[2, 3], ["{{ 256 if dtype.table == 'i8' else 513 }}"]], result: [3, 2]}
+
+  - use: builtin:narrowed
+    matrix: {dtype: "{{ only(modes, ['i16']) }}"}
+    let: {given: {input1: "{{ tensor('i16', SQUARE) }}", table: "{{ tensor('i16', [513], const=true) }}"}}

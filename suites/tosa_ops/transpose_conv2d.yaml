@@ -90,3 +90,13 @@ cases:
         crops_the_kernel_height: {attrs: {out_pad: [0, -2, 0, 0]}, result: [1, 3, 5, 3]}
         crops_the_kernel_width: {attrs: {out_pad: [0, 0, -2, 0]}, result: [1, 5, 3, 3]}
         stride_zero: {attrs: {stride: [1, 0]}, result: [1, 5, 2, 3]}
+
+  - use: builtin:narrowed_dot_product
+    matrix:
+      layout:
+        uneven_strides:
+          general: true
+          shapes: [[2, 3, 4, 2], [3, 3, 5, 2], [3]]
+          attrs: {stride: [2, 3], out_pad: [-1, 2, 2, -3]}
+        doubling: {shapes: [[1, 4, 5, 3], [5, 4, 4, 3], [5]], attrs: {stride: [2, 2], out_pad: [-1, -1, -1, -1]}}
+        one_bias: {shapes: [[1, 4, 5, 23], [3, 2, 2, 23], [1]], attrs: *plain}

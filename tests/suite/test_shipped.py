@@ -174,3 +174,46 @@ def test_a_fault_that_needs_conv2d_fused_with_rescale_is_caught_and_placed():
 
     outcome = first_failure(Fusing(), "fused_producers")
     assert (outcome.status, outcome.culprit) == ("mismatch", "conv2d")
+
+
+def test_each_manifest_of_rewrites_has_a_small_smoke_case():
+    for path in files_in(SUITE.parent / "tosa_rewrites"):
+        smoke = [case for case in read_cases(path, marker="smoke") if "smoke" in case.markers]
+        assert 0 < sum(len(case.graph.nodes) for case in smoke) < 40, path.name
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "op",
+    [
+        *(op for op in sorted(OPS) if op.startswith("reduce_")),
+        *("argmax", "max_pool2d", "avg_pool2d"),
+    ],
+)
+def test_a_long_reduction_that_skips_one_element_is_caught(op, seed):
+    [case] = [
+        case
+        for case in cases()
+        if case.test == op and case.name.startswith("deciding_element") and "4135" in case.name
+    ]
+    judge = Judge(case.trial(seed))
+    for place in (0, 63, 64, 255, 256, 1023, 1024, 4095, 4096, 4134):
+
+        def skips(_, node, operands, place=place):
+            values = operands[0].copy()
+            along = np.moveaxis(values, node.attrs.get("axis", 2), 0)
+            along[place] = along[100]
+            return node, [values, *operands[1:]]
+
+        assert Attempt(judge, Faulty(op, skips)).once().status == "mismatch", place
+
+
+@pytest.mark.parametrize("op", ["reduce_max", "reduce_min", "argmax"])
+def test_a_loop_that_stops_at_1024_is_caught_in_every_mode(op):
+    def stops(_, node, operands):
+        return node, [np.take(operands[0], range(1024), node.attrs["axis"])]
+
+    long = [case for case in cases() if case.test == op and "deciding_element" in case.name]
+    assert len(long) == len(OPERATORS[op].modes)
+    for case in long:
+        assert Attempt(Judge(case.trial(0)), Faulty(op, stops)).once().status == "mismatch"

@@ -11,6 +11,7 @@ test files use. A *window* is the elements that an operator combines into one re
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -86,6 +87,50 @@ def specials(request: Request) -> Tensor:
     # About one element per window is an edge value, but from 1 in 32 to 1 in 8 of all.
     chosen = request.rng.random(request.shape) < 1 / min(max(length, 8), 32)
     return _or_random(request, request.rng.choice(edge_values(request), request.shape), chosen)
+
+
+def _tile_edges(length: int) -> list[int]:
+    """List the places in a run that a tiled loop may miss, those of the largest tiles first.
+
+    They are its two ends, and both sides of the first and the last edge between tiles.
+    """
+    places = [length - 1, 0]
+    for power in range((length - 1).bit_length() - 1, 1, -1):
+        for edge in (1 << power, (length - 1) >> power << power):
+            places += [edge, edge - 1]
+    return list(dict.fromkeys(places))
+
+
+def _one_outlier(request: Request, *, is_above: bool) -> Tensor:
+    """Give each window one element at an end of the range, and the rest from the other half."""
+    shape, window, (low, high) = request.shape, request.window, request.usual
+    if not math.prod(shape):
+        return random(request)
+    inner = tuple(n if axis in window else 1 for axis, n in enumerate(shape))
+    lanes = tuple(1 if axis in window else n for axis, n in enumerate(shape))
+    places = np.resize(_tile_edges(math.prod(inner)), lanes)
+    is_outlier = np.arange(math.prod(inner)).reshape(inner) == places
+    if request.dtype.is_float:
+        below = above = low / 2 + high / 2
+        # The outlier must stand out from the error that a sum of thousands of terms is allowed.
+        far = np.maximum(high, 1024.0) if is_above else np.minimum(low, -1024.0)
+        outlier = np.clip(far, *request.limits)
+    else:
+        # The middle, rounded down and up, without a sum that could overflow.
+        below, above = (low & high) + ((low ^ high) >> 1), (low | high) - ((low ^ high) >> 1)
+        outlier = high if is_above else low
+    others = replace(request, usual=(low, below) if is_above else (above, high))
+    return np.where(is_outlier, outlier, random(others))
+
+
+def peaks(request: Request) -> Tensor:
+    """Each window has one element far above the rest, at a place that no seed changes."""
+    return _one_outlier(request, is_above=True)
+
+
+def troughs(request: Request) -> Tensor:
+    """Each window has one element far below the rest, at a place that no seed changes."""
+    return _one_outlier(request, is_above=False)
 
 
 def repeats(request: Request) -> Tensor:
@@ -228,6 +273,8 @@ PLAIN_KINDS: dict[str, Kind] = {
     "exhaustive": exhaustive,
     "windows": windows,
     "specials": specials,
+    "peaks": peaks,
+    "troughs": troughs,
     "repeats": repeats,
     "magnitudes": magnitudes,
     "powers": powers,
