@@ -16,7 +16,7 @@ from tosa_harness.causes.rivals.graphs import DROPS_BOTH, control_flow_rival, dr
 from tosa_harness.causes.rivals.order import attribute_rivals, float_rounding_rivals, rivals_of
 from tosa_harness.causes.sample import Sample, index_in, number_text
 from tosa_harness.causes.symptoms import UNEXPLAINED, Pattern
-from tosa_harness.judge.describe import group_label
+from tosa_harness.judge.describe import group_label, output_label
 from tosa_harness.judge.verdict import Difference
 from tosa_harness.tosa.graph import Node
 from tosa_harness.tosa.precision import Ordering
@@ -70,7 +70,7 @@ def cause_in_graph(difference: Difference) -> Cause:
     if difference.statistic:
         return cause_in_op(difference)
     kind, finding = _explain(Sample.of(difference, blames_node=False), [])
-    finding = f"each op keeps its own rule, but in the output {difference.name}, {finding}"
+    finding = f"each op keeps its own rule, but in {output_label(difference)}, {finding}"
     return cause_in(difference.graph, [], kind, finding)
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from tosa_harness.backend import Run
 from tosa_harness.engine.outcome import Ended, NotRun, Outcome, WrongValues
 from tosa_harness.judge.describe import describe, headline, label, worst_error
+from tosa_harness.judge.digits import HALF_THE_DIGITS
 from tosa_harness.judge.framework import AS_EXPECTED
 from tosa_harness.judge.judge import Judge
 from tosa_harness.judge.rounding import BY_ROUNDING
@@ -24,10 +25,19 @@ from tosa_harness.tosa.graph import Graph
 RunGraph = Callable[[Graph], Values]
 """Runs a graph on the backend under test, with the trial's inputs, and returns its outputs."""
 
-_NOT_THE_MODEL = (
-    "The backend computes the graph rightly, so the graph does not give the expected values: look"
-    " at the front end that wrote it."
-)
+_FAULTS_OF_THE_GRAPH = {
+    AS_EXPECTED: (
+        "The backend computes the graph rightly, so the graph does not give the expected values:"
+        " look at the front end that wrote it."
+    ),
+    HALF_THE_DIGITS: (
+        "The backend computes the graph rightly, but on these inputs the graph loses so many digits"
+        " to rounding that it cannot confirm the expected values. Look in its lowering for a"
+        " difference of nearly equal terms, or accept the loss with a manifest's `expect` and"
+        " `tolerance`."
+    ),
+}
+"""What to say of a mismatch that no op is to blame for, by the rule that it breaks."""
 _STRICTER = (
     "This check is on purpose stricter than the specification's worst-case bound on a dot product."
     " A `tolerate` entry for an op widens it."
@@ -151,8 +161,8 @@ class _Comparison:
         outcome.evidence = WrongValues(verdict.difference, is_in_op=not verdict.is_end_to_end)
         outcome.message = describe(verdict.difference, verdict.is_end_to_end)
         outcome.culprit = verdict.difference.node.op if verdict.difference.node else ""
-        if verdict.difference.bound.rule == AS_EXPECTED:
-            outcome.message += f"\n\n{_NOT_THE_MODEL}"
+        if advice := _FAULTS_OF_THE_GRAPH.get(verdict.difference.bound.rule):
+            outcome.culprit, outcome.message = "", f"{outcome.message}\n\n{advice}"
         if verdict.witness:  # set once each op has kept its own rule, so none is blamed yet
             _Search(self.judge, self.run, self.widening, verdict.witness).place(outcome)
 
@@ -182,9 +192,18 @@ def _add_distance(outcome: Outcome, judge: Judge, outputs: Values, verdict: Verd
     elif outcome.status != "mismatch" and verdict.witness and judge.trial.measures_margin:
         found["of_allowed"] = share = verdict.share_of_allowed
         sentence += f"; each dot product errs by at most {share:.0%} of what rounding explains"
+    if outcome.status != "mismatch" and judge.trial.expect:
+        missed = judge.distance_from_expected(outputs)
+        sentence += (
+            f"; beside the expected values, the largest error is {missed['absolute']:.3g} "
+            f"({missed['relative']:.3g} of them)"
+        )
     if outcome.judged != "per-op":
         sentence += f"; not every intermediate was returned, so it was judged {outcome.judged}"
-    if judge.trial.is_model:
+    # A distance of 0 would mislead beside a wrong NaN, or where the oracle shares the fault.
+    is_of_the_graph = outcome.difference and outcome.difference.bound.rule in _FAULTS_OF_THE_GRAPH
+    misleads = outcome.status == "mismatch" and (is_of_the_graph or not found["absolute"])
+    if judge.trial.is_model and not misleads:
         outcome.message = "\n\n".join(filter(None, (outcome.message, sentence)))
 
 
@@ -208,6 +227,7 @@ class _Search:
                 f"\n\nEach op keeps its own rule, but this one stands out:\n{describe(suspect)}"
             )
         elif outcome.difference.name in self.judge.trial.expect:
+            outcome.culprit = ""
             outcome.message += "\n\nEach op is right by itself, so the stated values may be wrong."
             return
         if outcome.difference.bound.rule == BY_ROUNDING:

@@ -92,12 +92,15 @@ def group_label(difference: Difference) -> str:
     return f"{names} judged as one ({where})"
 
 
+def output_label(difference: Difference) -> str:
+    """Name a graph's wrong output. A model's unnamed ones are called `output` or `output0`."""
+    return difference.name if difference.name.startswith("output") else f"output {difference.name}"
+
+
 def headline(difference: Difference, end_to_end: bool = False) -> str:
     """Say in one line what is wrong. `end_to_end` names the output, as any op may be at fault."""
     node = difference.node
-    subject = (
-        f"output {difference.name}" if end_to_end or not node else label(difference.graph, node)
-    )
+    subject = label(difference.graph, node) if node and not end_to_end else output_label(difference)
     if difference.group and not end_to_end:
         subject = group_label(difference)
     elif node and len(node.outputs) > 1 and not end_to_end:

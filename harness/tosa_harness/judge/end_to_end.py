@@ -2,7 +2,8 @@
 
 Two checks apply. `spread.py` holds each element to the error that rounding usually gives, which is
 the narrower check for a deep graph. `intervals.py` holds it to the worst case of each op's rule,
-which is the narrower one for a few ops, and is exact where all the ops are.
+which is the narrower one for a few ops, and is exact where all the ops are. Neither tells -0
+from +0, which `zeros.py` does.
 
 The *oracle* is the harness's own numpy run of the graph. A `Witness` is another run of the backend,
 with every intermediate made an output, in which each op kept its own rule. A `Widening` gives the
@@ -15,12 +16,19 @@ from functools import cached_property
 
 import numpy as np
 
-from tosa_harness.judge import stated
+from tosa_harness.judge import stated, zeros
 from tosa_harness.judge.intervals import propagate_bounds
 from tosa_harness.judge.last_layers import LastLayers
 from tosa_harness.judge.oracle_run import OracleRun
 from tosa_harness.judge.spread import Spread, SpreadBound
-from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, shares_of_allowed
+from tosa_harness.judge.verdict import (
+    Difference,
+    Values,
+    Verdict,
+    Witness,
+    hold,
+    shares_of_allowed,
+)
 from tosa_harness.judge.widening import Widening
 from tosa_harness.tosa.bounds import Bound, outside
 from tosa_harness.tosa.lookup import record_for
@@ -64,6 +72,10 @@ class EndToEndCheck:
     def _last_layers(self) -> LastLayers:
         return LastLayers(self.oracle, self.widening)
 
+    @cached_property
+    def _fixed_signs(self) -> dict[str, Tensor | np.bool_]:
+        return zeros.fixed_signs(self.oracle.graph, self.oracle.inputs, self.widening)
+
     def verdict(self, outputs: Values, witness: Witness | None = None) -> Verdict:
         """Judge a run's outputs."""
         verdict, values = self._by_spread(outputs, witness), self._known(outputs)
@@ -74,8 +86,26 @@ class EndToEndCheck:
             if name in self.stated_values or not self._is_plainly_possible(name, outputs, witness):
                 bound = self.worst_case[name]
                 verdict.difference = hold(self.oracle.graph, name, bound, values).difference
+        verdict.difference = verdict.difference or self._wrong_zeros(outputs, witness)
         verdict.is_end_to_end = True
         return verdict
+
+    def _wrong_zeros(self, outputs: Values, witness: Witness | None) -> Difference | None:
+        """Return the first output with a zero of a sign that no legal backend gives it."""
+        graph = self.oracle.graph
+        # Working out the fixed signs is costly, so it waits for a zero that differs from the
+        # oracle's, and from that of any run in which each op was held to its own rule.
+        for name in self.names:
+            actual, right = outputs[name], self.oracle.outputs[name]
+            if not graph.types[name].dtype.is_float or same_bits(actual, right):
+                continue
+            wrong = zeros.zeros_of_other_sign(actual, right)
+            if wrong.any() and witness and witness.outputs.keys() >= set(graph.intermediates):
+                wrong &= unsigned(actual) != unsigned(witness.outputs[name])
+            if wrong.any() and (wrong := wrong & self._fixed_signs[name]).any():
+                bound = Bound(zeros.RULE, right)
+                return Difference(graph, name, bound, actual, wrong, self._known(outputs))
+        return None
 
     def passes_as_witness(self, witness: Witness) -> bool:
         """Try to show that a witness's own outputs pass, without making any more noisy runs.

@@ -3,7 +3,7 @@
 That tests the front end: a backend can compute a graph rightly, and the graph still not be the
 model. The framework keeps none of TOSA's precision rules, and rounds in its own way. So its values
 do not move the bounds by which the backend is judged. They are a further check, in which each side
-may err by what rounding explains (`spread.py`).
+may err by what rounding explains (`spread.py`). `digits.py` keeps that from excusing too much.
 """
 
 from collections.abc import Mapping

@@ -100,8 +100,15 @@ class Interval:
         return Bound(RULE, expected, np.where(free, np.inf, above), np.where(free, np.inf, below))
 
 
-class _Undecided(Exception):
+class Undecided(Exception):
     """The condition of a branch or loop may be either true or false."""
+
+
+def decided(condition: Interval) -> bool:
+    """Return the value of a branch's or loop's condition, or raise `Undecided`."""
+    if condition.ends:
+        raise Undecided
+    return bool(condition.value.item())
 
 
 def propagate_bounds(
@@ -112,17 +119,12 @@ def propagate_bounds(
     def compute(region: Graph, node: Node, operands: list[Interval]) -> list[Interval]:
         return propagate_node(region, node, operands, widening(region, node))
 
-    def truth(condition: Interval) -> bool:
-        if condition.ends:
-            raise _Undecided
-        return bool(condition.value.item())
-
     try:
         with np.errstate(all="ignore"):
             start = {n: v if isinstance(v, Interval) else Interval.of(v) for n, v in inputs.items()}
-            outputs = Walker(compute, Interval.of, truth).run(graph, start)
+            outputs = Walker(compute, Interval.of, decided).run(graph, start)
             return {name: interval.as_bound() for name, interval in outputs.items()}
-    except _Undecided:
+    except Undecided:
         return {n: Bound(RULE, np.zeros(graph.types[n].shape), np.inf) for n in graph.outputs}
 
 

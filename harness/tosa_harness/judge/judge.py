@@ -14,12 +14,13 @@ from functools import cached_property
 
 from tosa_harness.case import Expected, Trial
 from tosa_harness.judge import stated
+from tosa_harness.judge.digits import lost_digits
 from tosa_harness.judge.end_to_end import EndToEndCheck, distance, same_bits
 from tosa_harness.judge.framework import framework_difference
 from tosa_harness.judge.oracle_run import OracleRun, run_oracle
 from tosa_harness.judge.per_op import PerOpCheck, widened_bounds
 from tosa_harness.judge.suspects import Suspects
-from tosa_harness.judge.verdict import Values, Verdict, Witness, hold, hold_to_any
+from tosa_harness.judge.verdict import Difference, Values, Verdict, Witness, hold, hold_to_any
 from tosa_harness.judge.widening import Widening, as_specified
 from tosa_harness.tosa.bounds import Bound
 from tosa_harness.tosa.graph import Graph, Node
@@ -85,14 +86,25 @@ class Judge:
         `Unpredictable` if the backend's legal errors give some op operands that break a REQUIRE.
         """
         verdict = self._by_specification(outputs, exposed, widening)
-        expected = {
-            name: one.values for name, one in self.trial.expect.items() if one.from_framework
-        }
-        if expected and not verdict.difference:
-            spread = self._check(widening).spread
-            if difference := framework_difference(spread, expected, outputs):
-                return replace(verdict, difference=difference, is_end_to_end=True, witness=None)
+        if not verdict.difference and (difference := self._unlike_expected(outputs, widening)):
+            return replace(verdict, difference=difference, is_end_to_end=True, witness=None)
         return verdict
+
+    def _unlike_expected(self, outputs: Values, widening: Widening) -> Difference | None:
+        """Find that a graph, though rightly computed, does not give the values expected of it."""
+        expect = self.trial.expect
+        framework = {name: one.values for name, one in expect.items() if one.from_framework}
+        # Neither a stated tolerance nor a single operator's rule grows with the graph's noise.
+        by_spread = {
+            name: one.values
+            for name, one in self._stated.items()
+            if not (self.is_one_op or self._stated_bound(name))
+        }
+        if not (framework or by_spread):
+            return None
+        spread = self._check(widening).spread
+        difference = framework_difference(spread, framework, outputs)
+        return difference or lost_digits(spread, framework | by_spread, outputs)
 
     def _by_specification(self, outputs: Values, exposed: Values, widening: Widening) -> Verdict:
         if not self.has_oracle:
@@ -177,6 +189,10 @@ class Judge:
             return distance(outputs, self._oracle_run.outputs)
         results = dict(zip(self.graph.nodes[0].outputs, self._evaluation.results, strict=True))
         return distance(outputs, {name: results[name] for name in self.graph.outputs})
+
+    def distance_from_expected(self, outputs: Values) -> dict[str, float]:
+        """Measure the same beside the values that the test or `--expect` gives."""
+        return distance(outputs, {name: one.values for name, one in self.trial.expect.items()})
 
     def allowed(self, name: str) -> list[Bound]:
         """Bound one output, for a test that is exported. Meeting any of the bounds is enough."""

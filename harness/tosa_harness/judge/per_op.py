@@ -26,6 +26,7 @@ from tosa_harness.judge.rounding import only_rounds
 from tosa_harness.judge.unrounded import UnroundedValues
 from tosa_harness.judge.verdict import Values, Verdict, hold, hold_to_any
 from tosa_harness.judge.widening import Widening
+from tosa_harness.judge.zeros import signed_by_rule, zeros_of_other_sign
 from tosa_harness.tosa.bounds import Bound, Tolerance, outside
 from tosa_harness.tosa.errors import Unpredictable
 from tosa_harness.tosa.fingerprint import fingerprint
@@ -140,22 +141,27 @@ class PerOpCheck:
             if any(map(self._unrounded.was_rounded, node.inputs)):
                 with np.errstate(all="ignore"):
                     results = propagate_node(graph, node, operands, tolerance)
-                    self._give_second_chance(verdict, node, results, evaluation.bounds)
+                    self._give_second_chance(verdict, node, results, evaluation)
             if verdict.difference and self._suits_uncast_blocks(node, tolerance):
                 verdict.difference = None
         return verdict
 
     def _give_second_chance(
-        self, verdict: Verdict, node: Node, results: list[Interval], first: list[Bound]
+        self, verdict: Verdict, node: Node, results: list[Interval], first: Evaluation
     ) -> None:
         """Take back a verdict's difference if the node's results lie within these intervals."""
         undecided = 0
-        for name, interval, bound in zip(node.outputs, results, first, strict=True):
+        for name, interval, bound in zip(node.outputs, results, first.bounds, strict=True):
             if name not in self.values:  # a hidden result that nothing reads
                 continue
             actual, dtype = self.values[name], self.graph.types[name].dtype
             if outside(interval.as_bound(), actual, dtype).any():
                 return
+            # An interval does not tell -0 from +0, and rounding an operand keeps its sign.
+            if dtype.is_float and not self.widening(self.graph, node):
+                signed = signed_by_rule(first.call, bound, self._unrounded.of(node.inputs[0]))
+                if np.any(signed & zeros_of_other_sign(actual, bound.expected)):
+                    return
             undecided += np.count_nonzero(outside(bound, actual, dtype) & interval.unbounded(dtype))
         verdict.difference = None
         verdict.leave_undecided(undecided)
