@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.daily.project import call, result, save_results
+from tests.command import run
+from tests.daily.project import call, make, result, save_results
 
 
 def failure(cause, status="mismatch", case="a", **fields):
@@ -55,3 +56,13 @@ def test_the_summary_leads_with_the_causes_the_largest_first(tmp_path):
         "| 3 | common | because of common | toy | add::c2 |",
         "| 1 | rare | because of rare | toy | add::a |",
     ]
+
+
+def test_a_known_failure_with_more_wrong_elements_is_listed(tmp_path):
+    make(tmp_path, "xfail: {test: bitwise_or, reason: r}", wrong=["bitwise_or"])
+    [now] = run("bitwise_or::sweep[dtype=i8,size=8]", "--jobs=0", cwd=tmp_path).results
+    assert (now["status"], now["wrong"]) == ("xfail", 4)
+    done = report(tmp_path, [now], [now | {"wrong": 3}])
+    assert done.code == 0 and "### Failing before, and in more elements now: 1" in done.output
+    for before in ({"wrong": 5}, {"wrong": 0}, {"wrong": 3, "seed": 1}):
+        assert "Nothing has changed" in report(tmp_path, [now], [now | before]).output

@@ -93,3 +93,16 @@ def test_report_applies_the_rule_to_files_of_the_last_release(tmp_path):
     done = call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines))
     assert (done.code, done.output.count("Nothing was checked** on")) == (1, 1)
     assert call(tmp_path, "report", save_results(tmp_path / "r.jsonl", lines[1:])).code == 0
+
+
+@pytest.mark.parametrize(("second", "code"), [("aaa", 0), ("", 0), ("bbb", 1)])
+def test_shards_of_different_commits_do_not_add_up(tmp_path, second, code):
+    files = [
+        save_results(
+            tmp_path / f"{n}.jsonl",
+            [result(f"c{n}", shard=f"{n}/2", total=1, selection="s", commit=commit)],
+        )
+        for n, commit in [(1, "aaa"), (2, second)]
+    ]
+    done = call(tmp_path, "report", *files)
+    assert (done.code, "the commits aaa and bbb" in done.output) == (code, bool(code))

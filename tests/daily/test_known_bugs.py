@@ -2,11 +2,14 @@
 
 import re
 import shlex
+from unittest.mock import Mock
 
 import pytest
 
 from tests.command import harness, run, write
 from tests.daily.project import MANIFEST, call, save_results
+from tosa_harness.engine.result import Result
+from tosa_harness.report.progress import Progress
 
 BACKEND = """
 import os, time
@@ -71,9 +74,13 @@ def test_at_the_targets_seed_an_entry_is_exact(tmp_path, cause):
     assert (done.code, found) == (1, [{2}, {5}, {8}, {33}])
     assert "knows this cause, but does not list this case" in done.output
     assert {r["cause"] for r in done.results if r["status"] == "xfail"} == {cause}
+    assert "no entry lists" not in done.output
 
     done = run_with(tmp_path, "fault=error", "sizes=[5, 8]", seed=0)
     assert (done.code, sizes_with(done, "xfail"), sizes_with(done, "pass")) == (0, {5, 8}, {2, 33})
+    note = "a known cause excused 3 cases that no entry lists"
+    results = save_results(tmp_path / "r.jsonl", done.results)
+    assert note in done.output and note in call(tmp_path, "report", results).output
     assert all("--seed=0" in r["rerun"] for r in done.results if r["status"] == "xfail")
 
 
@@ -186,3 +193,20 @@ def test_a_long_run_shows_progress_with_an_estimate(tmp_path):
     assert re.search(
         r"progress: \d of 8 \(\d+%\), 0 failed, in \d+ s; about \d+ s left", done.output
     )
+
+
+def test_the_estimate_leaves_the_start_up_out(monkeypatch):
+    clock = iter([0, 60, 61, 64])
+    monkeypatch.setattr("tosa_harness.report.progress.time", Mock(monotonic=clock.__next__))
+    progress = Progress()
+    passed = Result(target="t", backend="b", test="t", case="c", status="pass", total=13)
+    *early, line = (progress.add(passed) for _ in range(3))
+    assert early == ["", ""] and line.endswith("in 64 s; about 20 s left")
+
+
+def test_a_green_run_with_no_pass_says_so(tmp_path, cause):
+    project(tmp_path, f"xfail: {{cause: '{cause}', test: '*', reason: r}}")
+    done = run_with(tmp_path, "fault=error")
+    assert (done.code, "12 xfail; NO VALID GRAPH PASSED" in done.output) == (0, True)
+    results = save_results(tmp_path / "r.jsonl", done.results)
+    assert "No valid graph passed" in call(tmp_path, "report", results).output

@@ -125,7 +125,7 @@ def test_artifacts_leave_a_users_files_alone(tmp_path):
     assert [path.read_text() for path in mine] == ["mine"] * 3
     assert "class Faulty" in (tmp_path / "faulty.py").read_text()
     assert "left as they are: graph.mlir" in done.output
-    assert "second" in next(folder.glob("code-*")).read_text()
+    assert "second" in (folder / "code-toy.source.txt").read_text()
     assert not list(folder.glob("actual/*")), "the first failure's outputs would mislead"
 
 

@@ -227,7 +227,8 @@ def test_passes_at_another_seed_change_no_entry(tmp_path):
 
 def test_enable_takes_a_test_out_of_an_entry_that_triage_wrote(tmp_path):
     build = make(tmp_path, "exclude: {cases: {bitwise_or: '*i8,*', bitwise_xor: sweep}, reason: r}")
-    assert re.search(r"bitwise_or +excluded +\[cases \*i8,\*\] r", call(tmp_path, "list").output)
+    rows = r"bitwise_or +excluded +\[cases \*i8,\*\] r\n +bitwise_or +enabled +\[any other case\]"
+    assert re.search(rows, call(tmp_path, "list").output)
     assert call(tmp_path, "enable", "bitwise_xor", "--target=toy").code == 0
     assert len(listed(build, "exclude")) == 4
     assert call(tmp_path, "enable", "bitwise_or", "--target=toy").code == 0
@@ -314,3 +315,34 @@ def test_an_emptied_list_still_overrides_the_one_that_is_merged(tmp_path, entry)
     build.write_text(f"targets:\n  base: &base {{{keys}}}\n{toy}")
     assert call(tmp_path, "triage", made_up(build, lambda _: "pass"), "--write").code == 0
     assert build.read_text().endswith("<<: *base\n    exclude: []\n")
+
+
+def test_a_mistyped_script_is_not_listed_and_drops_no_entry(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, cause: a, reason: r}]")
+    options = '{run: [sh, runn.sh, "{graph}", "{inputs}", "{outputs}"]}'
+    text = build.read_text().replace("faulty:Faulty", "command").replace("{}", options)
+    build.write_text(text)
+    done = harness("triage", "--write", "--jobs=0", "-k", "size=2", cwd=tmp_path)
+    assert (done.code, build.read_text()) == (1, text)
+    assert "runn.sh" in done.output and "the set-up may be broken" in done.output
+
+
+@pytest.mark.parametrize("status", ["error", "crash", "timeout"])
+@pytest.mark.parametrize("is_refusal", [False, True])
+def test_only_a_valid_graph_shows_that_the_set_up_works(tmp_path, status, is_refusal):
+    build = make(tmp_path)
+    results = made_up(build, lambda name: "pass" if "_or:" in name else status, invalid=is_refusal)
+    done = call(tmp_path, "triage", results, "--write")
+    assert done.code == is_refusal
+    assert bool(spec(build).xfail or spec(build).exclude) != is_refusal
+
+
+def test_a_mended_bug_is_dropped_and_what_the_change_broke_is_accounted_for(tmp_path):
+    build = make(tmp_path, "xfail: [{test: bitwise_or, cause: a, reason: r}]")
+    old = with_causes(build, lambda name: "a" * ("_or:" in name), "old.jsonl")
+    new = with_causes(build, lambda name: "b" * ("i8" in name))
+    done = call(tmp_path, "triage", new, "--write", f"--baseline={old}")
+    assert "8 cases passed; 4 cases failed in another way; drop it" in done.output
+    assert (done.code, spec(build).xfail, "now excuse" in done.output) == (1, [], False)
+    done = call(tmp_path, "triage", new, "--write")
+    assert "now excuse 16 new failures" in done.output and "--baseline" in done.output

@@ -224,9 +224,16 @@ def test_checks_on_code_are_counted_as_not_applied_and_make_no_xpass(tmp_path):
     run_pack(tmp_path / "pack")
     done = results_of(tmp_path, "judge", "pack")
     assert (done.code, done.results[0]["unchecked"]) == (0, ["spirv"])
-    assert "no target applied: 1, such as small.yaml::first at stage spirv" in done.output
+    assert "no target here takes, such as small.yaml::first at stage spirv" in done.output
 
 
 def test_a_judging_that_does_not_run_says_nothing_of_a_follow_up(project):
     done = call(project, "judge", "pack", "--follow-up=more", "--results=small.yaml")
     assert done.code == 4 and "No follow-up" not in done.output
+
+
+def test_a_follow_up_that_is_not_needed_can_be_run_judged_and_written_again(project):
+    for _ in range(2):
+        assert "holds no runs" in results_of(project, "judge", "pack", "--follow-up=more").output
+    run_pack(project / "more")
+    assert results_of(project, "judge", "pack", "more").code == 0

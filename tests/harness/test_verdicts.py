@@ -197,7 +197,7 @@ def test_code_checks_that_apply_nowhere_are_not_passed_over(tmp_path):
     manifest(tmp_path / "t.yaml", *cases)
     done = run_in(tmp_path, "t.yaml", "--jobs=0")
     assert done.statuses == ["mismatch", "pass"]
-    assert "no target applied: 1, such as t.yaml::CHECK at stage asm" in done.output
+    assert "no target here takes, such as t.yaml::CHECK at stage asm" in done.output
 
 
 def test_a_backend_that_only_compiles_must_give_code(tmp_path):

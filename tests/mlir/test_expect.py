@@ -106,3 +106,9 @@ def test_two_files_for_one_tensor_are_an_error(tmp_path, again):
     done = harness("run", saved(tmp_path, RIGHT), *options, cwd=tmp_path)
     assert done.code == 4
     assert "gives two files" in done.output
+
+
+@pytest.mark.parametrize("option", ["--input=z=x.npy", "--expect=z=y.npy"])
+def test_an_unknown_name_is_a_faulty_argument(tmp_path, option):
+    done = harness("run", saved(tmp_path, RIGHT), option, "--backend=reference", cwd=tmp_path)
+    assert (done.code, "'z'" in done.output) == (4, True), done.output

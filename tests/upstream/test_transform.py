@@ -83,7 +83,7 @@ def test_the_summaries_count_the_graphs_that_changed(tmp_path):
     swap = sed("/(tensor<[12]xi32>/s/(%input1, %input2)/(%input2, %input1)/")
     done = run_target(tmp_path, tmp_path / "suite", swap)
     assert (done.code, done.statuses) == (0, ["pass"] * 9)
-    assert "4 with the graph unchanged (2 changed)" in done.output
+    assert "4 left the graph unchanged (2 changed it)" in done.output
     write(tmp_path / "r.jsonl", "".join(f"{json.dumps(result)}\n" for result in done.results))
     harness("report", "r.jsonl", "--summary=summary.md", cwd=tmp_path)
     assert "| of the passes, unchanged |" in (tmp_path / "summary.md").read_text()

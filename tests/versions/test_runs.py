@@ -86,7 +86,7 @@ def project(tmp_path):
 def test_a_target_takes_the_draft_in_its_suites_only_if_it_says_so(project):
     done = run("--jobs=0", "suite", "outside.yaml", cwd=project)
     assert done.code == 0
-    assert "old left out 1 case of TOSA 1.1, not in its `spec`" in done.output
+    assert "1 left out by spec" in done.output
     assert {
         (r["target"], r["test"], r["spec"], r["reason"] or r["status"]) for r in done.results
     } == {

@@ -40,10 +40,11 @@ def run(words: Sequence[str]) -> int:
     if count := follow_up.count_runs():
         command = shlex.join(["tosa-harness", "judge", *map(str, [*own.packs, own.follow_up])])
         print(f"wrote {counted(count, 'run')} to {own.follow_up}. Run them, and then: {command}")
+    elif code in _EXIT_CODES_OF_A_VERDICT:
+        # It stays a valid pack, so that a script can run and judge it without asking first.
+        print(f"No follow-up pack is needed: {own.follow_up} holds no runs.")
     else:
         remove_pack(own.follow_up)
-        if code in _EXIT_CODES_OF_A_VERDICT:
-            print("No follow-up pack is needed.")
     return code
 
 

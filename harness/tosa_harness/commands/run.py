@@ -40,6 +40,8 @@ def run(words: Sequence[str]) -> int:
 
     import pytest
 
+    from tosa_harness.pytest_hooks import usage
+
     # Other projects' plug-ins would cost time, and could clash with our options.
     own = ["-p", "tosa_harness.plugin", "--disable-plugin-autoload", "--noconftest"]
     own += ["--assert=plain", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
@@ -51,7 +53,7 @@ def run(words: Sequence[str]) -> int:
     own += ["--override-ini=console_output_style=classic"]  # we print our own lines of progress
     own += [f"--case-keywords={expressions.tosa_keywords}"]
     own += [f"--case-markers={expressions.tosa_markers}"]
-    return int(pytest.main([*own, *for_pytest]))
+    return int(pytest.main([*own, *for_pytest], plugins=[usage]))
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

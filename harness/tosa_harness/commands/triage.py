@@ -14,6 +14,7 @@ from tosa_harness.cases.files import read_cases
 from tosa_harness.commands import result_source
 from tosa_harness.engine.text import printable
 from tosa_harness.report.merge import merge
+from tosa_harness.report.words import counted
 from tosa_harness.targets.build import find_build
 from tosa_harness.targets.edit import apply, editable
 from tosa_harness.triage.advice import advice
@@ -64,6 +65,11 @@ def main(arguments: argparse.Namespace) -> int:
     if written:
         files = " and ".join(map(place, written))
         print(f"wrote {files}")
+        if (count := sum(one.new_failures for one in reviews)) and not arguments.baseline:
+            print(
+                f"The lists now excuse {counted(count, 'new failure')}. To keep regressions off "
+                "them, give --baseline=FILE, with the results of an earlier run."
+            )
     elif changes:
         print("--write makes these changes")
     return int(any(one.needs_a_person for one in reviews))

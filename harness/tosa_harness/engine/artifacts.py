@@ -28,6 +28,7 @@ _INDEX = ".written.json"
 _SCRIPT = "replay.sh"
 _SCRIPT_START = "#!/bin/sh\ncd "
 _LOG = "log.txt"
+_IN_A_STAGES_NAME = r"\w.=,\[\]-"
 
 
 def save_data(
@@ -43,7 +44,8 @@ def save_data(
             _write_tensors(folder / "actual", {**outcome.outputs, name: difference.actual})
             _write_tensors(folder / "expected", {name: round_to(dtype, difference.bound.expected)})
         for stage, text in code.items():
-            (folder / f"code-{file_name(stage)}.txt").write_text(text, "utf-8", "replace")
+            name = file_name(stage, _IN_A_STAGES_NAME)
+            (folder / f"code-{name}.txt").write_text(text, "utf-8", "replace")
 
     return _save(root, result, write, remove_others=True)
 

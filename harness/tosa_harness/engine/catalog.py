@@ -6,7 +6,7 @@ the job of `planning.py`.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -79,6 +79,8 @@ class Catalog:
         usual_suites = tuple(dict.fromkeys(s for target in usual_targets for s in target.suites))
         named = [build.target(name) for name in selection.targets]
         for name in selection.backends:
+            if name not in build.targets:
+                self._refuse_to_drop_options(name, usual_targets)
             target = build.targets.get(name) or bare_target(name, usual_suites)
             named.append(replace(target, stands_for_backend=target.spec.backend == name))
         targets = list({target.name: target for target in named}.values()) or build.chosen([])
@@ -89,6 +91,23 @@ class Catalog:
             return targets
         limit = {"max_elements": selection.max_elements}
         return [replace(target, spec=target.spec.model_copy(update=limit)) for target in targets]
+
+    def _refuse_to_drop_options(self, backend: str, usual_targets: Collection[Target]) -> None:
+        """Refuse a bare backend that would be taken for a target which gives it options.
+
+        Options may hold the very thing under test, such as a kernel, and a run without them would
+        pass on the shipped one.
+        """
+        given = self.selection.backend_options
+        on_it = [one for one in self.build.targets.values() if one.spec.backend == backend]
+        is_never_bare = not given and all(one.spec.options for one in on_it)
+        for target in (one for one in on_it if is_never_bare or one in usual_targets):
+            if dropped := [key for key in target.spec.options if key not in given]:
+                raise target.place("options").error(
+                    f"--backend={backend} would run without the options of target {target.name} "
+                    f"({', '.join(dropped)}): give --target={target.name} to test with them, "
+                    "or set each with --option"
+                )
 
     @property
     def suites(self) -> list[Path]:

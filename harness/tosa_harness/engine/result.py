@@ -59,6 +59,8 @@ class Result:
     """How many output elements were compared."""
     constrained: int = 0
     """How many of those had a bound narrow enough to catch a wrong value."""
+    wrong: int = 0
+    """For wrong values that a rerun repeats, how many the first wrong tensor has."""
     end_to_end: dict[str, float] = field(default_factory=dict)
     """For a model or a graph of several ops, how far its outputs lie from the oracle's: `absolute`
     and `relative` and, if they passed the end-to-end check, `of_allowed`. Otherwise empty."""
@@ -85,6 +87,9 @@ class Result:
     """Whether the backend was called with the case's graph."""
     reason: str = ""
     """Why a list excludes the case, or expects it to fail."""
+    unlisted: bool = False
+    """Whether an `xfail` is excused by its cause alone, at another seed than the target's: no entry
+    for that cause selects the case."""
     left_out: bool = False
     """Whether the case is excluded as beyond what the target claims or can afford, as opposed to
     being named in its `exclude` list."""

@@ -293,6 +293,8 @@ class Runner:
             cause = explaining.unexplained(trial.graph, outcome, error)
         if not outcome.is_repeatable:
             cause = explaining.unrepeatable(cause, outcome)
+        elif outcome.difference:
+            result = result.changed(wrong=int(outcome.difference.wrong.sum()))
         return with_cause(result, cause)
 
     def _attempt(

@@ -21,7 +21,8 @@ def apply_xfails(result: Result, case: Case, target: Target) -> Result:
         return result
     known = target.spec.known_failures
     if not result.is_green and (excuse := known.excuse_for(case, result)):
-        return result.changed(status="xfail", reason=excuse.reason, detail={})
+        unlisted = result.seed != known.seed and not known.lists_case(case, result)
+        return result.changed(status="xfail", reason=excuse.reason, unlisted=unlisted, detail={})
     selecting = known.selecting(case, result)
     if result.is_green:
         # That a backend refuses an invalid graph is no sign that it can run the valid ones.

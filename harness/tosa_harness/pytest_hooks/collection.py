@@ -91,6 +91,12 @@ class Collection:
                 tests, others = catalog.find_tests([]), [] if self.only_cases else self._paths
             internals.set_paths_to_collect(self.config, others)
             tests = self._without_ignored(tests)
+            if catalog.selection.inputs or catalog.selection.expected:
+                # A name or an array that does not fit a model is a faulty argument. If it were
+                # found while pytest collects, it would have the exit code of a faulty manifest.
+                for path in tests:
+                    if path.is_file() and path.suffix.lower() not in MANIFESTS:
+                        catalog.cases_in(path)
             if not any(self.config.getoption(name, None) for name in _OPTIONS_THAT_SELECT_ITEMS):
                 self.shard_group = group_of_shard(catalog, tests)
             self.tests = self.shard_group.tests if self.shard_group else tests

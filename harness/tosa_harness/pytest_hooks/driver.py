@@ -56,7 +56,9 @@ class Driver:
             self._start(ours)
         dropped = dict.fromkeys(item for item in ours if item not in self._planned)
         if dropped:
-            self._config.hook.pytest_deselected(items=list(dropped))
+            # Our summary counts these cases, and pytest's word for them would be a second name.
+            if not self._config.option.tosa_cases_only:
+                self._config.hook.pytest_deselected(items=list(dropped))
             items[:] = [item for item in items if item not in dropped]
 
     def _start(self, items: Sequence[CaseItem]) -> None:

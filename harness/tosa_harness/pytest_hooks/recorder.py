@@ -51,6 +51,7 @@ class Recorder:
     def __init__(self, config: pytest.Config) -> None:
         self._config, option = config, config.option
         self._is_dry_run = is_dry_run(config)
+        self._arguments = list(config.args)
         self._results_path, self._report_path = (
             _path(option.tosa_results),
             _path(option.tosa_report),
@@ -186,10 +187,11 @@ class Recorder:
         with self._failures.shortened(terminalreporter):
             yield
         if self._tally.has_results:
-            if table := self._tally.table(every_op=self._config.option.verbose > 0):
+            is_verbose = self._config.option.verbose > 0
+            if table := self._tally.table(every_op=is_verbose):
                 terminalreporter.write_sep("=", "op by target")
                 terminalreporter.write_line(f"{table}\n")
-            terminalreporter.write_line(self._tally.summary())
+            terminalreporter.write_line(self._tally.summary(self._arguments, is_verbose))
         for complaint in self._complaints:
             terminalreporter.write_line(f"The run fails: {complaint}.", red=True, bold=True)
 

@@ -15,6 +15,8 @@ from typing import NamedTuple
 from tosa_harness.engine.result import Result
 
 REGRESSIONS = "Regressions"
+_WORSE = "Failing before, and in more elements now"
+"""A second bug with the symptom of the first keeps the cause, and may show only in this way."""
 _STATES = {"pass": "passes", "tolerated": "passes", "xpass": "passes"}
 _STATES |= {"xfail": "listed", "excluded": "listed"}
 """What each status counts as in a comparison. Any other `fails`. A case is `listed` if an entry
@@ -63,11 +65,14 @@ def compare(results: Sequence[Result], baseline: Sequence[Result]) -> Comparison
     """Find the cases that have changed. Each counts once, however many results it has."""
     cases, old_cases = _by_case(results), _by_case(baseline)
     old_causes = {(result.target, result.cause) for result in baseline if _has_cause(result)}
-    changes: dict[str, list[Change]] = {heading: [] for heading in _HEADINGS.values()}
+    headings = (REGRESSIONS, _WORSE, *_HEADINGS.values())
+    changes: dict[str, list[Change]] = {heading: [] for heading in headings}
     for key in old_cases | cases:
         now, before = cases.get(key, []), old_cases.get(key, [])
         if change := _change_of_cause(now, before, old_causes):
             changes[REGRESSIONS].append(change)
+        elif change := _more_wrong_elements(now, before):
+            changes[_WORSE].append(change)
         elif heading := _HEADINGS.get((_state(before), _state(now))):
             changes[heading].append(Change((now or before)[0], before[0] if before else None))
     return Comparison(baseline, {heading: found for heading, found in changes.items() if found})
@@ -92,6 +97,18 @@ def _fails(result: Result) -> bool:
 def _has_cause(result: Result) -> bool:
     """Say whether a result is a failure with a recorded cause. Release 0.1.0 recorded none."""
     return bool(result.cause) and (_fails(result) or result.status == "xfail")
+
+
+def _more_wrong_elements(now: Sequence[Result], before: Sequence[Result]) -> Change | None:
+    """Find a result of one case that has more wrong elements than it had with the same data."""
+    changes = (
+        Change(result, old)
+        for result in now
+        for old in before
+        if 0 < old.wrong < result.wrong
+        and (old.seed, old.device, old.cause) == (result.seed, result.device, result.cause)
+    )
+    return next(changes, None)
 
 
 def _change_of_cause(

@@ -15,11 +15,15 @@ from tosa_harness.report import overview
 from tosa_harness.report.compare import Change, Comparison
 from tosa_harness.report.conformance import DISCLAIMER, Statement, statements_of
 from tosa_harness.report.merge import Merged
-from tosa_harness.report.words import headline, name_of
+from tosa_harness.report.words import LEFT_OUT, headline, name_of, unlisted_note
 
 _MOST_ROWS = 40
 _MOST_CHARACTERS = 500
 """In one cell or line. A cause's sentence fits whole."""
+_APART_FROM_THE_VERDICT = (
+    "This part does not change the verdict above. It asks more than a green run does: that every "
+    "operator and type of the target's `profiles` and `extensions` was tested, and passed."
+)
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 """What GitHub would act on: its punctuation, an underscore at the edge of a word, and the colon or
 dot that makes a web address into a link."""
@@ -34,12 +38,23 @@ def summary(merged: Merged, comparison: Comparison | None) -> str:
     parts.append(_count_of_rest(gaps))
     parts += [f"**The run fails:** {_text(complaint)}." for complaint in idle]
     for target in overview.unchecked_targets(results):
-        parts.append(f"**Nothing was checked** on {_text(target)}: every case is excluded.")
+        parts.append(
+            f"**Nothing was checked** on {_text(target)}: every case is excluded or left out."
+        )
+    for target in overview.targets_with_no_pass(results):
+        parts.append(f"**No valid graph passed** on {_text(target)}.")
+    for target, count in Counter(result.target for result in results if result.unlisted).items():
+        parts.append(_text(f"{unlisted_note(target, count)}."))
     if causes := overview.causes_of([result for result in results if not result.is_green]):
         parts += [f"### Causes: {len(causes):,}", _causes(causes), _count_of_rest(causes)]
     parts.append(_totals(results))
     if statements := statements_of([result for result in results if result.claims], gaps):
-        parts += ["### Conformance", *map(_claims, statements), _text(DISCLAIMER)]
+        parts += [
+            "### Conformance",
+            _APART_FROM_THE_VERDICT,
+            *map(_claims, statements),
+            _text(DISCLAIMER),
+        ]
     if comparison:
         lead = "These have changed" if comparison.changes else "Nothing has changed"
         parts.append(f"{lead} since {_text(overview.baseline_phrase(comparison))}.")
@@ -95,13 +110,16 @@ def _totals(results: Sequence[Result]) -> str:
     """Make a table of how many results of each status each target has."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     devices: dict[str, set[str]] = defaultdict(set)
-    weak_passes = {"self": "of the passes, against self", "unchanged": "of the passes, unchanged"}
+    weak_passes = {
+        "self": "of the passes, oracle against itself",
+        "unchanged": "of the passes, unchanged",
+    }
     for result in results:
-        counts[result.target][result.status] += 1
+        counts[result.target][LEFT_OUT if result.left_out else result.status] += 1
         if result.status == "pass" and result.against in weak_passes:
             counts[result.target][weak_passes[result.against]] += 1
         devices[result.target] |= {result.device} - {""}
-    keys = (*RED, *GREEN, *weak_passes.values())
+    keys = (*RED, *GREEN, LEFT_OUT, *weak_passes.values())
     columns = [key for key in keys if any(one[key] for one in counts.values())]
     rows = (
         [target, "; ".join(sorted(devices[target])), *(f"{count[key]:,}" for key in columns)]

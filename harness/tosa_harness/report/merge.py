@@ -1,7 +1,7 @@
 """Joining result files into one set of results, and noticing what is missing from it.
 
 The files may hold several runs, such as one for each target. Each run must be complete by itself:
-shards add up only if they have the same selection of cases, the same seeds and the same count.
+shards add up only if they have the same selection of cases, seeds, count and commit.
 """
 
 from collections import defaultdict
@@ -16,6 +16,7 @@ from tosa_harness.engine.result import Result
 from tosa_harness.engine.selection import Shard
 from tosa_harness.report.reading import read_results
 from tosa_harness.report.verdict import idle_complaints
+from tosa_harness.report.words import commit_of
 
 _MOST_NAMED_SHARDS = 256
 _GREEN_FROM_BEST = ("excluded", "pass", "tolerated", "xfail")
@@ -94,6 +95,7 @@ def merge(paths: Iterable[Path], targets: Sequence[str] = (), keeps_detail: bool
         gaps += [f"{place(path)} holds no results" for path in empty_files]
     gaps += _missing_shards(parts)
     gaps += _disagreeing_groups(firsts)
+    gaps += _disagreeing_commits(firsts)
     gaps += [
         f"the target {target} is missing: no file has a result for it"
         for target in targets
@@ -144,6 +146,18 @@ def _disagreeing_groups(results: Iterable[Result]) -> Iterator[str]:
         first = first_of_group.setdefault((result.selection, shards, out_of), result)
         if first.shard_group != result.shard_group:
             yield f"shards {first.shard} and {result.shard} do not add up: their selections differ"
+
+
+def _disagreeing_commits(results: Iterable[Result]) -> Iterator[str]:
+    """Find shards of one run that tested different commits. One outside a checkout has none."""
+    first_of_run: dict[tuple[str, str], Result] = {}
+    for result in (one for one in results if one.selection and one.commit):
+        first = first_of_run.setdefault((result.selection, result.shard.partition("/")[2]), result)
+        if first.commit != result.commit:
+            yield (
+                f"shards {first.shard} and {result.shard} of {result.target} do not add up: they "
+                f"ran at the commits {commit_of(first)} and {commit_of(result)}"
+            )
 
 
 def _missing_shards(parts: Sequence[_Part]) -> Iterator[str]:

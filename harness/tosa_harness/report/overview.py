@@ -13,12 +13,11 @@ from typing import NamedTuple
 from tosa_harness.engine.result import Result
 from tosa_harness.report.causes import CauseGroup, by_cause
 from tosa_harness.report.compare import Comparison
-from tosa_harness.report.words import counted
+from tosa_harness.report.words import commit_of, counted
 
 FAILS = "✗"
 """The mark of a verdict that fails the run."""
 _MOST_COMMITS = 3
-_COMMIT_CHARACTERS = 12
 
 
 class Verdict(NamedTuple):
@@ -37,7 +36,7 @@ def verdict_of(
     failing = sum(not result.is_green for result in results)
     regressions = len(comparison.regressions) if comparison else 0
     if all(result.status == "excluded" for result in results):
-        why = "every case is excluded" if results else "there are no results"
+        why = "every case is excluded or left out" if results else "there are no results"
         return Verdict(FAILS if complaints else "○", f"nothing was checked: {why}")
     text = f"{failing:,} of {counted(len(results), 'result')} fail"
     text += f", with {counted(regressions, 'regression')}" if regressions else ""
@@ -51,11 +50,22 @@ def unchecked_targets(results: Sequence[Result]) -> list[str]:
     return sorted({result.target for result in results} - checked)
 
 
+def targets_with_no_pass(results: Sequence[Result]) -> list[str]:
+    """List the targets that have known failures, and on which no valid graph passed."""
+    working = {result.target for result in results if shows_a_working_backend(result)}
+    return sorted({result.target for result in results if result.status == "xfail"} - working)
+
+
+def shows_a_working_backend(result: Result) -> bool:
+    """Say whether a valid graph passed. A backend that does nothing can refuse an invalid one."""
+    return result.status in ("pass", "tolerated", "xpass") and not result.invalid
+
+
 def origin_of(results: Sequence[Result]) -> str:
     """Say when a run started and on which commits. Files of release 0.1.0 record neither."""
     started = min((result.started for result in results if result.started), default="")
     date, _, time = started.partition("T")
-    commits = list(dict.fromkeys(r.commit[:_COMMIT_CHARACTERS] for r in results if r.commit))
+    commits = list(dict.fromkeys(commit_of(r) for r in results if r.commit))
     named = ", ".join(commits[:_MOST_COMMITS]) + (", …" if commits[_MOST_COMMITS:] else "")
     parts = [started and f"{date} {time[: len('hh:mm')]} UTC", named and f"commit {named}"]
     return ", ".join(filter(None, parts))

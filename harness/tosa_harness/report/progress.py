@@ -11,6 +11,7 @@ from tosa_harness.engine.result import Result
 _LEAST_SECONDS_APART, _MOST_SECONDS_APART = 5, 60
 _SHARE_OF_ELAPSED = 0.5
 """Within those limits, the next line is due after this share of the time so far."""
+_LEAST_SECONDS_FOR_A_RATE = 3
 
 
 class Progress:
@@ -19,6 +20,7 @@ class Progress:
     def __init__(self) -> None:
         self._start = time.monotonic()
         self._due = float(_LEAST_SECONDS_APART)
+        self._first_result_at = 0.0
         self._done = self._failed = self._excluded = 0
 
     def add(self, result: Result, excluded_in_all: int = 0) -> str:
@@ -34,12 +36,15 @@ class Progress:
         self._failed += not result.is_green
         total = result.total - max(self._excluded, excluded_in_all)
         elapsed = time.monotonic() - self._start
-        # The first result gives no rate, as it waits for a start-up or for a whole batch.
-        if elapsed < self._due or not 1 < self._done < total:
+        # The rate is taken from the first result on, since that one waits for the start-up.
+        if self._done == 1:
+            self._first_result_at = elapsed
+        running = elapsed - self._first_result_at
+        if elapsed < self._due or running < _LEAST_SECONDS_FOR_A_RATE or self._done >= total:
             return ""
         wait = min(max(elapsed * _SHARE_OF_ELAPSED, _LEAST_SECONDS_APART), _MOST_SECONDS_APART)
         self._due = elapsed + wait
-        left = elapsed / self._done * (total - self._done)
+        left = running / (self._done - 1) * (total - self._done)
         return (
             f"progress: {self._done:,} of {total:,} ({self._done * 100 // total}%), "
             f"{self._failed:,} failed, in {_duration(elapsed)}; about {_duration(left)} left"

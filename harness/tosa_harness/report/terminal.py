@@ -1,24 +1,24 @@
 """What a run prints: the text of one failure, the table of op by target, and the causes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
+from tosa_harness.cases.files import builtin_suites
 from tosa_harness.engine.result import GREEN, RED, Result
 from tosa_harness.engine.text import printable
 from tosa_harness.report.causes import CauseGroup
-from tosa_harness.report.overview import op_at_fault
-from tosa_harness.report.words import counted, headline, name_of
-from tosa_harness.wording import left_out_by, table
+from tosa_harness.report.overview import op_at_fault, shows_a_working_backend
+from tosa_harness.report.words import LEFT_OUT, counted, headline, name_of, unlisted_note
+from tosa_harness.wording import table
 
-_LEFT_OUT = "left out"
-"""Shown in place of `excluded` for a case that is beyond what its target claims."""
 _WEAK_PASSES = {
-    "self": "only against the harness itself",
-    "unchanged": "with the graph unchanged ({changed} changed)",
-    "code": "on their code alone",
-    "unconstrained": "with no element constrained",
-    "per-group": "with some ops judged as one",
-    "end-to-end": "judged end to end alone",
+    "self": "only compared the oracle with itself",
+    "unchanged": "left the graph unchanged ({changed} changed it)",
+    "code": "only compiled: nothing was run",
+    "unconstrained": "allowed almost any value",
+    "per-group": "had some ops checked only as a group",
+    "end-to-end": "had only the graph's outputs checked, and not each op",
 }
 _MOST_END_TO_END_ERRORS = 3
 _MOST_NAMES = 8
@@ -59,11 +59,9 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _counts_text(statuses: Counter[str]) -> str:
-    listed = [
-        f"{statuses[s]} {s.upper() if s in RED else s}"
-        for s in (*RED, *GREEN, _LEFT_OUT)
-        if statuses[s]
-    ]
+    """List the counts of the statuses, and then any others, which are of cases left out."""
+    order = dict.fromkeys([*RED, *GREEN, *statuses])
+    listed = [f"{statuses[s]} {s.upper() if s in RED else s}" for s in order if statuses[s]]
     return ", ".join(listed) or "-"
 
 
@@ -80,22 +78,29 @@ class Tally:
         self._closest_passes: list[Result] = []
         """The passing models whose end-to-end error came closest to what is allowed."""
         self._need_follow_up = 0
-        self._other_versions: Counter[tuple[str, str]] = Counter()
-        """By target and version, the cases that the target's `spec` leaves out."""
+        self._working_targets: set[str] = set()
+        self._unlisted: Counter[str] = Counter()
+        self._why_not_run: dict[tuple[str, str, str], str] = {}
+        """By target, file and test, why its cases were left out, or "" if any was not."""
 
     @property
     def has_results(self) -> bool:
         return bool(self._by_target)
 
     def add(self, result: Result) -> None:
-        status = _LEFT_OUT if result.left_out else result.status
+        status = LEFT_OUT if result.left_out else result.status
         is_failure = result.status not in ("pass", "tolerated", "xpass", "excluded")
         for op in [op_at_fault(result)] if is_failure or not result.ops else result.ops:
             self._by_op_and_target[op, result.target][status] += 1
-        self._by_target[result.target][status] += 1
+        why_not_run = (result.reason or LEFT_OUT) if result.left_out else ""
+        self._by_target[result.target][why_not_run or status] += 1
+        test = (result.target, result.file, result.test)
+        self._why_not_run[test] = why_not_run and self._why_not_run.get(test, why_not_run)
         self._need_follow_up += result.needs_follow_up
-        if result.left_out and result.reason == left_out_by("spec"):
-            self._other_versions[result.target, result.spec] += 1
+        if shows_a_working_backend(result):
+            self._working_targets.add(result.target)
+        if result.unlisted:
+            self._unlisted[result.target] += 1
         if result.device:
             self._devices[result.target] = result.device
         for stage in result.checked:
@@ -133,17 +138,16 @@ class Tally:
         hidden = len((+failures).keys() - shown.keys())
         return f"{text}\n{counted(hidden, 'more failing op')}; -v shows all" if hidden else text
 
-    def summary(self) -> str:
-        """Return a line of counts for each target, and notes on what the passes do not show."""
+    def summary(self, arguments: Collection[str] = (), is_verbose: bool = False) -> str:
+        """Return a line of counts for each target, and notes on what the passes do not show.
+
+        `arguments` are the files and tests that the user named.
+        """
         lines = [self._target_line(target) for target in self._by_target]
-        lines += [
-            f"{target} left out {counted(count, 'case')} of TOSA {version}, not in its `spec`"
-            for (target, version), count in self._other_versions.items()
-        ]
+        lines += self._named_and_left_out(arguments)
+        lines += [unlisted_note(target, count) for target, count in self._unlisted.items()]
         lines += [f"{name_of(r)} on {r.target}: {headline(r)}" for r in self._closest_passes]
-        if unapplied := [key for key, applied in self._code_checks.items() if not applied]:
-            example = "{}::{} at stage {}".format(*unapplied[0])
-            lines.append(f"code checks that no target applied: {len(unapplied)}, such as {example}")
+        lines += self._skipped_code_checks(is_verbose)
         if self._need_follow_up:
             lines.append(
                 f"More runs would settle or place {counted(self._need_follow_up, 'failure')}"
@@ -151,15 +155,43 @@ class Tally:
             )
         return printable("\n".join(lines))
 
+    def _named_and_left_out(self, arguments: Collection[str]) -> Iterator[str]:
+        """Name the tests that the user asked for one by one, and that a target wholly left out."""
+        words = {word.partition("::")[0] for word in arguments}
+        paths = {Path(word).absolute() for word in words}
+        files = defaultdict(list)
+        for (target, file, test), why in self._why_not_run.items():
+            if why and (test in words or Path(file).absolute() in paths):
+                files[target, why].append(file)
+        for (target, why), names in files.items():
+            yield f"NOT RUN on {target}, {why}: {_some(names)}"
+
+    def _skipped_code_checks(self, is_verbose: bool) -> Iterator[str]:
+        """Count the FileCheck lines that no target took. Shipped ones are for shipped backends."""
+        skipped = [key for key, applied in self._code_checks.items() if not applied]
+        if skipped and not is_verbose:
+            shipped = builtin_suites().values()
+            skipped = [
+                key
+                for key in skipped
+                if not any(map(Path(key[0]).resolve().is_relative_to, shipped))
+            ]
+        if skipped:
+            example = "{}::{} at stage {}".format(*skipped[0])
+            count = counted(len(skipped), "check")
+            yield f"skipped {count} on generated code that no target here takes, such as {example}"
+
     def _target_line(self, target: str) -> str:
         counts, weak = self._by_target[target], self._weak_passes[target]
         device = f" ({self._devices[target]})" if target in self._devices else ""
         text = f"{target}{device}: {_counts_text(counts)}"
-        if not counts.keys() - {"excluded", _LEFT_OUT}:
+        if counts.keys() & {*RED, *GREEN} <= {"excluded"}:
             return f"{text}; NOTHING WAS CHECKED"
+        if counts["xfail"] and target not in self._working_targets:
+            return f"{text}; NO VALID GRAPH PASSED"
         notes = [
             f"{weak[kind]} {note.format_map(weak)}"
             for kind, note in _WEAK_PASSES.items()
             if weak[kind]
         ]
-        return text + (f"; of the passes, {' and '.join(notes)}" if notes else "")
+        return text + (f"; of the passes, {'; '.join(notes)}" if notes else "")

@@ -62,6 +62,13 @@ class KnownFailures:
             entries += self.naming_cause(seen)
         return next((e for _, e in entries if e.expects(seen.status, seen.stage, seen.cause)), None)
 
+    def lists_case(self, case: Case, seen: Observation) -> bool:
+        """Say whether an entry both selects a case and expects its failure, whatever the seed."""
+        return any(
+            entry.expects(seen.status, seen.stage, seen.cause) and entry.selects(case, seen.device)
+            for _, entry in self.index.for_case(case)
+        )
+
     def lists_as_flaky(self, case: Case, device: str) -> bool:
         return any(
             entry.status == "flaky" and entry.selects(case, device)

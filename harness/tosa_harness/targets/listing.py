@@ -40,7 +40,7 @@ def _scope(entry: Entry, test: str = "") -> str:
 
 
 def test_rows(target: Target, paths: Sequence[Path], cases_of: ReadCases) -> Iterator[list[str]]:
-    """Yield a row for each entry that names a test, or else one for the test; then the others."""
+    """Yield a row for each entry that names a test, and one for its other cases; then the rest."""
     for path in paths:
         name = test_name(path)
         if _is_of_another_version(target.spec, path, cases_of):
@@ -49,9 +49,11 @@ def test_rows(target: Target, paths: Sequence[Path], cases_of: ReadCases) -> Ite
         naming_it = [(key, one) for key, one in _listed(target, name) if one.test or one.cases]
         for key, entry in naming_it:
             yield [name, _STATES[key], _scope(entry, name) + _why(entry)]
+        included = target.spec.entries_for_test("include", name)
         if not naming_it:
-            included = target.spec.entries_for_test("include", name)
             yield [name, "enabled" if included else "UNLISTED", ""]
+        elif included and all(_scope(entry, name) for _, entry in naming_it):
+            yield [name, "enabled", "[any other case]"]
     for key, _, any_test in target.entries():
         if isinstance(any_test, Exclusion) and not (any_test.test or any_test.cases):
             yield ["(any test)", _STATES[key], _scope(any_test) + _why(any_test)]

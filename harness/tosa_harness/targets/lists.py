@@ -134,7 +134,7 @@ def why_excluded(
         if entry := exclusion(target.spec, case, device):
             return Excluded(entry.reason, left_out=False)
         if not_included(target.spec, case, device):
-            return Excluded("left out by `include`", left_out=True)
+            return Excluded(left_out_by("include"), left_out=True)
     spec = target.spec
     if target.stands_for_backend and not is_in_suite:
         spec = spec.model_copy(update={"profiles": None, "extensions": None, "level": "NONE"})

@@ -40,17 +40,20 @@ def advice(review: Review) -> Iterator[str]:
         "Regressions from the baseline, where they passed or had another cause", review.regressions
     )
     yield from _cases("No list can hold these; mend the test or the set-up", review.unlistable)
+    if review.doubts_setup and review.unlistable:
+        yield (
+            "  No valid graph ran to its end, so the set-up may be broken. If these are bugs of "
+            "the backend, triage them together with a case that passes."
+        )
 
 
 def _summary(review: Review) -> Iterator[str]:
-    widened = [len(entry.gained) for entry in review.outdated if entry.gained]
-    new = [*widened, *(len(proposal.failures.results) for proposal in review.proposals)]
     if wrong := sum(entry.is_wrong for entry in review.outdated):
         yield f"{_entry_count(wrong)} to drop or narrow"
     if vague := sum(not (entry.is_wrong or entry.gained) for entry in review.outdated):
         yield f"{_entry_count(vague)} with no `cause` yet"
-    if new:
-        yield f"{counted(sum(new), 'new failure')}, in {_entry_count(len(new))}"
+    if entries := len(review.proposals) + sum(bool(entry.gained) for entry in review.outdated):
+        yield f"{counted(review.new_failures, 'new failure')}, in {_entry_count(entries)}"
     if review.regressions:
         yield counted(len(review.regressions), "regression")
     if review.unlistable:
@@ -73,7 +76,11 @@ def _outdated(target: Target, outdated: OutdatedEntry) -> Iterator[str]:
 def _what_to_do(outdated: OutdatedEntry) -> str:
     count = len(outdated.replacements)
     facts = []
-    if outdated.is_wrong and outdated.passing:
+    if outdated.is_wrong and outdated.passing and outdated.key == "xfail":
+        facts.append(f"{counted(outdated.passing, 'case')} passed")
+        if outdated.failing_otherwise:
+            facts.append(f"{counted(outdated.failing_otherwise, 'case')} failed in another way")
+    elif outdated.is_wrong and outdated.passing:
         facts.append(f"{counted(outdated.passing, 'case')} can be enabled")
     elif outdated.is_wrong:
         facts.append(

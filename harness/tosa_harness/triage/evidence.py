@@ -12,6 +12,9 @@ from tosa_harness.case import BadInput, Case
 from tosa_harness.engine.result import Result
 from tosa_harness.targets.build import Target
 
+_STATUSES_WITH_OUTPUTS = ("pass", "mismatch", "flaky")
+_STATUSES_OF_A_BROKEN_SETUP = ("error", "crash", "timeout")
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -25,6 +28,8 @@ class Evidence:
     device: str
     unknown: int
     """How many results name no case of the target's suites."""
+    doubts_setup: bool
+    """Whether errors were kept off the lists because no valid graph ran to its end."""
 
     def is_regression(self, index: int, result: Result) -> bool:
         """Say whether a failed case passed in the baseline, or failed there with another cause."""
@@ -52,7 +57,8 @@ def gather(
             if index is not None and result.status != "excluded":
                 yield index, _without_xfails(result)
 
-    ran = list(by_case(results))
+    doubted = _perhaps_of_a_broken_setup(results)
+    ran = list(by_case(r.changed(reached=False) if id(r) in doubted else r for r in results))
     unknown = sum(result.status != "excluded" for result in results) - len(ran)
     if unknown and not ran:
         raise BadInput(f"none of the results for {target.name} is for a case of its suites")
@@ -71,7 +77,18 @@ def gather(
         if result.seed not in earlier.setdefault(index, {}) or result.status == "pass":
             earlier[index][result.seed] = result
     device = next((result.device for result in results if result.device), "")
-    return Evidence(exact, at_other_seeds, earlier, device, unknown)
+    return Evidence(exact, at_other_seeds, earlier, device, unknown, bool(doubted))
+
+
+def _perhaps_of_a_broken_setup(results: Sequence[Result]) -> set[int]:
+    """Return the `id` of each unlisted error, unless some result shows that the set-up works.
+
+    A mistyped path in a command fails every case just as a compiler's bug fails some. Only a valid
+    graph that ran to its end tells the two apart: a refusal takes no more than the first step.
+    """
+    if any(not r.invalid and _without_xfails(r).status in _STATUSES_WITH_OUTPUTS for r in results):
+        return set()
+    return {id(r) for r in results if r.reached and r.status in _STATUSES_OF_A_BROKEN_SETUP}
 
 
 def _without_xfails(result: Result) -> Result:

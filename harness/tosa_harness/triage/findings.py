@@ -29,6 +29,8 @@ class OutdatedEntry:
     """How many of its cases pass."""
     is_wrong: bool
     """Whether it selects cases that no longer fail as it says, which calls for an edit."""
+    failing_otherwise: int = 0
+    """How many of its cases fail, but not as it says."""
     gained: list[Result] = field(default_factory=list)
     """The new failures of its cause, which the replacements select too."""
     obstacle: str = ""
@@ -53,6 +55,8 @@ class Review:
     """How many results name no case of the target's suites."""
     at_other_seeds: int
     """How many results are for another seed than the one at which the lists are exact."""
+    doubts_setup: bool
+    """Whether errors were kept off the lists because no valid graph ran to its end."""
     outdated: list[OutdatedEntry] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
     regressions: list[Result] = field(default_factory=list)
@@ -60,6 +64,12 @@ class Review:
     """Failures that are no fault of the backend's, or that no entry can tell from a pass."""
     enabled_tests: set[str] = field(default_factory=set)
     """Tests that come off the `exclude` list, and so must be on the `include` list."""
+
+    @property
+    def new_failures(self) -> int:
+        """How many failures the edits put on a list."""
+        widened = sum(len(entry.gained) for entry in self.outdated)
+        return widened + sum(len(proposal.failures.results) for proposal in self.proposals)
 
     @property
     def needs_a_person(self) -> bool:

@@ -63,6 +63,7 @@ class _OldXfail:
     passing: int = 0
     is_wrong: bool = False
     """Whether it selects cases that no longer fail as it says."""
+    failing_otherwise: int = 0
 
 
 class _Reviewer:
@@ -80,7 +81,9 @@ class _Reviewer:
         self.passing = {i for i, r in self.ran.items() if r.status == "pass"} - self.outside
         self.failing = self.ran.keys() - self.passing - self.outside
         self.regressed = {i for i in self.failing if evidence.is_regression(i, self.ran[i])}
-        self.review = Review(target, evidence.unknown, len(evidence.at_other_seeds))
+        self.review = Review(
+            target, evidence.unknown, len(evidence.at_other_seeds), evidence.doubts_setup
+        )
 
     def _is_outside(self, case: Case) -> bool:
         spec, device = self.target.spec, lambda: self.evidence.device
@@ -172,7 +175,7 @@ class _Reviewer:
         has_all_causes = not unrun and all(self.ran[index].cause for index in staying)
         if staying and has_all_causes and not entry.cause:
             listings = self._by_cause(entry, staying, is_wrong or has_new_failures)
-        return _OldXfail(position, listings, len(passing), is_wrong)
+        return _OldXfail(position, listings, len(passing), is_wrong, len(failing_otherwise))
 
     def _review_entry_for_another_seed(
         self, position: int, entry: ExpectedFailure, selected: Set[int]
@@ -245,7 +248,15 @@ class _Reviewer:
             for one in old.listings
         ]
         self._note(
-            OutdatedEntry("xfail", old.position, replacements, old.passing, old.is_wrong, gained)
+            OutdatedEntry(
+                "xfail",
+                old.position,
+                replacements,
+                old.passing,
+                old.is_wrong,
+                old.failing_otherwise,
+                gained,
+            )
         )
 
     def _note(self, outdated: OutdatedEntry) -> None:

@@ -121,8 +121,8 @@ def new_pack(path: Path, index: Index, replace: bool) -> Iterator[Pack]:
     """
     with write_errors(path):
         if (path / _INDEX).exists():
-            Pack.open(path)  # refuses files that are not ours
-            if not replace:
+            earlier = Pack.open(path)  # refuses files that are not ours
+            if not replace and earlier.count_runs():
                 raise BadInput.at(path, None, "it holds a pack: choose another folder, or --force")
             remove_pack(path)
         elif path.exists() and any(path.iterdir()):

@@ -4,8 +4,8 @@
 const AGAINST = {
   expect: "judged by the test's stated values",
   oracle: "judged by the oracle",
-  code: "judged by its code alone",
-  self: "judged only against the harness itself",
+  code: "judged by its generated code, and not by values",
+  self: "only the oracle compared with itself",
   unchanged: "the graph came back unchanged",
 };
 
