@@ -50,6 +50,7 @@ def test_a_case_may_have_a_cause_on_each_device(tmp_path):
 def test_the_summary_leads_with_the_causes_the_largest_first(tmp_path):
     now = [failure("rare"), failure("known", "xfail", case="k")]
     now += [failure("common", case=f"c{size}", elements=size, size=size) for size in (8, 2, 4)]
+    now += [result("passing")]
     _, heading, table, *_ = report(tmp_path, now).output.split("\n\n")
     assert heading == "### Causes: 2"
     assert table.splitlines()[2:] == [

@@ -69,12 +69,14 @@ def write_manifest(trial: Trial, name: str) -> str:
         # A named input is read back with the defaults of the first operand that it serves as, such
         # as being constant or unsigned. So it is written for that operand.
         first_user = {tensor: node for node in reversed(graph.nodes) for tensor in node.inputs}
+        # The graph's inputs keep their order, and the constants follow as they are first used.
+        used = [tensor for node in graph.nodes for tensor in node.inputs] + list(graph.outputs)
         case["inputs"] = {
             n: _operand(graph, first_user[n], n, data[n])
             if n in first_user
             else _passed_through(graph, n, data[n])
-            for n in data
-            if n in first_user or n in graph.outputs
+            for n in dict.fromkeys([*trial.inputs, *used])
+            if n in data and (n in first_user or n in graph.outputs)
         }
         case |= _body(graph, {})
     # A manifest cannot state a range for each element, so the operators' own rules judge those.

@@ -111,7 +111,7 @@ def _totals(results: Sequence[Result]) -> str:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     devices: dict[str, set[str]] = defaultdict(set)
     weak_passes = {
-        "self": "of the passes, oracle against itself",
+        "self": "of the passes, harness against itself",
         "unchanged": "of the passes, unchanged",
     }
     for result in results:

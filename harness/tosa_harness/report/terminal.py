@@ -14,6 +14,7 @@ from tosa_harness.wording import table
 
 _WEAK_PASSES = {
     "self": "only compared the oracle with itself",
+    "validator": "were invalid graphs that the harness itself refused",
     "unchanged": "left the graph unchanged ({changed} changed it)",
     "code": "only compiled: nothing was run",
     "unconstrained": "allowed almost any value",
@@ -112,7 +113,8 @@ class Tally:
 
     def _add_pass(self, result: Result) -> None:
         weak = self._weak_passes[result.target]
-        weak[result.against] += 1
+        is_our_refusal = result.against == "self" and result.invalid
+        weak["validator" if is_our_refusal else result.against] += 1
         weak["changed"] += result.against != "unchanged" and not result.invalid
         weak[result.judged] += 1
         weak["unconstrained"] += result.elements > 0 and not result.constrained

@@ -5,7 +5,7 @@ const AGAINST = {
   expect: "judged by the test's stated values",
   oracle: "judged by the oracle",
   code: "judged by its generated code, and not by values",
-  self: "only the oracle compared with itself",
+  self: "only the harness compared with itself",
   unchanged: "the graph came back unchanged",
 };
 
