@@ -346,3 +346,13 @@ def test_a_mended_bug_is_dropped_and_what_the_change_broke_is_accounted_for(tmp_
     assert (done.code, spec(build).xfail, "now excuse" in done.output) == (1, [], False)
     done = call(tmp_path, "triage", new, "--write")
     assert "now excuse 16 new failures" in done.output and "--baseline" in done.output
+
+
+def test_a_new_failure_joins_the_entry_that_has_its_types(tmp_path):
+    entries = [f"{{test: bitwise_or, dtype: {t}, cause: a, reason: {t}}}" for t in ("i8", "i16")]
+    build = make(tmp_path, f"xfail: [{', '.join(entries)}]")
+    results = with_causes(build, lambda name: "a" * ("or:" in name and "i32" not in name))
+    assert call(tmp_path, "triage", results, "--write").code == 0
+    for entry in spec(build).xfail:
+        names = [case.name for case in cases_of(build) if entry.selects(case)]
+        assert len(names) == 8 and all(f"dtype={entry.reason}," in name for name in names)

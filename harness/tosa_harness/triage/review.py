@@ -7,7 +7,7 @@ pass, gain a `cause` if they have none, are split if they hide several, and are 
 failures of their cause. Each cause that is left gets a new entry. Nothing is written here.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
@@ -217,24 +217,43 @@ class _Reviewer:
             listed |= cover.cases
             bug = CauseGroup(self._results(cover.cases))
             key, known = _list_for(bug.smallest), naming[bug.cause]
-            widenable = (
+            widenable = [
                 listing
                 for position, listing in known
                 if key == "xfail"
                 and len(shared[position]) == 1
                 and not self._obstacle("xfail", position)
                 and all(_expects(listing.entry, result) for result in bug.results)
-            )
-            if widened := next(widenable, None):
-                widened.cases |= cover.cases
-                widened.needs_selectors = True
-                widened.gained += bug.results
+            ]
+            if widenable:
+                self._widen(widenable, cover.cases)
             else:
                 keys = _describing(bug, key) | (
                     {"reason": known[0][1].entry.reason} if known else {}
                 )
                 self.review.proposals.append(Proposal(key, bug, plain_keys(cover.selectors | keys)))
         return listed
+
+    def _widen(self, listings: Sequence[_Listing], new: Set[int]) -> None:
+        """Add new failures to the entries for their cause.
+
+        Several bugs can share a cause, and then mostly differ in the element types that they
+        affect. So a failure joins the entry with the most cases of its types, or else the largest.
+        """
+
+        def types_of(index: int) -> frozenset[str]:
+            return frozenset(dtype for _, dtype in self.index.nodes(index))
+
+        has_choice = len(listings) > 1
+        counted = [
+            (one, Counter(map(types_of, one.cases if has_choice else ()))) for one in listings
+        ]
+        for index in sorted(new):
+            types = types_of(index)
+            chosen, _ = max(counted, key=lambda pair: (pair[1][types], pair[1].total()))
+            chosen.cases.add(index)
+            chosen.needs_selectors = True
+            chosen.gained.append(self.ran[index])
 
     def _note_xfail(self, old: _OldXfail, coverer: Coverer) -> None:
         entry = self.target.spec.xfail[old.position]
