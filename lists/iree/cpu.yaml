@@ -134,6 +134,8 @@ xfail:
     reason: subnormal partial results are flushed while other subnormals are kept
 
   - cases:
+      conv3d: "narrowed[layout=strided_and_dilated,dtype=i16-i8-i48-i48,quantised=per_channel]"
+      depthwise_conv2d: "narrowed[layout=strided_and_dilated,dtype=i16-i8-i48-i48,quantised=per_channel]"
       fused_producers: "convolution_rescale[dtype=i16,*]"
       rescale: ["constants[dtype=i48-i16,constant=all]", "constants[dtype=i48-i32,constant=all]",
         "constants[dtype=i48-i8,constant=all]"]
@@ -228,6 +230,7 @@ xfail:
 
   - cases:
       conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
+        "narrowed[layout=strided_and_dilated,dtype=i16-i8-i48-i48,quantised=per_channel]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
         "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
         "values[dtype=i16-i8-i48-i48,*]"]
@@ -239,6 +242,7 @@ xfail:
         "tails[dtype=i16-i8-i48-i48,layout=kernel]"]
       resize: "layouts[dtype=i16-i48,mode=BILINEAR,layout=one_pixel]"
       transpose_conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
+        "narrowed[layout=uneven_strides,dtype=i16-i8-i48-i48,quantised=per_channel]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
         "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
         "values[dtype=i16-i8-i48-i48,*]"]
@@ -260,10 +264,13 @@ xfail:
     reason: constant evaluation leaves a hoisted global with no value
 
   - cases:
-      conv2d: ["one_constant[dtype=i8-i4-i32-i32,constant=weight]",
+      conv2d: ["narrowed[layout=strided_and_dilated,dtype=i8-i4-i32-i32,quantised=per_channel]",
+        "one_constant[dtype=i8-i4-i32-i32,constant=weight]",
         "splat_weights[dtype=i8-i4-i32-i32,value=ones]"]
-      conv3d: "one_constant[dtype=i8-i4-i32-i32,constant=weight]"
-      depthwise_conv2d: "one_constant[dtype=i8-i4-i32-i32,constant=weight]"
+      conv3d: ["narrowed[layout=strided_and_dilated,dtype=i8-i4-i32-i32,quantised=per_channel]",
+        "one_constant[dtype=i8-i4-i32-i32,constant=weight]"]
+      depthwise_conv2d: ["narrowed[layout=strided_and_dilated,dtype=i8-i4-i32-i32,quantised=per_channel]",
+        "one_constant[dtype=i8-i4-i32-i32,constant=weight]"]
     status: error
     cause: [conv2d/error-legalize-memref.get_global, conv3d/error-legalize-memref.get_global,
       depthwise_conv2d/error-legalize-memref.get_global]
@@ -312,7 +319,9 @@ xfail:
     dtype: i4
     status: error
     cause: transpose_conv2d/error-tosa.pad-operand-result-data-types-71bb
-    case: [extreme_zero_points, one_constant, "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
+    case: [extreme_zero_points,
+      "narrowed[layout=uneven_strides,dtype=i8-i4-i32-i32,quantised=per_channel]", one_constant,
+      "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
       "tails[dtype=i8-i4-i32-i32,layout=channels]", "uneven_strides[dtype=i8-i4-i32-i32]",
       values]
     reason: the lowering pads or reshapes i4 with operators that fail TOSA's validation

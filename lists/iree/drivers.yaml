@@ -8,7 +8,7 @@ exclude:
         "identities[dtype=f16,constant=input2,value=lowest]", one_constant, sizes, values,
         "with_itself[dtype=f16]"]
       argmax: ["axes[dtype=f16,along=2x3x1x2x3x2-4]", "axes[dtype=f16,along=32x16-0]",
-        "long[dtype=f16,along=257x9-0]", nan_ignored, values]
+        deciding_element, "long[dtype=f16,along=257x9-0]", nan_ignored, values]
       avg_pool2d: [honours_acc_type, test_set, values, "windows[dtype=f16-f16,*]",
         "windows[dtype=f16-f32,layout=gaps]", "windows[dtype=f16-f32,layout=large]",
         "windows[dtype=f16-f32,layout=one_pixel]"]
@@ -67,8 +67,10 @@ exclude:
         "layouts[dtype=f16,layout=rank_6]", "refused[fault=result_shape,dtype=f16]", values]
       pow: [broadcast, identities, one_constant, simple_exponents, sizes, values]
       reciprocal: ["every_value[dtype=f16]", sizes, values]
-      reduce_max: [axes, "long[dtype=f16,along=9x64-1]", nan_ignored, values]
-      reduce_min: [axes, "long[dtype=f16,along=9x64-1]", nan_ignored, values]
+      reduce_max: [deciding_element,
+        axes, "long[dtype=f16,along=9x64-1]", nan_ignored, values]
+      reduce_min: [deciding_element,
+        axes, "long[dtype=f16,along=9x64-1]", nan_ignored, values]
       reduce_product: ["axes[dtype=f16,along=35x17-1]", "axes[dtype=f16,along=3x4x7-0]",
         two_elements, values]
       reduce_sum: ["axes[dtype=f16-f16,along=2x3x1x2x3x2-4]", "axes[dtype=f16-f16,along=7-0]",

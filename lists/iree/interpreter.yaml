@@ -147,7 +147,8 @@ xfail:
         "identities[dtype=f16,constant=input2,value=lowest]", one_constant, sizes, values,
         "with_itself[dtype=f16]"]
       argmax: ["axes[dtype=f16,along=2x3x1x2x3x2-4]", "axes[dtype=f16,along=32x16-0]",
-        "long[dtype=f16,along=257x9-0]", nan_ignored, values]
+        "deciding_element[dtype=f16,along=24x1063-1]", "long[dtype=f16,along=257x9-0]",
+        nan_ignored, values]
       avg_pool2d: ["constant_splat[dtype=fp8e4m3-f16,data=minus_ones]",
         "constant_splat[dtype=fp8e5m2-f16,data=lowest]", honours_acc_type, test_set, values,
         "windows[*,layout=gaps]", "windows[*,layout=large]", "windows[*,layout=one_pixel]",
@@ -206,7 +207,8 @@ xfail:
       pow: [broadcast, identities, one_constant, simple_exponents, sizes, values]
       reciprocal: ["every_value[dtype=f16]", sizes, values]
       reduce_max: "*[dtype=f16,*]"
-      reduce_min: [axes, "long[dtype=f16,along=9x64-1]", nan_ignored, values]
+      reduce_min: [axes, "deciding_element[dtype=f16,along=1063x24-0]",
+        "long[dtype=f16,along=9x64-1]", nan_ignored, values]
       reduce_product: ["axes[dtype=f16,along=35x17-1]", "axes[dtype=f16,along=3x4x7-0]",
         two_elements, values]
       reduce_sum: ["axes[dtype=f16-f16,along=2x3x1x2x3x2-4]", "axes[dtype=f16-f16,along=7-0]",
@@ -313,10 +315,10 @@ xfail:
     reason: without f16 on the target, f16 buffers are read and written as f32
 
   - cases:
-      abs: ["sizes[dtype=bf16,shape=65]", values]
+      abs: ["narrowed[dtype=i32]", "sizes[dtype=bf16,shape=65]", values]
       add: [broadcast, "identities[*,value=ones]",
-        "identities[dtype=bf16,constant=input2,value=highest]", one_constant,
-        "sizes[dtype=bf16,shape=65]", values, "with_itself[dtype=bf16]"]
+        "identities[dtype=bf16,constant=input2,value=highest]", "narrowed[dtype=i32]",
+        one_constant, "sizes[dtype=bf16,shape=65]", values, "with_itself[dtype=bf16]"]
       argmax: "axes[*,along=7-0]"
       arithmetic_right_shift: [broadcast, by_a_constant, "identities[*,constant=input1,*]",
         "identities[*,value=ones]", "identities[dtype=i16,constant=input2,value=highest]",
@@ -352,9 +354,11 @@ xfail:
         "limits[dtype=bf16,limits=5x5]", "limits[dtype=i16,limits=-200x32767]",
         "limits[dtype=i16,limits=128x256]", "limits[dtype=i8,limits=-128x0]", nan_ignored,
         "nan_ignored_limits[dtype=bf16,limits=-inf-inf]", sizes, values]
+      clz: "*"
       concat: ["layouts[*,layout=last]", "layouts[*,layout=many]", "values[*,constants=0]",
         "values[*,constants=1]", "values[dtype=bool,data=edges,constants=3]"]
       conv2d: ["*[dtype=i8-i8-i32-i32,*]", extreme_zero_points, local_bound,
+        "narrowed[*,dtype=i8-i8-i32-i32,*]",
         "one_constant[dtype=bf16-bf16-bf16-f32,constant=weight]",
         "splat_weights[dtype=bf16-bf16-bf16-f32,value=ones]", strided_and_dilated, tails,
         test_set, values]
@@ -363,33 +367,42 @@ xfail:
         "splat_weights[dtype=bf16-bf16-bf16-f32,value=ones]", tails, test_set,
         "values[dtype=bf16-bf16-bf16-f32,*]"]
       cos: [sizes, values]
-      depthwise_conv2d: ["*[dtype=i8-i8-i32-i32,*]", "deep[dtype=i8-i8-i32-i32]", tails]
-      equal: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant, one_constant,
-        sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
+      depthwise_conv2d: ["*[dtype=i8-i8-i32-i32,*]", "deep[dtype=i8-i8-i32-i32]",
+        "narrowed[layout=pointwise,*]", tails]
+      equal: [broadcast, constant, identities, "narrowed[dtype=i32]", one_constant,
+        scalar_constant, sizes, values, widening_identities, "with_itself[dtype=bf16]",
+        "with_itself[dtype=f32]", zeros_and_nans]
       erf: [sizes, values]
       exp: [sizes, values]
       floor: [sizes, values]
-      fused_elementwise: ["*[dtype=i16,*]", "*[dtype=i8,*]",
-        "compare_and_select[dtype=i32,test=equal,negated=false,data=edges]", float_pair]
+      fused_elementwise: ["casts[dtype=i16,*]", "casts[dtype=i8,*]",
+        "compare_and_select[dtype=i32,test=equal,negated=false,data=edges]", float_pair,
+        integer_pair, "narrowed_then_used[*,op=arithmetic_right_shift]",
+        "narrowed_then_used[*,op=clamp]", "narrowed_then_used[*,op=logical_right_shift]",
+        "narrowed_then_used[*,op=mul]", "narrowed_then_used[*,op=reduce_min]", two_clamps]
       fused_layout: "*"
       fused_producers: ["*[dtype=i8,*]", two_rescales]
       gather: ["layouts[dtype=i8,layout=beyond_16_bits]", "layouts[dtype=i8,layout=one_channel]",
         one_constant, values]
-      greater: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant, one_constant,
-        sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]", zeros_and_nans]
-      greater_equal: ["*,constant=input1,*]", "*,constant=input2,*]", broadcast, constant,
-        one_constant, sizes, values, "with_itself[dtype=bf16]", "with_itself[dtype=f32]",
-        zeros_and_nans]
+      greater: [broadcast, constant, identities, "narrowed[dtype=i32]", one_constant,
+        scalar_constant, sizes, values, widening_identities, "with_itself[dtype=bf16]",
+        "with_itself[dtype=f32]", zeros_and_nans]
+      greater_equal: [broadcast, constant, identities, "narrowed[dtype=i32]", one_constant,
+        scalar_constant, sizes, values, widening_identities, "with_itself[dtype=bf16]",
+        "with_itself[dtype=f32]", zeros_and_nans]
+      intdiv: "*"
       log: [sizes, values]
       logical_and: ["*,value=zeros]", broadcast, "constant[dtype=bool]",
-        "constant_splat[dtype=bool,data=splat]", one_constant, sizes, values, widening_identities]
+        "constant_splat[dtype=bool,data=splat]", "narrowed[dtype=bool]", one_constant, sizes,
+        values, widening_identities]
       logical_left_shift: [broadcast, by_a_constant, "identities[*,constant=input1,*]",
         "identities[*,value=ones]", "identities[dtype=i16,constant=input2,value=highest]",
         "identities[dtype=i16,constant=input2,value=splat]", narrow_types_wrap, one_constant,
         sizes, values]
-      logical_not: ["*[dtype=bool,*]", "constant[dtype=bool]", truth_table]
+      logical_not: ["*[dtype=bool,*]", "*[dtype=bool]", truth_table]
       logical_or: ["*,value=ones]", broadcast, "constant[dtype=bool]",
-        "constant_splat[dtype=bool,data=splat]", one_constant, sizes, values, widening_identities]
+        "constant_splat[dtype=bool,data=splat]", "narrowed[dtype=bool]", one_constant, sizes,
+        values, widening_identities]
       logical_right_shift: [broadcast, "by_a_constant[dtype=i8,value=4]",
         "identities[*,constant=input1,*]", "identities[dtype=i8,constant=input2,value=ones]",
         ignores_the_bits_above_an_i8, one_constant, sizes, values]
@@ -398,19 +411,24 @@ xfail:
         "identities[dtype=i16,constant=input2,value=ones]",
         "identities[dtype=i16,constant=input2,value=splat]", one_constant, sizes, values]
       logical_xor: ["*,value=ones]", broadcast, "constant[dtype=bool]",
-        "constant_splat[dtype=bool,data=splat]", one_constant, sizes, values, widening_identities]
-      matmul: ["*[dtype=i8-i32,*]", i48_holds_the_sum, outer_product, sizes, tails]
+        "constant_splat[dtype=bool,data=splat]", "narrowed[dtype=bool]", one_constant, sizes,
+        values, widening_identities]
+      matmul: ["*[dtype=i8-i32,*]", i48_holds_the_sum, "narrowed[*,quantised=per_channel]",
+        "narrowed[layout=batched,dtype=i8-i32,quantised=small]",
+        "narrowed[layout=deep,dtype=i8-i32,quantised=per_tensor]", outer_product, sizes, tails,
+        "two_inputs_narrowed[dtype=i8-i32]"]
       max_pool2d: [nan_ignored, values, "windows[dtype=i8,*]"]
-      maximum: [broadcast, "identities[dtype=bf16,*]", nan_ignored, one_constant,
-        "sizes[dtype=bf16,shape=65]", values]
+      maximum: [broadcast, "identities[dtype=bf16,*]", nan_ignored, "narrowed[dtype=i32]",
+        one_constant, "sizes[dtype=bf16,shape=65]", values]
       minimum: [broadcast, "identities[*,constant=input1,*]",
         "identities[dtype=bf16,constant=input2,value=ones]",
-        "identities[dtype=bf16,constant=input2,value=zeros]", nan_ignored, one_constant,
-        "sizes[dtype=bf16,shape=65]", values]
+        "identities[dtype=bf16,constant=input2,value=zeros]", nan_ignored, "narrowed[dtype=i32]",
+        one_constant, "sizes[dtype=bf16,shape=65]", values]
       mul: [broadcast, by_a_constant, "identities[*,value=minus_ones]",
         "identities[dtype=i16-i32,*,value=ones]",
         "identities[dtype=i16-i32,constant=input2,value=lowest]",
-        "identities[dtype=i8-i32,*,value=ones]", one_constant, sizes, values, widens, with_itself]
+        "identities[dtype=i8-i32,*,value=ones]", narrowed, one_constant, sizes, values, widens,
+        with_itself]
       mul_shift: "*"
       negate: ["every_value[dtype=i8]", sizes, values]
       pad: values
@@ -423,10 +441,11 @@ xfail:
       reduce_max: ["axes[dtype=i16,along=7-0]", "axes[dtype=i8,along=35x17-1]", long, values]
       reduce_min: ["axes[dtype=i16,along=7-0]", "axes[dtype=i8,along=35x17-1]", long, values]
       reduce_product: ["axes[dtype=bf16,along=7-0]", two_elements, values]
-      reduce_sum: [bf16_adds_up_in_f32, two_elements, values]
+      reduce_sum: [bf16_adds_up_in_f32, "narrowed[dtype=i32-i32]", two_elements, values]
       rescale: ["*,rounding=SINGLE_ROUND,*]", "*,scale32=true,*]", "constants[*,constant=none]",
         rounds_half_up_and_saturates, sizes, splat_scales]
       resize: ["extreme_layouts[dtype=i8-i8,mode=NEAREST_NEIGHBOR,layout=most_enlarged]",
+        "narrowed[dtype=i8-i32,layout=shrink]",
         "extreme_layouts[dtype=i8-i8,mode=NEAREST_NEIGHBOR,layout=smallest_scale]",
         "layouts[*,layout=one_pixel]", "layouts[*,layout=shrink]",
         "layouts[dtype=i8-i8,mode=NEAREST_NEIGHBOR,layout=crop]", negative_offsets]
@@ -436,21 +455,21 @@ xfail:
         "one_constant[dtype=i8,constant=indices]", "one_constant[dtype=i8,constant=values_in]",
         values]
       select: [broadcast, broadcasts, "identities[*,constant=input2,*]",
-        "identities[*,constant=input3,*]", sizes, "values[*,constant=input1]",
-        "values[*,constant=none]", "values[dtype=bool,*]"]
+        "identities[*,constant=input3,*]", "narrowed[dtype=i8]", sizes,
+        "values[*,constant=input1]", "values[*,constant=none]", "values[dtype=bool,*]"]
       sigmoid: [sizes, values]
       sin: [sizes, values]
       sub: [broadcast, "identities[*,constant=input1,*]",
         "identities[dtype=bf16,constant=input2,value=highest]",
-        "identities[dtype=bf16,constant=input2,value=ones]", one_constant,
+        "identities[dtype=bf16,constant=input2,value=ones]", "narrowed[dtype=i32]", one_constant,
         "sizes[dtype=bf16,shape=65]", values, "with_itself[dtype=bf16]"]
-      table: ["*[dtype=i16-i32,*]", sizes]
+      table: ["*[dtype=i16-i32,*]", "narrowed[dtype=i16-i32]", sizes]
       tanh: [sizes, values]
       tile: ["*[dtype=bool,*]", "constant[dtype=bool]",
         "constant_splat[dtype=fp8e4m3,data=lowest]", "constant_splat[dtype=fp8e5m2,data=highest]",
         "layouts[dtype=i8,layout=one_element]", values]
       transpose: ["constant[dtype=bool]", "layouts[*,layout=ragged_tiles]", values]
-      transpose_conv2d: ["*[dtype=i8-i8-i32-i32,*]", local_bound,
+      transpose_conv2d: ["*[dtype=i8-i8-i32-i32,*]", local_bound, "narrowed[layout=one_bias,*]",
         "one_constant[dtype=bf16-bf16-bf16-f32,constant=weight]",
         "splat_weights[dtype=bf16-bf16-bf16-f32,value=ones]", tails, test_set, uneven_strides,
         values]
@@ -632,32 +651,42 @@ xfail:
       argmax: ["*[dtype=fp8e5m2,*]", "axes[*,along=2x3x4x5-3]", "axes[*,along=3x4x7-0]",
         "axes[dtype=fp8e4m3,along=32x16-0]", "axes[dtype=i16,along=2x3x1x2x3x2-4]",
         "axes[dtype=i8,along=35x17-1]", "constant_splat[dtype=fp8e4m3,data=minus_ones]",
-        "long[*,along=16x1030-1]", "long[dtype=i16,along=257x9-0]", "long[dtype=i8,along=9x64-1]",
+        "deciding_element[*,along=1063x24-0]", "deciding_element[dtype=fp8e4m3,along=24x1063-1]",
+        "deciding_element[dtype=i8,along=24x1063-1]", "long[*,along=16x1030-1]",
+        "long[dtype=i16,along=257x9-0]", "long[dtype=i8,along=9x64-1]",
         "long_inner_axis[dtype=i16]", "nan_ignored[dtype=bf16,*]", "nan_ignored[dtype=fp8e4m3,*]",
-        "values[dtype=bf16,*]", "values[dtype=fp8e4m3,*]", "values[dtype=i16,*]",
+        narrowed, "values[dtype=bf16,*]", "values[dtype=fp8e4m3,*]", "values[dtype=i16,*]",
         "values[dtype=i8,*]"]
       blocks: "softmax[dtype=bf16,*]"
-      fused_elementwise: narrowed_then_used
+      fused_elementwise: "narrowed_then_used[*,op=argmax]"
       fused_layout: ["argmax_gather[dtype=i8]", "pair[dtype=i8,pair=pad-reduce_min]",
         "pair[dtype=i8,pair=transpose-reduce_max]"]
-      max_pool2d: ["largest_attributes[dtype=i8,*]",
+      max_pool2d: ["deciding_element[dtype=i8,window=1063x1]", "largest_attributes[dtype=i8,*]",
         "padded_nan_ignored[dtype=bf16,data=specials]", "windows[*,layout=gaps]",
         "windows[*,layout=large]", "windows[*,layout=one_pixel]", "windows[dtype=i8,*]"]
       reduce_all: ["axes[dtype=bool,along=2x3x1x2x3x2-4]", "axes[dtype=bool,along=2x3x4x5-3]",
         "axes[dtype=bool,along=32x16-0]", "axes[dtype=bool,along=3x4x7-0]",
-        "highest_axis[dtype=bool]", "long[dtype=bool,along=16x1030-1]", long_and_equal]
+        "deciding_element[dtype=bool,along=28x4135-1]", "highest_axis[dtype=bool]",
+        "long[dtype=bool,along=16x1030-1]", long_and_equal, "narrowed[dtype=bool]"]
       reduce_any: ["axes[dtype=bool,along=2x3x1x2x3x2-4]", "axes[dtype=bool,along=2x3x4x5-3]",
         "axes[dtype=bool,along=32x16-0]", "axes[dtype=bool,along=3x4x7-0]",
-        "highest_axis[dtype=bool]", "long[dtype=bool,along=16x1030-1]", long_and_equal]
+        "deciding_element[dtype=bool,along=28x4135-1]", "highest_axis[dtype=bool]",
+        "long[dtype=bool,along=16x1030-1]", long_and_equal, "narrowed[dtype=bool]"]
       reduce_max: ["axes[*,along=2x3x1x2x3x2-4]", "axes[dtype=bf16,along=32x16-0]",
-        "axes[dtype=i8,along=3x4x7-0]", nan_ignored, only_nans_give_nan]
+        "axes[dtype=i8,along=3x4x7-0]", "deciding_element[dtype=bf16,along=24x1063-1]",
+        "deciding_element[dtype=i16,along=1063x24-0]",
+        "deciding_element[dtype=i8,along=24x1063-1]", nan_ignored, only_nans_give_nan]
       reduce_min: ["axes[*,along=2x3x1x2x3x2-4]", "axes[dtype=bf16,along=32x16-0]",
-        "axes[dtype=i8,along=3x4x7-0]", nan_ignored, only_nans_give_nan]
+        "axes[dtype=i8,along=3x4x7-0]", "deciding_element[dtype=bf16,along=24x1063-1]",
+        "deciding_element[dtype=i16,along=1063x24-0]",
+        "deciding_element[dtype=i8,along=24x1063-1]", nan_ignored, only_nans_give_nan]
       reduce_product: "axes[dtype=bf16,along=2x3x1x2x3x2-4]"
     status: error
     cause: [argmax/error-undefinedbehavior-data-race-nothing-orders-437b,
       max_pool2d/error-undefinedbehavior-data-race-binding-nothing-67a5,
+      reduce_all+cast/error-undefinedbehavior-data-race-binding-nothing-67a5,
       reduce_all/error-undefinedbehavior-data-race-binding-nothing-67a5,
+      reduce_any+cast/error-undefinedbehavior-data-race-binding-nothing-67a5,
       reduce_any/error-undefinedbehavior-data-race-binding-nothing-67a5,
       reduce_max+sub/error-undefinedbehavior-data-race-nothing-orders-437b,
       reduce_max/error-undefinedbehavior-data-race-binding-nothing-67a5,
@@ -673,16 +702,20 @@ xfail:
       depthwise_conv2d: ["extreme_zero_points[dtype=i8-i4-i32-i32,*]",
         "strided_and_dilated[dtype=i8-i4-i32-i32]", "values[dtype=i8-i4-i32-i32,*]"]
       fused_producers: ["*,op=transpose_conv2d,*]", pad_avg_pool, pad_max_pool]
-      matmul: ["extreme_zero_points[dtype=i8-i32,zero_points=0x0]", "one_constant[*,constant=A]",
-        "one_constant[*,constant=B]", special_values, splat_weights, test_set, values,
-        "zero_weights[dtype=f32-f32]"]
+      matmul: ["extreme_zero_points[dtype=i8-i32,zero_points=0x0]",
+        "narrowed[layout=batched,dtype=i16-i48,quantised=per_channel]",
+        "narrowed[layout=batched,dtype=i8-i32,quantised=per_tensor]",
+        "one_constant[*,constant=A]", "one_constant[*,constant=B]", special_values, splat_weights,
+        test_set, values, "zero_weights[dtype=f32-f32]"]
       resize: "layouts[dtype=f32-f32,*,layout=one_pixel]"
     status: error
     cause: [avg_pool2d/error-undefinedbehavior-data-race-nothing-orders-c600,
       conv3d/error-undefinedbehavior-data-race-binding-nothing-dc15,
       conv3d/error-undefinedbehavior-data-race-nothing-orders-c600,
       depthwise_conv2d/error-undefinedbehavior-data-race-nothing-orders-c600,
+      matmul+rescale/error-undefinedbehavior-data-race-nothing-orders-c600,
       matmul/error-undefinedbehavior-data-race-binding-nothing-dc15,
+      matmul/error-undefinedbehavior-data-race-nothing-orders-c600,
       max_pool2d/error-undefinedbehavior-data-race-binding-nothing-dc15,
       resize/error-undefinedbehavior-data-race-binding-nothing-dc15,
       transpose_conv2d/error-undefinedbehavior-data-race-nothing-orders-c600]

@@ -101,6 +101,7 @@ xfail:
 
   - cases:
       conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
+        "narrowed[*,dtype=i16-i8-i48-i48,*]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
         "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
         "values[dtype=i16-i8-i48-i48,*]"]
@@ -112,6 +113,7 @@ xfail:
         "tails[dtype=i16-i8-i48-i48,layout=kernel]"]
       resize: "layouts[dtype=i16-i48,mode=BILINEAR,layout=one_pixel]"
       transpose_conv2d: ["*[dtype=i16-i8-i48-i48]", "layouts[dtype=i16-i8-i48-i48,*]",
+        "narrowed[*,dtype=i16-i8-i48-i48,*]",
         "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
         "splat_weights[dtype=i16-i8-i48-i48,value=zeros]", "tails[dtype=i16-i8-i48-i48,*]",
         "values[dtype=i16-i8-i48-i48,*]"]
@@ -139,7 +141,8 @@ xfail:
     reason: constant evaluation leaves a hoisted global with no value
 
   - test: [conv2d, conv3d, depthwise_conv2d]
-    case: ["one_constant[dtype=i8-i4-i32-i32,constant=weight]",
+    case: ["narrowed[*,dtype=i8-i4-i32-i32,*]",
+      "one_constant[dtype=i8-i4-i32-i32,constant=weight]",
       "splat_weights[dtype=i8-i4-i32-i32,value=ones]"]
     status: error
     cause: [conv2d/error-legalize-memref.load, conv3d/error-legalize-memref.load,
@@ -147,12 +150,15 @@ xfail:
     reason: constant i4 weights do not compile
 
   - cases:
+      conv3d: "narrowed[*,dtype=i16-i8-i48-i48,*]"
+      depthwise_conv2d: "narrowed[*,dtype=i16-i8-i48-i48,*]"
       fused_producers: "convolution_rescale[dtype=i16,*]"
       matmul: "sizes[dtype=i16-i48,size=1x64x32x128]"
       negate: "extreme_zero_points[*,constant=none]"
       rescale: "sizes[dtype=i48-i16,shape=16x32]"
     status: error
     cause: [conv2d/error-legalize-unresolved-target-materialization-from-762e,
+      conv3d/error-legalize-unresolved-target-materialization-from-762e,
       depthwise_conv2d/error-legalize-unresolved-target-materialization-from-762e,
       matmul/error-legalize-vector.extract, negate/error-legalize-vector.broadcast,
       rescale/error-legalize-vector.broadcast,
@@ -214,6 +220,7 @@ xfail:
 
   - test: transpose_conv2d
     case: ["extreme_zero_points[dtype=i8-i4-i32-i32,*]", "one_constant[dtype=i8-i4-i32-i32,*]",
+      "narrowed[*,dtype=i8-i4-i32-i32,*]",
       "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
       "tails[dtype=i8-i4-i32-i32,layout=channels]", "uneven_strides[dtype=i8-i4-i32-i32]",
       "values[dtype=i8-i4-i32-i32,*]"]

@@ -160,6 +160,21 @@ exclude:
     where: "tensors | rejectattr('const') | rejectattr('bytes', 'divisibleby', 4) | list | length or tensors | selectattr('dtype', 'eq', 'i4') | list | length"
     reason: shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
 
+  - test: [abs, add, argmax, clz, equal, greater, greater_equal, intdiv, logical_and, logical_not,
+      logical_or, logical_xor, maximum, minimum, mul, reduce_all, reduce_any, reduce_sum, select,
+      sub, table]
+    case: narrowed
+    reason: shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
+
+  - cases:
+      conv2d: ["narrowed[layout=strided_and_dilated,dtype=i8-i8-i32-i32,*]",
+        "narrowed[layout=dilated,*]", "narrowed[layout=pointwise,*]"]
+      depthwise_conv2d: "narrowed[layout=pointwise,*]"
+      matmul: ["narrowed[*,dtype=i8-i32,*]", two_inputs_narrowed]
+      resize: "narrowed[dtype=i8-i32,layout=shrink]"
+      transpose_conv2d: "narrowed[layout=one_bias,*]"
+    reason: shaders use whole words, and so pass the end of a binding whose size is no multiple of 4
+
   - cases:
       abs: "every_value[dtype=bf16]"
       arithmetic_right_shift: every_pair

@@ -11,14 +11,17 @@ xfail:
 
   - test: transpose_conv2d
     case: ["*[dtype=i16-i8-i48-i48]", "extreme_zero_points[dtype=i8-i4-i32-i32,*]",
-      "layouts[dtype=i16-i8-i48-i48,layout=cropped]", "layouts[dtype=i16-i8-i48-i48,layout=gaps]",
+      "layouts[dtype=i16-i8-i48-i48,layout=cropped]",
+      "layouts[dtype=i16-i8-i48-i48,layout=gaps]",
       "layouts[dtype=i16-i8-i48-i48,layout=one_bias]",
-      "one_constant[dtype=i16-i8-i48-i48,constant=weight]", "one_constant[dtype=i8-i4-i32-i32,*]",
-      "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
+      "narrowed[layout=uneven_strides,dtype=i16-i8-i48-i48,quantised=per_channel]",
+      "narrowed[layout=uneven_strides,dtype=i8-i4-i32-i32,quantised=per_channel]",
+      "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
+      "one_constant[dtype=i8-i4-i32-i32,*]", "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
       "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
-      "tails[dtype=i16-i8-i48-i48,layout=channels]", "tails[dtype=i8-i4-i32-i32,layout=channels]",
-      "uneven_strides[dtype=i8-i4-i32-i32]", "values[dtype=i16-i8-i48-i48,*]",
-      "values[dtype=i8-i4-i32-i32,*]"]
+      "tails[dtype=i16-i8-i48-i48,layout=channels]",
+      "tails[dtype=i8-i4-i32-i32,layout=channels]", "uneven_strides[dtype=i8-i4-i32-i32]",
+      "values[dtype=i16-i8-i48-i48,*]", "values[dtype=i8-i4-i32-i32,*]"]
     status: error
     cause: transpose_conv2d/error-tosa.pad-expect-same-type-got
     reason: strided TRANSPOSE_CONV2D pads its weights with a value of the input's type
@@ -54,12 +57,12 @@ xfail:
     reason: ARGMAX gives index 0 where no element is above the lowest finite value
 
   - test: resize
-    case: ["layouts[dtype=i16-i48,mode=BILINEAR,layout=beyond_the_edges]",
-      "layouts[dtype=i16-i48,mode=BILINEAR,layout=half_pixel]",
+    case: ["*[dtype=i16-i48,*,layout=half_pixel]", "*[dtype=i8-i32,*,layout=half_pixel]",
+      "layouts[dtype=i16-i48,mode=BILINEAR,layout=beyond_the_edges]",
       "layouts[dtype=i8-i32,mode=BILINEAR,layout=beyond_the_edges]",
-      "layouts[dtype=i8-i32,mode=BILINEAR,layout=half_pixel]", negative_offsets,
-      "values[dtype=i16-i48,*]", "values[dtype=i8-i32,*,data=random,*]",
-      "magnitudes[dtype=f16-f16,size=huge]"]
+      "magnitudes[dtype=f16-f16,size=huge]", "narrowed[*,layout=half_pixel]",
+      "narrowed[*,layout=uneven]", negative_offsets, "values[dtype=i16-i48,*]",
+      "values[dtype=i8-i32,*,data=random,*]"]
     status: mismatch
     cause: [resize/gives-infinity, resize/wrong-values]
     reason: bilinear RESIZE weighs its inputs wrongly where a negative offset leaves the image

@@ -11,14 +11,17 @@ xfail:
 
   - test: transpose_conv2d
     case: ["*[dtype=i16-i8-i48-i48]", "extreme_zero_points[dtype=i8-i4-i32-i32,*]",
-      "layouts[dtype=i16-i8-i48-i48,layout=cropped]", "layouts[dtype=i16-i8-i48-i48,layout=gaps]",
+      "layouts[dtype=i16-i8-i48-i48,layout=cropped]",
+      "layouts[dtype=i16-i8-i48-i48,layout=gaps]",
       "layouts[dtype=i16-i8-i48-i48,layout=one_bias]",
-      "one_constant[dtype=i16-i8-i48-i48,constant=weight]", "one_constant[dtype=i8-i4-i32-i32,*]",
-      "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
+      "narrowed[layout=uneven_strides,dtype=i16-i8-i48-i48,quantised=per_channel]",
+      "narrowed[layout=uneven_strides,dtype=i8-i4-i32-i32,quantised=per_channel]",
+      "one_constant[dtype=i16-i8-i48-i48,constant=weight]",
+      "one_constant[dtype=i8-i4-i32-i32,*]", "splat_weights[dtype=i16-i8-i48-i48,value=zeros]",
       "splat_weights[dtype=i8-i4-i32-i32,value=ones]",
-      "tails[dtype=i16-i8-i48-i48,layout=channels]", "tails[dtype=i8-i4-i32-i32,layout=channels]",
-      "uneven_strides[dtype=i8-i4-i32-i32]", "values[dtype=i16-i8-i48-i48,*]",
-      "values[dtype=i8-i4-i32-i32,*]"]
+      "tails[dtype=i16-i8-i48-i48,layout=channels]",
+      "tails[dtype=i8-i4-i32-i32,layout=channels]", "uneven_strides[dtype=i8-i4-i32-i32]",
+      "values[dtype=i16-i8-i48-i48,*]", "values[dtype=i8-i4-i32-i32,*]"]
     status: error
     cause: transpose_conv2d/error-tosa.pad-expect-same-type-got
     reason: strided TRANSPOSE_CONV2D pads its weights with a value of the input's type
