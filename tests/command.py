@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+from tests import preloaded
+
 ROOT = Path(__file__).resolve().parents[1]
 SUITE = ROOT / "suites" / "tosa_ops"
 ACTIVATED = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 """The environment of a shell in which the virtual environment is active."""
+_SECONDS = 600
 
 
 @dataclass
@@ -37,18 +40,23 @@ def write(path, text):
 
 def harness(*words, cwd=ROOT, env=None, module="tosa_harness"):
     """Run `tosa-harness`, or with `module="pytest"`, pytest. A traceback fails the test."""
-    done = subprocess.run(
-        [sys.executable, "-m", module, *map(str, words)],
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        timeout=600,
-    )
-    assert "Traceback (most recent call last)" not in done.stdout, done.stdout
-    assert "INTERNALERROR" not in done.stdout, done.stdout
-    return Done(done.returncode, done.stdout, [])
+    words, environment = [*map(str, words)], {**os.environ, **(env or {})}
+    if module == "tosa_harness" and preloaded.can_fork(environment):
+        code, output = preloaded.fork(words, cwd, environment, _SECONDS)
+    else:
+        done = subprocess.run(
+            [sys.executable, "-m", module, *words],
+            cwd=cwd,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=_SECONDS,
+        )
+        code, output = done.returncode, done.stdout
+    assert "Traceback (most recent call last)" not in output, output
+    assert "INTERNALERROR" not in output, output
+    return Done(code, output, [])
 
 
 def run(*words, module="tosa_harness", **more):

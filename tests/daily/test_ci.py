@@ -42,9 +42,10 @@ def whole(project):
 def shards(project):
     jobs = json.loads(harness("matrix", "--shards=3", cwd=project).output)["include"]
     files = [project / "shards" / f"{index}.jsonl" for index in range(len(jobs))]
-    for job, file in zip(jobs, files, strict=True):
+    for index, (job, file) in enumerate(zip(jobs, files, strict=True)):
         words = [f"--target={job['target']}", f"--shard={job['shard']}", f"--results={file}"]
-        harness("run", *words, cwd=project)
+        # As on separate machines, sets have another order in each shard.
+        harness("run", *words, cwd=project, env={"PYTHONHASHSEED": str(index)})
     return files
 
 
