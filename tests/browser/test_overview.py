@@ -78,7 +78,7 @@ def test_the_rows_and_the_target_with_most_failures_come_first_with_totals(page,
 def test_a_run_that_checked_nothing_gets_no_green_tick(page, tmp_path):
     excluded = result("a", "excluded", target="idle")
     page.open(report_of(tmp_path, [excluded]))
-    assert page.text("#verdict.red") == "✗ nothing was checked: every case is excluded"
+    assert page.text("#verdict.red") == "✗ nothing was checked: every case is excluded or left out"
     page.open(report_of(tmp_path, [excluded | {"whole_suite": False}, result("a")]))
     assert page.text("#verdict.green") == "✓ 0 of 2 results fail"
     assert "idle nothing checked" in page.texts("#grid thead th")

@@ -17,16 +17,13 @@ from tosa_harness.report import overview
 from tosa_harness.report.compare import REGRESSIONS, Change, Comparison
 from tosa_harness.report.conformance import DISCLAIMER, statements_of
 from tosa_harness.report.overview import Cause
-from tosa_harness.report.words import headline
+from tosa_harness.report.words import LEFT_OUT, headline
 
 _PLAIN_FIELDS = (
     *("target", "device", "test", "case", "seed", "file", "line", "size", "spec"),
     *("observed", "against", "message", "why", "reason", "rerun"),
 )
 """The fields of a result that the page gets as they are."""
-_LEFT_OUT = "left out"
-"""The page's status for a case that did not run because it needs more than the backend claims to
-support, as opposed to one that an `exclude` entry names."""
 _GONE = "gone"
 """The page's status for a case that only the baseline has."""
 _MOST_DETAIL_CHARACTERS = 16_000_000
@@ -61,7 +58,7 @@ def page_data(
         "count": len(shown),
         "columns": {name: _column(list(map(read, shown))) for name, read in fields.items()},
         # From the worst to the most harmless. Known failures are green, but come before passes.
-        "statuses": (*RED, "xfail", *(s for s in GREEN if s != "xfail"), _LEFT_OUT, _GONE),
+        "statuses": (*RED, "xfail", *(s for s in GREEN if s != "xfail"), LEFT_OUT, _GONE),
         "red": RED,
         "verdict": overview.verdict_of(results, notes, comparison)._asdict(),
         "notes": list(notes),
@@ -122,7 +119,7 @@ def _fields(
         **{name: attrgetter(name) for name in _PLAIN_FIELDS},
         "ops": lambda r: tuple(r.ops),
         "dtypes": lambda r: tuple(r.dtypes),
-        "status": lambda r: _GONE if id(r) in gone else _LEFT_OUT if r.left_out else r.status,
+        "status": lambda r: _GONE if id(r) in gone else LEFT_OUT if r.left_out else r.status,
         "stage": lambda r: "" if r.status == "excluded" else r.stage,
         "gridRows": _grid_rows,
         "cause": lambda r: cause_names.get(id(r), ""),
@@ -150,9 +147,10 @@ def _in_the_baseline(before: Result | None) -> str:
 
 
 def _column(cells: Sequence[Hashable]) -> dict[str, Any]:
-    """Store each distinct value of a field once, and for each result the index of its value."""
+    """Store each distinct value of a field once and, if there are several, each result's index."""
     indices = {value: index for index, value in enumerate(dict.fromkeys(cells))}
-    return {"values": list(indices), "picks": list(map(indices.__getitem__, cells))}
+    picks = list(map(indices.__getitem__, cells)) if len(indices) > 1 else []
+    return {"values": list(indices), "picks": picks}
 
 
 def _embedded(value: Any) -> str:

@@ -10,7 +10,7 @@ const results = Array.from({ length: overview.count }, (_, index) => ({ index })
 for (const [name, { values, picks }] of Object.entries(overview.columns)) {
   // An address cannot hold a lone surrogate, which a file name that is not UTF-8 leaves in a name.
   const cells = values.map((value) => value?.toWellFormed?.() ?? value);
-  picks.forEach((pick, index) => (results[index][name] = cells[pick]));
+  for (const result of results) result[name] = cells[picks.length ? picks[result.index] : 0];
 }
 
 const isRed = (result) => overview.red.includes(result.status);
