@@ -17,6 +17,7 @@ import sys
 import threading
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_")
 _LONGEST_REQUEST = 1 << 20
@@ -25,7 +26,8 @@ _LONGEST_REQUEST = 1 << 20
 def can_fork(environment):
     """Say whether a fork behaves as a new process with this environment would."""
     _, at_start = _server()
-    return _start_up_variables(environment) == at_start
+    has_another_copy = any(Path(folder, "tosa_harness").exists() for folder in _path(environment))
+    return _start_up_variables(environment) == at_start and not has_another_copy
 
 
 def fork(words, cwd, environment, timeout):
@@ -41,6 +43,10 @@ def fork(words, cwd, environment, timeout):
     code = int(connection.recv(32))
     killer.cancel()
     return code, output
+
+
+def _path(environment):
+    return [folder for folder in environment.get("PYTHONPATH", "").split(os.pathsep) if folder]
 
 
 def _start_up_variables(environment):
@@ -102,7 +108,7 @@ def _become_the_program(words, cwd, environment, pipe):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
-    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+    sys.path[:0] = _path(environment)
     sys.argv[1:] = words
     runpy.run_module("tosa_harness", run_name="__main__", alter_sys=True)
 
