@@ -192,7 +192,7 @@ def _add_distance(outcome: Outcome, judge: Judge, outputs: Values, verdict: Verd
     elif outcome.status != "mismatch" and verdict.witness and judge.trial.measures_margin:
         found["of_allowed"] = share = verdict.share_of_allowed
         sentence += f"; each dot product errs by at most {share:.0%} of what rounding explains"
-    if outcome.status != "mismatch" and judge.trial.expect:
+    if outcome.status != "mismatch" and judge.trial.is_model and judge.trial.expect:
         missed = judge.distance_from_expected(outputs)
         sentence += (
             f"; beside the expected values, the largest error is {missed['absolute']:.3g} "

@@ -15,7 +15,7 @@ import numpy as np
 
 from tosa_harness.judge.end_to_end import same_bits
 from tosa_harness.judge.oracle_run import run_oracle
-from tosa_harness.judge.spread import SMALLEST_SCALE, Spread
+from tosa_harness.judge.spread import Spread, sizes_of
 from tosa_harness.judge.verdict import Difference, Values
 from tosa_harness.tosa.bounds import Bound, outside, ulp
 from tosa_harness.tosa.graph import Graph, Node
@@ -64,9 +64,7 @@ def _half_the_digits(graph: Graph, expected: Tensor, dtype: DType) -> Bound:
     regions = {graph, *(region for region, _ in graph.walk())}
     dtypes = {one.dtype.value_type for region in regions for one in region.types.values()}
     bits = min(one.fraction_bits for one in dtypes if one.is_float)
-    sizes = np.abs(np.nan_to_num(expected, posinf=0, neginf=0))
-    usual = np.median(found) if (found := sizes[sizes > 0]).size else SMALLEST_SCALE
-    sizes = np.maximum(sizes, usual)
+    sizes = sizes_of(expected)
     # A subnormal has fewer digits than its type, so it is allowed a few steps.
     room = np.maximum(sizes * 2 ** (-bits / 2), 4 * ulp(dtype, sizes))
     return Bound(HALF_THE_DIGITS, expected, room)

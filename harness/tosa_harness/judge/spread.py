@@ -39,9 +39,16 @@ is `loose` nowhere. Whether a graph is too chaotic to check is left to the `_STA
 _FEW_OPERATORS = 8
 _MOST_PATHS = 3
 """Up to this many ways through the control flow, outputs must match one of them."""
-SMALLEST_SCALE = 0.01
+_SMALLEST_SCALE = 0.01
 """An error below half of this is never loose, since outputs that should be zero have no size."""
 _SPECIAL_VALUES = (np.inf, -np.inf, np.nan)
+
+
+def sizes_of(values: Tensor) -> Tensor:
+    """Return each element's size, or the median of the finite, nonzero sizes if that is more."""
+    sizes = np.abs(np.nan_to_num(values, posinf=0, neginf=0))
+    usual = np.median(found) if (found := sizes[sizes > 0]).size else _SMALLEST_SCALE
+    return np.maximum(sizes, usual)
 
 
 @dataclass(frozen=True)
@@ -54,9 +61,7 @@ class SpreadBound(Bound):
     @property
     def gross_error(self) -> Tensor:
         """For each element, half its size, or half the tensor's usual size if that is more."""
-        sizes = np.abs(np.nan_to_num(self.expected, posinf=0, neginf=0))
-        usual = np.median(found) if (found := sizes[sizes > 0]).size else 0
-        return np.maximum(sizes, max(usual, SMALLEST_SCALE)) / 2
+        return np.maximum(sizes_of(self.expected), _SMALLEST_SCALE) / 2
 
     @property
     def loose(self) -> Any:
