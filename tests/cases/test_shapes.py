@@ -1,6 +1,8 @@
 """A shape is no input or output of a graph, nor of a region."""
 
-from tests.command import run, write
+from tests.command import ROOT, run, write
+from tosa_harness.cases.files import read_cases
+from tosa_harness.cases.files import tests_in as files_in
 
 MANIFEST = """
 cases:
@@ -54,3 +56,12 @@ def test_a_graph_or_region_that_takes_or_returns_a_shape_is_invalid(tmp_path):
     for name, side in sides.items():
         assert results[name]["status"] == "error"
         assert f"is a shape, which cannot be an {side} of a graph" in results[name]["message"]
+
+
+def test_no_shipped_graph_takes_or_returns_a_shape():
+    for path in files_in(ROOT / "suites"):
+        for case in read_cases(path):
+            graph = case.outline()
+            for one in (graph, *(region for _, node in graph.walk() for region in node.regions)):
+                names = (*one.inputs, *one.outputs)
+                assert all(one.types[name].dtype != "shape" for name in names), case.name

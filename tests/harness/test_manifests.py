@@ -230,7 +230,7 @@ TOO_MUCH = {
 def cap():
     """CPU time, with room for a slow machine that has no bytecode cached."""
     resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
 def refusal(folder, *words):
